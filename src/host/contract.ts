@@ -1,0 +1,100 @@
+import type { Duplex, Writable } from 'node:stream';
+import type { Become, Connection, Reply, Request } from '../transport/contract.ts';
+
+export type PathKind = 'file' | 'directory' | 'link' | 'block' | 'character' | 'fifo' | 'socket';
+
+/** A path that exists, as it was observed. */
+export interface PathFacts {
+  readonly kind: PathKind;
+  /** Permission bits, with setuid, setgid and sticky. */
+  readonly mode: number;
+  readonly uid: number;
+  readonly gid: number;
+  readonly owner: string;
+  readonly group: string;
+  readonly size: number;
+  readonly inode: bigint;
+  readonly device: bigint;
+  readonly links: number;
+  /** Seconds since the epoch. */
+  readonly atime: number;
+  readonly mtime: number;
+  readonly ctime: number;
+  /** What a link holds. */
+  readonly target?: string;
+  /** For regular files, when asked for. */
+  readonly sha1?: string;
+  readonly content?: Buffer;
+}
+
+export interface PathState {
+  /** With `~` and variables expanded and, if `follow` was asked for, a final link resolved. */
+  readonly path: string;
+  /** Absent if nothing is there. */
+  readonly facts?: PathFacts;
+}
+
+export interface ObserveOptions {
+  readonly follow?: boolean;
+  readonly sha1?: boolean;
+  readonly content?: boolean;
+}
+
+export interface RunOptions extends Pick<Request, 'stdin' | 'stdout'> {
+  readonly cwd?: string;
+  /** Laid over the task's `environment`. */
+  readonly environment?: Readonly<Record<string, string>>;
+}
+
+export interface CommandOutput {
+  readonly status: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** How one task reaches one host. */
+export interface HostAccess {
+  readonly connection: Connection;
+  readonly become?: Become;
+  /** The task's `environment`. */
+  readonly environment: Readonly<Record<string, string>>;
+  /** Fires when the task's `timeout` passes or the run is aborted. */
+  readonly signal?: AbortSignal;
+  /** Takes a running command's output, for live progress. */
+  readonly onOutput?: (chunk: Buffer) => void;
+}
+
+/** What a module may do to a host. Every `observe` and `query` made in one turn of the event loop shares one request. */
+export interface Host {
+  readonly access: HostAccess;
+  observe(path: string, options?: ObserveOptions): Promise<PathState>;
+  /** Runs shell code of our own that only reads. */
+  query(script: string): Promise<Reply>;
+  /** Runs a program. A status other than 0 is for the caller to judge. */
+  run(argv: readonly string[], options?: RunOptions): Promise<CommandOutput>;
+  /** Runs shell code, which must be built with the functions of transport/quote.ts. */
+  runScript(script: string, options?: RunOptions): Promise<CommandOutput>;
+  download(path: string, sink: Writable): Promise<void>;
+  dial(address: string, port: number): Promise<Duplex>;
+}
+
+/** Two texts to compare, as `--diff` and `plan` show them. */
+export interface Diff {
+  /** A path, or an object's kind and name. */
+  readonly subject: string;
+  readonly before: string;
+  readonly after: string;
+  /** Shown in place of the texts when they are binary or too large. */
+  readonly note?: string;
+}
+
+/** One step of a plan. Check mode, diff, the journal and rollback all read these, so no module handles them. */
+export interface Change {
+  /** `command` is a step whose effect cannot be known beforehand or undone. */
+  readonly kind: 'file' | 'mount' | 'object' | 'system' | 'command';
+  /** What it does, in a few words and without secrets: `write /etc/fstab`. */
+  readonly summary: string;
+  /** Called before `apply`, and only when a diff is wanted. It may read from the host. */
+  diff?(host: Host): Promise<Diff | undefined> | Diff | undefined;
+  apply(host: Host): Promise<void>;
+}

@@ -1,0 +1,28 @@
+import type { Dict } from '../values/value.ts';
+import type { VariableLayer } from '../vars/layer.ts';
+
+/** Hosts, groups and their variables. Everything is worked out on demand and kept until the inventory changes. */
+export interface Inventory {
+  /** Absolute paths and host lists, for `ansible_inventory_sources`. */
+  readonly sources: readonly string[];
+  /** True for the implicit localhost too. */
+  hasHost(name: string): boolean;
+  /** The hosts that a pattern selects, in Ansible's order. `localhost` is implicit when it is named. */
+  match(pattern: string | readonly string[]): readonly string[];
+  /** The `groups` variable. The same object is returned until the inventory changes. */
+  groups(): Dict;
+  /** The `group_names` variable. */
+  groupNames(host: string): readonly string[];
+  /**
+   * The host's layers from weakest to strongest: its groups' variables, then its own, with `inventory_file` and
+   * `inventory_dir`. `playbookFolders` are searched for group_vars and host_vars beside the inventory's own.
+   * An unknown host has only the variables of `all`.
+   */
+  layers(host: string, playbookFolders: readonly string[]): readonly VariableLayer[];
+  /** Returns whether anything changed. */
+  addHost(name: string, groups: readonly string[], variables: Dict): boolean;
+  /** Returns whether anything changed. */
+  addToGroup(host: string, group: string, parents: readonly string[]): boolean;
+  /** Reads the sources again, keeping what `addHost` and `addToGroup` added. */
+  refresh(): Promise<void>;
+}

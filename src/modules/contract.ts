@@ -1,0 +1,150 @@
+import { UserError } from '../errors.ts';
+import type { Change, Host } from '../host/contract.ts';
+import type { Templar, TemplateEnvironment } from '../template/contract.ts';
+import type { DataMap } from '../values/data.ts';
+import type { PlainObject } from '../values/plain.ts';
+import type { Dict, Value } from '../values/value.ts';
+
+/** What each of Ansible's parameter types is converted to. A `path` is text; the host expands `~` in it. */
+interface ParameterTypes {
+  str: string;
+  path: string;
+  bool: boolean;
+  int: number;
+  float: number;
+  dict: Dict;
+  list: Value[];
+  raw: Value;
+}
+export type ParameterType = keyof ParameterTypes;
+
+export interface Parameter {
+  readonly type: ParameterType;
+  readonly description: string;
+  /** The type of a list's items. */
+  readonly elements?: Exclude<ParameterType, 'list'>;
+  readonly required?: boolean;
+  readonly default?: string | number | boolean | readonly (string | number)[];
+  readonly choices?: readonly (string | number)[];
+  readonly aliases?: readonly string[];
+  /** The value is masked in all output. */
+  readonly secret?: boolean;
+}
+export type Parameters = Readonly<Record<string, Parameter>>;
+
+type Converted<P extends Parameter> = P extends { type: 'list'; elements: infer E extends ParameterType }
+  ? ParameterTypes[E][]
+  : P extends { type: 'str'; choices: readonly (infer Choice)[] }
+    ? Choice
+    : ParameterTypes[P['type']];
+
+/** A task's arguments under their main names, checked and converted. One that is null counts as not given. */
+export type Arguments<S extends Parameters> = {
+  readonly [Name in keyof S]: S[Name] extends { required: true } | { default: unknown }
+    ? Converted<S[Name]>
+    : Converted<S[Name]> | undefined;
+};
+
+/** What a module asks the engine to do besides changing the host. */
+export type Effect =
+  | { readonly kind: 'set-facts'; readonly values: Dict; readonly cacheable: boolean }
+  | { readonly kind: 'include-variables'; readonly values: DataMap }
+  | { readonly kind: 'add-host'; readonly name: string; readonly groups: readonly string[]; readonly variables: Dict }
+  | { readonly kind: 'group-by'; readonly group: string; readonly parents: readonly string[] };
+
+/**
+ * Ansible's return values. `changed` defaults to whether the plan has changes; `failed`, `skipped`, `msg` and
+ * `ansible_facts` mean what they do in Ansible. The engine adds `stdout_lines` and `stderr_lines`.
+ */
+export type ModuleResult = PlainObject | Dict;
+
+export interface Plan {
+  /** Applied in order, except in check mode. A change that throws fails the task and stops the rest. */
+  readonly changes?: readonly Change[];
+  /** A function is called after the changes; `applied` is false in check mode. */
+  readonly result?: ModuleResult | ((applied: boolean) => ModuleResult | Promise<ModuleResult>);
+  readonly effects?: readonly Effect[];
+}
+
+export interface ModuleContext {
+  /** The inventory name of the host that the task is for, also when it is delegated. */
+  readonly hostName: string;
+  /** The host that the task runs on. Nothing connects until it is used. */
+  readonly host: Host;
+  /** The task's variables, and its search path for the user's files. */
+  readonly templar: Templar;
+  readonly templates: TemplateEnvironment;
+  /** The arguments as written, before rendering. */
+  readonly writtenArguments: DataMap;
+  /** The rendered arguments before checking and conversion, with those that `parameters` does not declare. */
+  readonly givenArguments: Dict;
+  /** For return values and for programs that have a dry run of their own. Changes are never applied in check mode. */
+  readonly checkMode: boolean;
+  readonly diffMode: boolean;
+  readonly noLog: boolean;
+  readonly verbosity: number;
+  /** The playbook's folder, where relative paths on the controller start. */
+  readonly playbookFolder: string;
+  /** The task's `async` and `poll`, in seconds, for modules that declare `supportsAsync`. */
+  readonly async?: { readonly limit: number; readonly poll: number };
+  warn(message: string): void;
+  /** Says what a long step is waiting for. */
+  progress(message: string): void;
+  /** Asks the operator. Without a terminal the answer is `undefined`. */
+  prompt(question: string, options: { readonly echo: boolean }): Promise<string | undefined>;
+}
+
+export interface ModuleDefinition<S extends Parameters = Parameters> {
+  /** Fully qualified. */
+  readonly name: string;
+  readonly summary: string;
+  readonly notes?: readonly string[];
+  readonly parameters: S;
+  /** Parameters of Ansible's module that this one lacks. A task that gives one goes to the Python original. */
+  readonly unsupported?: readonly string[];
+  readonly returns?: Readonly<Record<string, string>>;
+  /** The parameter that takes free-form text, as in `command: ls`. */
+  readonly freeForm?: keyof S & string;
+  /** Takes any parameter name, as `set_fact` does; see `givenArguments`. */
+  readonly openParameters?: boolean;
+  /** Parameters that are not rendered; the module reads them from `writtenArguments`. */
+  readonly unrendered?: readonly (keyof S & string)[];
+  readonly requiredOneOf?: readonly (readonly (keyof S & string)[])[];
+  readonly requiredTogether?: readonly (readonly (keyof S & string)[])[];
+  readonly mutuallyExclusive?: readonly (readonly (keyof S & string)[])[];
+  /** `[parameter, value, needed]`: when the parameter has that value, all of `needed` must be given. */
+  readonly requiredIf?: readonly (readonly [keyof S & string, string | boolean, readonly (keyof S & string)[]])[];
+  /** Never reaches the host. */
+  readonly controllerOnly?: boolean;
+  /** Runs for the first host alone, as `pause` and `add_host` do. */
+  readonly oncePerPlay?: boolean;
+  readonly supportsAsync?: boolean;
+  /**
+   * `plan` is quick and its outcome depends on the host's state alone. A loop then plans all its items at once, so
+   * that they share one request, and plans again those that follow a change.
+   */
+  readonly plansTogether?: boolean;
+  /** Observes and decides. It changes nothing: every change is in the plan it returns. */
+  plan(args: Arguments<S>, context: ModuleContext): Plan | Promise<Plan>;
+}
+
+/** A module with its parameters' types erased, as the engine holds it. */
+export type Module = ModuleDefinition<Parameters>;
+
+export function defineModule<const S extends Parameters>(definition: ModuleDefinition<S>): Module {
+  return definition as unknown as Module;
+}
+
+/** Fully qualified names, aliases included, each with the import that loads its module. */
+export type ModuleIndex = Readonly<Record<string, () => Promise<{ readonly default: Module }>>>;
+
+/** Fails the task with return values besides the message, such as a command's `rc` and `stderr`. */
+export class ModuleFailure extends UserError {
+  constructor(
+    message: string,
+    readonly result: PlainObject = {},
+    hint?: string,
+  ) {
+    super(message, { hint });
+  }
+}

@@ -1,0 +1,3 @@
+import type { ModuleIndex } from '../contract.ts';
+
+export const controlModules: ModuleIndex = {};

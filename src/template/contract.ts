@@ -1,0 +1,94 @@
+import type { Position } from '../errors.ts';
+import type { Data, EncryptedText } from '../values/data.ts';
+import type { Dict, Value } from '../values/value.ts';
+
+/** The variables that a template sees. */
+export interface VariableSource {
+  /** The winning definition, not yet rendered. */
+  lookup(name: string): Data | undefined;
+  names(): Iterable<string>;
+}
+
+export type NamedArguments = Map<string, Value>;
+
+/** What a filter, test or lookup may ask of the template that called it. */
+export interface CallContext {
+  readonly environment: TemplateEnvironment;
+  readonly templar: Templar;
+  /** For `map`, `select` and the like. Both throw for an unknown name. */
+  applyFilter(name: string, input: Value, positional: Value[], named: NamedArguments): Value;
+  applyTest(name: string, input: Value, positional: Value[], named: NamedArguments): boolean;
+}
+
+/** A filter or a test. */
+export interface TemplateFunction {
+  (input: Value, positional: Value[], named: NamedArguments, context: CallContext): Value;
+  /** Without this, an undefined input or argument makes the call's result undefined, and the function is not called. */
+  readonly acceptsUndefined?: boolean;
+}
+
+export type Lookup = (terms: Value[], named: NamedArguments, context: CallContext) => Value[];
+
+/** Functions that are not built in: other layers' lookups, users' own, and Python plugins. Names are as written. */
+export interface PluginSource {
+  filter?(name: string): TemplateFunction | undefined;
+  test?(name: string): TemplateFunction | undefined;
+  lookup?(name: string): Lookup | undefined;
+}
+
+/** What holds for every template of a run. */
+export interface TemplateEnvironment {
+  /** The rules of ansible-core 2.18 and before, in place of 2.20's. */
+  readonly classic: boolean;
+  /** `jinja2_extensions`, such as `jinja2.ext.do`. */
+  readonly extensions: readonly string[];
+  /** Asked in order for names that are not built in. */
+  readonly plugins: readonly PluginSource[];
+  /** The text of `ansible_managed` in template files, unless a variable defines it. */
+  readonly managedText: string;
+  decrypt(value: EncryptedText): string;
+  /** Reads one of the user's files, decrypting it if it is a vault file. */
+  readFile(path: string): Buffer;
+  /** Tells the output to mask this text wherever it turns up. */
+  markSecret(text: string): void;
+  warn(message: string, position?: Position): void;
+}
+
+/** The `template` module's switches; a `#jinja2:` header overrides them. */
+export interface FileOptions {
+  readonly trimBlocks?: boolean;
+  readonly lstripBlocks?: boolean;
+  readonly newlineSequence?: string;
+  readonly variableStart?: string;
+  readonly variableEnd?: string;
+  readonly blockStart?: string;
+  readonly blockEnd?: string;
+  readonly commentStart?: string;
+  readonly commentEnd?: string;
+  /** Laid over the templar's variables. */
+  readonly variables?: ReadonlyMap<string, Value>;
+}
+
+/** Evaluates against one set of variables. Cheap to make: one is made for each host, task and loop item. */
+export interface Templar {
+  /**
+   * Renders every template inside `data`. The result holds no lazy mapping, no undefined value (that throws an
+   * `UndefinedError`) and no entry that is `omit`; it is `OMIT` only if the whole of `data` is.
+   */
+  render(data: Data): Value;
+  /** Evaluates a bare expression that the user wrote, as `debug: var=` takes. The result is as for `render`. */
+  evaluate(expression: Data, position?: Position): Value;
+  /** One entry of `when`, `until`, `that` and the like. */
+  condition(condition: Data, position?: Position): boolean;
+  /** A variable's rendered value, or `undefined` if it is not defined. */
+  variable(name: string): Value | undefined;
+  renderFile(path: string, options?: FileOptions): string;
+  /** Runs a lookup on terms that are not yet rendered, as `with_<name>` does. */
+  loopLookup(name: string, terms: Data, position?: Position): Value[];
+  /** Where a relative path leads from the task's search path, looking in `folder` (`files`, `templates`, `vars`) first. */
+  findFile(folder: string, name: string): string | undefined;
+  /** As `findFile`, but throws an error that lists the places searched. */
+  requireFile(folder: string, name: string): string;
+  /** All variables as a mapping that renders each on demand, as `vars` and `hostvars[name]` are. */
+  view(): Dict;
+}

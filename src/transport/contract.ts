@@ -1,0 +1,82 @@
+import type { Duplex, Readable, Writable } from 'node:stream';
+import { UserError } from '../errors.ts';
+
+/** How to reach one host. What is left out comes from the user's SSH configuration. */
+export interface SshTarget {
+  /** `openssh` forces the system's `ssh` program; `ssh` uses it only where ssh2 cannot do the job. */
+  readonly kind: 'ssh' | 'openssh';
+  readonly address: string;
+  readonly port?: number;
+  readonly user?: string;
+  readonly password?: string;
+  readonly privateKeyFile?: string;
+  /** `ssh_args`, `ssh_common_args` and `ssh_extra_args`, split into words. */
+  readonly sshArguments: readonly string[];
+  readonly sshExecutable?: string;
+  readonly hostKeyChecking: boolean;
+  readonly timeoutSeconds: number;
+  readonly retries: number;
+}
+
+export interface LocalTarget {
+  readonly kind: 'local';
+  /** Where relative paths start: the playbook's folder, as in Ansible. */
+  readonly folder: string;
+}
+
+export type Target = SshTarget | LocalTarget;
+
+export interface Become {
+  readonly method: 'sudo' | 'su' | 'doas';
+  readonly user: string;
+  readonly password?: string;
+  readonly executable?: string;
+  /** Replace the method's default flags. */
+  readonly flags?: readonly string[];
+}
+
+/** Input that is too large to hold in memory. */
+export interface StreamedInput {
+  readonly size: number;
+  open(): Readable;
+}
+
+export interface Request {
+  /** POSIX shell code. It runs in a subshell, reaches the host on stdin and appears in no command line. */
+  readonly script: string;
+  /** The script's standard input; empty without this. The script need not read all of it. */
+  readonly stdin?: Buffer | StreamedInput;
+  /** Takes the output as it comes, with no limit on its size, in place of `Reply.stdout`. */
+  readonly stdout?: Writable;
+  /**
+   * The script is our own code: it leaves no process behind, does not read stdin unless it is given one, and ends by
+   * itself. The transport may then skip what guards against users' commands.
+   */
+  readonly wellBehaved?: boolean;
+  readonly onOutput?: (chunk: Buffer) => void;
+  /** Ends the script and what it started; the request then rejects with the signal's reason. */
+  readonly signal?: AbortSignal;
+}
+
+export interface Reply {
+  readonly status: number;
+  readonly stdout: Buffer;
+  readonly stderr: Buffer;
+}
+
+/** One host. It connects on first use, and again on the first use after a loss. */
+export interface Connection {
+  readonly target: Target;
+  /** One round trip on a long-lived shell of the login user or of `become.user`. Requests may overlap. */
+  request(request: Request, become?: Become): Promise<Reply>;
+  /** A TCP connection made from the host. */
+  dial(address: string, port: number): Promise<Duplex>;
+  /** Drops the link and its shells; the next use connects again. */
+  close(): Promise<void>;
+}
+
+/** The host cannot be reached, or the link was lost. */
+export class UnreachableError extends UserError {}
+
+/** The host was reached, but becoming another user failed. Ansible counts this as a failure. */
+export class BecomeError extends UserError {}

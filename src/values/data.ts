@@ -1,0 +1,62 @@
+import type { Position } from '../errors.ts';
+import type { Key, PyObject } from './value.ts';
+
+/** Text with template syntax that was read from the user's own files or flags. Nothing else is ever evaluated. */
+export class TemplateText {
+  constructor(
+    readonly source: string,
+    readonly position?: Position,
+  ) {}
+}
+
+/** A `!vault` value. It is decrypted when used, so a run needs only the passwords of the values it uses. */
+export class EncryptedText {
+  constructor(
+    readonly ciphertext: string,
+    readonly position?: Position,
+  ) {}
+}
+
+/** What the user wrote, before templates are rendered. Every `Value` is also `Data`. */
+export type Data =
+  null | boolean | bigint | number | string | PyObject | TemplateText | EncryptedText | Data[] | DataMap;
+export type DataMap = Map<Key, Data>;
+
+const TEMPLATE_SYNTAX = /\{[{%#]|^#jinja2:/;
+const authoredTexts = new Set<string>();
+
+/** Marks text as the user's own. Call it only on what was read from their files or flags. */
+export function authored(text: string, position?: Position): string | TemplateText {
+  if (TEMPLATE_SYNTAX.test(text)) return new TemplateText(text, position);
+  authoredTexts.add(text);
+  return text;
+}
+
+/** Whether the user wrote this very text, which makes it safe to evaluate as a bare expression. */
+export function isAuthored(text: string): boolean {
+  return authoredTexts.has(text);
+}
+
+/** The text as it was written, for a scalar that is text. */
+export function writtenText(data: Data | undefined): string | undefined {
+  if (data instanceof TemplateText) return data.source;
+  return typeof data === 'string' ? data : undefined;
+}
+
+type Container = DataMap | readonly Data[];
+interface Places {
+  readonly start: Position;
+  /** By key for a mapping, by index for a list. */
+  readonly entries: ReadonlyMap<Key, Position>;
+}
+const places = new WeakMap<Container, Places>();
+
+export function rememberPositions(container: Container, start: Position, entries: ReadonlyMap<Key, Position>): void {
+  places.set(container, { start, entries });
+}
+
+/** Where an entry (or, without a key, the container) was written. */
+export function positionOf(container: Container, key?: Key): Position | undefined {
+  const known = places.get(container);
+  return (key === undefined ? undefined : known?.entries.get(key)) ?? known?.start;
+}

@@ -1,0 +1,78 @@
+import { type ErrorDetails, type Position, UserError } from '../errors.ts';
+
+/**
+ * A Python-like value: `bigint` is int, `number` is float, `null` is None. A string is only ever text:
+ * what may be evaluated is a `TemplateText` (see data.ts).
+ */
+export type Value = null | boolean | bigint | number | string | Value[] | Dict | PyObject;
+
+/** Keeps insertion order and non-string keys. Subclasses may compute their entries on demand. */
+export type Dict = Map<Key, Value>;
+export type Key = null | boolean | bigint | number | string;
+
+/** Any other value: dates, ranges, macros, namespaces, and the two markers below. */
+export abstract class PyObject {
+  /** Python's name for the type, as `type_debug` prints it. */
+  abstract readonly typeName: string;
+  /** Python's `str()`. */
+  abstract toString(): string;
+  /** Python's `repr()`, where it differs from `str()`. */
+  repr?(): string;
+  attribute?(name: string): Value | undefined;
+  call?(positional: Value[], named: Map<string, Value>): Value;
+  /** The items, for objects that can be looped over. */
+  items?(): Value[];
+}
+
+/** Differs from a list only in how it prints and compares. Array methods on it return lists. */
+export class Tuple extends Array<Value> {
+  static override get [Symbol.species](): ArrayConstructor {
+    return Array;
+  }
+}
+
+export function tuple(items: Iterable<Value>): Tuple {
+  const result = new Tuple();
+  for (const item of items) result.push(item);
+  return result;
+}
+
+/** An undefined value was used for more than testing or replacing it. */
+export class UndefinedError extends UserError {}
+
+/** Stands where a variable or attribute is missing, until it is replaced, tested or used. */
+export class Undefined extends PyObject {
+  readonly typeName = 'UndefinedMarker';
+
+  /** `details` is a function because working out a suggestion is only worth it when the error is shown. */
+  constructor(
+    readonly message: string,
+    readonly position?: Position,
+    private readonly details?: () => ErrorDetails,
+  ) {
+    super();
+  }
+
+  raise(): never {
+    throw new UndefinedError(this.message, { position: this.position, ...this.details?.() });
+  }
+
+  toString(): string {
+    return this.raise();
+  }
+}
+
+class Omit extends PyObject {
+  readonly typeName = '_OmitType';
+
+  toString(): string {
+    return '<<Omit>>';
+  }
+}
+
+/** The value of `omit`: the entry that holds it is left out. */
+export const OMIT: PyObject = new Omit();
+
+export function isDict(value: unknown): value is Dict {
+  return value instanceof Map;
+}
