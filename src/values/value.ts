@@ -22,6 +22,16 @@ export abstract class PyObject {
   call?(positional: Value[], named: Map<string, Value>): Value;
   /** The items, for objects that can be looped over. */
   items?(): Value[];
+  /** Python's `bool()`. Without it, an object is true unless it has `items` and they are none. */
+  truthy?(): boolean;
+  /** Python's `==`. Without it, an object equals only itself. */
+  equals?(other: Value): boolean;
+  /** Negative, zero or positive; `undefined` if the two have no order. */
+  compareTo?(other: Value): number | undefined;
+  /** `this <operator> other`, or `other <operator> this` if `reflected`; `undefined` if that is not supported. */
+  operate?(operator: string, other: Value, reflected: boolean): Value | undefined;
+  /** What stands for it in JSON. */
+  toJson?(): Value;
 }
 
 /** Differs from a list only in how it prints and compares. Array methods on it return lists. */

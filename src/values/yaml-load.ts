@@ -1,0 +1,50 @@
+import { parseAllDocuments } from 'yaml';
+import { ParseError, type Position } from '../errors.ts';
+import type { Data } from './data.ts';
+import { JsonReader } from './json-reader.ts';
+import { positionFinder } from './lines.ts';
+import type { Value } from './value.ts';
+import { YamlBuilder, type YamlSource } from './yaml-builder.ts';
+import { yamlError } from './yaml-errors.ts';
+
+/** Reads one of the user's YAML or JSON files. `warn` hears of keys that are set twice. */
+export function loadYaml(text: string, file: string, warn?: (message: string, position: Position) => void): Data {
+  const source = { ...sourceOf(text, file), trusted: true, warn };
+  if (/^\s*[[{]/.test(source.text)) {
+    try {
+      return new JsonReader(source.text, source.positionAt).document();
+    } catch (error) {
+      // Flow-style YAML starts the same way.
+      if (!(error instanceof ParseError)) throw error;
+    }
+  }
+  return readDocuments(source, true)[0] ?? null;
+}
+
+/** Reads one YAML document that may come from anywhere: nothing in it is a template. */
+export function parseYaml(text: string): Value {
+  return (readDocuments(sourceOf(text, ''), true)[0] ?? null) as Value;
+}
+
+/** As `parseYaml`, for any number of documents. An empty document is `null`. */
+export function parseYamlDocuments(text: string): Value[] {
+  return readDocuments(sourceOf(text, ''), false) as Value[];
+}
+
+function sourceOf(saved: string, file: string): YamlSource {
+  const text = saved.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  return { text, trusted: false, positionAt: positionFinder(text, file) };
+}
+
+function readDocuments(source: YamlSource, single: boolean): Data[] {
+  const { text, positionAt } = source;
+  const options = { schema: 'failsafe', uniqueKeys: false, strict: false, prettyErrors: false };
+  return parseAllDocuments(text, options).map((document, index) => {
+    const [error] = document.errors;
+    if (error) throw yamlError(error.message, text, positionAt(error.pos[0]));
+    if (single && index > 0) {
+      throw yamlError('a second document starts here', text, positionAt(document.range[0]), 'Remove this ---.');
+    }
+    return new YamlBuilder(source).build(document.contents);
+  });
+}
