@@ -80,3 +80,10 @@ export class UnreachableError extends UserError {}
 
 /** The host was reached, but becoming another user failed. Ansible counts this as a failure. */
 export class BecomeError extends UserError {}
+
+/** How the transport speaks to the person at the controller. Without a terminal there is nobody to ask. */
+export interface Operator {
+  confirm?(question: string): Promise<boolean>;
+  askSecret?(question: string): Promise<string>;
+  warn(message: string): void;
+}

@@ -1,0 +1,32 @@
+import type { Duplex, Readable, Writable } from 'node:stream';
+import { UnreachableError } from './contract.ts';
+
+/** The standard streams of one process on the host. */
+export interface Channel {
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  /** Settles when the process or the link is gone, with the cause if the link knows one. */
+  readonly ended: Promise<string | undefined>;
+  close(): void;
+}
+
+/** A way to start processes on one host. Once lost it stays lost. */
+export interface Link {
+  /** The host, as messages name it. */
+  readonly name: string;
+  readonly lost: boolean;
+  readonly maxShells: number;
+  /** How long a new shell may take to answer. */
+  readonly timeoutSeconds: number;
+  /** `command` is read by the user's login shell, which need not be a POSIX one. */
+  start(command: string, options: { readonly terminal: boolean }): Promise<Channel>;
+  dial(address: string, port: number): Promise<Duplex>;
+  close(): void;
+}
+
+/** The server is there, but will not open one more session. */
+export class SessionRefusedError extends UnreachableError {}
+
+/** How long to wait for a process's last words when something it started keeps its output open. */
+export const LAST_OUTPUT_MS = 500;

@@ -1,0 +1,146 @@
+import { TerminalNeededError } from './become.ts';
+import type { Become, Reply, Request } from './contract.ts';
+import { type Link, SessionRefusedError } from './link.ts';
+import type { Shell } from './shell.ts';
+import { startShell } from './start-shell.ts';
+
+/** Most requests end sooner than a shell starts, so one that finds its user's shells busy waits this long first. */
+const PATIENCE_MS = 30;
+
+interface Waiter {
+  resolve(shell: Shell): void;
+  reject(reason: unknown): void;
+}
+
+/** The shells of one user. */
+interface Group {
+  readonly become: Become | undefined;
+  readonly idle: Shell[];
+  readonly waiters: Waiter[];
+  busy: number;
+  starting: number;
+  terminal: boolean;
+  patience?: NodeJS.Timeout;
+}
+
+/** Shares the shells of one link among requests, and starts more while they are all busy. */
+export class ShellPool {
+  private readonly groups = new Map<string, Group>();
+  private capacity: number;
+
+  constructor(readonly link: Link) {
+    this.capacity = link.maxShells;
+  }
+
+  async request(request: Request, become: Become | undefined): Promise<Reply> {
+    const group = this.groupOf(become);
+    const shell = await this.acquire(group, request.signal);
+    try {
+      return await shell.run(request, (script) => this.intervene(group, script));
+    } finally {
+      group.busy--;
+      group.idle.push(shell);
+      this.dispatch();
+    }
+  }
+
+  private groupOf(become: Become | undefined): Group {
+    const key = become
+      ? JSON.stringify([become.method, become.user, become.password, become.executable, become.flags])
+      : '';
+    const group = this.groups.get(key) ?? { become, idle: [], waiters: [], busy: 0, starting: 0, terminal: false };
+    this.groups.set(key, group);
+    return group;
+  }
+
+  private acquire(group: Group, signal: AbortSignal | undefined): Promise<Shell> {
+    signal?.throwIfAborted();
+    let leave: () => void;
+    return new Promise<Shell>((resolve, reject) => {
+      const waiter = { resolve, reject };
+      leave = () => {
+        const place = group.waiters.indexOf(waiter);
+        if (place >= 0) group.waiters.splice(place, 1);
+        reject(signal?.reason);
+      };
+      signal?.addEventListener('abort', leave);
+      group.waiters.push(waiter);
+      this.dispatch();
+    }).finally(() => signal?.removeEventListener('abort', leave));
+  }
+
+  private dispatch(): void {
+    for (const group of this.groups.values()) {
+      while (group.waiters.length > 0 && group.idle.length > 0) {
+        const shell = group.idle.pop();
+        if (!shell?.usable) continue;
+        group.busy++;
+        group.waiters.shift()?.resolve(shell);
+      }
+    }
+    for (const group of this.groups.values()) this.grow(group);
+  }
+
+  /** A user's first shell starts alone, so that a wrong password is tried once. */
+  private grow(group: Group): void {
+    if (group.waiters.length <= group.starting) {
+      clearTimeout(group.patience);
+      group.patience = undefined;
+    } else if (group.busy > 0) {
+      group.patience ??= setTimeout(() => {
+        group.patience = undefined;
+        while (group.waiters.length > group.starting && this.makeRoom()) this.addShell(group);
+      }, PATIENCE_MS);
+    } else if (group.starting === 0 && this.makeRoom()) {
+      this.addShell(group);
+    }
+  }
+
+  private size(): number {
+    return [...this.groups.values()].reduce((sum, group) => sum + group.idle.length + group.busy + group.starting, 0);
+  }
+
+  private makeRoom(): boolean {
+    if (this.size() < this.capacity) return true;
+    const spare = [...this.groups.values()].find((group) => group.idle.length > 0)?.idle.shift();
+    spare?.close();
+    return spare !== undefined;
+  }
+
+  private async addShell(group: Group): Promise<void> {
+    group.starting++;
+    try {
+      group.idle.push(await this.start(group));
+    } catch (error) {
+      const others = this.size() - 1;
+      if (error instanceof SessionRefusedError && others > 0) this.capacity = others;
+      else for (const waiter of group.waiters.splice(0)) waiter.reject(error);
+    }
+    group.starting--;
+    this.dispatch();
+  }
+
+  private async start(group: Group): Promise<Shell> {
+    const { terminal } = group;
+    try {
+      return await startShell(this.link, group.become, terminal);
+    } catch (error) {
+      if (terminal || !(error instanceof TerminalNeededError)) throw error;
+      group.terminal = true;
+      return this.start(group);
+    }
+  }
+
+  /** Does not queue: the requests ahead might be the very ones that it has to end. */
+  private async intervene(group: Group, script: string): Promise<boolean> {
+    let shell: Shell | undefined;
+    try {
+      shell = await this.start(group);
+      return (await shell.run({ script, wellBehaved: true })).status === 0;
+    } catch {
+      return false;
+    } finally {
+      shell?.close();
+    }
+  }
+}

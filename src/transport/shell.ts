@@ -1,0 +1,87 @@
+import { type Reply, type Request, UnreachableError } from './contract.ts';
+import { Exchange } from './exchange.ts';
+import { FrameReader, Marks } from './frames.ts';
+import type { Channel } from './link.ts';
+import { releaseScript, type ShellIdentity, stopScript } from './process-scripts.ts';
+import { Protocol } from './protocol.ts';
+
+/** A shell that has answered and waits for code. */
+export interface StartedShell extends ShellIdentity {
+  readonly channel: Channel;
+  readonly terminal: boolean;
+  readonly hostName: string;
+}
+
+/** Runs a script in another shell of the same user, since a busy shell cannot be spoken to. True if it succeeded. */
+export type Intervene = (script: string) => Promise<boolean>;
+
+/** One long-lived `sh`, which runs one request at a time. */
+export class Shell {
+  /** False once the shell has ended or a request on it has failed. */
+  usable = true;
+  private readonly protocol: Protocol;
+  private preamble: string;
+  private exchange: Exchange | undefined;
+
+  constructor(private readonly started: StartedShell) {
+    const { channel } = started;
+    this.protocol = new Protocol(new Marks(), started.terminal);
+    this.preamble = this.protocol.preamble();
+    for (const stream of ['stdout', 'stderr'] as const) {
+      const reader = new FrameReader(this.protocol.marks, {
+        data: (chunk) => this.exchange?.data(stream, chunk),
+        mark: (word) => this.exchange?.mark(stream, word),
+      });
+      channel[stream].on('data', (chunk: Buffer) => reader.push(chunk));
+    }
+    channel.ended.then((cause) => {
+      this.usable = false;
+      this.exchange?.fail(lostError(started.hostName, cause));
+    });
+  }
+
+  async run(request: Request, intervene?: Intervene): Promise<Reply> {
+    request.signal?.throwIfAborted();
+    const code = this.protocol.encode(request);
+    const { channel } = this.started;
+    let released: Promise<void> | undefined;
+    const exchange = new Exchange(request, channel, this.protocol, () => {
+      released = this.release(exchange, intervene);
+    });
+    this.exchange = exchange;
+    channel.stdin.write(this.preamble + code);
+    this.preamble = '';
+    try {
+      return await exchange.reply;
+    } catch (error) {
+      // A paused channel keeps a flood of output from starving the shell that is to end it.
+      channel.stdout.pause();
+      channel.stderr.pause();
+      if (this.usable) await intervene?.(stopScript(this.started));
+      this.close();
+      throw error;
+    } finally {
+      // The next request must not start while relays are being killed.
+      if (released) await released;
+      this.exchange = undefined;
+    }
+  }
+
+  close(): void {
+    this.usable = false;
+    this.started.channel.close();
+  }
+
+  private async release(exchange: Exchange, intervene: Intervene | undefined): Promise<void> {
+    if (await intervene?.(releaseScript(this.started))) return;
+    exchange.finish();
+    this.close();
+  }
+}
+
+function lostError(hostName: string, cause = 'its shell ended'): UnreachableError {
+  return new UnreachableError(
+    `Lost the connection to ${hostName} while a command was running (${cause}). Its outcome is unknown.`,
+    { hint: 'The command was not sent again. Check what it did before you repeat it.' },
+  );
+}
