@@ -1,0 +1,43 @@
+import type { Change, Diff } from '../host/contract.ts';
+import { dictFromPlain } from '../values/plain.ts';
+import type { Dict } from '../values/value.ts';
+import type { ModuleContext, Plan } from './contract.ts';
+
+/** A change that was made or, in check mode, would be. */
+export interface ChangeRecord {
+  readonly kind: Change['kind'];
+  readonly summary: string;
+  readonly diff?: Diff;
+}
+
+// Python's splitlines() breaks at these too.
+const LINE_BREAK = /\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]/;
+
+export function addOutputLines(result: Dict): void {
+  for (const stream of ['stdout', 'stderr']) {
+    const text = result.get(stream);
+    if (typeof text !== 'string' || result.has(`${stream}_lines`)) continue;
+    const lines = text.split(LINE_BREAK);
+    if (lines.at(-1) === '') lines.pop();
+    result.set(`${stream}_lines`, lines);
+  }
+}
+
+/** Applies a plan, unless in check mode, and returns its result. `record` hears of each change before it is made. */
+export async function carryOut(
+  plan: Plan,
+  context: Pick<ModuleContext, 'host' | 'checkMode' | 'diffMode'>,
+  record: (change: ChangeRecord) => void = () => {},
+): Promise<Dict> {
+  const changes = plan.changes ?? [];
+  for (const change of changes) {
+    const diff = context.diffMode ? await change.diff?.(context.host) : undefined;
+    record({ kind: change.kind, summary: change.summary, diff });
+    if (!context.checkMode) await change.apply(context.host);
+  }
+  const returned = typeof plan.result === 'function' ? await plan.result(!context.checkMode) : (plan.result ?? {});
+  const result: Dict = returned instanceof Map ? new Map(returned) : dictFromPlain(returned);
+  if (!result.has('changed')) result.set('changed', changes.length > 0);
+  addOutputLines(result);
+  return result;
+}
