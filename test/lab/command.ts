@@ -1,0 +1,86 @@
+// `npm run lab`: a lab to try things on by hand.
+import { spawnSync } from 'node:child_process';
+import { Command, InvalidArgumentError } from 'commander';
+import type { HostOptions } from './host.ts';
+import { Lab } from './lab.ts';
+import { SYSTEM_PATH } from './sandbox.ts';
+import { pathWithTools } from './tools.ts';
+
+interface Flags extends HostOptions {
+  hosts: number;
+  api?: boolean;
+}
+
+function count(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}
+
+function withLabFlags(command: Command): Command {
+  return command
+    .option('--hosts <count>', 'how many hosts', count, 1)
+    .option('--api', 'start etcd and kube-apiserver, and give root on each host a kubeconfig')
+    .option('--python', 'keep Python on the hosts')
+    .option('--systemd', 'boot systemd on the hosts')
+    .option('--busybox', 'leave only BusyBox on the hosts')
+    .option('--setup <script>', 'shell commands to run as root on each host before sshd starts');
+}
+
+async function start({ hosts, api, ...hostOptions }: Flags, keepAs?: string): Promise<Lab> {
+  const lab = await Lab.start({ hosts: Array.from({ length: hosts }, () => hostOptions), api, keepAs });
+  if (api) for (const host of lab.hosts) await lab.api.installKubeconfig(host);
+  return lab;
+}
+
+async function find(name: string): Promise<Lab> {
+  const lab = await Lab.find(name);
+  if (!lab) throw new Error(`No lab "${name}" is up`);
+  return lab;
+}
+
+function runInForeground([program = 'bash', ...args]: string[], env: NodeJS.ProcessEnv): void {
+  const { status, error } = spawnSync(program, args, { cwd: process.env.INIT_CWD, env, stdio: 'inherit' });
+  if (error) throw error;
+  process.exitCode = status ?? 1;
+}
+
+function runBeside(lab: Lab, command: string[]): void {
+  runInForeground(command, { ...process.env, PATH: pathWithTools(), ...lab.environment });
+}
+
+const program = new Command('npm run lab --').description('Throwaway hosts and an API server, made of namespaces.');
+
+withLabFlags(program.command('run [command...]', { isDefault: true }))
+  .description('start a lab, run a command or a shell beside it, and remove the lab')
+  .action(async (command: string[], flags: Flags) => {
+    const lab = await start(flags);
+    runBeside(lab, command);
+    await lab.stop();
+  });
+
+withLabFlags(program.command('up <name>'))
+  .description('start a lab that stays, and print its environment')
+  .action(async (name: string, flags: Flags) => {
+    const lab = await start(flags, name);
+    for (const [variable, value] of Object.entries(lab.environment)) console.log(`export ${variable}=${value}`);
+  });
+
+program
+  .command('exec <name> [command...]')
+  .description('run a command on this machine, with the environment of a lab that is up')
+  .action(async (name: string, command: string[]) => runBeside(await find(name), command));
+
+program
+  .command('enter <name> <host> [command...]')
+  .description('run a command or a shell as root in a host, without SSH')
+  .action(async (name: string, host: string, command: string[]) => {
+    const inHost = (await find(name)).host(host).command(command.length > 0 ? command : ['sh']);
+    runInForeground(inHost, { PATH: SYSTEM_PATH, TERM: process.env.TERM });
+  });
+
+program
+  .command('down <name>')
+  .description('remove a lab')
+  .action(async (name: string) => (await find(name)).stop());
+
+await program.parseAsync().catch((error: Error) => program.error(error.message));

@@ -1,0 +1,27 @@
+#!/bin/bash
+# Owns one lab: keeper.sh FOLDER owned|kept|sweep
+#
+# Every host and server descends from the lab's PID 1, so its end frees all their processes, mounts and links.
+# An owned lab's PID 1 reads a pipe from its owner and so ends with it, even after kill -9.
+set -u
+folder=$1 mode=$2
+
+case $mode in
+  owned) hold='read -r _' ;;
+  kept) hold='sleep infinity & wait' ;;
+esac
+if [ "$mode" != sweep ]; then
+  # /proc stays the machine's, so /proc/self gives the process id that the machine sees.
+  unshare --net --pid --fork --kill-child \
+    bash -c 'read -r pid _ </proc/self/stat; echo "$pid" >"$0/pid"; '"$hold" "$folder"
+fi
+
+if [ -f "$folder/cgroups" ]; then
+  while read -r cgroup; do
+    for _ in $(seq 100); do
+      [ -d "$cgroup" ] || break
+      find "$cgroup" -depth -type d -delete 2>/dev/null || sleep 0.1
+    done
+  done <"$folder/cgroups"
+fi
+rm -rf --one-file-system "$folder"

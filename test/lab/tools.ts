@@ -1,0 +1,26 @@
+// Finds the programs that tests and the lab need. It imports no package, because set-up uses it before `npm ci`.
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+
+export const toolsFolder: string = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'deployctl', 'tools');
+
+/** Holds a link to each program that set-up installed. */
+export const toolsBin: string = join(toolsFolder, 'bin');
+
+export function pathWithTools(): string {
+  return [...new Set([...(process.env.PATH ?? '').split(delimiter), toolsBin])].join(delimiter);
+}
+
+export function findProgram(name: string): string | undefined {
+  const candidates = pathWithTools()
+    .split(delimiter)
+    .map((folder) => join(folder, name));
+  return candidates.find((candidate) => existsSync(candidate));
+}
+
+export function requireProgram(name: string): string {
+  const path = findProgram(name);
+  if (!path) throw new Error(`${name} is not on PATH. Run "npm run setup" to install it.`);
+  return path;
+}

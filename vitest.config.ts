@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+import { pathWithTools } from './test/lab/tools.ts';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    exclude: ['test/cluster/**'],
+    globalSetup: 'test/global-setup.ts',
+    env: { PATH: pathWithTools() },
+    // Only a hang should reach these, however busy the machine is.
+    testTimeout: 180_000,
+    hookTimeout: 300_000,
+  },
+});
