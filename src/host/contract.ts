@@ -16,20 +16,31 @@ export interface PathFacts {
   readonly inode: bigint;
   readonly device: bigint;
   readonly links: number;
+  readonly blocks: number;
+  readonly blockSize: number;
+  /** The device that a block or character file stands for. */
+  readonly deviceType: number;
   /** Seconds since the epoch. */
   readonly atime: number;
   readonly mtime: number;
   readonly ctime: number;
   /** What a link holds. */
   readonly target?: string;
-  /** For regular files, when asked for. */
+  /** For regular files, when asked for. A file that cannot be read has no `sha1`; asking for its `content` throws. */
   readonly sha1?: string;
   readonly content?: Buffer;
+  /** The letters that `lsattr` shows, when asked for. */
+  readonly flags?: string;
+  /** The SELinux context, where SELinux is on. */
+  readonly context?: string;
 }
 
 export interface PathState {
   /** With `~` and variables expanded and, if `follow` was asked for, a final link resolved. */
   readonly path: string;
+  readonly absolutePath: string;
+  /** What would be withheld from a new file's mode. */
+  readonly umask: number;
   /** Absent if nothing is there. */
   readonly facts?: PathFacts;
 }
@@ -38,18 +49,31 @@ export interface ObserveOptions {
   readonly follow?: boolean;
   readonly sha1?: boolean;
   readonly content?: boolean;
+  readonly flags?: boolean;
+  /** The path came from the host or from an earlier observation, so `~` and `$` in it are ordinary characters. */
+  readonly literal?: boolean;
 }
 
 export interface RunOptions extends Pick<Request, 'stdin' | 'stdout'> {
   readonly cwd?: string;
   /** Laid over the task's `environment`. */
   readonly environment?: Readonly<Record<string, string>>;
+  /** For users' commands. Otherwise the system's program folders, `sbin` among them, are added to the end of `PATH`. */
+  readonly keepPath?: boolean;
 }
 
 export interface CommandOutput {
   readonly status: number;
   readonly stdout: string;
   readonly stderr: string;
+}
+
+/** Turns on the records that a rollback needs. */
+export interface UndoOptions {
+  /** The run's id: letters, digits, `.`, `_` and `-`. */
+  readonly run: string;
+  /** Told of a change that was made although the host could keep no record of it. */
+  onUnrecorded?(summary: string): void;
 }
 
 /** How one task reaches one host. */
@@ -62,13 +86,14 @@ export interface HostAccess {
   readonly signal?: AbortSignal;
   /** Takes a running command's output, for live progress. */
   readonly onOutput?: (chunk: Buffer) => void;
+  readonly undo?: UndoOptions;
 }
 
 /** What a module may do to a host. Every `observe` and `query` made in one turn of the event loop shares one request. */
 export interface Host {
   readonly access: HostAccess;
   observe(path: string, options?: ObserveOptions): Promise<PathState>;
-  /** Runs shell code of our own that only reads. */
+  /** Runs shell code of our own that only reads, with `LC_ALL=C`. */
   query(script: string): Promise<Reply>;
   /** Runs a program. A status other than 0 is for the caller to judge. */
   run(argv: readonly string[], options?: RunOptions): Promise<CommandOutput>;

@@ -1,0 +1,38 @@
+import { quote } from '../../transport/quote.ts';
+import type { PathState } from '../contract.ts';
+import { resolveMode } from '../mode.ts';
+import { pathRecord, recordingScript } from '../undo/record.ts';
+import { type FileChange, inOrder, pathChange, propertyDiff } from './apply.ts';
+import { type Attributes, attributeSteps } from './attributes.ts';
+
+/** Makes a directory that is absent, and its missing parents. Each one that is made gets the attributes. */
+export function makeDirectory(state: PathState, attributes: Attributes = {}): FileChange {
+  const mode =
+    attributes.mode === undefined ? undefined : resolveMode(attributes.mode, 0o777 & ~state.umask, true, state.umask);
+  const diff = propertyDiff(state.path, { state: 'absent' }, { state: 'directory' });
+  return pathChange(`create the directory ${state.path}`, state.absolutePath, diff, ({ access }) =>
+    ancestry(state.absolutePath).map((path) => {
+      const word = quote(path);
+      const record = pathRecord(`create the directory ${path}`, {
+        path,
+        before: { kind: 'absent' },
+        after: { kind: 'directory' },
+      });
+      const steps = [
+        recordingScript(access.undo, [record]),
+        // Hosts that share a machine may make the same directory at the same moment.
+        `mkdir ${mode === undefined ? '' : `-m ${mode.toString(8)} `}${word} || [ -d ${word} ]`,
+        ...attributeSteps({ ...attributes, mode: undefined }, word),
+        // mkdir leaves the setgid bit that a directory inherits.
+        ...(typeof attributes.mode === 'number' ? [`[ ! -g ${word} ] || ${attributeSteps({ mode }, word)}`] : []),
+      ];
+      return `if [ ! -d ${word} ]; then ${inOrder(steps)}; fi`;
+    }),
+  );
+}
+
+/** `/a`, `/a/b` and `/a/b/c`, for `/a/b/c`. */
+function ancestry(path: string): string[] {
+  const names = path.split('/').filter((name) => name !== '' && name !== '.');
+  return names.map((_, index) => `/${names.slice(0, index + 1).join('/')}`);
+}
