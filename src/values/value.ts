@@ -32,6 +32,8 @@ export abstract class PyObject {
   operate?(operator: string, other: Value, reflected: boolean): Value | undefined;
   /** What stands for it in JSON. */
   toJson?(): Value;
+  /** Python's `format()`. */
+  format?(specification: string): string;
 }
 
 /** Differs from a list only in how it prints and compares. Array methods on it return lists. */

@@ -1,5 +1,5 @@
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
-import type { Position } from '../errors.ts';
+import { locate, type Position } from '../errors.ts';
 import {
   authored,
   type Data,
@@ -69,8 +69,12 @@ export class YamlBuilder {
       if (!templates) return text;
       return authored(text, isBlock ? this.blockStart(node) : this.positionOf(node));
     }
-    const value = constructScalar(type, text);
-    if (value !== undefined) return value;
+    try {
+      const value = constructScalar(type, text);
+      if (value !== undefined) return value;
+    } catch (error) {
+      throw locate(error, this.source.trusted ? this.positionOf(node) : undefined);
+    }
     return this.fail(`${JSON.stringify(text)} cannot be read as ${tag ?? `a ${type}: put quotes around it`}`, node);
   }
 

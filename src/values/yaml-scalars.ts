@@ -1,3 +1,4 @@
+import { parseTimestamp } from './strptime.ts';
 import type { Value } from './value.ts';
 
 export type ScalarType = 'str' | 'null' | 'bool' | 'int' | 'float' | 'timestamp' | 'merge' | 'value';
@@ -36,7 +37,7 @@ export function constructScalar(type: string, text: string): Value | undefined {
     case 'float':
       return constructFloat(text.replaceAll('_', '').toLowerCase());
     case 'timestamp':
-      return text;
+      return plainScalarType(text) === 'timestamp' ? parseTimestamp(text) : undefined;
     case 'binary':
       return Buffer.from(text, 'base64').toString();
     default:
