@@ -93,5 +93,6 @@ function seedNumber(seed: Value): bigint {
   if (typeof seed === 'object' || (typeof seed === 'number' && !Number.isSafeInteger(seed))) {
     throw wrongType('the seed', 'a string or a whole number', seed);
   }
-  return seed < 0 ? -BigInt(seed) : BigInt(seed);
+  const whole = BigInt(seed);
+  return whole < 0n ? -whole : whole;
 }

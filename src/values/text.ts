@@ -4,7 +4,7 @@ import { UserError } from '../errors.ts';
 export const WHITESPACE = '\\t-\\r\\x1c-\\x20\\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000';
 const SPACE = new RegExp(`[${WHITESPACE}]`);
 const WORD = new RegExp(`[^${WHITESPACE}]+`, 'g');
-const LINE = /([^\n-\r\x1c-\x1e\x85\u2028\u2029]*)(?:\r\n|[^]|$)/g;
+const LINE = /([^\n-\r\x1c-\x1e\x85\u2028\u2029]*)(?:\r\n|.|$)/gs;
 
 /** Python's `strip`, `lstrip` and `rstrip`. Without `characters`, it removes white space. */
 export function strip(text: string, characters?: string | null, side: 'both' | 'left' | 'right' = 'both'): string {
