@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { $, type ProcessPromise } from 'zx';
+import { $, type ProcessPromise, type Shell } from 'zx';
 import { waitFor } from './wait.ts';
 
 /** Not /tmp, which is often too small for a cluster and unfit to hold an overlay. */
@@ -17,6 +17,11 @@ export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/s
 
 /** Runs the machine's own programs, whatever the caller has on PATH. */
 export const system = $({ quiet: true, cwd: '/', env: { PATH: SYSTEM_PATH } });
+
+/** `system` with this on stdin. Given as empty text, zx would leave stdin open. */
+export function systemWithInput(input: string | Buffer): Shell {
+  return system({ input: Buffer.from(input) });
+}
 
 /** The process id in a file that a starting process writes, or 0 while it is not there yet. */
 export function readPid(file: string): number {
@@ -61,7 +66,7 @@ export class Sandbox {
 
   /** Runs a command in the lab's own network, where the bridge is. */
   run(command: string[], input = ''): ProcessPromise {
-    return system({ input })`nsenter --target ${this.pid} --net ${command}`;
+    return systemWithInput(input)`nsenter --target ${this.pid} --net ${command}`;
   }
 
   /** Starts a daemon that ends with the lab, its output appended to `log`. */

@@ -1,15 +1,15 @@
-// Finds the programs that tests and the lab need. It imports no package, because set-up uses it before `npm ci`.
+// Finds the programs that tests and the lab need.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
 export const toolsFolder: string = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'deployctl', 'tools');
 
-/** Holds a link to each program that set-up installed. */
+/** Holds a link to each program that set-up installed because PATH had none that fits. */
 export const toolsBin: string = join(toolsFolder, 'bin');
 
 export function pathWithTools(): string {
-  return [...new Set([...(process.env.PATH ?? '').split(delimiter), toolsBin])].join(delimiter);
+  return [...new Set([toolsBin, ...(process.env.PATH ?? '').split(delimiter)])].join(delimiter);
 }
 
 export function findProgram(name: string): string | undefined {
