@@ -1,0 +1,92 @@
+import { type Position, UserError } from '../errors.ts';
+import { Limit } from '../inventory/limit.ts';
+import { type LoadedInventory, loadInventory } from '../inventory/load.ts';
+import { Collections } from '../playbook/collections.ts';
+import { loadSettings, type Settings } from '../playbook/settings.ts';
+import { expandPath } from '../playbook/settings-file.ts';
+import { findAnsible } from '../python/installation.ts';
+import { statPath, UserFiles } from '../vars/files.ts';
+import { Vault } from '../vars/vault.ts';
+import { readVaultSecrets } from '../vars/vault-passwords.ts';
+import type { ProjectFlags, VaultFlags } from './project-options.ts';
+
+const SYSTEM_INVENTORY = '/etc/ansible/hosts';
+
+/** How opening a project talks to the user. */
+export interface ProjectConsole {
+  warn(message: string, position?: Position): void;
+  markSecret(text: string): void;
+  /** Asks without echo. */
+  askSecret(question: string): Promise<string>;
+}
+
+/** What every command that works on hosts starts from. */
+export interface Project {
+  readonly settings: Settings;
+  readonly files: UserFiles;
+  readonly inventory: LoadedInventory;
+  readonly limit: Limit;
+  collections(playbookFolder: string): Collections;
+}
+
+export async function openProject(flags: ProjectFlags, user: ProjectConsole): Promise<Project> {
+  const settings = loadSettings();
+  const warn: ProjectConsole['warn'] = (message, position) => user.warn(message, position);
+  for (const warning of settings.warnings) warn(warning);
+  const vault = await openVault(vaultIdsOf(flags, settings), settings, user);
+  const files = new UserFiles(vault, (text) => user.markSecret(text));
+  const inventory = await loadInventory(inventorySources(flags, settings, warn), {
+    ...settings,
+    files,
+    warn,
+    exportWithAnsible: async (source, earlier) =>
+      (await import('../python/inventory-plugin.ts')).exportWithAnsible(source, earlier),
+  });
+  return {
+    settings,
+    files,
+    inventory,
+    limit: new Limit(inventory, flags.limit),
+    collections: (playbookFolder) => new Collections(playbookFolder, settings, findAnsible),
+  };
+}
+
+/** Every source of a vault password that the settings and flags name, in Ansible's order. */
+export function vaultIdsOf(flags: VaultFlags, settings: Settings): string[] {
+  const files = [...(flags.vaultPasswordFile ?? []), ...(flags.vaultPassFile ?? []), settings.vaultPasswordFile ?? []];
+  const asks = flags.askVaultPass || flags.askVaultPassword || settings.askVaultPass;
+  const ids = [...settings.vaultIdentityList, ...(flags.vaultId ?? []), ...files.flat(), ...(asks ? ['prompt'] : [])];
+  return [...new Set(ids.map((id) => id.replace(/(?<=^|@)[^@]*$/, (source) => expandPath(source))))];
+}
+
+/** With `isNew`, a password that is typed is asked for twice. */
+export async function openVault(
+  ids: readonly string[],
+  settings: Settings,
+  user: Pick<ProjectConsole, 'askSecret'>,
+  isNew = false,
+): Promise<Vault> {
+  const ask = async (label: string) => {
+    const password = await user.askSecret(`${isNew ? 'New vault' : 'Vault'} password${label}: `);
+    if (isNew && password !== (await user.askSecret(`Confirm new vault password${label}: `))) {
+      throw new UserError('The two passwords differ.');
+    }
+    return password;
+  };
+  return new Vault(await readVaultSecrets(ids, settings.vaultIdentity, ask), settings.vaultIdMatch);
+}
+
+function inventorySources(flags: ProjectFlags, settings: Settings, warn: ProjectConsole['warn']): string[] {
+  const given = [...(flags.inventory ?? []), ...(flags.inventoryFile ?? [])];
+  if (given.includes('')) throw new UserError('-i was given an empty name.', { hint: 'Is a shell variable unset?' });
+  if (given.length > 0) return given.map((source) => expandPath(source));
+  // A repository's ansible.cfg often names an inventory that each user has yet to write.
+  for (const missing of settings.inventory?.filter((source) => !statPath(source)) ?? []) {
+    warn(`The inventory ${missing}, which the settings name, does not exist.`);
+  }
+  const sources = (settings.inventory ?? [SYSTEM_INVENTORY]).filter(statPath);
+  if (sources.length > 0) return sources;
+  if (settings.inventoryRequired) throw new UserError('There is no inventory.', { hint: 'Give one with -i.' });
+  warn("There is no inventory, so only the implicit localhost is available, and 'all' does not match it.");
+  return [];
+}

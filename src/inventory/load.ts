@@ -1,0 +1,229 @@
+import { dirname, resolve } from 'node:path';
+import { UserError } from '../errors.ts';
+import { didYouMean } from '../suggest.ts';
+import { equal } from '../values/compare.ts';
+import type { Data } from '../values/data.ts';
+import type { Dict, Key, Value } from '../values/value.ts';
+import { statPath } from '../vars/files.ts';
+import type { VariableLayer } from '../vars/layer.ts';
+import type { Inventory } from './contract.ts';
+import { ALL, type Group, type Host, HostGraph, membersOf, originLayer, withAncestors } from './graph.ts';
+import { splitPort } from './host-names.ts';
+import { type PatternScope, selectHosts, splitPattern } from './patterns.ts';
+import { type SourceOptions, SourceReader } from './sources.ts';
+import { VariableFolders } from './variable-folders.ts';
+
+export interface InventoryOptions extends SourceOptions {
+  readonly hostPatternMismatch: 'warning' | 'error' | 'ignore';
+}
+
+const LOCALHOST_NAMES = ['localhost', '127.0.0.1', '::1'];
+const IMPLICIT_LOCALHOST: VariableLayer = {
+  label: 'implicit localhost',
+  values: new Map(Object.entries({ ansible_connection: 'local' })),
+};
+
+/** `sources` are files, folders and comma-separated host lists; later ones win. */
+export async function loadInventory(sources: readonly string[], options: InventoryOptions): Promise<LoadedInventory> {
+  const located = sources.map((source) => (source.includes(',') && !statPath(source) ? source : resolve(source)));
+  const inventory = new LoadedInventory(located, options);
+  await inventory.refresh();
+  return inventory;
+}
+
+export class LoadedInventory implements Inventory {
+  graph: HostGraph;
+  private folders: VariableFolders;
+  private readonly sourceFolders: readonly string[];
+  /** What `addHost` and `addToGroup` did, to be done again after a refresh. */
+  private readonly additions: (() => boolean)[] = [];
+  private readonly warned = new Set<string>();
+  private readonly members = new Map<string, string[]>();
+  private readonly matches = new Map<string, readonly string[]>();
+  private groupsVariable: Dict | undefined;
+  /** By host, then by the playbook folders. */
+  private readonly hostLayers = new Map<string, Map<string, readonly VariableLayer[]>>();
+
+  constructor(
+    readonly sources: readonly string[],
+    private readonly options: InventoryOptions,
+  ) {
+    this.graph = new HostGraph(options);
+    this.folders = new VariableFolders(options.files);
+    this.sourceFolders = sources.flatMap((source) => {
+      const stat = statPath(source);
+      return stat ? [stat.isDirectory() ? source : dirname(source)] : [];
+    });
+  }
+
+  async refresh(): Promise<void> {
+    const graph = new HostGraph(this.options);
+    const reader = new SourceReader(graph, this.options);
+    for (const source of this.sources) await reader.read(source);
+    graph.origin = originLayer(null, null);
+    graph.settle();
+    this.graph = graph;
+    this.folders = new VariableFolders(this.options.files);
+    this.forgetMembers();
+    this.hostLayers.clear();
+    for (const addition of this.additions) addition();
+  }
+
+  hasHost(name: string): boolean {
+    return this.graph.hosts.has(name) || LOCALHOST_NAMES.includes(name);
+  }
+
+  match(pattern: string | readonly string[]): readonly string[] {
+    const terms = splitPattern(pattern);
+    const key = terms.join('\0');
+    const hosts = this.matches.get(key) ?? selectHosts(terms, this.patternScope());
+    this.matches.set(key, hosts);
+    return hosts;
+  }
+
+  groups(): Dict {
+    this.groupsVariable ??= new Map([...this.graph.groups.keys()].map((name) => [name, this.membersOf(name)]));
+    return this.groupsVariable;
+  }
+
+  groupNames(host: string): readonly string[] {
+    return this.groupsOf(this.findHost(host))
+      .map((group) => group.name)
+      .sort();
+  }
+
+  layers(host: string, playbookFolders: readonly string[]): readonly VariableLayer[] {
+    const known = this.hostLayers.get(host) ?? new Map<string, readonly VariableLayer[]>();
+    const key = playbookFolders.join('\0');
+    const layers = known.get(key) ?? this.collectLayers(host, playbookFolders);
+    this.hostLayers.set(host, known.set(key, layers));
+    return layers;
+  }
+
+  /** The files of one group or host beside the sources and playbooks, weakest first. */
+  fileLayers(kind: 'group_vars' | 'host_vars', names: readonly string[], beside: readonly string[]): VariableLayer[] {
+    const folders = [...this.sourceFolders, ...beside];
+    return folders
+      .filter((folder, index) => folders.lastIndexOf(folder) === index)
+      .flatMap((folder) => names.flatMap((name) => this.folders.layers(folder, kind, name)));
+  }
+
+  addHost(written: string, groups: readonly string[], variables: Dict): boolean {
+    const { name, port } = splitPort(written);
+    const values: Dict = port === undefined ? variables : new Map([...variables, ['ansible_ssh_port', port]]);
+    return this.add(() => {
+      const isNew = !this.graph.hosts.has(name);
+      const host = this.graph.addHost(name, isNew ? this.graph.all : undefined);
+      const changed = [...values].some(([key, value]) => !isSame(ownVariable(host, key), value));
+      if (changed) this.graph.setHostVariables(host, values, `add_host of ${name}`);
+      return this.join(host, groups, []) || isNew || changed;
+    }, name);
+  }
+
+  addToGroup(name: string, group: string, parents: readonly string[]): boolean {
+    return this.add(() => {
+      const host = this.findHost(name) ?? this.adoptLocalhost(name);
+      return host !== undefined && this.join(host, [group], parents);
+    }, name);
+  }
+
+  private add(addition: () => boolean, host: string): boolean {
+    this.additions.push(addition);
+    const changed = addition();
+    if (changed) {
+      this.forgetMembers();
+      this.hostLayers.delete(host);
+    }
+    return changed;
+  }
+
+  private join(host: Host, groupNames: readonly string[], parentNames: readonly string[]): boolean {
+    const groups = groupNames.map((name) => this.graph.addGroup(name));
+    const parents = parentNames.map((name) => this.graph.addGroup(name));
+    const joined = groups.some((group) => !host.groups.has(group));
+    const linked = groups.some((group) => parents.some((parent) => !parent.children.has(group)));
+    for (const group of groups) {
+      for (const parent of parents) this.graph.addChild(parent, group);
+      this.graph.addHost(host.name, group);
+    }
+    this.graph.settle([...parents, ...groups], [host]);
+    if (linked) this.hostLayers.clear();
+    return joined || linked;
+  }
+
+  /** The implicit localhost becomes an ordinary host once it is put in a group. */
+  private adoptLocalhost(name: string): Host | undefined {
+    if (!LOCALHOST_NAMES.includes(name)) return undefined;
+    const host = this.graph.addHost(name, undefined);
+    host.layers.push(IMPLICIT_LOCALHOST);
+    return host;
+  }
+
+  private forgetMembers(): void {
+    this.members.clear();
+    this.matches.clear();
+    this.groupsVariable = undefined;
+  }
+
+  private membersOf(name: string): string[] {
+    const group = this.graph.groups.get(name);
+    const members = this.members.get(name) ?? (group ? membersOf(group) : []);
+    this.members.set(name, members);
+    return members;
+  }
+
+  /** One of the controller's names that is in the inventory stands for the others too. */
+  private findHost(name: string): Host | undefined {
+    const { hosts } = this.graph;
+    if (hosts.has(name) || !LOCALHOST_NAMES.includes(name)) return hosts.get(name);
+    return LOCALHOST_NAMES.map((alias) => hosts.get(alias)).find(Boolean);
+  }
+
+  /** Without `all`, and weakest first. */
+  private groupsOf(host: Host | undefined): Group[] {
+    return [...withAncestors(host?.groups ?? [])]
+      .filter((group) => group.name !== ALL)
+      .sort((a, b) => a.depth - b.depth || a.priority - b.priority || (a.name < b.name ? -1 : 1));
+  }
+
+  private collectLayers(name: string, playbookFolders: readonly string[]): VariableLayer[] {
+    const host = this.findHost(name);
+    const groups = this.groupsOf(host);
+    const groupNames = groups.map((group) => group.name);
+    const shared = [
+      ...[this.graph.all, ...groups].flatMap((group) => group.layers),
+      ...this.fileLayers('group_vars', [ALL], playbookFolders),
+      ...this.fileLayers('group_vars', groupNames, playbookFolders),
+    ];
+    if (!this.hasHost(name)) return shared;
+    const own = host ? [host.origin, ...host.layers] : [IMPLICIT_LOCALHOST];
+    return [...shared, ...own, ...this.fileLayers('host_vars', [host?.name ?? name], playbookFolders)];
+  }
+
+  private patternScope(): PatternScope {
+    const { hosts, groups } = this.graph;
+    return {
+      hosts,
+      groups,
+      members: (group) => this.membersOf(group),
+      localhost: (name) => (LOCALHOST_NAMES.includes(name) ? (this.findHost(name)?.name ?? name) : undefined),
+      unmatched: (term) => {
+        const { hostPatternMismatch, warn } = this.options;
+        if (hostPatternMismatch === 'ignore' || this.warned.has(term)) return;
+        const hint = didYouMean(term, [...groups.keys(), ...hosts.keys()]);
+        if (hostPatternMismatch === 'error') throw new UserError(`No host or group matches '${term}'.`, { hint });
+        this.warned.add(term);
+        warn(`Could not match supplied host pattern, ignoring: ${term}${hint ? `. ${hint}` : ''}`);
+      },
+    };
+  }
+}
+
+function ownVariable(host: Host, name: Key): Data | undefined {
+  return host.layers.findLast((layer) => layer.values.has(name))?.values.get(name);
+}
+
+function isSame(written: Data | undefined, value: Value): boolean {
+  // A template or an encrypted text is equal to no value.
+  return written !== undefined && equal(value, written as Value);
+}

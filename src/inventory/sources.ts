@@ -1,0 +1,114 @@
+import { readFileSync } from 'node:fs';
+import { dirname, extname, join } from 'node:path';
+import { ParseError, UserError } from '../errors.ts';
+import { type Data, positionOf } from '../values/data.ts';
+import { compileRegex } from '../values/regex.ts';
+import { loadYaml } from '../values/yaml-load.ts';
+import { reading, statPath, type UserFiles, visibleEntries } from '../vars/files.ts';
+import { type GraphOptions, type HostGraph, originLayer } from './graph.ts';
+import { splitPort } from './host-names.ts';
+import { readIni } from './ini.ts';
+import { readGroups } from './yaml.ts';
+
+export interface SourceOptions extends GraphOptions {
+  readonly files: UserFiles;
+  readonly inventoryIgnoreExtensions: readonly string[];
+  readonly inventoryIgnorePatterns: readonly string[];
+  /** What `ansible-inventory --list --export` prints for a source that needs a plugin, after the earlier ones. */
+  exportWithAnsible(source: string, earlier: readonly string[]): Promise<string>;
+}
+
+const NOT_SOURCES = ['group_vars', 'host_vars', 'vars_plugins'];
+const YAML_EXTENSIONS = ['.yml', '.yaml', '.json'];
+const EXECUTABLE = 0o111;
+
+/** Reads sources, one after the other, into a graph. */
+export class SourceReader {
+  private readonly done: string[] = [];
+
+  constructor(
+    private readonly graph: HostGraph,
+    private readonly options: SourceOptions,
+  ) {}
+
+  async read(source: string): Promise<void> {
+    const stat = statPath(source);
+    if (stat?.isDirectory()) {
+      for (const name of visibleEntries(source)) if (!this.isIgnored(name)) await this.read(join(source, name));
+      return;
+    }
+    this.graph.origin = originLayer(source, stat ? dirname(source) : null);
+    if (stat) await this.readFile(source, stat.isFile() && (stat.mode & EXECUTABLE) !== 0);
+    else this.readHostList(source);
+    this.done.push(source);
+  }
+
+  private isIgnored(name: string): boolean {
+    return (
+      NOT_SOURCES.includes(name) ||
+      this.options.inventoryIgnoreExtensions.some((ending) => name.endsWith(ending)) ||
+      this.options.inventoryIgnorePatterns.some((pattern) => compileRegex(pattern).search(name))
+    );
+  }
+
+  private readHostList(source: string): void {
+    if (!source.includes(',')) {
+      throw new UserError(`The inventory ${source} does not exist.`, {
+        hint: "Give a file, a folder, or hosts with a comma after them, as in -i 'node1,'.",
+      });
+    }
+    for (const written of source.split(',').map((item) => item.trim())) {
+      const { name, port } = splitPort(written);
+      if (name && !this.graph.hosts.has(name)) this.graph.addHost(name, this.graph.ungrouped, port);
+    }
+  }
+
+  private async readFile(path: string, executable: boolean): Promise<void> {
+    // Shared folders of virtual machines mark every file as executable, so the mode alone does not make a script.
+    if (executable && isProgram(reading(path, () => readFileSync(path)))) {
+      const { readScript } = await import('./script.ts');
+      return readScript(path, this.graph, this.options.warn);
+    }
+    let needsPlugin = extname(path) === '.toml';
+    if (!needsPlugin) {
+      this.options.files.parse(path, (text) => {
+        const data = isYaml(text, path) ? loadYaml(text, path, this.options.warn) : this.readIniText(text, path);
+        needsPlugin = data instanceof Map && typeof data.get('plugin') === 'string';
+        if (data instanceof Map && !needsPlugin) readGroups(data, this.graph, this.options.warn);
+        else if (isYaml(text, path) && !needsPlugin && data !== null) throw notGroups(data, path);
+        return data;
+      });
+    }
+    if (!needsPlugin) return;
+    const { readExport } = await import('./script.ts');
+    readExport(await this.options.exportWithAnsible(path, this.done), path, this.graph);
+  }
+
+  private readIniText(text: string, path: string): Data {
+    if (text.startsWith('#!')) {
+      throw new ParseError(`${path} looks like an inventory script, but is not executable.`, {
+        hint: `Run: chmod +x ${path}`,
+      });
+    }
+    return readIni(text, path, this.graph);
+  }
+}
+
+function isProgram(content: Buffer): boolean {
+  return content.toString('latin1', 0, 2) === '#!' || content.includes(0);
+}
+
+/** As in Ansible, the content decides and not only the name: `hosts` may be YAML, and `hosts.yml` INI. */
+function isYaml(text: string, path: string): boolean {
+  const first = /^[ \t]*([^\s#;].*)/m.exec(text)?.[1] ?? '';
+  if (/^(?:---|%YAML|\{|- |["'].*["']\s*:(?:\s|$))/.test(first)) return true;
+  const startsWithKey = /^[^\s=[]*[^\s=[:]\s*:(?:\s|$)/.test(first);
+  return startsWithKey && (YAML_EXTENSIONS.includes(extname(path)) || !/^\[\S+\]\s*$/m.test(text));
+}
+
+function notGroups(data: Data, file: string): ParseError {
+  return new ParseError('A YAML inventory must be a mapping of groups.', {
+    position: (Array.isArray(data) && positionOf(data)) || { file, line: 1, column: 1 },
+    hint: "Start with 'all:', and put 'hosts:' and 'children:' below it. Was a playbook given to -i?",
+  });
+}

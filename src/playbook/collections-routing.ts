@@ -1,0 +1,75 @@
+import { readFileSync } from 'node:fs';
+import { statPath } from '../vars/files.ts';
+import { type Data, type DataMap, writtenText } from '../values/data.ts';
+import { loadYaml } from '../values/yaml-load.ts';
+
+/** What `meta/runtime.yml` says about one plugin. */
+export interface Route {
+  readonly redirect?: string;
+  /** Why it was removed. */
+  readonly tombstone?: string;
+  /** The action plugin that runs in this module's place. */
+  readonly actionPlugin?: string;
+}
+
+/** A collection's `meta/runtime.yml`. A missing file routes nothing. */
+export class Routing {
+  private readonly text: string;
+  private whole: Data | undefined;
+
+  /** `regular` promises two-space block style, so that an entry can be cut out without parsing thousands of others. */
+  constructor(
+    private readonly file: string,
+    private readonly regular = false,
+  ) {
+    this.text = statPath(file) ? readFileSync(file, 'utf8') : '';
+  }
+
+  route(type: string, name: string): Route {
+    const entry = this.entry(['plugin_routing', type, name]);
+    const tombstone = child(entry, 'tombstone');
+    return {
+      redirect: writtenText(child(entry, 'redirect')),
+      tombstone: tombstone ? (writtenText(child(tombstone, 'warning_text')) ?? '') : undefined,
+      actionPlugin: writtenText(child(entry, 'action_plugin')),
+    };
+  }
+
+  /** Where a Python package has moved to, by its full name. */
+  movedImport(name: string): string | undefined {
+    return writtenText(child(this.entry(['import_redirection', name]), 'redirect'));
+  }
+
+  /** The modules of an action group, and the groups that it takes in. */
+  actionGroup(name: string): { readonly members: string[]; readonly extended: string[] } | undefined {
+    const entries = this.entry(['action_groups', name]);
+    if (!Array.isArray(entries)) return undefined;
+    const extended = entries.flatMap((entry) => child(child(entry, 'metadata'), 'extend_group') ?? []);
+    return { members: texts(entries), extended: texts(extended) };
+  }
+
+  private entry(keys: readonly string[]): Data | undefined {
+    if (!this.text.includes(keys.at(-1) ?? '')) return undefined;
+    if (this.regular) return loadYaml(keys.reduce(cutOut, `\n${this.text}`), this.file);
+    this.whole ??= loadYaml(this.text, this.file);
+    return keys.reduce<Data | undefined>(child, this.whole);
+  }
+}
+
+/** The lines below `key`, which stands at the indentation of its depth. */
+function cutOut(text: string, key: string, depth: number): string {
+  const heading = `\n${'  '.repeat(depth)}${key}:\n`;
+  const start = text.indexOf(heading);
+  if (start < 0) return '';
+  const rest = text.slice(start + heading.length - 1);
+  const end = rest.search(new RegExp(`\\n {0,${2 * depth}}[^\\s#-]`));
+  return `${end < 0 ? rest : rest.slice(0, end)}\n`;
+}
+
+function child(data: Data | undefined, key: string): Data | undefined {
+  return data instanceof Map ? (data as DataMap).get(key) : undefined;
+}
+
+function texts(items: readonly Data[]): string[] {
+  return items.flatMap((item) => writtenText(item) ?? []);
+}
