@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { statPath } from '../vars/files.ts';
 import { type Data, type DataMap, writtenText } from '../values/data.ts';
 import { loadYaml } from '../values/yaml-load.ts';
+import { statPath } from '../vars/files.ts';
 
 /** What `meta/runtime.yml` says about one plugin. */
 export interface Route {
