@@ -1,0 +1,56 @@
+import type { Arguments, Parameters } from '../../contract.ts';
+
+export const userParameters = {
+  name: { type: 'str', required: true, aliases: ['user'], description: 'The user.' },
+  state: { type: 'str', default: 'present', choices: ['absent', 'present'], description: 'Whether the user exists.' },
+  uid: { type: 'int', description: 'The user’s number.' },
+  non_unique: { type: 'bool', default: false, description: 'Allow a `uid` that another user has.' },
+  uid_min: { type: 'int', description: 'The lowest number to choose for a new user.' },
+  uid_max: { type: 'int', description: 'The highest number to choose for a new user.' },
+  system: { type: 'bool', default: false, description: 'Create a system account.' },
+  group: { type: 'str', description: 'The primary group.' },
+  groups: { type: 'list', elements: 'str', description: 'The other groups. Empty text removes the user from all.' },
+  append: { type: 'bool', default: false, description: 'Add to `groups` and leave other memberships alone.' },
+  comment: { type: 'str', description: 'The description (GECOS).' },
+  shell: { type: 'path', description: 'The login shell.' },
+  home: { type: 'path', description: 'The home folder.' },
+  create_home: {
+    type: 'bool',
+    default: true,
+    aliases: ['createhome'],
+    description: 'Make the home folder if it is missing.',
+  },
+  move_home: { type: 'bool', default: false, description: 'Move the old home folder when `home` changes.' },
+  skeleton: { type: 'str', description: 'The folder that a new home folder is filled from.' },
+  umask: { type: 'str', description: 'The umask that a new home folder is made with.' },
+  seuser: { type: 'str', description: 'The SELinux user of a new account.' },
+  password: { type: 'str', secret: true, description: 'The hash of the password.' },
+  update_password: {
+    type: 'str',
+    default: 'always',
+    choices: ['always', 'on_create'],
+    description: 'When to set `password`.',
+  },
+  password_lock: { type: 'bool', description: 'Lock or unlock the password.' },
+  password_expire_min: { type: 'int', description: 'The fewest days between password changes.' },
+  password_expire_max: { type: 'int', description: 'The most days between password changes.' },
+  password_expire_warn: { type: 'int', description: 'Days of warning before the password expires.' },
+  password_expire_account_disable: { type: 'int', description: 'Days from the password’s expiry to the account’s.' },
+  expires: {
+    type: 'float',
+    description: 'When the account expires, in seconds since the epoch. Negative means never.',
+  },
+  remove: { type: 'bool', default: false, description: 'With `state: absent`, remove the home folder too.' },
+  force: {
+    type: 'bool',
+    default: false,
+    description: 'Remove a user who is logged in, or replace an existing SSH key.',
+  },
+  generate_ssh_key: { type: 'bool', default: false, description: 'Make an SSH key if there is none.' },
+  ssh_key_type: { type: 'str', default: 'rsa', description: 'The type of that key.' },
+  ssh_key_bits: { type: 'int', description: 'Its size.' },
+  ssh_key_file: { type: 'path', description: 'Its file, from the home folder. `.ssh/id_TYPE` by default.' },
+  ssh_key_comment: { type: 'str', description: 'Its comment. `ansible-generated on HOSTNAME` by default.' },
+} as const satisfies Parameters;
+
+export type UserArguments = Arguments<typeof userParameters>;

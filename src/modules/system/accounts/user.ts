@@ -1,0 +1,127 @@
+import type { Change, Host } from '../../../host/contract.ts';
+import { sh } from '../../../transport/quote.ts';
+import type { PlainObject } from '../../../values/plain.ts';
+import { defineModule, type ModuleContext, ModuleFailure, type Plan } from '../../contract.ts';
+import { querySections } from '../sections.ts';
+import {
+  type Account,
+  entryScript,
+  fieldsOf,
+  findAccount,
+  findGroup,
+  type Group,
+  hasShadowSuite,
+  parseAccount,
+  parseGroup,
+} from './database.ts';
+import { creation, homeCreation, modification, removal, type Surroundings } from './user-commands.ts';
+import { findUserKey, keyGeneration } from './user-key.ts';
+import { type UserArguments, userParameters } from './user-parameters.ts';
+import { passwordChanges } from './user-password.ts';
+
+async function inspectSurroundings(args: UserArguments, { host, checkMode }: ModuleContext): Promise<Surroundings> {
+  const required = async (name: string): Promise<Group> => {
+    const group = await findGroup(host, name);
+    // In check mode an earlier task may only have pretended to create it.
+    if (!group && !checkMode) throw new ModuleFailure(`Group ${name} does not exist`);
+    return group ?? { name, gid: Number.NaN, members: [] };
+  };
+  const names = args.groups
+    ?.flatMap((item) => item.split(','))
+    .map((name) => name.trim())
+    .filter(Boolean);
+  const [shadowSuite, primary, supplementary, namesake, { listed }] = await Promise.all([
+    hasShadowSuite(host),
+    args.group === undefined ? undefined : required(args.group),
+    names && Promise.all(names.map(required)),
+    findGroup(host, args.name),
+    querySections(host, { listed: sh`{ getent group || cat /etc/group; } | grep -F -- ${args.name}` }),
+  ]);
+  const groups = listed.split('\n').flatMap((line) => parseGroup(line) ?? []);
+  const memberships = new Set(groups.filter(({ members }) => members.includes(args.name)).map(({ name }) => name));
+  return { shadowSuite, primary, supplementary, namesake, memberships: [...memberships] };
+}
+
+async function inspectAccount(
+  host: Host,
+  { name, home }: UserArguments,
+): Promise<{ account?: Account; shadow: string[]; hasHome: boolean }> {
+  const seen = await querySections(host, {
+    entry: `entry=$(${entryScript('passwd', name)}); printf %s "$entry"`,
+    shadow: entryScript('shadow', name),
+    home: `home=\${entry%:*}; [ ! -e ${home === undefined ? '"${home##*:}"' : sh`${home}`} ] || echo yes`,
+  });
+  return { account: parseAccount(seen.entry), shadow: fieldsOf(seen.shadow), hasHome: seen.home !== '' };
+}
+
+function describe(args: UserArguments, account: Account | undefined, created: boolean): PlainObject {
+  const { name, state, system, create_home, append, move_home } = args;
+  return {
+    name,
+    state,
+    ...(created ? { system, create_home } : { append, move_home }),
+    password: args.password === undefined ? undefined : 'NOT_LOGGING_PASSWORD',
+    groups: args.groups?.join(','),
+    ...(account && {
+      uid: account.uid,
+      group: account.gid,
+      comment: account.comment,
+      home: account.home,
+      shell: account.shell,
+    }),
+  };
+}
+
+async function planPresent(args: UserArguments, context: ModuleContext): Promise<Plan> {
+  const { host } = context;
+  if (args.append && args.groups === undefined)
+    throw new ModuleFailure("'append' is set, but no 'groups' are specified.");
+  const [{ account, shadow, hasHome }, around, key] = await Promise.all([
+    inspectAccount(host, args),
+    inspectSurroundings(args, context),
+    args.generate_ssh_key ? findUserKey(host, args) : undefined,
+  ]);
+  const changes: Change[] = [
+    ...(account ? modification(args, account, around) : creation(args, around)),
+    ...passwordChanges(args, account && shadow, context.warn),
+  ];
+  if (account && args.create_home && !hasHome) changes.push(homeCreation(args, args.home ?? account.home));
+  if (args.generate_ssh_key && (!key || args.force)) changes.push(keyGeneration(args));
+  return {
+    changes,
+    async result(applied) {
+      const [accountNow, keyNow] = await Promise.all(
+        applied && changes.length > 0
+          ? [findAccount(host, args.name), args.generate_ssh_key ? findUserKey(host, args) : undefined]
+          : [account, key],
+      );
+      return { ...describe(args, accountNow, !account), ...keyNow };
+    },
+  };
+}
+
+export default defineModule({
+  name: 'ansible.builtin.user',
+  summary: 'Creates, changes and removes user accounts.',
+  notes: ['The password hash reaches the host on standard input, never on a command line.'],
+  parameters: userParameters,
+  unsupported: ['local', 'ssh_key_passphrase', 'hidden', 'login_class', 'authorization', 'profile', 'role'],
+  returns: {
+    uid: 'The user’s number.',
+    group: 'The number of the primary group.',
+    home: 'The home folder.',
+    shell: 'The login shell.',
+    ssh_public_key: 'With `generate_ssh_key`, the public key; also `ssh_key_file` and `ssh_fingerprint`.',
+  },
+  plansTogether: true,
+  async plan(args, context) {
+    const { name, state, force, remove } = args;
+    if (!/^[^:\n]+$/.test(name))
+      throw new ModuleFailure('A user name cannot be empty or hold a colon or a line break.');
+    if (state === 'present') return planPresent(args, context);
+    const [account, shadowSuite] = await Promise.all([findAccount(context.host, name), hasShadowSuite(context.host)]);
+    return account
+      ? { changes: [removal(args, shadowSuite)], result: { name, state, force, remove } }
+      : { result: { name, state } };
+  },
+});

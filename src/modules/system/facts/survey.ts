@@ -1,0 +1,144 @@
+import { basename, dirname } from 'node:path/posix';
+import type { Host } from '../../../host/contract.ts';
+import { exportLines, SYSTEM_PATH } from '../../../host/shell.ts';
+import type { Reply } from '../../../transport/contract.ts';
+import type { PlainObject } from '../../../values/plain.ts';
+import { ModuleFailure } from '../../contract.ts';
+import { querySections, runSections } from '../sections.ts';
+
+/** What a collector wants to know about a host. Paths are shell patterns of our own, never a user's text. */
+export interface Needs {
+  readonly files?: readonly string[];
+  /** Paths whose existence matters. */
+  readonly paths?: readonly string[];
+  readonly links?: readonly string[];
+  /** Programs whose presence matters. */
+  readonly programs?: readonly string[];
+  /** Shell code by name. `bounded PROGRAM...` runs a program that might hang. */
+  readonly commands?: Readonly<Record<string, string>>;
+}
+
+/** One of Ansible's fact subsets. */
+export interface Collector {
+  readonly name: string;
+  /** Other words that select it in `gather_subset`. */
+  readonly aliases?: readonly string[];
+  /** Subsets that Ansible gathers along with this one. */
+  readonly requires?: readonly string[];
+  readonly needs: Needs;
+  /** The facts, without their `ansible_` prefix. */
+  collect(survey: Survey, warn: (message: string) => void): PlainObject;
+}
+
+/** A host's answers to the needs of several collectors. */
+export class Survey {
+  private readonly files = new Map<string, string[]>();
+  private readonly links = new Map<string, string>();
+  private readonly folders = new Map<string, Set<string>>();
+  private readonly paths: ReadonlySet<string>;
+
+  constructor(private readonly outputs: Readonly<Record<string, string>>) {
+    this.paths = new Set(this.outputLines('paths'));
+    for (const line of this.outputLines('files')) {
+      const path = line.slice(0, line.indexOf(':'));
+      const lines = this.files.get(path) ?? [];
+      lines.push(line.slice(path.length + 1));
+      this.files.set(path, lines);
+    }
+    for (const [, path = '', target = ''] of this.output('links').matchAll(/^l[^/\n]*(\/.*) -> (.*)$/gm)) {
+      this.links.set(path, target);
+    }
+    for (const path of [...this.files.keys(), ...this.paths, ...this.links.keys()]) this.addToFolders(path);
+  }
+
+  output(command: string): string {
+    return this.outputs[command] ?? '';
+  }
+
+  outputLines(command: string): string[] {
+    return this.output(command).split('\n').filter(Boolean);
+  }
+
+  lines(file: string): string[] {
+    return this.files.get(file) ?? [];
+  }
+
+  /** Trimmed; `undefined` if the file is missing, unreadable or blank. */
+  text(file: string): string | undefined {
+    return this.lines(file).join('\n').trim() || undefined;
+  }
+
+  exists(path: string): boolean {
+    return this.paths.has(path) || this.files.has(path) || this.links.has(path);
+  }
+
+  hasProgram(name: string): boolean {
+    return this.outputLines('programs').includes(name);
+  }
+
+  link(path: string): string | undefined {
+    return this.links.get(path);
+  }
+
+  /** The names directly inside a folder that anything is known about. */
+  entries(folder: string): string[] {
+    return [...(this.folders.get(folder) ?? [])];
+  }
+
+  private addToFolders(path: string): void {
+    for (let child = path; child.lastIndexOf('/') > 0; child = dirname(child)) {
+      const names = this.folders.get(dirname(child));
+      this.folders.set(dirname(child), (names ?? new Set<string>()).add(basename(child)));
+      if (names) return;
+    }
+  }
+}
+
+/** One `grep` reads every file and one `ls` every link, because starting processes is what gathering costs. */
+function surveyCommands(needs: readonly Needs[]): Record<string, string> {
+  const all = (kind: Exclude<keyof Needs, 'commands'>): string =>
+    [...new Set(needs.flatMap((need) => need[kind] ?? []))].join(' ');
+  return {
+    ...Object.fromEntries(needs.flatMap((need) => Object.entries(need.commands ?? {}))),
+    files: all('files') && `LC_ALL=C grep -asH '' ${all('files')}`,
+    links: all('links') && `LC_ALL=C QUOTING_STYLE=literal TIME_STYLE=locale ls -ldn ${all('links')}`,
+    paths: `for path in ${all('paths')}; do [ ! -e "$path" ] || printf '%s\\n' "$path"; done`,
+    programs: `for name in ${all('programs')}; do ! command -v "$name" >/dev/null || echo "$name"; done`,
+  };
+}
+
+export async function surveyHost(host: Host, needs: readonly Needs[], timeoutSeconds: number): Promise<Survey> {
+  const bounded = `if command -v timeout >/dev/null; then timeout -s KILL ${timeoutSeconds} "$@"; else "$@"; fi`;
+  const { connection, become, environment, signal } = host.access;
+  // Not a query, which would add to the environment that is reported, and wait for a program that cannot be ended.
+  const run = (script: string): Promise<Reply> => connection.request({ script, signal }, become);
+  const { tools, ...outputs } = await runSections(run, {
+    tools: [
+      ...exportLines(environment),
+      'task_path=$PATH',
+      SYSTEM_PATH,
+      `bounded() { ${bounded}; }`,
+      'command -v grep',
+    ].join('\n'),
+    ...surveyCommands(needs),
+  });
+  if (!tools) throw new ModuleFailure('Facts cannot be gathered: the host has no grep on its PATH.');
+  return new Survey(outputs);
+}
+
+/** For a few needs that cannot hang, sharing a request with the module's other queries. */
+export async function querySurvey(host: Host, needs: Needs): Promise<Survey> {
+  return new Survey(await querySections(host, surveyCommands([needs])));
+}
+
+/** Lines such as `NAME="value"` or `Name: value`, without the quotes. The first of a name counts. */
+export function parsePairs(lines: readonly string[], separator: string): Map<string, string> {
+  const pairs = new Map<string, string>();
+  for (const line of lines) {
+    const at = line.indexOf(separator);
+    const name = line.slice(0, at).trim();
+    const value = line.slice(at + separator.length).trim();
+    if (at > 0 && !pairs.has(name)) pairs.set(name, value.replace(/^(["'])(.*)\1$/, '$2'));
+  }
+  return pairs;
+}

@@ -1,0 +1,90 @@
+import { runCommand } from '../../../host/changes/command.ts';
+import type { Change, CommandOutput } from '../../../host/contract.ts';
+import { linesOf } from '../../../host/text.ts';
+import { sh } from '../../../transport/quote.ts';
+import { defineModule, ModuleFailure } from '../../contract.ts';
+import { planTextEdit } from '../../files/edit-text.ts';
+import { UNTRANSLATED } from '../programs.ts';
+
+/** Some versions of sysctl print this and still exit with 0. */
+const REFUSAL = /^sysctl: setting key "[^"]+": (Invalid argument|Read-only file system)$/m;
+
+function kernelValue(value: string): string {
+  if (/^(y|yes|on|true|t)$/i.test(value)) return '1';
+  return /^(n|no|off|false|f)$/i.test(value) ? '0' : value.trim();
+}
+
+/** The kernel separates the numbers of one value with tabs. */
+const sameValue = (one: string, other: string): boolean =>
+  one.trim().split(/\s+/).join() === other.trim().split(/\s+/).join();
+
+/** In a dotted name, a slash stands for a dot, as in `net.ipv4.conf.eth0/100.rp_filter`. */
+function procPath(name: string): string {
+  return `/proc/sys/${/^[^.]*\//.test(name) ? name : name.replace(/[./]/g, (mark) => (mark === '.' ? '/' : '.'))}`;
+}
+
+/** The text with the setting on its first line and no other, or without it. If it has that value already, nothing moves. */
+export function withSetting(text: string, name: string, value: string | undefined): string {
+  const valueOn = (line: string): string | undefined => {
+    const [key = '', ...rest] = line.split('=');
+    return rest.length > 0 && key.trim() === name ? rest.join('=').trim() : undefined;
+  };
+  const lines = linesOf(text);
+  const first = lines.findIndex((line) => valueOn(line) !== undefined);
+  if (lines.map(valueOn).findLast((found) => found !== undefined) === value) return text;
+  const setting = value === undefined ? '' : `${name}=${value}\n`;
+  if (first < 0) return text.replace(/(?<=[^\n])$/, '\n') + setting;
+  return lines.map((line, index) => (index === first ? setting : valueOn(line) === undefined ? line : '')).join('');
+}
+
+function sysctl(summary: string, words: readonly string[], ignoreUnknown: boolean): Change {
+  const judge = ({ status, stdout, stderr }: CommandOutput): void => {
+    if (status !== 0 || REFUSAL.test(stderr))
+      throw new ModuleFailure(`Failed to ${summary}: ${(stderr || stdout).trim()}`);
+  };
+  const argv = ['sysctl', ...(ignoreUnknown ? ['-e'] : []), ...words];
+  return runCommand(summary, argv, { kind: 'system', environment: UNTRANSLATED, judge });
+}
+
+export default defineModule({
+  name: 'ansible.posix.sysctl',
+  summary: 'Keeps a kernel setting in a sysctl file, and in the running kernel.',
+  notes: ['The other lines of the file stay as they are.'],
+  parameters: {
+    name: { type: 'str', required: true, aliases: ['key'], description: 'The setting, such as `net.ipv4.ip_forward`.' },
+    value: { type: 'str', aliases: ['val'], description: 'Its value. Booleans become 1 and 0.' },
+    state: { type: 'str', default: 'present', choices: ['present', 'absent'], description: 'Whether the file has it.' },
+    sysctl_file: { type: 'path', default: '/etc/sysctl.conf', description: 'The file.' },
+    reload: {
+      type: 'bool',
+      default: true,
+      description: 'Load the file when it changes or the kernel’s value differs.',
+    },
+    sysctl_set: { type: 'bool', default: false, description: 'Set the kernel’s value directly when it differs.' },
+    ignoreerrors: { type: 'bool', default: false, description: 'Accept settings that the kernel does not know.' },
+  },
+  requiredIf: [['state', 'present', ['value']]],
+  plansTogether: true,
+  async plan(args, { host }) {
+    const name = args.name.trim();
+    const value = args.state === 'present' ? kernelValue(args.value ?? '') : undefined;
+    if (name === '' || value === '') throw new ModuleFailure(`${name ? 'value' : 'name'} cannot be blank`);
+    if (/[=\n]/.test(name) || value?.includes('\n'))
+      throw new ModuleFailure('A sysctl setting must fit on one `name=value` line.');
+    const [live, edit] = await Promise.all([
+      host.query(sh`exec cat ${procPath(name)}`),
+      planTextEdit(host, args.sysctl_file, (text = '') => {
+        const edited = withSetting(text, name, value);
+        return { text: edited === text ? undefined : edited };
+      }),
+    ]);
+    const drifted = value !== undefined && (live.status !== 0 || !sameValue(live.stdout.toString(), value));
+    const changes: Change[] = [...edit.changes];
+    if (args.sysctl_set && drifted)
+      changes.unshift(sysctl(`set ${name}`, ['-w', `${name}=${value}`], args.ignoreerrors));
+    if (args.reload && (drifted || edit.textChanged)) {
+      changes.push(sysctl('reload sysctl', ['-p', edit.state.absolutePath], args.ignoreerrors));
+    }
+    return { changes };
+  },
+});

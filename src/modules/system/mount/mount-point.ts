@@ -1,0 +1,91 @@
+import { posix } from 'node:path';
+import type { Host } from '../../../host/contract.ts';
+import { expandingWord } from '../../../host/shell.ts';
+import { sh } from '../../../transport/quote.ts';
+import { ModuleFailure } from '../../contract.ts';
+import { querySections } from '../sections.ts';
+import { escapeField, samePath, unescapeField } from './fstab.ts';
+
+/** What `mount` needs to know. */
+export type MountSpec = { readonly src: string; readonly fstype: string; readonly opts: string };
+
+/** One line of the kernel's mount table. */
+export interface LiveMount extends MountSpec {
+  readonly device: string;
+  /** The folder of its file system that it shows. */
+  readonly root: string;
+  readonly path: string;
+}
+
+export interface MountPoint {
+  /** With `~` and variables expanded. */
+  readonly path: string;
+  /** The uppermost mount there. */
+  readonly mount: LiveMount | undefined;
+  readonly table: readonly LiveMount[];
+  /** The path and those of its parents that do not exist, the deepest first. */
+  readonly missing: readonly string[];
+}
+
+export function isBind({ opts }: MountSpec): boolean {
+  return /(^|,)r?bind(,|$)/.test(opts);
+}
+
+function parseMountLine(line: string): LiveMount {
+  const fields = line.split(' ').map(unescapeField);
+  const [, , device = '', root = '', path = '', mountOptions = ''] = fields;
+  const [fstype = '', src = '', systemOptions = ''] = fields.slice(fields.indexOf('-', 6) + 1);
+  const opts = [mountOptions, ...systemOptions.split(',').slice(1)].join(',');
+  return { device, root, path, fstype, src, opts };
+}
+
+/** The mount table is asked first, because touching a network mount whose server is gone would hang. */
+export async function inspectMountPoint(host: Host, path: string): Promise<MountPoint> {
+  const listed = sh`cut -d' ' -f5 /proc/self/mountinfo | grep -qxF -- ${escapeField(path.replace(/(.)\/+$/, '$1'))}`;
+  const [table, seen] = await Promise.all([
+    host.query('cat /proc/self/mountinfo'),
+    querySections(host, {
+      path: `path=${expandingWord(path)}; printf %s "$path"; listed=; ! ${listed} || listed=yes`,
+      real: '[ -n "$listed" ] || readlink -f -- "$path"',
+      missing: `while [ -z "$listed" ] && [ ! -e "\${path:-/}" ]; do printf '%s\\000' "$path"; path=$(dirname -- "$path"); done`,
+    }),
+  ]);
+  if (table.status !== 0) throw new ModuleFailure('The mount module needs a Linux host with /proc mounted.');
+  const mounts = table.stdout.toString().split('\n').filter(Boolean).map(parseMountLine);
+  const real = seen.real.replace(/\n$/, '') || seen.path;
+  const mount = mounts.findLast((candidate) => samePath(candidate.path, real));
+  return { path: seen.path, mount, table: mounts, missing: seen.missing.split('\0').filter(Boolean) };
+}
+
+/** Whether a live mount shows the wanted source. */
+export type SourceTest = (mount: LiveMount) => boolean;
+
+/** A bind mount shows its source if both paths lead to one inode, whatever the mount table calls its device. */
+export async function inspectSource(host: Host, path: string, wanted: MountSpec): Promise<SourceTest> {
+  const { src, fstype } = wanted;
+  if (isBind(wanted)) {
+    const { status } = await host.query(`[ ${expandingWord(src)} -ef ${expandingWord(path)} ]`);
+    return () => status === 0;
+  }
+  if (/:\/|^\/\//.test(src)) return (mount) => samePath(mount.src, src);
+  if (!/^\/|^(PART)?(UUID|LABEL)=/.test(src)) return (mount) => mount.fstype === fstype || mount.src === src;
+  const { device, number } = await querySections(host, {
+    device: sh`device=$(findfs ${src} || printf %s ${src}); readlink -f "$device"`,
+    number: `[ ! -b "$device" ] || printf '%d:%d' $(stat -L -c '0x%t 0x%T' "$device")`,
+  });
+  // An image file is mounted through a loop device.
+  if (!number && src.startsWith('/') && !src.startsWith('/dev/'))
+    return (mount) => /^\/dev\/loop/.test(mount.src) || mount.src === src;
+  return (mount) => mount.device === number || [src, device.trim()].includes(mount.src);
+}
+
+/** How to mount a live mount again. The source of a bind mount is found through another mount of its file system. */
+export function specOf(mount: LiveMount, table: readonly LiveMount[]): MountSpec {
+  const whole = table
+    .slice(0, table.indexOf(mount))
+    .find(({ device, root }) => device === mount.device && !posix.relative(root, mount.root).startsWith('..'));
+  if (!whole) return { src: mount.src, fstype: mount.fstype, opts: mount.opts };
+  const flags = mount.opts.split(',').filter((option) => /^(ro|nosuid|nodev|noexec)$/.test(option));
+  const src = posix.join(whole.path, posix.relative(whole.root, mount.root));
+  return { src, fstype: 'none', opts: ['bind', ...flags].join(',') };
+}

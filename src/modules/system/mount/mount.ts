@@ -1,0 +1,167 @@
+import type { Change } from '../../../host/contract.ts';
+import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../../contract.ts';
+import { programChange } from '../programs.ts';
+import type { FstabEntry } from './fstab.ts';
+import { planFstabEdit } from './fstab-edit.ts';
+import { mounting, remounting, replacing, unmounting } from './mount-changes.ts';
+import { inspectMountPoint, inspectSource, isBind, type MountPoint, specOf } from './mount-point.ts';
+
+const parameters = {
+  path: { type: 'path', required: true, aliases: ['name'], description: 'The mount point.' },
+  state: {
+    type: 'str',
+    required: true,
+    choices: ['absent', 'absent_from_fstab', 'mounted', 'present', 'unmounted', 'remounted', 'ephemeral'],
+    description:
+      '`mounted` and `absent` change both the mount and fstab; `present` and `absent_from_fstab` only fstab; ' +
+      '`ephemeral`, `remounted` and `unmounted` only the mount.',
+  },
+  src: { type: 'path', description: 'The device, share or folder to mount.' },
+  fstype: { type: 'str', description: 'The type of file system.' },
+  opts: { type: 'str', description: 'Mount options; `defaults` if there are none.' },
+  opts_no_log: { type: 'bool', default: false, description: 'Keep the options out of all output.' },
+  dump: { type: 'str', default: '0', description: 'The fifth field of fstab.' },
+  passno: { type: 'str', default: '0', description: 'The sixth field of fstab.' },
+  boot: { type: 'bool', default: true, description: 'False adds `noauto` to the options.' },
+  fstab: { type: 'str', default: '/etc/fstab', description: 'The file to edit.' },
+  backup: { type: 'bool', default: false, description: 'Keep the old fstab in a file with the time in its name.' },
+} as const satisfies Parameters;
+
+type MountArguments = Arguments<typeof parameters>;
+
+/** What is wanted, and what was found. */
+interface Situation {
+  readonly entry: FstabEntry;
+  readonly point: MountPoint;
+  /** Whether what is mounted is the wanted source. */
+  readonly rightSource: boolean;
+  readonly previous?: FstabEntry;
+  readonly fstabChanges: readonly Change[];
+}
+
+function entryOf(args: MountArguments): FstabEntry {
+  const { path, src = '', fstype = '', dump, passno, state } = args;
+  const options = (args.opts || 'defaults').split(',');
+  if (!args.boot && state !== 'ephemeral' && !options.includes('noauto')) options.push('noauto');
+  const entry = { src, path, fstype, opts: options.join(','), dump, passno };
+  const needed = ['mounted', 'present', 'ephemeral'].includes(state) ? Object.entries(entry) : [['path', path]];
+  const [empty] = needed.find(([, value]) => value === '') ?? [];
+  if (empty) throw new ModuleFailure(`The parameter '${empty}' cannot be empty.`, {}, 'Look for an empty variable.');
+  return entry;
+}
+
+function occupied({ point, entry }: Situation): ModuleFailure {
+  const src = point.mount && specOf(point.mount, point.table).src;
+  const hint = 'Unmount it first, with `state: unmounted`.';
+  return new ModuleFailure(`${point.path} already has ${src} mounted on it, not ${entry.src}.`, {}, hint);
+}
+
+/** The kernel goes first, so that fstab never holds a line that it refused. */
+function toMounted(situation: Situation, warn: ModuleContext['warn']): Change[] {
+  const { entry, point, previous, rightSource, fstabChanges } = situation;
+  if (!point.mount) return [mounting(point, entry), ...fstabChanges];
+  const current = specOf(point.mount, point.table);
+  if (rightSource)
+    return [...(previous?.opts === entry.opts ? [] : [remounting(point, current, entry)]), ...fstabChanges];
+  if (!previous) throw occupied(situation);
+  if (isBind(entry) || previous.src !== entry.src || previous.fstype !== entry.fstype) {
+    return [replacing(point, current, entry), ...fstabChanges];
+  }
+  // A device or share has many names, so this is too uncertain to unmount it for.
+  warn(`${point.path} has ${current.src} mounted on it, which does not seem to be ${entry.src}.`);
+  return [...(previous.opts === entry.opts ? [] : [remounting(point, current, entry)]), ...fstabChanges];
+}
+
+/** The line goes only once the mount has, so that a busy mount is tried again on the next run. */
+function toAbsent({ point, previous, fstabChanges }: Situation): Change[] {
+  if (!previous) return [];
+  const { path } = point;
+  const hasFolder = path.startsWith('/') && point.missing.length === 0 && previous.fstype !== 'swap';
+  const removal = programChange({ summary: `remove the mount point ${path}`, argv: ['rmdir', '--', path] });
+  return [...(point.mount ? [unmounting(point)] : []), ...fstabChanges, ...(hasFolder ? [removal] : [])];
+}
+
+function toEphemeral(situation: Situation): Change {
+  const { entry, point, rightSource } = situation;
+  if (!point.mount) return mounting(point, entry);
+  if (!rightSource) throw occupied(situation);
+  return remounting(point, specOf(point.mount, point.table), entry);
+}
+
+function toRemounted({ point, previous }: Situation, opts: string | undefined): Change {
+  if (!point.mount) {
+    if (previous && !opts) return mounting(point, previous);
+    throw new ModuleFailure(`Error remounting ${point.path}: it is not mounted.`, {}, 'Use `state: mounted`.');
+  }
+  const current = specOf(point.mount, point.table);
+  const base = previous ?? current;
+  return remounting(point, current, { ...base, opts: opts ? `${base.opts},${opts}` : base.opts });
+}
+
+function changesFor(args: MountArguments, situation: Situation, warn: ModuleContext['warn']): readonly Change[] {
+  switch (args.state) {
+    case 'mounted':
+      return toMounted(situation, warn);
+    case 'absent':
+      return toAbsent(situation);
+    case 'ephemeral':
+      return [toEphemeral(situation)];
+    case 'remounted':
+      return [toRemounted(situation, args.opts)];
+    case 'unmounted':
+      return situation.point.mount ? [unmounting(situation.point)] : [];
+    default:
+      return situation.fstabChanges;
+  }
+}
+
+export default defineModule({
+  name: 'ansible.posix.mount',
+  summary: 'Mounts and unmounts file systems, and keeps their lines in fstab.',
+  notes: [
+    'fstab is written only after the kernel has agreed, and its other lines stay byte for byte.',
+    'A mount point that fstab knows is mounted afresh when its source changes. One that it does not know is refused.',
+  ],
+  parameters,
+  requiredIf: [
+    ['state', 'mounted', ['src', 'fstype']],
+    ['state', 'present', ['src', 'fstype']],
+    ['state', 'ephemeral', ['src', 'fstype']],
+  ],
+  returns: { backup_file: 'With `backup`, where the old fstab is.' },
+  plansTogether: true,
+  async plan(args, context) {
+    const { host, warn } = context;
+    const { path, src, state, fstab, backup, opts_no_log: quiet } = args;
+    const entry = entryOf(args);
+    if (quiet && args.opts) context.templates.markSecret(args.opts);
+    const listed = state === 'mounted' || state === 'present';
+    const [point, showsSource, edit] = await Promise.all([
+      inspectMountPoint(host, path),
+      state === 'mounted' || state === 'ephemeral' ? inspectSource(host, path, entry) : undefined,
+      state === 'ephemeral'
+        ? undefined
+        : planFstabEdit(host, { file: fstab, path, src, entry: listed ? entry : undefined, backup, quiet }),
+    ]);
+    const rightSource = point.mount !== undefined && showsSource?.(point.mount) === true;
+    const situation = {
+      entry,
+      point,
+      rightSource,
+      previous: edit?.previous,
+      fstabChanges: edit?.change ? [edit.change] : [],
+    };
+    return {
+      changes: changesFor(args, situation, warn),
+      result: () => ({
+        name: path,
+        src,
+        fstype: args.fstype,
+        opts: quiet ? 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER' : entry.opts,
+        boot: args.boot ? 'yes' : 'no',
+        ...(edit && { dump: entry.dump, passno: entry.passno, fstab }),
+        backup_file: edit?.change?.backupFile ?? '',
+      }),
+    };
+  },
+});

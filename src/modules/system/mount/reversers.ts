@@ -1,0 +1,75 @@
+import { linesOf } from '../../../host/text.ts';
+import type { Reverser } from '../../../host/undo/contract.ts';
+import { planTextEdit } from '../../files/edit-text.ts';
+import { succeeded } from '../programs.ts';
+import { type FstabRecord, linesFor, type NumberedLine } from './fstab-edit.ts';
+import type { MountRecord } from './mount-changes.ts';
+import { inspectMountPoint, inspectSource, specOf } from './mount-point.ts';
+import { changeOptions, mount, replaceMount, unmount } from './mount-steps.ts';
+
+const reverseMount: Reverser = async (data, host, forecast) => {
+  const { path, before, after, sourceKept } = data as MountRecord;
+  const [point, isBefore, isAfter] = await Promise.all([
+    inspectMountPoint(host, path),
+    before && inspectSource(host, path, before),
+    after && inspectSource(host, path, after),
+  ]);
+  const live = point.mount;
+  const note = `mount ${path}`;
+  // In a preview, a later step on this mount point has not been undone yet, and it will leave what this one made.
+  const followsUndo = forecast.notes.has(note);
+  const asLeft = followsUndo || (live ? isAfter?.(live) : !after);
+  if (!asLeft) {
+    if (live ? isBefore?.(live) : !before) return { outcome: 'unchanged' };
+    return { outcome: 'skipped', reason: `what is mounted on ${path} has changed since the run` };
+  }
+  const current = live ? specOf(live, point.table) : after;
+  if (!followsUndo && sourceKept && current?.opts === before?.opts) return { outcome: 'unchanged' };
+  forecast.notes.set(note, true);
+  if (!before) {
+    forecast.vacated.add(path);
+    return { outcome: 'undo', action: `unmount ${path}`, apply: () => unmount(host, path) };
+  }
+  const apply = async (): Promise<void> => {
+    if (current) return (sourceKept ? changeOptions : replaceMount)(host, path, current, before);
+    if (point.missing.length > 0) succeeded(await host.run(['mkdir', '-p', '--', path]), `Error making ${path}`);
+    await mount(host, path, before);
+  };
+  return { outcome: 'undo', action: `mount ${before.src} on ${path} as it was`, apply };
+};
+
+const sameLines = (one: readonly NumberedLine[], other: readonly NumberedLine[]): boolean =>
+  one.length === other.length && one.every((line, index) => line.text.trimEnd() === other[index]?.text.trimEnd());
+
+/** Puts the old lines where the run's lines are now or, if the run removed them, where they were. */
+export function restoreLines(text: string, record: FstabRecord): string {
+  const current = linesFor(text, record.path, record.src ?? undefined);
+  const lines = linesOf(text).filter((_, at) => !current.some((line) => line.at === at));
+  record.before.forEach((line, index) => {
+    lines.splice(current[index]?.at ?? line.at, 0, line.text);
+  });
+  const restored = lines
+    .map((line, at) => (at < lines.length - 1 && !line.endsWith('\n') ? `${line}\n` : line))
+    .join('');
+  return record.closed && current[0]?.at === lines.length ? restored.slice(0, -1) : restored;
+}
+
+const reverseFstabLine: Reverser = async (data, host, forecast) => {
+  const record = data as FstabRecord;
+  const { file, path, src, before, after } = record;
+  const note = `fstab ${file} ${path} ${src}`;
+  const restore = (text = ''): { text: string; found: NumberedLine[] } => ({
+    text: restoreLines(text, record),
+    found: linesFor(text, path, src ?? undefined),
+  });
+  const { edited, changes } = await planTextEdit(host, file, restore, { unrecorded: true });
+  const found = (forecast.notes.get(note) as NumberedLine[] | undefined) ?? edited.found;
+  if (sameLines(found, before)) return { outcome: 'unchanged' };
+  if (!sameLines(found, after)) return { outcome: 'skipped', reason: `the line for ${path} has changed since the run` };
+  forecast.notes.set(note, before);
+  const action = `${before.length > 0 ? 'restore' : 'remove'} the line for ${path} in ${file}`;
+  return { outcome: 'undo', action, apply: async () => changes[0]?.apply(host) };
+};
+
+/** By the type of the records that the mount module leaves. */
+export const mountReversers = { mount: reverseMount, fstab: reverseFstabLine };
