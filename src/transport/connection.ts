@@ -1,16 +1,17 @@
 import type { Duplex } from 'node:stream';
-import type { Become, Connection, Reply, Request, Target } from './contract.ts';
+import { type Become, type Connection, type Reply, type Request, type Target, UnreachableError } from './contract.ts';
 import type { Link } from './link.ts';
 import { ShellPool } from './shell-pool.ts';
+import { unlessAborted } from './unless-aborted.ts';
 
 /** Keeps one link to a host, and makes a new one for the first use after a loss. A request is never sent twice. */
 export class HostConnection implements Connection {
   private shells: ShellPool | undefined;
-  private connecting: Promise<ShellPool> | undefined;
+  private attempt: { readonly shells: Promise<ShellPool>; readonly controller: AbortController } | undefined;
 
   constructor(
     readonly target: Target,
-    private readonly connect: () => Promise<Link>,
+    private readonly connect: (signal: AbortSignal) => Promise<Link>,
   ) {}
 
   async request(request: Request, become?: Become): Promise<Reply> {
@@ -20,17 +21,17 @@ export class HostConnection implements Connection {
   }
 
   async dial(address: string, port: number): Promise<Duplex> {
-    const shells = this.current() ?? (await this.reconnect());
-    return shells.link.dial(address, port);
+    return (await this.open()).dial(address, port);
+  }
+
+  async open(): Promise<Link> {
+    return (this.current() ?? (await this.reconnect())).link;
   }
 
   async close(): Promise<void> {
-    this.shells?.link.close();
-    this.connecting?.then(
-      (shells) => shells.link.close(),
-      () => {},
-    );
-    this.connecting = undefined;
+    this.attempt?.controller.abort(new UnreachableError('The connection was closed before it was made.'));
+    this.attempt = undefined;
+    await this.shells?.link.close();
   }
 
   private current(): ShellPool | undefined {
@@ -38,24 +39,22 @@ export class HostConnection implements Connection {
   }
 
   private reconnect(): Promise<ShellPool> {
-    if (this.connecting) return this.connecting;
-    const attempt = this.connect().then((link) => new ShellPool(link));
-    const adopt = (shells?: ShellPool): void => {
-      if (this.connecting !== attempt) return;
-      this.connecting = undefined;
-      this.shells = shells;
-    };
-    attempt.then(adopt, () => adopt());
-    this.connecting = attempt;
-    return attempt;
+    if (!this.attempt) {
+      const controller = new AbortController();
+      this.attempt = { controller, shells: unlessAborted(this.adopt(controller.signal), controller.signal) };
+    }
+    return this.attempt.shells;
   }
-}
 
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener('abort', abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
+  private async adopt(signal: AbortSignal): Promise<ShellPool> {
+    try {
+      const link = await this.connect(signal);
+      if (signal.aborted) await link.close();
+      signal.throwIfAborted();
+      this.shells = new ShellPool(link);
+      return this.shells;
+    } finally {
+      if (!signal.aborted) this.attempt = undefined;
+    }
+  }
 }

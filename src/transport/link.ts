@@ -6,7 +6,7 @@ export interface Channel {
   readonly stdin: Writable;
   readonly stdout: Readable;
   readonly stderr: Readable;
-  /** Settles when the process or the link is gone, with the cause if the link knows one. */
+  /** Settles when the process or the link is gone, with a cause if the link is at fault. */
   readonly ended: Promise<string | undefined>;
   close(): void;
 }
@@ -22,11 +22,17 @@ export interface Link {
   /** `command` is read by the user's login shell, which need not be a POSIX one. */
   start(command: string, options: { readonly terminal: boolean }): Promise<Channel>;
   dial(address: string, port: number): Promise<Duplex>;
-  close(): void;
+  close(): Promise<void> | void;
 }
 
 /** The server is there, but will not open one more session. */
 export class SessionRefusedError extends UnreachableError {}
+
+/** Leaves room under sshd's MaxSessions of 10 for the shell that ends an aborted request. */
+export const MAX_SSH_SHELLS = 8;
+
+/** How much of what a program says is kept for messages. */
+export const MAX_SAID_CHARACTERS = 2000;
 
 /** How long to wait for a process's last words when something it started keeps its output open. */
 export const LAST_OUTPUT_MS = 500;

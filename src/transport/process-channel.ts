@@ -1,9 +1,12 @@
 import { type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
-import { type Channel, LAST_OUTPUT_MS } from './link.ts';
+import type { Readable } from 'node:stream';
+import { type Channel, LAST_OUTPUT_MS, MAX_SAID_CHARACTERS } from './link.ts';
 
 export interface ProcessChannel extends Channel {
   /** Asks the process to end now, without waiting for it to see the end of its input. */
   terminate(): void;
+  /** The exit status; null while it runs, and if it was killed or never started. */
+  status(): number | null;
 }
 
 /** Starts a program on the controller, in a session of its own, so that a first Ctrl-C lets the running task finish. */
@@ -20,14 +23,22 @@ export function spawnChannel(
     child.on('close', () => resolve(undefined));
     child.on('exit', () => setTimeout(resolve, LAST_OUTPUT_MS, undefined).unref());
   });
-  return {
-    stdin: child.stdin,
-    stdout: child.stdout,
-    stderr: child.stderr,
-    ended,
-    terminate: () => child.kill(),
-    close() {
-      for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
-    },
+  const { stdin, stdout, stderr } = child;
+  const close = (): void => {
+    for (const stream of [stdin, stdout, stderr]) stream.destroy();
   };
+  const terminate = (): void => {
+    child.kill();
+    close();
+  };
+  return { stdin, stdout, stderr, ended, close, terminate, status: () => (child.pid ? child.exitCode : null) };
+}
+
+/** Reads a stream to its end. The function gives the last of what it has said so far. */
+export function collectText(stream: Readable): () => string {
+  let text = '';
+  stream.setEncoding('utf8').on('data', (chunk) => {
+    text = (text + chunk).slice(-MAX_SAID_CHARACTERS);
+  });
+  return () => text.replaceAll('\r', '').trim();
 }

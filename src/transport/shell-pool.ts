@@ -1,11 +1,16 @@
+import pLimit from 'p-limit';
 import { TerminalNeededError } from './become.ts';
 import type { Become, Reply, Request } from './contract.ts';
 import { type Link, SessionRefusedError } from './link.ts';
 import type { Shell } from './shell.ts';
 import { startShell } from './start-shell.ts';
+import { unlessAborted } from './unless-aborted.ts';
 
 /** Most requests end sooner than a shell starts, so one that finds its user's shells busy waits this long first. */
 const PATIENCE_MS = 30;
+
+/** How long the ending of a request may take, should the link have been cut too. */
+const INTERVENTION_MS = 20_000;
 
 interface Waiter {
   resolve(shell: Shell): void;
@@ -26,6 +31,7 @@ interface Group {
 /** Shares the shells of one link among requests, and starts more while they are all busy. */
 export class ShellPool {
   private readonly groups = new Map<string, Group>();
+  private readonly oneAtATime = pLimit(1);
   private capacity: number;
 
   constructor(readonly link: Link) {
@@ -131,16 +137,12 @@ export class ShellPool {
     }
   }
 
-  /** Does not queue: the requests ahead might be the very ones that it has to end. */
-  private async intervene(group: Group, script: string): Promise<boolean> {
-    let shell: Shell | undefined;
-    try {
-      shell = await this.start(group);
-      return (await shell.run({ script, wellBehaved: true })).status === 0;
-    } catch {
-      return false;
-    } finally {
-      shell?.close();
-    }
+  /** Uses a shell of its own: the requests in the queue might be the very ones that it has to end. */
+  private intervene(group: Group, script: string): Promise<boolean> {
+    const run = async (): Promise<boolean> => {
+      const shell = await this.start(group);
+      return (await shell.run({ script, wellBehaved: true }).finally(() => shell.close())).status === 0;
+    };
+    return this.oneAtATime(() => unlessAborted(run(), AbortSignal.timeout(INTERVENTION_MS))).catch(() => false);
   }
 }

@@ -1,15 +1,12 @@
 import { Escalation } from './become.ts';
 import { type Become, UnreachableError } from './contract.ts';
 import { FrameReader, Marks } from './frames.ts';
-import type { Channel, Link } from './link.ts';
+import { type Channel, type Link, MAX_SAID_CHARACTERS } from './link.ts';
 import { commandLine } from './quote.ts';
 import { Shell } from './shell.ts';
 
 /** Time for the delay that PAM adds after a wrong password, and for a busy host, on top of the link's timeout. */
 const START_GRACE_SECONDS = 5;
-
-/** How much of what a host says before its shell answers is kept for messages. */
-const MAX_SAID_CHARACTERS = 2000;
 
 /** Both commands mean the same to sh, csh and fish. On a terminal a plain `sh` would be interactive. */
 const PLAIN_COMMAND = '/bin/sh';
@@ -53,7 +50,7 @@ class Greeting {
   ) {
     this.readiesDue = terminal ? 1 : 2;
     const seconds = link.timeoutSeconds + START_GRACE_SECONDS;
-    const timer = setTimeout(() => this.giveUp(`no answer within ${seconds} seconds`), seconds * 1000);
+    const timer = setTimeout(() => this.giveUp(`no answer within ${seconds} seconds`, false), seconds * 1000);
     const listeners = [this.listen(channel.stdout, terminal), this.listen(channel.stderr, !terminal)];
     this.pid = new Promise<number>((resolve, reject) => {
       this.resolve = resolve;
@@ -62,7 +59,7 @@ class Greeting {
       clearTimeout(timer);
       for (const stopListening of listeners) stopListening();
     });
-    channel.ended.then((cause) => this.readiesDue > 0 && this.giveUp(cause));
+    channel.ended.then((cause) => this.readiesDue > 0 && this.giveUp(cause, cause !== undefined));
     channel.stdin.write(`${this.firstLine()}\n`);
   }
 
@@ -115,9 +112,9 @@ class Greeting {
     }
   }
 
-  private giveUp(cause: string | undefined): void {
+  private giveUp(cause: string | undefined, isLinkAtFault: boolean): void {
     const said = [this.said.trim(), cause].filter(Boolean).join('; ');
-    if (this.escalation && this.loggedIn && !this.link.lost) this.reject(this.escalation.failure(said));
+    if (this.escalation && this.loggedIn && !isLinkAtFault) this.reject(this.escalation.failure(said));
     else this.reject(new UnreachableError(`No shell started on ${this.link.name}: ${said || 'the session ended'}`));
   }
 }

@@ -1,0 +1,71 @@
+import { createHash, createHmac, randomBytes } from 'node:crypto';
+import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { matchesList } from './patterns.ts';
+
+export interface KnownKey {
+  readonly marker: string | undefined;
+  readonly hosts: string;
+  readonly type: string;
+  readonly key: Buffer;
+  readonly file: string;
+  readonly line: number;
+}
+
+const ENTRY = /^\s*(?:(@\S+)\s+)?([^#@\s]\S*)\s+(\S+)\s+([A-Za-z0-9+/]+=*)(?:\s|$)/;
+
+/** Reads and extends known_hosts files. A file is read for each connection, since a task may have changed it. */
+export class KnownHosts {
+  private readonly parsed = new Map<string, { text: string; entries: KnownKey[] }>();
+
+  /** `name` is a host name, or `[name]:port`. */
+  find(files: readonly string[], name: string): KnownKey[] {
+    return files.flatMap((file) => this.entriesOf(file).filter(({ hosts }) => namesHost(hosts, name)));
+  }
+
+  add(file: string, name: string, key: Buffer, hashed: boolean): void {
+    const text = readOrEmpty(file);
+    const line = `${hashed ? hashName(name, randomBytes(20)) : name} ${keyType(key)} ${key.toString('base64')}\n`;
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    appendFileSync(file, text === '' || text.endsWith('\n') ? line : `\n${line}`);
+  }
+
+  private entriesOf(file: string): KnownKey[] {
+    const text = readOrEmpty(file);
+    const cached = this.parsed.get(file);
+    if (cached?.text === text) return cached.entries;
+    const entries = text.split('\n').flatMap((line, index) => {
+      const [, marker, hosts, type = '', key = ''] = ENTRY.exec(line) ?? [];
+      return hosts ? [{ marker, hosts, type, key: Buffer.from(key, 'base64'), file, line: index + 1 }] : [];
+    });
+    this.parsed.set(file, { text, entries });
+    return entries;
+  }
+}
+
+/** As for ssh, a file that cannot be read holds nothing. */
+export function readOrEmpty(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+function namesHost(hosts: string, name: string): boolean {
+  if (!hosts.startsWith('|1|')) return matchesList(name, hosts.toLowerCase().split(','));
+  return hashName(name, Buffer.from(hosts.split('|')[2] ?? '', 'base64')) === hosts;
+}
+
+function hashName(name: string, salt: Buffer): string {
+  return `|1|${salt.toString('base64')}|${createHmac('sha1', salt).update(name).digest('base64')}`;
+}
+
+/** The type that a key in SSH's wire format starts with. */
+export function keyType(key: Buffer): string {
+  return key.toString('latin1', 4, 4 + key.readUInt32BE(0));
+}
+
+export function fingerprint(key: Buffer): string {
+  return `${keyType(key)} SHA256:${createHash('sha256').update(key).digest('base64').replace(/=+$/, '')}`;
+}

@@ -1,0 +1,94 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { getSystemErrorMap } from 'node:util';
+import { messageOf, UserError } from '../../errors.ts';
+import type { Link } from '../link.ts';
+import { collectText, type ProcessChannel, spawnChannel } from '../process-channel.ts';
+import { unlessAborted } from '../unless-aborted.ts';
+import type { SshConfig } from './config.ts';
+import { NetworkError } from './errors.ts';
+
+const ATTEMPT_PAUSE_MS = 1000;
+const FAMILIES: Record<string, number> = { inet: 4, inet6: 6 };
+
+export async function directSocket(config: SshConfig, signal: AbortSignal): Promise<Duplex> {
+  for (let left = Number(config.get('connectionattempts') ?? 1) - 1; ; left--) {
+    const socket = connect({
+      host: config.hostname,
+      port: config.port,
+      family: FAMILIES[config.get('addressfamily') ?? ''],
+      localAddress: config.get('bindaddress'),
+      noDelay: true,
+    });
+    const timer = setTimeout(() => socket.destroy(timedOut(config)), config.timeoutSeconds * 1000);
+    try {
+      await once(socket, 'connect', { signal });
+      // A reset may come while the handshake waits for its turn; the handshake then finds the socket destroyed.
+      return socket.on('error', () => {});
+    } catch (error) {
+      socket.destroy();
+      signal.throwIfAborted();
+      if (left <= 0) throw new NetworkError(`Cannot connect to ${config.name}: ${describe(error)}`);
+    } finally {
+      clearTimeout(timer);
+    }
+    await sleep(ATTEMPT_PAUSE_MS, undefined, { signal });
+  }
+}
+
+export async function jumpSocket(config: SshConfig, jump: Link): Promise<Duplex> {
+  const dialling = jump.dial(config.hostname, config.port);
+  const deadline = AbortSignal.timeout(config.timeoutSeconds * 1000);
+  try {
+    return await unlessAborted(dialling, deadline);
+  } catch (error) {
+    dialling.then(
+      (late) => late.destroy(),
+      () => {},
+    );
+    const cause = deadline.aborted ? timedOut(config) : error;
+    const hint = cause instanceof UserError ? cause.hint : undefined;
+    throw new NetworkError(`Cannot connect to ${config.name} through its jump host: ${messageOf(cause)}`, { hint });
+  }
+}
+
+export function proxySocket(config: SshConfig, command: string, environment: NodeJS.ProcessEnv): Duplex {
+  const channel = spawnChannel(process.env.SHELL || '/bin/sh', ['-c', `exec ${config.expand(command)}`], {
+    env: environment,
+  });
+  const said = collectText(channel.stderr);
+  return duplexOf(channel, (status) => new Error(`its ProxyCommand ended: ${said() || `status ${status}`}`));
+}
+
+/** A process's stdin and stdout as one stream, which ends with `failure` if the process fails. */
+export function duplexOf(channel: ProcessChannel, failure: (status: number | null) => Error): Duplex {
+  const { stdin, stdout } = channel;
+  const stream = new Duplex({
+    read: () => stdout.resume(),
+    write: (chunk, _encoding, done) => stdin.write(chunk, () => done()),
+    final: (done) => stdin.end(() => done()),
+    destroy(error, done) {
+      channel.terminate();
+      done(error);
+    },
+  });
+  stdout.on('data', (chunk) => stream.push(chunk) || stdout.pause());
+  stdout.on('end', async () => {
+    await channel.ended;
+    if (channel.status() === 0) stream.push(null);
+    else stream.destroy(failure(channel.status()));
+  });
+  return stream;
+}
+
+function timedOut(config: SshConfig): Error {
+  return new Error(`no answer within ${config.timeoutSeconds} seconds`);
+}
+
+function describe(error: unknown): string {
+  const { errno, syscall, message }: NodeJS.ErrnoException = error instanceof AggregateError ? error.errors[0] : error;
+  if (syscall === 'getaddrinfo') return 'the name cannot be resolved';
+  return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
+}
