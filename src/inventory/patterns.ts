@@ -13,7 +13,7 @@ export interface PatternScope {
   unmatched(term: string): void;
 }
 
-const SUBSCRIPT = /^(.+)\[(?:(-?\d+)|(\d*)[:-](\d*))\]$/;
+const SUBSCRIPT = /^(.+)\[(?:(-?\d+)|(\d+)[:-](\d*))\]$/;
 
 /** The terms of a pattern, which commas separate or, where it has none, colons. */
 export function splitPattern(pattern: string | readonly string[]): string[] {
