@@ -32,13 +32,19 @@ export async function startShell(link: Link, become: Become | undefined, wantsTe
   }
 }
 
+/** What was last printed on one stream. Until the login is over it is a banner or a profile, and never a prompt. */
+interface Voice {
+  said: string;
+  loggedIn: boolean;
+}
+
 /** The exchange up to the first word of the long-lived shell. */
 class Greeting {
   readonly pid: Promise<number>;
   private resolve!: (pid: number) => void;
   private reject!: (error: unknown) => void;
-  private said = '';
-  private loggedIn = false;
+  private readonly voices: Voice[] = [];
+  private became = false;
   private readiesDue: number;
 
   constructor(
@@ -51,7 +57,7 @@ class Greeting {
     this.readiesDue = terminal ? 1 : 2;
     const seconds = link.timeoutSeconds + START_GRACE_SECONDS;
     const timer = setTimeout(() => this.giveUp(`no answer within ${seconds} seconds`, false), seconds * 1000);
-    const listeners = [this.listen(channel.stdout, terminal), this.listen(channel.stderr, !terminal)];
+    const listeners = [this.listen(channel.stdout), this.listen(channel.stderr)];
     this.pid = new Promise<number>((resolve, reject) => {
       this.resolve = resolve;
       this.reject = reject;
@@ -71,50 +77,54 @@ class Greeting {
     const became = `printf "${marks.format(BECAME)}"`;
     const script = terminal ? `stty raw -echo -iexten; ${became}; cat | ${shell}` : `${became}; exec ${shell}`;
     const command = commandLine(escalation.command(script));
-    return `${marks.print(LOGGED_IN)} >&2; exec ${command}`;
+    return `${this.onEachStream(marks.print(LOGGED_IN))}; exec ${command}`;
   }
 
-  /** `hasPrompts` tells the stream on which the become program speaks. */
-  private listen(stream: Channel['stdout'], hasPrompts: boolean): () => void {
+  private listen(stream: Channel['stdout']): () => void {
+    const voice = { said: '', loggedIn: false };
+    this.voices.push(voice);
     const reader = new FrameReader(this.marks, {
-      data: (chunk) => this.hear(chunk, hasPrompts),
-      mark: (word) => this.advance(word),
+      data: (chunk) => this.hear(voice, chunk),
+      mark: (word) => this.advance(voice, word),
     });
     const push = (chunk: Buffer): void => reader.push(chunk);
     stream.on('data', push);
     return () => stream.off('data', push);
   }
 
-  private hear(chunk: Buffer, hasPrompts: boolean): void {
-    // BusyBox's su prompts on stdout; a login profile may still be printing there, so it only counts if it is a prompt.
-    const text = chunk.toString();
-    if (hasPrompts || !this.loggedIn) this.said = (this.said + text).slice(-MAX_SAID_CHARACTERS);
-    if (!this.loggedIn) return;
+  private hear(voice: Voice, chunk: Buffer): void {
+    voice.said = (voice.said + chunk.toString()).slice(-MAX_SAID_CHARACTERS);
+    if (!voice.loggedIn || this.became) return;
     try {
-      const answer = this.escalation?.answer(hasPrompts ? this.said : text);
+      const answer = this.escalation?.answer(voice.said);
       if (answer === undefined) return;
-      this.said = '';
+      voice.said = '';
       this.channel.stdin.write(answer);
     } catch (error) {
       this.reject(error);
     }
   }
 
-  private advance(word: string): void {
+  private advance(voice: Voice, word: string): void {
     if (word === LOGGED_IN) {
-      this.loggedIn = true;
-      this.said = '';
+      voice.loggedIn = true;
+      voice.said = '';
     } else if (word === BECAME) {
-      const ready = `printf '${this.marks.format(`${READY}%d`)}' $$`;
-      this.channel.stdin.write(this.terminal ? `${ready}\n` : `${ready}; ${ready} >&2\n`);
+      this.became = true;
+      this.channel.stdin.write(`${this.onEachStream(`printf '${this.marks.format(`${READY}%d`)}' $$`)}\n`);
     } else if (--this.readiesDue === 0) {
       this.resolve(Number(word.slice(READY.length)));
     }
   }
 
+  private onEachStream(print: string): string {
+    return this.terminal ? print : `${print}; ${print} >&2`;
+  }
+
   private giveUp(cause: string | undefined, isLinkAtFault: boolean): void {
-    const said = [this.said.trim(), cause].filter(Boolean).join('; ');
-    if (this.escalation && this.loggedIn && !isLinkAtFault) this.reject(this.escalation.failure(said));
+    const said = [...this.voices.map((voice) => voice.said.trim()), cause].filter(Boolean).join('; ');
+    const loggedIn = this.voices.some((voice) => voice.loggedIn);
+    if (this.escalation && loggedIn && !isLinkAtFault) this.reject(this.escalation.failure(said));
     else this.reject(new UnreachableError(`No shell started on ${this.link.name}: ${said || 'the session ended'}`));
   }
 }
