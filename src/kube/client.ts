@@ -1,0 +1,191 @@
+import { once } from 'node:events';
+import { type Agent, type IncomingMessage, request } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, UserError } from '../errors.ts';
+import { dumpJson, parseJson } from '../values/json.ts';
+import { type Dict, isDict, type Value } from '../values/value.ts';
+import { ApiError, isTransient, NoAnswerError } from './api-error.ts';
+import type { Endpoint } from './endpoint.ts';
+import { textAt } from './fields.ts';
+import { DialError } from './tunnel.ts';
+
+export type Query = Readonly<Record<string, string | undefined>>;
+
+export interface ApiRequest {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  readonly path: string;
+  readonly query?: Query;
+  readonly body?: Value;
+  readonly contentType?: string;
+  /**
+   * When a failed request is sent again: `always` if twice does no harm (the default), `if-unseen` only where the
+   * server cannot have acted on it, `never` for callers that have a loop of their own.
+   */
+  readonly retry?: 'always' | 'if-unseen' | 'never';
+  readonly timeoutMs?: number;
+}
+
+/** The task on whose behalf requests are made. */
+export interface Caller {
+  readonly signal?: AbortSignal;
+  warn(message: string): void;
+  progress(message: string): void;
+}
+
+/** The server gives up on a request after 60 seconds, and its own message is the better one. */
+const WRITE_TIMEOUT_MS = 65_000;
+const READ_TIMEOUT_MS = 30_000;
+const RETRY_DELAYS_MS = [100, 400, 1000, 2000, 4000];
+/** No new attempt starts later than this after the first. */
+const RETRY_WINDOW_MS = 45_000;
+const MAX_RETRY_AFTER_MS = 10_000;
+const MAX_QUOTED_CHARACTERS = 300;
+
+export class ApiClient {
+  private readonly warned = new Set<string>();
+
+  constructor(
+    readonly endpoint: Endpoint,
+    private readonly agent: Agent,
+    readonly caller: Caller,
+  ) {}
+
+  async send(call: ApiRequest): Promise<Dict> {
+    const giveUp = Date.now() + RETRY_WINDOW_MS;
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await this.sendOnce(call);
+      } catch (error) {
+        const delay = RETRY_DELAYS_MS[attempt];
+        if (delay === undefined || Date.now() > giveUp || !mayRetry(call, error)) throw error;
+        this.caller.progress(`retrying: ${messageOf(error)}`);
+        const asked = error instanceof ApiError ? error.retryAfterSeconds * 1000 : 0;
+        await this.pause(Math.max(delay, Math.min(asked, MAX_RETRY_AFTER_MS)));
+      }
+    }
+  }
+
+  /** The JSON lines of an answer, as they come. */
+  async *stream(call: ApiRequest): AsyncGenerator<Dict> {
+    try {
+      const response = await this.open(call);
+      let unfinished = '';
+      for await (const chunk of response.setEncoding('utf8')) {
+        const lines = (unfinished + chunk).split('\n');
+        unfinished = lines.pop() ?? '';
+        for (const line of lines) if (line) yield this.decode(line);
+      }
+    } catch (error) {
+      throw this.explain(error);
+    }
+  }
+
+  async pause(milliseconds: number): Promise<void> {
+    const { signal } = this.caller;
+    await sleep(milliseconds, undefined, { signal }).catch(() => signal?.throwIfAborted());
+  }
+
+  private async sendOnce(call: ApiRequest): Promise<Dict> {
+    try {
+      return this.decode(await text(await this.open(call)));
+    } catch (error) {
+      throw this.explain(error);
+    }
+  }
+
+  private async open(call: ApiRequest): Promise<IncomingMessage> {
+    const url = new URL(this.endpoint.server + call.path);
+    for (const [name, value] of Object.entries(call.query ?? {})) if (value) url.searchParams.set(name, value);
+    const body = call.body === undefined ? undefined : Buffer.from(dumpJson(call.body, { ensureAscii: false }));
+    const timeout = AbortSignal.timeout(call.timeoutMs ?? (call.method === 'GET' ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS));
+    const outgoing = request({
+      agent: this.agent,
+      method: call.method,
+      path: url.pathname + url.search,
+      headers: {
+        ...this.endpoint.headers,
+        host: url.host,
+        accept: 'application/json',
+        'user-agent': 'deployctl',
+        ...(body && { 'content-type': call.contentType ?? 'application/json', 'content-length': body.length }),
+      },
+    });
+    const response = await answerTo(outgoing.end(body), [timeout, this.caller.signal]);
+    this.passOnWarnings(response);
+    if ((response.statusCode ?? 0) >= 300) throw refusal(response, await text(response));
+    return response;
+  }
+
+  private decode(body: string): Dict {
+    const answer = parseMapping(body);
+    if (answer) return answer;
+    throw new UserError(`${this.endpoint.server} did not answer in JSON.`, { hint: 'Is it a Kubernetes API server?' });
+  }
+
+  /** The server names unknown fields and deprecated versions in `Warning` headers. */
+  private passOnWarnings(response: IncomingMessage): void {
+    for (const header of response.headersDistinct.warning ?? []) {
+      const message = /^299 \S+ "(.*)"$/.exec(header)?.[1]?.replace(/\\(.)/g, '$1');
+      if (!message || this.warned.has(message)) continue;
+      this.warned.add(message);
+      this.caller.warn(message);
+    }
+  }
+
+  private explain(error: unknown): unknown {
+    const { signal } = this.caller;
+    if (signal?.aborted) return signal.reason;
+    if (error instanceof UserError && !(error instanceof DialError)) return error;
+    return new NoAnswerError(`No answer from the API server at ${this.endpoint.server}: ${messageOf(error)}`, {
+      cause: error,
+      hint: error instanceof DialError ? error.hint : undefined,
+    });
+  }
+}
+
+/** Any of the signals ends the request, whether it is still connecting or already being answered. */
+async function answerTo(
+  outgoing: ReturnType<typeof request>,
+  signals: readonly (AbortSignal | undefined)[],
+): Promise<IncomingMessage> {
+  const abandoned = new AbortController();
+  const abandon = (): void => {
+    outgoing.destroy(new Error('timed out'));
+    abandoned.abort();
+  };
+  for (const signal of signals) {
+    signal?.addEventListener('abort', abandon);
+    outgoing.once('close', () => signal?.removeEventListener('abort', abandon));
+  }
+  // An error after the answer has begun also reaches whoever reads the answer.
+  outgoing.on('error', () => {});
+  try {
+    const [response] = await once(outgoing, 'response', { signal: abandoned.signal });
+    return response;
+  } catch (error) {
+    throw abandoned.signal.aborted ? new Error('timed out') : error;
+  }
+}
+
+function mayRetry({ retry = 'always' }: ApiRequest, error: unknown): boolean {
+  if (retry !== 'if-unseen') return retry === 'always' && isTransient(error);
+  if (error instanceof ApiError) return error.status === 429;
+  return error instanceof NoAnswerError && error.cause instanceof DialError;
+}
+
+function parseMapping(body: string): Dict | undefined {
+  try {
+    const value = parseJson(body);
+    return isDict(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function refusal({ statusCode = 0, statusMessage = '', headers }: IncomingMessage, body: string): ApiError {
+  const details = parseMapping(body) ?? new Map();
+  const message = textAt(details, 'message') ?? body.trim().slice(0, MAX_QUOTED_CHARACTERS);
+  const retryAfter = Number(headers['retry-after']) || 0;
+  return new ApiError(`${message} (${statusCode} ${statusMessage})`, statusCode, statusMessage, details, retryAfter);
+}

@@ -1,0 +1,25 @@
+import { type Dict, isDict, type Value } from '../../values/value.ts';
+
+export const HIDDEN_FIELDS = {
+  type: 'list',
+  elements: 'str',
+  description:
+    'Fields to leave out of the result and the diff, such as `metadata.annotations[a.b/c]` or `spec.env[0]`.',
+} as const;
+
+export function hideFields(object: Dict, fields: readonly string[] = []): Dict {
+  return fields.reduce((shown, field) => {
+    const path = [...field.matchAll(/\[([^\]]*)\]|[^.[]+/g)].map(([whole, bracketed]) => bracketed ?? whole);
+    return without(shown, path) as Dict;
+  }, object);
+}
+
+function without(value: Value, [step, ...rest]: readonly string[]): Value {
+  const inside = (item: Value, key: unknown): Value[] => {
+    if (String(key) !== step) return [item];
+    return rest.length === 0 ? [] : [without(item, rest)];
+  };
+  if (Array.isArray(value)) return value.flatMap(inside);
+  if (!isDict(value)) return value;
+  return new Map([...value].flatMap(([key, item]) => inside(item, key).map((kept) => [key, kept] as const)));
+}

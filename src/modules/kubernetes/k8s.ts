@@ -1,0 +1,165 @@
+import { UserError } from '../../errors.ts';
+import type { Cluster } from '../../kube/cluster.ts';
+import type { Strategy } from '../../kube/converge.ts';
+import { describeObject, nameOf, textAt } from '../../kube/fields.ts';
+import { matchesLabels } from '../../kube/labels.ts';
+import { dictFromPlain } from '../../values/plain.ts';
+import type { Dict } from '../../values/value.ts';
+import { type Arguments, defineModule } from '../contract.ts';
+import { ACCESS_PARAMETERS, connect, UNSUPPORTED_ACCESS } from './access.ts';
+import { DEFINITION_PARAMETERS, readDefinitions, withHashedName } from './definitions.ts';
+import { HIDDEN_FIELDS } from './hidden-fields.ts';
+import { collectionOf } from './object-change.ts';
+import { ObjectSteps } from './object-steps.ts';
+import { checkSuboptions } from './suboptions.ts';
+import { readWaiting, WAIT_PARAMETERS } from './waiting.ts';
+
+const parameters = {
+  state: {
+    type: 'str',
+    default: 'present',
+    choices: ['present', 'absent', 'patched'],
+    description: '`patched` changes an object only if it exists.',
+  },
+  ...DEFINITION_PARAMETERS,
+  template: {
+    type: 'raw',
+    description: "A template on the controller, a mapping of its `path` and `template`'s switches, or a list of these.",
+  },
+  generate_name: { type: 'str', description: 'The start of a name that the server completes.' },
+  append_hash: {
+    type: 'bool',
+    default: false,
+    description: "End a ConfigMap's or Secret's name in a hash of its data.",
+  },
+  apply: {
+    type: 'bool',
+    default: false,
+    description: 'Also remove the fields that the last apply set and this one omits.',
+  },
+  server_side_apply: { type: 'dict', description: 'With `apply`: `field_manager` and `force_conflicts`.' },
+  force: { type: 'bool', default: false, description: 'Replace an existing object instead of patching it.' },
+  merge_type: {
+    type: 'list',
+    elements: 'str',
+    choices: ['merge', 'strategic-merge'],
+    description: 'The kinds of patch to try, in order. Default: `strategic-merge`, then `merge`.',
+  },
+  label_selectors: {
+    type: 'list',
+    elements: 'str',
+    description: 'Act only on objects with these labels. With `state: absent` and no name, delete all that have them.',
+  },
+  delete_all: {
+    type: 'bool',
+    default: false,
+    aliases: ['all'],
+    description: 'Delete every object of `kind` in `namespace`.',
+  },
+  delete_options: { type: 'dict', description: '`propagationPolicy`, `gracePeriodSeconds` and `preconditions`.' },
+  continue_on_error: { type: 'bool', default: false, description: "Put an object's failure in its result, and go on." },
+  hidden_fields: HIDDEN_FIELDS,
+  ...WAIT_PARAMETERS,
+  ...ACCESS_PARAMETERS,
+} as const;
+type K8sArguments = Arguments<typeof parameters>;
+
+const SERVER_SIDE_APPLY = {
+  field_manager: { type: 'str', required: true, description: 'Who owns the applied fields.' },
+  force_conflicts: { type: 'bool', default: false, description: 'Take over fields that others own.' },
+} as const;
+
+const DELETE_OPTIONS = {
+  propagationPolicy: { type: 'str', choices: ['Foreground', 'Background', 'Orphan'], description: 'For dependents.' },
+  gracePeriodSeconds: { type: 'int', description: 'How long a pod has to end.' },
+  preconditions: { type: 'dict', description: 'What the object must be.' },
+} as const;
+
+const PRECONDITIONS = {
+  resourceVersion: { type: 'str', description: 'Its version.' },
+  uid: { type: 'str', description: 'Its uid.' },
+} as const;
+
+function chooseStrategy(args: K8sArguments): Strategy {
+  if (args.apply && args.merge_type) throw new UserError('parameters are mutually exclusive: merge_type|apply');
+  if (args.apply && args.server_side_apply?.size) {
+    const options = checkSuboptions('server_side_apply', SERVER_SIDE_APPLY, args.server_side_apply);
+    return { kind: 'server-apply', manager: options.field_manager, force: options.force_conflicts };
+  }
+  if (args.apply) return { kind: 'client-apply' };
+  if (args.force) return { kind: 'replace' };
+  const types = (args.merge_type ?? ['strategic-merge', 'merge']).map((type) =>
+    type === 'merge' ? type : 'strategic-merge',
+  );
+  return { kind: 'patch', types };
+}
+
+function readDeleteOptions(given: Dict | undefined): Dict {
+  const options = checkSuboptions('delete_options', DELETE_OPTIONS, given);
+  const preconditions = options.preconditions && checkSuboptions('preconditions', PRECONDITIONS, options.preconditions);
+  return dictFromPlain({ ...options, preconditions });
+}
+
+/** The objects that a definition without a name stands for. */
+async function expand(definition: Dict, args: K8sArguments, cluster: Cluster): Promise<Dict[]> {
+  if (nameOf(definition)) return [definition];
+  const generated = args.state === 'present' && !args.apply && textAt(definition, 'metadata', 'generateName');
+  if (generated) return [definition];
+  const byKindAlone = [args.resource_definition, args.src, args.template].every((source) => source === undefined);
+  if (args.state !== 'absent' || !(args.label_selectors?.length || (args.delete_all && byKindAlone))) {
+    throw new UserError(`The ${textAt(definition, 'kind')} has no name.`, {
+      hint: 'Give metadata.name. To delete many objects, give `label_selectors` or `delete_all`.',
+    });
+  }
+  const collection = await collectionOf(definition, cluster);
+  return (await collection.list({ labels: args.label_selectors })).items;
+}
+
+/** What is to be deleted is chosen by its live labels, and what is to be written by those of its definition. */
+async function isSelected(definition: Dict, args: K8sArguments, cluster: Cluster): Promise<boolean> {
+  const selectors = args.label_selectors ?? [];
+  if (selectors.length === 0 || args.state !== 'absent') return matchesLabels(definition, selectors);
+  const collection = await collectionOf(definition, cluster);
+  const live = await collection.get(nameOf(definition) ?? '');
+  return !live || matchesLabels(live, selectors);
+}
+
+export default defineModule({
+  name: 'kubernetes.core.k8s',
+  summary: 'Create, change and delete Kubernetes objects.',
+  notes: [
+    'The kubeconfig is read on the host, and the calls go through the connection to it. The host needs no Python or kubectl.',
+    'Whether an object would change is asked of the server, by a dry run.',
+  ],
+  parameters,
+  unsupported: ['validate', ...UNSUPPORTED_ACCESS],
+  mutuallyExclusive: [
+    ['resource_definition', 'src', 'template'],
+    ['name', 'generate_name'],
+  ],
+  returns: {
+    result: 'The object. For several, `result.results` holds the return values of each.',
+    method: '`create`, `update`, `apply`, `replace` or `delete`.',
+    duration: 'The seconds spent waiting.',
+  },
+  async plan(args, context) {
+    const intent = {
+      state: args.state,
+      strategy: chooseStrategy(args),
+      deleteOptions: readDeleteOptions(args.delete_options),
+      waiting: readWaiting(args),
+      hidden: args.hidden_fields,
+      continueOnError: args.continue_on_error,
+    };
+    const definitions = await readDefinitions(args, context);
+    const cluster = await connect(args, context);
+    const steps = new ObjectSteps(cluster, intent, context);
+    for (const written of definitions) {
+      for (const definition of await expand(args.append_hash ? withHashedName(written) : written, args, cluster)) {
+        if (await isSelected(definition, args, cluster)) await steps.add(definition);
+        else steps.passOver(`${describeObject(definition)} filtered by label_selectors.`);
+      }
+    }
+    return steps.plan();
+  },
+});
