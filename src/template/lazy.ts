@@ -1,4 +1,4 @@
-import type { Key, Value } from '../values/value.ts';
+import { type Key, Tuple, tuple, type Value } from '../values/value.ts';
 
 /** A mapping whose entries are worked out when first read. Whatever needs all of them makes it an ordinary one. */
 export class LazyDict extends Map<Key, Value> {
@@ -82,4 +82,41 @@ export class LazyDict extends Map<Key, Value> {
     for (const [key, value] of entries) if (value !== undefined) super.set(key, value);
     this.complete = true;
   }
+}
+
+/** All the variables of a host, as `vars` and `hostvars[name]` are. */
+export class VariablesView extends LazyDict {}
+
+/** A real array whose items are worked out when first read. */
+export function lazyList<T>(sources: readonly T[], compute: (source: T) => Value): Value[] {
+  const list: Value[] = [];
+  sources.forEach((source, index) => {
+    const set = (value: Value): Value => {
+      Object.defineProperty(list, index, { value, writable: true });
+      return value;
+    };
+    Object.defineProperty(list, index, { configurable: true, enumerable: true, get: () => set(compute(source)), set });
+  });
+  return list;
+}
+
+/** A copy that may be changed at any depth. Mappings are copied only as far as they are read. */
+export function privateCopy(value: Value): Value {
+  if (Array.isArray(value)) return mapItems(value, privateCopy);
+  if (!(value instanceof Map)) return value;
+  const copyEntry = (key: Key): Value | undefined => {
+    const entry = value.get(key);
+    return entry === undefined ? undefined : privateCopy(entry);
+  };
+  return new LazyDict(
+    () => value.keys(),
+    copyEntry,
+    (key) => value.has(key),
+  );
+}
+
+/** Like `map`, but a tuple stays one. */
+export function mapItems<T>(list: readonly T[], convert: (item: T) => Value): Value[] {
+  const items = list.map((item) => convert(item));
+  return list instanceof Tuple ? tuple(items) : items;
 }

@@ -25,9 +25,13 @@ export type DataMap = Map<Key, Data>;
 const TEMPLATE_SYNTAX = /\{[{%#]|^#jinja2:/;
 const authoredTexts = new Set<string>();
 
+export function hasTemplateSyntax(text: string): boolean {
+  return TEMPLATE_SYNTAX.test(text);
+}
+
 /** Marks text as the user's own. Call it only on what was read from their files or flags. */
 export function authored(text: string, position?: Position): string | TemplateText {
-  if (TEMPLATE_SYNTAX.test(text)) return new TemplateText(text, position);
+  if (hasTemplateSyntax(text)) return new TemplateText(text, position);
   authoredTexts.add(text);
   return text;
 }

@@ -3,7 +3,7 @@ import { decodeEscapes } from '../../values/escapes.ts';
 import type { Key } from '../../values/value.ts';
 import { MAX_SYNTAX_DEPTH } from '../limits.ts';
 import { TemplateSyntaxError, type Token } from './lexer.ts';
-import { type Expression, makeNode, type Node, type Place } from './tree.ts';
+import { type Comparison, type Expression, makeNode, type Node, type Place } from './tree.ts';
 
 const CONSTANTS = new Map<string, Key>([
   ['true', true],
@@ -13,7 +13,7 @@ const CONSTANTS = new Map<string, Key>([
   ['none', null],
   ['None', null],
 ]);
-const COMPARISONS = ['==', '!=', '<', '<=', '>', '>='];
+const COMPARISONS: readonly Comparison[] = ['==', '!=', '<', '<=', '>', '>='];
 /** From the loosest to the tightest. In Jinja `~` binds more tightly than `+`. */
 const BINARY_LEVELS: readonly Readonly<Record<string, 'Add' | 'Sub' | 'Concat' | 'Mul' | 'Div' | 'FloorDiv' | 'Mod'>>[] = [
   { '+': 'Add', '-': 'Sub' },
@@ -127,9 +127,9 @@ export class ExpressionParser extends Parser {
     return ops.length > 0 ? makeNode('Compare', expr, { expr, ops }) : expr;
   }
 
-  private takeComparison(): string | undefined {
-    const { type, value } = this.peek();
-    if (type === 'operator' && COMPARISONS.includes(value)) return this.expect(type).value;
+  private takeComparison(): Comparison | undefined {
+    const symbol = COMPARISONS.find((each) => this.skipValue('operator', each));
+    if (symbol) return symbol;
     if (this.skipSymbol('in')) return 'in';
     if (!this.skipSymbol('not')) return undefined;
     this.expectWord('in');

@@ -12,7 +12,8 @@ type Binary = { left: Expression; right: Expression };
 type Items = { children: Expression[] };
 type Applied = { name: Node<'Symbol'>; input: Expression; args: Node<'Arguments'> };
 export type Body = Node<'NodeList'>;
-export type ArithmeticKind = 'Add' | 'Sub' | 'Mul' | 'Div' | 'FloorDiv' | 'Mod' | 'Pow';
+export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | 'not in';
+type ArithmeticKind = 'Add' | 'Sub' | 'Mul' | 'Div' | 'FloorDiv' | 'Mod' | 'Pow';
 
 interface ExpressionFields extends Record<ArithmeticKind | 'And' | 'Or' | 'Concat', Binary> {
   Literal: { value: Key };
@@ -36,7 +37,7 @@ interface ExpressionFields extends Record<ArithmeticKind | 'And' | 'Or' | 'Conca
 }
 
 interface StatementFields {
-  Output: { children: (Expression | Node<'TemplateData'>)[] };
+  Output: { children: [Expression | Node<'TemplateData'>] };
   NodeList: { children: Statement[] };
   If: { cond: Expression; body: Body; else_: Body | Node<'If'> | null };
   For: {
@@ -62,7 +63,7 @@ interface StatementFields {
 interface Fields extends ExpressionFields, StatementFields {
   TemplateData: { value: string };
   Pair: { key: Expression; value: Expression };
-  CompareOperand: { type: string; expr: Expression };
+  CompareOperand: { type: Comparison; expr: Expression };
   Arguments: {
     positional: Expression[];
     named: Node<'NamedArgument'>[];

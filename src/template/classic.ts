@@ -1,0 +1,80 @@
+import { parseBoolean } from '../values/boolean.ts';
+import { isNumeric } from '../values/compare.ts';
+import type { Data } from '../values/data.ts';
+import { parsePythonLiteral } from '../values/literal.ts';
+import { str, truthy } from '../values/python.ts';
+import { Tuple, type Undefined, type Value } from '../values/value.ts';
+import { Range } from './objects.ts';
+import type { Rules, Written } from './rules.ts';
+import { OMIT_TEXT, type Settling, settle } from './settle.ts';
+
+const LONE_VARIABLE = /^\{\{\s*(\w+)\s*\}\}\n?$/;
+const LOOKS_LIKE_DATA = /^(?:[[{]|(?:True|False)$)/;
+/** What these give stays text even if it looks like data. Their fully qualified names have no such effect. */
+const TEXT_FILTERS = new Set(['string', 'to_json', 'to_nice_json', 'to_yaml', 'to_nice_yaml']);
+const FILTERS_PASSING_UNDEFINED = /(?:^|\.)(?:from_yaml|from_yaml_all|shuffle)$/;
+const TESTS_FALSE_FOR_UNDEFINED = /(?:^|\.)(?:none|string|mapping|number|sequence|boolean|true|false|integer|float|sameas)$/;
+const AS_WRITTEN: Settling = { keepTuples: true, keepOmit: true, unrollRanges: true, views: 'defined' };
+
+/**
+ * Ansible marks such text with a type of its own, which outlives `set_fact`. Ours are plain strings, so they are known
+ * by their content: for the whole run if they are long enough to be told apart, else (`[]`, `True`) for one task.
+ */
+const keptForRun = new Set<string>();
+const LONGEST_COMMON_TEXT = 'False'.length;
+
+/** The templating of ansible-core 2.18 and before: a result is text, unless it looks like a list, mapping or boolean. */
+export class ClassicRules implements Rules {
+  readonly omit = OMIT_TEXT;
+  readonly lazy = false;
+  readonly splicesConditions = true;
+  readonly results: Settling = { ...AS_WRITTEN, keepOmit: false };
+  readonly loopItems = AS_WRITTEN;
+  readonly none = '';
+  private keptForTask: Set<string> | undefined;
+
+  /** `{{ name }}` alone keeps the type of a number, boolean or None that is stored as one. */
+  shortcut(source: string, stored: (name: string) => Data | undefined): Value | undefined {
+    const name = LONE_VARIABLE.exec(source)?.[1];
+    const data = name === undefined ? undefined : stored(name);
+    return data === null || (typeof data !== 'object' && data !== undefined && isNumeric(data)) ? data : undefined;
+  }
+
+  print(value: Value): string {
+    return str(Array.isArray(value) || value instanceof Map || value instanceof Range ? settle(value, AS_WRITTEN) : value);
+  }
+
+  join(written: Written): Value {
+    const { first } = written;
+    if (written.count === 1) {
+      // Printing these and reading them back would give the same.
+      const isData = first instanceof Map || first instanceof Range || (Array.isArray(first) && !(first instanceof Tuple));
+      if (isData) return settle(first, { ...AS_WRITTEN, views: 'lazy' });
+      if (typeof first === 'string' && (this.keptForTask?.has(first) || keptForRun.has(first))) return first;
+    }
+    const { text } = written;
+    return LOOKS_LIKE_DATA.test(text) ? (parsePythonLiteral(text, { jsonWords: true }) ?? text) : text;
+  }
+
+  noteFiltered(filter: string, result: Value): void {
+    if (typeof result !== 'string' || !TEXT_FILTERS.has(filter) || !LOOKS_LIKE_DATA.test(result)) return;
+    this.keptForTask ??= new Set();
+    (result.length > LONGEST_COMMON_TEXT ? keptForRun : this.keptForTask).add(result);
+  }
+
+  onUndefined(kind: 'filter' | 'test', name: string, input: Undefined): Value {
+    if (kind === 'test') return TESTS_FALSE_FOR_UNDEFINED.test(name) ? false : input.raise();
+    return FILTERS_PASSING_UNDEFINED.test(name) ? input : input.raise();
+  }
+
+  call(_args: readonly Value[], compute: () => Value): Value {
+    return compute();
+  }
+
+  decide(value: Value, warn: (message: string) => void): boolean {
+    if (typeof value === 'string' && value !== '' && parseBoolean(value) === false) {
+      warn(`This condition is the text '${value}', which counts as true. Use the bool filter to read it as false.`);
+    }
+    return truthy(value);
+  }
+}

@@ -1,0 +1,189 @@
+import { compare, contains, equal, findKey } from '../../values/compare.ts';
+import { hasTemplateSyntax } from '../../values/data.ts';
+import { defined, str, toKey, truthy } from '../../values/python.ts';
+import { type Dict, tuple, type Value } from '../../values/value.ts';
+import { getAttribute, getItem, getSlice } from '../access.ts';
+import { BLANK, unblank } from '../objects.ts';
+import { add, applySign, divide, floorDivide, modulo, multiply, power, subtract } from '../operators.ts';
+import { type Body, constantText, type Expression, type Node } from '../syntax/tree.ts';
+import { callValue, compileArguments } from './calls.ts';
+import type { Evaluate, Execute, Frame } from './frame.ts';
+import { compileMacro } from './macros.ts';
+
+const BINARY = {
+  Add: add,
+  Sub: subtract,
+  Mul: multiply,
+  Div: divide,
+  FloorDiv: floorDivide,
+  Mod: modulo,
+  Pow: power,
+  Concat: (a: Value, b: Value): Value => str(a) + str(b),
+};
+
+const COMPARISONS: Readonly<Record<Node<'CompareOperand'>['type'], (a: Value, b: Value) => boolean>> = {
+  '==': equal,
+  '!=': (a, b) => !equal(a, b),
+  '<': (a, b) => compare(a, b, '<') < 0,
+  '<=': (a, b) => compare(a, b, '<=') <= 0,
+  '>': (a, b) => compare(a, b, '>') > 0,
+  '>=': (a, b) => compare(a, b, '>=') >= 0,
+  in: (a, b) => contains(b, a),
+  'not in': (a, b) => !contains(b, a),
+};
+
+export const LOOKUP_FUNCTIONS: ReadonlySet<string> = new Set(['lookup', 'query', 'q']);
+
+export const isTrue = (value: Value): boolean => truthy(unblank(value));
+
+/** Turns expressions into closures. */
+export class ExpressionCompiler {
+  /** `quoted` says what becomes of a template inside a string: Ansible renders those in conditions and lookups. */
+  constructor(
+    readonly compileBody: (body: Body) => Execute,
+    private readonly quoted?: 'condition' | 'lookup',
+  ) {}
+
+  readonly compile = (node: Expression): Evaluate => {
+    switch (node.typename) {
+      case 'Literal':
+        return this.literal(node);
+      case 'Symbol': {
+        const name = node.value;
+        return (frame) => frame.resolve(name, node);
+      }
+      case 'Array':
+      case 'Tuple':
+        return this.sequence(node);
+      case 'Dict':
+        return this.dict(node);
+      case 'LookupVal':
+        return this.member(node);
+      case 'Slice':
+        return this.slice(node);
+      case 'FunCall':
+        return this.call(node);
+      case 'Filter':
+      case 'Is':
+        return this.application(node);
+      case 'InlineIf':
+        return this.choice(node);
+      case 'Compare':
+        return this.comparison(node);
+      case 'Not':
+      case 'Neg':
+      case 'Pos':
+        return this.unary(node);
+      case 'Capture': {
+        const body = this.compileBody(node.body);
+        return (frame) => frame.child().capture(body);
+      }
+      case 'Caller':
+        return compileMacro('caller', node, this.compile, this.compileBody);
+      default:
+        return this.binary(node);
+    }
+  };
+
+  private literal(node: Node<'Literal'>): Evaluate {
+    const { value } = node;
+    const { quoted } = this;
+    if (!quoted || typeof value !== 'string' || !hasTemplateSyntax(value)) return () => value;
+    return (frame) => {
+      const { rules } = frame.surroundings;
+      const result = frame.surroundings.renderQuoted(value, frame.positionOf(node));
+      return quoted === 'condition' && rules.splicesConditions ? rules.print(result ?? '') : result;
+    };
+  }
+
+  private sequence(node: Node<'Array' | 'Tuple'>): Evaluate {
+    const items = node.children.map(this.compile);
+    const list = (frame: Frame): Value[] => items.map((item) => item(frame));
+    return node.typename === 'Tuple' ? (frame) => tuple(list(frame)) : list;
+  }
+
+  private dict(node: Node<'Dict'>): Evaluate {
+    const entries = node.children.map((pair) => [this.compile(pair.key), this.compile(pair.value)] as const);
+    return (frame) => {
+      const dict: Dict = new Map();
+      for (const [key, value] of entries) {
+        const written = toKey(key(frame));
+        dict.set(findKey(dict, written) ?? written, value(frame));
+      }
+      return dict;
+    };
+  }
+
+  private member(node: Node<'LookupVal'>): Evaluate {
+    const target = this.compile(node.target);
+    const name = node.dotted ? constantText(node.val) : undefined;
+    if (name !== undefined) return (frame) => getAttribute(target(frame), name, frame.positionOf(node.val));
+    const key = this.compile(node.val);
+    return (frame) => getItem(target(frame), key(frame), frame.positionOf(node.val));
+  }
+
+  private slice(node: Node<'Slice'>): Evaluate {
+    const target = this.compile(node.target);
+    const [start, stop, step] = [node.start, node.stop, node.step].map((bound) => bound && this.compile(bound));
+    return (frame) => getSlice(target(frame), start?.(frame) ?? null, stop?.(frame) ?? null, step?.(frame));
+  }
+
+  private call(node: Node<'FunCall'>): Evaluate {
+    const isLookup = node.name.typename === 'Symbol' && LOOKUP_FUNCTIONS.has(node.name.value);
+    const callee = this.compile(node.name);
+    const args = compileArguments(node.args, isLookup ? new ExpressionCompiler(this.compileBody, 'lookup').compile : this.compile);
+    return (frame) => callValue(callee(frame), args(frame), frame);
+  }
+
+  private application(node: Node<'Filter' | 'Is'>): Evaluate {
+    const name = node.name.value;
+    const input = this.compile(node.input);
+    const args = compileArguments(node.args, this.compile);
+    const apply = node.typename === 'Filter' ? 'applyFilter' : 'runTest';
+    return (frame) => {
+      const value = input(frame);
+      const { positional, named } = args(frame);
+      return frame.surroundings[apply](name, value, positional, named);
+    };
+  }
+
+  private choice(node: Node<'InlineIf'>): Evaluate {
+    const [condition, chosen] = [this.compile(node.cond), this.compile(node.body)];
+    const otherwise = node.else_ ? this.compile(node.else_) : () => BLANK;
+    return (frame) => (isTrue(condition(frame)) ? chosen(frame) : otherwise(frame));
+  }
+
+  private comparison(node: Node<'Compare'>): Evaluate {
+    const first = this.compile(node.expr);
+    const steps = node.ops.map(({ type, expr }) => [COMPARISONS[type], this.compile(expr)] as const);
+    return (frame) => {
+      let left = defined(unblank(first(frame)));
+      for (const [holds, operand] of steps) {
+        const right = defined(unblank(operand(frame)));
+        if (!holds(left, right)) return false;
+        left = right;
+      }
+      return true;
+    };
+  }
+
+  private unary(node: Node<'Not' | 'Neg' | 'Pos'>): Evaluate {
+    const operand = this.compile(node.target);
+    if (node.typename === 'Not') return (frame) => !isTrue(operand(frame));
+    const sign = node.typename === 'Neg' ? '-' : '+';
+    return (frame) => applySign(sign, operand(frame));
+  }
+
+  private binary(node: Node<keyof typeof BINARY | 'And' | 'Or'>): Evaluate {
+    const [left, right] = [this.compile(node.left), this.compile(node.right)];
+    if (node.typename === 'And' || node.typename === 'Or') {
+      const stopsAt = node.typename === 'Or';
+      return (frame) => {
+        const value = left(frame);
+        return isTrue(value) === stopsAt ? value : right(frame);
+      };
+    }
+    const operate = BINARY[node.typename];
+    return (frame) => operate(left(frame), right(frame));
+  }
+}

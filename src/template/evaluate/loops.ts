@@ -1,0 +1,109 @@
+import { UserError } from '../../errors.ts';
+import { equal } from '../../values/compare.ts';
+import { iterate } from '../../values/python.ts';
+import { Undefined, type Value } from '../../values/value.ts';
+import { MAX_LOOP_PASSES } from '../limits.ts';
+import { Builtin, TemplateObject, unblank } from '../objects.ts';
+import type { Node } from '../syntax/tree.ts';
+import { compileTarget } from './assignment.ts';
+import { deeper } from './depth.ts';
+import { type ExpressionCompiler, isTrue } from './expressions.ts';
+import type { Execute, Frame } from './frame.ts';
+import type { Output } from './output.ts';
+
+/** The `loop` variable. */
+class Loop extends TemplateObject {
+  readonly typeName = 'LoopContext';
+  index = 0;
+  private lastSeen: Value[] | undefined;
+
+  constructor(
+    private readonly visited: readonly Value[],
+    private readonly depth: number,
+    private readonly recurse: ((items: Value) => Value) | undefined,
+  ) {
+    super();
+  }
+
+  override attribute(name: string): Value | undefined {
+    const { index, depth, visited } = this;
+    switch (name) {
+      case 'index':
+        return BigInt(index + 1);
+      case 'index0':
+        return BigInt(index);
+      case 'revindex':
+        return BigInt(visited.length - index);
+      case 'revindex0':
+        return BigInt(visited.length - index - 1);
+      case 'first':
+        return index === 0;
+      case 'last':
+        return index === visited.length - 1;
+      case 'length':
+        return BigInt(visited.length);
+      case 'depth':
+        return BigInt(depth + 1);
+      case 'depth0':
+        return BigInt(depth);
+      case 'previtem':
+        return index > 0 ? visited[index - 1] : new Undefined('there is no previous item');
+      case 'nextitem':
+        return index < visited.length - 1 ? visited[index + 1] : new Undefined('there is no next item');
+      case 'cycle':
+        return new Builtin(name, (choices) => this.cycle(choices));
+      case 'changed':
+        return new Builtin(name, (values) => this.changed(values));
+      default:
+        return undefined;
+    }
+  }
+
+  override call([items = null]: Value[]): Value {
+    if (!this.recurse) throw new UserError("Only a loop that is marked 'recursive' can be called");
+    return this.recurse(items);
+  }
+
+  private cycle(choices: Value[]): Value {
+    if (choices.length === 0) throw new UserError('loop.cycle() needs something to cycle through');
+    return choices[this.index % choices.length] ?? null;
+  }
+
+  private changed(values: Value[]): boolean {
+    const changed = !this.lastSeen || !equal(this.lastSeen, values);
+    this.lastSeen = values;
+    return changed;
+  }
+}
+
+export function compileFor(node: Node<'For'>, { compile, compileBody }: ExpressionCompiler): Execute {
+  const assign = compileTarget(node.name);
+  const source = compile(node.arr);
+  const test = node.test && compile(node.test);
+  const body = compileBody(node.body);
+  const otherwise = node.else_ && compileBody(node.else_);
+
+  const enter = (outer: Frame, item: Value): Frame => {
+    if (++outer.rendering.loopPasses > MAX_LOOP_PASSES) {
+      throw new UserError(`The loops of this template make more than ${MAX_LOOP_PASSES} passes`);
+    }
+    const frame = outer.child();
+    assign(frame, item);
+    return frame;
+  };
+
+  const visit = (outer: Frame, output: Output, iterable: Value, depth: number): ReturnType<Execute> => {
+    const all = iterate(unblank(iterable));
+    const items = test ? all.filter((item) => isTrue(test(enter(outer, item)))) : all;
+    const recurse = (inner: Value): Value => deeper(() => outer.capture((_, to) => visit(outer, to, inner, depth + 1)));
+    const loop = new Loop(items, depth, node.recursive ? recurse : undefined);
+    for (; loop.index < items.length; loop.index++) {
+      const frame = enter(outer, items[loop.index] ?? null);
+      frame.locals.set('loop', loop);
+      if (body(frame, output) === 'break') break;
+    }
+    return items.length === 0 ? otherwise?.(outer.child(), output) : undefined;
+  };
+
+  return (frame, output) => visit(frame, output, source(frame), 0);
+}
