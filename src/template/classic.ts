@@ -1,7 +1,7 @@
 import { parseBoolean } from '../values/boolean.ts';
 import { isNumeric } from '../values/compare.ts';
 import type { Data } from '../values/data.ts';
-import { parsePythonLiteral } from '../values/literal.ts';
+import { parseLiteral } from '../values/literal.ts';
 import { str, truthy } from '../values/python.ts';
 import { Tuple, type Undefined, type Value } from '../values/value.ts';
 import { Range } from './objects.ts';
@@ -53,7 +53,7 @@ export class ClassicRules implements Rules {
       if (typeof first === 'string' && (this.keptForTask?.has(first) || keptForRun.has(first))) return first;
     }
     const { text } = written;
-    return LOOKS_LIKE_DATA.test(text) ? (parsePythonLiteral(text, { jsonWords: true }) ?? text) : text;
+    return LOOKS_LIKE_DATA.test(text) ? (parseLiteral(text, { jsonWords: true }) ?? text) : text;
   }
 
   noteFiltered(filter: string, result: Value): void {

@@ -69,13 +69,15 @@ export interface FileOptions {
   readonly variables?: ReadonlyMap<string, Value>;
 }
 
-/** Evaluates against one set of variables. Cheap to make: one is made for each host, task and loop item. */
+/** Evaluates against one set of variables. It remembers their values, so make a new one when they change. */
 export interface Templar {
   /**
    * Renders every template inside `data`. The result holds no lazy mapping, no undefined value (that throws an
    * `UndefinedError`) and no entry that is `omit`; it is `OMIT` only if the whole of `data` is.
    */
   render(data: Data): Value;
+  /** As `render`, for the list of a `loop`: under classic rules `omit` stays in the items, to take effect where used. */
+  renderItems(data: Data): Value;
   /** Evaluates a bare expression that the user wrote, as `debug: var=` takes. The result is as for `render`. */
   evaluate(expression: Data, position?: Position): Value;
   /** One entry of `when`, `until`, `that` and the like. */
@@ -83,8 +85,8 @@ export interface Templar {
   /** A variable's rendered value, or `undefined` if it is not defined. */
   variable(name: string): Value | undefined;
   renderFile(path: string, options?: FileOptions): string;
-  /** Runs a lookup on terms that are not yet rendered, as `with_<name>` does. */
-  loopLookup(name: string, terms: Data, position?: Position): Value[];
+  /** Runs a lookup on terms that are not yet rendered, as `with_<name>` does. `first_found` looks in `folder` first. */
+  loopLookup(name: string, terms: Data, position?: Position, folder?: string): Value[];
   /** Where a relative path leads from the task's search path, looking in `folder` (`files`, `templates`, `vars`) first. */
   findFile(folder: string, name: string): string | undefined;
   /** As `findFile`, but throws an error that lists the places searched. */

@@ -82,6 +82,10 @@ export class Blank extends Undefined {
   override toString(): string {
     return '';
   }
+
+  override at(): Undefined {
+    return this;
+  }
 }
 
 export const BLANK: Blank = new Blank("The condition of an inline 'if' was false, and it has no 'else'");

@@ -1,7 +1,8 @@
 import { UserError } from '../errors.ts';
 import { isNumeric } from '../values/compare.ts';
 import { percentFormat } from '../values/format.ts';
-import { MAX_GENERATED_SIZE } from '../values/limits.ts';
+import { checkSize } from '../values/callable.ts';
+import { divideFloored } from '../values/numbers.ts';
 import { defined, typeName } from '../values/python.ts';
 import { PyObject, Tuple, tuple, type Value } from '../values/value.ts';
 import { MAX_INTEGER_BITS } from './limits.ts';
@@ -38,10 +39,6 @@ function divisor<T extends bigint | number>(value: T): T {
   return value;
 }
 
-function checkSize(size: number): void {
-  if (size > MAX_GENERATED_SIZE) throw new UserError(`The result would be longer than ${MAX_GENERATED_SIZE}`);
-}
-
 function checkBits(bits: number): void {
   if (bits > MAX_INTEGER_BITS) throw new UserError(`The result would have more than ${MAX_INTEGER_BITS} bits`);
 }
@@ -51,7 +48,7 @@ const bitsOf = (value: bigint): number => value.toString(16).length * 4;
 function joinSequences(a: Value, b: Value): Value | undefined {
   if (typeof a === 'string' && typeof b === 'string') return a + b;
   if (!Array.isArray(a) || !Array.isArray(b) || a instanceof Tuple !== b instanceof Tuple) return undefined;
-  checkSize(a.length + b.length);
+  checkSize(a.length + b.length, 'the length of the list');
   return a instanceof Tuple ? tuple([...a, ...b]) : [...a, ...b];
 }
 
@@ -59,18 +56,13 @@ function repeat(sequence: Value, count: Value): Value | undefined {
   if (typeof count !== 'bigint' && typeof count !== 'boolean') return undefined;
   if (typeof sequence !== 'string' && !Array.isArray(sequence)) return undefined;
   const times = sequence.length === 0 ? 0 : Math.max(0, Number(count));
-  checkSize(sequence.length * times);
+  checkSize(sequence.length * times, 'the length of the result');
   if (typeof sequence === 'string') return sequence.repeat(times);
   const items = Array.from({ length: sequence.length * times }, (_, index) => sequence[index % sequence.length] ?? null);
   return sequence instanceof Tuple ? tuple(items) : items;
 }
 
 /** Python's remainder takes the sign of the divisor. */
-function integerRemainder(a: bigint, b: bigint): bigint {
-  const remainder = a % divisor(b);
-  return remainder !== 0n && remainder < 0n !== b < 0n ? remainder + b : remainder;
-}
-
 function floatRemainder(a: number, b: number): number {
   const remainder = a % divisor(b);
   if (remainder === 0) return b < 0 ? -0 : 0;
@@ -107,12 +99,12 @@ export const divide: Operation = operation('/', {
 });
 
 export const floorDivide: Operation = operation('//', {
-  integers: (a, b) => (a - integerRemainder(a, b)) / b,
+  integers: (a, b) => divideFloored(a, divisor(b)),
   floats: (a, b) => Math.round((a - floatRemainder(a, b)) / b) || 0 * (a / b),
 });
 
 export const modulo: Operation = operation('%', {
-  integers: integerRemainder,
+  integers: (a, b) => a - b * divideFloored(a, divisor(b)),
   floats: floatRemainder,
   others: (a, b) => (typeof a === 'string' ? percentFormat(a, b) : undefined),
 });

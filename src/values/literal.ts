@@ -9,6 +9,7 @@ const EXPONENT = `[eE][-+]?${DIGITS}`;
 const FLOAT = new RegExp(`(?:${DIGITS}\\.(?:${DIGITS})?|\\.${DIGITS})(?:${EXPONENT})?|${DIGITS}${EXPONENT}`, 'y');
 const INTEGER = /0[xX](?:_?[\da-fA-F])+|0[oO](?:_?[0-7])+|0[bB](?:_?[01])+|[1-9](?:_?\d)*|0(?:_?0)*/y;
 const WORD = /True|False|None/y;
+const WORD_OR_JSON_WORD = /True|False|None|true|false|null/y;
 const ESCAPE = /\\(?:([0-7]{1,3})|x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8})|(.))/gs;
 const SIMPLE_ESCAPES: Readonly<Record<string, string>> = {
   '\n': '',
@@ -26,15 +27,18 @@ const SIMPLE_ESCAPES: Readonly<Record<string, string>> = {
 const LAST_CODE_POINT = 0x10ffff;
 
 /** Python's `ast.literal_eval`; `undefined` for text that is no literal. Bytes are read as text. Sets are not read. */
-export function parseLiteral(text: string): Value | undefined {
-  return new LiteralReader(text).document();
+export function parseLiteral(text: string, { jsonWords = false } = {}): Value | undefined {
+  return new LiteralReader(text, jsonWords ? WORD_OR_JSON_WORD : WORD).document();
 }
 
 /** Every method returns `undefined` where the text does not fit: that is the usual case, and too common to throw for. */
 class LiteralReader {
   private at = 0;
 
-  constructor(private readonly text: string) {}
+  constructor(
+    private readonly text: string,
+    private readonly words: RegExp,
+  ) {}
 
   document(): Value | undefined {
     const value = this.sequence('', 0);
@@ -62,8 +66,8 @@ class LiteralReader {
     if (this.skip('[')) return this.sequence(']', depth + 1);
     if (this.skip('(')) return this.sequence(')', depth + 1);
     if (this.skip('{')) return this.mapping(depth + 1);
-    const word = this.take(WORD)?.[0];
-    if (word) return word === 'None' ? null : word === 'True';
+    const word = this.take(this.words)?.[0].toLowerCase();
+    if (word) return word.startsWith('n') ? null : word === 'true';
     return /['"a-z]/i.test(this.text.charAt(this.at)) ? this.strings() : this.number();
   }
 
@@ -131,7 +135,8 @@ class LiteralReader {
   }
 }
 
-function withoutEscapes(body: string): string | undefined {
+/** Reads the inside of a Python string; `undefined` if an escape is malformed. */
+export function withoutEscapes(body: string): string | undefined {
   let valid = true;
   const text = body.replace(ESCAPE, (written, octal, byte, short, long, other) => {
     if (other !== undefined) {

@@ -65,6 +65,11 @@ export class Undefined extends PyObject {
     super();
   }
 
+  /** The same, with this position unless it knows a nearer one. */
+  at(position: Position | undefined): Undefined {
+    return this.position ? this : new Undefined(this.message, position, this.details);
+  }
+
   raise(): never {
     throw new UndefinedError(this.message, { position: this.position, ...this.details?.() });
   }

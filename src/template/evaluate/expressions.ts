@@ -1,8 +1,10 @@
-import { compare, contains, equal, findKey } from '../../values/compare.ts';
+import { compare, contains, equal } from '../../values/compare.ts';
 import { hasTemplateSyntax } from '../../values/data.ts';
-import { defined, str, toKey, truthy } from '../../values/python.ts';
+import { defined, str, truthy } from '../../values/python.ts';
 import { type Dict, tuple, type Value } from '../../values/value.ts';
 import { getAttribute, getItem, getSlice } from '../access.ts';
+import { privateCopy } from '../lazy.ts';
+import { setEntry } from '../methods/dict.ts';
 import { BLANK, unblank } from '../objects.ts';
 import { add, applySign, divide, floorDivide, modulo, multiply, power, subtract } from '../operators.ts';
 import { type Body, constantText, type Expression, type Node } from '../syntax/tree.ts';
@@ -106,10 +108,7 @@ export class ExpressionCompiler {
     const entries = node.children.map((pair) => [this.compile(pair.key), this.compile(pair.value)] as const);
     return (frame) => {
       const dict: Dict = new Map();
-      for (const [key, value] of entries) {
-        const written = toKey(key(frame));
-        dict.set(findKey(dict, written) ?? written, value(frame));
-      }
+      for (const [key, value] of entries) setEntry(dict, key(frame), value(frame));
       return dict;
     };
   }
@@ -132,7 +131,11 @@ export class ExpressionCompiler {
     const isLookup = node.name.typename === 'Symbol' && LOOKUP_FUNCTIONS.has(node.name.value);
     const callee = this.compile(node.name);
     const args = compileArguments(node.args, isLookup ? new ExpressionCompiler(this.compileBody, 'lookup').compile : this.compile);
-    return (frame) => callValue(callee(frame), args(frame), frame);
+    return (frame) => {
+      const result = callValue(callee(frame), args(frame), frame);
+      // A lookup may hand back a stored variable.
+      return isLookup && frame.rendering.isolated ? privateCopy(result) : result;
+    };
   }
 
   private application(node: Node<'Filter' | 'Is'>): Evaluate {

@@ -5,7 +5,7 @@ import type { CallContext, NamedArguments } from '../contract.ts';
 import { findGlobal } from '../globals.ts';
 import { privateCopy } from '../lazy.ts';
 import type { Rules } from '../rules.ts';
-import type { Place } from '../syntax/tree.ts';
+import { type Place, positionAt } from '../syntax/tree.ts';
 import { Output } from './output.ts';
 
 /** What a running template asks of its templar. */
@@ -16,6 +16,7 @@ export interface Surroundings extends CallContext {
   names(): Iterable<string>;
   /** Renders a template that was written inside a string of another. */
   renderQuoted(source: string, position: Position | undefined): Value;
+  callLookup(positional: Value[], named: NamedArguments): Value;
   /** Unlike `applyTest`, may give an undefined value. */
   runTest(name: string, input: Value, positional: Value[], named: NamedArguments): Value;
 }
@@ -60,8 +61,15 @@ export class Rendering {
   }
 
   variable(name: string): Value | undefined {
-    if (this.copies?.has(name)) return this.copies.get(name);
-    const value = this.surroundings.read(name);
+    return this.copies?.has(name) ? this.copies.get(name) : this.adopt(name, this.surroundings.read(name));
+  }
+
+  global(name: string): Value | undefined {
+    const value = findGlobal(name, this.surroundings);
+    return value instanceof Map ? this.adopt(name, value) : value;
+  }
+
+  private adopt(name: string, value: Value | undefined): Value | undefined {
     if (!this.copies || value === undefined) return value;
     this.copies.set(name, privateCopy(value));
     return this.copies.get(name);
@@ -108,9 +116,8 @@ export class Frame {
     return frame;
   }
 
-  positionOf({ lineno, colno }: Place): Position | undefined {
-    const { origin } = this;
-    return origin && { file: origin.file, line: origin.line + lineno, column: origin.column + colno };
+  positionOf(place: Place): Position | undefined {
+    return positionAt(this.origin, place);
   }
 
   /** Runs a body and returns what it wrote as a value. */
@@ -131,7 +138,7 @@ export class Frame {
     if (local !== undefined) return local;
     if (typeof this.outer !== 'string') return this.outer.find(name);
     const variable = this.outer === 'variables' ? this.rendering.variable(name) : undefined;
-    return variable === undefined ? findGlobal(name, this.rendering.surroundings, this.rendering.isolated) : variable;
+    return variable === undefined ? this.rendering.global(name) : variable;
   }
 
   private hintFor(name: string): string | undefined {

@@ -1,5 +1,5 @@
 import { Parser } from 'nunjucks/src/parser.js';
-import { decodeEscapes } from '../../values/escapes.ts';
+import { withoutEscapes } from '../../values/literal.ts';
 import type { Key } from '../../values/value.ts';
 import { MAX_SYNTAX_DEPTH } from '../limits.ts';
 import { TemplateSyntaxError, type Token } from './lexer.ts';
@@ -179,7 +179,8 @@ export class ExpressionParser extends Parser {
     let value = '';
     while (this.peek().type === 'string') {
       const written = this.expect('string').value;
-      value += this.keepsBackslashes ? written : decodeEscapes(written);
+      const text = this.keepsBackslashes ? written : withoutEscapes(written);
+      value += text ?? this.fail('a string has a malformed \\x, \\u or \\N escape', first.lineno, first.colno);
     }
     return makeNode('Literal', first, { value });
   }

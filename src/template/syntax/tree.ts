@@ -1,10 +1,16 @@
 import nodes from 'nunjucks/src/nodes.js';
+import type { Position } from '../../errors.ts';
 import type { Key } from '../../values/value.ts';
 
 /** Where a token or node begins. Both count from 0, as in Nunjucks. */
 export interface Place {
   readonly lineno: number;
   readonly colno: number;
+}
+
+/** Where a place is in the user's file, given where the template's text begins there. */
+export function positionAt(origin: Position | undefined, { lineno, colno }: Place): Position | undefined {
+  return origin && { file: origin.file, line: origin.line + lineno, column: origin.column + colno };
 }
 
 type Unary = { target: Expression };

@@ -1,0 +1,49 @@
+import { type Position, UserError } from '../errors.ts';
+import { type Data, isAuthored, TemplateText } from '../values/data.ts';
+import { defined } from '../values/python.ts';
+import type { Value } from '../values/value.ts';
+import { Authorship } from './authorship.ts';
+import type { Source } from './compile.ts';
+import { unblank } from './objects.ts';
+import type { Scope } from './scope.ts';
+
+const WHOLE_TEMPLATE = /^\s*\{[{%].*[}%]\}\s*$/s;
+
+type BareKind = 'expression' | 'condition';
+
+function notAuthored(kind: BareKind): UserError {
+  return new UserError(`This ${kind} is not text from your own files, so it is not evaluated`, {
+    hint: `Write the ${kind} itself, with variables named inside it and no {{ }} around them.`,
+  });
+}
+
+/** An expression that was written with `{{ }}`: what that gives is evaluated in turn, if the user wrote all of it. */
+function evaluateTemplated(scope: Scope, kind: BareKind, { source: text, position: origin }: TemplateText): Value {
+  const bare: Source = { kind, text, origin };
+  const splices = kind === 'expression' || scope.rules.splicesConditions;
+  const isWhole = WHOLE_TEMPLATE.test(text);
+  // Templates inside a condition's strings are rendered as values, so that what they give is never parsed.
+  if (kind === 'condition' && !isWhole && (!splices || scope.parses(bare))) return scope.run(bare);
+  const authorship = new Authorship();
+  const result = (splices ? scope.with({ authorship }) : scope).renderNow(new TemplateText(text, origin));
+  if (typeof result !== 'string' || (splices && result === '')) return result;
+  if (!authorship.covers(result)) throw notAuthored(kind);
+  return scope.run({ kind, text: result, origin });
+}
+
+/** The value of a bare expression, as `when` and `debug: var=` take. */
+export function evaluateBare(scope: Scope, kind: BareKind, data: Data, origin: Position | undefined): Value {
+  if (data instanceof TemplateText) return evaluateTemplated(scope, kind, new TemplateText(data.source, data.position ?? origin));
+  if (typeof data !== 'string') return scope.renderNow(data);
+  if (!isAuthored(data)) throw notAuthored(kind);
+  return scope.run({ kind, text: data, origin });
+}
+
+export function decideCondition(scope: Scope, condition: Data, origin: Position | undefined): boolean {
+  if (condition === null || condition === '') {
+    if (scope.rules.splicesConditions) return true;
+    throw new UserError('A condition must not be empty');
+  }
+  const value = defined(unblank(evaluateBare(scope, 'condition', condition, origin)));
+  return scope.rules.decide(value, (message) => scope.environment.warn(message, origin));
+}

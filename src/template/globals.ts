@@ -1,0 +1,83 @@
+import { UserError } from '../errors.ts';
+import { asInteger, asText, bindArguments } from '../values/callable.ts';
+import { DateTime } from '../values/datetime.ts';
+import { str, truthy } from '../values/python.ts';
+import { Undefined, type Value } from '../values/value.ts';
+import type { NamedArguments } from './contract.ts';
+import type { Surroundings } from './evaluate/frame.ts';
+import { updateDict } from './methods/dict.ts';
+import { Builtin, Namespace, Range, TemplateObject } from './objects.ts';
+
+class Cycler extends TemplateObject {
+  readonly typeName = 'Cycler';
+  private index = 0;
+
+  constructor(private readonly choices: readonly Value[]) {
+    super();
+    if (choices.length === 0) throw new UserError('cycler() needs at least one item');
+  }
+
+  override attribute(name: string): Value | undefined {
+    if (name === 'current') return this.choices[this.index % this.choices.length];
+    if (name === 'next') return new Builtin(name, () => this.choices[this.index++ % this.choices.length] ?? null);
+    if (name !== 'reset') return undefined;
+    return new Builtin(name, () => {
+      this.index = 0;
+      return null;
+    });
+  }
+}
+
+function range(positional: Value[], named: NamedArguments): Value {
+  const [first, second, step = 1n, ...rest] = positional.map((bound) => asInteger(bound, 'each argument of range()'));
+  if (first === undefined || rest.length > 0 || named.size > 0) throw new UserError('range() takes one to three integers');
+  return second === undefined ? new Range(0n, first, step) : new Range(first, second, step);
+}
+
+function joiner(positional: Value[], named: NamedArguments): Value {
+  const { sep } = bindArguments({ sep: ', ' }, positional, named);
+  let calls = 0;
+  return new Builtin('joiner', () => (calls++ === 0 ? '' : sep));
+}
+
+function now(positional: Value[], named: NamedArguments): Value {
+  const { utc, fmt } = bindArguments({ utc: false, fmt: null }, positional, named);
+  const moment = DateTime.now(truthy(utc));
+  return truthy(fmt) ? moment.strftime(asText(fmt, 'fmt')) : moment;
+}
+
+function undef(positional: Value[], named: NamedArguments): Value {
+  const { hint } = bindArguments({ hint: null }, positional, named);
+  return new Undefined(truthy(hint) ? str(hint) : 'Mandatory variable has not been overridden');
+}
+
+type Global = (positional: Value[], named: NamedArguments, surroundings: Surroundings) => Value;
+
+const query: Global = (positional, named, surroundings) => surroundings.callLookup(positional, new Map(named).set('wantlist', true));
+
+const FUNCTIONS = new Map<string, Global>(
+  Object.entries({
+    range,
+    joiner,
+    now,
+    undef,
+    query,
+    q: query,
+    lookup: (positional, named, surroundings) => surroundings.callLookup(positional, named),
+    dict: (positional, named) => updateDict(new Map(), positional, named),
+    namespace: (positional, named) => new Namespace(updateDict(new Map(), positional, named), 'Namespace'),
+    cycler: (positional) => new Cycler(positional),
+  } satisfies Record<string, Global>),
+);
+
+export function isGlobal(name: string): boolean {
+  return name === 'omit' || name === 'vars' || FUNCTIONS.has(name);
+}
+
+/** A name that every template knows, unless a variable hides it. */
+export function findGlobal(name: string, surroundings: Surroundings): Value | undefined {
+  if (name === 'omit') return surroundings.rules.omit;
+  if (name === 'vars') return surroundings.templar.view();
+  const call = FUNCTIONS.get(name);
+  return call && new Builtin(name, (positional, named) => call(positional, named, surroundings));
+}

@@ -1,0 +1,60 @@
+import { UserError } from '../../errors.ts';
+import { asChoice, asText } from '../../values/callable.ts';
+import type { Data } from '../../values/data.ts';
+import { truthy } from '../../values/python.ts';
+import { UndefinedError, type Value } from '../../values/value.ts';
+import type { NamedArguments } from '../contract.ts';
+import { requireFunction } from '../functions.ts';
+import { settle } from '../settle.ts';
+import { findFirst, firstFound } from './first-found.ts';
+import { type LookupContext, listed } from './lookup.ts';
+
+function run(name: string, terms: Value[], named: NamedArguments, context: LookupContext): Value[] {
+  const lookup = requireFunction('lookup', name, context.environment);
+  // first_found passes over the names that are undefined.
+  const settled = lookup === firstFound ? terms : listed(settle(terms, { ...context.rules.loopItems, views: 'lazy' }));
+  try {
+    return lookup(settled, named, context);
+  } catch (error) {
+    if (error instanceof UserError && !(error instanceof UndefinedError) && !error.position) {
+      error.message = `The lookup '${name}' failed: ${error.message}`;
+    }
+    throw error;
+  }
+}
+
+/** One result stands for itself, and several texts are joined with commas. */
+function unwrap(results: Value[]): Value {
+  if (results.length === 1) return results[0] ?? null;
+  return results.length > 0 && results.every((result) => typeof result === 'string') ? results.join(',') : results;
+}
+
+/** `lookup(name, terms..., options...)`. */
+export function callLookup([first = null, ...terms]: Value[], named: NamedArguments, context: LookupContext): Value {
+  const name = asText(first, 'the name of the lookup');
+  const options = new Map(named);
+  const wantsList = truthy(options.get('wantlist') ?? false);
+  const onError = asChoice(options.get('errors') ?? 'strict', ['strict', 'warn', 'ignore'], 'errors');
+  if (truthy(options.get('allow_unsafe') ?? false)) {
+    throw new UserError('allow_unsafe is not supported: what a lookup returns is never a template');
+  }
+  for (const general of ['wantlist', 'errors', 'allow_unsafe']) options.delete(general);
+  requireFunction('lookup', name, context.environment);
+  try {
+    const results = run(name, terms, options, context);
+    return wantsList ? results : unwrap(results);
+  } catch (error) {
+    if (onError === 'strict' || !(error instanceof UserError) || error instanceof UndefinedError) throw error;
+    if (onError === 'warn') context.environment.warn(error.message, error.position);
+    return wantsList ? [] : null;
+  }
+}
+
+/** The items of `with_<name>`. */
+export function runLoopLookup(name: string, written: Data, folder: string, context: LookupContext): Value[] {
+  if (requireFunction('lookup', name, context.environment) === firstFound) {
+    return findFirst(listed(context.renderLazily(written)), {}, folder, context);
+  }
+  const terms = listed(context.templar.renderItems(written));
+  return listed(settle(run(name, terms, new Map(), context), context.rules.loopItems));
+}

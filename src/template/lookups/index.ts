@@ -1,0 +1,21 @@
+import { firstFound } from './first-found.ts';
+import { flattenedLookup, LIST_LOOKUPS } from './lists.ts';
+import type { BuiltinLookup } from './lookup.ts';
+import { VARIABLE_LOOKUPS } from './variables.ts';
+
+const ANSIBLE_BUILTIN = new Map<string, BuiltinLookup>(
+  Object.entries({ ...LIST_LOOKUPS, ...VARIABLE_LOOKUPS, first_found: firstFound }),
+);
+const COMMUNITY_GENERAL = new Map<string, BuiltinLookup>([['flattened', flattenedLookup]]);
+
+/** By its short or fully qualified name. */
+export function findLookup(name: string): BuiltinLookup | undefined {
+  return (
+    ANSIBLE_BUILTIN.get(name.replace(/^ansible\.(?:builtin|legacy)\./, '')) ??
+    COMMUNITY_GENERAL.get(name.replace(/^(?:community\.general|ansible\.(?:builtin|legacy))\./, ''))
+  );
+}
+
+export function lookupNames(): string[] {
+  return [...ANSIBLE_BUILTIN.keys(), ...COMMUNITY_GENERAL.keys()];
+}

@@ -1,0 +1,28 @@
+import { asText } from '../../values/callable.ts';
+import { compileRegex } from '../../values/regex.ts';
+import { defined } from '../../values/python.ts';
+import { Undefined, type Value } from '../../values/value.ts';
+import { type BuiltinLookup, lookup } from './lookup.ts';
+
+export const VARIABLE_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
+  vars: lookup({ default: undefined }, (terms, options, context) =>
+    terms.map((term): Value => {
+      const value = context.read(asText(term, 'the name of a variable'));
+      if (value !== undefined && !(value instanceof Undefined)) return value;
+      if (options.default !== undefined) return options.default;
+      return (value ?? new Undefined(`No variable named '${term}' was found`)).raise();
+    }),
+  ),
+  varnames: lookup({}, (terms, _, context) =>
+    terms.flatMap((term) => {
+      const pattern = compileRegex(asText(term, 'each pattern'));
+      return [...context.names()].filter((name) => pattern.search(name));
+    }),
+  ),
+  env: lookup({ default: '' }, (terms, options) =>
+    terms.map((term) => {
+      const [name = ''] = asText(term, 'the name of a variable').trim().split(/\s/);
+      return Object.hasOwn(process.env, name) ? (process.env[name] ?? '') : defined(options.default);
+    }),
+  ),
+};

@@ -1,0 +1,205 @@
+import { dirname } from 'node:path';
+import { locate, type Position, UserError } from '../errors.ts';
+import { type Data, EncryptedText, TemplateText } from '../values/data.ts';
+import { defined, truthy } from '../values/python.ts';
+import { type Dict, type Key, Undefined, type Value } from '../values/value.ts';
+import type { Authorship } from './authorship.ts';
+import { ClassicRules } from './classic.ts';
+import { type CompiledTemplate, compileSource, countFinal, type Source } from './compile.ts';
+import type { FileOptions, NamedArguments, Templar, TemplateEnvironment, VariableSource } from './contract.ts';
+import { runTemplate } from './evaluate/composition.ts';
+import { deeper } from './evaluate/depth.ts';
+import { Frame, type LoadedTemplate, Rendering, type Surroundings } from './evaluate/frame.ts';
+import { Output } from './evaluate/output.ts';
+import { requireFunction } from './functions.ts';
+import { LazyDict, lazyList, mapItems, VariablesView } from './lazy.ts';
+import { callLookup } from './lookups/call.ts';
+import type { LookupContext } from './lookups/lookup.ts';
+import { BLANK, orUndefined } from './objects.ts';
+import { CURRENT_RULES, type Rules } from './rules.ts';
+import { SearchPath } from './search-path.ts';
+import { isPlain } from './settle.ts';
+import { type Dialect, dialectOf } from './syntax/dialect.ts';
+import { TemplateSyntaxError } from './syntax/lexer.ts';
+import { fileVariables, readTemplateFile } from './template-file.ts';
+
+export interface ScopeSetting {
+  readonly environment: TemplateEnvironment;
+  readonly variables: VariableSource;
+  readonly searchPath: SearchPath;
+  /** Only where a result is going to be evaluated. */
+  readonly authorship?: Authorship;
+}
+
+/** Renders templates against one set of variables. Its results may be lazy or undefined inside; the templar settles them. */
+export class Scope implements Surroundings, LookupContext {
+  readonly environment: TemplateEnvironment;
+  readonly searchPath: SearchPath;
+  readonly rules: Rules;
+  private readonly known = new Map<string, Value>();
+  private readonly underway = new Set<TemplateText>();
+  private ownTemplar: Templar | undefined;
+
+  constructor(
+    private readonly setting: ScopeSetting,
+    private readonly makeTemplar: (scope: Scope) => Templar,
+  ) {
+    this.environment = setting.environment;
+    this.searchPath = setting.searchPath;
+    this.rules = setting.environment.classic ? new ClassicRules() : CURRENT_RULES;
+  }
+
+  get templar(): Templar {
+    this.ownTemplar ??= this.makeTemplar(this);
+    return this.ownTemplar;
+  }
+
+  with(changes: Partial<ScopeSetting>): Scope {
+    return new Scope({ ...this.setting, ...changes }, this.makeTemplar);
+  }
+
+  names(): Iterable<string> {
+    return this.setting.variables.names();
+  }
+
+  read(name: string): Value | undefined {
+    const known = this.known.get(name);
+    if (known !== undefined) return known;
+    const data = this.setting.variables.lookup(name);
+    if (data === undefined) return undefined;
+    const value = this.rules.lazy ? this.renderLazily(data) : orUndefined(() => this.renderNow(data));
+    this.known.set(name, value);
+    return value;
+  }
+
+  view(): Dict {
+    return new VariablesView(
+      () => this.names(),
+      (key) => (typeof key === 'string' ? this.read(key) : undefined),
+      (key) => typeof key === 'string' && this.setting.variables.lookup(key) !== undefined,
+    );
+  }
+
+  /** Renders each part when it is read. A part that uses something undefined is itself undefined. */
+  renderLazily(data: Data): Value {
+    if (data instanceof LazyDict || isPlain(data)) return data as Value;
+    if (Array.isArray(data)) return lazyList(data, (item) => this.renderLazily(item));
+    if (!(data instanceof Map)) return orUndefined(() => this.renderNow(data));
+    const entry = (key: Key): Value | undefined => (data.has(key) ? this.renderLazily(data.get(key) ?? null) : undefined);
+    return new LazyDict(
+      () => data.keys(),
+      entry,
+      (key) => data.has(key),
+    );
+  }
+
+  renderNow(data: Data): Value {
+    if (data instanceof TemplateText) return this.renderText(data);
+    if (data instanceof EncryptedText) return this.environment.decrypt(data);
+    if (data instanceof LazyDict || isPlain(data)) return data as Value;
+    if (Array.isArray(data)) return mapItems(data, (item) => this.renderNow(item));
+    return data instanceof Map ? new Map([...data].map(([key, item]) => [key, this.renderNow(item)])) : data;
+  }
+
+  private renderText(text: TemplateText): Value {
+    const shortcut = this.rules.shortcut?.(text.source, (name) => this.setting.variables.lookup(name));
+    if (shortcut !== undefined) return shortcut;
+    if (this.underway.has(text)) {
+      throw new UserError(`Recursive loop detected in the template '${text.source.trim()}'`, {
+        position: text.position,
+        hint: 'A variable is defined in terms of itself. Give one of the two another name.',
+      });
+    }
+    this.underway.add(text);
+    try {
+      return this.run({ kind: 'inline', text: text.source, origin: text.position });
+    } finally {
+      this.underway.delete(text);
+    }
+  }
+
+  renderQuoted(text: string, origin: Position | undefined): Value {
+    const source: Source = { kind: 'inline', text, origin };
+    return this.parses(source) ? orUndefined(() => this.run(source)) : text;
+  }
+
+  parses(source: Source): boolean {
+    try {
+      return Boolean(compileSource(source, this.environment));
+    } catch (error) {
+      if (error instanceof TemplateSyntaxError) return false;
+      throw error;
+    }
+  }
+
+  renderFile(path: string, options: FileOptions, asText: boolean): Value {
+    const { environment, searchPath, setting } = this;
+    const scope = this.with({ variables: fileVariables(path, options.variables, setting.variables, environment) });
+    const source = readTemplateFile('file', path, dialectOf(options), environment);
+    return scope.run(source, asText, new SearchPath([...searchPath.folders, dirname(path)]));
+  }
+
+  /** A bare expression gives its value as it is; a template's is what the rules make of its output. */
+  run(source: Source, asText = false, includePath: SearchPath = this.searchPath): Value {
+    const template = compileSource(source, this.environment);
+    const rendering = new Rendering(this, template.mayMutate, (names, optional) =>
+      this.loadIncluded(names, optional, template.dialect, includePath),
+    );
+    const isBare = source.kind === 'expression' || source.kind === 'condition';
+    const values = isBare || this.setting.authorship ? [] : undefined;
+    const output = new Output(this.rules, values);
+    try {
+      return deeper(() => {
+        runTemplate({ template, origin: source.origin }, new Frame(rendering, source.origin, 'variables'), output);
+        if (isBare) return values?.[0] ?? null;
+        const result = withFinalBreaks(asText ? output.text : this.rules.join(output), template);
+        this.setting.authorship?.note(result, values ?? []);
+        return result instanceof Undefined ? result.at(source.origin) : result;
+      });
+    } catch (error) {
+      throw locate(error, source.origin);
+    }
+  }
+
+  private loadIncluded(names: string[], optional: boolean, dialect: Dialect, path: SearchPath): LoadedTemplate | undefined {
+    const existing = names.find((name) => path.find('templates', name) !== undefined);
+    if (existing === undefined && optional) return undefined;
+    const source = readTemplateFile('included', path.require('templates', existing ?? names[0] ?? ''), dialect, this.environment);
+    return { template: compileSource(source, this.environment), origin: source.origin };
+  }
+
+  applyFilter(name: string, input: Value, positional: Value[], named: NamedArguments): Value {
+    const result = this.apply('filter', name, input, positional, named);
+    this.rules.noteFiltered?.(name, result);
+    if (typeof input === 'string') this.setting.authorship?.note(result, [input, positional, named]);
+    return result;
+  }
+
+  runTest(name: string, input: Value, positional: Value[], named: NamedArguments): Value {
+    return this.apply('test', name, input, positional, named);
+  }
+
+  applyTest(name: string, input: Value, positional: Value[], named: NamedArguments): boolean {
+    return truthy(this.runTest(name, input, positional, named));
+  }
+
+  private apply(kind: 'filter' | 'test', name: string, input: Value, positional: Value[], named: NamedArguments): Value {
+    const apply = requireFunction(kind, name, this.environment);
+    if (apply.acceptsUndefined) return this.rules.call([], () => apply(input, positional, named, this));
+    if (input instanceof Undefined && input !== BLANK) return this.rules.onUndefined(kind, name, input);
+    const args = named.size > 0 ? [...positional, ...named.values()] : positional;
+    return this.rules.call(args, () => {
+      args.forEach(defined);
+      return apply(input === BLANK ? '' : input, positional, named, this);
+    });
+  }
+
+  callLookup(positional: Value[], named: NamedArguments): Value {
+    return callLookup(positional, named, this);
+  }
+}
+
+function withFinalBreaks(result: Value, { finalBreaks, dialect }: CompiledTemplate): Value {
+  if (finalBreaks === 0 || typeof result !== 'string') return result;
+  return result + dialect.newlineSequence.repeat(Math.max(0, finalBreaks - countFinal(result, dialect.newlineSequence)));
+}

@@ -1,0 +1,61 @@
+import { statSync } from 'node:fs';
+import { hostname, userInfo } from 'node:os';
+import { resolve } from 'node:path';
+import { UserError } from '../errors.ts';
+import { DateTime } from '../values/datetime.ts';
+import type { Value } from '../values/value.ts';
+import type { Source } from './compile.ts';
+import type { TemplateEnvironment, VariableSource } from './contract.ts';
+import type { Dialect } from './syntax/dialect.ts';
+
+export function readTemplateFile(kind: 'file' | 'included', path: string, dialect: Dialect, environment: TemplateEnvironment): Source {
+  const bytes = environment.readFile(path);
+  const origin = { file: path, line: 1, column: 1 };
+  try {
+    return { kind, dialect, origin, text: new TextDecoder('utf-8', { fatal: true }).decode(bytes) };
+  } catch (cause) {
+    throw new UserError(`The template '${path}' is not UTF-8 text`, { cause, hint: 'Save it as UTF-8, or use copy.' });
+  }
+}
+
+function ownerOf(path: string): Value {
+  const { uid } = statSync(path);
+  return uid === process.getuid?.() ? userInfo().username : BigInt(uid);
+}
+
+const modified = (path: string): DateTime => DateTime.fromTimestamp(statSync(path).mtimeMs / 1000, false);
+
+const FILE_VARIABLES = new Map<string, (path: string) => Value>([
+  ['template_path', (path) => path],
+  ['template_fullpath', (path) => resolve(path)],
+  ['template_destpath', () => null],
+  ['template_host', () => hostname()],
+  ['template_uid', ownerOf],
+  ['template_mtime', modified],
+  ['template_run_date', () => DateTime.now(false)],
+]);
+
+/** `ansible_managed` may hold `{file}`, `{host}`, `{uid}` and the codes of `strftime`. */
+function managedText(pattern: string, path: string): string {
+  const fields: Record<string, () => Value> = { file: () => path, host: hostname, uid: () => ownerOf(path) };
+  const dated = pattern.includes('%') ? modified(path).strftime(pattern) : pattern;
+  return dated.replace(/\{(file|host|uid)\}/g, (_, field: string) => String(fields[field]?.()));
+}
+
+/** The variables that a template file sees: those given with it, those about the file, then the task's. */
+export function fileVariables(
+  path: string,
+  given: ReadonlyMap<string, Value> | undefined,
+  task: VariableSource,
+  environment: TemplateEnvironment,
+): VariableSource {
+  return {
+    lookup(name) {
+      if (given?.has(name)) return given.get(name);
+      const aboutFile = FILE_VARIABLES.get(name);
+      const data = aboutFile ? aboutFile(path) : task.lookup(name);
+      return data === undefined && name === 'ansible_managed' ? managedText(environment.managedText, path) : data;
+    },
+    names: () => new Set([...task.names(), ...FILE_VARIABLES.keys(), 'ansible_managed', ...(given?.keys() ?? [])]),
+  };
+}
