@@ -13,7 +13,8 @@ const LOOKS_LIKE_DATA = /^(?:[[{]|(?:True|False)$)/;
 /** What these give stays text even if it looks like data. Their fully qualified names have no such effect. */
 const TEXT_FILTERS = new Set(['string', 'to_json', 'to_nice_json', 'to_yaml', 'to_nice_yaml']);
 const FILTERS_PASSING_UNDEFINED = /(?:^|\.)(?:from_yaml|from_yaml_all|shuffle)$/;
-const TESTS_FALSE_FOR_UNDEFINED = /(?:^|\.)(?:none|string|mapping|number|sequence|boolean|true|false|integer|float|sameas)$/;
+const TESTS_FALSE_FOR_UNDEFINED =
+  /(?:^|\.)(?:none|string|mapping|number|sequence|boolean|true|false|integer|float|sameas)$/;
 const AS_WRITTEN: Settling = { keepTuples: true, keepOmit: true, unrollRanges: true, views: 'defined' };
 
 /**
@@ -41,14 +42,17 @@ export class ClassicRules implements Rules {
   }
 
   print(value: Value): string {
-    return str(Array.isArray(value) || value instanceof Map || value instanceof Range ? settle(value, AS_WRITTEN) : value);
+    return str(
+      Array.isArray(value) || value instanceof Map || value instanceof Range ? settle(value, AS_WRITTEN) : value,
+    );
   }
 
   join(written: Written): Value {
     const { first } = written;
     if (written.count === 1) {
       // Printing these and reading them back would give the same.
-      const isData = first instanceof Map || first instanceof Range || (Array.isArray(first) && !(first instanceof Tuple));
+      const isData =
+        first instanceof Map || first instanceof Range || (Array.isArray(first) && !(first instanceof Tuple));
       if (isData) return settle(first, { ...AS_WRITTEN, views: 'lazy' });
       if (typeof first === 'string' && (this.keptForTask?.has(first) || keptForRun.has(first))) return first;
     }

@@ -42,8 +42,10 @@ export function parseSource(source: Source, { extensions }: Extensions): { tree:
   const { kind, text, dialect: base = DEFAULT_DIALECT } = source;
   const options = { extensions, rawStrings: kind === 'inline' || kind === 'expression' };
   return reading(source.origin, () => {
-    if (kind === 'expression' || kind === 'condition') return { tree: parseTokens(lexExpression(text, base), options), dialect: base };
-    const { body, dialect, firstLine } = kind === 'included' ? { body: text, dialect: base, firstLine: 0 } : readHeader(text, base);
+    if (kind === 'expression' || kind === 'condition')
+      return { tree: parseTokens(lexExpression(text, base), options), dialect: base };
+    const { body, dialect, firstLine } =
+      kind === 'included' ? { body: text, dialect: base, firstLine: 0 } : readHeader(text, base);
     return { tree: parseTokens(lexTemplate(body, dialect, firstLine), options), dialect };
   });
 }
@@ -57,7 +59,10 @@ export function countFinal(text: string, lineBreak: string): number {
 
 const caches = new WeakMap<readonly string[], Map<string, Map<string, CompiledTemplate>>>();
 
-function cacheFor({ kind, dialect = DEFAULT_DIALECT }: Source, { extensions }: Extensions): Map<string, CompiledTemplate> {
+function cacheFor(
+  { kind, dialect = DEFAULT_DIALECT }: Source,
+  { extensions }: Extensions,
+): Map<string, CompiledTemplate> {
   let byKind = caches.get(extensions);
   if (!byKind) {
     byKind = new Map();

@@ -33,7 +33,8 @@ function evaluateTemplated(scope: Scope, kind: BareKind, { source: text, positio
 
 /** The value of a bare expression, as `when` and `debug: var=` take. */
 export function evaluateBare(scope: Scope, kind: BareKind, data: Data, origin: Position | undefined): Value {
-  if (data instanceof TemplateText) return evaluateTemplated(scope, kind, new TemplateText(data.source, data.position ?? origin));
+  if (data instanceof TemplateText)
+    return evaluateTemplated(scope, kind, new TemplateText(data.source, data.position ?? origin));
   if (typeof data !== 'string') return scope.renderNow(data);
   if (!isAuthored(data)) throw notAuthored(kind);
   return scope.run({ kind, text: data, origin });

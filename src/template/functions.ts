@@ -14,7 +14,9 @@ interface Functions {
 export type FunctionKind = keyof Functions;
 type Plugins = Pick<TemplateEnvironment, 'plugins'>;
 
-const BUILT_IN: { [Kind in FunctionKind]: { find(name: string): Functions[Kind] | undefined; names(): Iterable<string> } } = {
+const BUILT_IN: {
+  [Kind in FunctionKind]: { find(name: string): Functions[Kind] | undefined; names(): Iterable<string> };
+} = {
   filter: { find: findFilter, names: filterNames },
   test: { find: findTest, names: testNames },
   lookup: { find: findLookup, names: lookupNames },
@@ -25,7 +27,11 @@ export function isBuiltIn(kind: FunctionKind, name: string): boolean {
 }
 
 /** A filter, test or lookup: the built-in one, or else that of the first plugin source that has it. */
-export function findFunction<Kind extends FunctionKind>(kind: Kind, name: string, { plugins }: Plugins): Functions[Kind] | undefined {
+export function findFunction<Kind extends FunctionKind>(
+  kind: Kind,
+  name: string,
+  { plugins }: Plugins,
+): Functions[Kind] | undefined {
   let found = BUILT_IN[kind].find(name);
   for (const source of plugins) found ??= source[kind]?.(name) as Functions[Kind] | undefined;
   return found;
@@ -38,7 +44,11 @@ export function unknownFunction(kind: FunctionKind, name: string): UserError {
   return new UserError(`No ${kind} named '${name}'`, { hint });
 }
 
-export function requireFunction<Kind extends FunctionKind>(kind: Kind, name: string, environment: Plugins): Functions[Kind] {
+export function requireFunction<Kind extends FunctionKind>(
+  kind: Kind,
+  name: string,
+  environment: Plugins,
+): Functions[Kind] {
   const found = findFunction(kind, name, environment);
   if (!found) throw unknownFunction(kind, name);
   return found;

@@ -3,10 +3,15 @@ import { asInteger, asText, bindArguments } from '../values/callable.ts';
 import { DateTime } from '../values/datetime.ts';
 import { str, truthy } from '../values/python.ts';
 import { Undefined, type Value } from '../values/value.ts';
-import type { NamedArguments } from './contract.ts';
-import type { Surroundings } from './evaluate/frame.ts';
+import type { CallContext, NamedArguments } from './contract.ts';
 import { updateDict } from './methods/dict.ts';
 import { Builtin, Namespace, Range, TemplateObject } from './objects.ts';
+import type { Rules } from './rules.ts';
+
+export interface GlobalContext extends CallContext {
+  readonly rules: Rules;
+  callLookup(positional: Value[], named: NamedArguments): Value;
+}
 
 class Cycler extends TemplateObject {
   readonly typeName = 'Cycler';
@@ -30,7 +35,8 @@ class Cycler extends TemplateObject {
 
 function range(positional: Value[], named: NamedArguments): Value {
   const [first, second, step = 1n, ...rest] = positional.map((bound) => asInteger(bound, 'each argument of range()'));
-  if (first === undefined || rest.length > 0 || named.size > 0) throw new UserError('range() takes one to three integers');
+  if (first === undefined || rest.length > 0 || named.size > 0)
+    throw new UserError('range() takes one to three integers');
   return second === undefined ? new Range(0n, first, step) : new Range(first, second, step);
 }
 
@@ -51,9 +57,10 @@ function undef(positional: Value[], named: NamedArguments): Value {
   return new Undefined(truthy(hint) ? str(hint) : 'Mandatory variable has not been overridden');
 }
 
-type Global = (positional: Value[], named: NamedArguments, surroundings: Surroundings) => Value;
+type Global = (positional: Value[], named: NamedArguments, context: GlobalContext) => Value;
 
-const query: Global = (positional, named, surroundings) => surroundings.callLookup(positional, new Map(named).set('wantlist', true));
+const query: Global = (positional, named, context) =>
+  context.callLookup(positional, new Map(named).set('wantlist', true));
 
 const FUNCTIONS = new Map<string, Global>(
   Object.entries({
@@ -63,7 +70,7 @@ const FUNCTIONS = new Map<string, Global>(
     undef,
     query,
     q: query,
-    lookup: (positional, named, surroundings) => surroundings.callLookup(positional, named),
+    lookup: (positional, named, context) => context.callLookup(positional, named),
     dict: (positional, named) => updateDict(new Map(), positional, named),
     namespace: (positional, named) => new Namespace(updateDict(new Map(), positional, named), 'Namespace'),
     cycler: (positional) => new Cycler(positional),
@@ -75,9 +82,9 @@ export function isGlobal(name: string): boolean {
 }
 
 /** A name that every template knows, unless a variable hides it. */
-export function findGlobal(name: string, surroundings: Surroundings): Value | undefined {
-  if (name === 'omit') return surroundings.rules.omit;
-  if (name === 'vars') return surroundings.templar.view();
+export function findGlobal(name: string, context: GlobalContext): Value | undefined {
+  if (name === 'omit') return context.rules.omit;
+  if (name === 'vars') return context.templar.view();
   const call = FUNCTIONS.get(name);
-  return call && new Builtin(name, (positional, named) => call(positional, named, surroundings));
+  return call && new Builtin(name, (positional, named) => call(positional, named, context));
 }

@@ -99,7 +99,8 @@ class Inspector {
       case 'Import':
       case 'FromImport':
         visit(node.template);
-        for (const name of 'target' in node ? targetNames(node.target) : node.names.map(([, alias]) => alias)) bound.add(name);
+        for (const name of 'target' in node ? targetNames(node.target) : node.names.map(([, alias]) => alias))
+          bound.add(name);
         break;
       default:
         for (const child of childrenOf(node)) this.visit(child, bound, conditional || 'cond' in node);

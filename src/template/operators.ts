@@ -1,7 +1,7 @@
 import { UserError } from '../errors.ts';
+import { checkSize } from '../values/callable.ts';
 import { isNumeric } from '../values/compare.ts';
 import { percentFormat } from '../values/format.ts';
-import { checkSize } from '../values/callable.ts';
 import { divideFloored } from '../values/numbers.ts';
 import { defined, typeName } from '../values/python.ts';
 import { PyObject, Tuple, tuple, type Value } from '../values/value.ts';
@@ -58,7 +58,10 @@ function repeat(sequence: Value, count: Value): Value | undefined {
   const times = sequence.length === 0 ? 0 : Math.max(0, Number(count));
   checkSize(sequence.length * times, 'the length of the result');
   if (typeof sequence === 'string') return sequence.repeat(times);
-  const items = Array.from({ length: sequence.length * times }, (_, index) => sequence[index % sequence.length] ?? null);
+  const items = Array.from(
+    { length: sequence.length * times },
+    (_, index) => sequence[index % sequence.length] ?? null,
+  );
   return sequence instanceof Tuple ? tuple(items) : items;
 }
 
@@ -112,7 +115,8 @@ export const modulo: Operation = operation('%', {
 export const power: Operation = operation('**', {
   integers(base, exponent) {
     if (exponent < 0n) return floatPower(Number(base), Number(exponent));
-    if (base > 1n || base < -1n) checkBits(Math.min(bitsOf(base), Math.log2(Math.abs(Number(base)))) * Number(exponent));
+    if (base > 1n || base < -1n)
+      checkBits(Math.min(bitsOf(base), Math.log2(Math.abs(Number(base)))) * Number(exponent));
     return base ** exponent;
   },
   floats: floatPower,

@@ -85,7 +85,8 @@ export class Scope implements Surroundings, LookupContext {
     if (data instanceof LazyDict || isPlain(data)) return data as Value;
     if (Array.isArray(data)) return lazyList(data, (item) => this.renderLazily(item));
     if (!(data instanceof Map)) return orUndefined(() => this.renderNow(data));
-    const entry = (key: Key): Value | undefined => (data.has(key) ? this.renderLazily(data.get(key) ?? null) : undefined);
+    const entry = (key: Key): Value | undefined =>
+      data.has(key) ? this.renderLazily(data.get(key) ?? null) : undefined;
     return new LazyDict(
       () => data.keys(),
       entry,
@@ -161,10 +162,20 @@ export class Scope implements Surroundings, LookupContext {
     }
   }
 
-  private loadIncluded(names: string[], optional: boolean, dialect: Dialect, path: SearchPath): LoadedTemplate | undefined {
+  private loadIncluded(
+    names: string[],
+    optional: boolean,
+    dialect: Dialect,
+    path: SearchPath,
+  ): LoadedTemplate | undefined {
     const existing = names.find((name) => path.find('templates', name) !== undefined);
     if (existing === undefined && optional) return undefined;
-    const source = readTemplateFile('included', path.require('templates', existing ?? names[0] ?? ''), dialect, this.environment);
+    const source = readTemplateFile(
+      'included',
+      path.require('templates', existing ?? names[0] ?? ''),
+      dialect,
+      this.environment,
+    );
     return { template: compileSource(source, this.environment), origin: source.origin };
   }
 
@@ -183,7 +194,13 @@ export class Scope implements Surroundings, LookupContext {
     return truthy(this.runTest(name, input, positional, named));
   }
 
-  private apply(kind: 'filter' | 'test', name: string, input: Value, positional: Value[], named: NamedArguments): Value {
+  private apply(
+    kind: 'filter' | 'test',
+    name: string,
+    input: Value,
+    positional: Value[],
+    named: NamedArguments,
+  ): Value {
     const apply = requireFunction(kind, name, this.environment);
     if (apply.acceptsUndefined) return this.rules.call([], () => apply(input, positional, named, this));
     if (input instanceof Undefined && input !== BLANK) return this.rules.onUndefined(kind, name, input);
@@ -201,5 +218,7 @@ export class Scope implements Surroundings, LookupContext {
 
 function withFinalBreaks(result: Value, { finalBreaks, dialect }: CompiledTemplate): Value {
   if (finalBreaks === 0 || typeof result !== 'string') return result;
-  return result + dialect.newlineSequence.repeat(Math.max(0, finalBreaks - countFinal(result, dialect.newlineSequence)));
+  return (
+    result + dialect.newlineSequence.repeat(Math.max(0, finalBreaks - countFinal(result, dialect.newlineSequence)))
+  );
 }

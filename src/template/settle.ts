@@ -15,7 +15,12 @@ export function isPlain(data: Data): data is Value {
   if (data === null || typeof data !== 'object') return data !== OMIT_TEXT;
   if (data instanceof LazyDict) return false;
   if (!(data instanceof Map || Array.isArray(data))) {
-    return !(data instanceof TemplateText || data instanceof EncryptedText || data instanceof Undefined || data === OMIT);
+    return !(
+      data instanceof TemplateText ||
+      data instanceof EncryptedText ||
+      data instanceof Undefined ||
+      data === OMIT
+    );
   }
   let plain = plainness.get(data);
   if (plain === undefined) {

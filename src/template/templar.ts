@@ -37,7 +37,9 @@ class ScopeTemplar implements Templar {
   }
 
   condition(condition: Data, position?: Position): boolean {
-    return typeof condition === 'boolean' ? condition : locating(position, () => decideCondition(this.scope, condition, position));
+    return typeof condition === 'boolean'
+      ? condition
+      : locating(position, () => decideCondition(this.scope, condition, position));
   }
 
   variable(name: string): Value | undefined {
@@ -73,6 +75,10 @@ class ScopeTemplar implements Templar {
 const templarOf = (scope: Scope): Templar => new ScopeTemplar(scope);
 
 /** `searchPath` lists the folders that relative paths start from, nearest first and the playbook's last. */
-export function createTemplar(environment: TemplateEnvironment, variables: VariableSource, searchPath: readonly string[]): Templar {
+export function createTemplar(
+  environment: TemplateEnvironment,
+  variables: VariableSource,
+  searchPath: readonly string[],
+): Templar {
   return new Scope({ environment, variables, searchPath: new SearchPath(searchPath) }, templarOf).templar;
 }

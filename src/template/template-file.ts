@@ -8,7 +8,12 @@ import type { Source } from './compile.ts';
 import type { TemplateEnvironment, VariableSource } from './contract.ts';
 import type { Dialect } from './syntax/dialect.ts';
 
-export function readTemplateFile(kind: 'file' | 'included', path: string, dialect: Dialect, environment: TemplateEnvironment): Source {
+export function readTemplateFile(
+  kind: 'file' | 'included',
+  path: string,
+  dialect: Dialect,
+  environment: TemplateEnvironment,
+): Source {
   const bytes = environment.readFile(path);
   const origin = { file: path, line: 1, column: 1 };
   try {

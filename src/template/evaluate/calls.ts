@@ -20,7 +20,10 @@ function spreadNamed(mapping: Value, named: NamedArguments): void {
   }
 }
 
-export function compileArguments(node: Node<'Arguments'>, compile: (node: Expression) => Evaluate): (frame: Frame) => Arguments {
+export function compileArguments(
+  node: Node<'Arguments'>,
+  compile: (node: Expression) => Evaluate,
+): (frame: Frame) => Arguments {
   const items = node.positional.map(compile);
   const entries = node.named.map(({ name, value }) => [name, compile(value)] as const);
   const moreItems = node.spread && compile(node.spread);

@@ -52,7 +52,12 @@ function load(frame: Frame, choice: Value, optional: boolean): LoadedTemplate | 
 }
 
 /** Runs another template, and returns the names that it defined. */
-function runOther(loaded: LoadedTemplate | undefined, frame: Frame, withContext: boolean, output: Output): Map<string, Value> {
+function runOther(
+  loaded: LoadedTemplate | undefined,
+  frame: Frame,
+  withContext: boolean,
+  output: Output,
+): Map<string, Value> {
   if (!loaded) return new Map();
   const top = new Frame(frame.rendering, loaded.origin, withContext ? frame : 'globals');
   deeper(() => runTemplate(loaded, top, output));

@@ -14,7 +14,8 @@ export function deeper<T>(run: () => T): T {
     return run();
   } catch (error) {
     // The stack or the longest string of JavaScript, reached for example by printing a list that holds itself.
-    if (error instanceof RangeError) throw new UserError(`A template or value is too large or too deep: ${error.message}`);
+    if (error instanceof RangeError)
+      throw new UserError(`A template or value is too large or too deep: ${error.message}`);
     throw error;
   } finally {
     depth--;

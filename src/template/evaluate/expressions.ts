@@ -130,7 +130,10 @@ export class ExpressionCompiler {
   private call(node: Node<'FunCall'>): Evaluate {
     const isLookup = node.name.typename === 'Symbol' && LOOKUP_FUNCTIONS.has(node.name.value);
     const callee = this.compile(node.name);
-    const args = compileArguments(node.args, isLookup ? new ExpressionCompiler(this.compileBody, 'lookup').compile : this.compile);
+    const args = compileArguments(
+      node.args,
+      isLookup ? new ExpressionCompiler(this.compileBody, 'lookup').compile : this.compile,
+    );
     return (frame) => {
       const result = callValue(callee(frame), args(frame), frame);
       // A lookup may hand back a stored variable.

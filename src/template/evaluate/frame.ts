@@ -1,22 +1,19 @@
 import type { Position } from '../../errors.ts';
 import { didYouMean } from '../../suggest.ts';
 import { Undefined, type Value } from '../../values/value.ts';
-import type { CallContext, NamedArguments } from '../contract.ts';
-import { findGlobal } from '../globals.ts';
+import type { NamedArguments } from '../contract.ts';
+import { findGlobal, type GlobalContext } from '../globals.ts';
 import { privateCopy } from '../lazy.ts';
-import type { Rules } from '../rules.ts';
 import { type Place, positionAt } from '../syntax/tree.ts';
 import { Output } from './output.ts';
 
 /** What a running template asks of its templar. */
-export interface Surroundings extends CallContext {
-  readonly rules: Rules;
+export interface Surroundings extends GlobalContext {
   /** A variable, which may be lazy or undefined inside, and must not be changed. */
   read(name: string): Value | undefined;
   names(): Iterable<string>;
   /** Renders a template that was written inside a string of another. */
   renderQuoted(source: string, position: Position | undefined): Value;
-  callLookup(positional: Value[], named: NamedArguments): Value;
   /** Unlike `applyTest`, may give an undefined value. */
   runTest(name: string, input: Value, positional: Value[], named: NamedArguments): Value;
 }

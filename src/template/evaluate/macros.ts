@@ -46,21 +46,28 @@ class Macro extends TemplateObject {
         value = named.has(parameter) ? named.get(parameter) : this.definition.defaults.get(parameter)?.(frame);
         named.delete(parameter);
       }
-      frame.locals.set(parameter, value === undefined ? new Undefined(`parameter '${parameter}' was not provided`) : value);
+      frame.locals.set(
+        parameter,
+        value === undefined ? new Undefined(`parameter '${parameter}' was not provided`) : value,
+      );
     });
   }
 
   private bindSpecials(frame: Frame, positional: Value[], named: NamedArguments): void {
     const { name, parameters, specials } = this.definition;
     if (specials.has('caller')) {
-      frame.locals.set('caller', named.get('caller') ?? new Undefined(`macro '${name}' was not called with {% call %}`));
+      frame.locals.set(
+        'caller',
+        named.get('caller') ?? new Undefined(`macro '${name}' was not called with {% call %}`),
+      );
       named.delete('caller');
     }
     const [unknown] = named.keys();
     if (specials.has('kwargs')) frame.locals.set('kwargs', named);
     else if (unknown !== undefined) throw new UserError(`macro '${name}' takes no keyword argument '${unknown}'`);
     if (specials.has('varargs')) frame.locals.set('varargs', tuple(positional));
-    else if (positional.length > 0) throw new UserError(`macro '${name}' takes not more than ${parameters.length} argument(s)`);
+    else if (positional.length > 0)
+      throw new UserError(`macro '${name}' takes not more than ${parameters.length} argument(s)`);
   }
 }
 

@@ -90,7 +90,9 @@ class StatementCompiler {
   }
 
   private scope(node: Node<'With'>): Execute {
-    const bindings = node.bindings.map(({ key, value }) => [compileTarget(key), this.expressions.compile(value)] as const);
+    const bindings = node.bindings.map(
+      ({ key, value }) => [compileTarget(key), this.expressions.compile(value)] as const,
+    );
     const body = this.body(node.body);
     return (outer, output) => {
       const frame = outer.child();
@@ -103,7 +105,8 @@ class StatementCompiler {
 /** Errs on the side of yes: what another template does is not known until it is loaded. */
 function mayMutate(node: Node): boolean {
   if (['Include', 'Import', 'FromImport', 'Extends'].includes(node.typename)) return true;
-  if (node.typename === 'FunCall' && node.name.typename === 'LookupVal') return constantText(node.name.val) === undefined;
+  if (node.typename === 'FunCall' && node.name.typename === 'LookupVal')
+    return constantText(node.name.val) === undefined;
   return MUTATING_METHODS.has(constantText(node) ?? '');
 }
 

@@ -42,4 +42,6 @@ export function findFirst(terms: Value[], options: Options, folder: string, { se
   });
 }
 
-export const firstFound: BuiltinLookup = lookup(OPTIONS, (terms, options, context) => findFirst(terms, options, 'files', context));
+export const firstFound: BuiltinLookup = lookup(OPTIONS, (terms, options, context) =>
+  findFirst(terms, options, 'files', context),
+);

@@ -29,7 +29,9 @@ function together(terms: Value[]): Value[] {
 }
 
 function entriesOf(term: Value): Value[] {
-  return [...asDict(term, 'each term')].map(([key, value]) => new Map<string, Value>().set('key', key).set('value', value));
+  return [...asDict(term, 'each term')].map(([key, value]) =>
+    new Map<string, Value>().set('key', key).set('value', value),
+  );
 }
 
 /** The item without the list at `path`, paired with each element of that list. */
@@ -48,7 +50,8 @@ function pairsOf(item: Dict, [key = '', ...deeper]: string[], skipMissing: boole
 
 function subelements(terms: Value[], skipMissing: Value): Value[] {
   const [source = null, path = null, flags = new Map()] = terms;
-  if (terms.length < 2 || terms.length > 3) throw new UserError('it needs a list, the name of a key, and perhaps flags');
+  if (terms.length < 2 || terms.length > 3)
+    throw new UserError('it needs a list, the name of a key, and perhaps flags');
   if (source instanceof Map && truthy(source.get('skipped') ?? false)) return [];
   const items = source instanceof Map ? [...source.values()] : asList(source, 'the first term');
   const skips = flagOption(asDict(flags, 'the third term').get('skip_missing') ?? skipMissing, 'skip_missing');

@@ -1,6 +1,6 @@
 import { asText } from '../../values/callable.ts';
-import { compileRegex } from '../../values/regex.ts';
 import { defined } from '../../values/python.ts';
+import { compileRegex } from '../../values/regex.ts';
 import { Undefined, type Value } from '../../values/value.ts';
 import { type BuiltinLookup, lookup } from './lookup.ts';
 

@@ -72,6 +72,9 @@ export const DICT_METHODS: Methods<Dict> = {
   values: method({}, (dict) => [...dict.values()]),
   items: method({}, (dict) => [...dict].map(tuple)),
   copy: method({}, (dict) => new Map(dict)),
-  fromkeys: method({ keys: REQUIRED, value: null }, (_, { keys, value }) => new Map(iterate(keys).map((key) => [toKey(key), value]))),
+  fromkeys: method(
+    { keys: REQUIRED, value: null },
+    (_, { keys, value }) => new Map(iterate(keys).map((key) => [toKey(key), value])),
+  ),
   __contains__: method({ key: REQUIRED }, (dict, { key }) => findKey(dict, toKey(key)) !== undefined),
 };

@@ -53,7 +53,9 @@ export const LIST_CHANGES: Methods<Value[]> = {
     list.sort(truthy(reverse) ? (a, b) => compare(b, a) : (a, b) => compare(a, b));
     return null;
   }),
-  __setitem__: method({ index: REQUIRED, value: REQUIRED }, (list, { index, value }) => splice(list, heldIndex(list, index), 1, value)),
+  __setitem__: method({ index: REQUIRED, value: REQUIRED }, (list, { index, value }) =>
+    splice(list, heldIndex(list, index), 1, value),
+  ),
   __delitem__: method({ index: REQUIRED }, (list, { index }) => splice(list, heldIndex(list, index), 1)),
 };
 

@@ -2,7 +2,16 @@ import { UserError } from '../../errors.ts';
 import { asChoice, asDict, asInteger, asSize, asText, REQUIRED } from '../../values/callable.ts';
 import { braceFormat } from '../../values/format.ts';
 import { iterate, str, truthy } from '../../values/python.ts';
-import { capitalize, center, characterCount, replaceText, splitLines, splitText, strip, WHITESPACE } from '../../values/text.ts';
+import {
+  capitalize,
+  center,
+  characterCount,
+  replaceText,
+  splitLines,
+  splitText,
+  strip,
+  WHITESPACE,
+} from '../../values/text.ts';
 import { Tuple, tuple, type Value } from '../../values/value.ts';
 import { type Method, type Methods, methodsOf } from './table.ts';
 
@@ -63,7 +72,8 @@ function padding(pad: (text: string, width: number, fill: string) => string): Me
   });
 }
 
-const filler = (text: string, width: number, fill: string): string => fill.repeat(Math.max(0, width - characterCount(text)));
+const filler = (text: string, width: number, fill: string): string =>
+  fill.repeat(Math.max(0, width - characterCount(text)));
 const title = (text: string): string => text.replace(/\p{Cased}+/gu, capitalize);
 
 function expandTabs(text: string, size: number): string {
@@ -84,7 +94,9 @@ export const TEXT_METHODS: Methods<string> = {
   casefold: method({}, (text) => text.toUpperCase().toLowerCase()),
   capitalize: method({}, capitalize),
   title: method({}, title),
-  swapcase: method({}, (text) => text.replace(/\p{Cased}/gu, (one) => (one === one.toLowerCase() ? one.toUpperCase() : one.toLowerCase()))),
+  swapcase: method({}, (text) =>
+    text.replace(/\p{Cased}/gu, (one) => (one === one.toLowerCase() ? one.toUpperCase() : one.toLowerCase())),
+  ),
   strip: stripping('both'),
   lstrip: stripping('left'),
   rstrip: stripping('right'),
@@ -133,7 +145,9 @@ export const TEXT_METHODS: Methods<string> = {
   center: padding(center),
   ljust: padding((text, width, fill) => text + filler(text, width, fill)),
   rjust: padding((text, width, fill) => filler(text, width, fill) + text),
-  zfill: method({ width: REQUIRED }, (text, { width }) => text.replace(/^[-+]?/, `$&${filler(text, asSize(width, 'the width'), '0')}`)),
+  zfill: method({ width: REQUIRED }, (text, { width }) =>
+    text.replace(/^[-+]?/, `$&${filler(text, asSize(width, 'the width'), '0')}`),
+  ),
   expandtabs: method({ tabsize: 8n }, (text, { tabsize }) => expandTabs(text, asSize(tabsize, 'tabsize'))),
   encode: recoding,
   decode: recoding,

@@ -15,11 +15,9 @@ const CONSTANTS = new Map<string, Key>([
 ]);
 const COMPARISONS: readonly Comparison[] = ['==', '!=', '<', '<=', '>', '>='];
 /** From the loosest to the tightest. In Jinja `~` binds more tightly than `+`. */
-const BINARY_LEVELS: readonly Readonly<Record<string, 'Add' | 'Sub' | 'Concat' | 'Mul' | 'Div' | 'FloorDiv' | 'Mod'>>[] = [
-  { '+': 'Add', '-': 'Sub' },
-  { '~': 'Concat' },
-  { '*': 'Mul', '/': 'Div', '//': 'FloorDiv', '%': 'Mod' },
-];
+const BINARY_LEVELS: readonly Readonly<
+  Record<string, 'Add' | 'Sub' | 'Concat' | 'Mul' | 'Div' | 'FloorDiv' | 'Mod'>
+>[] = [{ '+': 'Add', '-': 'Sub' }, { '~': 'Concat' }, { '*': 'Mul', '/': 'Div', '//': 'FloorDiv', '%': 'Mod' }];
 const TEST_ARGUMENT_STARTS = ['symbol', 'string', 'int', 'float', 'left-bracket', 'left-curly'];
 const TUPLE_ENDS = ['variable-end', 'block-end', 'right-paren'];
 const TOKEN_NAMES: Partial<Record<Token['type'], string>> = {
@@ -158,7 +156,9 @@ export class ExpressionParser extends Parser {
     const token = this.peek();
     if (this.skip('symbol')) {
       const value = CONSTANTS.get(token.value);
-      return value === undefined ? makeNode('Symbol', token, { value: token.value }) : makeNode('Literal', token, { value });
+      return value === undefined
+        ? makeNode('Symbol', token, { value: token.value })
+        : makeNode('Literal', token, { value });
     }
     if (token.type === 'string') return this.parseString(token);
     if (this.skip('int')) return makeNode('Literal', token, { value: BigInt(token.value.replaceAll('_', '')) });
@@ -170,7 +170,8 @@ export class ExpressionParser extends Parser {
       return makeNode('Dict', token, { children: this.parseList('right-curly', () => this.parsePair()) });
     }
     if (!this.skip('left-paren')) return this.unexpected('an expression');
-    const inner = this.peek().type === 'right-paren' ? makeNode('Tuple', token, { children: [] }) : this.parseExpression();
+    const inner =
+      this.peek().type === 'right-paren' ? makeNode('Tuple', token, { children: [] }) : this.parseExpression();
     this.expect('right-paren');
     return inner;
   }
@@ -206,7 +207,8 @@ export class ExpressionParser extends Parser {
     for (let node = start; ; ) {
       if (this.skipValue('operator', '.')) node = this.parseAttribute(node);
       else if (this.skip('left-bracket')) node = this.parseSubscript(node);
-      else if (this.peek().type === 'left-paren') node = makeNode('FunCall', node, { name: node, args: this.parseSignature() });
+      else if (this.peek().type === 'left-paren')
+        node = makeNode('FunCall', node, { name: node, args: this.parseSignature() });
       else return node;
     }
   }
@@ -265,7 +267,8 @@ export class ExpressionParser extends Parser {
     for (let node = start; ; ) {
       if (this.skip('pipe')) node = this.parseOneFilter(node);
       else if (this.skipSymbol('is')) node = this.parseTest(node);
-      else if (this.peek().type === 'left-paren') node = makeNode('FunCall', node, { name: node, args: this.parseSignature() });
+      else if (this.peek().type === 'left-paren')
+        node = makeNode('FunCall', node, { name: node, args: this.parseSignature() });
       else return node;
     }
   }

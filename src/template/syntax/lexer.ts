@@ -71,7 +71,9 @@ class Lexer {
 
   readTemplate(): void {
     const { source, dialect } = this;
-    const starts = [dialect.variableStart, dialect.blockStart, dialect.commentStart].sort((a, b) => b.length - a.length);
+    const starts = [dialect.variableStart, dialect.blockStart, dialect.commentStart].sort(
+      (a, b) => b.length - a.length,
+    );
     while (this.offset < source.length) {
       const start = starts.reduce((best, each) => (this.find(each) < this.find(best) ? each : best));
       const at = this.find(start);
@@ -189,7 +191,8 @@ class Lexer {
         this.push(`${tag}-end`, '', place);
         return;
       }
-      if (this.offset >= this.source.length) throw new TemplateSyntaxError(`'${open.at(-1) ?? end}' is missing`, opened);
+      if (this.offset >= this.source.length)
+        throw new TemplateSyntaxError(`'${open.at(-1) ?? end}' is missing`, opened);
       this.readCodeToken(open);
     }
   }

@@ -57,7 +57,8 @@ class TemplateParser extends ExpressionParser {
         return this.ended(makeNode('LoopControl', tag, { action: tag.value }));
       default: {
         const due = this.breakOnBlocks ?? [];
-        const stillOpen = due.length > 0 ? `'${this.openTags.at(-2)?.value}' is still open, and needs '${due.at(-1)}'.` : undefined;
+        const stillOpen =
+          due.length > 0 ? `'${this.openTags.at(-2)?.value}' is still open, and needs '${due.at(-1)}'.` : undefined;
         const hint = didYouMean(tag.value, [...due, ...INHERITED_TAGS, 'with', 'raw']) ?? stillOpen;
         throw new TemplateSyntaxError(`unexpected tag '${tag.value}'`, tag, hint);
       }
@@ -177,7 +178,9 @@ class TemplateParser extends ExpressionParser {
     const template = this.parseInlineIf();
     const ignoreMissing = this.skipSymbol('ignore');
     if (ignoreMissing) this.expectWord('missing');
-    return this.ended(makeNode('Include', tag, { template, ignoreMissing, withContext: this.parseWithContext() ?? true }));
+    return this.ended(
+      makeNode('Include', tag, { template, ignoreMissing, withContext: this.parseWithContext() ?? true }),
+    );
   }
 
   protected override parseFrom(): Statement {
