@@ -38,6 +38,9 @@ export abstract class PyObject {
 
 /** Differs from a list only in how it prints and compares. Array methods on it return lists. */
 export class Tuple extends Array<Value> {
+  /** Names that the items also go by, as in Python's named tuples. */
+  declare fields?: readonly string[];
+
   static override get [Symbol.species](): ArrayConstructor {
     return Array;
   }

@@ -1,0 +1,34 @@
+import { asChoice } from '../../values/callable.ts';
+import { contains } from '../../values/compare.ts';
+import { str, truthy } from '../../values/python.ts';
+import type { Value } from '../../values/value.ts';
+import { define, type FunctionTable, simple } from '../filters/define.ts';
+import { regexOf } from '../filters/regex.ts';
+import { splitUrl } from '../filters/urls.ts';
+
+const REGEX_SIGNATURE = { pattern: '', ignorecase: false, multiline: false };
+
+function isUri(input: Value, schemes: Value): boolean {
+  const { scheme } = splitUrl(typeof input === 'string' ? input : '');
+  return scheme !== '' && (!truthy(schemes) || contains(schemes, scheme));
+}
+
+function isUrl(input: Value, schemes: Value): boolean {
+  if (!isUri(input, schemes)) return false;
+  const { scheme, netloc } = splitUrl(str(input));
+  return netloc !== '' || scheme === 'file';
+}
+
+export const textTests: FunctionTable = {
+  lower: simple((input) => /\p{Lowercase}/u.test(str(input)) && !/[\p{Uppercase}\p{Lt}]/u.test(str(input))),
+  match: define(REGEX_SIGNATURE, (input, args) => regexOf(args.pattern, args).match(str(input)) !== undefined),
+  regex: define({ ...REGEX_SIGNATURE, match_type: 'search' }, (input, args) => {
+    const type = asChoice(args.match_type, ['search', 'match', 'fullmatch'], 'match_type');
+    return regexOf(args.pattern, args)[type === 'fullmatch' ? 'fullMatch' : type](str(input)) !== undefined;
+  }),
+  search: define(REGEX_SIGNATURE, (input, args) => regexOf(args.pattern, args).search(str(input)) !== undefined),
+  upper: simple((input) => /\p{Uppercase}/u.test(str(input)) && !/[\p{Lowercase}\p{Lt}]/u.test(str(input))),
+  uri: define({ schemes: null }, (input, { schemes }) => isUri(input, schemes)),
+  url: define({ schemes: null }, (input, { schemes }) => isUrl(input, schemes)),
+  urn: simple((input) => isUri(input, ['urn'])),
+};
