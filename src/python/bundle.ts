@@ -1,0 +1,102 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BUILTIN, type Collections } from '../playbook/collections.ts';
+import { statPath, visibleEntries } from '../vars/files.ts';
+import { importedNames } from './imports.ts';
+import type { AnsibleInstallation } from './installation.ts';
+
+/** Python files by their path below the host's import folder. The text is Latin-1, one character for each byte. */
+export type Bundle = ReadonlyMap<string, string>;
+
+export interface BundleSources {
+  readonly ansible: AnsibleInstallation;
+  readonly collections: Collections;
+  /** The user's own `module_utils` folders, which are searched before Ansible's. */
+  readonly moduleUtils: readonly string[];
+}
+
+interface Found {
+  readonly text: string;
+  readonly isPackage: boolean;
+}
+
+const MODULE_UTILS = 'ansible.module_utils';
+/** Since 2.19, modules load the code that reads and writes their JSON by computed names. */
+const LOADED_BY_NAME = `${MODULE_UTILS}._internal._json._profiles`;
+
+/** A module under its dotted name, with all of `module_utils` that it imports, directly or not. */
+export function bundleModule(name: string, source: string, sources: BundleSources): Bundle {
+  const files = new Map<string, string>();
+  const kinds = new Map<string, 'package' | 'module' | 'missing'>();
+  const wanted = new Set([name, `${MODULE_UTILS}.basic`, ...profileNames(sources.ansible)]);
+  const take = (dotted: string) => {
+    const found = dotted === name ? { text: source, isPackage: false } : findSource(dotted, name, sources);
+    if (!found) return 'missing';
+    files.set(`${dotted.replaceAll('.', '/')}${found.isPackage ? '/__init__' : ''}.py`, found.text);
+    const packageName = found.isPackage ? dotted : dotted.slice(0, dotted.lastIndexOf('.'));
+    for (const imported of importedNames(found.text, packageName)) wanted.add(imported);
+    return found.isPackage ? 'package' : 'module';
+  };
+  for (const dotted of wanted) {
+    let prefix = '';
+    for (const part of dotted.split('.')) {
+      prefix += prefix ? `.${part}` : part;
+      if (!kinds.has(prefix)) kinds.set(prefix, take(prefix));
+      if (kinds.get(prefix) !== 'package') break;
+    }
+  }
+  return files;
+}
+
+function profileNames({ packageFolder }: AnsibleInstallation): string[] {
+  const folder = join(packageFolder, ...LOADED_BY_NAME.split('.').slice(1));
+  const entries = statPath(folder) ? visibleEntries(folder) : [];
+  return entries.filter((entry) => entry.endsWith('.py')).map((entry) => `${LOADED_BY_NAME}.${entry.slice(0, -3)}`);
+}
+
+function findSource(dotted: string, moduleName: string, sources: BundleSources): Found | undefined {
+  const [top, ...parts] = dotted.split('.');
+  if (top === 'ansible_collections') return findInCollection(parts, sources.collections);
+  if (top !== 'ansible') return undefined;
+  // The real packages above a module hold controller code, so they are replaced.
+  if (dotted === 'ansible')
+    return { text: `__version__ = ${JSON.stringify(sources.ansible.version)}\n`, isPackage: true };
+  if (dotted === MODULE_UTILS || moduleName.startsWith(`${dotted}.`)) return { text: '', isPackage: true };
+  if (parts[0] === 'release') return readSource(join(sources.ansible.packageFolder, ...parts));
+  if (parts[0] !== 'module_utils') return undefined;
+  const below = parts.slice(1);
+  const folders = [...sources.moduleUtils, join(sources.ansible.packageFolder, 'module_utils')];
+  const found = folders.map((folder) => readSource(join(folder, ...below))).filter((one) => one !== undefined);
+  // A plain folder of the user's must not hide the code of Ansible's package of that name.
+  return found.find((one) => one.text) ?? found[0] ?? redirected(BUILTIN, below, sources.collections);
+}
+
+function findInCollection(parts: readonly string[], collections: Collections): Found | undefined {
+  const [namespace, name, plugins, type, ...below] = parts;
+  if (type === undefined)
+    return plugins === undefined || plugins === 'plugins' ? { text: '', isPackage: true } : undefined;
+  const collection = `${namespace}.${name}`;
+  const folder = collections.folder(collection);
+  if (folder === undefined || (type !== 'module_utils' && type !== 'modules')) return undefined;
+  const moved = type === 'module_utils' ? redirected(collection, below, collections) : undefined;
+  return moved ?? readSource(join(folder, 'plugins', type, ...below));
+}
+
+/** A stand-in that takes on the identity of the code that `meta/runtime.yml` points to. */
+function redirected(collection: string, below: readonly string[], collections: Collections): Found | undefined {
+  const redirect = below.length > 0 && collections.routing(collection)?.route('module_utils', below.join('.')).redirect;
+  if (!redirect || !/^[\w.]+$/.test(redirect)) return undefined;
+  const target = redirect.startsWith('ansible_collections.')
+    ? redirect
+    : redirect.replace(/^\w+\.\w+\./, 'ansible_collections.$&plugins.module_utils.');
+  return { text: `import sys\nimport ${target} as moved\nsys.modules[__name__] = moved\n`, isPackage: true };
+}
+
+function readSource(base: string): Found | undefined {
+  const read = (path: string) => (statPath(path)?.isFile() ? readFileSync(path, 'latin1') : undefined);
+  const initializer = read(join(base, '__init__.py'));
+  if (initializer !== undefined) return { text: initializer, isPackage: true };
+  const text = read(`${base}.py`);
+  if (text !== undefined) return { text, isPackage: false };
+  return statPath(base)?.isDirectory() ? { text: '', isPackage: true } : undefined;
+}

@@ -1,0 +1,32 @@
+import { UserError } from '../errors.ts';
+import type { Host } from '../host/contract.ts';
+import { sh } from '../transport/quote.ts';
+import { splitWords } from '../values/words.ts';
+
+/** Ansible's order, followed by what older distributions have. */
+const CANDIDATES = [
+  ...['3.14', '3.13', '3.12', '3.11', '3.10', '3.9'].map((version) => `python${version}`),
+  '/usr/bin/python3',
+  'python3',
+  '/usr/libexec/platform-python',
+  '/usr/bin/python',
+  'python',
+];
+
+/** A version manager's shim is on PATH even for versions that are not active, so each candidate is started. */
+const DISCOVERY = sh`for _name in ${CANDIDATES}; do
+  _path=$(command -v "$_name") && "$_path" -S -c '' 2>/dev/null && { echo "$_path"; break; }
+done`;
+
+/** The command that starts Python on a host. `setting` is `ansible_python_interpreter`: a command, or `auto`. */
+export async function findInterpreter(host: Host, setting: string, moduleName: string): Promise<string[]> {
+  const discovers = /^auto(_legacy)?(_silent)?$/.test(setting);
+  const words = discovers ? [] : splitWords(setting);
+  const reply = await host.query(discovers ? DISCOVERY : sh`command -v ${words[0] ?? ''}`);
+  const found = reply.stdout.toString().trim();
+  if (found) return discovers ? [found] : words;
+  const problem = discovers ? 'none was found there' : `its interpreter ${setting} does not exist there`;
+  throw new UserError(`The module ${moduleName} needs Python on the host, and ${problem}.`, {
+    hint: "Install python3 there ('package' needs no Python), or set ansible_python_interpreter to its path.",
+  });
+}

@@ -1,0 +1,160 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { UserError } from '../errors.ts';
+import type { CommandOutput, Host } from '../host/contract.ts';
+import { createHost } from '../host/host.ts';
+import { BUILTIN, splitQualified } from '../playbook/collections.ts';
+import type { Connection } from '../transport/contract.ts';
+import { dictFromPlain } from '../values/plain.ts';
+import type { Dict } from '../values/value.ts';
+import { splitWords } from '../values/words.ts';
+import { reading } from '../vars/files.ts';
+import { type Bundle, bundleModule } from './bundle.ts';
+import { type FolderScript, HostFolder } from './host-folder.ts';
+import { findAnsible, requireAnsible } from './installation.ts';
+import { findInterpreter } from './interpreter.ts';
+import {
+  COMMON_CODE_MARK,
+  fingerprint,
+  type ModuleCall,
+  type ModuleStyle,
+  programCall,
+  pythonCall,
+  styleOf,
+} from './module-call.ts';
+import type { ModuleSearch } from './module-search.ts';
+
+/** A module's file, read. */
+export interface ModuleCode {
+  /** Fully qualified. */
+  readonly name: string;
+  /** Latin-1, one character for each byte. */
+  readonly source: string;
+  readonly style: ModuleStyle;
+}
+
+export interface ModuleRequest {
+  readonly host: Host;
+  readonly arguments: Dict;
+  readonly checkMode: boolean;
+  readonly diffMode: boolean;
+  readonly noLog: boolean;
+  readonly verbosity: number;
+  /** The host's `ansible_<language>_interpreter`. */
+  interpreterFor(language: string): string | undefined;
+  /** Turns the script that runs the module into one that starts it in the background. */
+  readonly detach?: (work: FolderScript) => FolderScript;
+}
+
+interface UserOnHost {
+  readonly folder: HostFolder;
+  /** By the value of `ansible_python_interpreter`. */
+  readonly pythons: Map<string, readonly string[]>;
+}
+
+/** Ansible's default: file systems whose files all have the SELinux context of their mount. */
+const SELINUX_SPECIAL_FILE_SYSTEMS = ['fuse', 'nfs', 'vboxsf', 'ramfs', '9p', 'vfat'];
+
+/** Reads a module, and refuses it if what it needs on the controller is missing. */
+export function readModuleCode(name: string, path: string): ModuleCode {
+  const source = reading(path, () => readFileSync(path, 'latin1')).replace(/^\xef\xbb\xbf/, '');
+  const style = styleOf(source);
+  if (style === 'python') requireAnsible(`The Python module ${name}`);
+  else if (style !== 'binary' && !source.startsWith('#!')) {
+    throw new UserError(`The module ${path} does not name its interpreter.`, {
+      hint: "Start it with a line such as '#!/bin/sh' or '#!/usr/bin/python'.",
+    });
+  }
+  return { name, source, style };
+}
+
+/** Runs modules that are not native. It knows which code each host already has. */
+export class ModuleRunner {
+  private readonly users = new Map<Connection, Map<string | undefined, UserOnHost>>();
+  private readonly bundles = new Map<ModuleCode, Bundle>();
+
+  constructor(
+    private readonly search: ModuleSearch,
+    private readonly defaultPython: string,
+  ) {}
+
+  async run(code: ModuleCode, request: ModuleRequest): Promise<CommandOutput> {
+    // What a module prints is its result, not progress.
+    const host = createHost({ ...request.host.access, onOutput: undefined });
+    const { delivery, work } = await this.callOf(code, request);
+    return this.userOn(host).folder.run(host, delivery, request.detach?.(work) ?? work);
+  }
+
+  /** Removes the modules' code from every host. Where that fails, the host does it once the connection has ended. */
+  async close(): Promise<void> {
+    const users = [...this.users.values()].flatMap((byName) => [...byName.values()]);
+    this.users.clear();
+    await Promise.allSettled(users.map(({ folder }) => folder.remove()));
+  }
+
+  private async callOf(code: ModuleCode, request: ModuleRequest): Promise<ModuleCall> {
+    const args = new Map([...request.arguments, ...internalArguments(code, request)]);
+    if (code.style !== 'python')
+      return programCall(await this.interpreterOf(code, request), code.style, code.source, args);
+    const name = pythonName(code);
+    const bundle =
+      this.bundles.get(code) ??
+      bundleModule(name, code.source.replace(COMMON_CODE_MARK, 'from ansible.module_utils.basic import *'), {
+        ansible: requireAnsible(`The Python module ${code.name}`),
+        collections: this.search.collections,
+        moduleUtils: this.search.moduleUtils(),
+      });
+    this.bundles.set(code, bundle);
+    return pythonCall(await this.pythonOn(code, request), name, bundle, args);
+  }
+
+  private async interpreterOf(code: ModuleCode, request: ModuleRequest): Promise<readonly string[]> {
+    if (code.style === 'binary') return [];
+    const [program = '', ...options] = splitWords(/^#!(.*)/.exec(code.source)?.[1] ?? '');
+    const language = basename(program);
+    if (language === 'python') return [...(await this.pythonOn(code, request)), ...options];
+    return [...splitWords(request.interpreterFor(language) ?? program), ...options];
+  }
+
+  private async pythonOn(code: ModuleCode, request: ModuleRequest): Promise<readonly string[]> {
+    const setting = request.interpreterFor('python') ?? this.defaultPython;
+    const { pythons } = this.userOn(request.host);
+    // A failed search is not remembered, since a later task may install Python.
+    const python = pythons.get(setting) ?? (await findInterpreter(request.host, setting, code.name));
+    pythons.set(setting, python);
+    return python;
+  }
+
+  private userOn(host: Host): UserOnHost {
+    const { connection, become } = host.access;
+    const byName = this.users.get(connection) ?? new Map<string | undefined, UserOnHost>();
+    const user = byName.get(become?.user) ?? { folder: new HostFolder(host), pythons: new Map() };
+    this.users.set(connection, byName.set(become?.user, user));
+    return user;
+  }
+}
+
+/** The dotted name that gives a module's relative imports their meaning. */
+function pythonName({ name, source }: ModuleCode): string {
+  const { collection, rest = name } = splitQualified(name) ?? {};
+  if (collection === BUILTIN) return `ansible.modules.${rest}`;
+  // Two roles may each have a module of the same name.
+  if (collection === 'ansible.legacy') return `ansible.legacy.${rest.replace(/\W/g, '_')}_${fingerprint(source)}`;
+  return `ansible_collections.${collection}.plugins.modules.${rest}`;
+}
+
+function internalArguments({ name, style }: ModuleCode, request: ModuleRequest): Dict {
+  return dictFromPlain({
+    _ansible_check_mode: request.checkMode,
+    _ansible_diff: request.diffMode,
+    // Without this, a Python module writes its arguments to the host's system log.
+    _ansible_no_log: request.noLog || style === 'python',
+    _ansible_debug: false,
+    _ansible_verbosity: request.verbosity,
+    _ansible_version: findAnsible()?.version,
+    _ansible_module_name: name.replace(/^ansible\.legacy\./, ''),
+    _ansible_selinux_special_fs: SELINUX_SPECIAL_FILE_SYSTEMS,
+    _ansible_shell_executable: '/bin/sh',
+    _ansible_keep_remote_files: false,
+  });
+}
