@@ -1,0 +1,39 @@
+# Every variable is described in docs/roles/.
+
+# The login, which needs sudo. Without this, ~/.ssh/config decides.
+# ansible_user: ops
+
+# Objects are applied from the first control plane, with this kubeconfig.
+cluster_kubeconfig: /etc/kubernetes/admin.conf
+
+# kube-vip: one address for the API server, free and in the control planes' subnet.
+kube_vip_enabled: true
+kube_vip_address: 192.0.2.100
+kube_vip_interface: eth0
+kube_vip_controlplane_enabled: true
+kube_vip_arp_enabled: true
+# These survive a slow etcd better than the defaults of 5, 3 and 1, and fail over more slowly.
+# kube_vip_leaseduration: 15
+# kube_vip_renewdeadline: 10
+# kube_vip_retryperiod: 2
+
+# Local volumes: folders under srcRoot, bind-mounted under hostDir. host_vars/node4.yml shows a host that differs.
+local_volumes_enabled: true
+local_volumes_classes:
+  - name: local-storage
+    hostDir: /mnt/local-volumes
+    bindMounts:
+      - srcRoot: /var/lib/local-volumes
+        mounts: [vol1, vol2, vol3]
+# Create the PersistentVolumes without the provisioner's image.
+# local_volumes_provisioner: false
+
+# keepalived: a second address, for workloads. Set a password (`deployctl vault encrypt_string`), then switch it on.
+keepalived_enabled: false
+keepalived_vip: 192.0.2.101
+keepalived_interface: eth0
+# keepalived_password:
+keepalived_node_selector:
+  node-role.kubernetes.io/control-plane: ""
+# For networks that drop multicast.
+# keepalived_unicast_peers: [192.0.2.11, 192.0.2.12, 192.0.2.13]

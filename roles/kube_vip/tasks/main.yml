@@ -1,0 +1,33 @@
+- name: Run kube-vip as a static pod
+  when: kube_vip_enabled | default(true) | bool
+  block:
+    - name: Check the settings
+      ansible.builtin.assert:
+        that: _kube_vip_rules | rejectattr('holds') | list | length == 0
+        fail_msg: "{{ _kube_vip_rules | rejectattr('holds') | map(attribute='otherwise') | join(' ') }}"
+        quiet: true
+
+    - name: Warn of Kubernetes 1.29
+      ansible.builtin.debug:
+        msg: "Warning: early 1.29 kubelets ignore a static pod's host aliases, which kube-vip needs. Use the last patch release."
+      when: _kube_vip_kubernetes is match('1[.]29[.][0-9]$')
+
+    - name: See whether kubeadm has run
+      ansible.builtin.stat:
+        path: /var/lib/kubelet/config.yaml
+        get_checksum: false
+        get_mime: false
+        get_attributes: false
+      register: _kube_vip_kubelet_config
+
+    - name: Create the manifest folder
+      ansible.builtin.file:
+        path: "{{ kube_vip_manifest_dir }}"
+        state: directory
+
+    - name: Write the static pod
+      ansible.builtin.template:
+        src: "{{ _kube_vip_templates }}/pod.yml.njk"
+        dest: "{{ kube_vip_manifest_dir }}/kube-vip.yml"
+        mode: "0640"
+      no_log: "{{ _kube_vip_has_secret }}"

@@ -1,0 +1,27 @@
+# Each part is played where the inventory switches it on. See inventories/sample.
+- name: Announce the API server's address with kube-vip
+  hosts: kube_control_plane
+  become: true
+  gather_facts: false
+  tags: [kube_vip]
+  roles:
+    - role: kube_vip
+      when: kube_vip_enabled | default(false) | bool
+
+- name: Provide local volumes
+  hosts: kube_control_plane:kube_node
+  become: true
+  gather_facts: false
+  tags: [local_volumes]
+  roles:
+    - role: local_volumes
+      when: local_volumes_enabled | default(local_volume_provisioner_enabled) | default(false) | bool
+
+- name: Hold a virtual IP for workloads with keepalived
+  hosts: kube_control_plane
+  become: true
+  gather_facts: false
+  tags: [keepalived]
+  roles:
+    - role: keepalived
+      when: keepalived_enabled | default(keepalived_vip is defined) | bool
