@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { type Data, type DataMap, writtenText } from '../values/data.ts';
+import { type Data, dig, writtenText } from '../values/data.ts';
 import { loadYaml } from '../values/yaml-load.ts';
 import { statPath } from '../vars/files.ts';
 
@@ -27,24 +27,19 @@ export class Routing {
 
   route(type: string, name: string): Route {
     const entry = this.entry(['plugin_routing', type, name]);
-    const tombstone = child(entry, 'tombstone');
+    const tombstone = dig(entry, 'tombstone');
     return {
-      redirect: writtenText(child(entry, 'redirect')),
-      tombstone: tombstone ? (writtenText(child(tombstone, 'warning_text')) ?? '') : undefined,
-      actionPlugin: writtenText(child(entry, 'action_plugin')),
+      redirect: writtenText(dig(entry, 'redirect')),
+      tombstone: tombstone ? (writtenText(dig(tombstone, 'warning_text')) ?? '') : undefined,
+      actionPlugin: writtenText(dig(entry, 'action_plugin')),
     };
-  }
-
-  /** Where a Python package has moved to, by its full name. */
-  movedImport(name: string): string | undefined {
-    return writtenText(child(this.entry(['import_redirection', name]), 'redirect'));
   }
 
   /** The modules of an action group, and the groups that it takes in. */
   actionGroup(name: string): { readonly members: string[]; readonly extended: string[] } | undefined {
     const entries = this.entry(['action_groups', name]);
     if (!Array.isArray(entries)) return undefined;
-    const extended = entries.flatMap((entry) => child(child(entry, 'metadata'), 'extend_group') ?? []);
+    const extended = entries.flatMap((entry) => dig(entry, 'metadata', 'extend_group') ?? []);
     return { members: texts(entries), extended: texts(extended) };
   }
 
@@ -52,7 +47,7 @@ export class Routing {
     if (!this.text.includes(keys.at(-1) ?? '')) return undefined;
     if (this.regular) return loadYaml(keys.reduce(cutOut, `\n${this.text}`), this.file);
     this.whole ??= loadYaml(this.text, this.file);
-    return keys.reduce<Data | undefined>(child, this.whole);
+    return dig(this.whole, ...keys);
   }
 }
 
@@ -64,10 +59,6 @@ function cutOut(text: string, key: string, depth: number): string {
   const rest = text.slice(start + heading.length - 1);
   const end = rest.search(new RegExp(`\\n {0,${2 * depth}}[^\\s#-]`));
   return `${end < 0 ? rest : rest.slice(0, end)}\n`;
-}
-
-function child(data: Data | undefined, key: string): Data | undefined {
-  return data instanceof Map ? (data as DataMap).get(key) : undefined;
 }
 
 function texts(items: readonly Data[]): string[] {

@@ -47,6 +47,11 @@ export function writtenText(data: Data | undefined): string | undefined {
   return typeof data === 'string' ? data : undefined;
 }
 
+/** The value below these keys of nested mappings. */
+export function dig(data: Data | undefined, ...keys: string[]): Data | undefined {
+  return keys.reduce((inner, key) => (inner instanceof Map ? inner.get(key) : undefined), data);
+}
+
 type Container = DataMap | readonly Data[];
 interface Places {
   readonly start: Position;

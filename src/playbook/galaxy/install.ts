@@ -1,0 +1,140 @@
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { locate, messageOf, UserError } from '../../errors.ts';
+import { collectionsRoot } from '../collections.ts';
+import type { Settings } from '../settings.ts';
+import { type Candidate, Staging } from './candidates.ts';
+import { installedCollections } from './manifest.ts';
+import type { Requirement } from './requirements.ts';
+import { type Demand, resolveDemands } from './resolver.ts';
+import { type GalaxyServer, galaxyServers } from './server.ts';
+import { preferredVersions } from './versions.ts';
+
+export interface InstallOptions {
+  /** Where to install; by default the first of the settings' collection paths. */
+  readonly path?: string;
+  readonly server?: string;
+  /** Install the requested collections again. */
+  readonly force?: boolean;
+  /** Prefer the newest versions to the installed ones. */
+  readonly upgrade?: boolean;
+  readonly pre?: boolean;
+  readonly deps: boolean;
+}
+
+export interface Installation {
+  readonly name: string;
+  readonly version: string;
+  readonly origin: string;
+  /** Where it was put; absent if it was installed already. */
+  readonly path?: string;
+}
+
+/** Nothing is moved into place until every collection has been fetched and checked. */
+export async function installCollections(
+  requirements: readonly Requirement[],
+  settings: Settings,
+  options: InstallOptions,
+): Promise<Installation[]> {
+  const roots = (options.path ? [options.path] : settings.collectionsPath).map(collectionsRoot);
+  const [root = ''] = roots;
+  const area = makeStagingArea(root);
+  try {
+    const staging = new Staging(area, settings.galaxyServerTimeout);
+    const catalogue = new Catalogue(roots.filter(existsSync), staging, settings, options);
+    const demands: Demand[] = [];
+    for (const requirement of requirements) demands.push(...(await catalogue.request(requirement)));
+    const chosen = await resolveDemands(demands, (name, ranges) => catalogue.offers(name, ranges), options.deps);
+    const staged: (string | undefined)[] = [];
+    for (const candidate of chosen) staged.push(await candidate.stage?.());
+    return chosen.map(({ name, version, origin }, index) => {
+      const folder = staged[index];
+      return { name, version, origin, path: folder && moveIntoPlace(folder, join(root, ...name.split('.')), staging) };
+    });
+  } finally {
+    rmSync(area, { recursive: true, force: true });
+  }
+}
+
+function makeStagingArea(root: string): string {
+  try {
+    mkdirSync(root, { recursive: true });
+    return mkdtempSync(join(root, '.install-'));
+  } catch (error) {
+    throw new UserError(`Nothing can be installed in ${root}: ${messageOf(error)}`, {
+      hint: 'Choose a folder with -p.',
+    });
+  }
+}
+
+function moveIntoPlace(folder: string, path: string, staging: Staging): string {
+  chmodSync(folder, 0o755);
+  mkdirSync(dirname(path), { recursive: true });
+  if (existsSync(path)) renameSync(path, join(staging.newFolder(), 'replaced'));
+  renameSync(folder, path);
+  return path;
+}
+
+/** Everything that could be chosen: what the user pointed at, what is installed, and what the servers have. */
+class Catalogue {
+  private readonly pinned = new Map<string, Candidate>();
+  private readonly installed = new Map<string, Candidate>();
+  /** By requested collection. */
+  private readonly serverNames = new Map<string, string | undefined>();
+  private readonly servers = new Map<string | undefined, GalaxyServer[]>();
+  private readonly listings = new Map<string, Map<string, GalaxyServer>>();
+
+  constructor(
+    roots: readonly string[],
+    private readonly staging: Staging,
+    private readonly settings: Settings,
+    private readonly options: InstallOptions,
+  ) {
+    for (const { root, ...found } of installedCollections(roots).reverse()) {
+      this.installed.set(found.name, { ...found, origin: root });
+    }
+  }
+
+  async request(requirement: Requirement): Promise<Demand[]> {
+    const { type, location, version, server, position } = requirement;
+    if (type === 'galaxy') {
+      this.serverNames.set(location, server);
+      if (this.options.force) this.installed.delete(location);
+      return [{ name: location, range: version }];
+    }
+    const candidates = await this.staging.fromLocation(requirement).catch((error) => {
+      throw locate(error, position);
+    });
+    for (const candidate of candidates) this.pinned.set(candidate.name, candidate);
+    return candidates.map(({ name }) => ({ name, range: type === 'git' ? '*' : version }));
+  }
+
+  async *offers(name: string, ranges: readonly string[]): AsyncIterable<Candidate> {
+    const [pinned, installed] = [this.pinned.get(name), this.installed.get(name)];
+    if (pinned) return yield pinned;
+    const { upgrade, pre = false } = this.options;
+    if (installed && !upgrade) yield installed;
+    const listing = await this.listing(name);
+    for (const version of preferredVersions([...listing.keys()], ranges, pre)) {
+      const server = listing.get(version);
+      if (version === installed?.version) yield installed;
+      else if (server) yield await this.staging.fromServer(server, name, version);
+    }
+    if (installed && upgrade && !listing.has(installed.version)) yield installed;
+  }
+
+  /** The first server that has a collection is the only one asked, so a public one cannot outbid a private one. */
+  private async listing(name: string): Promise<Map<string, GalaxyServer>> {
+    const known = this.listings.get(name);
+    if (known) return known;
+    const wanted = this.serverNames.get(name) ?? this.options.server;
+    const servers = this.servers.get(wanted) ?? galaxyServers(this.settings, wanted);
+    this.servers.set(wanted, servers);
+    const listing = new Map<string, GalaxyServer>();
+    for (const server of servers) {
+      if (listing.size === 0) for (const version of await server.versions(name)) listing.set(version, server);
+    }
+    this.listings.set(name, listing);
+    return listing;
+  }
+}
