@@ -52,6 +52,8 @@ export interface ObserveOptions {
   readonly flags?: boolean;
   /** The path came from the host or from an earlier observation, so `~` and `$` in it are ordinary characters. */
   readonly literal?: boolean;
+  /** Observe this name inside the path. Nothing in it is expanded. */
+  readonly below?: string;
 }
 
 export interface RunOptions extends Pick<Request, 'stdin' | 'stdout'> {

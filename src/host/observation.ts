@@ -17,7 +17,7 @@ export function sha1Of(content: Buffer): string {
 }
 
 /** Shell code that replaces a link in `$_p` by where it leads, also when nothing is there. */
-export const FOLLOW_LINK = `if [ -L "$_p" ]; then
+const FOLLOW_LINK = `if [ -L "$_p" ]; then
   if _to=$(readlink -f -- "$_p" && echo .); then _p=\${_to%??}
   elif _to=$(readlink -- "$_p" && echo .); then
     case $_to:$_p in /*) _p=\${_to%??};; *) case $_p in */*) _p=\${_p%/*}/\${_to%??};; *) _p=\${_to%??};; esac;; esac
@@ -37,7 +37,8 @@ export function observationScript(questions: readonly Question[], boundary: stri
   ];
   questions.forEach((question, index) => {
     const word = question.literal ? quote(question.path) : expandingWord(question.path);
-    lines.push(`_p=${word}; ${question.follow ? '_follow; ' : ''}_name; _p${index}=$_p`);
+    const below = question.below === undefined ? '' : `_p=\${_p%/}/${quote(question.below)}; `;
+    lines.push(`_p=${word}; ${below}${question.follow ? '_follow; ' : ''}_name; _p${index}=$_p`);
     if (question.content) lines.push(`if _plain; then cat "$_p" 2>&1; fi; printf '${boundary}%s${boundary}' $?`);
     else if (question.sha1) lines.push('if _plain; then set -- "$@" "$_p"; fi');
     if (question.flags) lines.push(`lsattr -d "$_p" 2>/dev/null; ${end}`);

@@ -53,7 +53,7 @@ function splitIntoWords(text: string): Word[] {
   return words;
 }
 
-function decodeEscapes(text: string): string {
+export function decodeEscapes(text: string): string {
   return text.replace(ESCAPE, (sequence) =>
     sequence.length > 2
       ? String.fromCodePoint(Math.min(Number.parseInt(sequence.slice(2), 16), 0x10ffff))

@@ -5,9 +5,9 @@ import { planAttributes } from '../../host/changes/attributes.ts';
 import { makeDirectory } from '../../host/changes/directory.ts';
 import { planWrite, StaleObservation, type WriteOptions } from '../../host/changes/write.ts';
 import type { Host, PathState } from '../../host/contract.ts';
-import { decodeText, encodeText } from '../../host/text.ts';
 import type { Connection } from '../../transport/contract.ts';
 import { ModuleFailure } from '../contract.ts';
+import { type Codec, UTF8 } from './encoding.ts';
 
 const MAX_ATTEMPTS = 10;
 
@@ -20,6 +20,7 @@ export type Edit<R> = (text: string | undefined) => R & { readonly text: string 
 export interface EditOptions extends WriteOptions {
   /** Replace a link at the path, rather than edit the file that it leads to. */
   readonly replaceLink?: boolean;
+  readonly codec?: Codec;
 }
 
 export interface PlannedEdit<R> {
@@ -68,7 +69,7 @@ async function planAttempt<R>(host: Host, path: string, edit: Edit<R>, options: 
   const [source, link, folder] = await Promise.all([
     host.observe(path, { follow: true, content: true, flags }),
     options.replaceLink ? host.observe(path) : undefined,
-    host.observe(`${posix.dirname(path)}/.`),
+    host.observe(posix.dirname(path), { below: '.' }),
   ]);
   const { facts } = source;
   if (facts && !facts.content) {
@@ -76,14 +77,15 @@ async function planAttempt<R>(host: Host, path: string, edit: Edit<R>, options: 
       rc: 256,
     });
   }
-  const before = facts?.content && decodeText(facts.content);
+  const { codec = UTF8 } = options;
+  const before = facts?.content && codec.decode(facts.content);
   const edited = edit(before);
   if (edited.text === undefined || edited.text === before) {
     const change = await planAttributes(host, source, options.attributes ?? {});
     return { state: source, edited, textChanged: false, changes: change ? [change] : [] };
   }
   const state = link?.facts?.kind === 'link' ? { ...link, facts: { ...link.facts, content: facts?.content } } : source;
-  const write = await planWrite(host, state, encodeText(edited.text), { ...options, onlyIfUnchanged: true });
+  const write = await planWrite(host, state, codec.encode(edited.text), { ...options, onlyIfUnchanged: true });
   const changes = write ? [folder.facts ? write : inNewFolder(folder, write)] : [];
   return { state, edited, textChanged: true, changes };
 }

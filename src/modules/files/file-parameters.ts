@@ -82,3 +82,11 @@ export function describePath(facts: PathFacts | undefined): PlainObject {
   const { uid, gid, owner, group, size, context } = facts;
   return { uid, gid, owner, group, mode: formatMode(facts.mode), state: stateOf(facts), size, secontext: context };
 }
+
+export const pathReturns = {
+  state: '`file`, `directory`, `link`, `hard` or `absent`.',
+  mode: 'The permissions, in octal.',
+  owner: 'The owner; its id is `uid`.',
+  group: 'The group; its id is `gid`.',
+  size: 'The size in bytes.',
+};

@@ -1,0 +1,33 @@
+import { runCommand } from '../../host/changes/command.ts';
+import { defineModule, ModuleFailure } from '../contract.ts';
+import { jobNamed, readJob, removalScript } from './jobs.ts';
+
+export default defineModule({
+  name: 'ansible.builtin.async_status',
+  summary: 'Tells how a task that was started with `async` and `poll: 0` is doing.',
+  notes: ['It reads the jobs that deployctl started, not those of Ansible.'],
+  parameters: {
+    jid: { type: 'str', required: true, description: "The task's `ansible_job_id`." },
+    mode: {
+      type: 'str',
+      default: 'status',
+      choices: ['status', 'cleanup'],
+      description: "`cleanup` removes the job's files.",
+    },
+  },
+  returns: {
+    started: 'Whether the job has started.',
+    finished: "Whether it has ended. If so, the command's own return values are there too.",
+    erased: 'What `cleanup` removed.',
+  },
+  async plan({ jid, mode }, context) {
+    const job = jobNamed(jid, context);
+    const result = await readJob(context.host, job);
+    if (!result) throw new ModuleFailure('could not find job', { ansible_job_id: jid, started: true, finished: true });
+    if (mode === 'status') return { result };
+    return {
+      changes: [runCommand(`remove the files of job ${jid}`, removalScript(job))],
+      result: { changed: false, ansible_job_id: jid, erased: job.folder },
+    };
+  },
+});

@@ -1,0 +1,71 @@
+import type { CommandOutput } from '../../host/contract.ts';
+import { DateTime } from '../../values/datetime.ts';
+import type { PlainObject } from '../../values/plain.ts';
+import { strip } from '../../values/text.ts';
+import { TimeDelta } from '../../values/timedelta.ts';
+import type { Guard } from './guards.ts';
+
+/** What the result of a command says besides its output. A job keeps this on the host, as JSON. */
+export interface Invocation {
+  readonly cmd: string | readonly string[];
+  readonly keepEnds: boolean;
+  readonly guard?: Guard;
+}
+
+/** In seconds since the epoch. */
+export interface Period {
+  readonly start: number;
+  readonly end: number;
+}
+
+const NOT_STARTED = /^deployctl: cannot start \((\d+)\): (.*)\n$/s;
+
+/** Shell code that reports a command which never started, so that this is not taken for the command's own failure. */
+export function notStarted(errno: number, messageWord: string): string {
+  return `{ printf 'deployctl: cannot start (${errno}): %s\\n' ${messageWord} >&2; exit 126; }`;
+}
+
+export function guardedResult(cmd: Invocation['cmd'], { path, exists }: Guard, checkMode = false): PlainObject {
+  const state = exists ? 'exists' : 'does not exist';
+  return {
+    ...idleResult(cmd),
+    stdout: `skipped, since ${path} ${state}`,
+    msg: `${checkMode ? 'Would' : 'Did'} not run command since '${path}' ${state}`,
+  };
+}
+
+export function idleResult(cmd: Invocation['cmd']): PlainObject {
+  return { changed: false, cmd, rc: 0, stdout: '', stderr: '', start: null, end: null, delta: null };
+}
+
+export function commandResult(
+  { cmd, keepEnds, guard }: Invocation,
+  output: CommandOutput,
+  period: Period,
+): PlainObject {
+  if (guard) return guardedResult(cmd, guard);
+  const [, errno, reason] = NOT_STARTED.exec(output.stderr) ?? [];
+  if (errno) return { ...idleResult(cmd), failed: true, rc: Number(errno), msg: reason };
+  const trimmed = (text: string): string => (keepEnds ? text : strip(text, '\r\n', 'right'));
+  const moment = (seconds: number): string => DateTime.fromTimestamp(seconds, false).strftime('%F %T.%f');
+  const failed = output.status !== 0;
+  return {
+    changed: true,
+    failed,
+    cmd,
+    rc: output.status,
+    stdout: trimmed(output.stdout),
+    stderr: trimmed(output.stderr),
+    start: moment(period.start),
+    end: moment(period.end),
+    delta: new TimeDelta(BigInt(Math.round((period.end - period.start) * 1e6))).toString(),
+    msg: failed ? 'non-zero return code' : '',
+  };
+}
+
+/** The result of `raw` and `script`, which leave the output as it is. */
+export function bareResult(output: CommandOutput): PlainObject {
+  const failed = output.status !== 0;
+  const { status: rc, stdout, stderr } = output;
+  return { changed: true, failed, rc, stdout, stderr, msg: failed ? 'non-zero return code' : undefined };
+}

@@ -1,0 +1,33 @@
+import { expandingWord } from '../../host/shell.ts';
+import { quote } from '../../transport/quote.ts';
+import { str } from '../../values/python.ts';
+import { defineModule, ModuleFailure } from '../contract.ts';
+import { execScript, executionParameters, executionReturns, planExecution } from './execute.ts';
+
+const POSIX_SHELL = /(^|\/)(a|ba|da|k|z)?sh$/;
+
+/** With `no_log`, the text goes through the environment, which other users cannot list as they can a command line. */
+function shellScript(executable: string, cmd: string, secret: boolean): string {
+  const start = (code: string): string => execScript([expandingWord(executable), '-c', quote(code)]);
+  if (!secret || !POSIX_SHELL.test(executable)) return start(cmd);
+  return `export DEPLOYCTL_CODE=${quote(`unset DEPLOYCTL_CODE; ${cmd}`)}\n${start('eval "$DEPLOYCTL_CODE"')}`;
+}
+
+export default defineModule({
+  name: 'ansible.builtin.shell',
+  summary: 'Runs a command through a shell.',
+  notes: ["With `no_log`, the command's text is kept out of the host's process list."],
+  parameters: {
+    cmd: { type: 'str', description: 'The shell code.' },
+    executable: { type: 'path', description: 'The shell; by default `ansible_shell_executable`, else /bin/sh.' },
+    ...executionParameters,
+  },
+  freeForm: 'cmd',
+  supportsAsync: true,
+  returns: executionReturns,
+  plan(args, context) {
+    if (!args.cmd?.trim()) throw new ModuleFailure('no command given', { rc: 256 });
+    const executable = args.executable || str(context.templar.variable('ansible_shell_executable') ?? '/bin/sh');
+    return planExecution(args.cmd, shellScript(executable, args.cmd, context.noLog), args, context);
+  },
+});

@@ -1,0 +1,104 @@
+import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { UserError } from '../../errors.ts';
+import { planAttributes } from '../../host/changes/attributes.ts';
+import { makeDirectory } from '../../host/changes/directory.ts';
+import { makeLink } from '../../host/changes/link.ts';
+import { planWrite } from '../../host/changes/write.ts';
+import type { Change, Host, PathState } from '../../host/contract.ts';
+import { listTree, requireWhole } from '../../host/tree.ts';
+import type { ModuleContext, Plan } from '../contract.ts';
+import { type DeliveryArguments, directoryAttributes, observeDestination, optionsFor, type Source } from './deliver.ts';
+
+/** Something to copy, by its path below `dest`. A directory comes before what it holds. */
+export type Item = { readonly name: string } & (
+  | { readonly kind: 'directory'; readonly mode?: number }
+  | { readonly kind: 'link'; readonly target: string }
+  | { readonly kind: 'file'; load(): Source | Promise<Source> }
+);
+
+export function localItems(
+  folder: string,
+  name: string,
+  follow: boolean,
+  open: (path: string) => Promise<Source['content']>,
+  ancestors: readonly string[] = [],
+): Item[] {
+  const inside = [...ancestors, realpathSync(folder)];
+  const contents = readdirSync(folder)
+    .sort()
+    .flatMap((entry): Item[] => {
+      const [path, itemName] = [join(folder, entry), posix.join(name, entry)];
+      const stats = (follow && statSync(path, { throwIfNoEntry: false })) || lstatSync(path);
+      // A link to a directory above itself would never end.
+      if (stats.isSymbolicLink() || (stats.isDirectory() && inside.includes(realpathSync(path)))) {
+        return [{ kind: 'link', name: itemName, target: readlinkSync(path) }];
+      }
+      if (stats.isDirectory()) return localItems(path, itemName, follow, open, inside);
+      return [
+        { kind: 'file', name: itemName, load: async () => ({ content: await open(path), mode: stats.mode & 0o7777 }) },
+      ];
+    });
+  return name === '' ? contents : [{ kind: 'directory', name }, ...contents];
+}
+
+export async function hostItems(host: Host, folder: string, name: string, follow: boolean): Promise<Item[]> {
+  const [root, tree] = await Promise.all([
+    host.observe(folder, { follow: true }),
+    listTree(host, folder, { sha1: true, links: true, follow }),
+  ]);
+  const contents = requireWhole(tree, root.path).map((entry): Item => {
+    const { kind, mode, size } = (follow && entry.destination?.facts) || entry.facts;
+    const { sha1, target } = entry.facts;
+    const itemName = posix.join(name, entry.name);
+    const hostPath = `${root.absolutePath}/${entry.name}`;
+    if (kind === 'directory') return { kind, name: itemName, mode };
+    if (kind === 'link' && target) return { kind, name: itemName, target };
+    if (!sha1) throw new UserError(`Could not copy ${hostPath}: it is not a regular file that can be read.`);
+    return { kind: 'file', name: itemName, load: () => ({ content: { hostPath, size, sha1 }, mode }) };
+  });
+  return [{ kind: 'directory', name, mode: root.facts?.mode }, ...contents];
+}
+
+async function planDirectory(
+  host: Host,
+  state: PathState,
+  args: DeliveryArguments,
+  mode?: number,
+): Promise<Change | undefined> {
+  const attributes = directoryAttributes(args);
+  if (!state.facts) return makeDirectory(state, { ...attributes, mode: attributes?.mode ?? mode });
+  if (state.facts.kind !== 'directory') throw new UserError(`${state.path} is in the way of a directory.`);
+  // As in Ansible, a directory that is there already keeps its mode, and its owners unless the source is on the host.
+  return mode === undefined ? undefined : planAttributes(host, state, { ...attributes, mode: undefined });
+}
+
+async function planItem(context: ModuleContext, args: DeliveryArguments, item: Item): Promise<Change | undefined> {
+  const { host } = context;
+  if (item.kind === 'directory') {
+    return planDirectory(host, await host.observe(args.dest, { below: item.name, follow: true }), args, item.mode);
+  }
+  if (item.kind === 'link') {
+    const state = await host.observe(args.dest, { below: item.name });
+    if (state.facts?.target === item.target || (state.facts && !args.force)) return undefined;
+    return makeLink(state, { target: item.target, attributes: { owner: args.owner, group: args.group } });
+  }
+  const [source, state] = await Promise.all([item.load(), observeDestination(context, args, item.name)]);
+  if (state.facts && !args.force) return undefined;
+  return planWrite(host, state, source.content, optionsFor(args, source));
+}
+
+export async function planTreeCopy(
+  context: ModuleContext,
+  args: DeliveryArguments,
+  src: string,
+  items: readonly Item[],
+): Promise<Plan> {
+  const needsRoot = items.length > 0 && items[0]?.name !== '';
+  const all: readonly Item[] = needsRoot ? [{ kind: 'directory', name: '' }, ...items] : items;
+  const changes = await Promise.all(all.map((item) => planItem(context, args, item)));
+  return {
+    changes: changes.filter((change) => change !== undefined),
+    result: { dest: posix.join(args.dest, '/'), src },
+  };
+}

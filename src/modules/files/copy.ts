@@ -1,0 +1,93 @@
+import { basename } from 'node:path';
+import { dumpJson } from '../../values/json.ts';
+import { str } from '../../values/python.ts';
+import { isDict, type Value } from '../../values/value.ts';
+import {
+  type Arguments,
+  defineModule,
+  type ModuleContext,
+  ModuleFailure,
+  type Parameters,
+  type Plan,
+} from '../contract.ts';
+import { hostItems, localItems, planTreeCopy } from './copy-tree.ts';
+import { deliveryParameters, deliveryReturns, planDelivery, type Source } from './deliver.ts';
+import { UTF8 } from './encoding.ts';
+import { openSource, statSource } from './local-source.ts';
+
+const parameters = {
+  src: {
+    type: 'path',
+    description:
+      'A file or a directory, looked for in `files`. With a final `/`, only what the directory holds is copied.',
+  },
+  content: { type: 'raw', description: 'The content, in place of `src`. A list or a mapping is written as JSON.' },
+  remote_src: { type: 'bool', default: false, description: '`src` is on the host.' },
+  decrypt: { type: 'bool', default: true, description: 'Decrypt sources that are vault files.' },
+  local_follow: { type: 'bool', description: 'Copy what links inside a directory lead to, rather than the links.' },
+  ...deliveryParameters,
+} as const satisfies Parameters;
+
+type CopyArguments = Arguments<typeof parameters>;
+
+function textOf(content: Value): string {
+  return Array.isArray(content) || isDict(content) ? dumpJson(content) : str(content);
+}
+
+/** The name that a directory gets in `dest`. */
+function folderName(src: string): string {
+  return src.endsWith('/') ? '' : basename(src);
+}
+
+function planFromController(context: ModuleContext, args: CopyArguments, src: string): Promise<Plan> {
+  const path = context.templar.requireFile('files', src);
+  const stats = statSource(path);
+  if (stats.isDirectory()) {
+    const open = (file: string): Promise<Source['content']> => openSource(file, args.decrypt, context);
+    return planTreeCopy(context, args, path, localItems(path, folderName(src), args.local_follow ?? true, open));
+  }
+  const loading = openSource(path, args.decrypt, context).then((content) => ({
+    content,
+    mode: stats.mode & 0o7777,
+    path,
+  }));
+  return planDelivery(context, args, basename(path), loading);
+}
+
+async function planFromHost(context: ModuleContext, args: CopyArguments, src: string): Promise<Plan> {
+  const observing = context.host.observe(src, { follow: true, sha1: true });
+  const loading = observing.then(({ path, absolutePath, facts }): Source => {
+    if (!facts) throw new ModuleFailure(`Source ${path} not found`);
+    if (facts.kind !== 'file') throw new ModuleFailure(`Cannot copy invalid source '${path}': not a file`);
+    if (!facts.sha1) throw new ModuleFailure(`Source ${path} not readable`);
+    return { content: { hostPath: absolutePath, size: facts.size, sha1: facts.sha1 }, mode: facts.mode, path };
+  });
+  // Both readings of `src` are asked for at once, and the one that does not apply is dropped.
+  const [source, asFile, asFolder] = await Promise.allSettled([
+    observing,
+    planDelivery(context, args, basename(src), loading),
+    hostItems(context.host, src, folderName(src), args.local_follow ?? false),
+  ]);
+  if (source.status === 'fulfilled' && source.value.facts?.kind === 'directory') {
+    if (asFolder.status === 'rejected') throw asFolder.reason;
+    return planTreeCopy(context, args, source.value.path, asFolder.value);
+  }
+  if (asFile.status === 'rejected') throw asFile.reason;
+  return asFile.value;
+}
+
+export default defineModule({
+  name: 'ansible.builtin.copy',
+  summary: 'Copies files, directories or given text to the host.',
+  notes: ["In kubelet's manifest folder, content that is not valid YAML is refused, and backups start with a dot."],
+  parameters,
+  returns: deliveryReturns,
+  plansTogether: true,
+  plan(args, context) {
+    const { src, content } = args;
+    if (src && content !== undefined) throw new ModuleFailure('src and content are mutually exclusive');
+    if (content !== undefined) return planDelivery(context, args, undefined, { content: UTF8.encode(textOf(content)) });
+    if (!src) throw new ModuleFailure('src (or content) is required');
+    return (args.remote_src ? planFromHost : planFromController)(context, args, src);
+  },
+});

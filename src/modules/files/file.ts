@@ -1,0 +1,117 @@
+import type { FileChange } from '../../host/changes/apply.ts';
+import { planAttributes } from '../../host/changes/attributes.ts';
+import { makeDirectory } from '../../host/changes/directory.ts';
+import { planRemoval } from '../../host/changes/remove.ts';
+import { planWrite } from '../../host/changes/write.ts';
+import type { Host, PathState } from '../../host/contract.ts';
+import { listTree, requireWhole, statesOf } from '../../host/tree.ts';
+import { type Arguments, defineModule, ModuleFailure, type Parameters, type Plan } from '../contract.ts';
+import { planHardLink, planSymbolicLink } from './file-links.ts';
+import { attributesOf, describePath, fileParameters, pathReturns, stateOf } from './file-parameters.ts';
+import { planTimes, timeParameters, wantedTimes } from './file-times.ts';
+
+const parameters = {
+  path: { type: 'path', required: true, aliases: ['dest', 'name'], description: 'The path to manage.' },
+  state: {
+    type: 'str',
+    choices: ['absent', 'directory', 'file', 'hard', 'link', 'touch'],
+    description: 'What must be there; by default, what is there now. `file` never creates one, `touch` does.',
+  },
+  src: { type: 'path', description: 'What a link leads to.' },
+  force: { type: 'bool', default: false, description: 'Link to what does not exist, or in place of a file.' },
+  follow: { type: 'bool', default: true, description: 'Give the attributes to what a link leads to.' },
+  recurse: { type: 'bool', default: false, description: 'Give the attributes to all that a directory holds.' },
+  ...timeParameters,
+  ...fileParameters,
+} as const satisfies Parameters;
+
+type FileArgs = Arguments<typeof parameters>;
+
+function present(changes: readonly (FileChange | undefined)[]): FileChange[] {
+  return changes.filter((change) => change !== undefined);
+}
+
+async function planAbsence(host: Host, path: string): Promise<Plan> {
+  const state = await host.observe(path);
+  return {
+    changes: present([planRemoval(state)]),
+    result: (applied) => ({ path: state.path, state: 'absent', ...describePath(applied ? undefined : state.facts) }),
+  };
+}
+
+async function planLink(host: Host, args: FileArgs, hard: boolean): Promise<Plan> {
+  const request = { ...args, attributes: attributesOf(args), times: wantedTimes(host, args, 'preserve') };
+  const { link, src, changes } = await (hard ? planHardLink : planSymbolicLink)(host, request);
+  const latest = (hard ? present(changes).at(-1) : changes[0]) ?? { outcome: undefined };
+  return {
+    changes: present(changes),
+    result: () => ({ dest: link.path, src, ...describePath(latest.outcome ?? link.facts) }),
+  };
+}
+
+/** All that `recurse` reaches. */
+async function contentsOf(host: Host, args: FileArgs, flags: boolean): Promise<PathState[]> {
+  if (!args.recurse) return [];
+  const [root, tree] = await Promise.all([
+    host.observe(args.path, { follow: true }),
+    listTree(host, args.path, { follow: args.follow, links: args.follow }),
+  ]);
+  const states = statesOf(root, requireWhole(tree, root.path));
+  return flags ? Promise.all(states.map((each) => host.observe(each.absolutePath, { literal: true, flags }))) : states;
+}
+
+async function planEntry(host: Host, args: FileArgs): Promise<Plan> {
+  const attributes = attributesOf(args);
+  const flags = attributes.flags !== undefined;
+  const [named, state, contents, times] = await Promise.all([
+    host.observe(args.path, { flags }),
+    host.observe(args.path, { follow: args.follow, flags }),
+    contentsOf(host, args, flags),
+    wantedTimes(host, args, args.state === 'touch' ? 'now' : 'preserve'),
+  ]);
+  const wanted = args.state ?? (named.facts ? stateOf(named.facts) : args.recurse ? 'directory' : 'file');
+  const current = stateOf(state.facts);
+  const refuse = (message: string): never => {
+    throw new ModuleFailure(message, { path: state.path, ...describePath(state.facts) });
+  };
+  if (args.recurse && wanted !== 'directory') refuse("recurse option requires state to be 'directory'");
+  if (wanted === 'link' || wanted === 'hard') {
+    if (args.src !== undefined || wanted === 'link') return planLink(host, args, wanted === 'hard');
+  } else if (args.src !== undefined) refuse("src option requires state to be 'link' or 'hard'");
+  if (wanted === 'file' && current !== 'file' && current !== 'hard') {
+    throw new ModuleFailure(`file (${state.path}) is ${current}, cannot continue`, {
+      path: state.path,
+      state: current,
+    });
+  }
+  if (wanted === 'directory' && current !== 'directory' && current !== 'absent') {
+    refuse(`${state.path} already exists as a ${current}`);
+  }
+
+  const create = (): FileChange | Promise<FileChange | undefined> =>
+    wanted === 'touch' ? planWrite(host, state, Buffer.alloc(0), { attributes }) : makeDirectory(state, attributes);
+  const changes = present([
+    await (state.facts ? planAttributes(host, state, attributes, contents) : create()),
+    planTimes(
+      state,
+      times,
+      contents.filter(({ facts }) => facts?.kind !== 'link'),
+    ),
+  ]);
+  const name = wanted === 'touch' ? { dest: named.path } : { path: state.path };
+  return { changes, result: () => ({ ...name, ...describePath(changes.at(-1)?.outcome ?? state.facts) }) };
+}
+
+export default defineModule({
+  name: 'ansible.builtin.file',
+  summary: 'Makes or removes directories, links and empty files, and sets modes, owners and times.',
+  parameters,
+  returns: { path: 'The path; `dest` for links and `touch`.', ...pathReturns },
+  plansTogether: true,
+  plan(args, { host }) {
+    const { state } = args;
+    if (state !== 'absent' && state !== 'link' && state !== 'hard') return planEntry(host, args);
+    if (args.recurse) throw new ModuleFailure("recurse option requires state to be 'directory'", { path: args.path });
+    return state === 'absent' ? planAbsence(host, args.path) : planLink(host, args, state === 'hard');
+  },
+});

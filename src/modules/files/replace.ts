@@ -1,0 +1,59 @@
+import { compileRegex } from '../../values/regex.ts';
+import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
+import { planTextEdit } from './edit-text.ts';
+import { editingParameters, editingReturns, editOptionsOf, MISSING_FILE, withAttributesNote } from './editing.ts';
+
+const parameters = {
+  ...editingParameters,
+  regexp: { type: 'str', required: true, description: 'What to replace. `^` and `$` match at every line.' },
+  replace: { type: 'str', default: '', description: 'What to put there. It may refer to groups, as `\\1`.' },
+  after: { type: 'str', description: 'Replace only after the first match of this pattern.' },
+  before: {
+    type: 'str',
+    description: 'Replace only before the last match of this pattern, or the next after `after`.',
+  },
+} as const satisfies Parameters;
+
+type ReplaceArguments = Arguments<typeof parameters>;
+
+/** Where the part between `after` and `before` starts and ends. */
+function sectionOf(text: string, { after, before }: ReplaceArguments): [number, number] | undefined {
+  const opening = after ? compileRegex(after, { dotAll: true }).search(text) : { end: 0 };
+  if (!opening || !before) return opening && [opening.end, text.length];
+  const closings = [...compileRegex(`(?=${before})`, { dotAll: true }).matches(text)];
+  const closing = after ? closings.find(({ start }) => start >= opening.end) : closings.at(-1);
+  return closing && [opening.end, closing.start];
+}
+
+function edit(text: string | undefined, args: ReplaceArguments): { text: string | undefined; msg: string } {
+  if (text === undefined) throw new ModuleFailure(`Path ${args.path} does not exist !`, MISSING_FILE);
+  const section = sectionOf(text, args);
+  if (!section) {
+    const { after = '', before = '' } = args;
+    const pattern = `${after}(?P<subsection>.*${after && before ? '?' : ''})${before}`;
+    return { text, msg: `Pattern for before/after params did not match the given file: ${pattern}` };
+  }
+  const part = text.slice(...section);
+  const replaced = compileRegex(args.regexp, { multiline: true }).subn(args.replace, part);
+  if (replaced.text === part) return { text, msg: '' };
+  return {
+    text: text.slice(0, section[0]) + replaced.text + text.slice(section[1]),
+    msg: `${replaced.count} replacements made`,
+  };
+}
+
+export default defineModule({
+  name: 'ansible.builtin.replace',
+  summary: 'Replaces every match of a regular expression in a file.',
+  parameters,
+  returns: { ...editingReturns, backup_file: 'Where the old content is, with `backup`.' },
+  plansTogether: true,
+  async plan(args, { host }) {
+    const planned = await planTextEdit(host, args.path, (text) => edit(text, args), editOptionsOf(args));
+    const { changes, edited } = planned;
+    return {
+      changes,
+      result: () => ({ msg: withAttributesNote(edited.msg, planned), rc: 0, backup_file: changes[0]?.backupFile }),
+    };
+  },
+});
