@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { type Become, type Connection, type Reply, type Request, type Target, UnreachableError } from './contract.ts';
 import type { Link } from './link.ts';
@@ -16,6 +17,8 @@ export class HostConnection implements Connection {
 
   async request(request: Request, become?: Become): Promise<Reply> {
     request.signal?.throwIfAborted();
+    // One signal may well serve every host of a run.
+    if (request.signal) setMaxListeners(0, request.signal);
     const shells = this.current() ?? (await unlessAborted(this.reconnect(), request.signal));
     return shells.request(request, become);
   }

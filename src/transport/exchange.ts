@@ -15,7 +15,9 @@ export class Exchange {
   readonly reply: Promise<Reply>;
   private resolve!: (reply: Reply) => void;
   private reject!: (reason: unknown) => void;
-  private readonly settled = new AbortController();
+  private settled = false;
+  /** Made only for streamed input: it costs more than all the rest of a small request. */
+  private sending: AbortController | undefined;
   private readonly captured: Record<StreamName, Buffer[]> = { stdout: [], stderr: [] };
   private capturedBytes = 0;
   private encodedStderr: Buffer[] | undefined;
@@ -23,7 +25,7 @@ export class Exchange {
   private statusesDue: number;
   private endsDue: number;
   private inputSent: Promise<void> | undefined;
-  private outputWritten: Promise<void> | undefined;
+  private outputWritten = Promise.resolve();
   private lingering: NodeJS.Timeout | undefined;
 
   /** `onLinger` is called if the script has ended but something keeps its output open. */
@@ -43,7 +45,7 @@ export class Exchange {
   }
 
   data(stream: StreamName, chunk: Buffer): void {
-    if (this.settled.signal.aborted) return;
+    if (this.settled) return;
     if (this.encodedStderr) {
       this.encodedStderr.push(chunk);
     } else if (stream === 'stdout' && this.request.stdout) {
@@ -54,7 +56,7 @@ export class Exchange {
   }
 
   mark(stream: StreamName, word: string): void {
-    if (this.settled.signal.aborted) return;
+    if (this.settled) return;
     if (word.startsWith(Word.status)) {
       if (stream === 'stdout') this.status = Number(word.slice(Word.status.length));
       if (--this.statusesDue === 0) this.lingering = setTimeout(this.onLinger, LINGER_MS);
@@ -81,8 +83,10 @@ export class Exchange {
     }
     const reply = { status, stdout: Buffer.concat(this.captured.stdout), stderr: Buffer.concat(this.captured.stderr) };
     this.settle();
-    if (this.outputWritten) this.outputWritten.then(() => this.resolve(reply));
-    else this.resolve(reply);
+    this.outputWritten.then(() => {
+      this.request.stdout?.off('error', this.fail);
+      this.resolve(reply);
+    });
   }
 
   readonly fail = (reason: unknown): void => {
@@ -94,7 +98,8 @@ export class Exchange {
 
   private settle(): void {
     clearTimeout(this.lingering);
-    this.settled.abort(null);
+    this.settled = true;
+    this.sending?.abort();
     this.request.signal?.removeEventListener('abort', this.abort);
     this.channel.stdout.resume();
   }
@@ -122,7 +127,8 @@ export class Exchange {
 
   private async send(input: StreamedInput): Promise<void> {
     const { stdin } = this.channel;
-    const { signal } = this.settled;
+    this.sending = new AbortController();
+    const { signal } = this.sending;
     let sent = 0;
     for await (const chunk of input.open()) {
       sent += Buffer.byteLength(chunk);

@@ -31,6 +31,9 @@ export class SessionRefusedError extends UnreachableError {}
 /** Leaves room under sshd's MaxSessions of 10 for the shell that ends an aborted request. */
 export const MAX_SSH_SHELLS = 8;
 
+/** How long to wait for a shell that was told to end. */
+export const CLOSING_MS = 2000;
+
 /** How much of what a program says is kept for messages. */
 export const MAX_SAID_CHARACTERS = 2000;
 

@@ -12,7 +12,7 @@ export const MAX_CAPTURED_BYTES = 64 * 1024 * 1024;
 const MAX_INLINE_BYTES = 128 * 1024;
 
 /** Outlives the signal that stops a script, whose traps would otherwise die of a broken pipe. */
-const RELAY = "{ trap '' TERM; exec cat; }";
+const RELAY = "{ trap '' TERM; LC_ALL=C exec cat; }";
 
 /** The words of the marks in a reply. */
 export const Word = {
@@ -49,7 +49,8 @@ export class Protocol {
     if (request.script.includes('\0')) throw new UserError('A command cannot contain a NUL character.');
     const run = (redirect: string): string =>
       this.withInput(`(eval ${quote(request.script)}) ${redirect} 3>&- 4>&- 5>&-`, request);
-    const status = `printf '${this.marks.format(`${Word.status}%d`)}' $?`;
+    const statusFormat = this.marks.format(`${Word.status}%d`);
+    const status = `printf '${statusFormat}' $?`;
     const end = this.marks.print(Word.end);
     const check = streamedInput(request) ? `${this.readConfirmation()} || exit; ` : '';
     if (this.terminal) {
@@ -57,7 +58,9 @@ export class Protocol {
       const stderr = `${this.marks.print(Word.stderr)}; printf %s "$_dc_stderr"; unset _dc_stderr`;
       return `{ _dc_stderr=$(${relayed} | head -c ${MAX_CAPTURED_BYTES + 1} | base64); ${check}${stderr}; ${end}; }\n`;
     }
-    if (request.wellBehaved) return `{ ${run('2>&4')}; ${status}; ${check}${end}; ${end} >&4; }\n`;
+    if (request.wellBehaved && !check) {
+      return `{ ${run('2>&4')}; printf '${statusFormat}${this.marks.format(Word.end)}' $?; ${end} >&4; }\n`;
+    }
     // With pipes of its own, whatever the script leaves running cannot write into a later reply.
     const body = `${run('2>&5')}; ${status}; ${this.marks.print(Word.status)} >&5`;
     return `{ { { ${body}; } | ${RELAY} >&3 5>&-; } 5>&1 | ${RELAY} >&4; ${check}${end}; ${end} >&4; }\n`;

@@ -40,6 +40,8 @@ export class ShellPool {
 
   async request(request: Request, become: Become | undefined): Promise<Reply> {
     const group = this.groupOf(become);
+    const outdated = this.takeOutdated(group);
+    if (outdated.length > 0) await Promise.all(outdated.map((shell) => shell.retire()));
     const shell = await this.acquire(group, request.signal);
     try {
       return await shell.run(request, (script) => this.intervene(group, script));
@@ -57,6 +59,16 @@ export class ShellPool {
     const group = this.groups.get(key) ?? { become, idle: [], waiters: [], busy: 0, starting: 0, terminal: false };
     this.groups.set(key, group);
     return group;
+  }
+
+  /**
+   * The idle shells of other accounts that were become, except root. The coming request may change such an account:
+   * its shell would keep the old groups, and would make `userdel` and `usermod` refuse.
+   */
+  private takeOutdated(current: Group): Shell[] {
+    return [...this.groups.values()]
+      .filter((group) => group !== current && group.become && group.become.user !== 'root')
+      .flatMap((group) => group.idle.splice(0));
   }
 
   private acquire(group: Group, signal: AbortSignal | undefined): Promise<Shell> {

@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Reply, type Request, UnreachableError } from './contract.ts';
 import { Exchange } from './exchange.ts';
 import { FrameReader, Marks } from './frames.ts';
-import type { Channel } from './link.ts';
+import { type Channel, CLOSING_MS } from './link.ts';
 import { releaseScript, type ShellIdentity, stopScript } from './process-scripts.ts';
 import { Protocol } from './protocol.ts';
 
@@ -70,6 +71,16 @@ export class Shell {
   close(): void {
     this.usable = false;
     this.started.channel.close();
+  }
+
+  /** Closes an idle shell and waits until it is gone. */
+  async retire(): Promise<void> {
+    const { channel, terminal } = this.started;
+    // A raw terminal knows no end of input, only a hang-up.
+    if (terminal) channel.close();
+    else channel.stdin.end();
+    await Promise.race([channel.ended, sleep(CLOSING_MS, undefined, { ref: false })]);
+    this.close();
   }
 
   private async release(exchange: Exchange, intervene: Intervene | undefined): Promise<void> {

@@ -98,6 +98,16 @@ describe('become', () => {
     expect(await output(connection, 'id -un')).toBe(user);
   });
 
+  test.each(['ssh', 'openssh'])('over %s, an account that was become can be changed and removed', async (kind) => {
+    const connection = connect(bash, { kind });
+    const app = { method: 'sudo', user: 'app' };
+    await output(connection, 'useradd app', sudo);
+    expect(await output(connection, 'id -Gn', app)).toBe('app');
+    await output(connection, 'usermod -aG adm app', sudo);
+    expect(await output(connection, 'id -Gn', app)).toBe('app adm');
+    await output(connection, 'userdel app', sudo);
+  });
+
   test('neither the password nor the script is in a command line or an environment', async () => {
     const connection = connect(dash, { user: 'asks' });
     const seen = await output(connection, 'cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ; : hidden-word', {

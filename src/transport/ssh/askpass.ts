@@ -41,6 +41,7 @@ export class Askpass {
         .catch(() => undefined);
       client.end(answer === undefined ? '' : `${answer}\n`);
     });
+    this.server.on('error', (error) => questions.warn(`The questions of ssh cannot be answered: ${error.message}`));
     this.server.listen(socket).unref();
   }
 

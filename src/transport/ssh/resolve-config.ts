@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
+import { basename } from 'node:path';
 import { promisify } from 'node:util';
 import pLimit from 'p-limit';
 import { UnreachableError } from '../contract.ts';
@@ -66,7 +67,9 @@ export class ConfigResolver {
   }
 
   private async list(destination: Destination): Promise<Listing> {
-    const { program, options, address } = destination;
+    const { options, address } = destination;
+    // A wrapper around ssh need not know -G.
+    const program = basename(destination.program) === 'ssh' ? destination.program : 'ssh';
     try {
       const words = ['-G', ...options, '-v', '--', address];
       const { stdout, stderr } = await this.limit(() => promisify(execFile)(program, words));

@@ -2,15 +2,12 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, ClientChannel } from 'ssh2';
 import { UnreachableError } from '../contract.ts';
-import { type Channel, LAST_OUTPUT_MS, type Link, MAX_SSH_SHELLS, SessionRefusedError } from '../link.ts';
+import { type Channel, CLOSING_MS, LAST_OUTPUT_MS, type Link, MAX_SSH_SHELLS, SessionRefusedError } from '../link.ts';
 import type { SshConfig } from './config.ts';
 import { dialError } from './errors.ts';
 import { matchesPattern } from './patterns.ts';
 
 const ADMINISTRATIVELY_PROHIBITED = 1;
-
-/** How long a new session waits for those that were just closed, since sshd counts them until they are gone. */
-const CLOSING_MS = 2000;
 
 /** One SSH connection, made by ssh2. */
 export class Ssh2Link implements Link {
@@ -40,6 +37,7 @@ export class Ssh2Link implements Link {
   }
 
   async start(command: string, { terminal }: { terminal: boolean }): Promise<Channel> {
+    // sshd counts the sessions that were just closed until they are gone.
     await this.closing;
     const options = { env: environmentFor(this.config), pty: terminal && { term: 'dumb' } };
     return this.whileConnected((resolve, reject) => {

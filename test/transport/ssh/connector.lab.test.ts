@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { UnreachableError } from '../../src/transport/contract.ts';
-import { useLab } from '../lab/use-lab.ts';
-import { openPool, output, targetOf } from './connect.ts';
+import { UnreachableError } from '../../../src/transport/contract.ts';
+import { useLab } from '../../lab/use-lab.ts';
+import { openPool, output, targetOf } from '../connect.ts';
 
 const PASSWORD = `it's a "pass" $word`;
 const lab = await useLab({
