@@ -28,6 +28,8 @@ export interface Link {
 /** The server is there, but will not open one more session. */
 export class SessionRefusedError extends UnreachableError {}
 
+export const CLOSED_BY_US = 'deployctl closed the connection';
+
 /** Leaves room under sshd's MaxSessions of 10 for the shell that ends an aborted request. */
 export const MAX_SSH_SHELLS = 8;
 

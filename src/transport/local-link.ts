@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import { type LocalTarget, UnreachableError } from './contract.ts';
 import type { Channel, Link } from './link.ts';
 import { spawnChannel } from './process-channel.ts';
+import { sh } from './quote.ts';
 
 /** Every host may delegate a slow task to the controller at once, and no sshd limits it. */
 const MAX_LOCAL_SHELLS = 64;
@@ -21,10 +22,8 @@ export class LocalLink implements Link {
 
   async start(command: string, { terminal }: { terminal: boolean }): Promise<Channel> {
     if (this.lost) throw new UnreachableError('The local connection was closed.');
-    const options = { cwd: this.target.folder };
-    const channel = terminal
-      ? spawnChannel('script', ['-qec', command, '/dev/null'], options)
-      : spawnChannel('/bin/sh', ['-c', `exec ${command}`], options);
+    const script = terminal ? onTerminal(command) : `exec ${command}`;
+    const channel = spawnChannel('/bin/sh', ['-c', script], { cwd: this.target.folder });
     this.channels.add(channel);
     channel.ended.then(() => this.channels.delete(channel));
     return channel;
@@ -40,4 +39,9 @@ export class LocalLink implements Link {
     this.lost = true;
     for (const channel of this.channels) channel.close();
   }
+}
+
+/** `script` outlives its input, so whichever side ends first hangs up on the channel's own process group. */
+function onTerminal(command: string): string {
+  return sh`{ cat; kill -HUP 0; } | { script -qec ${command} /dev/null; kill -HUP 0; }`;
 }

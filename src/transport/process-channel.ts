@@ -1,6 +1,6 @@
 import { type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
-import { type Channel, LAST_OUTPUT_MS, MAX_SAID_CHARACTERS } from './link.ts';
+import { type Channel, CLOSED_BY_US, LAST_OUTPUT_MS, MAX_SAID_CHARACTERS } from './link.ts';
 
 export interface ProcessChannel extends Channel {
   /** Asks the process to end now, without waiting for it to see the end of its input. */
@@ -18,7 +18,9 @@ export function spawnChannel(
   const child = spawn(program, words, { detached: true, ...options });
   // A broken pipe means that the process has ended, which `ended` reports.
   child.stdin.on('error', () => {});
+  let end: (cause: string) => void;
   const ended = new Promise<string | undefined>((resolve) => {
+    end = resolve;
     child.on('error', (error) => resolve(`cannot run ${program}: ${error.message}`));
     child.on('close', () => resolve(undefined));
     child.on('exit', () => setTimeout(resolve, LAST_OUTPUT_MS, undefined).unref());
@@ -26,6 +28,8 @@ export function spawnChannel(
   const { stdin, stdout, stderr } = child;
   const close = (): void => {
     for (const stream of [stdin, stdout, stderr]) stream.destroy();
+    child.unref();
+    end(CLOSED_BY_US);
   };
   const terminate = (): void => {
     child.kill();

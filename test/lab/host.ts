@@ -129,6 +129,11 @@ export class Host {
     await this.run(`file=${shellWord(path)}; ${script}`, content);
   }
 
+  /** Kills the sshd of every open connection. New connections are still accepted. */
+  async killSessions(): Promise<void> {
+    await this.run('for pid in $(pgrep -P $(cat /run/sshd.pid)); do kill -KILL $pid $(pgrep -P $pid) || :; done');
+  }
+
   /** Drops all traffic silently, as a failed switch would: the host still sees its link as up. */
   async cutLink(): Promise<void> {
     await this.sandbox.run(['ip', 'link', 'set', this.link, 'nomaster']);

@@ -131,6 +131,13 @@ test('a command whose shell dies is not run again, and the next one gets a new s
   expect(readFileSync(join(folder, 'runs'), 'utf8')).toBe('ran\n');
 });
 
+test('closing the connection ends the wait for a running command', async () => {
+  const script = 'echo started; while echo still; do sleep 0.1; done';
+  await expect(connection.request({ script, onOutput: () => connection.close() })).rejects.toThrow(
+    'closed the connection',
+  );
+});
+
 test('equal targets share a connection', () => {
   expect(pool.get({ folder, kind: 'local' })).toBe(connection);
 });

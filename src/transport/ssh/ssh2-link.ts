@@ -2,7 +2,15 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, ClientChannel } from 'ssh2';
 import { UnreachableError } from '../contract.ts';
-import { type Channel, CLOSING_MS, LAST_OUTPUT_MS, type Link, MAX_SSH_SHELLS, SessionRefusedError } from '../link.ts';
+import {
+  type Channel,
+  CLOSED_BY_US,
+  CLOSING_MS,
+  LAST_OUTPUT_MS,
+  type Link,
+  MAX_SSH_SHELLS,
+  SessionRefusedError,
+} from '../link.ts';
 import type { SshConfig } from './config.ts';
 import { dialError } from './errors.ts';
 import { matchesPattern } from './patterns.ts';
@@ -61,7 +69,7 @@ export class Ssh2Link implements Link {
 
   close(): void {
     this.client.end();
-    this.lose('deployctl closed the connection');
+    this.lose(CLOSED_BY_US);
   }
 
   private lose(cause: string): void {
@@ -94,7 +102,10 @@ export class Ssh2Link implements Link {
     const close = (): void => {
       stream.stderr.resume();
       stream.resume().destroy();
-      this.closing = Promise.all([this.closing, Promise.race([ended, sleep(CLOSING_MS, undefined, { ref: false })])]);
+      this.closing = Promise.all([
+        this.closing,
+        Promise.race([ended, sleep(CLOSED_BY_US, CLOSING_MS, undefined, { ref: false })]),
+      ]);
     };
     return { stdin: stream, stdout: stream, stderr: stream.stderr, ended, close };
   }

@@ -1,7 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { UnreachableError } from '../../../src/transport/contract.ts';
@@ -26,7 +27,7 @@ const lab = await useLab({
         cd /etc/ssh; for key in ecdsa ca; do ssh-keygen -q -t ecdsa -N '' -C '' -f $key; done
         ssh-keygen -q -s ca -h -I host -n certified ecdsa.pub`,
     },
-    {},
+    { sshdConfig: ['RekeyLimit 1M'] },
     { sshdConfig: ['AllowTcpForwarding no', 'MaxSessions 2'] },
   ],
 });
@@ -189,6 +190,12 @@ describe('keys', () => {
 });
 
 describe('host keys', () => {
+  test('new session keys in the middle of a transfer', async () => {
+    const stdin = randomBytes(8_000_000);
+    const { stdout } = await openPool().get(targetOf(lab, h2)).request({ script: 'cat', stdin });
+    expect(stdout.equals(stdin)).toBe(true);
+  });
+
   test('the type that is known is the one asked for', async () => {
     expect(await reach(h1, { options: [knowing(`${h1.address} ${await h1.read('/etc/ssh/ecdsa.pub')}`)] })).toBe('h1');
   });
@@ -237,6 +244,28 @@ describe('routes', () => {
       [h1, h3].map((host) => output(pool.get(targetOf(lab, host, { address: host.name, sshArguments })), 'true')),
     );
     expect(await logins()).toBe(before + 1);
+  });
+
+  test('the password of a jump host is asked for, and its lost connection is made again', async () => {
+    const askSecret = vi.fn(async () => PASSWORD);
+    const route = viaConfig(h2, 'Host h2\n  ProxyJump h1\nHost h1\n  PubkeyAuthentication no');
+    const connection = openPool({ askSecret }).get(targetOf(lab, h2, route));
+    const onOutput = () => h1.killSessions();
+    await expect(connection.request({ script: 'echo started; sleep 1000', onOutput })).rejects.toThrow(
+      'outcome is unknown',
+    );
+    expect(await output(connection, 'hostname')).toBe('h2');
+    expect(askSecret).toHaveBeenCalledWith(expect.stringContaining(`ops@${h1.address}`));
+  });
+
+  test('a controller without OpenSSH', async () => {
+    vi.stubEnv('PATH', '/nowhere');
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const sshArguments = ['-C', `-oUserKnownHostsFile=${lab.knownHostsFile}`];
+    const hasOwnConfig = existsSync(join(userInfo().homedir, '.ssh/config'));
+    const outcome = await reach(h2, { sshArguments }).catch((error) => error.message);
+    expect(outcome).toBe(hasOwnConfig ? 'Reading ~/.ssh/config needs the ssh program.' : 'h2');
+    await expect(reach(h2)).rejects.toThrow('needs the ssh program');
   });
 
   test('a jump host that needs OpenSSH', async () => {
