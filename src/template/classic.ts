@@ -47,7 +47,8 @@ export class ClassicRules implements Rules {
     );
   }
 
-  join(written: Written): Value {
+  join(written: Written, inText = false): Value {
+    if (inText) return written.text;
     const { first } = written;
     if (written.count === 1) {
       // Printing these and reading them back would give the same.

@@ -28,8 +28,8 @@ export interface Rules {
   shortcut?(source: string, stored: (name: string) => Data | undefined): Value | undefined;
   /** A value as it appears within text. */
   print(value: Value): string;
-  /** The value of a template, a macro or a captured block. */
-  join(written: Written): Value;
+  /** The value of a template, a macro or a captured block. `inText` is set within a file that is rendered to text. */
+  join(written: Written, inText?: boolean): Value;
   noteFiltered?(filter: string, result: Value): void;
   /** What a filter or test gives for an undefined input. */
   onUndefined(kind: 'filter' | 'test', name: string, input: Undefined): Value;

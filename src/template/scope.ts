@@ -143,7 +143,7 @@ export class Scope implements Surroundings, LookupContext {
   /** A bare expression gives its value as it is; a template's is what the rules make of its output. */
   run(source: Source, asText = false, includePath: SearchPath = this.searchPath): Value {
     const template = compileSource(source, this.environment);
-    const rendering = new Rendering(this, template.mayMutate, (names, optional) =>
+    const rendering = new Rendering(this, template.mayMutate, asText, (names, optional) =>
       this.loadIncluded(names, optional, template.dialect, includePath),
     );
     const isBare = source.kind === 'expression' || source.kind === 'condition';

@@ -1,15 +1,25 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
+
+const expandHome = (name: string): string => name.replace(/^~(?=\/|$)/, () => homedir());
 
 /** The folders in which a task's relative paths are looked for, nearest first. */
 export class SearchPath {
   constructor(readonly folders: readonly string[]) {}
 
+  get playbookFolder(): string {
+    return this.folders.at(-1) ?? process.cwd();
+  }
+
+  /** For a file that need not exist yet. */
+  fromPlaybook(name: string): string {
+    return resolve(this.playbookFolder, expandHome(name));
+  }
+
   candidates(folder: string, name: string): string[] {
-    if (name === '~' || name.startsWith('~/')) return [join(homedir(), name.slice(1))];
-    if (isAbsolute(name)) return [name];
+    if (isAbsolute(expandHome(name))) return [expandHome(name)];
     const inFolder = name.split('/')[0] === folder ? [] : [join(folder, name)];
     return [...new Set(this.folders.flatMap((base) => [...inFolder, name].map((path) => join(base, path))))];
   }

@@ -47,6 +47,7 @@ export class Rendering {
   constructor(
     readonly surroundings: Surroundings,
     isolated: boolean,
+    readonly asText: boolean,
     /** Finds the first of these templates that exists; if none does, throws unless it is `optional`. */
     readonly load: (names: string[], optional: boolean) => LoadedTemplate | undefined,
   ) {
@@ -121,7 +122,7 @@ export class Frame {
   capture(run: (frame: Frame, output: Output) => unknown): Value {
     const output = new Output(this.surroundings.rules);
     run(this, output);
-    return this.surroundings.rules.join(output);
+    return this.surroundings.rules.join(output, this.rendering.asText);
   }
 
   resolve(name: string, place: Place): Value {

@@ -1,7 +1,7 @@
 import { UserError } from '../../errors.ts';
 import { asChoice, asText } from '../../values/callable.ts';
 import type { Data } from '../../values/data.ts';
-import { truthy } from '../../values/python.ts';
+import { iterate, truthy } from '../../values/python.ts';
 import { UndefinedError, type Value } from '../../values/value.ts';
 import type { NamedArguments } from '../contract.ts';
 import { requireFunction } from '../functions.ts';
@@ -11,8 +11,7 @@ import { type LookupContext, listed } from './lookup.ts';
 
 function run(name: string, terms: Value[], named: NamedArguments, context: LookupContext): Value[] {
   const lookup = requireFunction('lookup', name, context.environment);
-  // first_found passes over the names that are undefined.
-  const settled = lookup === firstFound ? terms : listed(settle(terms, { ...context.rules.loopItems, views: 'lazy' }));
+  const settled = listed(settle(terms, { ...context.rules.loopItems, views: 'lazy' }));
   try {
     return lookup(settled, named, context);
   } catch (error) {
@@ -53,8 +52,11 @@ export function callLookup([first = null, ...terms]: Value[], named: NamedArgume
 /** The items of `with_<name>`. */
 export function runLoopLookup(name: string, written: Data, folder: string, context: LookupContext): Value[] {
   if (requireFunction('lookup', name, context.environment) === firstFound) {
+    // It passes over the names that are undefined, so they are rendered one by one.
     return findFirst(listed(context.renderLazily(written)), {}, folder, context);
   }
-  const terms = listed(context.templar.renderItems(written));
+  const given = context.templar.renderItems(written);
+  const byKeys = context.environment.classic && given instanceof Map && !/(?:^|\.)dict$/.test(name);
+  const terms = byKeys ? iterate(given) : listed(typeof given === 'string' ? given.trim() : given);
   return listed(settle(run(name, terms, new Map(), context), context.rules.loopItems));
 }

@@ -43,5 +43,5 @@ export function findFirst(terms: Value[], options: Options, folder: string, { se
 }
 
 export const firstFound: BuiltinLookup = lookup(OPTIONS, (terms, options, context) =>
-  findFirst(terms, options, 'files', context),
+  findFirst(terms, options, context.environment.classic ? 'files' : '', context),
 );

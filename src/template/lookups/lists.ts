@@ -3,17 +3,17 @@ import { UserError } from '../../errors.ts';
 import { asDict, asList, asText, checkSize } from '../../values/callable.ts';
 import { iterate, truthy } from '../../values/python.ts';
 import { type Dict, tuple, type Value } from '../../values/value.ts';
-import { type BuiltinLookup, flagOption, listed, lookup } from './lookup.ts';
+import { type BuiltinLookup, flagOption, type LookupContext, listed, lookup } from './lookup.ts';
 
 const flattenOnce = (terms: Value[]): Value[] => terms.flatMap(listed);
 
-function listsOf(terms: Value[]): Value[][] {
+function listsOf(terms: Value[], { environment }: LookupContext): Value[][] {
   if (terms.length === 0) throw new UserError('it needs at least one list');
-  return terms.map((term) => (typeof term === 'string' ? [term] : listed(term instanceof Map ? iterate(term) : term)));
+  return terms.map((term) => (environment.classic && !Array.isArray(term) && !(term instanceof Map) ? [term] : iterate(term)));
 }
 
-function nested(terms: Value[]): Value[] {
-  return listsOf(terms).reduce<Value[][]>(
+function nested(terms: Value[], _: unknown, context: LookupContext): Value[] {
+  return listsOf(terms, context).reduce<Value[][]>(
     (rows, list) => {
       checkSize(rows.length * list.length, 'the number of combinations');
       return rows.flatMap((row) => list.map((item) => [...row, ...listed(item)]));
@@ -22,8 +22,8 @@ function nested(terms: Value[]): Value[] {
   );
 }
 
-function together(terms: Value[]): Value[] {
-  const lists = listsOf(terms);
+function together(terms: Value[], _: unknown, context: LookupContext): Value[] {
+  const lists = listsOf(terms, context);
   const length = Math.max(...lists.map((list) => list.length));
   return Array.from({ length }, (_, index) => flattenOnce(lists.map((list) => list[index] ?? null)));
 }
@@ -61,11 +61,7 @@ function subelements(terms: Value[], skipMissing: Value): Value[] {
     .flatMap((item) => pairsOf(item, asText(path, 'the second term').split('.'), skips).map(tuple));
 }
 
-function flattened(terms: Value[]): Value[] {
-  const end = terms.findIndex((term) => term === null || term === 'None' || term === 'null');
-  // As in community.general, a list ends at its first null.
-  return (end < 0 ? terms : terms.slice(0, end)).flatMap((term) => (Array.isArray(term) ? flattened(term) : [term]));
-}
+const flattened = (terms: Value[]): Value[] => terms.flatMap((term) => (Array.isArray(term) ? flattened(term) : [term]));
 
 export const LIST_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
   list: lookup({}, (terms) => terms),

@@ -1,9 +1,10 @@
 import { UserError } from '../../errors.ts';
 import { didYouMean } from '../../suggest.ts';
 import { parseBoolean } from '../../values/boolean.ts';
-import { type Arguments, bindArguments, type Signature, wrongType } from '../../values/callable.ts';
+import { type Arguments, asText, bindArguments, type Signature, wrongType } from '../../values/callable.ts';
 import type { Data } from '../../values/data.ts';
 import { parseInteger } from '../../values/numbers.ts';
+import { str } from '../../values/python.ts';
 import type { Value } from '../../values/value.ts';
 import type { CallContext, FileOptions, NamedArguments } from '../contract.ts';
 import type { Rules } from '../rules.ts';
@@ -22,22 +23,44 @@ export interface LookupContext extends CallContext {
 
 export type BuiltinLookup = (terms: Value[], named: NamedArguments, context: LookupContext) => Value[];
 
-/** Declares a lookup together with its options and their defaults. */
+/** Declares a lookup together with its options and their defaults. Ansible passes over other options; we also say so. */
 export function lookup<S extends Signature>(
   signature: S,
   run: (terms: Value[], options: Arguments<S>, context: LookupContext) => Value[],
 ): BuiltinLookup {
-  return (terms, named, context) => run(terms, bindArguments(signature, [], named), context);
+  return (terms, named, context) => {
+    const known = new Map([...named].filter(([name]) => Object.hasOwn(signature, name)));
+    for (const name of [...named.keys()].filter((each) => !known.has(each))) {
+      const hint = didYouMean(name, Object.keys(signature)) ?? '';
+      context.environment.warn(`A lookup was given '${name}', which is not one of its options. ${hint}`.trimEnd());
+    }
+    return run(terms, bindArguments(signature, [], known), context);
+  };
 }
 
-/** The options of one term: the lookup's own, overridden by the term's `key=value` words. */
-export function withInlineOptions<Options extends object>(options: Options, words: readonly string[]): Options {
-  const entries = words.map((word) => {
-    const [, key = '', value = ''] = /^([^=]*)=(.*)$/s.exec(word) ?? [];
-    if (Object.hasOwn(options, key)) return [key, value];
-    throw new UserError(`'${word}' is not one of its options`, { hint: didYouMean(key, Object.keys(options)) });
+/** Reads a term such as `name file=a.ini default=two words`: what it is about, and options over the lookup's own. */
+export function splitTerm<Options extends object>(term: string, given: Options): { subject: string; options: Options } {
+  const [first = '', ...rest] = term.trim().split(/\s+(?=\w+=)/);
+  const isOption = Object.hasOwn(given, /^(\w+)=/.exec(first)?.[1] ?? '');
+  const entries = (isOption ? [first, ...rest] : rest).map((word) => {
+    const [, name = '', , value = ''] = /^(\w+)=(['"]?)(.*)\2$/s.exec(word) ?? [];
+    if (Object.hasOwn(given, name)) return [name, value];
+    throw new UserError(`'${name}' is not one of its options`, { hint: didYouMean(name, Object.keys(given)) });
   });
-  return { ...options, ...Object.fromEntries(entries) };
+  return { subject: isOption ? '' : first, options: { ...given, ...Object.fromEntries(entries) } };
+}
+
+export function readLookupFile(name: Value, { environment, searchPath }: LookupContext): Buffer {
+  return environment.readFile(searchPath.require('files', asText(name, 'the name of a file')));
+}
+
+export function readLookupText(name: Value, encoding: Value, context: LookupContext): string {
+  const bytes = readLookupFile(name, context);
+  try {
+    return new TextDecoder(str(encoding).replace(/-sig$/i, '').replace(/^latin-/i, 'latin'), { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new UserError(`'${name}' cannot be read as ${encoding}`, { cause, hint: 'Name its encoding with encoding=.' });
+  }
 }
 
 /** Options may come as text, from a term's `key=value` words. */
@@ -48,7 +71,7 @@ export function flagOption(value: Value, name: string): boolean {
 }
 
 export function integerOption(value: Value, name: string): number {
-  const integer = typeof value === 'string' ? parseInteger(value, /^\s*[-+]?0[xob]/i.test(value) ? 0 : 10) : value;
+  const integer = typeof value === 'string' ? parseInteger(value) : value;
   if (typeof integer !== 'bigint') throw wrongType(name, 'an integer', value);
   return Number(integer);
 }

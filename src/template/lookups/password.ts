@@ -1,0 +1,108 @@
+import { randomInt, randomUUID } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { messageOf, UserError } from '../../errors.ts';
+import { type Arguments, asText, checkSize } from '../../values/callable.ts';
+import { str, truthy } from '../../values/python.ts';
+import { PythonRandom } from '../../values/random.ts';
+import type { Value } from '../../values/value.ts';
+import { type BuiltinLookup, integerOption, type LookupContext, lookup, splitTerm } from './lookup.ts';
+
+const OPTIONS = { length: 20n, chars: null, encrypt: null, ident: null, seed: null };
+type Options = Arguments<typeof OPTIONS>;
+
+const LOWER = 'abcdefghijklmnopqrstuvwxyz';
+const LETTERS = LOWER + LOWER.toUpperCase();
+const DIGITS = '0123456789';
+const PUNCTUATION = '!"#$%&\'()*+,-./:;<=>?@[\\]^_`{|}~';
+const WHITESPACE = ' \t\n\r\v\f';
+/** The constants of Python's `string` module. Their order decides what a seed gives. */
+const CHARACTER_SETS = new Map([
+  ['ascii_letters', LETTERS],
+  ['ascii_lowercase', LOWER],
+  ['ascii_uppercase', LOWER.toUpperCase()],
+  ['digits', DIGITS],
+  ['hexdigits', `${DIGITS}abcdefABCDEF`],
+  ['octdigits', '01234567'],
+  ['punctuation', PUNCTUATION],
+  ['whitespace', WHITESPACE],
+  ['printable', DIGITS + LETTERS + PUNCTUATION + WHITESPACE],
+]);
+const DEFAULT_CHARACTERS = ['ascii_letters', 'digits', '.,:-_'];
+const SALT_CHARACTERS = [...`${LETTERS}${DIGITS}./`];
+const SALT_LENGTHS = new Map([
+  ['md5_crypt', 8],
+  ['bcrypt', 22],
+]);
+const DEFAULT_SALT_LENGTH = 16;
+
+/** A file holds `<password>[ salt=<salt>[ ident=<ident>]]`. */
+interface Stored {
+  readonly password: string;
+  readonly salt?: string;
+  readonly ident?: string;
+}
+
+function alphabetOf(chars: Value): string[] {
+  const listed = typeof chars === 'string' ? [chars.includes(',,') ? ',' : '', ...chars.split(',')] : chars;
+  const sets = Array.isArray(listed) && truthy(chars) ? listed.map(str) : DEFAULT_CHARACTERS;
+  return [...sets.map((set) => CHARACTER_SETS.get(set) ?? set).join('').replace(/["']/g, '')];
+}
+
+function draw(length: number, alphabet: string[], seed: Value = null): string {
+  if (alphabet.length === 0 || length < 1) throw new UserError('a password needs a length and characters to choose from');
+  const seeded = seed === null ? undefined : new PythonRandom(seed);
+  return Array.from({ length }, () => seeded?.choice(alphabet) ?? alphabet[randomInt(alphabet.length)]).join('');
+}
+
+function load(path: string, { environment }: LookupContext): Stored {
+  const [, password = '', salt, ident] = /^(.*?)(?: salt=(\S*)(?: ident=(\S*))?)?\s*$/s.exec(environment.readFile(path).toString()) ?? [];
+  return { password, salt, ident };
+}
+
+/** Written whole or not at all. A new file never replaces one that another run has just made. */
+function store(path: string, { password, salt, ident }: Stored, isNew: boolean): void {
+  const draft = join(dirname(path), `.${basename(path)}.${randomUUID()}`);
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(draft, `${password}${salt ? ` salt=${salt}` : ''}${ident ? ` ident=${ident}` : ''}\n`, { mode: 0o600, flush: true });
+    (isNew ? linkSync : renameSync)(draft, path);
+  } catch (error) {
+    if (!(isNew && existsSync(path))) throw new UserError(`the password cannot be stored: ${messageOf(error)}`);
+  } finally {
+    if (existsSync(draft)) rmSync(draft);
+  }
+}
+
+function withSalt(stored: Stored, { encrypt, ident }: Options): Stored {
+  if (encrypt === null) return stored;
+  if (ident !== null && stored.ident && stored.ident !== ident) {
+    throw new UserError(`the ident '${ident}' differs from the stored one, '${stored.ident}'`);
+  }
+  return {
+    password: stored.password,
+    salt: stored.salt || draw(SALT_LENGTHS.get(str(encrypt)) ?? DEFAULT_SALT_LENGTH, SALT_CHARACTERS),
+    ident: stored.ident ?? (encrypt === 'bcrypt' ? str(ident ?? '2b') : undefined),
+  };
+}
+
+function passwordAt(path: string, options: Options, context: LookupContext): Stored {
+  const length = checkSize(integerOption(options.length, 'length'), 'length');
+  const fresh = (): Stored => withSalt({ password: draw(length, alphabetOf(options.chars), options.seed) }, options);
+  if (path === '/dev/null') return fresh();
+  if (!existsSync(path)) store(path, fresh(), true);
+  const stored = load(path, context);
+  const salted = withSalt(stored, options);
+  if (salted.salt !== stored.salt || salted.ident !== stored.ident) store(path, salted, false);
+  return salted;
+}
+
+export const password: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =>
+  terms.map((term) => {
+    const { subject, options } = splitTerm(asText(term, 'the path'), given);
+    const { password: plain, salt = null, ident } = passwordAt(context.searchPath.fromPlaybook(subject), options, context);
+    context.environment.markSecret(plain);
+    if (options.encrypt === null) return plain;
+    return context.applyFilter('password_hash', plain, [options.encrypt, salt], new Map(ident ? [['ident', ident]] : []));
+  }),
+);
