@@ -31,8 +31,14 @@ export class ClassicRules implements Rules {
   readonly splicesConditions = true;
   readonly results: Settling = { ...AS_WRITTEN, keepOmit: false };
   readonly loopItems = AS_WRITTEN;
-  readonly none = '';
   private keptForTask: Set<string> | undefined;
+
+  /** With `jinja2_native`, a value that stands alone keeps its type, and any text that is a Python literal is read. */
+  constructor(private readonly native = false) {}
+
+  get none(): string | null {
+    return this.native ? null : '';
+  }
 
   /** `{{ name }}` alone keeps the type of a number, boolean or None that is stored as one. */
   shortcut(source: string, stored: (name: string) => Data | undefined): Value | undefined {
@@ -42,6 +48,7 @@ export class ClassicRules implements Rules {
   }
 
   print(value: Value): string {
+    if (value === null) return '';
     return str(
       Array.isArray(value) || value instanceof Map || value instanceof Range ? settle(value, AS_WRITTEN) : value,
     );
@@ -49,20 +56,23 @@ export class ClassicRules implements Rules {
 
   join(written: Written, inText = false): Value {
     if (inText) return written.text;
-    const { first } = written;
-    if (written.count === 1) {
-      // Printing these and reading them back would give the same.
-      const isData =
-        first instanceof Map || first instanceof Range || (Array.isArray(first) && !(first instanceof Tuple));
-      if (isData) return settle(first, { ...AS_WRITTEN, views: 'lazy' });
-      if (typeof first === 'string' && (this.keptForTask?.has(first) || keptForRun.has(first))) return first;
-    }
+    const { count, first } = written;
+    if (count === 1 && typeof first === 'string' && (this.keptForTask?.has(first) || keptForRun.has(first)))
+      return first;
+    // Printing a list or mapping and reading it back would give the same.
+    const isData =
+      first instanceof Map || first instanceof Range || (Array.isArray(first) && !(first instanceof Tuple));
+    const keepsType = count <= 1 && (isData || (this.native && typeof first !== 'string'));
+    if (keepsType) return settle(first, { ...AS_WRITTEN, views: 'lazy' });
     const { text } = written;
-    return LOOKS_LIKE_DATA.test(text) ? (parseLiteral(text, { jsonWords: true }) ?? text) : text;
+    if (!(this.native ? /^\S/ : LOOKS_LIKE_DATA).test(text)) return text;
+    const literal = parseLiteral(text, { jsonWords: !this.native });
+    return literal === undefined || typeof literal === 'string' ? text : literal;
   }
 
   noteFiltered(filter: string, result: Value): void {
-    if (typeof result !== 'string' || !TEXT_FILTERS.has(filter) || !LOOKS_LIKE_DATA.test(result)) return;
+    if (typeof result !== 'string' || !TEXT_FILTERS.has(filter) || !(this.native || LOOKS_LIKE_DATA.test(result)))
+      return;
     this.keptForTask ??= new Set();
     (result.length > LONGEST_COMMON_TEXT ? keptForRun : this.keptForTask).add(result);
   }

@@ -40,6 +40,8 @@ export interface PluginSource {
 export interface TemplateEnvironment {
   /** The rules of ansible-core 2.18 and before, in place of 2.20's. */
   readonly classic: boolean;
+  /** `jinja2_native`, which only classic rules heed. */
+  readonly native?: boolean;
   /** `jinja2_extensions`, such as `jinja2.ext.do`. */
   readonly extensions: readonly string[];
   /** Asked in order for names that are not built in. */

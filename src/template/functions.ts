@@ -1,5 +1,6 @@
 import { UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
+import { UndefinedError } from '../values/value.ts';
 import type { Lookup, TemplateEnvironment, TemplateFunction } from './contract.ts';
 import { filterNames, findFilter } from './filters/index.ts';
 import { findLookup, lookupNames } from './lookups/index.ts';
@@ -42,6 +43,14 @@ export function unknownFunction(kind: FunctionKind, name: string): UserError {
     didYouMean(name, BUILT_IN[kind].names()) ??
     `It is not built in, and no collection or ${kind}_plugins folder has it. Check that its collection is installed.`;
   return new UserError(`No ${kind} named '${name}'`, { hint });
+}
+
+/** Says which filter, test or lookup an error is from, unless it already knows the template that it arose in. */
+export function blame(error: unknown, kind: FunctionKind, name: string): unknown {
+  if (error instanceof UserError && !(error instanceof UndefinedError) && !error.position) {
+    error.message = `The ${kind} '${name}' failed: ${error.message}`;
+  }
+  return error;
 }
 
 export function requireFunction<Kind extends FunctionKind>(

@@ -23,7 +23,7 @@ export interface Rules {
   readonly results: Settling;
   readonly loopItems: Settling;
   /** What `{{ none }}` adds to the output. */
-  readonly none: string | undefined;
+  readonly none: Value | undefined;
   /** The result of a template that needs no rendering, if it is one. */
   shortcut?(source: string, stored: (name: string) => Data | undefined): Value | undefined;
   /** A value as it appears within text. */

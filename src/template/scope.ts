@@ -11,11 +11,11 @@ import { runTemplate } from './evaluate/composition.ts';
 import { deeper } from './evaluate/depth.ts';
 import { Frame, type LoadedTemplate, Rendering, type Surroundings } from './evaluate/frame.ts';
 import { Output } from './evaluate/output.ts';
-import { requireFunction } from './functions.ts';
+import { blame, requireFunction } from './functions.ts';
 import { LazyDict, lazyList, mapItems, VariablesView } from './lazy.ts';
 import { callLookup } from './lookups/call.ts';
 import type { LookupContext } from './lookups/lookup.ts';
-import { BLANK, orUndefined } from './objects.ts';
+import { BLANK, orUndefined, unblank } from './objects.ts';
 import { CURRENT_RULES, type Rules } from './rules.ts';
 import { SearchPath } from './search-path.ts';
 import { isPlain } from './settle.ts';
@@ -46,7 +46,7 @@ export class Scope implements Surroundings, LookupContext {
   ) {
     this.environment = setting.environment;
     this.searchPath = setting.searchPath;
-    this.rules = setting.environment.classic ? new ClassicRules() : CURRENT_RULES;
+    this.rules = setting.environment.classic ? new ClassicRules(setting.environment.native) : CURRENT_RULES;
   }
 
   get templar(): Templar {
@@ -202,13 +202,16 @@ export class Scope implements Surroundings, LookupContext {
     named: NamedArguments,
   ): Value {
     const apply = requireFunction(kind, name, this.environment);
-    if (apply.acceptsUndefined) return this.rules.call([], () => apply(input, positional, named, this));
-    if (input instanceof Undefined && input !== BLANK) return this.rules.onUndefined(kind, name, input);
-    const args = named.size > 0 ? [...positional, ...named.values()] : positional;
-    return this.rules.call(args, () => {
-      args.forEach(defined);
-      return apply(input === BLANK ? '' : input, positional, named, this);
-    });
+    const strict = !apply.acceptsUndefined;
+    if (strict && input instanceof Undefined && input !== BLANK) return this.rules.onUndefined(kind, name, input);
+    try {
+      return this.rules.call([], () => {
+        if (strict) for (const argument of [...positional, ...named.values()]) defined(unblank(argument));
+        return apply(strict ? unblank(input) : input, positional, named, this);
+      });
+    } catch (error) {
+      throw blame(error, kind, name);
+    }
   }
 
   callLookup(positional: Value[], named: NamedArguments): Value {

@@ -1,9 +1,7 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
-
-const expandHome = (name: string): string => name.replace(/^~(?=\/|$)/, () => homedir());
+import { expandUser } from '../values/paths.ts';
 
 /** The folders in which a task's relative paths are looked for, nearest first. */
 export class SearchPath {
@@ -15,11 +13,11 @@ export class SearchPath {
 
   /** For a file that need not exist yet. */
   fromPlaybook(name: string): string {
-    return resolve(this.playbookFolder, expandHome(name));
+    return resolve(this.playbookFolder, expandUser(name));
   }
 
   candidates(folder: string, name: string): string[] {
-    if (isAbsolute(expandHome(name))) return [expandHome(name)];
+    if (isAbsolute(expandUser(name))) return [expandUser(name)];
     const inFolder = name.split('/')[0] === folder ? [] : [join(folder, name)];
     return [...new Set(this.folders.flatMap((base) => [...inFolder, name].map((path) => join(base, path))))];
   }

@@ -4,7 +4,7 @@ import type { Data } from '../../values/data.ts';
 import { iterate, truthy } from '../../values/python.ts';
 import { UndefinedError, type Value } from '../../values/value.ts';
 import type { NamedArguments } from '../contract.ts';
-import { requireFunction } from '../functions.ts';
+import { blame, requireFunction } from '../functions.ts';
 import { settle } from '../settle.ts';
 import { findFirst, firstFound } from './first-found.ts';
 import { type LookupContext, listed } from './lookup.ts';
@@ -15,10 +15,7 @@ function run(name: string, terms: Value[], named: NamedArguments, context: Looku
   try {
     return lookup(settled, named, context);
   } catch (error) {
-    if (error instanceof UserError && !(error instanceof UndefinedError) && !error.position) {
-      error.message = `The lookup '${name}' failed: ${error.message}`;
-    }
-    throw error;
+    throw blame(error, 'lookup', name);
   }
 }
 

@@ -40,7 +40,8 @@ const hostOf = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
 function netrcCredentials(host: string): string | undefined {
   const path = process.env.NETRC ?? join(homedir(), '.netrc');
   const entries = existsSync(path) ? readFileSync(path, 'utf8').split(/(?<!\S)(?=machine\s|default\s)/) : [];
-  const field = (entry: string, name: string): string | undefined => new RegExp(`(?<!\\S)${name}\\s+(\\S+)`).exec(entry)?.[1];
+  const field = (entry: string, name: string): string | undefined =>
+    new RegExp(`(?<!\\S)${name}\\s+(\\S+)`).exec(entry)?.[1];
   const entry = entries.find((each) => field(each, 'machine') === host || each.startsWith('default'));
   return entry && `${field(entry, 'login') ?? ''}:${field(entry, 'password') ?? ''}`;
 }
@@ -70,11 +71,19 @@ async function get(url: URL, headers: Headers, download: Download): Promise<http
     const pass = secret ? { 'proxy-authorization': basic(secret) } : {};
     route = { ...via, path: url.href, headers: { ...headers, ...pass, host: url.host } };
     if (url.protocol === 'https:') {
-      const tunnel = http.request({ ...via, method: 'CONNECT', path: `${url.hostname}:${url.port || 443}`, headers: pass });
+      const tunnel = http.request({
+        ...via,
+        method: 'CONNECT',
+        path: `${url.hostname}:${url.port || 443}`,
+        headers: pass,
+      });
       const [answer, socket] = (await once(send(tunnel, download), 'connect')) as [http.IncomingMessage, Socket];
       if (answer.statusCode !== 200) throw new Error(`the proxy answered ${answer.statusCode}`);
       const host = hostOf(url);
-      route = { defaultPort: 443, createConnection: () => connect({ ...tls, socket, host, servername: isIP(host) ? undefined : host }) };
+      route = {
+        defaultPort: 443,
+        createConnection: () => connect({ ...tls, socket, host, servername: isIP(host) ? undefined : host }),
+      };
     }
   }
   const request = (url.protocol === 'https:' ? https : http).request(url, { ...tls, headers, timeout, ...route });
@@ -88,7 +97,9 @@ export async function openDownload(download: Download): Promise<Readable> {
   if (url.protocol === 'file:') return createReadStream(url);
   const { origin } = url;
   const credentials = download.credentials ?? credentialsIn(url);
-  const upFront = credentials ? download.forceBasicAuth && credentials : download.useNetrc && netrcCredentials(url.hostname);
+  const upFront = credentials
+    ? download.forceBasicAuth && credentials
+    : download.useNetrc && netrcCredentials(url.hostname);
   const headers: Headers = { ...(upFront ? { authorization: basic(upFront) } : {}), ...download.headers };
   [url.username, url.password] = ['', ''];
   for (let requests = 0; requests <= MAX_REDIRECTS; requests++) {

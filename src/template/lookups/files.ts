@@ -1,27 +1,16 @@
-import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { asDict, asText } from '../../values/callable.ts';
-import { globToRegExp } from '../../values/glob.ts';
+import { globFiles, statPath } from '../../values/paths.ts';
 import { str } from '../../values/python.ts';
 import { strip } from '../../values/text.ts';
 import type { Value } from '../../values/value.ts';
 import { type BuiltinLookup, flagOption, type LookupContext, lookup, readLookupFile } from './lookup.ts';
 
-const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
-
 /** Only the last part of the pattern may hold wildcards. The first folder with a match is the only one. */
 function matchFiles(pattern: string, { searchPath }: LookupContext): string[] {
-  const name = basename(pattern);
-  const wanted = globToRegExp(name);
-  for (const folder of searchPath.candidates('files', dirname(pattern))) {
-    const entries = statOf(folder)?.isDirectory() ? readdirSync(folder).sort() : [];
-    const matches = entries
-      .filter((entry) => wanted.test(entry) && (name.startsWith('.') || !entry.startsWith('.')))
-      .map((entry) => join(folder, entry))
-      .filter((path) => statOf(path)?.isFile());
-    if (matches.length > 0) return matches;
-  }
-  return [];
+  const folders = searchPath.candidates('files', dirname(pattern)).filter((folder) => statPath(folder));
+  const matches = folders.map((folder) => globFiles(join(folder.replace(/[*?[]/g, '[$&]'), basename(pattern))));
+  return matches.find((paths) => paths.length > 0) ?? [];
 }
 
 const file = lookup({ lstrip: false, rstrip: true }, (terms, options, context) =>
@@ -35,7 +24,6 @@ const file = lookup({ lstrip: false, rstrip: true }, (terms, options, context) =
 const TEMPLATE_OPTIONS = {
   template_vars: new Map(),
   convert_data: true,
-  // Has an effect only together with the setting of the same name, which is refused.
   jinja2_native: false,
   trim_blocks: true,
   variable_start_string: '{{',
@@ -47,9 +35,13 @@ const TEMPLATE_OPTIONS = {
 const template = lookup(TEMPLATE_OPTIONS, (terms, options, context) =>
   terms.map((term): Value => {
     const path = context.searchPath.require('templates', asText(term, 'the name of a template'));
-    const asIs = context.environment.classic && !flagOption(options.convert_data, 'convert_data');
+    const { classic, native } = context.environment;
+    const converts = native ? 'jinja2_native' : 'convert_data';
+    const asIs = classic && !flagOption(options[converts], converts);
     const switches = {
-      variables: new Map([...asDict(options.template_vars, 'template_vars')].map(([name, value]) => [str(name), value])),
+      variables: new Map(
+        [...asDict(options.template_vars, 'template_vars')].map(([name, value]) => [str(name), value]),
+      ),
       trimBlocks: flagOption(options.trim_blocks, 'trim_blocks'),
       variableStart: str(options.variable_start_string),
       variableEnd: str(options.variable_end_string),
@@ -66,5 +58,7 @@ export const FILE_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
   file,
   template,
   unvault: lookup({}, (terms, _, context) => terms.map((term) => readLookupFile(term, context).toString())),
-  fileglob: lookup({}, (terms, _, context) => terms.flatMap((term) => matchFiles(asText(term, 'each pattern'), context))),
+  fileglob: lookup({}, (terms, _, context) =>
+    terms.flatMap((term) => matchFiles(asText(term, 'each pattern'), context)),
+  ),
 };

@@ -46,8 +46,11 @@ function interpolate(value: string, section: Section, reading: Reading, depth = 
   return value.replace(/%(?:%|\(([^)]+)\)s)?/g, (whole, name?: string) => {
     if (whole === '%%') return '%';
     const other = name === undefined ? undefined : section.get(reading.fold(name));
-    if (typeof other === 'string' && depth < MAX_INTERPOLATION_DEPTH) return interpolate(other.trimEnd(), section, reading, depth + 1);
-    throw new UserError(`'${whole}' cannot be filled in`, { hint: 'Write %% for a percent sign, or pass interpolation=false.' });
+    if (typeof other === 'string' && depth < MAX_INTERPOLATION_DEPTH)
+      return interpolate(other.trimEnd(), section, reading, depth + 1);
+    throw new UserError(`'${whole}' cannot be filled in`, {
+      hint: 'Write %% for a percent sign, or pass interpolation=false.',
+    });
   });
 }
 

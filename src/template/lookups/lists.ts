@@ -1,25 +1,23 @@
 import { randomInt } from 'node:crypto';
 import { UserError } from '../../errors.ts';
-import { asDict, asList, asText, checkSize } from '../../values/callable.ts';
+import { asDict, asList, asText } from '../../values/callable.ts';
 import { iterate, truthy } from '../../values/python.ts';
 import { type Dict, tuple, type Value } from '../../values/value.ts';
+import { product } from '../filters/combinatorics.ts';
+import { flatten } from '../filters/lists.ts';
 import { type BuiltinLookup, flagOption, type LookupContext, listed, lookup } from './lookup.ts';
 
 const flattenOnce = (terms: Value[]): Value[] => terms.flatMap(listed);
 
 function listsOf(terms: Value[], { environment }: LookupContext): Value[][] {
   if (terms.length === 0) throw new UserError('it needs at least one list');
-  return terms.map((term) => (environment.classic && !Array.isArray(term) && !(term instanceof Map) ? [term] : iterate(term)));
+  return terms.map((term) =>
+    environment.classic && !Array.isArray(term) && !(term instanceof Map) ? [term] : iterate(term),
+  );
 }
 
 function nested(terms: Value[], _: unknown, context: LookupContext): Value[] {
-  return listsOf(terms, context).reduce<Value[][]>(
-    (rows, list) => {
-      checkSize(rows.length * list.length, 'the number of combinations');
-      return rows.flatMap((row) => list.map((item) => [...row, ...listed(item)]));
-    },
-    [[]],
-  );
+  return product(listsOf(terms, context)).map(flattenOnce);
 }
 
 function together(terms: Value[], _: unknown, context: LookupContext): Value[] {
@@ -61,8 +59,6 @@ function subelements(terms: Value[], skipMissing: Value): Value[] {
     .flatMap((item) => pairsOf(item, asText(path, 'the second term').split('.'), skips).map(tuple));
 }
 
-const flattened = (terms: Value[]): Value[] => terms.flatMap((term) => (Array.isArray(term) ? flattened(term) : [term]));
-
 export const LIST_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
   list: lookup({}, (terms) => terms),
   items: lookup({}, flattenOnce),
@@ -74,4 +70,4 @@ export const LIST_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
   random_choice: lookup({}, (terms) => (terms.length > 0 ? [terms[randomInt(terms.length)] ?? null] : [])),
 };
 
-export const flattenedLookup: BuiltinLookup = lookup({}, flattened);
+export const flattenedLookup: BuiltinLookup = lookup({}, (terms) => flatten(terms, Infinity, false));

@@ -57,9 +57,17 @@ export function readLookupFile(name: Value, { environment, searchPath }: LookupC
 export function readLookupText(name: Value, encoding: Value, context: LookupContext): string {
   const bytes = readLookupFile(name, context);
   try {
-    return new TextDecoder(str(encoding).replace(/-sig$/i, '').replace(/^latin-/i, 'latin'), { fatal: true }).decode(bytes);
+    return new TextDecoder(
+      str(encoding)
+        .replace(/-sig$/i, '')
+        .replace(/^latin-/i, 'latin'),
+      { fatal: true },
+    ).decode(bytes);
   } catch (cause) {
-    throw new UserError(`'${name}' cannot be read as ${encoding}`, { cause, hint: 'Name its encoding with encoding=.' });
+    throw new UserError(`'${name}' cannot be read as ${encoding}`, {
+      cause,
+      hint: 'Name its encoding with encoding=.',
+    });
   }
 }
 

@@ -24,7 +24,9 @@ function sourcesOf(groups: Value, context: LookupContext): Dict[] {
   if (!truthy(groups)) return [context.templar.view()];
   const wanted = listed(groups);
   const hosts = [...asDict(context.read('hostvars') ?? null, 'hostvars').values()].map((host) => asDict(host));
-  return hosts.filter((host) => wanted.includes('all') || iterate(getItem(host, 'group_names')).some((name) => wanted.includes(name)));
+  return hosts.filter(
+    (host) => wanted.includes('all') || iterate(getItem(host, 'group_names')).some((name) => wanted.includes(name)),
+  );
 }
 
 function matcherOf(pattern: string, type: Value): (name: string) => boolean {
@@ -37,14 +39,21 @@ const OPTIONS = { pattern_type: null, override: null, initial_value: null, group
 
 export const mergeVariables: BuiltinLookup = lookup(OPTIONS, (terms, options, context) => {
   const { ANSIBLE_MERGE_VARIABLES_OVERRIDE = 'error', ANSIBLE_MERGE_VARIABLES_PATTERN_TYPE = 'regex' } = process.env;
-  const override = asChoice(options.override ?? ANSIBLE_MERGE_VARIABLES_OVERRIDE, ['error', 'warn', 'ignore'], 'override');
+  const override = asChoice(
+    options.override ?? ANSIBLE_MERGE_VARIABLES_OVERRIDE,
+    ['error', 'warn', 'ignore'],
+    'override',
+  );
   const onOverride = (path: string): void => {
     const message = `'${path}' overwrites a value from an earlier variable`;
     if (override === 'error') throw new UserError(message, { hint: "Pass override='ignore' to allow that." });
     if (override === 'warn') context.environment.warn(message);
   };
   return terms.map((term) => {
-    const matches = matcherOf(asText(term, 'each pattern'), options.pattern_type ?? ANSIBLE_MERGE_VARIABLES_PATTERN_TYPE);
+    const matches = matcherOf(
+      asText(term, 'each pattern'),
+      options.pattern_type ?? ANSIBLE_MERGE_VARIABLES_PATTERN_TYPE,
+    );
     let result = options.initial_value;
     for (const source of sourcesOf(options.groups, context)) {
       for (const name of [...source.keys()].map(str).filter(matches).sort()) {

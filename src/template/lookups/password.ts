@@ -6,6 +6,7 @@ import { type Arguments, asText, checkSize } from '../../values/callable.ts';
 import { str, truthy } from '../../values/python.ts';
 import { PythonRandom } from '../../values/random.ts';
 import type { Value } from '../../values/value.ts';
+import { hashPassword } from '../filters/password-hash.ts';
 import { type BuiltinLookup, integerOption, type LookupContext, lookup, splitTerm } from './lookup.ts';
 
 const OPTIONS = { length: 20n, chars: null, encrypt: null, ident: null, seed: null };
@@ -46,17 +47,24 @@ interface Stored {
 function alphabetOf(chars: Value): string[] {
   const listed = typeof chars === 'string' ? [chars.includes(',,') ? ',' : '', ...chars.split(',')] : chars;
   const sets = Array.isArray(listed) && truthy(chars) ? listed.map(str) : DEFAULT_CHARACTERS;
-  return [...sets.map((set) => CHARACTER_SETS.get(set) ?? set).join('').replace(/["']/g, '')];
+  return [
+    ...sets
+      .map((set) => CHARACTER_SETS.get(set) ?? set)
+      .join('')
+      .replace(/["']/g, ''),
+  ];
 }
 
 function draw(length: number, alphabet: string[], seed: Value = null): string {
-  if (alphabet.length === 0 || length < 1) throw new UserError('a password needs a length and characters to choose from');
+  if (alphabet.length === 0 || length < 1)
+    throw new UserError('a password needs a length and characters to choose from');
   const seeded = seed === null ? undefined : new PythonRandom(seed);
   return Array.from({ length }, () => seeded?.choice(alphabet) ?? alphabet[randomInt(alphabet.length)]).join('');
 }
 
 function load(path: string, { environment }: LookupContext): Stored {
-  const [, password = '', salt, ident] = /^(.*?)(?: salt=(\S*)(?: ident=(\S*))?)?\s*$/s.exec(environment.readFile(path).toString()) ?? [];
+  const [, password = '', salt, ident] =
+    /^(.*?)(?: salt=(\S*)(?: ident=(\S*))?)?\s*$/s.exec(environment.readFile(path).toString()) ?? [];
   return { password, salt, ident };
 }
 
@@ -65,7 +73,10 @@ function store(path: string, { password, salt, ident }: Stored, isNew: boolean):
   const draft = join(dirname(path), `.${basename(path)}.${randomUUID()}`);
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, `${password}${salt ? ` salt=${salt}` : ''}${ident ? ` ident=${ident}` : ''}\n`, { mode: 0o600, flush: true });
+    writeFileSync(draft, `${password}${salt ? ` salt=${salt}` : ''}${ident ? ` ident=${ident}` : ''}\n`, {
+      mode: 0o600,
+      flush: true,
+    });
     (isNew ? linkSync : renameSync)(draft, path);
   } catch (error) {
     if (!(isNew && existsSync(path))) throw new UserError(`the password cannot be stored: ${messageOf(error)}`);
@@ -100,9 +111,12 @@ function passwordAt(path: string, options: Options, context: LookupContext): Sto
 export const password: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =>
   terms.map((term) => {
     const { subject, options } = splitTerm(asText(term, 'the path'), given);
-    const { password: plain, salt = null, ident } = passwordAt(context.searchPath.fromPlaybook(subject), options, context);
+    const {
+      password: plain,
+      salt = null,
+      ident,
+    } = passwordAt(context.searchPath.fromPlaybook(subject), options, context);
     context.environment.markSecret(plain);
-    if (options.encrypt === null) return plain;
-    return context.applyFilter('password_hash', plain, [options.encrypt, salt], new Map(ident ? [['ident', ident]] : []));
+    return options.encrypt === null ? plain : hashPassword(plain, str(options.encrypt), { salt, ident });
   }),
 );

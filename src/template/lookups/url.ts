@@ -31,7 +31,10 @@ const OPTIONS = {
 };
 type Options = Arguments<typeof OPTIONS>;
 
-const SETTING_NAMES: Partial<Record<keyof Options, string>> = { http_agent: 'agent', unredirected_headers: 'unredir_headers' };
+const SETTING_NAMES: Partial<Record<keyof Options, string>> = {
+  http_agent: 'agent',
+  unredirected_headers: 'unredir_headers',
+};
 const DEFAULT_TIMEOUT_SECONDS = 10;
 
 function downloadOf(url: string, options: Options, { templar }: LookupContext): Download {
@@ -46,7 +49,11 @@ function downloadOf(url: string, options: Options, { templar }: LookupContext): 
   if (flag('use_gssapi')) throw new UserError('use_gssapi is not supported');
   const timeoutSeconds = Number(text('timeout') ?? DEFAULT_TIMEOUT_SECONDS);
   if (!(timeoutSeconds > 0)) throw new UserError('timeout must be a number of seconds');
-  const redirects = asChoice(text('follow_redirects')?.toLowerCase() ?? 'all', ['all', 'yes', 'true', 'safe', 'urllib2', 'none', 'no', 'false'], 'follow_redirects');
+  const redirects = asChoice(
+    text('follow_redirects')?.toLowerCase() ?? 'all',
+    ['all', 'yes', 'true', 'safe', 'urllib2', 'none', 'no', 'false'],
+    'follow_redirects',
+  );
   const given = [...asDict(options.headers, 'headers')].map(([name, value]) => [str(name).toLowerCase(), str(value)]);
   const caching = flag('force') ? { 'cache-control': 'no-cache' } : {};
   return {

@@ -1,0 +1,52 @@
+import { readFileSync } from 'node:fs';
+import type { TemplateEnvironment } from '../../src/template/contract.ts';
+import { createTemplar } from '../../src/template/templar.ts';
+import { authored, type Data, type DataMap } from '../../src/values/data.ts';
+import { toPlain } from '../../src/values/plain.ts';
+import { loadYaml } from '../../src/values/yaml-load.ts';
+
+interface Options extends Partial<TemplateEnvironment> {
+  /** Variables as a host or the engine supplies them: never templates. */
+  given?: Record<string, Data>;
+  folders?: string[];
+}
+
+const NO_EXTENSIONS: string[] = [];
+
+/** A templar over the variables of a YAML text, which counts as the user's file `vars.yml`. */
+export function templarWith(yaml = '{}', { given = {}, folders = [], ...settings }: Options = {}) {
+  const variables = new Map([...(loadYaml(yaml, 'vars.yml') as DataMap), ...Object.entries(given)]);
+  const warnings: string[] = [];
+  const secrets: string[] = [];
+  const environment: TemplateEnvironment = {
+    classic: false,
+    extensions: NO_EXTENSIONS,
+    plugins: [],
+    managedText: 'Ansible managed',
+    decrypt: ({ ciphertext }) => ciphertext,
+    readFile: (path) => readFileSync(path),
+    markSecret: (text) => secrets.push(text),
+    warn: (message) => warnings.push(message),
+    ...settings,
+  };
+  const source = { lookup: (name: string) => variables.get(name), names: () => [...variables.keys()].map(String) };
+  const templar = createTemplar(environment, source, folders);
+  const render = (text: string) => toPlain(templar.render(authored(text, { file: 'site.yml', line: 1, column: 1 })));
+  return {
+    templar,
+    variables,
+    warnings,
+    secrets,
+    render,
+    value: (expression: string) => render(`{{ ${expression} }}`),
+  };
+}
+
+export function errorOf(action: () => unknown) {
+  try {
+    action();
+  } catch (error) {
+    return error;
+  }
+  throw new Error('Nothing was thrown.');
+}
