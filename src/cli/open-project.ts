@@ -39,6 +39,7 @@ export async function openProject(flags: ProjectFlags, user: ProjectConsole): Pr
     ...settings,
     files,
     warn,
+    localPython: () => findAnsible()?.python,
     exportWithAnsible: async (source, earlier) =>
       (await import('../python/inventory-plugin.ts')).exportWithAnsible(source, earlier),
   });

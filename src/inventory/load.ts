@@ -3,6 +3,7 @@ import { UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
 import { equal } from '../values/compare.ts';
 import type { Data } from '../values/data.ts';
+import { dictFromPlain } from '../values/plain.ts';
 import type { Dict, Key, Value } from '../values/value.ts';
 import { statPath } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
@@ -15,13 +16,11 @@ import { VariableFolders } from './variable-folders.ts';
 
 export interface InventoryOptions extends SourceOptions {
   readonly hostPatternMismatch: 'warning' | 'error' | 'ignore';
+  /** The Python of the user's Ansible, which the implicit localhost runs Python modules with. */
+  localPython(): string | undefined;
 }
 
 const LOCALHOST_NAMES = ['localhost', '127.0.0.1', '::1'];
-const IMPLICIT_LOCALHOST: VariableLayer = {
-  label: 'implicit localhost',
-  values: new Map(Object.entries({ ansible_connection: 'local' })),
-};
 
 /** `sources` are files, folders and comma-separated host lists; later ones win. */
 export async function loadInventory(sources: readonly string[], options: InventoryOptions): Promise<LoadedInventory> {
@@ -155,8 +154,16 @@ export class LoadedInventory implements Inventory {
   private adoptLocalhost(name: string): Host | undefined {
     if (!LOCALHOST_NAMES.includes(name)) return undefined;
     const host = this.graph.addHost(name, undefined);
-    host.layers.push(IMPLICIT_LOCALHOST);
+    host.layers.push(this.implicitLayer());
     return host;
+  }
+
+  private implicitLayer(): VariableLayer {
+    const values = dictFromPlain({
+      ansible_connection: 'local',
+      ansible_python_interpreter: this.options.localPython(),
+    });
+    return { label: 'implicit localhost', values };
   }
 
   private forgetMembers(): void {
@@ -196,7 +203,7 @@ export class LoadedInventory implements Inventory {
       ...this.fileLayers('group_vars', groupNames, playbookFolders),
     ];
     if (!this.hasHost(name)) return shared;
-    const own = host ? [host.origin, ...host.layers] : [IMPLICIT_LOCALHOST];
+    const own = host ? [host.origin, ...host.layers] : [this.implicitLayer()];
     return [...shared, ...own, ...this.fileLayers('host_vars', [host?.name ?? name], playbookFolders)];
   }
 

@@ -35,6 +35,9 @@ export async function carryOut(
     record({ kind: change.kind, summary: change.summary, diff });
     if (!context.checkMode) await change.apply(context.host);
   }
+  for (const diff of (context.diffMode && plan.reportedDiffs?.()) || []) {
+    record({ kind: 'system', summary: `change ${diff.subject}`, diff });
+  }
   const returned = typeof plan.result === 'function' ? await plan.result(!context.checkMode) : (plan.result ?? {});
   const result: Dict = returned instanceof Map ? new Map(returned) : dictFromPlain(returned);
   if (!result.has('changed')) result.set('changed', changes.length > 0);

@@ -1,5 +1,5 @@
 import { UserError } from '../errors.ts';
-import type { Change, Host } from '../host/contract.ts';
+import type { Change, Diff, Host } from '../host/contract.ts';
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import type { DataMap } from '../values/data.ts';
 import type { PlainObject } from '../values/plain.ts';
@@ -64,6 +64,8 @@ export interface Plan {
   /** A function is called after the changes; `applied` is false in check mode. */
   readonly result?: ModuleResult | ((applied: boolean) => ModuleResult | Promise<ModuleResult>);
   readonly effects?: readonly Effect[];
+  /** For a module that tells what it changed only once it has run. Called after the changes, when a diff is wanted. */
+  reportedDiffs?(): readonly Diff[];
 }
 
 export interface ModuleContext {
@@ -87,6 +89,8 @@ export interface ModuleContext {
   readonly playbookFolder: string;
   /** The task's `async` and `poll`, in seconds, for modules that declare `supportsAsync`. */
   readonly async?: { readonly limit: number; readonly poll: number };
+  /** A variable of the host that the task runs on, which is the delegate if there is one. */
+  reachedVariable(name: string): Value | undefined;
   warn(message: string): void;
   /** Says what a long step is waiting for. */
   progress(message: string): void;
@@ -99,6 +103,8 @@ export interface ModuleDefinition<S extends Parameters = Parameters> {
   readonly name: string;
   readonly summary: string;
   readonly notes?: readonly string[];
+  /** Set for a module that is not native, and runs as a program on the host. */
+  readonly program?: { readonly path: string; readonly needsPython: boolean };
   readonly parameters: S;
   /** Parameters of Ansible's module that this one lacks. A task that gives one goes to the Python original. */
   readonly unsupported?: readonly string[];

@@ -56,6 +56,8 @@ import json, runpy
 from ansible.module_utils import basic
 arguments = json.loads(sys.stdin.read())
 arguments["_ansible_remote_tmp"] = folder
+for key, path in arguments.pop("_uploaded", {}).items():
+    arguments[key] = folder + "/" + path
 basic._ANSIBLE_ARGS = json.dumps({"ANSIBLE_MODULE_ARGS": arguments}).encode("utf-8")
 basic._ANSIBLE_PROFILE = "legacy"
 runpy.run_module(name, {"_module_fqn": name, "_modlib_path": folder}, "__main__", True)`;
@@ -78,6 +80,20 @@ export function pythonCall(python: readonly string[], name: string, bundle: Bund
     delivery: { files: bundle, send: (paths) => ({ script: `exec ${start(UNPACK)}`, stdin: pack(bundle, paths) }) },
     work: { script: `exec ${start(LAUNCH)} ${quote(name)}`, stdin: Buffer.from(dumpJson(args)) },
   };
+}
+
+/** A file of the controller that one of a module's parameters names. */
+export interface Upload {
+  readonly parameter: string;
+  readonly name: string;
+  readonly content: Buffer;
+}
+
+/** The file travels with the module's code, and the parameter is pointed at it there. */
+export function withUpload(bundle: Bundle, args: Dict, { parameter, name, content }: Upload): [Bundle, Dict] {
+  const text = content.toString('latin1');
+  const path = `files/${fingerprint(text)}/${name}`;
+  return [new Map([...bundle, [path, text]]), new Map([...args, ['_uploaded', new Map([[parameter, path]])]])];
 }
 
 /** For any other program. Its arguments are in a file inside the private folder for as long as it runs. */

@@ -21,6 +21,8 @@ import {
   programCall,
   pythonCall,
   styleOf,
+  type Upload,
+  withUpload,
 } from './module-call.ts';
 import type { ModuleSearch } from './module-search.ts';
 
@@ -36,6 +38,7 @@ export interface ModuleCode {
 export interface ModuleRequest {
   readonly host: Host;
   readonly arguments: Dict;
+  readonly upload?: Upload;
   readonly checkMode: boolean;
   readonly diffMode: boolean;
   readonly noLog: boolean;
@@ -105,7 +108,8 @@ export class ModuleRunner {
         moduleUtils: this.search.moduleUtils(),
       });
     this.bundles.set(code, bundle);
-    return pythonCall(await this.pythonOn(code, request), name, bundle, args);
+    const [files, allArgs] = request.upload ? withUpload(bundle, args, request.upload) : [bundle, args];
+    return pythonCall(await this.pythonOn(code, request), name, files, allArgs);
   }
 
   private async interpreterOf(code: ModuleCode, request: ModuleRequest): Promise<readonly string[]> {

@@ -28,8 +28,9 @@ export class ModuleSearch {
     private readonly settings: Pick<Settings, 'library' | 'moduleUtils' | 'actionPlugins'>,
   ) {}
 
-  addHome(folder: string): void {
-    this.homes.add(folder);
+  /** Returns whether the folder is new. */
+  addHome(folder: string): boolean {
+    return this.homes.size < this.homes.add(folder).size;
   }
 
   moduleUtils(): string[] {
@@ -53,6 +54,7 @@ export class ModuleSearch {
     const qualified = `${collection === LEGACY ? BUILTIN : collection}.${rest}`;
     if (isNative(qualified)) return { name: qualified, names: [qualified], path: undefined };
     const module = this.collections.resolvePlugin('modules', qualified);
+    if (module.names.some(isNative)) return module;
     const action = this.collections.resolvePlugin('action', module.name);
     return { ...module, actionPlugin: module.actionPlugin ?? (action.path && action.name) };
   }

@@ -1,13 +1,16 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../errors.ts';
-import type { Host } from '../../host/contract.ts';
+import type { CommandOutput, Host } from '../../host/contract.ts';
 import { newBoundary, Sections } from '../../host/sections.ts';
 import { expandingWord, HostError } from '../../host/shell.ts';
+import type { FolderScript } from '../../python/host-folder.ts';
+import { readModuleResult } from '../../python/module-result.ts';
 import { UnreachableError } from '../../transport/contract.ts';
 import { quote } from '../../transport/quote.ts';
-import type { PlainObject } from '../../values/plain.ts';
+import { Exact, type PlainObject } from '../../values/plain.ts';
 import { str } from '../../values/python.ts';
+import type { Dict } from '../../values/value.ts';
 import type { ModuleContext } from '../contract.ts';
 import { commandResult, type Invocation } from './outcome.ts';
 
@@ -27,10 +30,10 @@ interface Work {
   readonly stdin: Buffer | undefined;
 }
 
-interface StoredJob extends Invocation {
-  readonly format: 1;
-  readonly limit: number;
-}
+/** A job is a command, or else a module that prints its own result. */
+type StoredJob = { readonly format: 1; readonly limit: number } & (Invocation | { readonly module: true });
+
+type Timing = NonNullable<ModuleContext['async']>;
 
 export function jobNamed(id: string, { templar }: ModuleContext): Job {
   if (!/^\w[\w.-]*$/.test(id)) throw new UserError(`'${id}' is not the id of a job.`);
@@ -43,16 +46,12 @@ const SUPERVISOR = `sleep "$2" & timer=$!
   wait $!; status=$?; rm -f "$1/script" "$1/stdin"; echo "$status $(date +%s)" > "$1/ended"; kill $timer; } &
 if wait $timer; then : > "$1/late"; read -r pid < "$1/pid"; kill -9 "-$pid" || kill -9 "$pid"; fi`;
 
-async function startJob(host: Host, job: Job, work: Work, limit: number): Promise<void> {
-  const stored: StoredJob = { format: 1, limit, ...work.invocation };
-  const output = await host.runScript(
-    `_job=${expandingWord(job.folder)}
-(umask 077; mkdir -p "$_job" && cat > "$_job/stdin" && date +%s > "$_job/started" &&
-  printf %s ${quote(work.script)} > "$_job/script" && printf %s ${quote(JSON.stringify(stored))} > "$_job/job") || exit
-$(command -v setsid || echo nohup) /bin/sh -c ${quote(SUPERVISOR)} job "$_job" ${limit} </dev/null >/dev/null 2>&1 &`,
-    { stdin: work.stdin, keepPath: true },
-  );
-  if (output.status !== 0) throw new HostError('start the job', output);
+/** Shell code that starts a script as a job, with its own input as the job's. `prepare` may fill `$_job` first. */
+function startScript(job: Job, stored: StoredJob, script: string, prepare = ':'): string {
+  return `_job=${expandingWord(job.folder)}
+(umask 077; mkdir -p "$_job" && cat > "$_job/stdin" && ${prepare} && date +%s > "$_job/started" &&
+  printf %s ${quote(script)} > "$_job/script" && printf %s ${quote(JSON.stringify(stored))} > "$_job/job") || exit
+$(command -v setsid || echo nohup) /bin/sh -c ${quote(SUPERVISOR)} job "$_job" ${stored.limit} </dev/null >/dev/null 2>&1 &`;
 }
 
 /** Ansible's result for a job as it is now, or `undefined` if there is no such job. */
@@ -69,8 +68,14 @@ _show job started; [ -s ended ] || exit 0; _show ended stdout stderr; [ ! -e lat
   if (sections.exhausted) return { ...common, finished: false, stdout: '', stderr: '' };
   const [status = 0, end = start] = sections.text().split(' ').map(Number);
   const output = { status, stdout: sections.text(), stderr: sections.text() };
-  const result = { ...common, finished: true, ...commandResult(stored, output, { start, end }) };
+  const outcome =
+    'module' in stored ? plainResult(readModuleResult(output)) : commandResult(stored, output, { start, end });
+  const result = { ...common, finished: true, ...outcome };
   return sections.exhausted ? result : { ...result, ...lateResult(stored.limit) };
+}
+
+function plainResult(result: Dict): PlainObject {
+  return Object.fromEntries([...result].map(([key, value]) => [String(key), new Exact(value)]));
 }
 
 function lateResult(limit: number): PlainObject {
@@ -82,14 +87,41 @@ export function removalScript(job: Job): string {
 }
 
 /** Starts the work in the background and, unless `poll` is 0, waits for its result. */
-export async function runAsJob(
-  work: Work,
-  { limit, poll }: NonNullable<ModuleContext['async']>,
+export function runAsJob(
+  { invocation, script, stdin }: Work,
+  timing: Timing,
+  context: ModuleContext,
+): Promise<PlainObject> {
+  const stored: StoredJob = { format: 1, limit: timing.limit, ...invocation };
+  const start = (job: Job) => context.host.runScript(startScript(job, stored, script), { stdin, keepPath: true });
+  return followJob(start, timing, context);
+}
+
+/** As `runAsJob`, for a module whose code is in `$_dir`. The job gets a copy, since it may outlive the run. */
+export function runModuleAsJob(
+  run: (detach: (work: FolderScript) => FolderScript) => Promise<CommandOutput>,
+  timing: Timing,
+  context: ModuleContext,
+): Promise<PlainObject> {
+  const stored: StoredJob = { format: 1, limit: timing.limit, module: true };
+  const inJob = (script: string) => `_dir=\${0%/*}/code; trap 'rm -rf "$_dir"' EXIT; (${script})`;
+  const start = (job: Job) =>
+    run(({ script, stdin }) => ({
+      script: startScript(job, stored, inJob(script), 'cp -Rp "$_dir" "$_job/code"'),
+      stdin,
+    }));
+  return followJob(start, timing, context);
+}
+
+async function followJob(
+  start: (job: Job) => Promise<CommandOutput>,
+  { limit, poll }: Timing,
   context: ModuleContext,
 ): Promise<PlainObject> {
   const { host } = context;
   const job = jobNamed(`j${randomInt(2 ** 40)}.${process.pid}`, context);
-  await startJob(host, job, work, limit);
+  const output = await start(job);
+  if (output.status !== 0) throw new HostError('start the job', output);
   if (poll === 0) {
     return { changed: true, started: true, finished: false, ansible_job_id: job.id, results_file: job.folder };
   }

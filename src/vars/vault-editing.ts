@@ -1,0 +1,63 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { messageOf, UserError } from '../errors.ts';
+import { splitWords } from '../values/words.ts';
+import { reading, statPath } from './files.ts';
+
+const PRIVATE = 0o600;
+const IN_MEMORY = '/dev/shm';
+const ENDING_SIGNALS = ['SIGTERM', 'SIGHUP'] as const;
+
+/** Replaces a file whole, keeping its mode and owner and any link to it. A new file is private. */
+export function replaceFile(given: string, content: Buffer | string): void {
+  const old = statPath(given);
+  const path = old ? fs.realpathSync(given) : given;
+  const temporary = join(dirname(path), `.${randomUUID()}`);
+  try {
+    if (old && !old.isFile()) return fs.writeFileSync(path, content);
+    fs.writeFileSync(temporary, content, { mode: PRIVATE, flag: 'wx', flush: true });
+    if (old && process.getuid?.() === 0) fs.chownSync(temporary, old.uid, old.gid);
+    if (old) fs.chmodSync(temporary, old.mode);
+    fs.renameSync(temporary, path);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw new UserError(`${given} cannot be written: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** Lets the user edit a text in a private folder, in memory where the system has one. Nothing of it is left. */
+export async function editPrivately(name: string, content: Buffer, editor: string): Promise<Buffer> {
+  const folder = fs.mkdtempSync(join(statPath(IN_MEMORY) ? IN_MEMORY : tmpdir(), 'deployctl-vault-'));
+  const path = join(folder, basename(name));
+  try {
+    fs.writeFileSync(path, content, { mode: PRIVATE });
+    await runEditor(editor, path);
+    return reading(path, () => fs.readFileSync(path));
+  } finally {
+    // The editor's swap and backup files are in the folder too.
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Signals must not end this process before the text is removed. Ctrl-C is the editor's own business. */
+async function runEditor(editor: string, path: string): Promise<void> {
+  const [program = '', ...options] = splitWords(editor);
+  const child = spawn(program, [...options, path], { stdio: 'inherit' });
+  const forward = (signal: NodeJS.Signals) => child.kill(signal);
+  const ignore = () => {};
+  for (const signal of ENDING_SIGNALS) process.on(signal, forward);
+  process.on('SIGINT', ignore);
+  try {
+    const [status] = await once(child, 'exit').catch((error) => {
+      throw new UserError(`The editor cannot be started: ${messageOf(error)}`, { hint: 'Name yours in EDITOR.' });
+    });
+    if (status !== 0) throw new UserError(`The editor ${program} did not end well, so nothing was changed.`);
+  } finally {
+    for (const signal of ENDING_SIGNALS) process.off(signal, forward);
+    process.off('SIGINT', ignore);
+  }
+}
