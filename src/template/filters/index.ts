@@ -1,5 +1,11 @@
 import type { TemplateFunction } from '../contract.ts';
+import { hardwareFilters } from './addresses/hardware.ts';
+import { ipaddrFilters } from './addresses/ipaddr.ts';
+import { subnetFilters } from './addresses/subnets.ts';
 import { combinatoricFilters } from './combinatorics.ts';
+import { collectionFilters } from './community/collections.ts';
+import { jsonQuery } from './community/json-query.ts';
+import { communityTextFilters, randomMac } from './community/text.ts';
 import { dateFilters } from './dates.ts';
 import { BUILTIN_PREFIXES, Catalogue } from './define.ts';
 import { dictFilters } from './dicts.ts';
@@ -39,6 +45,10 @@ const filters = new Catalogue([
     textFilters,
     urlFilters,
   ],
+  [['', 'ansible.utils.', 'ansible.netcommon.'], hardwareFilters, ipaddrFilters, subnetFilters],
+  // Only these two ever had short names. The others' short names are free for users' own plugins.
+  [[...BUILTIN_PREFIXES, 'community.general.'], { json_query: jsonQuery, random_mac: randomMac }],
+  [['community.general.'], collectionFilters, communityTextFilters],
 ]);
 
 /** A built-in filter, by its short or its fully qualified name. */

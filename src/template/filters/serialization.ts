@@ -1,5 +1,5 @@
 import { UserError } from '../../errors.ts';
-import { type Arguments, asChoice, asInteger, asSize, asText } from '../../values/callable.ts';
+import { asChoice, asInteger, asSize, asText } from '../../values/callable.ts';
 import { dumpJson, type JsonOptions, parseJson } from '../../values/json.ts';
 import { iterate, truthy } from '../../values/python.ts';
 import type { Value } from '../../values/value.ts';
@@ -25,7 +25,7 @@ function jsonIndent(indent: Value): JsonOptions['indent'] {
   return typeof indent === 'string' ? indent : asSize(indent, 'indent');
 }
 
-function toJson(input: Value, args: Arguments<typeof JSON_SIGNATURE>): string {
+function toJson(input: Value, args: Record<keyof typeof JSON_SIGNATURE, Value>): string {
   for (const name of ['preprocess_unsafe', 'vault_to_text'] as const) {
     if (!truthy(args[name])) throw new UserError(`${name}=false is not supported`);
   }
@@ -53,7 +53,7 @@ const YAML_SIGNATURE = {
   encoding: null,
 };
 
-function toYaml(input: Value, args: Arguments<typeof YAML_SIGNATURE>): string {
+function toYaml(input: Value, args: Record<keyof typeof YAML_SIGNATURE, Value>): string {
   for (const name of ['canonical', 'encoding'] as const) {
     if (truthy(args[name])) throw new UserError(`the argument ${name} is not supported`);
   }

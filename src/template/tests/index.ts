@@ -1,6 +1,7 @@
 import type { TemplateFunction } from '../contract.ts';
 import { BUILTIN_PREFIXES, Catalogue, define, type FunctionTable } from '../filters/define.ts';
 import { findFilter } from '../filters/index.ts';
+import { addressTests } from './addresses.ts';
 import { comparisonTests } from './comparisons.ts';
 import { fileTests } from './files.ts';
 import { resultTests } from './results.ts';
@@ -24,6 +25,7 @@ const nameTests: FunctionTable = {
 
 const tests = new Catalogue([
   [BUILTIN_PREFIXES, comparisonTests, fileTests, nameTests, resultTests, textTests, typeTests, versionTests],
+  [['ansible.utils.'], addressTests],
 ]);
 
 /** A built-in test, by its short or its fully qualified name. */
