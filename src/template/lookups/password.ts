@@ -111,11 +111,7 @@ function passwordAt(path: string, options: Options, context: LookupContext): Sto
 export const password: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =>
   terms.map((term) => {
     const { subject, options } = splitTerm(asText(term, 'the path'), given);
-    const {
-      password: plain,
-      salt = null,
-      ident,
-    } = passwordAt(context.searchPath.fromPlaybook(subject), options, context);
+    const { password: plain, salt, ident } = passwordAt(context.searchPath.fromPlaybook(subject), options, context);
     context.environment.markSecret(plain);
     return options.encrypt === null ? plain : hashPassword(plain, str(options.encrypt), { salt, ident });
   }),

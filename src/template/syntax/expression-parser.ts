@@ -1,4 +1,4 @@
-import { Parser } from 'nunjucks/src/parser.js';
+import nunjucks from 'nunjucks/src/parser.js';
 import { withoutEscapes } from '../../values/literal.ts';
 import type { Key } from '../../values/value.ts';
 import { MAX_SYNTAX_DEPTH } from '../limits.ts';
@@ -33,7 +33,7 @@ const TOKEN_NAMES: Partial<Record<Token['type'], string>> = {
 const NO_DELIMITERS = { VARIABLE_START: '', VARIABLE_END: '' };
 
 /** Nunjucks' parser with Jinja's expression grammar: its precedence, tuples, slices, tests and call arguments. */
-export class ExpressionParser extends Parser {
+export class ExpressionParser extends nunjucks.Parser {
   private depth = 0;
   private readonly end: Place;
   private keepsBackslashes = false;

@@ -15,7 +15,7 @@ declare module 'nunjucks/src/parser.js' {
   type Statement = import('./tree.ts').Statement;
   type Node<K extends import('./tree.ts').Kind> = import('./tree.ts').Node<K>;
 
-  export class Parser {
+  class Parser {
     constructor(tokens: { nextToken(): Token | null; readonly tags: Record<string, string> });
     protected breakOnBlocks: string[] | null;
     protected nextToken(): Token | null;
@@ -53,4 +53,6 @@ declare module 'nunjucks/src/parser.js' {
     protected parseFilterStatement(): Statement;
     parse(): Node<'NodeList'>;
   }
+  const parser: { readonly Parser: typeof Parser };
+  export default parser;
 }
