@@ -1,0 +1,126 @@
+import { dirname, resolve } from 'node:path';
+import { ParseError, type Position, UserError } from '../errors.ts';
+import { type Data, type DataMap, positionOf, rememberPositions } from '../values/data.ts';
+import { str } from '../values/python.ts';
+import type { Key } from '../values/value.ts';
+import { statPath, type UserFiles } from '../vars/files.ts';
+import type { VariableLayer } from '../vars/layer.ts';
+import type { Collections } from './collections.ts';
+import { inherit, NOTHING_INHERITED, type RenderEarly, variablesAt } from './inheritance.ts';
+import { checkKeywords, listOf, mappingOf, PLAY_KEYWORDS, PLAYBOOK_IMPORT_KEYWORDS, writtenAt } from './keywords.ts';
+import type { Contributions, Inherited, Play, Playbook, PlayHeader, RoleUse, Step, Task } from './model.ts';
+import type { Settings } from './settings.ts';
+import { collecting, enterFile, TaskLoader } from './task-loader.ts';
+import { parseTask, withoutBuiltinPrefix } from './task-parser.ts';
+
+export interface PlaybookLoading {
+  readonly files: UserFiles;
+  readonly settings: Pick<Settings, 'rolesPath' | 'privateRoleVars'>;
+  readonly collections: Collections;
+  /** Renders with the variables that are known before any host is. */
+  renderer(play: PlayHeader, publicRoles: readonly RoleUse[]): RenderEarly;
+  warn(message: string, position?: Position): void;
+}
+
+/** What the imports that led to a playbook file pass on to its plays. */
+interface Importer {
+  readonly inherited: Inherited;
+  readonly variables: readonly VariableLayer[];
+}
+
+export function taskLoaderFor(
+  loading: PlaybookLoading,
+  play: PlayHeader,
+  contributions: Contributions,
+  findings: UserError[],
+): TaskLoader {
+  const { files, settings, collections, warn } = loading;
+  return new TaskLoader({
+    files,
+    search: { playbookFolder: play.folder, rolesPath: settings.rolesPath, collections },
+    render: loading.renderer(play, contributions.publicRoles),
+    privateRoleVariables: settings.privateRoleVars,
+    contributions,
+    findings,
+    warn,
+  });
+}
+
+function gatherFactsTask(play: PlayHeader, render: RenderEarly): Task {
+  const options = ['gather_subset', 'gather_timeout', 'fact_path'].filter((name) => writtenAt(play.written, name));
+  const task = new Map<Key, Data>([
+    ['name', 'Gathering Facts'],
+    ['ansible.builtin.gather_facts', new Map(options.map((name) => [name, play.written.get(name) ?? null]))],
+    ['tags', play.inherited.tags.length > 0 ? [] : ['always']],
+    ['run_once', false],
+  ]);
+  const start = positionOf(play.written);
+  if (start) rememberPositions(task, start, new Map());
+  return parseTask(task, play.inherited, render);
+}
+
+class PlaybookLoader {
+  constructor(
+    private readonly loading: PlaybookLoading,
+    private readonly findings: UserError[],
+  ) {}
+
+  file(name: string, folder: string, importer: Importer): Play[] {
+    const local = resolve(folder, name);
+    const isLocal = statPath(local) !== undefined;
+    const path = isLocal ? local : this.loading.collections.findPlaybook(name);
+    if (!path) throw new UserError(`The playbook ${name} could not be found.`, { hint: `Looked for ${local}.` });
+    if (importer.inherited.files.includes(path)) throw new ParseError(`${path} imports itself.`);
+    const collections = isLocal ? importer.inherited.collections : [name.split('.', 2).join('.')];
+    const inside = { ...importer, inherited: { ...enterFile(importer.inherited, path), collections } };
+    const position = { file: path, line: 1, column: 1 };
+    const entries = listOf({ data: this.loading.files.load(path), position }, 'A playbook');
+    if (entries.length === 0) throw new ParseError('A playbook needs at least one play.', { position });
+    return entries.flatMap((entry) =>
+      collecting(this.findings, entry.position, () => this.entry(mappingOf(entry, 'A play'), dirname(path), inside)),
+    );
+  }
+
+  private entry(written: DataMap, folder: string, importer: Importer): Play[] {
+    const importKey = [...written.keys()].map(String).find((key) => withoutBuiltinPrefix(key) === 'import_playbook');
+    const own = { label: importKey ? 'import_playbook vars' : 'play vars', values: variablesAt(written) };
+    const bare = { written, folder, variables: [own, ...importer.variables], inherited: importer.inherited };
+    const render = this.loading.renderer(bare, []);
+    if (importKey === undefined) return [this.play({ ...bare, inherited: inherit(bare.inherited, written, render) })];
+    checkKeywords(written, new Set([...PLAYBOOK_IMPORT_KEYWORDS, importKey]), 'import_playbook');
+    // Ansible passes on these keywords of an import and no others.
+    const passed: DataMap = new Map([...written].filter(([key]) => key === 'when' || key === 'tags'));
+    for (const key of written.keys()) {
+      if (passed.has(key) || [importKey, 'name', 'vars'].includes(String(key))) continue;
+      this.loading.warn(`'${key}' on import_playbook reaches no play, as in Ansible.`, positionOf(written, key));
+    }
+    const name = str(render(written.get(importKey) ?? '', bare.inherited)).trim();
+    return this.file(name, folder, { inherited: inherit(bare.inherited, passed, render), variables: bare.variables });
+  }
+
+  private play(start: PlayHeader): Play {
+    const { written } = start;
+    checkKeywords(written, PLAY_KEYWORDS, 'a play', "A task belongs under a play's 'tasks'.");
+    if (!writtenAt(written, 'hosts')) throw new ParseError("A play needs 'hosts'.", { hint: "Add 'hosts: all' or a pattern." });
+    const user = writtenAt(written, 'user');
+    const keywords = user ? new Map([['remote_user', user], ...start.inherited.keywords]) : start.inherited.keywords;
+    const header = { ...start, inherited: { ...start.inherited, keywords } };
+    const contributions: Contributions = { handlers: [], publicRoles: [] };
+    const loader = taskLoaderFor(this.loading, header, contributions, this.findings);
+    const section = (name: string): Step[] => loader.steps(writtenAt(written, name), header.inherited, `'${name}'`);
+    const roles = listOf(writtenAt(written, 'roles'), "'roles'").flatMap((entry) =>
+      collecting(this.findings, entry.position, () => [loader.role(entry, header.inherited)]),
+    );
+    loader.addHandlers(section('handlers'));
+    const sections = [section('pre_tasks'), [...roles, ...section('tasks')], section('post_tasks')];
+    const gatherFacts = gatherFactsTask(header, loader.render);
+    return { ...header, ...contributions, gatherFacts, sections, roles: roles.map(({ use }) => use) };
+  }
+}
+
+/** Reads a playbook, given by path or by its name in a collection. What is wrong with it is added to `findings`. */
+export function loadPlaybook(name: string, loading: PlaybookLoading, findings: UserError[]): Playbook {
+  const importer = { inherited: NOTHING_INHERITED, variables: [] };
+  const load = (): Play[] => new PlaybookLoader(loading, findings).file(name, process.cwd(), importer);
+  return { name, plays: collecting(findings, undefined, load) };
+}

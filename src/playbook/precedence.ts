@@ -1,0 +1,106 @@
+import { dirname, join, resolve } from 'node:path';
+import { UserError } from '../errors.ts';
+import type { Templar } from '../template/contract.ts';
+import { type Data, TemplateText } from '../values/data.ts';
+import { str } from '../values/python.ts';
+import { UndefinedError } from '../values/value.ts';
+import { statPath, type UserFiles } from '../vars/files.ts';
+import type { VariableLayer } from '../vars/layer.ts';
+import { entriesAt } from './keywords.ts';
+import type { Inherited, PlayHeader, RoleUse } from './model.ts';
+
+/** The layers that come from the playbook's structure, each list weakest first. */
+export interface StructureLayers {
+  /** Weaker than the inventory. */
+  readonly defaults: readonly VariableLayer[];
+  /** Between the play's variables and `include_vars`. */
+  readonly variables: readonly VariableLayer[];
+  /** Stronger than `set_fact`. */
+  readonly parameters: readonly VariableLayer[];
+}
+
+/** The role's ancestors, outermost first, and then the role. */
+export function lineage(role: RoleUse | undefined): RoleUse[] {
+  return role ? [...lineage(role.parent), role] : [];
+}
+
+export function dependenciesOf(role: RoleUse): RoleUse[] {
+  return role.dependencies.flatMap((dependency) => [...dependenciesOf(dependency), dependency]);
+}
+
+/** A role that is used many times brings the same files each time, and only the strongest copy can win. */
+function distinct(layers: readonly VariableLayer[]): VariableLayer[] {
+  const seen = new Set<unknown>();
+  return layers
+    .toReversed()
+    .filter(({ values }) => values.size > 0 && !seen.has(values) && seen.add(values))
+    .reverse();
+}
+
+export function structureLayers(inherited: Inherited, publicRoles: readonly RoleUse[]): StructureLayers {
+  const { role } = inherited;
+  const exported = publicRoles.flatMap((use) => [...dependenciesOf(use), use]);
+  const ancestors = lineage(role?.parent);
+  const dependencies = role ? dependenciesOf(role) : [];
+  const own = role ? [role] : [];
+  return {
+    defaults: distinct([...exported, ...dependencies, ...ancestors, ...own].flatMap((use) => use.defaults)),
+    variables: distinct([
+      ...exported.flatMap((use) => use.variables),
+      ...ancestors.flatMap((use) => [use.entryVariables, ...use.variables]),
+      ...dependencies.flatMap((use) => use.variables),
+      ...own.flatMap((use) => [...use.variables, use.entryVariables]),
+      ...inherited.variables,
+    ]),
+    parameters: distinct([...lineage(role).map((use) => use.parameters), ...inherited.includeParameters]),
+  };
+}
+
+/** Where a task's relative paths are looked for: its roles from the inside out, its own folder, the playbook's. */
+export function searchPathOf(inherited: Inherited, playbookFolder: string): string[] {
+  const roles = lineage(inherited.role).map(({ path }) => path);
+  return [...new Set([...roles.reverse(), ...inherited.files.slice(-1).map(dirname), playbookFolder])];
+}
+
+function isTemplated(data: Data): boolean {
+  return data instanceof TemplateText || (Array.isArray(data) && data.some(isTemplated));
+}
+
+/** Whether the play's `vars_files` can differ between hosts. */
+export function hasComputedVariableFiles(play: PlayHeader): boolean {
+  return entriesAt(play.written, 'vars_files').some(({ data }) => isTemplated(data));
+}
+
+/**
+ * The play's `vars_files`. A name may use the files before it, so `templarWith` is given those. Until `isFinal`, a name
+ * that needs an undefined variable is passed over, since facts may still define it.
+ */
+export function loadVariableFiles(
+  play: PlayHeader,
+  files: UserFiles,
+  templarWith: (layers: readonly VariableLayer[]) => Templar,
+  isFinal: boolean,
+): VariableLayer[] {
+  const layers: VariableLayer[] = [];
+  for (const { data, position } of entriesAt(play.written, 'vars_files')) {
+    let names: string[];
+    try {
+      names = [isTemplated(data) ? templarWith(layers).render(data) : (data as string)].flat().map(str);
+    } catch (error) {
+      if (error instanceof UndefinedError && !isFinal) continue;
+      throw error;
+    }
+    const path = names
+      .flatMap((name) => name.replace(/^~(?=\/)/, process.env.HOME ?? '~'))
+      .flatMap((name) => [resolve(join(play.folder, 'vars'), name), resolve(play.folder, name)])
+      .find((candidate) => statPath(candidate)?.isFile());
+    if (path) layers.push({ label: 'vars_files', values: files.loadVariables(path) });
+    else if (isFinal || !isTemplated(data)) {
+      throw new UserError(`The variable file ${names.join(' or ')} was not found.`, {
+        position,
+        hint: `Relative paths start in ${play.folder} and its vars folder.`,
+      });
+    }
+  }
+  return layers;
+}

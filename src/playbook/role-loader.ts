@@ -1,0 +1,152 @@
+import { locate, ParseError, type Position } from '../errors.ts';
+import { parseBoolean } from '../values/boolean.ts';
+import { type Data, type DataMap, positionOf, rememberPositions, writtenText } from '../values/data.ts';
+import { str } from '../values/python.ts';
+import type { Key } from '../values/value.ts';
+import type { UserFiles } from '../vars/files.ts';
+import { inherit, type RenderEarly, variablesAt } from './inheritance.ts';
+import { checkKeywords, listOf, mappingAt, mappingOf, ROLE_KEYWORDS, writtenAt } from './keywords.ts';
+import type { Inherited, RoleSteps, RoleUse, Step, Task, Written } from './model.ts';
+import { lineage } from './precedence.ts';
+import { argumentSpecs, findRole, type RoleSearch, roleFiles, roleMetadata, roleVariables } from './role-files.ts';
+import { parseTask } from './task-parser.ts';
+import { fingerprint } from './written-text.ts';
+
+const METADATA_KEYWORDS = new Set(['allow_duplicates', 'argument_specs', 'collections', 'dependencies', 'galaxy_info']);
+const ROLE_PARTS = ['tasks', 'vars', 'defaults', 'handlers'] as const;
+
+export const ROLE_INCLUDE_PARAMETERS: ReadonlySet<string> = new Set([
+  ...['name', 'role', 'apply', 'public', 'allow_duplicates', 'rolespec_validate'],
+  ...ROLE_PARTS.map((part) => `${part}_from`),
+]);
+
+/** What loading a role needs from the loader of tasks. */
+export interface RoleLoading {
+  readonly files: UserFiles;
+  readonly search: RoleSearch;
+  readonly render: RenderEarly;
+  loadTasks(path: string, inherited: Inherited): Step[];
+  loadHandlers(path: string, inherited: Inherited): void;
+}
+
+interface RoleRequest {
+  readonly name: string;
+  readonly position: Position | undefined;
+  readonly variables: DataMap;
+  readonly parameters: DataMap;
+  /** What sets this use apart from others of the same role. */
+  readonly distinction: string;
+  /** The rendered arguments of `include_role` or `import_role`. */
+  readonly include?: DataMap;
+}
+
+function subset(mapping: DataMap, wanted: (key: Key) => boolean): DataMap {
+  const part: DataMap = new Map([...mapping].filter(([key]) => wanted(key)));
+  const start = positionOf(mapping);
+  if (start) rememberPositions(part, start, new Map([...part.keys()].map((key) => [key, positionOf(mapping, key) ?? start])));
+  return part;
+}
+
+/** An entry of a play's `roles` or a role's `dependencies`. */
+export function loadRoleEntry(loading: RoleLoading, entry: Written, outer: Inherited): RoleSteps {
+  const isBare = !(entry.data instanceof Map);
+  const mapping: DataMap = isBare ? new Map([['role', entry.data]]) : mappingOf(entry, 'A role');
+  const name = mapping.get('role') ?? mapping.get('name') ?? mapping.get('src') ?? null;
+  if (name === null || Array.isArray(name)) {
+    throw new ParseError('This entry names no role.', { position: entry.position, hint: "Add 'role: NAME'." });
+  }
+  const parameters = subset(mapping, (key) => !ROLE_KEYWORDS.has(String(key)));
+  const request: RoleRequest = {
+    name: str(loading.render(name, outer)),
+    position: entry.position,
+    variables: variablesAt(mapping),
+    parameters,
+    distinction: [parameters, ...['vars', 'when', 'tags'].map((key) => mapping.get(key))].map(fingerprint).join(),
+  };
+  return loadRole(loading, request, inherit(outer, mapping, loading.render));
+}
+
+/** The role of an `include_role` or `import_role` task, whose arguments are rendered. */
+export function loadIncludedRole(loading: RoleLoading, task: Task, include: DataMap, outer: Inherited): RoleSteps {
+  const name = include.get('name') ?? include.get('role');
+  if (typeof name !== 'string') throw new ParseError(`${task.action} needs the role's 'name'.`, task);
+  const variables = variablesAt(task.written);
+  const distinction = [variables, ...ROLE_PARTS.map((part) => include.get(`${part}_from`)), true].map(fingerprint).join();
+  const request = { name, position: task.position, variables, parameters: new Map(), distinction, include };
+  return loadRole(loading, request, outer);
+}
+
+function validationTask(loading: RoleLoading, use: RoleUse, spec: Data, entry: string, inside: Inherited): Task {
+  const details = mappingOf({ data: spec, position: undefined }, `The argument spec '${entry}' of ${use.name}`);
+  const summary = writtenText(details.get('short_description'));
+  const context = new Map([
+    ['type', 'role'],
+    ['name', use.name],
+    ['argument_spec_name', entry],
+    ['path', use.path],
+  ]);
+  const args = new Map<Key, Data>([
+    ['argument_spec', mappingAt(details, 'options')],
+    ['provided_arguments', use.parameters.values],
+    ['validate_args_context', context],
+  ]);
+  const task = new Map<Key, Data>([
+    ['name', `Validating arguments against arg spec '${entry}'${summary ? ` - ${summary}` : ''}`],
+    ['ansible.builtin.validate_argument_spec', args],
+    ['tags', ['always']],
+  ]);
+  const start = positionOf(details);
+  if (start) rememberPositions(task, start, new Map());
+  return parseTask(task, inside, loading.render);
+}
+
+function refuseCycle(use: RoleUse, position: Position | undefined): void {
+  const chain = lineage(use);
+  const dependents = chain.slice(Math.max(0, chain.findLastIndex(({ included }) => included)), -1);
+  if (!dependents.some(({ path }) => path === use.path)) return;
+  throw new ParseError(`Roles depend on each other in a circle: ${[...dependents, use].map(({ name }) => name).join(' > ')}.`, {
+    position,
+    hint: "Remove one of the entries under 'dependencies'.",
+  });
+}
+
+function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inherited): RoleSteps {
+  const { files } = loading;
+  const { include, position } = request;
+  const location = findRole(request.name, loading.search, outer, position);
+  const entryOf = (part: string): string | undefined => writtenText(include?.get(`${part}_from`));
+  try {
+    const metadata = roleMetadata(files, location);
+    checkKeywords(metadata, METADATA_KEYWORDS, "a role's meta/main.yml");
+    const dependencies: RoleUse[] = [];
+    const use: RoleUse = {
+      ...location,
+      defaults: roleVariables(files, location, 'defaults', entryOf('defaults')),
+      variables: roleVariables(files, location, 'vars', entryOf('vars')),
+      entryVariables: { label: `vars given to role ${location.name}`, values: request.variables },
+      parameters: { label: `parameters of role ${location.name}`, values: request.parameters },
+      parent: outer.role,
+      included: include !== undefined,
+      dependencies,
+      identity: `${location.path} ${request.distinction}`,
+      allowsDuplicates: parseBoolean((include ?? metadata).get('allow_duplicates')) ?? include !== undefined,
+    };
+    refuseCycle(use, position);
+    // A role searches its own collections, not those of the play that uses it.
+    const start = { ...outer, role: use, collections: location.collection ? [location.collection] : [] };
+    const inside = inherit(start, subset(metadata, (key) => key === 'collections'), loading.render);
+    const before = listOf(writtenAt(metadata, 'dependencies'), "'dependencies'").map((entry) => {
+      const steps = loadRoleEntry(loading, entry, inside);
+      dependencies.push(steps.use);
+      return steps;
+    });
+    for (const path of roleFiles(location, 'handlers', entryOf('handlers'))) loading.loadHandlers(path, inside);
+    const tasks = roleFiles(location, 'tasks', entryOf('tasks')).flatMap((path) => loading.loadTasks(path, inside));
+    const entry = entryOf('tasks') ?? 'main';
+    const spec = parseBoolean(include?.get('rolespec_validate')) !== false && argumentSpecs(files, location, metadata).get(entry);
+    if (spec) tasks.unshift(validationTask(loading, use, spec, entry, inside));
+    return { kind: 'role', use, dependencies: before, tasks };
+  } catch (error) {
+    throw locate(error, position);
+  }
+}

@@ -1,0 +1,169 @@
+import { dirname, join, resolve } from 'node:path';
+import { locate, ParseError, type Position, UserError } from '../errors.ts';
+import { parseBoolean } from '../values/boolean.ts';
+import { type DataMap, positionOf } from '../values/data.ts';
+import { UndefinedError } from '../values/value.ts';
+import { statPath, type UserFiles } from '../vars/files.ts';
+import { inherit, type RenderEarly } from './inheritance.ts';
+import { BLOCK_KEYWORDS, checkKeywords, listOf, mappingOf, OWN_KEYWORDS, writtenAt } from './keywords.ts';
+import type { Block, Contributions, Inherited, RoleSteps, Step, Task, Written } from './model.ts';
+import type { RoleSearch } from './role-files.ts';
+import { loadIncludedRole, loadRoleEntry, ROLE_INCLUDE_PARAMETERS, type RoleLoading } from './role-loader.ts';
+import { argumentsOf, parseTask, withoutBuiltinPrefix } from './task-parser.ts';
+
+/** Task files, playbooks and roles inside one another. */
+export const MAX_INCLUDE_DEPTH = 100;
+export const TASKS_INCLUDE_PARAMETERS: ReadonlySet<string> = new Set(['file', 'apply']);
+
+export interface TaskLoading {
+  readonly files: UserFiles;
+  readonly search: RoleSearch;
+  readonly render: RenderEarly;
+  readonly privateRoleVariables: boolean;
+  /** Takes what the loaded roles add to the play. */
+  readonly contributions: Contributions;
+  /** Takes each error, so that all are reported at once. */
+  readonly findings: UserError[];
+  warn(message: string, position?: Position): void;
+}
+
+export function enterFile(inherited: Inherited, path: string): Inherited {
+  if (inherited.files.length < MAX_INCLUDE_DEPTH) return { ...inherited, files: [...inherited.files, path] };
+  throw new ParseError(`Files are included more than ${MAX_INCLUDE_DEPTH} deep, ending in ${path}.`, {
+    hint: "Look for a file that includes itself. To repeat a task, use 'until' or 'loop'.",
+  });
+}
+
+/** Calls `load`, and notes its error in place of throwing it. */
+export function collecting<T>(findings: UserError[], position: Position | undefined, load: () => T[]): T[] {
+  try {
+    return load();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    findings.push(locate(error, position));
+    return [];
+  }
+}
+
+/** Turns lists of tasks into steps, following static imports. */
+export class TaskLoader implements RoleLoading {
+  readonly files: UserFiles;
+  readonly search: RoleSearch;
+  readonly render: RenderEarly;
+
+  constructor(private readonly loading: TaskLoading) {
+    this.files = loading.files;
+    this.search = loading.search;
+    this.render = loading.render;
+  }
+
+  steps(list: Written | undefined, inherited: Inherited, subject = 'A list of tasks'): Step[] {
+    return listOf(list, subject).flatMap((entry) =>
+      collecting(this.loading.findings, entry.position, () => this.step(mappingOf(entry, 'A task'), inherited)),
+    );
+  }
+
+  loadTasks(path: string, inherited: Inherited): Step[] {
+    const list = { data: this.files.load(path), position: { file: path, line: 1, column: 1 } };
+    return this.steps(list, enterFile(inherited, path), 'A task file');
+  }
+
+  loadHandlers(path: string, inherited: Inherited): void {
+    this.addHandlers(this.loadTasks(path, inherited));
+  }
+
+  addHandlers(steps: readonly Step[]): void {
+    for (const step of steps) {
+      if (step.kind === 'task' && step.control !== 'include_role') this.loading.contributions.handlers.push(step);
+      else if (step.kind === 'block' && step.rescue.length + step.always.length === 0) this.addHandlers(step.tasks);
+      else {
+        throw new ParseError('A handler cannot be a role, or a block with rescue or always.', {
+          hint: 'Move it to a task file, and make the handler an include_tasks of that file.',
+        });
+      }
+    }
+  }
+
+  role(entry: Written, inherited: Inherited): RoleSteps {
+    const steps = loadRoleEntry(this, entry, inherited);
+    if (!this.loading.privateRoleVariables) this.loading.contributions.publicRoles.push(steps.use);
+    return steps;
+  }
+
+  /** The role of an `include_role` or `import_role` task. */
+  includedRole(task: Task, args: DataMap, inherited: Inherited): RoleSteps {
+    const steps = loadIncludedRole(this, task, args, inherited);
+    const byDefault = task.control === undefined && !this.loading.privateRoleVariables;
+    if (parseBoolean(args.get('public')) ?? byDefault) this.loading.contributions.publicRoles.push(steps.use);
+    return steps;
+  }
+
+  /** The file that an `include_tasks` or `import_tasks` task names. */
+  findTaskFile(task: Task, args: DataMap): string {
+    const name = args.get('file');
+    if (typeof name !== 'string' || !name) throw new ParseError(`${task.action} needs a file's name.`, task);
+    const { role, files } = task.inherited;
+    const { playbookFolder } = this.search;
+    const own = files.slice(-1).map(dirname);
+    const inRole = role ? [join(role.path, 'tasks'), role.path] : [];
+    const folders = [...new Set([...own, ...inRole, ...files.map(dirname).reverse(), playbookFolder])];
+    const path = folders.map((folder) => resolve(folder, name)).find((candidate) => statPath(candidate)?.isFile());
+    if (path) return path;
+    throw new UserError(`The task file '${name}' was not found.`, { ...task, hint: `Looked in ${folders.join(', ')}.` });
+  }
+
+  private step(mapping: DataMap, outer: Inherited): Step[] {
+    if (['block', 'rescue', 'always'].some((part) => mapping.has(part))) return [this.block(mapping, outer)];
+    const task = parseTask(mapping, outer, this.render);
+    switch (withoutBuiltinPrefix(task.action)) {
+      case 'import_tasks':
+        return this.importTasks(task);
+      case 'import_role':
+        return [this.includedRole(task, this.importArguments(task, ROLE_INCLUDE_PARAMETERS), task.inherited)];
+      case 'include':
+        throw new ParseError("'include' was removed from Ansible.", { hint: 'Use include_tasks or import_tasks.' });
+      case 'import_playbook':
+        throw new ParseError('import_playbook cannot stand among tasks.', { hint: 'Move it to the top level.' });
+      default:
+        return [task];
+    }
+  }
+
+  private block(mapping: DataMap, outer: Inherited): Block {
+    checkKeywords(mapping, BLOCK_KEYWORDS, 'a block');
+    if (!mapping.has('block')) throw new ParseError("'rescue' and 'always' need a 'block' beside them.");
+    const inherited = inherit(outer, mapping, this.render, 'block vars');
+    const part = (name: string): Step[] => this.steps(writtenAt(mapping, name), inherited, `'${name}'`);
+    return { kind: 'block', tasks: part('block'), rescue: part('rescue'), always: part('always') };
+  }
+
+  private importTasks(task: Task): Step[] {
+    const path = this.findTaskFile(task, this.importArguments(task, TASKS_INCLUDE_PARAMETERS, 'file'));
+    if (task.inherited.files.includes(path) && task.inherited.includeParameters.length === 0) {
+      throw new ParseError(`${path} imports itself.`, { hint: "Use include_tasks with a 'when' that ends the recursion." });
+    }
+    return this.loadTasks(path, task.inherited);
+  }
+
+  private importArguments(task: Task, known: ReadonlySet<string>, freeForm?: string): DataMap {
+    const dynamic = withoutBuiltinPrefix(task.action).replace('import', 'include');
+    if (task.loop) throw new ParseError(`${task.action} cannot loop.`, { hint: `Use ${dynamic}.` });
+    for (const keyword of OWN_KEYWORDS.filter((name) => task.written.has(name))) {
+      this.loading.warn(`'${keyword}' on an import reaches no task, as in Ansible.`, positionOf(task.written, keyword));
+    }
+    const { named, computed } = argumentsOf(task, { freeForm });
+    if (named.has('apply') || computed.length > 0) {
+      throw new ParseError(`${task.action} takes neither 'apply' nor computed arguments.`, { hint: `Use ${dynamic}.` });
+    }
+    checkKeywords(named, known, task.action);
+    try {
+      return this.render(named, task.inherited) as DataMap;
+    } catch (error) {
+      if (!(error instanceof UndefinedError)) throw error;
+      throw new ParseError(error.message, {
+        position: error.position,
+        hint: `An import is read before any host is known, so it sees no inventory variables or facts. Use ${dynamic}.`,
+      });
+    }
+  }
+}

@@ -1,0 +1,16 @@
+import { authored, type Data, isAuthored, TemplateText } from '../values/data.ts';
+
+/** A piece cut out of `whole`. It may be evaluated only if the whole could be, so `!unsafe` text stays text. */
+export function partOf(whole: Data, part: string): string | TemplateText {
+  if (whole instanceof TemplateText) return authored(part, whole.position);
+  return typeof whole === 'string' && isAuthored(whole) ? authored(part) : part;
+}
+
+/** The same text for data that was written the same, wherever it stands. */
+export function fingerprint(data: Data | undefined): string {
+  if (data instanceof Map) return `{${[...data].map(([key, item]) => `${fingerprint(key)}:${fingerprint(item)}`)}}`;
+  if (Array.isArray(data)) return `[${data.map(fingerprint)}]`;
+  if (data instanceof TemplateText) return JSON.stringify(data.source);
+  if (typeof data === 'object' && data !== null && 'ciphertext' in data) return data.ciphertext;
+  return typeof data === 'string' ? JSON.stringify(data) : String(data);
+}

@@ -1,0 +1,27 @@
+import { resolve } from 'node:path';
+import { UserError } from '../errors.ts';
+import { authored, type DataMap } from '../values/data.ts';
+import { loadYaml } from '../values/yaml-load.ts';
+import type { UserFiles } from './files.ts';
+import { parseKeyValues } from './key-value.ts';
+import type { VariableLayer } from './layer.ts';
+
+const FORMS = `Give key=value pairs, a JSON or YAML mapping in braces, or @FILE. Quote a value that has spaces: -e "a='b c'".`;
+
+function parseExtraVariables(text: string, files: UserFiles): DataMap {
+  if (text.startsWith('@')) return files.loadVariables(resolve(text.slice(1)));
+  if (/^[[{]/.test(text)) {
+    const data = loadYaml(text, '--extra-vars');
+    if (data instanceof Map) return data;
+    throw new UserError('--extra-vars was given a list.', { hint: FORMS });
+  }
+  const { pairs, rest } = parseKeyValues(text);
+  // The stray words are not repeated, as they may be the rest of a password.
+  if (rest) throw new UserError('--extra-vars has words that are not key=value.', { hint: FORMS });
+  return new Map([...pairs].map(([name, value]) => [name, authored(value)]));
+}
+
+/** One layer for each `-e`, weakest first. */
+export function loadExtraVariables(flags: readonly string[], files: UserFiles): VariableLayer[] {
+  return flags.map((text) => ({ label: 'extra vars', values: parseExtraVariables(text, files) }));
+}

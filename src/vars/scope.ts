@@ -1,0 +1,83 @@
+import type { VariableSource } from '../template/contract.ts';
+import type { Data, DataMap } from '../values/data.ts';
+import type { VariableLayer } from './layer.ts';
+
+export interface ScopeParts {
+  /** Groups of layers, weakest first. They are shared between hosts and tasks, never copied. */
+  readonly layers: readonly (readonly VariableLayer[])[];
+  /** Beat every layer. */
+  readonly reserved: VariableSource;
+  /** Count where no layer has the name. */
+  readonly fallback?: VariableSource;
+  /** `hash_behaviour = merge`. */
+  readonly mergeMappings: boolean;
+}
+
+function merged(weaker: Data, stronger: Data): Data {
+  if (!(weaker instanceof Map && stronger instanceof Map)) return stronger;
+  const result: DataMap = new Map(weaker);
+  for (const [key, value] of stronger) result.set(key, merged(result.get(key) ?? null, value));
+  return result;
+}
+
+/** Looks a name up through the layers, strongest first. */
+export class VariableScope implements VariableSource {
+  constructor(
+    private readonly parts: ScopeParts,
+    /** A loop's variables and a task's own result, which beat everything. */
+    private readonly local: DataMap = new Map(),
+  ) {}
+
+  with(values: DataMap): VariableScope {
+    return new VariableScope(this.parts, new Map([...this.local, ...values]));
+  }
+
+  lookup(name: string): Data | undefined {
+    if (this.local.has(name)) return this.local.get(name);
+    const reserved = this.parts.reserved.lookup(name);
+    if (reserved !== undefined) return reserved;
+    const defined = this.defined(name);
+    return defined === undefined ? this.parts.fallback?.lookup(name) : defined;
+  }
+
+  /** The winning definition among the layers alone. */
+  defined(name: string): Data | undefined {
+    const { layers, mergeMappings } = this.parts;
+    for (let group = layers.length - 1; group >= 0; group--) {
+      const members = layers[group] ?? [];
+      for (let index = members.length - 1; index >= 0; index--) {
+        const data = members[index]?.values.get(name);
+        if (data === undefined) continue;
+        if (!(mergeMappings && data instanceof Map)) return data;
+        return this.definitions(name)
+          .map(({ values }) => values.get(name) ?? null)
+          .reduceRight(merged);
+      }
+    }
+    return undefined;
+  }
+
+  /** Every layer that defines the name, strongest first. */
+  definitions(name: string): VariableLayer[] {
+    return this.parts.layers.flatMap((group) => group.filter(({ values }) => values.has(name))).reverse();
+  }
+
+  names(): Iterable<string> {
+    const { layers, reserved, fallback } = this.parts;
+    const names = new Set<string>();
+    for (const group of layers) for (const { values } of group) for (const name of values.keys()) names.add(String(name));
+    for (const name of [...reserved.names(), ...(fallback?.names() ?? []), ...this.local.keys()]) names.add(String(name));
+    return names;
+  }
+}
+
+/** A source whose variables are functions of `subject`. One that gives `undefined` is not defined. */
+export function computedSource<Subject>(
+  table: ReadonlyMap<string, (subject: Subject) => Data | undefined>,
+  subject: Subject,
+): VariableSource {
+  return {
+    lookup: (name) => table.get(name)?.(subject),
+    names: () => [...table].flatMap(([name, compute]) => (compute(subject) === undefined ? [] : [name])),
+  };
+}
