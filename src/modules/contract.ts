@@ -66,6 +66,8 @@ export interface Plan {
   readonly effects?: readonly Effect[];
   /** For a module that tells what it changed only once it has run. Called after the changes, when a diff is wanted. */
   reportedDiffs?(): readonly Diff[];
+  /** The result is what the task is for, so it is shown without `-v`. */
+  readonly shown?: boolean;
 }
 
 export interface ModuleContext {
@@ -91,6 +93,8 @@ export interface ModuleContext {
   readonly async?: { readonly limit: number; readonly poll: number };
   /** A variable of the host that the task runs on, which is the delegate if there is one. */
   reachedVariable(name: string): Value | undefined;
+  /** Fires when the task's `timeout` passes or the run is aborted. */
+  readonly signal?: AbortSignal;
   warn(message: string): void;
   /** Says what a long step is waiting for. */
   progress(message: string): void;

@@ -1,0 +1,195 @@
+import { locate } from '../errors.ts';
+import type { Host } from '../host/contract.ts';
+import { createHost } from '../host/host.ts';
+import { ArgumentError, checkArguments, secretArguments } from '../modules/arguments.ts';
+import { type ChangeRecord, carryOut } from '../modules/carry-out.ts';
+import { type Module, type ModuleContext, ModuleFailure, type Plan } from '../modules/contract.ts';
+import type { Task } from '../playbook/model.ts';
+import { positionOf } from '../values/data.ts';
+import { str } from '../values/python.ts';
+import { type Dict, isDict, UndefinedError } from '../values/value.ts';
+import type { Batch } from './batch.ts';
+import { ConnectionSettings } from './connection-settings.ts';
+import type { TaskInfo } from './events.ts';
+import { Keywords } from './keyword-values.ts';
+import { failureOf, type Gain, type Outcome, outcomeOf } from './outcome.ts';
+import { type RenderedArguments, renderArguments, renderMapping } from './task-arguments.ts';
+import { taskVariables, type Variables } from './variables.ts';
+
+/** One task for one host. */
+export interface Assignment {
+  readonly batch: Batch;
+  readonly task: Task;
+  readonly info: TaskInfo;
+  readonly host: string;
+}
+
+/** A module with its arguments rendered, for one item of a task on one host. It may be run more than once. */
+export class Call {
+  readonly delegate: string | undefined;
+  private readonly keywords: Keywords;
+  private readonly args: RenderedArguments;
+  private readonly timeout: number;
+  private prepared: Promise<Plan> | undefined;
+
+  constructor(
+    private readonly assignment: Assignment,
+    private readonly module: Module,
+    private readonly variables: Variables,
+    private readonly loopVariables: Dict,
+    private readonly noLog: boolean,
+  ) {
+    const { batch, task } = assignment;
+    const { setup, settings } = batch.run;
+    this.keywords = Keywords.inherited(task.inherited, variables);
+    this.delegate = this.keywords.text('delegate_to') || undefined;
+    this.timeout = this.keywords.number('timeout') ?? settings.taskTimeout;
+    this.args = renderArguments(task, module, variables.templar, setup.collections);
+    for (const secret of secretArguments(module, this.args.given)) setup.secrets.add(secret);
+  }
+
+  /** Plans now, so that the observations share a request with those of other items. */
+  planAhead(): void {
+    if (this.timeout > 0 || this.prepared) return;
+    this.prepared = this.plan(this.context(this.assignment.batch.run.setup.abort));
+    // A failure is reported when the plan's turn comes, unless the plan is dropped first.
+    this.prepared.catch(() => {});
+  }
+
+  /** The host has changed since the plan was made. */
+  dropPlan(): void {
+    this.prepared = undefined;
+  }
+
+  async run(): Promise<Outcome> {
+    const changes: ChangeRecord[] = [];
+    const details = { changes, delegate: this.delegate };
+    try {
+      return await this.withinTimeout(async (signal) => {
+        const context = this.context(signal);
+        const plan = await (this.prepared ?? this.plan(context));
+        const result = await carryOut(plan, context, (change) => changes.push(change));
+        if (!result.has('failed')) result.set('failed', ![undefined, null, 0n, '0'].includes(result.get('rc') as bigint));
+        return outcomeOf(result, { ...details, gains: this.gainsOf(plan, result), shown: plan.shown ?? false });
+      });
+    } catch (error) {
+      const place = error instanceof ArgumentError ? positionOf(this.args.written, error.argument) : undefined;
+      return failureOf(error, place ?? this.assignment.task.position, details);
+    } finally {
+      this.dropPlan();
+    }
+  }
+
+  private async plan(context: ModuleContext): Promise<Plan> {
+    return this.module.plan(checkArguments(this.module, this.args.given), context);
+  }
+
+  private gainsOf(plan: Plan, result: Dict): Gain[] {
+    const recipient = this.delegate && this.keywords.flag('delegate_facts') ? this.delegate : undefined;
+    const facts = result.get('ansible_facts');
+    const effects = plan.effects ?? (isDict(facts) ? [{ kind: 'facts' as const, values: facts }] : []);
+    return effects.map((effect) => ({ effect, recipient }));
+  }
+
+  private async withinTimeout<T>(work: (signal: AbortSignal | undefined) => Promise<T>): Promise<T> {
+    const { abort } = this.assignment.batch.run.setup;
+    const period = this.timeout || this.pollLimit();
+    if (period <= 0) return work(abort);
+    const expiry = new AbortController();
+    let timer: NodeJS.Timeout | undefined;
+    const expired = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => {
+        const failure = new ModuleFailure(`Timed out after ${period} second(s).`, { timedout: { period } });
+        expiry.abort(failure);
+        reject(failure);
+      }, period * 1000);
+    });
+    const signal = abort ? AbortSignal.any([abort, expiry.signal]) : expiry.signal;
+    return Promise.race([work(signal), expired]).finally(() => clearTimeout(timer));
+  }
+
+  private asyncSettings(): ModuleContext['async'] {
+    const { task, batch } = this.assignment;
+    if (!task.written.has('async')) return undefined;
+    const own = Keywords.own(task.written, this.variables);
+    const limit = own.number('async') ?? 0;
+    return limit > 0 ? { limit, poll: own.number('poll') ?? batch.run.settings.pollInterval } : undefined;
+  }
+
+  /** For a module that cannot run in the background, `async` with polling is a time limit. */
+  private pollLimit(): number {
+    const settings = this.module.supportsAsync ? undefined : this.asyncSettings();
+    if (settings?.poll !== 0) return settings?.limit ?? 0;
+    throw new ModuleFailure(`${this.module.name} cannot run in the background.`, {}, "Remove 'poll: 0'.");
+  }
+
+  private context(signal: AbortSignal | undefined): ModuleContext {
+    const { batch, task, info, host: hostName } = this.assignment;
+    const { run } = batch;
+    const { operator, checkMode } = run.setup;
+    const progress = (message: string): void => {
+      if (!this.noLog) run.emit({ type: 'progress', task: info, host: hostName, message });
+    };
+    let host: Host | undefined;
+    const reach = (): Host => (host ??= this.reach(signal, progress));
+    return {
+      hostName,
+      get host() {
+        return reach();
+      },
+      templar: this.variables.templar,
+      templates: run.templates,
+      writtenArguments: this.args.written,
+      givenArguments: this.args.given,
+      checkMode: this.keywords.flag('check_mode') ?? checkMode,
+      diffMode: !this.noLog && (this.keywords.flag('diff') ?? run.settings.diffAlways),
+      noLog: this.noLog,
+      verbosity: run.settings.verbosity,
+      playbookFolder: batch.play.folder,
+      async: this.module.supportsAsync ? this.asyncSettings() : undefined,
+      signal,
+      warn: (message) => run.warn(this.noLog ? 'A warning was hidden by no_log.' : message, task.position),
+      progress,
+      prompt: async (question, { echo }) => operator?.ask(question, { echo, signal }),
+    };
+  }
+
+  private reach(signal: AbortSignal | undefined, progress: (message: string) => void): Host {
+    const { batch, task, host } = this.assignment;
+    const { run } = batch;
+    const { delegate } = this;
+    const variables = delegate ? taskVariables(batch, task.inherited, delegate).with(this.loopVariables) : this.variables;
+    try {
+      const settings = new ConnectionSettings(run, delegate ?? host, variables, this.keywords);
+      const target = settings.target(batch.play.folder);
+      return createHost({
+        connection: run.connections.get(target),
+        become: settings.become(target),
+        environment: this.environment(),
+        signal,
+        onOutput: run.setup.followsOutput ? (chunk) => progress(lastLine(chunk)) : undefined,
+      });
+    } catch (error) {
+      throw locate(error, task.position);
+    }
+  }
+
+  private environment(): Record<string, string> {
+    const { task, batch } = this.assignment;
+    const entries = task.inherited.environment.flatMap((written) => {
+      try {
+        return [...renderMapping(written, this.variables.templar, "'environment'")];
+      } catch (error) {
+        // A play's environment is often made from the facts that its first task is about to gather.
+        if (task === batch.play.gatherFacts && error instanceof UndefinedError) return [];
+        throw error;
+      }
+    });
+    return Object.fromEntries(entries.map(([name, value]) => [String(name), str(value)]));
+  }
+}
+
+function lastLine(chunk: Buffer): string {
+  // The last piece may be half a line, and half a secret would not be masked.
+  return chunk.toString().split(/[\r\n]+/).at(-2) ?? '';
+}

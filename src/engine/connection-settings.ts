@@ -1,0 +1,129 @@
+import { userInfo } from 'node:os';
+import { type Position, UserError } from '../errors.ts';
+import { convert } from '../modules/convert.ts';
+import { expandPath } from '../playbook/settings-file.ts';
+import type { Become, Target } from '../transport/contract.ts';
+import { OMIT } from '../values/value.ts';
+import { splitWords } from '../values/words.ts';
+import type { Keywords } from './keyword-values.ts';
+import type { Run } from './run.ts';
+import type { Variables } from './variables.ts';
+
+const CONNECTIONS: Readonly<Record<string, Target['kind']>> = {
+  local: 'local',
+  ssh: 'ssh',
+  smart: 'ssh',
+  paramiko: 'ssh',
+  paramiko_ssh: 'ssh',
+  openssh: 'openssh',
+};
+const BECOME_METHODS: Readonly<Record<string, Become['method']>> = { sudo: 'sudo', su: 'su', doas: 'doas' };
+
+function supported<T>(table: Readonly<Record<string, T>>, name: string, subject: string, position?: Position): T {
+  const short = name.replace(/^(ansible\.(builtin|legacy)|community\.general)\./, '');
+  if (Object.hasOwn(table, short)) return table[short] as T;
+  throw new UserError(`The ${subject} '${name}' is not supported.`, {
+    position,
+    hint: `Use one of: ${Object.keys(table).join(', ')}.`,
+  });
+}
+
+export function connectionKind(name: string, position?: Position): Target['kind'] {
+  return supported(CONNECTIONS, name, 'connection', position);
+}
+
+export function becomeMethod(name: string, position?: Position): Become['method'] {
+  return supported(BECOME_METHODS, name, 'become method', position);
+}
+
+/** Works out how to reach a host: its variables beat the task's keywords, which beat flags and settings. */
+export class ConnectionSettings {
+  constructor(
+    private readonly run: Run,
+    private readonly host: string,
+    /** Those of the host that is reached, which is the delegate if there is one. */
+    private readonly variables: Variables,
+    private readonly keywords: Keywords,
+  ) {}
+
+  target(playbookFolder: string): Target {
+    const { settings, setup } = this.run;
+    const kind = connectionKind(this.text('connection') ?? this.keywords.text('connection') ?? settings.transport);
+    if (kind === 'local') return { kind, folder: playbookFolder };
+    const privateKeyFile = this.text('ssh_private_key_file', 'private_key_file');
+    const sshArguments = [
+      this.text('ssh_args') ?? settings.sshArgs,
+      this.text('ssh_common_args') ?? settings.sshCommonArgs,
+      this.text('ssh_extra_args') ?? settings.sshExtraArgs,
+    ];
+    return {
+      kind,
+      address: this.text('ssh_host', 'host') ?? this.host,
+      port: this.number('ssh_port', 'port') ?? this.keywords.number('port') ?? settings.remotePort,
+      user: this.text('ssh_user', 'user') ?? this.keywords.text('remote_user') ?? settings.remoteUser,
+      password: this.secret(this.text('ssh_password', 'ssh_pass', 'password') ?? setup.connectionPassword),
+      privateKeyFile: privateKeyFile ? expandPath(privateKeyFile) : settings.privateKeyFile,
+      sshArguments: sshArguments.flatMap((text) => (text ? splitWords(text) : [])),
+      sshExecutable: this.text('ssh_executable') ?? settings.sshExecutable,
+      hostKeyChecking: this.flag('ssh_host_key_checking', 'host_key_checking') ?? settings.hostKeyChecking,
+      timeoutSeconds: this.number('ssh_timeout', 'timeout') ?? settings.timeout,
+      retries: this.number('ssh_retries') ?? settings.sshRetries,
+    };
+  }
+
+  become(target: Target): Become | undefined {
+    const { settings } = this.run;
+    const { keywords } = this;
+    if (!(this.flag('become') ?? keywords.flag('become') ?? settings.become)) return undefined;
+    const method = becomeMethod(this.text('become_method') ?? keywords.text('become_method') ?? settings.becomeMethod);
+    const option = (name: string): string | undefined =>
+      this.text(`${method}_${name}`, `become_${name}`) ?? keywords.text(`become_${name}`);
+    const user = option('user') ?? settings.becomeUser;
+    // Like Ansible, so that root on a host without sudo can play `become: true`.
+    if (user === (target.kind === 'local' ? localUser() : target.user)) return undefined;
+    const flags = option('flags') ?? settings.becomeFlags;
+    return {
+      method,
+      user,
+      password: this.secret(option('pass') ?? this.text('become_password') ?? settings.becomePassword),
+      executable: option('exe') ?? settings.becomeExe,
+      flags: flags === undefined ? undefined : splitWords(flags),
+    };
+  }
+
+  private secret(text: string | undefined): string | undefined {
+    if (text) this.run.setup.secrets.add(text);
+    return text || undefined;
+  }
+
+  /** The first of the variables `ansible_<name>` that is defined. */
+  private variable(type: 'str' | 'int' | 'bool', names: readonly string[]): unknown {
+    for (const suffix of names) {
+      const name = `ansible_${suffix}`;
+      const data = this.variables.scope.defined(name) ?? null;
+      const value = data !== null && typeof data === 'object' ? this.variables.templar.render(data) : data;
+      if (value !== null && value !== OMIT) return convert(value, type, `The variable ${name}`);
+    }
+    return undefined;
+  }
+
+  private text(...names: string[]): string | undefined {
+    return this.variable('str', names) as string | undefined;
+  }
+
+  private flag(...names: string[]): boolean | undefined {
+    return this.variable('bool', names) as boolean | undefined;
+  }
+
+  private number(...names: string[]): number | undefined {
+    const value = this.variable('int', names);
+    return value === undefined ? undefined : Number(value);
+  }
+}
+
+let knownLocalUser: string | undefined;
+
+function localUser(): string {
+  knownLocalUser ??= userInfo().username;
+  return knownLocalUser;
+}

@@ -1,0 +1,122 @@
+import { UserError } from '../errors.ts';
+import type { Block, RoleSteps, Step, Task } from '../playbook/model.ts';
+import { addTo, type Batch } from './batch.ts';
+import type { TaskInfo } from './events.ts';
+import { takeIfDue } from './handlers.ts';
+import { groupInclusions, type Included, type IncludeGroup, loadInclusion } from './includes.ts';
+import { runMeta } from './meta.ts';
+import { failureOf } from './outcome.ts';
+import type { TaskSelector } from './selection.ts';
+import { settle } from './settle.ts';
+import { runTask, type TaskPlace } from './task.ts';
+
+const TOP_LEVEL: TaskPlace = { rescuable: false, inHandler: false };
+
+/** Takes a set of hosts through a play's steps, all ending each task before any starts the next. */
+export class Flow {
+  constructor(
+    private readonly batch: Batch,
+    private readonly selector: TaskSelector,
+  ) {}
+
+  async play(hosts: readonly string[]): Promise<void> {
+    const { play, options } = this.batch;
+    const entering = this.active(hosts);
+    await this.gatherFacts(entering);
+    for (const section of play.sections) {
+      await this.steps(section, entering, TOP_LEVEL);
+      const flush = (): Promise<void> => this.flushHandlers(entering, TOP_LEVEL);
+      await (options.forceHandlers ? this.despiteFailure(entering, flush) : flush());
+    }
+  }
+
+  private active(hosts: readonly string[]): string[] {
+    return this.batch.run.isStopping ? [] : hosts.filter((host) => this.batch.isActive(host));
+  }
+
+  private async gatherFacts(hosts: readonly string[]): Promise<void> {
+    const { run, play, options } = this.batch;
+    const { gathering } = run.settings;
+    if (!(options.gatherFacts ?? gathering !== 'explicit') || !this.selector.hasTags(play.gatherFacts)) return;
+    const wanting = hosts.filter((host) => gathering !== 'smart' || !run.stateOf(host).hasGatheredFacts);
+    if (wanting.length > 0) await runTask(this.batch, play.gatherFacts, wanting, TOP_LEVEL);
+  }
+
+  private async steps(steps: readonly Step[], hosts: readonly string[], place: TaskPlace): Promise<void> {
+    for (const step of steps) {
+      const active = this.active(hosts);
+      if (active.length === 0) return;
+      if (step.kind === 'block') await this.block(step, active, place);
+      else if (step.kind === 'role') await this.role(step, active, place);
+      else if (place.inHandler || (await this.selector.selects(step))) await this.task(step, active, place);
+    }
+  }
+
+  private async block(block: Block, hosts: readonly string[], place: TaskPlace): Promise<void> {
+    const { halted } = this.batch;
+    const hasRescue = block.rescue.length > 0;
+    await this.steps(block.tasks, hosts, hasRescue ? { ...place, rescuable: true } : place);
+    if (hasRescue) {
+      const failed = hosts.filter((host) => !this.batch.run.failed.has(host) && halted.delete(host));
+      await this.steps(block.rescue, failed, place);
+    }
+    if (block.always.length > 0) await this.despiteFailure(hosts, () => this.steps(block.always, hosts, place));
+  }
+
+  private async despiteFailure(hosts: readonly string[], work: () => Promise<void>): Promise<void> {
+    const { halted } = this.batch;
+    const failed = hosts.filter((host) => halted.delete(host));
+    await work();
+    for (const host of failed) halted.add(host);
+  }
+
+  private async role({ use, dependencies, tasks }: RoleSteps, hosts: readonly string[], place: TaskPlace): Promise<void> {
+    const { rolesBegun, rolesFinished, leavingRole } = this.batch;
+    await this.steps(dependencies, hosts, place);
+    const due = hosts.filter((host) => use.allowsDuplicates || !rolesFinished.get(use.identity)?.has(host));
+    await this.steps(tasks, due, place);
+    for (const host of due) if (leavingRole.get(host) === use) leavingRole.delete(host);
+    // A role whose every task was skipped has not run, and a later use of it still may.
+    for (const host of this.active(due)) if (rolesBegun.get(use.identity)?.has(host)) addTo(rolesFinished, use.identity, host);
+  }
+
+  private async task(task: Task, hosts: readonly string[], place: TaskPlace): Promise<void> {
+    if (task.control === 'meta') return runMeta(this.batch, task, hosts, place, (due) => this.flushHandlers(due, place));
+    const { info, outcomes } = await runTask(this.batch, task, hosts, place);
+    if (!task.control) return;
+    const loaded: [IncludeGroup, Included][] = [];
+    for (const group of groupInclusions(outcomes)) {
+      const included = await this.load(task, info, group, place);
+      if (included) loaded.push([group, included]);
+    }
+    for (const [group, { steps }] of loaded) await this.steps(steps, [...group.hosts], place);
+  }
+
+  private async load(task: Task, info: TaskInfo, group: IncludeGroup, place: TaskPlace): Promise<Included | undefined> {
+    const { batch } = this;
+    const hosts = this.active([...group.hosts]);
+    if (hosts.length === 0) return undefined;
+    try {
+      const included = await loadInclusion(batch, task, group.inclusion);
+      batch.run.emit({ type: 'included', source: included.source, hosts, label: group.inclusion.label });
+      for (const host of hosts) batch.run.recap.add(host, 'ok');
+      return included;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      for (const host of hosts) {
+        settle({ batch, task, info, host }, failureOf(error, task.position), { ...place, sharedWith: [host] });
+      }
+      return undefined;
+    }
+  }
+
+  private async flushHandlers(hosts: readonly string[], place: TaskPlace): Promise<void> {
+    const { batch } = this;
+    if (place.inHandler) throw new UserError('flush_handlers cannot be used in a handler.');
+    const notified = hosts.filter((host) => batch.notified.get(host)?.size);
+    for (const handler of notified.length > 0 ? batch.contributions.handlers : []) {
+      const due = this.active(notified).filter((host) => takeIfDue(batch, host, handler));
+      if (due.length > 0) await this.task(handler, due, { ...place, inHandler: true });
+    }
+  }
+}

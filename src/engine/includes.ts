@@ -1,0 +1,64 @@
+import { Findings, UserError } from '../errors.ts';
+import { inherit, variablesAt } from '../playbook/inheritance.ts';
+import { BLOCK_KEYWORDS, checkKeywords, mappingAt } from '../playbook/keywords.ts';
+import type { Step, Task } from '../playbook/model.ts';
+import { taskLoaderFor } from '../playbook/play-loader.ts';
+import { argumentsOf } from '../playbook/task-parser.ts';
+import { fingerprint } from '../playbook/written-text.ts';
+import { str } from '../values/python.ts';
+import type { Batch } from './batch.ts';
+import { loadingFor } from './load.ts';
+import type { Inclusion, Outcome } from './outcome.ts';
+import { checkSteps } from './preflight.ts';
+
+/** Hosts that include the same thing with the same item, and so go through it in step. */
+export interface IncludeGroup {
+  readonly inclusion: Inclusion;
+  readonly hosts: Set<string>;
+}
+
+/** Groups the hosts' inclusions, keeping each host's own order. */
+export function groupInclusions(outcomes: ReadonlyMap<string, Outcome>): IncludeGroup[] {
+  const groups: IncludeGroup[] = [];
+  const places = new Map<string, number[]>();
+  for (const [host, { inclusions, status }] of outcomes) {
+    let last = -1;
+    for (const inclusion of status === 'failed' ? [] : inclusions) {
+      const key = fingerprint([inclusion.args, inclusion.loopVariables]);
+      const known = places.get(key) ?? [];
+      const place = known.find((index) => index > last) ?? groups.push({ inclusion, hosts: new Set() }) - 1;
+      if (!known.includes(place)) places.set(key, [...known, place]);
+      groups[place]?.hosts.add(host);
+      last = place;
+    }
+  }
+  return groups;
+}
+
+export interface Included {
+  /** The file's path or the role's name. */
+  readonly source: string;
+  readonly steps: readonly Step[];
+}
+
+export async function loadInclusion(batch: Batch, task: Task, { args, loopVariables }: Inclusion): Promise<Included> {
+  const { run, play } = batch;
+  const findings: UserError[] = [];
+  const loader = taskLoaderFor(loadingFor(run), play, batch.contributions, findings);
+  const { surroundings } = task;
+  const own = [
+    { label: `vars of ${task.control}`, values: variablesAt(task.written) },
+    { label: 'loop variables', values: loopVariables },
+  ];
+  const apply = mappingAt(argumentsOf(task, { freeForm: 'file' }).named, 'apply');
+  checkKeywords(apply, BLOCK_KEYWORDS, "'apply'");
+  const start = { ...surroundings, includeParameters: [...surroundings.includeParameters, ...own] };
+  const inherited = inherit({ ...start, collections: task.inherited.collections }, apply, loader.render, 'apply vars');
+  const isRole = task.control === 'include_role';
+  const source = isRole ? str(args.get('name') ?? args.get('role') ?? '') : loader.findTaskFile(task, args);
+  const steps = isRole ? [loader.includedRole(task, args, inherited)] : loader.loadTasks(source, inherited);
+  findings.push(...(await checkSteps(run, play, steps)));
+  if (findings.length > 1) throw new UserError(new Findings(findings).message, { position: findings[0]?.position });
+  if (findings[0]) throw findings[0];
+  return { source, steps };
+}

@@ -1,0 +1,155 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../errors.ts';
+import type { Module } from '../modules/contract.ts';
+import { checkKeywords, entriesAt } from '../playbook/keywords.ts';
+import { ROLE_INCLUDE_PARAMETERS } from '../playbook/role-loader.ts';
+import { TASKS_INCLUDE_PARAMETERS } from '../playbook/task-loader.ts';
+import { argumentsOf } from '../playbook/task-parser.ts';
+import { writtenText } from '../values/data.ts';
+import { dictFromPlain } from '../values/plain.ts';
+import { str, truthy } from '../values/python.ts';
+import type { Dict } from '../values/value.ts';
+import { type Assignment, Call } from './call.ts';
+import { allHold, firstFalse, Keywords } from './keyword-values.ts';
+import { failureOf, isFailure, type Outcome, outcomeOf } from './outcome.ts';
+import { renderMapping } from './task-arguments.ts';
+import type { Variables } from './variables.ts';
+
+const DEFAULT_RETRIES = 3;
+const DEFAULT_DELAY_SECONDS = 5;
+
+/** A task once on one host: the whole task, or one item of its loop. Its conditions and arguments are rendered at once. */
+export class Item {
+  /** The module to run, unless the outcome is already settled. */
+  readonly call: Call | undefined;
+  private readonly settled: Outcome | undefined;
+  private readonly keywords: Keywords;
+  private readonly noLog: boolean;
+
+  constructor(
+    private readonly assignment: Assignment,
+    module: Module | undefined,
+    readonly variables: Variables,
+    readonly loopVariables: Dict = new Map(),
+  ) {
+    const { task } = assignment;
+    this.keywords = Keywords.inherited(task.inherited, variables);
+    this.noLog = isSecret(assignment, this.keywords);
+    try {
+      this.settled = skipOf(assignment, variables) ?? (module ? undefined : this.inclusion());
+      if (!module || this.settled) return;
+      // Rendered again so that a mistake in it fails the task.
+      this.keywords.flag('no_log');
+      this.call = new Call(assignment, module, variables, loopVariables, this.noLog);
+    } catch (error) {
+      this.settled = failureOf(error, task.position);
+    }
+  }
+
+  async run(): Promise<Outcome> {
+    let outcome: Outcome;
+    try {
+      outcome = this.call ? await this.attempts(this.call) : (this.settled as Outcome);
+      if (outcome.status === 'changed') outcome = { ...outcome, notifications: this.notifications() };
+    } catch (error) {
+      outcome = failureOf(error, this.assignment.task.position);
+    }
+    return conclude(outcome, this.assignment, this.variables);
+  }
+
+  private inclusion(): Outcome {
+    const { task } = this.assignment;
+    const { templar } = this.variables;
+    const isRole = task.control === 'include_role';
+    const { named, computed } = argumentsOf(task, { freeForm: isRole ? undefined : 'file' });
+    // `apply` holds keywords for the included tasks, which render them for themselves.
+    const own = { data: new Map([...named].filter(([key]) => key !== 'apply')), position: task.position };
+    const args: Dict = new Map([...computed, own].flatMap((source) => [...renderMapping(source, templar, task.action)]));
+    checkKeywords(args, isRole ? ROLE_INCLUDE_PARAMETERS : TASKS_INCLUDE_PARAMETERS, task.action);
+    const inclusions = [{ args, loopVariables: this.loopVariables, label: undefined }];
+    return outcomeOf(dictFromPlain({ changed: false, failed: false }), { inclusions });
+  }
+
+  private notifications(): string[] {
+    return [this.keywords.value('notify') ?? []].flat().map(str);
+  }
+
+  private async attempts(call: Call): Promise<Outcome> {
+    const { batch, task, info, host } = this.assignment;
+    if (!task.written.has('until') && !task.written.has('retries')) return this.judge(await call.run());
+    const own = Keywords.own(task.written, this.variables);
+    const retries = own.number('retries') ?? (entriesAt(task.written, 'until').length > 0 ? DEFAULT_RETRIES : 0);
+    const delay = own.number('delay', 'float') ?? DEFAULT_DELAY_SECONDS;
+    if (retries <= 0) return this.judge(await call.run());
+    for (let attempt = 1; ; attempt++) {
+      const tried = await call.run();
+      tried.result.set('attempts', BigInt(attempt));
+      const outcome = this.judge(tried);
+      if (outcome.status === 'unreachable') return outcome;
+      if (allHold(task.written, 'until', this.seeing(outcome)) ?? outcome.status !== 'failed') return outcome;
+      if (attempt > retries || batch.run.isStopping) {
+        return outcomeOf(outcome.result.set('attempts', BigInt(Math.min(attempt, retries))).set('failed', true), outcome);
+      }
+      batch.run.emit({ type: 'retry', task: info, host, retriesLeft: retries - attempt + 1 });
+      await sleep((delay < 0 ? 1 : delay) * 1000, undefined, { signal: batch.run.setup.abort });
+    }
+  }
+
+  /** The variables as they will be once the outcome is registered. */
+  seeing({ result }: Outcome): Variables {
+    const name = writtenText(this.assignment.task.written.get('register'));
+    return name ? this.variables.with(new Map([[name, result]])) : this.variables;
+  }
+
+  /** Applies `changed_when` and `failed_when`. */
+  private judge(outcome: Outcome): Outcome {
+    const { written, position } = this.assignment.task;
+    const { result } = outcome;
+    const isJudged = written.has('changed_when') || written.has('failed_when');
+    const didNotRun = outcome.status === 'unreachable' || truthy(result.get('skipped') ?? false) || result.has('timedout');
+    if (!isJudged || didNotRun) return outcome;
+    let keyword = 'changed_when';
+    try {
+      const changed = allHold(written, keyword, this.seeing(outcome));
+      if (changed !== undefined) result.set('changed', changed);
+      keyword = 'failed_when';
+      const failed = allHold(written, keyword, this.seeing(outcome));
+      if (failed !== undefined) result.set('failed', failed).set('failed_when_result', failed);
+      return outcomeOf(result, failed === false ? { ...outcome, problem: undefined } : outcome);
+    } catch (error) {
+      result.set('failed', true).set(`${keyword}_result`, messageOf(error));
+      return outcomeOf(result, { ...outcome, problem: failureOf(error, position).problem });
+    }
+  }
+}
+
+/** When `no_log` itself cannot be rendered, the task counts as secret. */
+function isSecret({ batch }: Assignment, keywords: Keywords): boolean {
+  try {
+    return keywords.flag('no_log') ?? batch.run.settings.noLog;
+  } catch {
+    return true;
+  }
+}
+
+export function skipOf({ task }: Assignment, variables: Variables): Outcome | undefined {
+  const unmet = firstFalse(task.inherited.when, variables);
+  if (!unmet) return undefined;
+  const condition = writtenText(unmet.data) ?? false;
+  return outcomeOf(
+    dictFromPlain({ changed: false, skipped: true, skip_reason: 'Conditional result was False', false_condition: condition }),
+  );
+}
+
+/** Adds what the keywords `no_log`, `ignore_errors` and `ignore_unreachable` say of an outcome. */
+export function conclude(outcome: Outcome, assignment: Assignment, variables: Variables): Outcome {
+  const keywords = Keywords.inherited(assignment.task.inherited, variables);
+  const noLog = isSecret(assignment, keywords);
+  if (!isFailure(outcome.status)) return { ...outcome, noLog };
+  try {
+    const ignored = keywords.flag(outcome.status === 'failed' ? 'ignore_errors' : 'ignore_unreachable') ?? false;
+    return { ...outcome, noLog, ignored };
+  } catch (error) {
+    return failureOf(error, assignment.task.position, { noLog });
+  }
+}

@@ -1,0 +1,66 @@
+import { locate } from '../errors.ts';
+import type { ParameterType } from '../modules/contract.ts';
+import { convert } from '../modules/convert.ts';
+import { entriesAt, writtenAt } from '../playbook/keywords.ts';
+import type { Inherited, Written } from '../playbook/model.ts';
+import type { DataMap } from '../values/data.ts';
+import { OMIT, type Value } from '../values/value.ts';
+import type { Variables } from './variables.ts';
+
+/** Renders keywords and converts them to their types. One that is not given, null or `omit` is `undefined`. */
+export class Keywords {
+  constructor(
+    private readonly find: (keyword: string) => Written | undefined,
+    private readonly variables: Variables,
+  ) {}
+
+  static inherited({ keywords }: Inherited, variables: Variables): Keywords {
+    return new Keywords((keyword) => keywords.get(keyword), variables);
+  }
+
+  static own(mapping: DataMap, variables: Variables): Keywords {
+    return new Keywords((keyword) => writtenAt(mapping, keyword), variables);
+  }
+
+  value(keyword: string, type: ParameterType = 'raw'): Value | undefined {
+    for (let written = this.find(keyword); written; written = written.outer) {
+      try {
+        const value = typeof written.data === 'object' ? this.variables.templar.render(written.data) : written.data;
+        if (value !== OMIT) return value === null ? undefined : convert(value, type, `The keyword '${keyword}'`);
+      } catch (error) {
+        throw locate(error, written.position);
+      }
+    }
+    return undefined;
+  }
+
+  flag(keyword: string): boolean | undefined {
+    return this.value(keyword, 'bool') as boolean | undefined;
+  }
+
+  text(keyword: string): string | undefined {
+    return this.value(keyword, 'str') as string | undefined;
+  }
+
+  number(keyword: string, type: 'int' | 'float' = 'int'): number | undefined {
+    const value = this.value(keyword, type);
+    return value === undefined ? undefined : Number(value);
+  }
+}
+
+/** The first of the conditions that does not hold. */
+export function firstFalse(conditions: readonly Written[], variables: Variables): Written | undefined {
+  return conditions.find(({ data, position }) => {
+    try {
+      return !(typeof data === 'boolean' ? data : variables.templar.condition(data, position));
+    } catch (error) {
+      throw locate(error, position);
+    }
+  });
+}
+
+/** Whether all conditions of `changed_when`, `until` or the like hold; `undefined` if there are none. */
+export function allHold(mapping: DataMap, keyword: string, variables: Variables): boolean | undefined {
+  const conditions = entriesAt(mapping, keyword);
+  return conditions.length === 0 ? undefined : firstFalse(conditions, variables) === undefined;
+}

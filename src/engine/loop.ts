@@ -1,0 +1,202 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { locate, UserError } from '../errors.ts';
+import type { Module } from '../modules/contract.ts';
+import { checkVariableName } from '../playbook/inheritance.ts';
+import type { Loop } from '../playbook/model.ts';
+import { fingerprint } from '../playbook/written-text.ts';
+import { type DataMap, positionOf, writtenText } from '../values/data.ts';
+import { dictFromPlain, Exact } from '../values/plain.ts';
+import { str, typeName } from '../values/python.ts';
+import { type Dict, type Key, PyObject, type Value } from '../values/value.ts';
+import type { Assignment } from './call.ts';
+import { conclude, Item, skipOf } from './item.ts';
+import { allHold, Keywords } from './keyword-values.ts';
+import { CENSORED_LABEL, censored } from './masking.ts';
+import { failureOf, isFailure, type Outcome, outcomeOf, reportOf } from './outcome.ts';
+import type { Variables } from './variables.ts';
+
+function itemsOf({ lookup, items }: Loop, { templar }: Variables): Value[] {
+  try {
+    if (lookup) return templar.loopLookup(lookup, items.data, items.position);
+    const value = templar.render(items.data);
+    const list = value instanceof PyObject ? value.items?.() : value;
+    if (Array.isArray(list)) return list;
+    throw new UserError(`'loop' needs a list, but was given a ${typeName(value)}.`, {
+      hint: "For a mapping, add '| dict2items'. For a lookup, use query() in place of lookup().",
+    });
+  } catch (error) {
+    throw locate(error, items.position);
+  }
+}
+
+function extendedVariable(items: readonly Value[], index: number, withAll: boolean): Dict {
+  const exact = (value: Value | undefined): Exact | undefined => (value === undefined ? undefined : new Exact(value));
+  return dictFromPlain({
+    index: index + 1,
+    index0: index,
+    first: index === 0,
+    last: index === items.length - 1,
+    length: items.length,
+    revindex: items.length - index,
+    revindex0: items.length - index - 1,
+    allitems: withAll ? new Exact(items as Value[]) : undefined,
+    nextitem: exact(items[index + 1]),
+    previtem: exact(items[index - 1]),
+  });
+}
+
+/** For each item, the variables that the loop sets. The first of them is the item itself. */
+function loopVariablesOf(loop: Loop, variables: Variables): Dict[] {
+  const control = Keywords.own(loop.control, variables);
+  const items = itemsOf(loop, variables);
+  const name = control.text('loop_var') ?? 'item';
+  const indexName = control.text('index_var');
+  for (const each of [name, indexName ?? name]) checkVariableName(each, positionOf(loop.control));
+  const withAll = control.flag('extended') ? (control.flag('extended_allitems') ?? true) : undefined;
+  return items.map((item, index) => {
+    const values = new Map<Key, Value>([
+      [name, item],
+      ['ansible_loop_var', name],
+    ]);
+    if (indexName) values.set(indexName, BigInt(index)).set('ansible_index_var', indexName);
+    if (withAll !== undefined) values.set('ansible_loop', extendedVariable(items, index, withAll));
+    return values;
+  });
+}
+
+/** Whether no item can depend on the result or the timing of those before it. */
+function areIndependent({ task }: Assignment, loop: Loop): boolean {
+  if (['until', 'retries'].some((key) => task.written.has(key))) return false;
+  if (['pause', 'break_when'].some((key) => loop.control.has(key))) return false;
+  const register = writtenText(task.written.get('register'));
+  const rendered = [...task.arguments, ...task.inherited.when].map(({ data }) => data);
+  const text = fingerprint([...rendered, task.written.get('vars') ?? null]);
+  return !new RegExp(`\\b(${register ?? 'lookup'}|lookup|query|q)\\b[^/]`).test(text);
+}
+
+function summarise(outcomes: readonly Outcome[]): Outcome {
+  const failures = outcomes.filter(({ status }) => isFailure(status));
+  const skipped = outcomes.every(({ status }) => status === 'skipped');
+  const isUnreachable = failures.some(({ status }) => status === 'unreachable');
+  const message = skipped ? 'All items skipped' : 'All items completed';
+  const result = dictFromPlain({
+    results: new Exact(outcomes.map((outcome) => outcome.result)),
+    skipped,
+    changed: outcomes.some((outcome) => outcome.result.get('changed') === true),
+    failed: failures.some(({ status }) => status === 'failed') || undefined,
+    unreachable: isUnreachable || undefined,
+    ...(outcomes.length > 0 ? { msg: failures.length > 0 ? 'One or more items failed' : message } : {}),
+    skipped_reason: outcomes.length > 0 ? undefined : 'No items in the list',
+  });
+  return outcomeOf(result, {
+    looped: true,
+    problem: failures[0]?.problem,
+    gains: outcomes.flatMap((outcome) => outcome.gains),
+    notifications: outcomes.flatMap((outcome) => outcome.notifications),
+    inclusions: outcomes.flatMap((outcome) => outcome.inclusions),
+    ignored: failures.length > 0 && failures.every((outcome) => outcome.ignored),
+    noLog: outcomes.some((outcome) => outcome.noLog),
+  });
+}
+
+class LoopRun {
+  private readonly outcomes: Outcome[] = [];
+  /** What earlier items have set, which later ones see before the task's end makes it the host's. */
+  private readonly carried: DataMap = new Map();
+  private readonly ahead = new Map<number, Item>();
+
+  constructor(
+    private readonly assignment: Assignment,
+    private readonly module: Module | undefined,
+    private readonly loop: Loop,
+    private readonly variables: Variables,
+    private readonly rounds: readonly Dict[],
+  ) {}
+
+  async run(): Promise<Outcome> {
+    const { run } = this.assignment.batch;
+    const pause = Keywords.own(this.loop.control, this.variables).number('pause', 'float') ?? 0;
+    const together = this.module?.plansTogether && areIndependent(this.assignment, this.loop);
+    // All items are planned at once. After a change, the number planned ahead starts at one and doubles.
+    let reach = this.rounds.length;
+    let plannedUntil = 0;
+    for (let index = 0; index < this.rounds.length; index++) {
+      if (index > 0 && pause > 0) await sleep(pause * 1000, undefined, { signal: run.setup.abort });
+      run.setup.abort?.throwIfAborted();
+      if (together && index >= plannedUntil) {
+        plannedUntil = Math.min(index + reach, this.rounds.length);
+        reach *= 2;
+        for (let next = index; next < plannedUntil; next++) this.item(next).call?.planAhead();
+      }
+      const item = this.item(index);
+      const outcome = await this.finish(item, index);
+      if (outcome.changes.length > 0 && !run.setup.checkMode) {
+        for (let next = index + 1; next < plannedUntil; next++) this.item(next).call?.dropPlan();
+        [reach, plannedUntil] = [1, 0];
+      }
+      if (outcome.status === 'unreachable' && !outcome.ignored) break;
+      if (allHold(this.loop.control, 'break_when', item.seeing(outcome).with(this.carried))) break;
+    }
+    return summarise(this.outcomes);
+  }
+
+  private item(index: number): Item {
+    let item = this.ahead.get(index);
+    if (!item) {
+      const own = this.rounds[index] ?? new Map();
+      item = new Item(this.assignment, this.module, this.variables.with(new Map([...this.carried, ...own])), own);
+      this.ahead.set(index, item);
+    }
+    return item;
+  }
+
+  private async finish(item: Item, index: number): Promise<Outcome> {
+    const { batch, task, info, host } = this.assignment;
+    const bare = await item.run();
+    this.ahead.delete(index);
+    for (const [name, value] of item.loopVariables) bare.result.set(name, value);
+    const label = bare.noLog ? CENSORED_LABEL : this.labelOf(item, bare);
+    const outcome = { ...bare, inclusions: bare.inclusions.map((inclusion) => ({ ...inclusion, label })) };
+    this.outcomes.push(outcome);
+    const register = writtenText(task.written.get('register'));
+    if (register) this.carried.set(register, outcome.result);
+    for (const { effect, recipient } of outcome.gains) {
+      if (recipient || !('values' in effect)) continue;
+      for (const [name, value] of effect.values) this.carried.set(name, value);
+    }
+    const report = outcome.noLog ? censored(outcome) : reportOf(outcome);
+    if (outcome.inclusions.length === 0) batch.run.emit({ type: 'item-result', task: info, host, label, ...report });
+    return outcome;
+  }
+
+  private labelOf(item: Item, outcome: Outcome): string {
+    const [value = null] = item.loopVariables.values();
+    try {
+      return Keywords.own(this.loop.control, item.variables).text('label') ?? str(value);
+    } catch (error) {
+      // The item is not shown in its place: a label often stands there to hide it.
+      if (!(error instanceof UserError)) throw error;
+      if (outcome.status !== 'skipped') this.assignment.batch.run.warn(`The loop's label: ${error.message}`, error.position);
+      return '?';
+    }
+  }
+}
+
+export async function runLoop(assignment: Assignment, module: Module | undefined, loop: Loop, variables: Variables): Promise<Outcome> {
+  let rounds: Dict[];
+  try {
+    rounds = loopVariablesOf(loop, variables);
+  } catch (error) {
+    return conclude(skipDespite(assignment, variables) ?? failureOf(error, loop.items.position), assignment, variables);
+  }
+  return new LoopRun(assignment, module, loop, variables, rounds).run();
+}
+
+/** A loop over something undefined is no mistake where `when` rules the task out anyway. */
+function skipDespite(assignment: Assignment, variables: Variables): Outcome | undefined {
+  try {
+    return skipOf(assignment, variables);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,40 @@
+import type { ChangeRecord } from '../modules/carry-out.ts';
+import type { Dict, Key, Value } from '../values/value.ts';
+import type { Report, RunEvent } from './events.ts';
+import type { Secrets } from './secrets.ts';
+
+export const CENSORED_LABEL = '(censored due to no_log)';
+const CENSORED = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
+
+/** What is left of a report under `no_log`. */
+export function censored(report: Report): Report {
+  const result = new Map<Key, Value>([
+    ['censored', CENSORED],
+    ['changed', report.result.get('changed') === true],
+  ]);
+  const changes = report.changes.map(({ kind }) => ({ kind, summary: CENSORED_LABEL }));
+  return { status: report.status, result, changes, delegate: report.delegate, problem: undefined, shown: false };
+}
+
+function maskChange({ kind, summary, diff }: ChangeRecord, mask: (text: string) => string): ChangeRecord {
+  const masked = diff && { ...diff, subject: mask(diff.subject), before: mask(diff.before), after: mask(diff.after) };
+  return { kind, summary: mask(summary), diff: masked };
+}
+
+export function maskEvent(event: RunEvent, secrets: Secrets): RunEvent {
+  if (secrets.isEmpty) return event;
+  const mask = (text: string): string => secrets.maskText(text);
+  const masked = { ...event };
+  if ('name' in masked) masked.name = mask(masked.name);
+  if ('message' in masked) masked.message = mask(masked.message);
+  if ('source' in masked) masked.source = mask(masked.source);
+  if ('label' in masked && masked.label) masked.label = mask(masked.label);
+  if ('task' in masked) masked.task = { ...masked.task, name: mask(masked.task.name) };
+  if ('result' in masked) {
+    const { problem } = masked;
+    masked.result = secrets.maskValue(masked.result) as Dict;
+    masked.changes = masked.changes.map((change) => maskChange(change, mask));
+    masked.problem = problem && { ...problem, message: mask(problem.message), hint: problem.hint && mask(problem.hint) };
+  }
+  return masked;
+}

@@ -1,0 +1,78 @@
+import { messageOf, type Position, UserError } from '../errors.ts';
+import { addOutputLines } from '../modules/carry-out.ts';
+import { type Effect, ModuleFailure } from '../modules/contract.ts';
+import { UnreachableError } from '../transport/contract.ts';
+import { dictFromPlain } from '../values/plain.ts';
+import { truthy } from '../values/python.ts';
+import type { Dict } from '../values/value.ts';
+import type { Report, Status } from './events.ts';
+
+/** What a task's success adds to the run's state. */
+export interface Gain {
+  readonly effect: Effect | { readonly kind: 'facts'; readonly values: Dict };
+  /** Under `delegate_facts`, the host that gets it in place of the task's own. */
+  readonly recipient?: string;
+}
+
+/** A file or role that a dynamic include asks for. */
+export interface Inclusion {
+  readonly args: Dict;
+  readonly loopVariables: Dict;
+  readonly label: string | undefined;
+}
+
+/** All that the play needs to know of a task on one host. Working it out changes nothing in the run. */
+export interface Outcome extends Report {
+  readonly gains: readonly Gain[];
+  readonly notifications: readonly string[];
+  readonly inclusions: readonly Inclusion[];
+  /** `ignore_errors` or `ignore_unreachable` covers the failure. */
+  readonly ignored: boolean;
+  readonly noLog: boolean;
+  readonly looped: boolean;
+}
+
+export function statusOf(result: Dict): Status {
+  const is = (name: string): boolean => truthy(result.get(name) ?? false);
+  return (['unreachable', 'failed', 'skipped', 'changed'] as const).find(is) ?? 'ok';
+}
+
+export function isFailure(status: Status): boolean {
+  return status === 'failed' || status === 'unreachable';
+}
+
+export function outcomeOf(result: Dict, details: Partial<Outcome> = {}): Outcome {
+  return {
+    result,
+    changes: [],
+    delegate: undefined,
+    problem: undefined,
+    shown: false,
+    gains: [],
+    notifications: [],
+    inclusions: [],
+    ignored: false,
+    noLog: false,
+    looped: false,
+    ...details,
+    status: statusOf(result),
+  };
+}
+
+export function reportOf({ status, result, changes, delegate, problem, shown }: Report): Report {
+  return { status, result, changes, delegate, problem, shown };
+}
+
+/** The outcome of a task that threw. `position` counts where the error knows no nearer place. */
+export function failureOf(error: unknown, position: Position | undefined, details: Partial<Outcome> = {}): Outcome {
+  const message = messageOf(error);
+  const returned = error instanceof ModuleFailure ? error.result : {};
+  const state = error instanceof UnreachableError ? { unreachable: true } : { failed: true };
+  const result = dictFromPlain({ changed: false, ...returned, ...state, msg: message });
+  addOutputLines(result);
+  const known = error instanceof UserError ? error : undefined;
+  // Errors of the operating system have a code; anything else that is not the user's is ours.
+  const isDefect = !known && !(error instanceof Error && 'code' in error);
+  const hint = isDefect ? 'This is a defect in deployctl. Please report it, with the task.' : known?.hint;
+  return outcomeOf(result, { ...details, problem: { message, position: known?.position ?? position, hint } });
+}

@@ -1,0 +1,102 @@
+import { randomInt } from 'node:crypto';
+import { ParseError, UserError } from '../errors.ts';
+import type { Play } from '../playbook/model.ts';
+import { positionOf, writtenText } from '../values/data.ts';
+import { str } from '../values/python.ts';
+import type { PlayOptions, Strategy } from './batch.ts';
+import { Keywords } from './keyword-values.ts';
+import type { Run } from './run.ts';
+import { playVariables } from './variables.ts';
+
+const STRATEGIES: readonly Strategy[] = ['linear', 'free', 'host_pinned'];
+
+function strategyNamed(name: string, play: Play): Strategy {
+  const short = name.replace(/^(ansible\.(builtin|legacy)\.|mitogen_)/, '');
+  const strategy = STRATEGIES.find((known) => known === short);
+  if (strategy) return strategy;
+  throw new ParseError(`The strategy '${name}' is not supported.`, {
+    position: positionOf(play.written, 'strategy'),
+    hint: `Use one of: ${STRATEGIES.join(', ')}.`,
+  });
+}
+
+export function checkStrategy(play: Play, fallback: string): void {
+  const name = play.written.get('strategy') ?? fallback;
+  if (typeof name === 'string') strategyNamed(name, play);
+}
+
+function playKeywords(run: Run, play: Play): Keywords {
+  return Keywords.own(play.written, playVariables(run, play, play.inherited, play.publicRoles));
+}
+
+export function hostPatterns(run: Run, play: Play): string[] {
+  const patterns = [playKeywords(run, play).value('hosts') ?? []].flat().map(str);
+  if (patterns.some((pattern) => pattern.trim())) return patterns;
+  throw new ParseError("A play's 'hosts' cannot be empty.", { position: positionOf(play.written, 'hosts') });
+}
+
+export function playName(run: Run, play: Play): string {
+  try {
+    return playKeywords(run, play).text('name') || hostPatterns(run, play).join(',');
+  } catch (error) {
+    const written = writtenText(play.written.get('name'));
+    if (error instanceof UserError && written) return written;
+    throw error;
+  }
+}
+
+export function playOptions(run: Run, play: Play): PlayOptions {
+  const keywords = playKeywords(run, play);
+  return {
+    name: playName(run, play),
+    strategy: strategyNamed(keywords.text('strategy') ?? run.settings.strategy, play),
+    forceHandlers: keywords.flag('force_handlers') ?? run.settings.forceHandlers,
+    maxFailPercentage: play.written.has('max_fail_percentage')
+      ? Number.parseFloat(keywords.text('max_fail_percentage') ?? '100')
+      : undefined,
+    gatherFacts: keywords.flag('gather_facts'),
+  };
+}
+
+function shuffled(hosts: readonly string[]): string[] {
+  const rest = [...hosts];
+  return hosts.flatMap(() => rest.splice(randomInt(rest.length), 1));
+}
+
+const ORDERS: Readonly<Record<string, (hosts: readonly string[]) => readonly string[]>> = {
+  inventory: (hosts) => hosts,
+  reverse_inventory: (hosts) => hosts.toReversed(),
+  sorted: (hosts) => hosts.toSorted(),
+  reverse_sorted: (hosts) => hosts.toSorted().reverse(),
+  shuffle: shuffled,
+};
+
+/** The play's hosts within `--limit`, in the play's `order`. */
+export function playHosts(run: Run, play: Play): readonly string[] {
+  const name = playKeywords(run, play).text('order') ?? 'inventory';
+  const order = Object.hasOwn(ORDERS, name) ? ORDERS[name] : undefined;
+  if (order) return order(run.setup.limit.apply(run.inventory.match(hostPatterns(run, play))));
+  throw new ParseError(`'${name}' is not an order of hosts.`, {
+    position: positionOf(play.written, 'order'),
+    hint: `Use one of: ${Object.keys(ORDERS).join(', ')}.`,
+  });
+}
+
+/** Splits the hosts by `serial`. Its last size repeats, and a size of zero or less takes all that are left. */
+export function serialBatches(run: Run, play: Play, hosts: readonly string[]): (readonly string[])[] {
+  const sizes = [playKeywords(run, play).value('serial') ?? []].flat().map((value) => {
+    const [, count, percent] = /^\s*(-?\d+(?:\.\d+)?)(%?)\s*$/.exec(str(value)) ?? [];
+    if (count) return percent ? Math.floor((Number(count) * hosts.length) / 100) || 1 : Math.floor(Number(count));
+    throw new ParseError(`'serial' takes numbers and percentages, not '${str(value)}'.`, {
+      position: positionOf(play.written, 'serial'),
+    });
+  });
+  const batches: (readonly string[])[] = [];
+  for (let start = 0; start < hosts.length; ) {
+    const size = sizes[Math.min(batches.length, sizes.length - 1)] ?? 0;
+    const end = size > 0 ? start + size : hosts.length;
+    batches.push(hosts.slice(start, end));
+    start = end;
+  }
+  return batches;
+}

@@ -1,0 +1,59 @@
+import { Findings, locate, UserError } from '../errors.ts';
+import { type Inherited, type Play, type Playbook, type Step, type Task, tasksOf } from '../playbook/model.ts';
+import { loadPlaybook } from '../playbook/play-loader.ts';
+import { collecting } from '../playbook/task-loader.ts';
+import { resolveModule } from './actions.ts';
+import { becomeMethod, connectionKind } from './connection-settings.ts';
+import { loadingFor } from './load.ts';
+import { metaActionOf } from './meta.ts';
+import { checkStrategy } from './play-options.ts';
+import type { Run } from './run.ts';
+import { hasComputedAction } from './task.ts';
+import { writtenArguments } from './task-arguments.ts';
+
+function checkKeywordValues({ keywords }: Inherited): void {
+  const connection = keywords.get('connection');
+  if (typeof connection?.data === 'string') connectionKind(connection.data, connection.position);
+  const method = keywords.get('become_method');
+  if (typeof method?.data === 'string') becomeMethod(method.data, method.position);
+}
+
+async function checkTask(run: Run, play: Play, task: Task): Promise<void> {
+  checkKeywordValues(task.inherited);
+  if (task.control === 'meta') metaActionOf(task);
+  if (task.control || hasComputedAction(task)) return;
+  writtenArguments(task, await resolveModule(task.action, { run, play, task }));
+}
+
+/** What would keep these steps from running, as far as that is known without a host. */
+export async function checkSteps(run: Run, play: Play, steps: readonly Step[]): Promise<UserError[]> {
+  const findings: UserError[] = [];
+  for (const task of tasksOf(steps)) {
+    try {
+      await checkTask(run, play, task);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      findings.push(locate(error, task.position));
+    }
+  }
+  return findings;
+}
+
+/** A role that is used twice has its mistakes found twice. */
+export function distinctFindings(findings: readonly UserError[]): UserError[] {
+  const keyOf = ({ message, position }: UserError): string => `${message} ${position?.file} ${position?.line}`;
+  return [...new Map(findings.map((finding) => [keyOf(finding), finding])).values()];
+}
+
+/** Loads playbooks and refuses, all at once and before any connection, whatever in them cannot run. */
+export async function loadPlaybooks(run: Run, names: readonly string[]): Promise<Playbook[]> {
+  const findings: UserError[] = [];
+  const playbooks = names.map((name) => loadPlaybook(name, loadingFor(run), findings));
+  for (const play of playbooks.flatMap((playbook) => playbook.plays)) {
+    collecting(findings, undefined, () => [checkStrategy(play, run.settings.strategy)]);
+    findings.push(...(await checkSteps(run, play, [...play.sections.flat(), ...play.handlers])));
+  }
+  const [first, ...others] = distinctFindings(findings);
+  if (first) throw others.length > 0 ? new Findings([first, ...others]) : first;
+  return playbooks;
+}

@@ -1,0 +1,54 @@
+import { ParseError } from '../errors.ts';
+import { checkKeywords, entriesAt, mappingOf } from '../playbook/keywords.ts';
+import type { Play } from '../playbook/model.ts';
+import { authored, type Data, type DataMap, positionOf, TemplateText } from '../values/data.ts';
+import type { Key, Value } from '../values/value.ts';
+import { Keywords } from './keyword-values.ts';
+import type { Run } from './run.ts';
+import { playVariables, type Variables } from './variables.ts';
+
+const PROMPT_KEYWORDS = new Set('name prompt default private confirm encrypt salt salt_size unsafe'.split(' '));
+const HASH = new TemplateText('{{ answer | password_hash(scheme, salt=salt, salt_size=size) }}');
+
+async function ask(run: Run, name: string, prompt: Keywords): Promise<Value> {
+  const fallback = prompt.value('default');
+  const { operator } = run.setup;
+  if (!operator) {
+    run.warn(`There is no terminal to ask for '${name}', so it has its default. Give it with -e.`);
+    return fallback ?? 'None';
+  }
+  const echo = prompt.flag('private') === false;
+  const question = `${prompt.text('prompt') ?? name}${fallback === undefined ? '' : ` [${prompt.text('default')}]`}: `;
+  for (;;) {
+    const answer = await operator.ask(question, { echo });
+    if (!echo) run.setup.secrets.add(answer);
+    if (!prompt.flag('confirm') || answer === (await operator.ask(`confirm ${question}`, { echo }))) {
+      return answer || (fallback ?? '');
+    }
+    await operator.ask('The two values differ. Press Enter to try again.', { echo: true });
+  }
+}
+
+async function answerTo(run: Run, name: string, entry: DataMap, variables: Variables): Promise<Data> {
+  const prompt = Keywords.own(entry, variables);
+  const answer = await ask(run, name, prompt);
+  const scheme = prompt.text('encrypt');
+  if (!scheme) return typeof answer === 'string' && !prompt.flag('unsafe') ? authored(answer) : answer;
+  const inputs = { answer, scheme, salt: prompt.text('salt') ?? null, size: prompt.value('salt_size', 'int') ?? null };
+  return variables.with(new Map(Object.entries(inputs))).templar.render(HASH);
+}
+
+/** The play with the answers to its `vars_prompt` among its variables. What `-e` gives is not asked for. */
+export async function withPrompts(run: Run, play: Play): Promise<Play> {
+  const values = new Map<Key, Data>();
+  const answered = { ...play, variables: [...play.variables, { label: 'vars_prompt', values }] };
+  for (const written of entriesAt(play.written, 'vars_prompt')) {
+    const entry = mappingOf(written, "An entry of 'vars_prompt'");
+    checkKeywords(entry, PROMPT_KEYWORDS, 'vars_prompt');
+    const name = entry.get('name');
+    if (typeof name !== 'string') throw new ParseError("A prompt needs a 'name'.", { position: positionOf(entry) });
+    if (run.setup.extraVariables.some((layer) => layer.values.has(name))) continue;
+    values.set(name, await answerTo(run, name, entry, playVariables(run, answered, play.inherited, play.publicRoles)));
+  }
+  return values.size > 0 ? answered : play;
+}

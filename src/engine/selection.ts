@@ -1,0 +1,42 @@
+import type { Task } from '../playbook/model.ts';
+import { isSelected } from '../playbook/tags.ts';
+import { writtenText } from '../values/data.ts';
+import { globToRegExp } from '../values/glob.ts';
+import type { Run } from './run.ts';
+import { taskName } from './task.ts';
+
+/** Decides which tasks run, by `--tags`, `--skip-tags`, `--start-at-task` and `--step`. */
+export class TaskSelector {
+  private startAt: string | undefined;
+  private isStepping: boolean;
+
+  constructor(private readonly run: Run) {
+    this.startAt = run.setup.startAtTask;
+    this.isStepping = run.setup.step ?? false;
+  }
+
+  /** Whether `--start-at-task` has yet to meet its task. */
+  get isWaiting(): boolean {
+    return this.startAt !== undefined;
+  }
+
+  hasTags(task: Task): boolean {
+    const { tagsRun, tagsSkip } = this.run.settings;
+    return isSelected(task.inherited.tags, { only: tagsRun, skip: tagsSkip });
+  }
+
+  async selects(task: Task): Promise<boolean> {
+    if (!this.hasTags(task)) return false;
+    if (this.startAt !== undefined) {
+      const names = [taskName(task), writtenText(task.written.get('name')) ?? ''];
+      const pattern = globToRegExp(this.startAt);
+      if (!names.some((name) => name === this.startAt || pattern.test(name))) return false;
+      this.startAt = undefined;
+    }
+    if (!this.isStepping || task.control === 'meta') return true;
+    const question = `Perform task: ${taskName(task)} (N)o/(y)es/(c)ontinue: `;
+    const answer = (await this.run.setup.operator?.ask(question, { echo: true })) ?? '';
+    if (/^c(ontinue)?$/i.test(answer)) this.isStepping = false;
+    return /^(y|yes|c|continue)$/i.test(answer);
+  }
+}

@@ -1,0 +1,103 @@
+import { locate, UserError } from '../errors.ts';
+import { parameterNames } from '../modules/arguments.ts';
+import type { Module } from '../modules/contract.ts';
+import { nativeName, shortName } from '../modules/registry.ts';
+import type { Collections } from '../playbook/collections.ts';
+import type { Task, Written } from '../playbook/model.ts';
+import { type ArgumentSyntax, argumentsOf, type TaskArguments } from '../playbook/task-parser.ts';
+import type { Templar } from '../template/contract.ts';
+import { type Data, type DataMap, positionOf } from '../values/data.ts';
+import { typeName } from '../values/python.ts';
+import { type Dict, isDict, type Key, OMIT } from '../values/value.ts';
+import { parseKeyValues } from '../vars/key-value.ts';
+
+/** In a command line, any other `key=value` word is part of the command. */
+const COMMAND_OPTIONS = new Set('creates removes chdir executable stdin stdin_add_newline strip_empty_ends'.split(' '));
+const COMMANDS = new Set(['command', 'shell', 'raw', 'script']);
+
+export function syntaxOf(module: Module): ArgumentSyntax {
+  const isKey = COMMANDS.has(shortName(module.name)) ? (key: string) => COMMAND_OPTIONS.has(key) : undefined;
+  return { freeForm: module.freeForm, isKey };
+}
+
+const parsed = new WeakMap<Task, { readonly module: Module; readonly args: TaskArguments }>();
+
+export function writtenArguments(task: Task, module: Module): TaskArguments {
+  let known = parsed.get(task);
+  if (known?.module !== module) {
+    known = { module, args: argumentsOf(task, syntaxOf(module)) };
+    parsed.set(task, known);
+  }
+  return known.args;
+}
+
+export function renderMapping({ data, position }: Written, templar: Templar, subject: string): Dict {
+  try {
+    const value = templar.render(data);
+    if (isDict(value)) return value;
+    if (value === OMIT || value === null || value === '') return new Map();
+    const text = typeof value === 'string' ? parseKeyValues(value) : undefined;
+    if (text && !text.rest) return new Map(text.pairs);
+    throw new UserError(`${subject} must be a mapping, but is a ${typeName(value)}.`);
+  } catch (error) {
+    throw locate(error, position);
+  }
+}
+
+/** The `module_defaults` that apply, weakest first. An inner entry for a module or group replaces the outer one. */
+function defaultsFor(task: Task, module: Module, templar: Templar, collections: Collections): Written[] {
+  const groups = new Map<Key, Written>();
+  let own: Written[] = [];
+  for (const written of task.inherited.moduleDefaults) {
+    const entries = written.data instanceof Map ? written.data : renderMapping(written, templar, 'module_defaults');
+    for (const [key, data] of entries) {
+      const name = String(key);
+      const entry = { data, position: positionOf(entries, key) };
+      if (name.startsWith('group/')) {
+        if (collections.inActionGroup(name.slice('group/'.length), module.name)) groups.set(name, entry);
+      } else if (namesModule(name, task, module)) own = [entry];
+    }
+  }
+  return [...groups.values(), ...own];
+}
+
+function namesModule(name: string, task: Task, module: Module): boolean {
+  const candidates = [nativeName(name) ?? name, ...task.inherited.collections.map((prefix) => `${prefix}.${name}`)];
+  return candidates.some((full) => [module.name, task.action, nativeName(task.action)].includes(full));
+}
+
+export interface RenderedArguments {
+  readonly written: DataMap;
+  readonly given: Dict;
+}
+
+export function renderArguments(task: Task, module: Module, templar: Templar, collections: Collections): RenderedArguments {
+  const { named, computed } = writtenArguments(task, module);
+  const given: Dict = new Map();
+  const names = parameterNames(module);
+  const layOver = (values: Dict): void => {
+    // A stronger source replaces a parameter under whichever of its names the weaker one used.
+    const replaced = new Set([...values.keys()].map((key) => names.get(String(key)) ?? key));
+    for (const key of [...given.keys()]) if (replaced.has(names.get(String(key)) ?? key)) given.delete(key);
+    for (const [key, value] of values) given.set(key, value);
+  };
+  for (const source of defaultsFor(task, module, templar, collections)) layOver(renderMapping(source, templar, 'module_defaults'));
+  for (const source of computed) layOver(renderMapping(source, templar, "A task's arguments"));
+  const own: Dict = new Map();
+  for (const [key, data] of named) {
+    try {
+      const isKept = module.unrendered?.includes(names.get(String(key)) ?? '');
+      const value = isKept ? placeholder(data) : templar.render(data);
+      if (value !== OMIT) own.set(key, value);
+    } catch (error) {
+      throw locate(error, positionOf(named, key));
+    }
+  }
+  layOver(own);
+  return { written: named, given };
+}
+
+/** Stands for an argument that the module renders itself, so that it still counts as given. */
+function placeholder(data: Data): string | null {
+  return data === null ? null : '';
+}

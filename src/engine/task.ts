@@ -1,0 +1,137 @@
+import pLimit from 'p-limit';
+import { UserError } from '../errors.ts';
+import type { Module } from '../modules/contract.ts';
+import { qualifiedName, type Task } from '../playbook/model.ts';
+import { authored, writtenText } from '../values/data.ts';
+import { str } from '../values/python.ts';
+import { resolveModule } from './actions.ts';
+import type { Batch } from './batch.ts';
+import type { Assignment } from './call.ts';
+import type { TaskInfo } from './events.ts';
+import { conclude, Item } from './item.ts';
+import { Keywords } from './keyword-values.ts';
+import { runLoop } from './loop.ts';
+import { failureOf, isFailure, type Outcome } from './outcome.ts';
+import { settle } from './settle.ts';
+import { taskVariables, type Variables } from './variables.ts';
+
+/** The task's name as Ansible prints it. Without variables, or where they do not suffice, it stays as written. */
+export function taskName(task: Task, variables?: () => Variables): string {
+  const data = task.written.get('name') ?? null;
+  let name = writtenText(data) ?? (data === null ? '' : String(data));
+  try {
+    if (variables && data !== null && typeof data === 'object') name = str(variables().templar.render(data));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+  }
+  const { role } = task.inherited;
+  return `${role ? `${qualifiedName(role)} : ` : ''}${name || task.action}`;
+}
+
+export function announce(batch: Batch, task: Task, hosts: readonly string[], handler: boolean): TaskInfo {
+  const { run } = batch;
+  run.variablesVersion++;
+  const name = taskName(task, () => taskVariables(batch, task.inherited, hosts[0] ?? ''));
+  const info = { id: run.nextTaskId(), name, action: task.action, position: task.position, handler };
+  run.emit({ type: 'task-start', task: info, hosts });
+  return info;
+}
+
+export function hasComputedAction(task: Task): boolean {
+  return task.action.includes('{{');
+}
+
+async function perform(assignment: Assignment, known: Module | undefined): Promise<Outcome> {
+  const { batch, task, host } = assignment;
+  const variables = taskVariables(batch, task.inherited, host);
+  try {
+    const action = hasComputedAction(task) ? str(variables.templar.render(authored(task.action, task.position))) : undefined;
+    const module = action ? await resolveModule(action, { ...batch, task }) : known;
+    return await (task.loop ? runLoop(assignment, module, task.loop, variables) : new Item(assignment, module, variables).run());
+  } catch (error) {
+    return conclude(failureOf(error, task.position), assignment, variables);
+  }
+}
+
+/** The keywords that concern all of a task's hosts. Like Ansible, they are rendered for the first. */
+function stepOptions(batch: Batch, task: Task, first: string): { runOnce: boolean; isFatal: boolean; throttle: number } {
+  const { run } = batch;
+  const keywords = Keywords.inherited(task.inherited, taskVariables(batch, task.inherited, first));
+  const isLinear = batch.options.strategy === 'linear';
+  const runOnce = keywords.flag('run_once') ?? false;
+  const isFatal = keywords.flag('any_errors_fatal') ?? run.settings.anyErrorsFatal;
+  if (!isLinear && (runOnce || isFatal)) {
+    run.warn(`${runOnce ? 'run_once' : 'any_errors_fatal'} has no effect under the ${batch.options.strategy} strategy.`, task.position);
+  }
+  return { runOnce: runOnce && isLinear, isFatal: isFatal && isLinear, throttle: keywords.number('throttle') ?? 0 };
+}
+
+const throttles = new WeakMap<Task['written'], ReturnType<typeof pLimit>>();
+
+/** Kept with the task, since hosts that do not move in step reach it one by one. */
+function throttleOf(task: Task, most: number): ReturnType<typeof pLimit> {
+  const limit = throttles.get(task.written) ?? pLimit(most);
+  limit.concurrency = most;
+  throttles.set(task.written, limit);
+  return limit;
+}
+
+export interface TaskPlace {
+  readonly rescuable: boolean;
+  readonly inHandler: boolean;
+}
+
+/** Runs one task on its hosts at once, and returns when all have ended it. */
+export async function runTask(
+  batch: Batch,
+  task: Task,
+  hosts: readonly string[],
+  place: TaskPlace,
+): Promise<{ readonly info: TaskInfo; readonly outcomes: ReadonlyMap<string, Outcome> }> {
+  const { run } = batch;
+  const module = task.control || hasComputedAction(task) ? undefined : await resolveModule(task.action, { ...batch, task });
+  const { runOnce, isFatal, throttle } = stepOptions(batch, task, hosts[0] ?? '');
+  const isSingle = runOnce || Boolean(module?.oncePerPlay);
+  const chosen = isSingle ? hosts.slice(0, 1) : hosts;
+  const info = announce(batch, task, chosen, place.inHandler);
+  const work = async (host: string): Promise<[string, Outcome][]> => {
+    if (run.isStopping) return [];
+    const assignment = { batch, task, info, host };
+    run.emit({ type: 'host-start', task: info, host });
+    const outcome = await perform(assignment, module);
+    const sharedWith = runOnce ? batch.hosts.filter((name) => name === host || batch.isInPlay(name)) : [host];
+    settle(assignment, outcome, { rescuable: place.rescuable, sharedWith });
+    return [[host, outcome]];
+  };
+  const most = Math.min(throttle > 0 ? throttle : run.forks, run.forks);
+  const isLimited = chosen.length > most || batch.options.strategy !== 'linear';
+  const limited = (host: string): ReturnType<typeof work> => throttleOf(task, most)(work, host);
+  const outcomes = new Map((await allEnded(chosen.map(isLimited ? limited : work))).flat());
+  const anyFailed = [...outcomes.values()].some(({ status, ignored }) => isFailure(status) && !ignored);
+  if (anyFailed && (isFatal || isSingle)) haltAll(batch, place.rescuable);
+  checkFailureLimit(batch);
+  return { info, outcomes };
+}
+
+/** Like `Promise.all`, but one error does not leave the other hosts' work running unwatched. */
+export async function allEnded<T>(work: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
+function haltAll(batch: Batch, rescuable: boolean): void {
+  batch.wasFatal ||= !rescuable;
+  for (const host of batch.hosts.filter((name) => batch.isActive(name))) {
+    batch.halted.add(host);
+    if (!rescuable) batch.run.failed.add(host);
+  }
+}
+
+function checkFailureLimit(batch: Batch): void {
+  const limit = batch.options.maxFailPercentage;
+  if (limit === undefined) return;
+  const failures = batch.hosts.filter((host) => batch.run.failed.has(host)).length;
+  if (failures * 100 <= limit * batch.hosts.length) return;
+  haltAll(batch, false);
+  batch.endsRun = true;
+}

@@ -1,0 +1,137 @@
+import type { RenderEarly } from '../playbook/inheritance.ts';
+import type { Inherited, PlayHeader, RoleUse } from '../playbook/model.ts';
+import {
+  hasComputedVariableFiles,
+  loadVariableFiles,
+  type StructureLayers,
+  searchPathOf,
+  structureLayers,
+} from '../playbook/precedence.ts';
+import type { Templar } from '../template/contract.ts';
+import { LazyDict } from '../template/lazy.ts';
+import { createTemplar } from '../template/templar.ts';
+import type { DataMap } from '../values/data.ts';
+import type { Dict, Value } from '../values/value.ts';
+import type { VariableLayer } from '../vars/layer.ts';
+import { computedSource, VariableScope } from '../vars/scope.ts';
+import type { Batch } from './batch.ts';
+import { FALLBACK_VARIABLES, RESERVED_VARIABLES, type Viewpoint } from './magic-variables.ts';
+import type { Run } from './run.ts';
+
+/** One set of variables, and the means to render with them. */
+export class Variables {
+  private made: Templar | undefined;
+
+  constructor(
+    readonly scope: VariableScope,
+    private readonly at: Viewpoint,
+  ) {}
+
+  get templar(): Templar {
+    const { run, inherited, playbookFolder } = this.at;
+    this.made ??= createTemplar(run.templates, this.scope, inherited ? searchPathOf(inherited, playbookFolder) : [playbookFolder]);
+    return this.made;
+  }
+
+  with(values: DataMap): Variables {
+    return new Variables(this.scope.with(values), this.at);
+  }
+}
+
+const NO_STRUCTURE: StructureLayers = { defaults: [], variables: [], parameters: [] };
+
+/** Ansible's order of precedence, weakest first. */
+function assemble(at: Viewpoint, structure: StructureLayers, variableFiles: readonly VariableLayer[]): Variables {
+  const { run, host, play } = at;
+  const state = host === undefined ? undefined : run.stateOf(host);
+  const layers = [
+    structure.defaults,
+    host === undefined ? [] : run.inventory.layers(host, [at.playbookFolder]),
+    state?.factLayers ?? [],
+    play?.variables ?? [],
+    variableFiles,
+    structure.variables,
+    state?.includedLayers ?? [],
+    state?.setLayers ?? [],
+    structure.parameters,
+    run.setup.extraVariables,
+  ];
+  const scope = new VariableScope({
+    layers,
+    reserved: computedSource(RESERVED_VARIABLES, at),
+    fallback: computedSource(FALLBACK_VARIABLES, at),
+    mergeMappings: run.settings.hashBehaviour === 'merge',
+  });
+  return new Variables(scope, at);
+}
+
+/** A host's variables outside any play, as `hostvars` shows them. */
+export function hostVariables(run: Run, host: string, playbookFolder: string): Variables {
+  return assemble({ run, host, playbookFolder, hostvars: () => hostvarsOf(run, playbookFolder) }, NO_STRUCTURE, []);
+}
+
+/** A host's entry leaves out `hostvars` itself, or printing one would never end. */
+function hostvarsEntry(run: Run, host: string, playbookFolder: string): Dict {
+  const view = hostVariables(run, host, playbookFolder).templar.view();
+  const keys = (): string[] => [...view.keys()].map(String).filter((name) => name !== 'hostvars' && name !== 'vars');
+  return new LazyDict(keys, (name) => view.get(name));
+}
+
+const knownHostvars = new WeakMap<Run, { readonly version: string; readonly hostvars: Dict }>();
+
+function hostvarsOf(run: Run, playbookFolder: string): Dict {
+  const version = `${run.variablesVersion} ${playbookFolder}`;
+  const known = knownHostvars.get(run);
+  if (known?.version === version) return known.hostvars;
+  const holds = (name: Value): name is string => typeof name === 'string' && run.inventory.hasHost(name);
+  const hostvars = new LazyDict(
+    () => run.inventory.match('all'),
+    (name) => (holds(name) ? hostvarsEntry(run, name, playbookFolder) : undefined),
+    holds,
+  );
+  knownHostvars.set(run, { version, hostvars });
+  return hostvars;
+}
+
+const fixedVariableFiles = new WeakMap<DataMap, readonly VariableLayer[]>();
+
+function withVariableFiles(at: Viewpoint, play: PlayHeader, structure: StructureLayers): Variables {
+  const { run, host } = at;
+  let layers = fixedVariableFiles.get(play.written);
+  if (!layers) {
+    const isFinal = host !== undefined && (run.stateOf(host).hasGatheredFacts || at.inherited !== at.batch?.play.gatherFacts.inherited);
+    layers = loadVariableFiles(play, run.setup.files, (earlier) => assemble(at, structure, earlier).templar, isFinal);
+    if (!hasComputedVariableFiles(play)) fixedVariableFiles.set(play.written, layers);
+  }
+  return assemble(at, structure, layers);
+}
+
+/** What is known of a play without any host. */
+export function playVariables(run: Run, play: PlayHeader, inherited: Inherited, roles: readonly RoleUse[]): Variables {
+  const hostvars = (): Dict => hostvarsOf(run, play.folder);
+  return withVariableFiles({ run, play, inherited, playbookFolder: play.folder, hostvars }, play, structureLayers(inherited, roles));
+}
+
+export function earlyRenderer(run: Run, play: PlayHeader, roles: readonly RoleUse[]): RenderEarly {
+  return (data, inherited) => {
+    // Most names and tags are plain, and gathering the variables for each would slow loading down.
+    if (typeof data !== 'object') return data;
+    const isPlain = data instanceof Map && [...data.values()].every((item) => typeof item !== 'object');
+    if (isPlain) return new Map(data) as Dict;
+    return playVariables(run, play, inherited, roles).templar.render(data);
+  };
+}
+
+const knownStructures = new WeakMap<Inherited, { readonly roles: number; readonly layers: StructureLayers }>();
+
+export function taskVariables(batch: Batch, inherited: Inherited, host: string): Variables {
+  const { run, play } = batch;
+  const { publicRoles } = batch.contributions;
+  let known = knownStructures.get(inherited);
+  if (known?.roles !== publicRoles.length) {
+    known = { roles: publicRoles.length, layers: structureLayers(inherited, publicRoles) };
+    knownStructures.set(inherited, known);
+  }
+  const hostvars = (): Dict => hostvarsOf(run, play.folder);
+  return withVariableFiles({ run, play, batch, host, inherited, playbookFolder: play.folder, hostvars }, play, known.layers);
+}

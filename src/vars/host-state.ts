@@ -1,0 +1,68 @@
+import type { DataMap } from '../values/data.ts';
+import type { Dict, Key, Value } from '../values/value.ts';
+import type { FactCache } from './fact-cache.ts';
+import type { VariableLayer } from './layer.ts';
+
+/** A host must not be able to choose how it or another host is reached, or what runs on the controller. */
+const STEERING_FACT =
+  /^ansible_(connection|host|port|user|password|timeout|private_key(_file)?|host_key_checking|facts|(become|sudo|su|doas|shell|local)_.*|become|ssh_(?!host_key_(?!checking)).*|.*_interpreter)$/;
+
+function withoutPrefix(name: Key): Key {
+  return typeof name === 'string' && name !== 'ansible_local' ? name.replace(/^ansible_/, '') : name;
+}
+
+/** What a run has learnt about one host. */
+export class HostState {
+  private readonly facts: Dict;
+  private readonly namespaced: Dict = new Map();
+  private readonly factVariables: Dict = new Map([['ansible_facts', this.namespaced]]);
+  private readonly included: VariableLayer[] = [];
+  private readonly set: Dict = new Map();
+
+  readonly factLayers: readonly VariableLayer[] = [{ label: 'facts', values: this.factVariables }];
+  readonly includedLayers: readonly VariableLayer[] = this.included;
+  readonly setLayers: readonly VariableLayer[] = [{ label: 'set_fact or register', values: this.set }];
+
+  constructor(
+    private readonly name: string,
+    private readonly injectsFacts: boolean,
+    private readonly cache: FactCache | undefined,
+  ) {
+    this.facts = new Map();
+    this.learn(cache?.read(name) ?? new Map());
+  }
+
+  get hasGatheredFacts(): boolean {
+    return this.facts.get('module_setup') === true || this.facts.get('_ansible_facts_gathered') === true;
+  }
+
+  addFacts(facts: Dict): void {
+    this.learn(facts);
+    this.cache?.write(this.name, this.facts);
+  }
+
+  clearFacts(): void {
+    for (const map of [this.facts, this.namespaced, this.factVariables]) map.clear();
+    this.factVariables.set('ansible_facts', this.namespaced);
+    this.cache?.clear(this.name);
+  }
+
+  include(values: DataMap): void {
+    const earlier = this.included.findIndex((layer) => layer.values === values);
+    if (earlier >= 0) this.included.splice(earlier, 1);
+    this.included.push({ label: 'include_vars', values });
+  }
+
+  setVariable(name: Key, value: Value): void {
+    this.set.set(name, value);
+  }
+
+  private learn(facts: Dict): void {
+    for (const [name, value] of facts) {
+      this.facts.set(name, value);
+      this.namespaced.set(withoutPrefix(name), value);
+      const isVariable = name === 'ansible_local' || (this.injectsFacts && !STEERING_FACT.test(String(name)));
+      if (isVariable) this.factVariables.set(name, value);
+    }
+  }
+}
