@@ -13,7 +13,7 @@ import { ConnectionSettings } from './connection-settings.ts';
 import type { TaskInfo } from './events.ts';
 import { Keywords } from './keyword-values.ts';
 import { failureOf, type Gain, type Outcome, outcomeOf } from './outcome.ts';
-import { type RenderedArguments, renderArguments, renderMapping } from './task-arguments.ts';
+import { type RenderedArguments, renderArguments, renderDefaults, renderMapping } from './task-arguments.ts';
 import { taskVariables, type Variables } from './variables.ts';
 
 /** One task for one host. */
@@ -139,6 +139,9 @@ export class Call {
       },
       templar: this.variables.templar,
       templates: run.templates,
+      files: run.setup.files,
+      inventory: run.inventory,
+      defaultsFor: (name) => renderDefaults(task, [name], this.variables.templar, run.setup.collections),
       writtenArguments: this.args.written,
       givenArguments: this.args.given,
       checkMode: this.keywords.flag('check_mode') ?? checkMode,

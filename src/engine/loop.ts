@@ -15,10 +15,16 @@ import { CENSORED_LABEL, censored } from './masking.ts';
 import { failureOf, isFailure, type Outcome, outcomeOf, reportOf } from './outcome.ts';
 import type { Variables } from './variables.ts';
 
-function itemsOf({ lookup, items }: Loop, { templar }: Variables): Value[] {
+/** Where `with_first_found` looks first, as the module itself would. */
+function folderFor(action: string): string {
+  if (action.includes('template')) return 'templates';
+  return action.includes('var') ? 'vars' : 'files';
+}
+
+function itemsOf({ lookup, items }: Loop, { templar }: Variables, action: string): Value[] {
   try {
-    if (lookup) return templar.loopLookup(lookup, items.data, items.position);
-    const value = templar.render(items.data);
+    if (lookup) return templar.loopLookup(lookup, items.data, items.position, folderFor(action));
+    const value = templar.renderItems(items.data);
     const list = value instanceof PyObject ? value.items?.() : value;
     if (Array.isArray(list)) return list;
     throw new UserError(`'loop' needs a list, but was given a ${typeName(value)}.`, {
@@ -46,9 +52,9 @@ function extendedVariable(items: readonly Value[], index: number, withAll: boole
 }
 
 /** For each item, the variables that the loop sets. The first of them is the item itself. */
-function loopVariablesOf(loop: Loop, variables: Variables): Dict[] {
+function loopVariablesOf(loop: Loop, variables: Variables, action: string): Dict[] {
   const control = Keywords.own(loop.control, variables);
-  const items = itemsOf(loop, variables);
+  const items = itemsOf(loop, variables, action);
   const name = control.text('loop_var') ?? 'item';
   const indexName = control.text('index_var');
   for (const each of [name, indexName ?? name]) checkVariableName(each, positionOf(loop.control));
@@ -185,7 +191,7 @@ class LoopRun {
 export async function runLoop(assignment: Assignment, module: Module | undefined, loop: Loop, variables: Variables): Promise<Outcome> {
   let rounds: Dict[];
   try {
-    rounds = loopVariablesOf(loop, variables);
+    rounds = loopVariablesOf(loop, variables, assignment.task.action);
   } catch (error) {
     return conclude(skipDespite(assignment, variables) ?? failureOf(error, loop.items.position), assignment, variables);
   }

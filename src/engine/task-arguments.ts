@@ -44,26 +44,22 @@ export function renderMapping({ data, position }: Written, templar: Templar, sub
   }
 }
 
-/** The `module_defaults` that apply, weakest first. An inner entry for a module or group replaces the outer one. */
-function defaultsFor(task: Task, module: Module, templar: Templar, collections: Collections): Written[] {
+/** The `module_defaults` for a module that has these full names. An inner entry for a module or group replaces the outer one. */
+export function renderDefaults(task: Task, names: readonly string[], templar: Templar, collections: Collections): Dict {
   const groups = new Map<Key, Written>();
   let own: Written[] = [];
+  const isNamedBy = (key: string): boolean =>
+    [nativeName(key) ?? key, ...task.inherited.collections.map((prefix) => `${prefix}.${key}`)].some((name) => names.includes(name));
   for (const written of task.inherited.moduleDefaults) {
     const entries = written.data instanceof Map ? written.data : renderMapping(written, templar, 'module_defaults');
     for (const [key, data] of entries) {
-      const name = String(key);
       const entry = { data, position: positionOf(entries, key) };
-      if (name.startsWith('group/')) {
-        if (collections.inActionGroup(name.slice('group/'.length), module.name)) groups.set(name, entry);
-      } else if (namesModule(name, task, module)) own = [entry];
+      const group = /^group\/(.*)/.exec(String(key))?.[1];
+      if (group && names.some((name) => collections.inActionGroup(group, name))) groups.set(key, entry);
+      else if (!group && isNamedBy(String(key))) own = [entry];
     }
   }
-  return [...groups.values(), ...own];
-}
-
-function namesModule(name: string, task: Task, module: Module): boolean {
-  const candidates = [nativeName(name) ?? name, ...task.inherited.collections.map((prefix) => `${prefix}.${name}`)];
-  return candidates.some((full) => [module.name, task.action, nativeName(task.action)].includes(full));
+  return new Map([...groups.values(), ...own].flatMap((entry) => [...renderMapping(entry, templar, 'module_defaults')]));
 }
 
 export interface RenderedArguments {
@@ -73,7 +69,7 @@ export interface RenderedArguments {
 
 export function renderArguments(task: Task, module: Module, templar: Templar, collections: Collections): RenderedArguments {
   const { named, computed } = writtenArguments(task, module);
-  const given: Dict = new Map();
+  const given = renderDefaults(task, [module.name, nativeName(task.action) ?? task.action], templar, collections);
   const names = parameterNames(module);
   const layOver = (values: Dict): void => {
     // A stronger source replaces a parameter under whichever of its names the weaker one used.
@@ -81,7 +77,6 @@ export function renderArguments(task: Task, module: Module, templar: Templar, co
     for (const key of [...given.keys()]) if (replaced.has(names.get(String(key)) ?? key)) given.delete(key);
     for (const [key, value] of values) given.set(key, value);
   };
-  for (const source of defaultsFor(task, module, templar, collections)) layOver(renderMapping(source, templar, 'module_defaults'));
   for (const source of computed) layOver(renderMapping(source, templar, "A task's arguments"));
   const own: Dict = new Map();
   for (const [key, data] of named) {

@@ -1,5 +1,8 @@
 import { UserError } from '../errors.ts';
 import type { Change, Diff, Host } from '../host/contract.ts';
+import type { Change, Host } from '../host/contract.ts';
+import type { Inventory } from '../inventory/contract.ts';
+import type { UserFiles } from '../vars/files.ts';
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import type { DataMap } from '../values/data.ts';
 import type { PlainObject } from '../values/plain.ts';
@@ -78,6 +81,10 @@ export interface ModuleContext {
   /** The task's variables, and its search path for the user's files. */
   readonly templar: Templar;
   readonly templates: TemplateEnvironment;
+  readonly files: UserFiles;
+  readonly inventory: Pick<Inventory, 'hasHost' | 'groupNames' | 'layers'>;
+  /** The task's rendered `module_defaults` for another module, which this one stands in for. */
+  defaultsFor(module: string): Dict;
   /** The arguments as written, before rendering. */
   readonly writtenArguments: DataMap;
   /** The rendered arguments before checking and conversion, with those that `parameters` does not declare. */

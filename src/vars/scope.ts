@@ -13,10 +13,10 @@ export interface ScopeParts {
   readonly mergeMappings: boolean;
 }
 
-function merged(weaker: Data, stronger: Data): Data {
+export function mergeData(weaker: Data, stronger: Data): Data {
   if (!(weaker instanceof Map && stronger instanceof Map)) return stronger;
   const result: DataMap = new Map(weaker);
-  for (const [key, value] of stronger) result.set(key, merged(result.get(key) ?? null, value));
+  for (const [key, value] of stronger) result.set(key, mergeData(result.get(key) ?? null, value));
   return result;
 }
 
@@ -51,7 +51,7 @@ export class VariableScope implements VariableSource {
         if (!(mergeMappings && data instanceof Map)) return data;
         return this.definitions(name)
           .map(({ values }) => values.get(name) ?? null)
-          .reduceRight(merged);
+          .reduceRight(mergeData);
       }
     }
     return undefined;

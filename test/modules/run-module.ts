@@ -27,6 +27,7 @@ export async function runModule(host, name, args = {}, overrides = {}) {
     playbookFolder: process.cwd(),
     warn: (message) => warnings.push(message),
     progress() {},
+    defaultsFor: () => new Map(),
     prompt: async () => undefined,
     ...overrides,
   };

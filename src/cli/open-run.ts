@@ -1,0 +1,91 @@
+import { dirname, resolve } from 'node:path';
+import { chooseAnsibleVersion } from '../engine/ansible-version.ts';
+import type { Listener } from '../engine/events.ts';
+import { Run, type RunSetup } from '../engine/run.ts';
+import type { Secrets } from '../engine/secrets.ts';
+import { UserError } from '../errors.ts';
+import type { Settings } from '../playbook/settings.ts';
+import { expandPath } from '../playbook/settings-file.ts';
+import { formatWarning } from '../report/problems.ts';
+import { standardScreen } from '../report/screen.ts';
+import { loadExtraVariables } from '../vars/extra-vars.ts';
+import { readPasswordFile } from '../vars/vault-passwords.ts';
+import { openProject } from './open-project.ts';
+import type { PlayFlags } from './run-options.ts';
+import { ask, terminalOperator } from './terminal.ts';
+
+function tagsOf(flags: readonly string[] | undefined, configured: readonly string[]): string[] {
+  return [...configured, ...(flags ?? []).flatMap((list) => list.split(','))].map((tag) => tag.trim());
+}
+
+function withFlags(settings: Settings, flags: PlayFlags): Settings {
+  const keyFile = flags.privateKey ?? flags.keyFile;
+  const given: Partial<Settings> = {
+    forks: flags.forks,
+    verbosity: flags.verbose,
+    transport: flags.connection,
+    remoteUser: flags.user,
+    privateKeyFile: keyFile && resolve(expandPath(keyFile)),
+    timeout: flags.timeout,
+    askPass: flags.askPass,
+    connectionPasswordFile: flags.connectionPasswordFile ?? flags.connPassFile,
+    sshCommonArgs: flags.sshCommonArgs,
+    sshExtraArgs: flags.sshExtraArgs,
+    become: flags.become,
+    becomeMethod: flags.becomeMethod,
+    becomeUser: flags.becomeUser,
+    becomeAskPass: flags.askBecomePass,
+    becomePasswordFile: flags.becomePasswordFile ?? flags.becomePassFile,
+    diffAlways: flags.diff,
+    forceHandlers: flags.forceHandlers,
+    tagsRun: tagsOf(flags.tags, settings.tagsRun),
+    tagsSkip: tagsOf(flags.skipTags, settings.tagsSkip),
+    library: [...(flags.modulePath ?? []).flatMap((list) => list.split(':')).map((path) => resolve(expandPath(path))), ...settings.library],
+  };
+  return { ...settings, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
+}
+
+async function password(asks: boolean, file: string | undefined, question: string): Promise<string | undefined> {
+  if (asks) return ask(question, { echo: false });
+  return file === undefined ? undefined : readPasswordFile(file);
+}
+
+export interface RunWiring extends Pick<RunSetup, 'stop' | 'abort' | 'followsOutput'> {
+  readonly secrets: Secrets;
+  /** The first playbook, whose folder holds `collections/` and `meta/runtime.yml`. */
+  readonly playbook: string | undefined;
+  listener(settings: Settings): Listener;
+}
+
+/** Reads settings, inventory, passwords and extra variables as the flags say. Nothing connects yet. */
+export async function openRun(flags: PlayFlags, { playbook = 'playbook', listener, ...wiring }: RunWiring): Promise<Run> {
+  const { secrets } = wiring;
+  const operator = terminalOperator();
+  if (flags.step && !operator) throw new UserError('--step needs a terminal to ask on.');
+  const project = await openProject(flags, {
+    warn: (message, position) => standardScreen(secrets).printError(formatWarning({ message, position }), 'purple'),
+    markSecret: (text) => secrets.add(text),
+    askSecret: (question) => ask(question, { echo: false }),
+  });
+  const settings = withFlags(project.settings, flags);
+  const connectionPassword = await password(settings.askPass, settings.connectionPasswordFile, 'SSH password: ');
+  const question = `BECOME password${settings.askPass ? '[defaults to SSH password]' : ''}: `;
+  const typed = await password(settings.becomeAskPass, settings.becomePasswordFile, question);
+  const becomePassword = typed === '' ? connectionPassword : (typed ?? settings.becomePassword);
+  const run = new Run({
+    ...project,
+    ...wiring,
+    settings: { ...settings, becomePassword },
+    collections: project.collections(dirname(resolve(playbook))),
+    extraVariables: loadExtraVariables(flags.extraVars ?? [], project.files),
+    ansibleVersion: chooseAnsibleVersion(flags.ansibleVersion, playbook, project.files),
+    checkMode: flags.check ?? false,
+    connectionPassword,
+    startAtTask: flags.startAtTask,
+    step: flags.step,
+    operator,
+    listener: listener(settings),
+  });
+  if (flags.flushCache) for (const host of [...run.inventory.match('all'), 'localhost']) run.stateOf(host).clearFacts();
+  return run;
+}

@@ -1,0 +1,35 @@
+import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
+import pLimit from 'p-limit';
+import type { Operator } from '../engine/run.ts';
+import { UserError } from '../errors.ts';
+
+const oneAtATime = pLimit(1);
+
+/** Asks on standard error and reads one line, also from a pipe. */
+export const ask: Operator['ask'] = (question, { echo, signal }) =>
+  oneAtATime(async () => {
+    const silence = new Writable({ write: (_chunk, _encoding, done) => done() });
+    const lines = createInterface({ input: process.stdin, output: echo ? process.stderr : silence, terminal: process.stdin.isTTY });
+    // While a line is read, the terminal sends no signal for Ctrl-C.
+    const ended = new Promise<never>((_, reject) => {
+      lines.once('SIGINT', () => {
+        lines.close();
+        process.kill(process.pid, 'SIGINT');
+      });
+      lines.once('close', () => setImmediate(() => reject(new UserError(`No answer was given to: ${question.trim()}`))));
+    });
+    ended.catch(() => {});
+    if (!echo) process.stderr.write(question);
+    try {
+      return await Promise.race([lines.question(echo ? question : '', { signal }), ended]);
+    } finally {
+      lines.close();
+      if (!echo) process.stderr.write('\n');
+    }
+  });
+
+/** There is an operator only where someone can type. */
+export function terminalOperator(): Operator | undefined {
+  return process.stdin.isTTY ? { ask } : undefined;
+}

@@ -1,0 +1,33 @@
+import { entriesOf, writtenAt } from '../../playbook/keywords.ts';
+import type { Written } from '../../playbook/model.ts';
+import { TemplateText, writtenText } from '../../values/data.ts';
+import { Exact } from '../../values/plain.ts';
+import { defineModule, type ModuleContext } from '../contract.ts';
+
+function conditionsOf({ writtenArguments, givenArguments, templar }: ModuleContext): Written[] {
+  const written = writtenAt(writtenArguments, 'that') ?? { data: givenArguments.get('that') ?? null, position: undefined };
+  const { data } = written;
+  // A lone variable may hold the list of conditions.
+  const held = data instanceof TemplateText && /^\{\{[\s\w.]+\}\}$/.test(data.source) ? templar.render(data) : undefined;
+  return entriesOf(Array.isArray(held) ? { ...written, data: held } : written);
+}
+
+export default defineModule({
+  name: 'ansible.builtin.assert',
+  summary: 'Fail unless conditions hold',
+  parameters: {
+    that: { type: 'raw', required: true, description: 'A condition or a list of them, written as for `when`.' },
+    fail_msg: { type: 'raw', aliases: ['msg'], description: 'The message when one does not hold.' },
+    success_msg: { type: 'raw', description: 'The message when all hold.' },
+    quiet: { type: 'bool', default: false, description: 'Do not show the message of a success.' },
+  },
+  returns: { assertion: 'The condition that did not hold.', evaluated_to: 'What it gave.' },
+  unrendered: ['that'],
+  controllerOnly: true,
+  plan(args, context) {
+    const unmet = conditionsOf(context).find(({ data, position }) => !context.templar.condition(data, position));
+    if (!unmet) return { result: { msg: new Exact(args.success_msg ?? 'All assertions passed') }, shown: !args.quiet };
+    const msg = new Exact(args.fail_msg ?? 'Assertion failed');
+    return { result: { failed: true, evaluated_to: false, assertion: writtenText(unmet.data) ?? false, msg }, shown: !args.quiet };
+  },
+});

@@ -1,0 +1,52 @@
+import { hostPatterns, playHosts, playName } from '../engine/play-options.ts';
+import type { Run } from '../engine/run.ts';
+import { TaskSelector } from '../engine/selection.ts';
+import { taskName } from '../engine/task.ts';
+import type { Play, Playbook, Step, Task } from '../playbook/model.ts';
+import { repr } from '../values/python.ts';
+
+export interface Listing {
+  readonly listHosts?: boolean;
+  readonly listTasks?: boolean;
+  readonly listTags?: boolean;
+}
+
+/** As in Ansible, what runs only after a failure is not listed, and neither is `always`. */
+function listed(steps: readonly Step[]): Task[] {
+  return steps.flatMap((step) => {
+    if (step.kind === 'task') return [step];
+    return listed(step.kind === 'role' ? [...step.dependencies, ...step.tasks] : step.tasks);
+  });
+}
+
+function tagList(tags: Iterable<string>): string {
+  return `[${[...new Set(tags)].sort().join(', ')}]`;
+}
+
+function playLines(run: Run, play: Play, number: number, listing: Listing): string[] {
+  const patterns = hostPatterns(run, play);
+  const { tags } = play.inherited;
+  const lines = ['', `  play #${number} (${patterns.join(',')}): ${playName(run, play)}\tTAGS: [${[...new Set(tags)].join(',')}]`];
+  if (listing.listHosts) {
+    const hosts = playHosts(run, play);
+    lines.push(`    pattern: ${repr(patterns)}`, `    hosts (${hosts.length}):`, ...hosts.map((host) => `      ${host}`));
+  }
+  const selector = new TaskSelector(run);
+  const tasks = listed(play.sections.flat()).filter((task) => selector.hasTags(task));
+  const nameOf = (task: Task): string => (task.written.get('name') ? taskName(task) : task.action);
+  if (listing.listTasks) lines.push('    tasks:', ...tasks.map((task) => `      ${nameOf(task)}\tTAGS: ${tagList(task.inherited.tags)}`));
+  if (listing.listTags) lines.push(`      TASK TAGS: ${tagList(tasks.flatMap((task) => task.inherited.tags))}`);
+  return lines;
+}
+
+/** What `--list-hosts`, `--list-tasks`, `--list-tags` and, with none of them, `--syntax-check` print. */
+export function formatListing(run: Run, playbooks: readonly Playbook[], listing: Listing): string {
+  const listsPlays = listing.listHosts || listing.listTasks || listing.listTags;
+  return playbooks
+    .flatMap(({ name, plays }) => [
+      '',
+      `playbook: ${name}`,
+      ...(listsPlays ? plays.flatMap((play, index) => playLines(run, play, index + 1, listing)) : []),
+    ])
+    .join('\n');
+}

@@ -1,0 +1,41 @@
+import { readFileSync } from 'node:fs';
+import type { Position } from '../errors.ts';
+
+const LINES_BEFORE = 2;
+const MAX_EXCERPT_WIDTH = 160;
+
+export interface Located {
+  readonly message: string;
+  readonly position?: Position | undefined;
+  readonly hint?: string | undefined;
+}
+
+export function placeOf({ file, line, column }: Position): string {
+  return `${file}:${line}:${column}`;
+}
+
+/** The lines up to the place, with a mark under it. A vault file shows none, and neither does a flag. */
+function excerpt({ file, line, column }: Position): string[] {
+  let text: string;
+  try {
+    text = new TextDecoder().decode(readFileSync(file));
+  } catch {
+    return [];
+  }
+  if (text.startsWith('$ANSIBLE_VAULT')) return [];
+  const first = Math.max(1, line - LINES_BEFORE);
+  const width = String(line).length;
+  const lines = text.split(/\r?\n/).slice(first - 1, line);
+  const numbered = lines.map((content, index) => `${String(first + index).padStart(width)} | ${content.slice(0, MAX_EXCERPT_WIDTH)}`);
+  return column > MAX_EXCERPT_WIDTH ? numbered : [...numbered, `${' '.repeat(width)} | ${' '.repeat(Math.max(0, column - 1))}^`];
+}
+
+/** An error with its place, an excerpt and what to do. */
+export function formatProblem({ message, position, hint }: Located): string {
+  const place = position ? [`  at ${placeOf(position)}`, ...excerpt(position).map((line) => `  ${line}`)] : [];
+  return [`[ERROR]: ${message}`, ...place, ...(hint ? [`  ${hint}`] : [])].join('\n');
+}
+
+export function formatWarning({ message, position }: Located): string {
+  return `[WARNING]: ${message}${position ? ` (${placeOf(position)})` : ''}`;
+}
