@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { EXIT } from '../engine/plays.ts';
+import { EXIT } from '../engine/exit-codes.ts';
 import { UserError } from '../errors.ts';
 
 /** How long aborted tasks get to end their commands on the hosts. */

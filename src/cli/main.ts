@@ -1,5 +1,17 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { EXIT } from '../engine/exit-codes.ts';
+import { registerRun } from './commands/run.ts';
 
-const program = new Command('deployctl').description('Play Ansible content over SSH, with no Python on the hosts.');
+// A reader that leaves early, as `head` does, must not end a run halfway.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+const program = new Command('deployctl')
+  .description('Play Ansible content over SSH, with no Python on the hosts.')
+  .version(manifest.version, '--version')
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.ok : EXIT.usage));
+
+registerRun(program);
+
 await program.parseAsync();

@@ -9,6 +9,7 @@ import { expandPath } from '../playbook/settings-file.ts';
 import { formatWarning } from '../report/problems.ts';
 import { standardScreen } from '../report/screen.ts';
 import { loadExtraVariables } from '../vars/extra-vars.ts';
+import { Vault } from '../vars/vault.ts';
 import { readPasswordFile } from '../vars/vault-passwords.ts';
 import { openProject } from './open-project.ts';
 import type { PlayFlags } from './run-options.ts';
@@ -47,7 +48,7 @@ function withFlags(settings: Settings, flags: PlayFlags): Settings {
 
 async function password(asks: boolean, file: string | undefined, question: string): Promise<string | undefined> {
   if (asks) return ask(question, { echo: false });
-  return file === undefined ? undefined : readPasswordFile(file);
+  return file === undefined ? undefined : (await readPasswordFile(resolve(file), '', new Vault([]))).toString();
 }
 
 export interface RunWiring extends Pick<RunSetup, 'stop' | 'abort' | 'followsOutput'> {

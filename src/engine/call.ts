@@ -151,19 +151,23 @@ export class Call {
       playbookFolder: batch.play.folder,
       async: this.module.supportsAsync ? this.asyncSettings() : undefined,
       signal,
+      reachedVariable: (name) => this.reachedVariables().templar.variable(name),
       warn: (message) => run.warn(this.noLog ? 'A warning was hidden by no_log.' : message, task.position),
       progress,
       prompt: async (question, { echo }) => operator?.ask(question, { echo, signal }),
     };
   }
 
+  private reachedVariables(): Variables {
+    const { batch, task } = this.assignment;
+    return this.delegate ? taskVariables(batch, task.inherited, this.delegate).with(this.loopVariables) : this.variables;
+  }
+
   private reach(signal: AbortSignal | undefined, progress: (message: string) => void): Host {
     const { batch, task, host } = this.assignment;
     const { run } = batch;
-    const { delegate } = this;
-    const variables = delegate ? taskVariables(batch, task.inherited, delegate).with(this.loopVariables) : this.variables;
     try {
-      const settings = new ConnectionSettings(run, delegate ?? host, variables, this.keywords);
+      const settings = new ConnectionSettings(run, this.delegate ?? host, this.reachedVariables(), this.keywords);
       const target = settings.target(batch.play.folder);
       return createHost({
         connection: run.connections.get(target),

@@ -2,15 +2,13 @@ import pLimit from 'p-limit';
 import { UserError } from '../errors.ts';
 import type { Play, Playbook } from '../playbook/model.ts';
 import { Batch } from './batch.ts';
+import { EXIT } from './exit-codes.ts';
 import { Flow } from './flow.ts';
 import { playHosts, playOptions, serialBatches } from './play-options.ts';
 import { withPrompts } from './prompts.ts';
 import type { Run } from './run.ts';
 import { TaskSelector } from './selection.ts';
 import { allEnded } from './task.ts';
-
-/** Ansible's exit codes. */
-export const EXIT = { ok: 0, error: 1, failed: 2, unreachable: 4, unparsable: 4, interrupted: 99 } as const;
 
 async function runBatch(batch: Batch, selector: TaskSelector): Promise<void> {
   const flow = new Flow(batch, selector);

@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import { perform } from '../perform.ts';
+import type { RunFlags } from '../run.ts';
+import { addPlayOptions } from '../run-options.ts';
+
+const EXAMPLES = `
+Examples:
+  deployctl run site.yml -i inventory
+  deployctl run site.yml -i inventory -l node2 -t kube_vip --check --diff
+  deployctl run cluster.yml -i hosts.ini -u ops -b -e @site-vars.yml`;
+
+export function registerRun(program: Command): void {
+  const command = program
+    .command('run')
+    .summary('play playbooks')
+    .description('Play playbooks, with the flags, exit codes and recap of ansible-playbook.')
+    .argument('<playbook...>', "files, or names in a collection such as 'deployctl.cluster.site'")
+    .option('-C, --check', 'change nothing, and say what would change')
+    .option('-D, --diff', 'show the differences that changes make')
+    .option('--step', 'ask before each task')
+    .option('--syntax-check', 'load the playbooks and stop')
+    .option('--list-hosts', "list each play's hosts and stop")
+    .option('--list-tasks', "list each play's tasks and stop")
+    .option('--list-tags', "list each play's tags and stop");
+  addPlayOptions(command)
+    .addHelpText('after', EXAMPLES)
+    .action((names: string[], flags: RunFlags) =>
+      perform(async (secrets) => (await import('../run.ts')).runCommand(names, flags, secrets)),
+    );
+}

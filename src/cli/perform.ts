@@ -1,0 +1,26 @@
+import { exitCodeFor } from '../engine/exit-codes.ts';
+import { Secrets } from '../engine/secrets.ts';
+import { Findings, messageOf, UserError } from '../errors.ts';
+import { formatProblem } from '../report/problems.ts';
+import { standardScreen } from '../report/screen.ts';
+
+function describe(error: unknown): string {
+  if (error instanceof Findings) return error.findings.map(formatProblem).join('\n\n');
+  if (error instanceof UserError) return formatProblem(error);
+  // Errors of the operating system have a code; anything else is ours.
+  if (error instanceof Error && 'code' in error) return formatProblem({ message: error.message });
+  const trace = process.env.DEPLOYCTL_DEBUG && error instanceof Error ? error.stack : undefined;
+  const hint = trace ?? 'This is a defect in deployctl. Please report it; DEPLOYCTL_DEBUG=1 shows where it arose.';
+  return formatProblem({ message: messageOf(error), hint });
+}
+
+/** Runs a command, which gives its exit code or throws. What it adds to `secrets` is masked in its error. */
+export async function perform(command: (secrets: Secrets) => Promise<number | undefined>): Promise<void> {
+  const secrets = new Secrets();
+  try {
+    process.exitCode = (await command(secrets)) ?? 0;
+  } catch (error) {
+    standardScreen(secrets).printError(describe(error), 'red');
+    process.exitCode = exitCodeFor(error);
+  }
+}
