@@ -41,7 +41,10 @@ function withFlags(settings: Settings, flags: PlayFlags): Settings {
     forceHandlers: flags.forceHandlers,
     tagsRun: tagsOf(flags.tags, settings.tagsRun),
     tagsSkip: tagsOf(flags.skipTags, settings.tagsSkip),
-    library: [...(flags.modulePath ?? []).flatMap((list) => list.split(':')).map((path) => resolve(expandPath(path))), ...settings.library],
+    library: [
+      ...(flags.modulePath ?? []).flatMap((list) => list.split(':')).map((path) => resolve(expandPath(path))),
+      ...settings.library,
+    ],
   };
   return { ...settings, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
 }
@@ -59,7 +62,10 @@ export interface RunWiring extends Pick<RunSetup, 'stop' | 'abort' | 'followsOut
 }
 
 /** Reads settings, inventory, passwords and extra variables as the flags say. Nothing connects yet. */
-export async function openRun(flags: PlayFlags, { playbook = 'playbook', listener, ...wiring }: RunWiring): Promise<Run> {
+export async function openRun(
+  flags: PlayFlags,
+  { playbook = 'playbook', listener, ...wiring }: RunWiring,
+): Promise<Run> {
   const { secrets } = wiring;
   const operator = terminalOperator();
   if (flags.step && !operator) throw new UserError('--step needs a terminal to ask on.');

@@ -10,14 +10,20 @@ const oneAtATime = pLimit(1);
 export const ask: Operator['ask'] = (question, { echo, signal }) =>
   oneAtATime(async () => {
     const silence = new Writable({ write: (_chunk, _encoding, done) => done() });
-    const lines = createInterface({ input: process.stdin, output: echo ? process.stderr : silence, terminal: process.stdin.isTTY });
+    const lines = createInterface({
+      input: process.stdin,
+      output: echo ? process.stderr : silence,
+      terminal: process.stdin.isTTY,
+    });
     // While a line is read, the terminal sends no signal for Ctrl-C.
     const ended = new Promise<never>((_, reject) => {
       lines.once('SIGINT', () => {
         lines.close();
         process.kill(process.pid, 'SIGINT');
       });
-      lines.once('close', () => setImmediate(() => reject(new UserError(`No answer was given to: ${question.trim()}`))));
+      lines.once('close', () =>
+        setImmediate(() => reject(new UserError(`No answer was given to: ${question.trim()}`))),
+      );
     });
     ended.catch(() => {});
     if (!echo) process.stderr.write(question);

@@ -34,7 +34,14 @@ function meets(version: string, clause: string): boolean | undefined {
   const order = partsOf(version).reduce((sign, part, index) => sign || Math.sign(part - (limit[index] ?? 0)), 0);
   const sharesSeries = `${version}.`.startsWith(bound.replace(/[^.]*$/, ''));
   const isEqual = bound.endsWith('*') ? sharesSeries : order === 0;
-  const outcomes = { '==': isEqual, '!=': !isEqual, '<': order < 0, '<=': order <= 0, '>': order > 0, '>=': order >= 0 };
+  const outcomes = {
+    '==': isEqual,
+    '!=': !isEqual,
+    '<': order < 0,
+    '<=': order <= 0,
+    '>': order > 0,
+    '>=': order >= 0,
+  };
   return operator === '~=' ? order >= 0 && sharesSeries : outcomes[operator as keyof typeof outcomes];
 }
 
@@ -47,7 +54,8 @@ function* candidates(): Generator<string> {
 
 function checkedFlag(flag: string): string {
   const [major, minor, revision] = partsOf(flag);
-  if (/^2\.\d+(\.\d+)?$/.test(flag) && minor >= FIRST_MINOR && minor <= REFERENCE_MINOR) return `${major}.${minor}.${revision}`;
+  if (/^2\.\d+(\.\d+)?$/.test(flag) && minor >= FIRST_MINOR && minor <= REFERENCE_MINOR)
+    return `${major}.${minor}.${revision}`;
   throw new UserError(`--ansible-version '${flag}' is not a version of ansible-core that deployctl follows.`, {
     hint: `Give one from 2.${FIRST_MINOR} to 2.${REFERENCE_MINOR}, such as 2.${LAST_CLASSIC_MINOR}.`,
   });

@@ -47,7 +47,12 @@ export class Batch {
 
   /** Whether the host runs the next task that is meant for it. */
   isActive(host: string): boolean {
-    return !(this.halted.has(host) || this.ended.has(host) || this.run.unreachable.has(host) || this.leavingRole.has(host));
+    return !(
+      this.halted.has(host) ||
+      this.ended.has(host) ||
+      this.run.unreachable.has(host) ||
+      this.leavingRole.has(host)
+    );
   }
 
   /** Whether the host counts in `ansible_play_hosts`. One that is being rescued does. */

@@ -69,7 +69,8 @@ export class Call {
         const context = this.context(signal);
         const plan = await (this.prepared ?? this.plan(context));
         const result = await carryOut(plan, context, (change) => changes.push(change));
-        if (!result.has('failed')) result.set('failed', ![undefined, null, 0n, '0'].includes(result.get('rc') as bigint));
+        if (!result.has('failed'))
+          result.set('failed', ![undefined, null, 0n, '0'].includes(result.get('rc') as bigint));
         return outcomeOf(result, { ...details, gains: this.gainsOf(plan, result), shown: plan.shown ?? false });
       });
     } catch (error) {
@@ -160,7 +161,9 @@ export class Call {
 
   private reachedVariables(): Variables {
     const { batch, task } = this.assignment;
-    return this.delegate ? taskVariables(batch, task.inherited, this.delegate).with(this.loopVariables) : this.variables;
+    return this.delegate
+      ? taskVariables(batch, task.inherited, this.delegate).with(this.loopVariables)
+      : this.variables;
   }
 
   private reach(signal: AbortSignal | undefined, progress: (message: string) => void): Host {
@@ -198,5 +201,10 @@ export class Call {
 
 function lastLine(chunk: Buffer): string {
   // The last piece may be half a line, and half a secret would not be masked.
-  return chunk.toString().split(/[\r\n]+/).at(-2) ?? '';
+  return (
+    chunk
+      .toString()
+      .split(/[\r\n]+/)
+      .at(-2) ?? ''
+  );
 }

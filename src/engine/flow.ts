@@ -70,18 +70,24 @@ export class Flow {
     for (const host of failed) halted.add(host);
   }
 
-  private async role({ use, dependencies, tasks }: RoleSteps, hosts: readonly string[], place: TaskPlace): Promise<void> {
+  private async role(
+    { use, dependencies, tasks }: RoleSteps,
+    hosts: readonly string[],
+    place: TaskPlace,
+  ): Promise<void> {
     const { rolesBegun, rolesFinished, leavingRole } = this.batch;
     await this.steps(dependencies, hosts, place);
     const due = hosts.filter((host) => use.allowsDuplicates || !rolesFinished.get(use.identity)?.has(host));
     await this.steps(tasks, due, place);
     for (const host of due) if (leavingRole.get(host) === use) leavingRole.delete(host);
     // A role whose every task was skipped has not run, and a later use of it still may.
-    for (const host of this.active(due)) if (rolesBegun.get(use.identity)?.has(host)) addTo(rolesFinished, use.identity, host);
+    for (const host of this.active(due))
+      if (rolesBegun.get(use.identity)?.has(host)) addTo(rolesFinished, use.identity, host);
   }
 
   private async task(task: Task, hosts: readonly string[], place: TaskPlace): Promise<void> {
-    if (task.control === 'meta') return runMeta(this.batch, task, hosts, place, (due) => this.flushHandlers(due, place));
+    if (task.control === 'meta')
+      return runMeta(this.batch, task, hosts, place, (due) => this.flushHandlers(due, place));
     const { info, outcomes } = await runTask(this.batch, task, hosts, place);
     if (!task.control) return;
     const loaded: [IncludeGroup, Included][] = [];

@@ -19,7 +19,8 @@ function nameOf(batch: Batch, handler: Task): string | undefined {
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     renderedNames.set(handler, undefined);
-    if (!handler.written.has('listen')) batch.run.warn(`This handler cannot be notified: ${error.message}`, handler.position);
+    if (!handler.written.has('listen'))
+      batch.run.warn(`This handler cannot be notified: ${error.message}`, handler.position);
   }
   return renderedNames.get(handler);
 }
@@ -74,7 +75,8 @@ export function notify(batch: Batch, host: string, notification: string, from: T
   const message = `The requested handler '${notification}' was not found.`;
   const position = from.inherited.keywords.get('notify')?.position;
   const names = batch.contributions.handlers.flatMap((handler) => nameOf(batch, handler) ?? []);
-  if (batch.run.settings.errorOnMissingHandler) throw new UserError(message, { position, hint: didYouMean(notification, names) });
+  if (batch.run.settings.errorOnMissingHandler)
+    throw new UserError(message, { position, hint: didYouMean(notification, names) });
   batch.run.warn(message, position);
 }
 

@@ -64,7 +64,9 @@ export class Item {
     const { named, computed } = argumentsOf(task, { freeForm: isRole ? undefined : 'file' });
     // `apply` holds keywords for the included tasks, which render them for themselves.
     const own = { data: new Map([...named].filter(([key]) => key !== 'apply')), position: task.position };
-    const args: Dict = new Map([...computed, own].flatMap((source) => [...renderMapping(source, templar, task.action)]));
+    const args: Dict = new Map(
+      [...computed, own].flatMap((source) => [...renderMapping(source, templar, task.action)]),
+    );
     checkKeywords(args, isRole ? ROLE_INCLUDE_PARAMETERS : TASKS_INCLUDE_PARAMETERS, task.action);
     const inclusions = [{ args, loopVariables: this.loopVariables, label: undefined }];
     return outcomeOf(dictFromPlain({ changed: false, failed: false }), { inclusions });
@@ -88,7 +90,10 @@ export class Item {
       if (outcome.status === 'unreachable') return outcome;
       if (allHold(task.written, 'until', this.seeing(outcome)) ?? outcome.status !== 'failed') return outcome;
       if (attempt > retries || batch.run.isStopping) {
-        return outcomeOf(outcome.result.set('attempts', BigInt(Math.min(attempt, retries))).set('failed', true), outcome);
+        return outcomeOf(
+          outcome.result.set('attempts', BigInt(Math.min(attempt, retries))).set('failed', true),
+          outcome,
+        );
       }
       batch.run.emit({ type: 'retry', task: info, host, retriesLeft: retries - attempt + 1 });
       await sleep((delay < 0 ? 1 : delay) * 1000, undefined, { signal: batch.run.setup.abort });
@@ -106,7 +111,8 @@ export class Item {
     const { written, position } = this.assignment.task;
     const { result } = outcome;
     const isJudged = written.has('changed_when') || written.has('failed_when');
-    const didNotRun = outcome.status === 'unreachable' || truthy(result.get('skipped') ?? false) || result.has('timedout');
+    const didNotRun =
+      outcome.status === 'unreachable' || truthy(result.get('skipped') ?? false) || result.has('timedout');
     if (!isJudged || didNotRun) return outcome;
     let keyword = 'changed_when';
     try {
@@ -137,7 +143,12 @@ export function skipOf({ task }: Assignment, variables: Variables): Outcome | un
   if (!unmet) return undefined;
   const condition = writtenText(unmet.data) ?? false;
   return outcomeOf(
-    dictFromPlain({ changed: false, skipped: true, skip_reason: 'Conditional result was False', false_condition: condition }),
+    dictFromPlain({
+      changed: false,
+      skipped: true,
+      skip_reason: 'Conditional result was False',
+      false_condition: condition,
+    }),
   );
 }
 

@@ -182,13 +182,19 @@ class LoopRun {
     } catch (error) {
       // The item is not shown in its place: a label often stands there to hide it.
       if (!(error instanceof UserError)) throw error;
-      if (outcome.status !== 'skipped') this.assignment.batch.run.warn(`The loop's label: ${error.message}`, error.position);
+      if (outcome.status !== 'skipped')
+        this.assignment.batch.run.warn(`The loop's label: ${error.message}`, error.position);
       return '?';
     }
   }
 }
 
-export async function runLoop(assignment: Assignment, module: Module | undefined, loop: Loop, variables: Variables): Promise<Outcome> {
+export async function runLoop(
+  assignment: Assignment,
+  module: Module | undefined,
+  loop: Loop,
+  variables: Variables,
+): Promise<Outcome> {
   let rounds: Dict[];
   try {
     rounds = loopVariablesOf(loop, variables, assignment.task.action);

@@ -34,7 +34,11 @@ export function maskEvent(event: RunEvent, secrets: Secrets): RunEvent {
     const { problem } = masked;
     masked.result = secrets.maskValue(masked.result) as Dict;
     masked.changes = masked.changes.map((change) => maskChange(change, mask));
-    masked.problem = problem && { ...problem, message: mask(problem.message), hint: problem.hint && mask(problem.hint) };
+    masked.problem = problem && {
+      ...problem,
+      message: mask(problem.message),
+      hint: problem.hint && mask(problem.hint),
+    };
   }
   return masked;
 }

@@ -50,7 +50,10 @@ const META_ACTIONS: Readonly<Record<string, MetaAction>> = {
     decidedBy: 'first',
     act(batch) {
       // The hosts come back for the next play, not for this one.
-      endFor(batch, batch.hosts.filter((host) => !batch.isInPlay(host)));
+      endFor(
+        batch,
+        batch.hosts.filter((host) => !batch.isInPlay(host)),
+      );
       for (const host of batch.ended) batch.halted.delete(host);
       clearHostErrors(batch);
     },
@@ -79,7 +82,8 @@ const META_ACTIONS: Readonly<Record<string, MetaAction>> = {
 export function metaActionOf(task: Task): MetaAction {
   const name = writtenText(task.arguments.at(-1)?.data)?.trim() ?? '';
   const action = Object.hasOwn(META_ACTIONS, name) ? META_ACTIONS[name] : undefined;
-  if (name === 'end_role' && !task.inherited.role) throw new ParseError("'meta: end_role' can only stand in a role.", task);
+  if (name === 'end_role' && !task.inherited.role)
+    throw new ParseError("'meta: end_role' can only stand in a role.", task);
   if (task.loop) throw new ParseError('A meta task cannot loop.', task);
   if (action) return action;
   const known = Object.keys(META_ACTIONS);
@@ -94,7 +98,8 @@ function holdsFor(assignment: Assignment, { rescuable }: TaskPlace): boolean {
   const { batch, task, info, host } = assignment;
   try {
     const skip = skipOf(assignment, taskVariables(batch, task.inherited, host));
-    if (skip) batch.run.emit({ type: 'task-result', task: info, host, looped: false, forgiven: undefined, ...reportOf(skip) });
+    if (skip)
+      batch.run.emit({ type: 'task-result', task: info, host, looped: false, forgiven: undefined, ...reportOf(skip) });
     return !skip;
   } catch (error) {
     settle(assignment, failureOf(error, task.position), { rescuable, sharedWith: [host] });
@@ -102,7 +107,13 @@ function holdsFor(assignment: Assignment, { rescuable }: TaskPlace): boolean {
   }
 }
 
-export async function runMeta(batch: Batch, task: Task, hosts: readonly string[], place: TaskPlace, flush: Flush): Promise<void> {
+export async function runMeta(
+  batch: Batch,
+  task: Task,
+  hosts: readonly string[],
+  place: TaskPlace,
+  flush: Flush,
+): Promise<void> {
   const action = metaActionOf(task);
   const info = announce(batch, task, hosts, place.inHandler);
   const deciding = action.decidedBy === 'first' ? hosts.slice(0, 1) : hosts;

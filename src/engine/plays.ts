@@ -62,7 +62,7 @@ export async function runPlaybooks(run: Run, playbooks: readonly Playbook[]): Pr
   const exitCode = exitCodeOf(run);
   if (selector.isWaiting && exitCode === EXIT.ok) {
     throw new UserError(`No task matches --start-at-task '${run.setup.startAtTask}'.`, {
-      hint: "See the names with --list-tasks. A task inside include_tasks or include_role cannot be started at.",
+      hint: 'See the names with --list-tasks. A task inside include_tasks or include_role cannot be started at.',
     });
   }
   run.emit({ type: 'run-end', recap: run.recap.sorted(), exitCode, interrupted: run.isStopping });

@@ -55,7 +55,14 @@ export function settle(assignment: Assignment, outcome: Outcome, circumstances: 
   const rescued = status === 'failed' && circumstances.rescuable ? 'rescued' : undefined;
   if (outcome.inclusions.length === 0 || isFailure(status)) {
     const report = outcome.noLog ? censored(outcome) : reportOf(outcome);
-    run.emit({ type: 'task-result', task: info, host, looped: outcome.looped, forgiven: ignored ? 'ignored' : rescued, ...report });
+    run.emit({
+      type: 'task-result',
+      task: info,
+      host,
+      looped: outcome.looped,
+      forgiven: ignored ? 'ignored' : rescued,
+      ...report,
+    });
   }
   const register = writtenText(task.written.get('register'));
   if (register) for (const name of circumstances.sharedWith) run.stateOf(name).setVariable(register, outcome.result);

@@ -49,7 +49,9 @@ export function renderDefaults(task: Task, names: readonly string[], templar: Te
   const groups = new Map<Key, Written>();
   let own: Written[] = [];
   const isNamedBy = (key: string): boolean =>
-    [nativeName(key) ?? key, ...task.inherited.collections.map((prefix) => `${prefix}.${key}`)].some((name) => names.includes(name));
+    [nativeName(key) ?? key, ...task.inherited.collections.map((prefix) => `${prefix}.${key}`)].some((name) =>
+      names.includes(name),
+    );
   for (const written of task.inherited.moduleDefaults) {
     const entries = written.data instanceof Map ? written.data : renderMapping(written, templar, 'module_defaults');
     for (const [key, data] of entries) {
@@ -59,7 +61,9 @@ export function renderDefaults(task: Task, names: readonly string[], templar: Te
       else if (!group && isNamedBy(String(key))) own = [entry];
     }
   }
-  return new Map([...groups.values(), ...own].flatMap((entry) => [...renderMapping(entry, templar, 'module_defaults')]));
+  return new Map(
+    [...groups.values(), ...own].flatMap((entry) => [...renderMapping(entry, templar, 'module_defaults')]),
+  );
 }
 
 export interface RenderedArguments {
@@ -67,7 +71,12 @@ export interface RenderedArguments {
   readonly given: Dict;
 }
 
-export function renderArguments(task: Task, module: Module, templar: Templar, collections: Collections): RenderedArguments {
+export function renderArguments(
+  task: Task,
+  module: Module,
+  templar: Templar,
+  collections: Collections,
+): RenderedArguments {
   const { named, computed } = writtenArguments(task, module);
   const given = renderDefaults(task, [module.name, nativeName(task.action) ?? task.action], templar, collections);
   const names = parameterNames(module);

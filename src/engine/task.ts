@@ -45,23 +45,34 @@ async function perform(assignment: Assignment, known: Module | undefined): Promi
   const { batch, task, host } = assignment;
   const variables = taskVariables(batch, task.inherited, host);
   try {
-    const action = hasComputedAction(task) ? str(variables.templar.render(authored(task.action, task.position))) : undefined;
+    const action = hasComputedAction(task)
+      ? str(variables.templar.render(authored(task.action, task.position)))
+      : undefined;
     const module = action ? await resolveModule(action, { ...batch, task }) : known;
-    return await (task.loop ? runLoop(assignment, module, task.loop, variables) : new Item(assignment, module, variables).run());
+    return await (task.loop
+      ? runLoop(assignment, module, task.loop, variables)
+      : new Item(assignment, module, variables).run());
   } catch (error) {
     return conclude(failureOf(error, task.position), assignment, variables);
   }
 }
 
 /** The keywords that concern all of a task's hosts. Like Ansible, they are rendered for the first. */
-function stepOptions(batch: Batch, task: Task, first: string): { runOnce: boolean; isFatal: boolean; throttle: number } {
+function stepOptions(
+  batch: Batch,
+  task: Task,
+  first: string,
+): { runOnce: boolean; isFatal: boolean; throttle: number } {
   const { run } = batch;
   const keywords = Keywords.inherited(task.inherited, taskVariables(batch, task.inherited, first));
   const isLinear = batch.options.strategy === 'linear';
   const runOnce = keywords.flag('run_once') ?? false;
   const isFatal = keywords.flag('any_errors_fatal') ?? run.settings.anyErrorsFatal;
   if (!isLinear && (runOnce || isFatal)) {
-    run.warn(`${runOnce ? 'run_once' : 'any_errors_fatal'} has no effect under the ${batch.options.strategy} strategy.`, task.position);
+    run.warn(
+      `${runOnce ? 'run_once' : 'any_errors_fatal'} has no effect under the ${batch.options.strategy} strategy.`,
+      task.position,
+    );
   }
   return { runOnce: runOnce && isLinear, isFatal: isFatal && isLinear, throttle: keywords.number('throttle') ?? 0 };
 }
@@ -89,7 +100,8 @@ export async function runTask(
   place: TaskPlace,
 ): Promise<{ readonly info: TaskInfo; readonly outcomes: ReadonlyMap<string, Outcome> }> {
   const { run } = batch;
-  const module = task.control || hasComputedAction(task) ? undefined : await resolveModule(task.action, { ...batch, task });
+  const module =
+    task.control || hasComputedAction(task) ? undefined : await resolveModule(task.action, { ...batch, task });
   const { runOnce, isFatal, throttle } = stepOptions(batch, task, hosts[0] ?? '');
   const isSingle = runOnce || Boolean(module?.oncePerPlay);
   const chosen = isSingle ? hosts.slice(0, 1) : hosts;

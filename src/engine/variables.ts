@@ -29,7 +29,11 @@ export class Variables {
 
   get templar(): Templar {
     const { run, inherited, playbookFolder } = this.at;
-    this.made ??= createTemplar(run.templates, this.scope, inherited ? searchPathOf(inherited, playbookFolder) : [playbookFolder]);
+    this.made ??= createTemplar(
+      run.templates,
+      this.scope,
+      inherited ? searchPathOf(inherited, playbookFolder) : [playbookFolder],
+    );
     return this.made;
   }
 
@@ -99,7 +103,9 @@ function withVariableFiles(at: Viewpoint, play: PlayHeader, structure: Structure
   const { run, host } = at;
   let layers = fixedVariableFiles.get(play.written);
   if (!layers) {
-    const isFinal = host !== undefined && (run.stateOf(host).hasGatheredFacts || at.inherited !== at.batch?.play.gatherFacts.inherited);
+    const isFinal =
+      host !== undefined &&
+      (run.stateOf(host).hasGatheredFacts || at.inherited !== at.batch?.play.gatherFacts.inherited);
     layers = loadVariableFiles(play, run.setup.files, (earlier) => assemble(at, structure, earlier).templar, isFinal);
     if (!hasComputedVariableFiles(play)) fixedVariableFiles.set(play.written, layers);
   }
@@ -109,7 +115,11 @@ function withVariableFiles(at: Viewpoint, play: PlayHeader, structure: Structure
 /** What is known of a play without any host. */
 export function playVariables(run: Run, play: PlayHeader, inherited: Inherited, roles: readonly RoleUse[]): Variables {
   const hostvars = (): Dict => hostvarsOf(run, play.folder);
-  return withVariableFiles({ run, play, inherited, playbookFolder: play.folder, hostvars }, play, structureLayers(inherited, roles));
+  return withVariableFiles(
+    { run, play, inherited, playbookFolder: play.folder, hostvars },
+    play,
+    structureLayers(inherited, roles),
+  );
 }
 
 export function earlyRenderer(run: Run, play: PlayHeader, roles: readonly RoleUse[]): RenderEarly {
@@ -133,5 +143,9 @@ export function taskVariables(batch: Batch, inherited: Inherited, host: string):
     knownStructures.set(inherited, known);
   }
   const hostvars = (): Dict => hostvarsOf(run, play.folder);
-  return withVariableFiles({ run, play, batch, host, inherited, playbookFolder: play.folder, hostvars }, play, known.layers);
+  return withVariableFiles(
+    { run, play, batch, host, inherited, playbookFolder: play.folder, hostvars },
+    play,
+    known.layers,
+  );
 }

@@ -1,12 +1,11 @@
 import { UserError } from '../errors.ts';
 import type { Change, Diff, Host } from '../host/contract.ts';
-import type { Change, Host } from '../host/contract.ts';
 import type { Inventory } from '../inventory/contract.ts';
-import type { UserFiles } from '../vars/files.ts';
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import type { DataMap } from '../values/data.ts';
 import type { PlainObject } from '../values/plain.ts';
 import type { Dict, Value } from '../values/value.ts';
+import type { UserFiles } from '../vars/files.ts';
 
 /** What each of Ansible's parameter types is converted to. A `path` is text; the host expands `~` in it. */
 interface ParameterTypes {

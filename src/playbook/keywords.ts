@@ -5,9 +5,13 @@ import type { Written } from './model.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
-const OVERRIDING_EVERYWHERE = words(`any_errors_fatal become become_exe become_flags become_method become_user check_mode
+const OVERRIDING_EVERYWHERE =
+  words(`any_errors_fatal become become_exe become_flags become_method become_user check_mode
   connection diff ignore_errors ignore_unreachable no_log port remote_user run_once throttle timeout`);
-const EVERYWHERE = [...OVERRIDING_EVERYWHERE, ...words('collections debugger environment module_defaults name tags vars')];
+const EVERYWHERE = [
+  ...OVERRIDING_EVERYWHERE,
+  ...words('collections debugger environment module_defaults name tags vars'),
+];
 const INSIDE_PLAYS = [...EVERYWHERE, 'delegate_facts', 'delegate_to', 'when'];
 
 /** Keywords of which the innermost value wins. */
@@ -16,7 +20,9 @@ export const OVERRIDING_KEYWORDS: ReadonlySet<string> = new Set([
   ...words('delegate_facts delegate_to notify'),
 ]);
 /** Keywords that belong to one task and pass to no other. */
-export const OWN_KEYWORDS: readonly string[] = words('async changed_when delay failed_when poll register retries until');
+export const OWN_KEYWORDS: readonly string[] = words(
+  'async changed_when delay failed_when poll register retries until',
+);
 
 export const PLAY_KEYWORDS: ReadonlySet<string> = new Set([
   ...EVERYWHERE,
@@ -84,5 +90,8 @@ export function mappingAt(mapping: DataMap, keyword: string): DataMap {
 export function listOf(written: Written | undefined, subject: string): Written[] {
   if (!written || written.data === null) return [];
   if (Array.isArray(written.data)) return entriesOf(written);
-  throw new ParseError(`${subject} must be a list.`, { position: written.position, hint: "Start each entry with '- '." });
+  throw new ParseError(`${subject} must be a list.`, {
+    position: written.position,
+    hint: "Start each entry with '- '.",
+  });
 }

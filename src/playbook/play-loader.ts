@@ -101,7 +101,8 @@ class PlaybookLoader {
   private play(start: PlayHeader): Play {
     const { written } = start;
     checkKeywords(written, PLAY_KEYWORDS, 'a play', "A task belongs under a play's 'tasks'.");
-    if (!writtenAt(written, 'hosts')) throw new ParseError("A play needs 'hosts'.", { hint: "Add 'hosts: all' or a pattern." });
+    if (!writtenAt(written, 'hosts'))
+      throw new ParseError("A play needs 'hosts'.", { hint: "Add 'hosts: all' or a pattern." });
     const user = writtenAt(written, 'user');
     const keywords = user ? new Map([['remote_user', user], ...start.inherited.keywords]) : start.inherited.keywords;
     const header = { ...start, inherited: { ...start.inherited, keywords } };

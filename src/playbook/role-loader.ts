@@ -43,7 +43,8 @@ interface RoleRequest {
 function subset(mapping: DataMap, wanted: (key: Key) => boolean): DataMap {
   const part: DataMap = new Map([...mapping].filter(([key]) => wanted(key)));
   const start = positionOf(mapping);
-  if (start) rememberPositions(part, start, new Map([...part.keys()].map((key) => [key, positionOf(mapping, key) ?? start])));
+  if (start)
+    rememberPositions(part, start, new Map([...part.keys()].map((key) => [key, positionOf(mapping, key) ?? start])));
   return part;
 }
 
@@ -71,7 +72,9 @@ export function loadIncludedRole(loading: RoleLoading, task: Task, include: Data
   const name = include.get('name') ?? include.get('role');
   if (typeof name !== 'string') throw new ParseError(`${task.action} needs the role's 'name'.`, task);
   const variables = variablesAt(task.written);
-  const distinction = [variables, ...ROLE_PARTS.map((part) => include.get(`${part}_from`)), true].map(fingerprint).join();
+  const distinction = [variables, ...ROLE_PARTS.map((part) => include.get(`${part}_from`)), true]
+    .map(fingerprint)
+    .join();
   const request = { name, position: task.position, variables, parameters: new Map(), distinction, include };
   return loadRole(loading, request, outer);
 }
@@ -102,12 +105,21 @@ function validationTask(loading: RoleLoading, use: RoleUse, spec: Data, entry: s
 
 function refuseCycle(use: RoleUse, position: Position | undefined): void {
   const chain = lineage(use);
-  const dependents = chain.slice(Math.max(0, chain.findLastIndex(({ included }) => included)), -1);
+  const dependents = chain.slice(
+    Math.max(
+      0,
+      chain.findLastIndex(({ included }) => included),
+    ),
+    -1,
+  );
   if (!dependents.some(({ path }) => path === use.path)) return;
-  throw new ParseError(`Roles depend on each other in a circle: ${[...dependents, use].map(({ name }) => name).join(' > ')}.`, {
-    position,
-    hint: "Remove one of the entries under 'dependencies'.",
-  });
+  throw new ParseError(
+    `Roles depend on each other in a circle: ${[...dependents, use].map(({ name }) => name).join(' > ')}.`,
+    {
+      position,
+      hint: "Remove one of the entries under 'dependencies'.",
+    },
+  );
 }
 
 function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inherited): RoleSteps {
@@ -134,7 +146,11 @@ function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inherited):
     refuseCycle(use, position);
     // A role searches its own collections, not those of the play that uses it.
     const start = { ...outer, role: use, collections: location.collection ? [location.collection] : [] };
-    const inside = inherit(start, subset(metadata, (key) => key === 'collections'), loading.render);
+    const inside = inherit(
+      start,
+      subset(metadata, (key) => key === 'collections'),
+      loading.render,
+    );
     const before = listOf(writtenAt(metadata, 'dependencies'), "'dependencies'").map((entry) => {
       const steps = loadRoleEntry(loading, entry, inside);
       dependencies.push(steps.use);
@@ -143,7 +159,8 @@ function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inherited):
     for (const path of roleFiles(location, 'handlers', entryOf('handlers'))) loading.loadHandlers(path, inside);
     const tasks = roleFiles(location, 'tasks', entryOf('tasks')).flatMap((path) => loading.loadTasks(path, inside));
     const entry = entryOf('tasks') ?? 'main';
-    const spec = parseBoolean(include?.get('rolespec_validate')) !== false && argumentSpecs(files, location, metadata).get(entry);
+    const spec =
+      parseBoolean(include?.get('rolespec_validate')) !== false && argumentSpecs(files, location, metadata).get(entry);
     if (spec) tasks.unshift(validationTask(loading, use, spec, entry, inside));
     return { kind: 'role', use, dependencies: before, tasks };
   } catch (error) {

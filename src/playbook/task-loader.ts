@@ -109,7 +109,10 @@ export class TaskLoader implements RoleLoading {
     const folders = [...new Set([...own, ...inRole, ...files.map(dirname).reverse(), playbookFolder])];
     const path = folders.map((folder) => resolve(folder, name)).find((candidate) => statPath(candidate)?.isFile());
     if (path) return path;
-    throw new UserError(`The task file '${name}' was not found.`, { ...task, hint: `Looked in ${folders.join(', ')}.` });
+    throw new UserError(`The task file '${name}' was not found.`, {
+      ...task,
+      hint: `Looked in ${folders.join(', ')}.`,
+    });
   }
 
   private step(mapping: DataMap, outer: Inherited): Step[] {
@@ -140,7 +143,9 @@ export class TaskLoader implements RoleLoading {
   private importTasks(task: Task): Step[] {
     const path = this.findTaskFile(task, this.importArguments(task, TASKS_INCLUDE_PARAMETERS, 'file'));
     if (task.inherited.files.includes(path) && task.inherited.includeParameters.length === 0) {
-      throw new ParseError(`${path} imports itself.`, { hint: "Use include_tasks with a 'when' that ends the recursion." });
+      throw new ParseError(`${path} imports itself.`, {
+        hint: "Use include_tasks with a 'when' that ends the recursion.",
+      });
     }
     return this.loadTasks(path, task.inherited);
   }

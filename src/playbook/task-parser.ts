@@ -40,7 +40,9 @@ function parseActionKeyword(written: Written): Call {
 function parseCall(mapping: DataMap): Call {
   const candidates = [...mapping.keys()]
     .map(String)
-    .filter((key) => key === 'action' || key === 'local_action' || !(TASK_KEYWORDS.has(key) || key.startsWith('with_')));
+    .filter(
+      (key) => key === 'action' || key === 'local_action' || !(TASK_KEYWORDS.has(key) || key.startsWith('with_')),
+    );
   const [name, second] = candidates;
   if (name === undefined) {
     throw new ParseError('This task names no module.', {
@@ -50,16 +52,21 @@ function parseCall(mapping: DataMap): Call {
   }
   if (second !== undefined) {
     const misspelt = candidates.findLast((key) => didYouMean(key, TASK_KEYWORDS));
-    throw new ParseError(`A task runs one module, but this one has ${candidates.map((key) => `'${key}'`).join(' and ')}.`, {
-      position: positionOf(mapping, misspelt ?? second),
-      hint: (misspelt && didYouMean(misspelt, TASK_KEYWORDS)) ?? "Indent a module's parameters under its name.",
-    });
+    throw new ParseError(
+      `A task runs one module, but this one has ${candidates.map((key) => `'${key}'`).join(' and ')}.`,
+      {
+        position: positionOf(mapping, misspelt ?? second),
+        hint: (misspelt && didYouMean(misspelt, TASK_KEYWORDS)) ?? "Indent a module's parameters under its name.",
+      },
+    );
   }
   const written = { data: mapping.get(name) ?? null, position: positionOf(mapping, name) };
   if (Array.isArray(written.data)) {
     throw new ParseError(`The arguments of '${name}' must be a mapping or text, not a list.`, written);
   }
-  return name === 'action' || name === 'local_action' ? parseActionKeyword(written) : { action: name, arguments: [written] };
+  return name === 'action' || name === 'local_action'
+    ? parseActionKeyword(written)
+    : { action: name, arguments: [written] };
 }
 
 function parseLoop(mapping: DataMap): Loop | undefined {

@@ -26,15 +26,23 @@ function tagList(tags: Iterable<string>): string {
 function playLines(run: Run, play: Play, number: number, listing: Listing): string[] {
   const patterns = hostPatterns(run, play);
   const { tags } = play.inherited;
-  const lines = ['', `  play #${number} (${patterns.join(',')}): ${playName(run, play)}\tTAGS: [${[...new Set(tags)].join(',')}]`];
+  const lines = [
+    '',
+    `  play #${number} (${patterns.join(',')}): ${playName(run, play)}\tTAGS: [${[...new Set(tags)].join(',')}]`,
+  ];
   if (listing.listHosts) {
     const hosts = playHosts(run, play);
-    lines.push(`    pattern: ${repr(patterns)}`, `    hosts (${hosts.length}):`, ...hosts.map((host) => `      ${host}`));
+    lines.push(
+      `    pattern: ${repr(patterns)}`,
+      `    hosts (${hosts.length}):`,
+      ...hosts.map((host) => `      ${host}`),
+    );
   }
   const selector = new TaskSelector(run);
   const tasks = listed(play.sections.flat()).filter((task) => selector.hasTags(task));
   const nameOf = (task: Task): string => (task.written.get('name') ? taskName(task) : task.action);
-  if (listing.listTasks) lines.push('    tasks:', ...tasks.map((task) => `      ${nameOf(task)}\tTAGS: ${tagList(task.inherited.tags)}`));
+  if (listing.listTasks)
+    lines.push('    tasks:', ...tasks.map((task) => `      ${nameOf(task)}\tTAGS: ${tagList(task.inherited.tags)}`));
   if (listing.listTags) lines.push(`      TASK TAGS: ${tagList(tasks.flatMap((task) => task.inherited.tags))}`);
   return lines;
 }

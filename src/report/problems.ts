@@ -26,8 +26,12 @@ function excerpt({ file, line, column }: Position): string[] {
   const first = Math.max(1, line - LINES_BEFORE);
   const width = String(line).length;
   const lines = text.split(/\r?\n/).slice(first - 1, line);
-  const numbered = lines.map((content, index) => `${String(first + index).padStart(width)} | ${content.slice(0, MAX_EXCERPT_WIDTH)}`);
-  return column > MAX_EXCERPT_WIDTH ? numbered : [...numbered, `${' '.repeat(width)} | ${' '.repeat(Math.max(0, column - 1))}^`];
+  const numbered = lines.map(
+    (content, index) => `${String(first + index).padStart(width)} | ${content.slice(0, MAX_EXCERPT_WIDTH)}`,
+  );
+  return column > MAX_EXCERPT_WIDTH
+    ? numbered
+    : [...numbered, `${' '.repeat(width)} | ${' '.repeat(Math.max(0, column - 1))}^`];
 }
 
 /** An error with its place, an excerpt and what to do. */

@@ -57,7 +57,10 @@ export class TextReport {
         break;
       case 'retry':
         this.head(event.task);
-        this.line(`FAILED - RETRYING: [${event.host}]: ${event.task.name} (${event.retriesLeft} retries left).`, 'grey');
+        this.line(
+          `FAILED - RETRYING: [${event.host}]: ${event.task.name} (${event.retriesLeft} retries left).`,
+          'grey',
+        );
         break;
       case 'item-result':
       case 'task-result':
@@ -92,7 +95,8 @@ export class TextReport {
 
   private result(event: EventOf<'item-result' | 'task-result'>): void {
     const { status, task } = event;
-    const isHidden = status === 'ok' ? !this.options.displayOkHosts : status === 'skipped' && !this.options.displaySkippedHosts;
+    const isHidden =
+      status === 'ok' ? !this.options.displayOkHosts : status === 'skipped' && !this.options.displaySkippedHosts;
     if (isHidden) return;
     this.head(task);
     for (const { diff } of event.changes) {
@@ -130,7 +134,12 @@ export class TextReport {
   private dump(event: Report & { readonly task: TaskInfo }): string {
     const result: Dict = new Map(event.result);
     const isDebug = /(^|\.)debug$/.test(event.task.action) && event.shown;
-    const loopKeys = [result.get('ansible_loop_var'), result.get('ansible_index_var'), 'ansible_loop_var', 'ansible_index_var'];
+    const loopKeys = [
+      result.get('ansible_loop_var'),
+      result.get('ansible_index_var'),
+      'ansible_loop_var',
+      'ansible_index_var',
+    ];
     const shownByName = (key: unknown): boolean => key === result.keys().next().value;
     for (const key of ['failed', 'skipped', ...(isDebug ? ['changed', 'ansible_loop', ...loopKeys] : [])]) {
       if (!(isDebug && shownByName(key))) result.delete(key as string);
@@ -142,7 +151,9 @@ export class TextReport {
   private end({ recap, interrupted }: EventOf<'run-end'>): void {
     if (interrupted) this.screen.printError('\nThe run was interrupted.', 'red');
     this.banner('PLAY RECAP');
-    this.screen.print(`${[...recap].map(([host, counts]) => `${recapLine(host, counts, this.screen.paint)}\n`).join('')}`);
+    this.screen.print(
+      `${[...recap].map(([host, counts]) => `${recapLine(host, counts, this.screen.paint)}\n`).join('')}`,
+    );
   }
 }
 

@@ -65,8 +65,10 @@ export class VariableScope implements VariableSource {
   names(): Iterable<string> {
     const { layers, reserved, fallback } = this.parts;
     const names = new Set<string>();
-    for (const group of layers) for (const { values } of group) for (const name of values.keys()) names.add(String(name));
-    for (const name of [...reserved.names(), ...(fallback?.names() ?? []), ...this.local.keys()]) names.add(String(name));
+    for (const group of layers)
+      for (const { values } of group) for (const name of values.keys()) names.add(String(name));
+    for (const name of [...reserved.names(), ...(fallback?.names() ?? []), ...this.local.keys()])
+      names.add(String(name));
     return names;
   }
 }

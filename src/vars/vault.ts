@@ -7,7 +7,7 @@ export interface VaultSecret {
   readonly password: Buffer;
 }
 
-export class VaultError extends UserError {}
+export class VaultError extends ParseError {}
 
 export const DEFAULT_VAULT_ID = 'default';
 

@@ -31,22 +31,30 @@ function optionErrors(name: string, spec: Dict, given: Value): string[] {
   const choices = listAt(spec, 'choices');
   const strays = items.filter((item) => choices.length > 0 && !choices.some((choice) => equal(choice, item)));
   const wrong = strays.filter((item) => matchChoice(item, choices) === undefined);
-  if (wrong.length > 0) return [`value of ${name} must be one of: ${choices.map(str).join(', ')}, got: ${wrong.map(str).join(', ')}`];
+  if (wrong.length > 0)
+    return [`value of ${name} must be one of: ${choices.map(str).join(', ')}, got: ${wrong.map(str).join(', ')}`];
   const options = spec.get('options');
   if (!isDict(options)) return [];
-  return items.filter(isDict).flatMap((item) => specErrors(options, item, spec).map((error) => `${error} found in ${name}`));
+  return items
+    .filter(isDict)
+    .flatMap((item) => specErrors(options, item, spec).map((error) => `${error} found in ${name}`));
 }
 
 function ruleErrors(rules: Dict, given: Dict): string[] {
   const has = (name: Value): boolean => given.has(str(name));
-  const groups = (key: string): Value[][] => (rules.get(key) as Value[] | undefined)?.map((group) => [group].flat()) ?? [];
+  const groups = (key: string): Value[][] =>
+    (rules.get(key) as Value[] | undefined)?.map((group) => [group].flat()) ?? [];
   const named = (group: readonly Value[]): string => group.map(str).join(', ');
-  const conditional = ((rules.get('required_if') ?? []) as Value[][]).flatMap(([name = '', value = null, needed = [], any]) => {
-    const missing = [needed].flat().filter((other) => !has(other));
-    const isMet = truthy(any ?? false) ? missing.length < [needed].flat().length : missing.length === 0;
-    const applies = has(name) && equal(given.get(str(name)) ?? null, value);
-    return applies && !isMet ? [`${str(name)} is ${str(value)} but the following are missing: ${named(missing)}`] : [];
-  });
+  const conditional = ((rules.get('required_if') ?? []) as Value[][]).flatMap(
+    ([name = '', value = null, needed = [], any]) => {
+      const missing = [needed].flat().filter((other) => !has(other));
+      const isMet = truthy(any ?? false) ? missing.length < [needed].flat().length : missing.length === 0;
+      const applies = has(name) && equal(given.get(str(name)) ?? null, value);
+      return applies && !isMet
+        ? [`${str(name)} is ${str(value)} but the following are missing: ${named(missing)}`]
+        : [];
+    },
+  );
   const requiredBy = [...((rules.get('required_by') as Dict | undefined) ?? [])].flatMap(([name, needed]) => {
     const missing = [needed].flat().filter((other) => !has(other));
     return has(name) && missing.length > 0 ? [`missing parameter(s) required by '${name}': ${named(missing)}`] : [];

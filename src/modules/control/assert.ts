@@ -5,10 +5,14 @@ import { Exact } from '../../values/plain.ts';
 import { defineModule, type ModuleContext } from '../contract.ts';
 
 function conditionsOf({ writtenArguments, givenArguments, templar }: ModuleContext): Written[] {
-  const written = writtenAt(writtenArguments, 'that') ?? { data: givenArguments.get('that') ?? null, position: undefined };
+  const written = writtenAt(writtenArguments, 'that') ?? {
+    data: givenArguments.get('that') ?? null,
+    position: undefined,
+  };
   const { data } = written;
   // A lone variable may hold the list of conditions.
-  const held = data instanceof TemplateText && /^\{\{[\s\w.]+\}\}$/.test(data.source) ? templar.render(data) : undefined;
+  const held =
+    data instanceof TemplateText && /^\{\{[\s\w.]+\}\}$/.test(data.source) ? templar.render(data) : undefined;
   return entriesOf(Array.isArray(held) ? { ...written, data: held } : written);
 }
 
@@ -28,6 +32,9 @@ export default defineModule({
     const unmet = conditionsOf(context).find(({ data, position }) => !context.templar.condition(data, position));
     if (!unmet) return { result: { msg: new Exact(args.success_msg ?? 'All assertions passed') }, shown: !args.quiet };
     const msg = new Exact(args.fail_msg ?? 'Assertion failed');
-    return { result: { failed: true, evaluated_to: false, assertion: writtenText(unmet.data) ?? false, msg }, shown: !args.quiet };
+    return {
+      result: { failed: true, evaluated_to: false, assertion: writtenText(unmet.data) ?? false, msg },
+      shown: !args.quiet,
+    };
   },
 });

@@ -26,7 +26,8 @@ export default defineModule({
   unrendered: ['var'],
   controllerOnly: true,
   plan(args, context) {
-    if (args.verbosity > context.verbosity) return { result: { skipped: true, skipped_reason: 'Verbosity threshold not met.' } };
+    if (args.verbosity > context.verbosity)
+      return { result: { skipped: true, skipped_reason: 'Verbosity threshold not met.' } };
     const message = context.givenArguments.has('msg') ? (args.msg ?? null) : 'Hello world!';
     return { result: new Map([args.var === undefined ? ['msg', message] : showVariable(context)]), shown: true };
   },

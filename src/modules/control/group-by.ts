@@ -13,6 +13,9 @@ export default defineModule({
     const [group = '', ...parents] = [args.key, ...args.parents].map((name) => name.replaceAll(' ', '-'));
     const current = ['all', ...inventory.groupNames(hostName)];
     const changed = [group, ...parents].some((name) => !current.includes(name));
-    return { result: { changed, add_group: group, parent_groups: parents }, effects: [{ kind: 'group-by', group, parents }] };
+    return {
+      result: { changed, add_group: group, parent_groups: parents },
+      effects: [{ kind: 'group-by', group, parents }],
+    };
   },
 });

@@ -1,6 +1,13 @@
 import { extname, join } from 'node:path';
 import { UserError } from '../../errors.ts';
-import { type Data, type DataMap, EncryptedText, positionOf, rememberPositions, TemplateText } from '../../values/data.ts';
+import {
+  type Data,
+  type DataMap,
+  EncryptedText,
+  positionOf,
+  rememberPositions,
+  TemplateText,
+} from '../../values/data.ts';
 import { compileRegex } from '../../values/regex.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { statPath, visibleEntries } from '../../vars/files.ts';
@@ -13,17 +20,32 @@ const parameters = {
   name: { type: 'str', description: 'Put the variables in a mapping of this name.' },
   depth: { type: 'int', default: 0, description: 'How many levels of `dir` to read; 0 is all.' },
   files_matching: { type: 'str', description: 'Read only files whose names match this regular expression.' },
-  ignore_files: { type: 'list', elements: 'str', default: [], description: 'Regular expressions for names to leave out.' },
-  extensions: { type: 'list', elements: 'str', default: ['json', 'yaml', 'yml'], description: 'The extensions to read.' },
+  ignore_files: {
+    type: 'list',
+    elements: 'str',
+    default: [],
+    description: 'Regular expressions for names to leave out.',
+  },
+  extensions: {
+    type: 'list',
+    elements: 'str',
+    default: ['json', 'yaml', 'yml'],
+    description: 'The extensions to read.',
+  },
   ignore_unknown_extensions: { type: 'bool', default: false, description: 'Pass over other files instead of failing.' },
-  hash_behaviour: { type: 'str', choices: ['replace', 'merge'], description: 'Whether mappings merge with earlier ones.' },
+  hash_behaviour: {
+    type: 'str',
+    choices: ['replace', 'merge'],
+    description: 'Whether mappings merge with earlier ones.',
+  },
 } as const;
 
 function filesUnder(folder: string, args: Arguments<typeof parameters>, level = 1): string[] {
   const names = visibleEntries(folder);
   const folders = names.filter((name) => statPath(join(folder, name))?.isDirectory());
   const wanted = names.filter((name) => {
-    if (folders.includes(name) || args.ignore_files.some((pattern) => compileRegex(`${pattern}$`).search(name))) return false;
+    if (folders.includes(name) || args.ignore_files.some((pattern) => compileRegex(`${pattern}$`).search(name)))
+      return false;
     if (args.files_matching && !compileRegex(args.files_matching).search(name)) return false;
     if (args.extensions.includes(extname(name).slice(1))) return true;
     if (args.ignore_unknown_extensions) return false;
@@ -32,7 +54,10 @@ function filesUnder(folder: string, args: Arguments<typeof parameters>, level = 
     });
   });
   const deeper = args.depth === 0 || level < args.depth ? folders : [];
-  return [...wanted.map((name) => join(folder, name)), ...deeper.flatMap((name) => filesUnder(join(folder, name), args, level + 1))];
+  return [
+    ...wanted.map((name) => join(folder, name)),
+    ...deeper.flatMap((name) => filesUnder(join(folder, name), args, level + 1)),
+  ];
 }
 
 /** The variables as the task's result shows them: not rendered and not decrypted. */
@@ -71,9 +96,13 @@ export default defineModule({
     const found = templar.requireFile('vars', (args.dir ?? args.file ?? '').trim());
     const paths = args.dir === undefined ? [found] : filesUnder(found, args);
     const merges = args.hash_behaviour === 'merge';
-    const loaded = joined(paths.map((path) => files.loadVariables(path)), merges);
+    const loaded = joined(
+      paths.map((path) => files.loadVariables(path)),
+      merges,
+    );
     const named: DataMap = args.name ? new Map([[args.name, loaded]]) : loaded;
-    const earlier = (): Dict => new Map([...named.keys()].map((name) => [name, templar.variable(String(name)) ?? null]));
+    const earlier = (): Dict =>
+      new Map([...named.keys()].map((name) => [name, templar.variable(String(name)) ?? null]));
     const values = merges ? joined([earlier(), named], true) : named;
     return {
       result: { ansible_included_var_files: paths, ansible_facts: asWritten(values) as Dict },

@@ -12,7 +12,12 @@ export default defineModule({
     prompt: { type: 'str', description: 'The text to show.' },
     echo: { type: 'bool', default: true, description: 'Show what is typed.' },
   },
-  returns: { user_input: 'What was typed.', delta: 'The seconds waited.', start: 'When it began.', stop: 'When it ended.' },
+  returns: {
+    user_input: 'What was typed.',
+    delta: 'The seconds waited.',
+    start: 'When it began.',
+    stop: 'When it ended.',
+  },
   mutuallyExclusive: [['minutes', 'seconds']],
   controllerOnly: true,
   oncePerPlay: true,
@@ -32,6 +37,8 @@ export default defineModule({
     const waited = (Date.now() - began) / 1000;
     const stdout = `Paused for ${seconds === undefined ? `${(waited / 60).toFixed(2)} minutes` : `${waited.toFixed(2)} seconds`}`;
     const stop = DateTime.now(false).toString();
-    return { result: { rc: 0, stdout, stderr: '', start, stop, delta: Math.trunc(waited), echo, user_input: answer ?? '' } };
+    return {
+      result: { rc: 0, stdout, stderr: '', start, stop, delta: Math.trunc(waited), echo, user_input: answer ?? '' },
+    };
   },
 });

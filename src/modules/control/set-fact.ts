@@ -10,7 +10,9 @@ export default defineModule({
   name: 'ansible.builtin.set_fact',
   summary: 'Set variables of the host for the rest of the run',
   notes: ['Every other parameter is a variable to set. Its name may be a template.'],
-  parameters: { cacheable: { type: 'bool', default: false, description: 'Also keep them as facts, in the fact cache.' } },
+  parameters: {
+    cacheable: { type: 'bool', default: false, description: 'Also keep them as facts, in the fact cache.' },
+  },
   returns: { ansible_facts: 'The variables that were set.' },
   openParameters: true,
   controllerOnly: true,

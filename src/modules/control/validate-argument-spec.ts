@@ -41,6 +41,13 @@ export default defineModule({
     const errors = specErrors(options, given);
     const context = { validate_args_context: args.validate_args_context ?? {} };
     if (errors.length === 0) return { result: { ...context, msg: 'The arg spec validation passed' } };
-    return { result: { ...context, failed: true, argument_errors: errors, msg: `Validation of arguments failed:\n${errors.join('\n')}` } };
+    return {
+      result: {
+        ...context,
+        failed: true,
+        argument_errors: errors,
+        msg: `Validation of arguments failed:\n${errors.join('\n')}`,
+      },
+    };
   },
 });
