@@ -1,5 +1,5 @@
 import { createCipheriv, createHmac, pbkdf2Sync, randomBytes, timingSafeEqual } from 'node:crypto';
-import { UserError } from '../errors.ts';
+import { ParseError } from '../errors.ts';
 
 /** A vault password and the id it goes by. */
 export interface VaultSecret {
