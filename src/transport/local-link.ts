@@ -41,7 +41,7 @@ export class LocalLink implements Link {
   }
 }
 
-/** `script` outlives its input, so whichever side ends first hangs up on the channel's own process group. */
+/** `script` outlives its input, so whichever side ends first ends the channel's own process group. */
 function onTerminal(command: string): string {
-  return sh`{ cat; kill -HUP 0; } | { script -qec ${command} /dev/null; kill -HUP 0; }`;
+  return sh`{ cat; kill -KILL 0; } | { script -qec ${command} /dev/null; kill -KILL 0; }`;
 }
