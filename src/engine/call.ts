@@ -138,6 +138,9 @@ export class Call {
       get host() {
         return reach();
       },
+      delegator: this.delegate
+        ? () => new ConnectionSettings(run, hostName, this.variables, this.keywords).target(batch.play.folder)
+        : undefined,
       templar: this.variables.templar,
       templates: run.templates,
       files: run.setup.files,

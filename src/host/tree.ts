@@ -35,21 +35,34 @@ export interface Tree {
 
 /** Lists a directory in the request that this turn's observations share. What is not a directory has no entries. */
 export async function listTree(host: Host, path: string, options: TreeOptions = {}): Promise<Tree> {
+  const listing = treeListing(options.literal ? quote(path) : expandingWord(path), options);
+  const { stdout, stderr } = await host.query(listing.script);
+  return { entries: listing.parse(stdout), complaints: stderr.toString().split('\n').filter(Boolean) };
+}
+
+interface Listing {
+  readonly script: string;
+  parse(stdout: Buffer): TreeEntry[];
+}
+
+/** Shell code that lists the directory that a shell word names, and the reader of what it prints. */
+export function treeListing(word: string, options: TreeOptions): Listing {
   const [boundary, inner] = [newBoundary(), newBoundary()];
   const depth = options.depth === undefined ? '' : `-maxdepth ${options.depth}`;
   const find = `find ${options.follow ? '-L' : ''} . -mindepth 1 ${depth} -path "$_spared" -prune -o`;
   const end = `printf %s ${boundary}`;
   const describeLinks = `for _p; do [ -L "$_p" ] || continue; printf '%s${inner}' "$_p"; readlink "$_p"; printf %s ${inner}
     [ ! -e "$_p" ] || { readlink -f "$_p"; printf %s ${inner}; stat -L -c "$0" "$_p"; }; printf %s ${inner}${inner}; done`;
-  const reply = await host.query(`_p=${options.literal ? quote(path) : expandingWord(path)}
+  const script = `_p=${word}
 [ -d "$_p" ] || exit 0; CDPATH= cd -- "$_p" || exit; ${SET_STAT_FORMAT}; ${SET_STORE}; _spared=./\${_store#"\${PWD%/}"/}
 ${find} -exec stat -c ${namedFormat(inner)} {} +; ${end}
 ${options.sha1 ? `${find} -type f -exec sha1sum {} +;` : ''} ${end}
-${options.links ? `${find} ${options.follow ? '' : '-type l'} -exec sh -c ${quote(describeLinks)} "$_format" {} +;` : ''} ${end}`);
+${options.links ? `${find} ${options.follow ? '' : '-type l'} -exec sh -c ${quote(describeLinks)} "$_format" {} +;` : ''} ${end}`;
+  return { script, parse: (stdout) => parseEntries(new Sections(stdout, boundary), inner) };
+}
 
-  const complaints = reply.stderr.toString().split('\n').filter(Boolean);
-  if (reply.stdout.length === 0) return { entries: [], complaints };
-  const sections = new Sections(reply.stdout, boundary);
+function parseEntries(sections: Sections, inner: string): TreeEntry[] {
+  if (sections.exhausted) return [];
   const found = parseNamedStats(sections.text(), inner);
   const sums = parseChecksums(sections.text());
   const links = parseLinks(sections.text(), inner);
@@ -57,7 +70,7 @@ ${options.links ? `${find} ${options.follow ? '' : '-type l'} -exec sh -c ${quot
     const { target, destination } = links.get(name) ?? {};
     return { name: name.slice('./'.length), facts: { ...facts, sha1: sums.get(name), target }, destination };
   });
-  return { entries: entries.sort((a, b) => (a.name < b.name ? -1 : 1)), complaints };
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 type LinkDetails = Pick<TreeEntry, 'destination'> & { readonly target: string };

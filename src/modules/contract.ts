@@ -2,6 +2,7 @@ import { UserError } from '../errors.ts';
 import type { Change, Diff, Host } from '../host/contract.ts';
 import type { Inventory } from '../inventory/contract.ts';
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
+import type { Target } from '../transport/contract.ts';
 import type { DataMap } from '../values/data.ts';
 import type { PlainObject } from '../values/plain.ts';
 import type { Dict, Value } from '../values/value.ts';
@@ -77,6 +78,8 @@ export interface ModuleContext {
   readonly hostName: string;
   /** The host that the task runs on. Nothing connects until it is used. */
   readonly host: Host;
+  /** Only for a delegated task: how to reach the host that it is for. */
+  delegator?(): Target;
   /** The task's variables, and its search path for the user's files. */
   readonly templar: Templar;
   readonly templates: TemplateEnvironment;

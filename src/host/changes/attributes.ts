@@ -44,18 +44,22 @@ export function attributeSteps({ owner, group, mode, context, flags }: Settings,
   return steps;
 }
 
+/** The id that a name, or an id in digits, stands for on the host. */
+export async function accountId(host: Host, kind: 'user' | 'group', name: string): Promise<number | undefined> {
+  if (/^\d+$/.test(name)) return Number(name);
+  const { stdout } = await host.query(
+    kind === 'user'
+      ? sh`id -u -- ${name}`
+      : sh`{ getent group -- ${name} || while read -r entry; do
+          case $entry in ${name}:*) echo "$entry";; esac; done < /etc/group; } | cut -d: -f3`,
+  );
+  return stdout.length > 0 ? Number(stdout.toString()) : undefined;
+}
+
 /** Two names can share an id, so a name that differs is looked up. That costs a request only when one does differ. */
 async function isSameAccount(host: Host, kind: 'user' | 'group', wanted: string, facts: PathFacts): Promise<boolean> {
   const [id, name] = kind === 'user' ? [facts.uid, facts.owner] : [facts.gid, facts.group];
-  if (/^\d+$/.test(wanted)) return Number(wanted) === id;
-  if (wanted === name) return true;
-  const { stdout } = await host.query(
-    kind === 'user'
-      ? sh`id -u -- ${wanted}`
-      : sh`{ getent group -- ${wanted} || while read -r entry; do
-          case $entry in ${wanted}:*) echo "$entry";; esac; done < /etc/group; } | cut -d: -f3`,
-  );
-  return stdout.toString().trim() === String(id);
+  return wanted === name || (await accountId(host, kind, wanted)) === id;
 }
 
 function contextParts(context: string): string[] {
@@ -130,20 +134,21 @@ export async function planAttributes(
   if (!first) return undefined;
   return pathChange(`set the attributes of ${state.path}`, state.absolutePath, diffOf(first), ({ access }) => [
     recordingScript(access.undo, adjustments.map(recordOf)),
-    ...groupedSteps(adjustments),
+    ...groupedSteps(adjustments.map(({ state, settings }) => [quote(state.absolutePath), settings])),
   ]);
 }
 
-function groupedSteps(adjustments: readonly Adjustment[]): string[] {
-  const groups = new Map<string, { settings: Settings; paths: string[] }>();
-  for (const { state, settings } of adjustments) {
+/** Steps that give each path, which is a shell word, its own settings, with few processes. */
+export function groupedSteps(paths: readonly (readonly [word: string, settings: Settings])[]): string[] {
+  const groups = new Map<string, { settings: Settings; words: string[] }>();
+  for (const [word, settings] of paths) {
     const key = JSON.stringify(settings);
-    const group = groups.get(key) ?? { settings, paths: [] };
-    group.paths.push(state.absolutePath);
+    const group = groups.get(key) ?? { settings, words: [] };
+    group.words.push(word);
     groups.set(key, group);
   }
-  return [...groups.values()].flatMap(({ settings, paths }) =>
-    inGroupsOf(MAX_PATHS_PER_COMMAND, paths).flatMap((some) => attributeSteps(settings, commandLine(some))),
+  return [...groups.values()].flatMap(({ settings, words }) =>
+    inGroupsOf(MAX_PATHS_PER_COMMAND, words).flatMap((some) => attributeSteps(settings, some.join(' '))),
   );
 }
 

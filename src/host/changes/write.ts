@@ -28,6 +28,8 @@ export interface WriteOptions {
   readonly onlyIfUnchanged?: boolean;
   /** For callers that record the step for a rollback in a way of their own. */
   readonly unrecorded?: boolean;
+  /** The content is what was there before, so it is not judged. */
+  readonly restoring?: boolean;
 }
 
 export class StaleObservation extends UserError {}
@@ -53,7 +55,7 @@ export async function planWrite(
 
   const [backupFile] = await Promise.all([
     options.backup && facts ? backupName(host, state) : undefined,
-    refuseBrokenManifest(host, state, content),
+    options.restoring || refuseBrokenManifest(host, state, content),
   ]);
   const write: Write = { ...options, state, content, current, sha1, backupFile };
   const change: FileChange = {
@@ -155,6 +157,7 @@ function replacementSteps(host: Host, write: Write): string[] {
     const record = pathRecord(`write ${path}`, {
       path: absolutePath,
       before,
+      unsafeWrites: write.unsafeWrites || undefined,
       after: { kind: 'file', sha1: write.sha1 },
     });
     const keep = facts && { path: absolutePath, facts, needsOwnCopy: write.unsafeWrites };

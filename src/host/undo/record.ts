@@ -30,6 +30,7 @@ export type PathRecord = {
   readonly after: Snapshot;
   /** Only the mode and the owners changed. */
   readonly inPlace?: boolean;
+  readonly unsafeWrites?: boolean;
 };
 
 export interface UndoRecord {
@@ -72,12 +73,13 @@ export interface Keeping {
  */
 export function recordingScript(undo: UndoOptions | undefined, records: readonly UndoRecord[], keep?: Keeping): string {
   if (!undo || records.length === 0) return ':';
+  lastSequence = Math.max(lastSequence, Date.now() * 1000);
   const first = lastSequence + 1;
   const lines = records.map((record) => quote(JSON.stringify({ sequence: ++lastSequence, ...record })));
   return `${SET_STORE}; _run=${runFolder(undo.run)}; _copy=$_run/${first}.copy
 { ${OPEN_RUN} && {
 ${keep ? keepingScript(keep) : ':'}
-printf '\\n%s' ${lines.join(' ')} && printf '\\t%s\\n' "$_made"; } > "$_run/${first}.record"
+printf '\\n%s' ${lines.join(' ')} && printf '\\t%s\\n' "$_made"; } >> "$_run/${first}.record"
 } 2>/dev/null || printf %s ${quote(UNRECORDED)}`;
 }
 

@@ -23,7 +23,14 @@ export default defineModule({
   async plan({ jid, mode }, context) {
     const job = jobNamed(jid, context);
     const result = await readJob(context.host, job);
-    if (!result) throw new ModuleFailure('could not find job', { ansible_job_id: jid, started: true, finished: true });
+    if (!result)
+      throw new ModuleFailure('could not find job', {
+        ansible_job_id: jid,
+        started: true,
+        finished: true,
+        stdout: '',
+        stderr: '',
+      });
     if (mode === 'status') return { result };
     return {
       changes: [runCommand(`remove the files of job ${jid}`, removalScript(job))],

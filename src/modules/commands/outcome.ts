@@ -1,4 +1,5 @@
 import type { CommandOutput } from '../../host/contract.ts';
+import { commandLine } from '../../transport/quote.ts';
 import { DateTime } from '../../values/datetime.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { strip } from '../../values/text.ts';
@@ -45,7 +46,13 @@ export function commandResult(
 ): PlainObject {
   if (guard) return guardedResult(cmd, guard);
   const [, errno, reason] = NOT_STARTED.exec(output.stderr) ?? [];
-  if (errno) return { ...idleResult(cmd), failed: true, rc: Number(errno), msg: reason };
+  if (errno)
+    return {
+      ...idleResult(typeof cmd === 'string' ? cmd : commandLine(cmd)),
+      failed: true,
+      rc: Number(errno),
+      msg: reason,
+    };
   const trimmed = (text: string): string => (keepEnds ? text : strip(text, '\r\n', 'right'));
   const moment = (seconds: number): string => DateTime.fromTimestamp(seconds, false).strftime('%F %T.%f');
   const failed = output.status !== 0;

@@ -2,7 +2,7 @@ import { linesOf } from '../../host/text.ts';
 import { compileRegex } from '../../values/regex.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { planTextEdit } from './edit-text.ts';
-import { editingParameters, editingReturns, editOptionsOf, MISSING_FILE, withAttributesNote } from './editing.ts';
+import { editingParameters, editingReturns, editMessage, editOptionsOf, MISSING_FILE } from './editing.ts';
 
 const parameters = {
   ...editingParameters,
@@ -80,11 +80,11 @@ export default defineModule({
   returns: { ...editingReturns, backup_file: 'Where the old content is, with `backup`.' },
   plansTogether: true,
   async plan(args, { host }) {
-    const planned = await planTextEdit(host, args.path, (text) => edit(text, args), editOptionsOf(args));
-    const { changes, edited } = planned;
+    const planned = await planTextEdit(host, args.path, (text) => edit(text, args), editOptionsOf(args, true));
+    const { changes } = planned;
     return {
       changes,
-      result: () => ({ msg: withAttributesNote(edited.msg, planned), backup_file: changes[0]?.backupFile }),
+      result: () => ({ msg: editMessage(planned), backup_file: changes[0]?.backupFile }),
     };
   },
 });

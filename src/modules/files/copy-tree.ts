@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'no
 import { join, posix } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { planAttributes } from '../../host/changes/attributes.ts';
+import { checksumOf } from '../../host/changes/content.ts';
 import { makeDirectory } from '../../host/changes/directory.ts';
 import { makeLink } from '../../host/changes/link.ts';
 import { planWrite } from '../../host/changes/write.ts';
@@ -9,10 +10,13 @@ import type { Change, Host, PathState } from '../../host/contract.ts';
 import { listTree, requireWhole } from '../../host/tree.ts';
 import type { ModuleContext, Plan } from '../contract.ts';
 import { type DeliveryArguments, directoryAttributes, observeDestination, optionsFor, type Source } from './deliver.ts';
+import { modeOf } from './file-parameters.ts';
+
+type TreeArguments = DeliveryArguments & { readonly remote_src: boolean };
 
 /** Something to copy, by its path below `dest`. A directory comes before what it holds. */
 export type Item = { readonly name: string } & (
-  | { readonly kind: 'directory'; readonly mode?: number }
+  | { readonly kind: 'directory'; readonly mode?: number; readonly isTop?: boolean }
   | { readonly kind: 'link'; readonly target: string }
   | { readonly kind: 'file'; load(): Source | Promise<Source> }
 );
@@ -57,26 +61,27 @@ export async function hostItems(host: Host, folder: string, name: string, follow
     if (!sha1) throw new UserError(`Could not copy ${hostPath}: it is not a regular file that can be read.`);
     return { kind: 'file', name: itemName, load: () => ({ content: { hostPath, size, sha1 }, mode }) };
   });
-  return [{ kind: 'directory', name, mode: root.facts?.mode }, ...contents];
+  return [{ kind: 'directory', name, mode: root.facts?.mode, isTop: true }, ...contents];
 }
 
+/** As in Ansible, a copy within the host keeps the source's modes, and `mode` is for its top directory alone. */
 async function planDirectory(
   host: Host,
   state: PathState,
   args: DeliveryArguments,
-  mode?: number,
+  item: Item & { kind: 'directory' },
 ): Promise<Change | undefined> {
   const attributes = directoryAttributes(args);
-  if (!state.facts) return makeDirectory(state, { ...attributes, mode: attributes?.mode ?? mode });
+  const asked = item.isTop && args.mode !== 'preserve' ? modeOf(args.mode) : undefined;
+  if (!state.facts) return makeDirectory(state, { ...attributes, mode: asked ?? attributes?.mode ?? item.mode });
   if (state.facts.kind !== 'directory') throw new UserError(`${state.path} is in the way of a directory.`);
-  // As in Ansible, a directory that is there already keeps its mode, and its owners unless the source is on the host.
-  return mode === undefined ? undefined : planAttributes(host, state, { ...attributes, mode: undefined });
+  return item.mode === undefined ? undefined : planAttributes(host, state, { ...attributes, mode: asked });
 }
 
-async function planItem(context: ModuleContext, args: DeliveryArguments, item: Item): Promise<Change | undefined> {
+async function planItem(context: ModuleContext, args: TreeArguments, item: Item): Promise<Change | undefined> {
   const { host } = context;
   if (item.kind === 'directory') {
-    return planDirectory(host, await host.observe(args.dest, { below: item.name, follow: true }), args, item.mode);
+    return planDirectory(host, await host.observe(args.dest, { below: item.name, follow: true }), args, item);
   }
   if (item.kind === 'link') {
     const state = await host.observe(args.dest, { below: item.name });
@@ -85,12 +90,14 @@ async function planItem(context: ModuleContext, args: DeliveryArguments, item: I
   }
   const [source, state] = await Promise.all([item.load(), observeDestination(context, args, item.name)]);
   if (state.facts && !args.force) return undefined;
-  return planWrite(host, state, source.content, optionsFor(args, source));
+  const differs = state.facts?.sha1 !== checksumOf(source.content);
+  const mode = args.remote_src && args.mode !== 'preserve' ? (differs ? 'preserve' : undefined) : args.mode;
+  return planWrite(host, state, source.content, optionsFor({ ...args, mode }, source));
 }
 
 export async function planTreeCopy(
   context: ModuleContext,
-  args: DeliveryArguments,
+  args: TreeArguments,
   src: string,
   items: readonly Item[],
 ): Promise<Plan> {

@@ -1,6 +1,6 @@
 import type { Arguments, Parameters } from '../contract.ts';
-import type { EditOptions } from './edit-text.ts';
-import { codecNamed } from './encoding.ts';
+import type { EditOptions, PlannedEdit } from './edit-text.ts';
+import { codecNamed, withLineFeeds } from './encoding.ts';
 import { writeOptionsOf, writeParameters } from './file-parameters.ts';
 
 /** What `lineinfile`, `blockinfile` and `replace` share. */
@@ -15,13 +15,17 @@ export const editingReturns = { msg: 'What was done.' };
 /** Ansible's `rc` for a file that is not there. */
 export const MISSING_FILE = { rc: 257 };
 
-export function editOptionsOf(args: Arguments<typeof editingParameters>): EditOptions {
-  return { ...writeOptionsOf(args), codec: codecNamed(args.encoding) };
+export function editOptionsOf(args: Arguments<typeof editingParameters>, keepLineEnds = false): EditOptions {
+  const codec = codecNamed(args.encoding);
+  return { ...writeOptionsOf(args), codec: keepLineEnds ? codec : withLineFeeds(codec) };
 }
 
-export function withAttributesNote(
-  message: string,
-  edit: { textChanged: boolean; changes: readonly unknown[] },
-): string {
-  return edit.textChanged || edit.changes.length === 0 ? message : 'ownership, perms or SE linux context changed';
+/** Ansible's `msg` for an edit. */
+export function editMessage({ edited, state, textChanged, changes: [change] }: PlannedEdit<{ msg: string }>): string {
+  const note = 'ownership, perms or SE linux context changed';
+  if (!textChanged) return change ? note : edited.msg;
+  const after = change?.outcome;
+  const before = state.facts ?? { ...after, mode: 0o666 & ~state.umask };
+  const same = !after || (before.mode === after.mode && before.uid === after.uid && before.gid === after.gid);
+  return same ? edited.msg : `${edited.msg} and ${note}`;
 }

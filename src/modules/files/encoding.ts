@@ -41,6 +41,11 @@ const CODECS = new Map<string, Codec>([
   ['usascii', ASCII],
 ]);
 
+/** Reads as Python reads text: any line ending becomes a line feed, which is what an edited file then has. */
+export function withLineFeeds(codec: Codec): Codec {
+  return { ...codec, decode: (bytes) => codec.decode(bytes).replace(/\r\n?/g, '\n') };
+}
+
 export function codecNamed(name: string): Codec {
   const codec = CODECS.get(name.toLowerCase().replace(/[-_ ]/g, ''));
   if (codec) return codec;

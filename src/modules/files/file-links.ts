@@ -20,6 +20,7 @@ export interface LinkRequest {
 export interface PlannedLink {
   readonly link: PathState;
   readonly src: string | undefined;
+  readonly broken?: boolean;
   readonly changes: readonly (FileChange | undefined)[];
 }
 
@@ -62,7 +63,7 @@ export async function planSymbolicLink(host: Host, request: LinkRequest): Promis
     follow ? await planAttributes(host, destination, attributes) : undefined,
     destination.facts && planTimes(destination, times),
   ];
-  return { link, src: target, changes };
+  return { link, src: target, changes, broken: !destination.facts };
 }
 
 export async function planHardLink(host: Host, request: LinkRequest): Promise<PlannedLink> {

@@ -41,11 +41,11 @@ async function planAbsence(host: Host, path: string): Promise<Plan> {
 
 async function planLink(host: Host, args: FileArgs, hard: boolean): Promise<Plan> {
   const request = { ...args, attributes: attributesOf(args), times: wantedTimes(host, args, 'preserve') };
-  const { link, src, changes } = await (hard ? planHardLink : planSymbolicLink)(host, request);
+  const { link, src, changes, broken } = await (hard ? planHardLink : planSymbolicLink)(host, request);
   const latest = (hard ? present(changes).at(-1) : changes[0]) ?? { outcome: undefined };
   return {
     changes: present(changes),
-    result: () => ({ dest: link.path, src, ...describePath(latest.outcome ?? link.facts) }),
+    result: () => ({ dest: link.path, src, ...describePath(broken ? undefined : (latest.outcome ?? link.facts)) }),
   };
 }
 

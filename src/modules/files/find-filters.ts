@@ -7,7 +7,7 @@ import type { TreeEntry } from '../../host/tree.ts';
 import { globToRegExp } from '../../values/glob.ts';
 import { compileRegex } from '../../values/regex.ts';
 import type { Arguments, Parameters } from '../contract.ts';
-import { codecNamed } from './encoding.ts';
+import { codecNamed, withLineFeeds } from './encoding.ts';
 import { modeOf } from './file-parameters.ts';
 
 export const filterParameters = {
@@ -92,9 +92,9 @@ export function entryTest(filters: Filters): (entry: TreeEntry, now: number) => 
 /** As in Ansible, `contains` applies only where `file_type` is `file`. */
 export function contentTest(filters: Filters): ((content: Buffer) => boolean) | undefined {
   if (filters.contains === undefined || filters.file_type !== 'file') return undefined;
-  const [pattern, codec] = [compileRegex(filters.contains), codecNamed(filters.encoding)];
+  const [pattern, codec] = [compileRegex(filters.contains), withLineFeeds(codecNamed(filters.encoding))];
   return (content) => {
-    const text = codec.decode(content).replace(/\r\n?/g, '\n');
+    const text = codec.decode(content);
     return filters.read_whole_file
       ? pattern.search(text) !== undefined
       : linesOf(text).some((line) => pattern.match(line));

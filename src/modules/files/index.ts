@@ -13,5 +13,7 @@ export const fileModules: ModuleIndex = {
   'ansible.builtin.stat': () => import('./stat.ts'),
   'ansible.builtin.tempfile': () => import('./tempfile.ts'),
   'ansible.builtin.template': () => import('./template.ts'),
+  'ansible.builtin.unarchive': () => import('./unarchive.ts'),
+  'ansible.posix.synchronize': () => import('./synchronize.ts'),
   'community.general.ini_file': () => import('./ini-file.ts'),
 };

@@ -47,7 +47,7 @@ function parseSections(text: string): Section[] {
 }
 
 function settingsOf({ lines }: Section, option: string): Setting[] {
-  const pattern = new RegExp(`^[ \\t]*([#;]?)[ \\t]*${escapeRegex(option)}[ \\t]*(?:=[ \\t]*(.*))?\\r?\\n$`);
+  const pattern = new RegExp(`^[ \\t]*([#;]?)[ \\t]*${escapeRegex(option)}[ \\t]*(?:=[ \\t]*(.*))?\\n$`);
   return lines.flatMap((line, index) => {
     const match = pattern.exec(line);
     return match ? [{ index, active: match[1] === '', value: match[2] ?? null }] : [];
@@ -80,7 +80,7 @@ function setOption(section: Section, option: string, edit: IniEdit): string {
     lines[index] = value === undefined ? undefined : lineFor(option, value, edit);
   }
   section.lines = lines.filter((line) => line !== undefined);
-  const end = section.lines.findLastIndex((line) => !/^[ \t]*([#;].*)?\r?\n$/.test(line)) + 1;
+  const end = section.lines.findLastIndex((line) => !/^[ \t]*([#;].*)?\n$/.test(line)) + 1;
   section.lines.splice(end, 0, ...missing.map((value) => lineFor(option, value, edit)));
   return missing.length > 0 ? 'option added' : 'option changed';
 }
@@ -118,10 +118,9 @@ function apply(sections: Section[], edit: IniEdit): string {
 
 /** Every line that the edit is not about stays as it was. */
 export function editIni(before: string, edit: IniEdit): IniOutcome {
-  const mark = before.startsWith('\ufeff') ? '\ufeff' : '';
   const whole = before.endsWith('\n') ? before : `${before}\n`;
-  const sections = parseSections(whole.slice(mark.length));
+  const sections = parseSections(whole);
   const msg = apply(sections, edit);
-  const text = mark + sections.flatMap(({ heading, lines }) => [heading, ...lines]).join('');
+  const text = sections.flatMap(({ heading, lines }) => [heading, ...lines]).join('');
   return text === whole ? { text: before === '' ? before : whole, msg: 'OK' } : { text, msg };
 }

@@ -3,6 +3,7 @@ import type { Dict } from '../../values/value.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { planTextEdit } from './edit-text.ts';
 import { MISSING_FILE } from './editing.ts';
+import { codecNamed, UTF8, withLineFeeds } from './encoding.ts';
 import { describePath, fileParameters, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';
 import { editIni, type IniEdit } from './ini-document.ts';
 
@@ -29,6 +30,8 @@ const parameters = {
   ...fileParameters,
 } as const satisfies Parameters;
 
+/** A byte order mark is dropped from a file that is edited. */
+const INI_CODEC = withLineFeeds({ ...UTF8, decode: codecNamed('utf-8-sig').decode });
 const CONDITION_KEYS = ['option', 'value', 'values'];
 
 function conditionOf(item: Dict): IniEdit['conditions'][number] {
@@ -78,7 +81,7 @@ export default defineModule({
         const { text, msg } = editIni(before ?? '', wanted);
         return { text: text === (before ?? '') ? undefined : text, msg };
       },
-      { ...writeOptionsOf(args), replaceLink: !args.follow },
+      { ...writeOptionsOf(args), replaceLink: !args.follow, codec: INI_CODEC },
     );
     const [change] = changes;
     return {

@@ -2,7 +2,7 @@ import { linesOf } from '../../host/text.ts';
 import { compileRegex, type RegexMatch } from '../../values/regex.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { planTextEdit } from './edit-text.ts';
-import { editingParameters, editingReturns, editOptionsOf, MISSING_FILE, withAttributesNote } from './editing.ts';
+import { editingParameters, editingReturns, editMessage, editOptionsOf, MISSING_FILE } from './editing.ts';
 
 const parameters = {
   ...editingParameters,
@@ -36,7 +36,7 @@ interface Outcome {
 const UNCHANGED: Outcome = { text: undefined, msg: '' };
 
 function bare(line: string): string {
-  return line.replace(/[\r\n]+$/, '');
+  return line.replace(/\n$/, '');
 }
 
 /** The test that `regexp` or `search_string` stands for. */
@@ -61,7 +61,7 @@ function replaceLine(lines: readonly string[], index: number, line: string): Out
 
 function insertLine(lines: readonly string[], index: number, line: string): Outcome {
   const head = lines.slice(0, index).join('');
-  const gap = head === '' || /[\r\n]$/.test(head) ? '' : '\n';
+  const gap = head === '' || head.endsWith('\n') ? '' : '\n';
   return { text: `${head}${gap}${line}\n${lines.slice(index).join('')}`, msg: 'line added' };
 }
 
@@ -83,11 +83,12 @@ function ensureLine(lines: readonly string[], line: string, args: LineArguments)
   // With `firstmatch`, Ansible looks for the line itself only as far as the anchor.
   const searched = firstmatch && anchor >= 0 ? lines.slice(0, anchor) : lines;
   const same = searched.findLastIndex((each) => bare(each) === line);
-  if (same >= 0) return selects ? replaceLine(lines, same, line) : UNCHANGED;
+  if (same >= 0) return replaceLine(lines, same, line);
   if (backrefs) return UNCHANGED;
   if (anchor < 0) return insertLine(lines, atStart ? 0 : lines.length, line);
   if (insertafter === undefined) return insertLine(lines, anchor, line);
-  return lines[anchor + 1]?.replace(/[\r\n]+$/, '') === line ? UNCHANGED : insertLine(lines, anchor + 1, line);
+  const next = lines[anchor + 1];
+  return next !== undefined && bare(next) === line ? UNCHANGED : insertLine(lines, anchor + 1, line);
 }
 
 function edit(text: string | undefined, args: LineArguments): Outcome {
@@ -128,7 +129,7 @@ export default defineModule({
     return {
       changes,
       result: () => ({
-        msg: withAttributesNote(edited.msg, planned),
+        msg: editMessage(planned),
         found: edited.found,
         backup: changes[0]?.backupFile ?? '',
       }),

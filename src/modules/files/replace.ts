@@ -1,7 +1,7 @@
 import { compileRegex } from '../../values/regex.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { planTextEdit } from './edit-text.ts';
-import { editingParameters, editingReturns, editOptionsOf, MISSING_FILE, withAttributesNote } from './editing.ts';
+import { editingParameters, editingReturns, editMessage, editOptionsOf, MISSING_FILE } from './editing.ts';
 
 const parameters = {
   ...editingParameters,
@@ -50,10 +50,10 @@ export default defineModule({
   plansTogether: true,
   async plan(args, { host }) {
     const planned = await planTextEdit(host, args.path, (text) => edit(text, args), editOptionsOf(args));
-    const { changes, edited } = planned;
+    const { changes } = planned;
     return {
       changes,
-      result: () => ({ msg: withAttributesNote(edited.msg, planned), rc: 0, backup_file: changes[0]?.backupFile }),
+      result: () => ({ msg: editMessage(planned), rc: 0, backup_file: changes[0]?.backupFile }),
     };
   },
 });

@@ -10,7 +10,6 @@ export const checksumAlgorithm = {
   description: 'The kind of checksum.',
 } as const satisfies Parameter;
 
-const BLOCK_BYTES = 512;
 const PERMISSIONS = ['xoth', 'woth', 'roth', 'xgrp', 'wgrp', 'rgrp', 'xusr', 'wusr', 'rusr'];
 
 /** What both `stat` and `find` say of a path. */
@@ -38,8 +37,6 @@ export function statResult(path: string, facts: PathFacts): PlainObject {
     ...Object.fromEntries(PERMISSIONS.map((name, bit) => [name, (mode & (1 << bit)) !== 0]).reverse()),
     isuid: (mode & 0o4000) !== 0,
     isgid: (mode & 0o2000) !== 0,
-    blocks: facts.blocks,
-    disk_usage_bytes: facts.blocks * BLOCK_BYTES,
     ...(facts.owner === String(facts.uid) ? {} : { pw_name: facts.owner }),
     ...(facts.group === String(facts.gid) ? {} : { gr_name: facts.group }),
   };

@@ -102,6 +102,7 @@ export default defineModule({
     const stat = {
       exists: true,
       ...statResult(named.path, facts),
+      blocks: facts.blocks,
       block_size: facts.blockSize,
       device_type: facts.deviceType,
       lnk_source: facts.kind === 'link' ? (followed?.absolutePath ?? facts.target) : undefined,

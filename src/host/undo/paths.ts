@@ -1,0 +1,107 @@
+import { posix } from 'node:path';
+import { accountId } from '../changes/attributes.ts';
+import type { Host, PathFacts } from '../contract.ts';
+import { listTree } from '../tree.ts';
+import type { Forecast, Verdict } from './contract.ts';
+import { type PathRecord, type Snapshot, snapshotOf } from './record.ts';
+import { restore } from './restore.ts';
+import { copyOf, type StoredRecord } from './store.ts';
+
+const UNCHANGED: Verdict = { outcome: 'unchanged' };
+
+export function pathOf(record: StoredRecord): string {
+  return posix.normalize((record.data as PathRecord).path).replace(/(?<=.)\/$/, '');
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}
+
+/** How the path differs from what is expected, in a word. `current` has ids for its owners. */
+async function difference(host: Host, current: Snapshot, expected: Snapshot): Promise<string | undefined> {
+  if (current.kind !== expected.kind) return current.kind === 'absent' ? 'removed' : 'replaced';
+  if (expected.sha1 !== undefined && expected.sha1 !== current.sha1) return 'edited';
+  if (expected.target !== undefined && expected.target !== current.target) return 'replaced';
+  if (expected.mode !== undefined && expected.mode !== current.mode) return 'given another mode';
+  for (const [field, kind] of [
+    ['owner', 'user'],
+    ['group', 'group'],
+  ] as const) {
+    const name = expected[field];
+    if (name !== undefined && String(await accountId(host, kind, name)) !== current[field])
+      return `given another ${field}`;
+  }
+  return undefined;
+}
+
+/** Judges the records of paths, latest first. In a preview it remembers what each step will have left behind. */
+export class PathJudge {
+  private readonly foreseen = new Map<string, Snapshot>();
+  /** Directories that will have been put back, each with the copy that it will be made from. */
+  private readonly restoredTrees = new Map<string, string>();
+  /** An earlier step must not, for one, loosen the mode of what someone has written since. */
+  private readonly skipped = new Map<string, Verdict>();
+
+  constructor(private readonly forecast?: Forecast) {}
+
+  async judge(record: StoredRecord): Promise<Verdict> {
+    const path = pathOf(record);
+    const verdict = this.skipped.get(path) ?? (await this.judgeAfresh(record, path));
+    if (verdict.outcome === 'skipped') this.skipped.set(path, verdict);
+    return verdict;
+  }
+
+  private async judgeAfresh(record: StoredRecord, path: string): Promise<Verdict> {
+    const { host, made } = record;
+    const data = record.data as PathRecord;
+    const needsCopy = !data.inPlace && (data.before.kind === 'file' || data.before.kind === 'directory');
+    const [{ facts }, copy] = await Promise.all([
+      host.observe(this.placeOf(path), { literal: true, sha1: !data.inPlace }),
+      needsCopy ? host.observe(copyOf(record), { literal: true, sha1: true }) : undefined,
+    ]);
+    const current = this.foreseen.get(path) ?? snapshotOf(facts);
+    const before = { ...data.before, sha1: data.before.sha1 ?? copy?.facts?.sha1 };
+    const after = { ...(made && snapshotOf(made)), ...data.after };
+    const change = (await difference(host, current, after)) ?? (await this.foreignData(record, path, facts));
+    if (change) {
+      if (!(await difference(host, current, before))) return UNCHANGED;
+      return { outcome: 'skipped', reason: `${path} has been ${change} since` };
+    }
+    if (!data.inPlace && !['absent', 'link', 'file', 'directory'].includes(before.kind)) {
+      return { outcome: 'irreversible', reason: `${path} was a special file` };
+    }
+    if (
+      needsCopy &&
+      (!copy?.facts || (before.kind === 'file' && (!copy.facts.sha1 || copy.facts.sha1 !== before.sha1)))
+    ) {
+      return { outcome: 'irreversible', reason: `no copy of ${path} was kept: it was too large, or there was no room` };
+    }
+    if (this.forecast) this.foresee(record, path, data.inPlace ? { ...current, ...data.before } : before);
+    return restore(host, { ...data, path, before }, copy);
+  }
+
+  private foresee(record: StoredRecord, path: string, state: Snapshot): void {
+    this.foreseen.set(path, state);
+    if (state.kind === 'directory' && !(record.data as PathRecord).inPlace)
+      this.restoredTrees.set(path, copyOf(record));
+  }
+
+  private placeOf(path: string): string {
+    const [folder, copy] = [...this.restoredTrees].findLast(([each]) => isWithin(path, each)) ?? ['', ''];
+    return copy + path.slice(folder.length);
+  }
+
+  /** Whether removing what the run made would take data with it that the run did not write. */
+  private async foreignData(record: StoredRecord, path: string, facts?: PathFacts): Promise<string | undefined> {
+    const { after, inPlace } = record.data as PathRecord;
+    if (inPlace) return undefined;
+    if (after.kind === 'file' && after.sha1 === undefined) {
+      const isStillLink = facts?.inode === record.made?.inode && (facts?.links ?? 0) > 1;
+      return isStillLink ? undefined : 'parted from the file that it was a link to';
+    }
+    if (after.kind !== 'directory' || this.forecast?.vacated.has(path)) return undefined;
+    const { entries } = await listTree(record.host, this.placeOf(path), { literal: true, depth: 1 });
+    const other = entries.find(({ name }) => this.foreseen.get(`${path}/${name}`)?.kind !== 'absent');
+    return other && `filled with other files, such as ${other.name},`;
+  }
+}

@@ -1,0 +1,62 @@
+import { sh } from '../../transport/quote.ts';
+import { performChange } from '../changes/apply.ts';
+import type { Host, PathFacts } from '../contract.ts';
+import { newBoundary, Sections } from '../sections.ts';
+import { HostError, textOutput } from '../shell.ts';
+import { parseStat } from '../stat-format.ts';
+import { runFolder, SET_STORE, type UndoRecord } from './record.ts';
+
+/*
+ * A run's folder holds N.record, with one line of JSON for each record from number N on, the last followed by a tab and
+ * what `stat` said of the new file; N.copy, what was replaced or removed; and `undone`, the numbers of undone records.
+ */
+
+export interface StoredRecord extends UndoRecord {
+  readonly sequence: number;
+  readonly run: string;
+  /** Reaches the host as the user who made the change. */
+  readonly host: Host;
+  readonly folder: string;
+  /** The file that was about to take the path's place. */
+  readonly made: PathFacts | undefined;
+}
+
+/** The records that one user has of a run and that are not yet undone, or `undefined` if there is no trace of it. */
+export async function readRecords(host: Host, run: string): Promise<StoredRecord[] | undefined> {
+  const boundary = newBoundary();
+  const reply = await host.query(`${SET_STORE}; _run=${runFolder(run)}
+[ -O "$_run" ] && cd "$_run" || exit 0
+printf '%s${boundary}' "$_run"; [ ! -f undone ] || cat undone || exit; printf %s ${boundary}
+find . -maxdepth 1 -name '*.record' -exec cat {} + && printf %s ${boundary}`);
+  if (reply.status !== 0) throw new HostError(`read the undo records of run ${run}`, textOutput(reply));
+  const sections = new Sections(reply.stdout, boundary);
+  if (sections.exhausted) return undefined;
+  const folder = sections.text();
+  const undone = new Set(sections.text().split('\n').map(Number));
+  return sections
+    .text()
+    .split('\n')
+    .flatMap((line) => {
+      const record = parseLine(line);
+      return record && !undone.has(record.sequence) ? [{ ...record, run, host, folder }] : [];
+    });
+}
+
+/** A line that a full disk cut short is no record; the run was told so at the time. */
+function parseLine(line: string): Omit<StoredRecord, 'run' | 'host' | 'folder'> | undefined {
+  const [json = '', made] = line.split('\t');
+  try {
+    return { ...JSON.parse(json), made: made ? parseStat(made) : undefined };
+  } catch {
+    return undefined;
+  }
+}
+
+export function copyOf({ folder, sequence }: StoredRecord): string {
+  return `${folder}/${sequence}.copy`;
+}
+
+/** A mark that cannot be written is no failure: the step is then judged by the state of the host alone. */
+export async function markUndone({ host, folder, sequence, summary }: StoredRecord): Promise<void> {
+  await performChange(host, summary, sh`{ echo ${sequence} >> ${`${folder}/undone`}; } 2>/dev/null || :`);
+}

@@ -1,0 +1,95 @@
+import { posix } from 'node:path';
+import type { Change } from '../../host/contract.ts';
+import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
+import { type Lender, refuseEscapingOptions } from './archive.ts';
+import { attributesOf, describePath, fileParameters, pathReturns } from './file-parameters.ts';
+import { openSource } from './local-source.ts';
+import { planUnpacking, readContents, type Unpacking } from './unpack.ts';
+
+const parameters = {
+  src: {
+    type: 'path',
+    required: true,
+    description: 'The archive, looked for in `files`; with `remote_src`, a path or a URL.',
+  },
+  dest: { type: 'path', required: true, description: 'The directory to unpack in. It must exist.' },
+  remote_src: { type: 'bool', description: '`src` is on the host.' },
+  copy: { type: 'bool', description: 'The opposite of `remote_src`.' },
+  creates: { type: 'path', description: 'If this exists, nothing is done.' },
+  include: { type: 'list', elements: 'str', description: 'The only members to take.' },
+  exclude: { type: 'list', elements: 'str', description: 'Members to leave.' },
+  extra_opts: { type: 'list', elements: 'str', default: [], description: 'More options for tar or unzip.' },
+  keep_newer: { type: 'bool', default: false, description: "Keep files that are newer than the archive's." },
+  list_files: { type: 'bool', default: false, description: 'Return `files`.' },
+  decrypt: { type: 'bool', default: true, description: 'Decrypt an archive that is a vault file.' },
+  validate_certs: { type: 'bool', default: true, description: "Check a URL's certificate." },
+  io_buffer_size: { type: 'int', description: 'Has no effect: it tunes how Ansible reads zip files.' },
+  ...fileParameters,
+} as const satisfies Parameters;
+
+type UnarchiveArguments = Arguments<typeof parameters>;
+
+async function lenderOf(args: UnarchiveArguments, context: ModuleContext): Promise<Lender> {
+  const { host, templar } = context;
+  if (!(args.remote_src ?? args.copy === false)) {
+    const archive = await openSource(templar.requireFile('files', args.src), args.decrypt, context);
+    return (use) => use(archive);
+  }
+  if (args.src.includes('://')) throw new ModuleFailure('unarchive cannot download. Use get_url first.');
+  const { path, absolutePath, facts } = await host.observe(args.src, { follow: true });
+  if (!facts) throw new ModuleFailure(`Source '${path}' does not exist`);
+  if (facts.size === 0) throw new ModuleFailure(`Invalid archive '${path}', the file is 0 bytes`);
+  return (use) => use(absolutePath);
+}
+
+function keptFiles({ extra_opts: options, keep_newer }: UnarchiveArguments): Unpacking['keep'] {
+  if (options.some((option) => /^(-[kn]|--(keep|skip)-old-files)$/.test(option))) return 'all';
+  return keep_newer || options.some((option) => /^(-u|--keep-newer-files)$/.test(option)) ? 'newer' : 'none';
+}
+
+export default defineModule({
+  name: 'ansible.builtin.unarchive',
+  summary: 'Unpacks a tar or zip archive on the host.',
+  notes: [
+    'Files are compared by content, mode and owner, and each that differs is replaced in one step.',
+    'To compare them, the archive is unpacked in `$TMPDIR` (else /var/tmp) on every run. `creates` saves that.',
+  ],
+  parameters,
+  mutuallyExclusive: [
+    ['include', 'exclude'],
+    ['copy', 'remote_src'],
+  ],
+  returns: {
+    dest: 'The directory.',
+    files: "The archive's members, with `list_files`.",
+    handler: 'Its format.',
+    ...pathReturns,
+  },
+  async plan(args, context) {
+    const { host } = context;
+    refuseEscapingOptions(args.extra_opts);
+    const [created, dest] = await Promise.all([
+      args.creates ? host.observe(args.creates, { follow: true }) : undefined,
+      host.observe(args.dest, { follow: true }),
+    ]);
+    if (created?.facts) return { result: { skipped: true, msg: `skipped, since ${args.creates} exists` } };
+    if (dest.facts?.kind !== 'directory') throw new ModuleFailure(`dest '${dest.path}' must be an existing dir`);
+
+    const lend = await lenderOf(args, context);
+    const unpacking: Unpacking = {
+      name: posix.basename(args.src.replace(/\?.*/, '')),
+      dest,
+      selection: { include: args.include ?? [], exclude: args.exclude ?? [], options: args.extra_opts },
+      attributes: attributesOf(args),
+      keep: keptFiles(args),
+      lend,
+    };
+    const contents = await readContents(host, unpacking);
+    const changes: Change[] = await planUnpacking(host, unpacking, contents);
+    const files = args.list_files ? contents.names : undefined;
+    return {
+      changes,
+      result: { src: args.src, dest: args.dest, handler: contents.handler, files, ...describePath(dest.facts) },
+    };
+  },
+});
