@@ -3,7 +3,7 @@ import type { AuthHandlerMiddleware, Client, ClientErrorExtensions } from 'ssh2'
 import { UnreachableError } from '../contract.ts';
 import { algorithmsFor } from './capabilities.ts';
 import type { SshConfig } from './config.ts';
-import { BeyondSsh2Error, NetworkError } from './errors.ts';
+import { BeyondSsh2Error, CLOSED_BY_HOST, connectError } from './errors.ts';
 import type { HostKeyCheck } from './host-key.ts';
 import { ssh2 } from './library.ts';
 import { type Credentials, Login } from './login.ts';
@@ -35,8 +35,7 @@ export class Handshake {
     const abort = (): void => this.reject(signal.reason);
     try {
       signal.throwIfAborted();
-      if (socket.destroyed)
-        throw new NetworkError(`Cannot connect to ${this.config.name}: the host closed the connection`);
+      if (socket.destroyed) throw connectError(this.config.name, new Error(CLOSED_BY_HOST));
       signal.addEventListener('abort', abort);
       await new Promise<void>((resolve, reject) => {
         this.reject = reject;
@@ -59,7 +58,7 @@ export class Handshake {
     const algorithms = algorithmsFor(config);
     this.allow(config.timeoutSeconds, 'the connection was accepted, but no SSH server answered');
     client.on('error', (error) => this.fail(error));
-    client.on('close', () => this.fail(new Error('the host closed the connection')));
+    client.on('close', () => this.fail(new Error(CLOSED_BY_HOST)));
     client.on('change password', () =>
       this.reject(new UnreachableError(`The password of ${config.user}@${config.name} has expired.`)),
     );
@@ -100,10 +99,10 @@ export class Handshake {
   private fail(error: Error & ClientErrorExtensions): void {
     // ssh2 goes on with the next key after the agent has refused one.
     if (this.isOver || error.level === 'agent') return;
-    const message = `Cannot connect to ${this.config.name}: ${error.message}`;
+    const failure = connectError(this.config.name, error);
     if (/too many authentication failures/i.test(error.message)) this.reject(this.login.failure());
-    else if (/no matching/.test(error.message)) this.reject(new BeyondSsh2Error(message));
-    else this.reject(new NetworkError(message));
+    else if (/no matching/.test(error.message)) this.reject(new BeyondSsh2Error(failure.message));
+    else this.reject(failure);
   }
 
   private allowForLogin(): void {

@@ -2,13 +2,12 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { getSystemErrorMap } from 'node:util';
 import { messageOf, UserError } from '../../errors.ts';
 import type { Link } from '../link.ts';
 import { collectText, type ProcessChannel, spawnChannel } from '../process-channel.ts';
 import { unlessAborted } from '../unless-aborted.ts';
 import type { SshConfig } from './config.ts';
-import { NetworkError } from './errors.ts';
+import { connectError, NetworkError } from './errors.ts';
 
 const ATTEMPT_PAUSE_MS = 1000;
 const FAMILIES: Record<string, number> = { inet: 4, inet6: 6 };
@@ -30,7 +29,7 @@ export async function directSocket(config: SshConfig, signal: AbortSignal): Prom
     } catch (error) {
       socket.destroy();
       signal.throwIfAborted();
-      if (left <= 0) throw new NetworkError(`Cannot connect to ${config.name}: ${describe(error)}`);
+      if (left <= 0) throw connectError(config.name, error);
     } finally {
       clearTimeout(timer);
     }
@@ -85,10 +84,4 @@ export function duplexOf(channel: ProcessChannel, failure: (status: number | nul
 
 function timedOut(config: SshConfig): Error {
   return new Error(`no answer within ${config.timeoutSeconds} seconds`);
-}
-
-function describe(error: unknown): string {
-  const { errno, syscall, message }: NodeJS.ErrnoException = error instanceof AggregateError ? error.errors[0] : error;
-  if (syscall === 'getaddrinfo') return 'the name cannot be resolved';
-  return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
 }

@@ -12,7 +12,7 @@ import {
   SessionRefusedError,
 } from '../link.ts';
 import type { SshConfig } from './config.ts';
-import { dialError } from './errors.ts';
+import { CLOSED_BY_HOST, dialError } from './errors.ts';
 import { matchesPattern } from './patterns.ts';
 
 const ADMINISTRATIVELY_PROHIBITED = 1;
@@ -36,7 +36,7 @@ export class Ssh2Link implements Link {
     client.on('error', ({ level, message }) =>
       this.lose(level === 'client-timeout' ? 'it stopped answering keepalives' : message),
     );
-    const closed = (): void => this.lose('the host closed the connection');
+    const closed = (): void => this.lose(CLOSED_BY_HOST);
     client.on('end', closed).on('close', closed);
   }
 
@@ -102,10 +102,7 @@ export class Ssh2Link implements Link {
     const close = (): void => {
       stream.stderr.resume();
       stream.resume().destroy();
-      this.closing = Promise.all([
-        this.closing,
-        Promise.race([ended, sleep(CLOSED_BY_US, CLOSING_MS, undefined, { ref: false })]),
-      ]);
+      this.closing = Promise.all([this.closing, Promise.race([ended, sleep(CLOSING_MS, undefined, { ref: false })])]);
     };
     return { stdin: stream, stdout: stream, stderr: stream.stderr, ended, close };
   }
