@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf, ParseError, type Position, UserError } from '../errors.ts';
+import { expandUser, expandVariables } from '../values/paths.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -17,9 +17,7 @@ const WORLD_WRITABLE = 0o002;
 
 /** Expands `~` and the variables that are set, as Ansible does for paths on the controller. */
 export function expandPath(path: string, environment: Environment = process.env): string {
-  return path
-    .replace(/\$(?:(\w+)|\{([^}]*)\})/g, (written, bare, braced) => environment[bare ?? braced] ?? written)
-    .replace(/^~(?=\/|$)/, () => environment.HOME ?? homedir());
+  return expandUser(expandVariables(path, environment), environment);
 }
 
 /** The first of `ANSIBLE_CONFIG`, `./ansible.cfg`, `~/.ansible.cfg` and `/etc/ansible/ansible.cfg` that exists. */

@@ -18,7 +18,7 @@ export function replaceFile(given: string, content: Buffer | string): void {
   const path = old ? fs.realpathSync(given) : given;
   const temporary = join(dirname(path), `.${randomUUID()}`);
   try {
-    if (old && !old.isFile()) return fs.writeFileSync(path, content);
+    if (old && !old.isFile()) throw new Error("it is not a regular file; '-' is the standard output");
     fs.writeFileSync(temporary, content, { mode: PRIVATE, flag: 'wx', flush: true });
     if (old && process.getuid?.() === 0) fs.chownSync(temporary, old.uid, old.gid);
     if (old) fs.chmodSync(temporary, old.mode);
