@@ -1,6 +1,7 @@
 import type { Position } from '../errors.ts';
 import type { Inventory } from '../inventory/contract.ts';
 import type { Limit } from '../inventory/limit.ts';
+import { kubernetesLookups } from '../modules/kubernetes/lookup.ts';
 import type { Collections } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
 import { configLookup } from '../playbook/settings-lookup.ts';
@@ -78,7 +79,7 @@ export class Run {
     this.templates = {
       classic,
       extensions: settings.jinja2Extensions,
-      plugins: [configLookup(settings), inventoryLookup(inventory)],
+      plugins: [configLookup(settings), inventoryLookup(inventory), kubernetesLookups],
       managedText: settings.ansibleManaged,
       decrypt: (value) => files.decrypt(value),
       readFile: (path) => files.read(path),

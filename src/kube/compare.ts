@@ -39,14 +39,17 @@ export function objectDiff(before: Dict | undefined, after: Dict | undefined): D
   };
 }
 
+/** Hides every value, and marks with `side` those that differ from their counterpart. */
+export function maskValues(value: Value, counterpart: Value | undefined, side: string): Value {
+  if (isDict(value))
+    return new Map([...value].map(([key, item]) => [key, maskValues(item, at(counterpart, key), side)]));
+  return counterpart === undefined || equal(value, counterpart) ? MASK : `${MASK} (${side})`;
+}
+
 function maskSecret(secret: Dict, other: Dict | undefined, side: string): Dict {
-  const mask = (value: Value, counterpart: Value | undefined): Value => {
-    if (isDict(value)) return new Map([...value].map(([key, item]) => [key, mask(item, at(counterpart, key))]));
-    return counterpart === undefined || equal(value, counterpart) ? MASK : `${MASK} (${side})`;
-  };
   return SECRET_PATHS.reduce((masked, path) => {
     const value = at(secret, ...path);
-    return value === undefined ? masked : withField(masked, path, mask(value, at(other, ...path)));
+    return value === undefined ? masked : withField(masked, path, maskValues(value, at(other, ...path), side));
   }, secret);
 }
 

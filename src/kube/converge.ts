@@ -1,4 +1,3 @@
-import { dictFromPlain } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';
 import { hasStatus } from './api-error.ts';
 import type { Collection, WriteOptions } from './collection.ts';
@@ -58,11 +57,6 @@ function isRace(error: unknown): boolean {
 /** Makes a write fail with a conflict unless the object is still as it was read. */
 export function guarded(body: Dict, live: Dict): Dict {
   return withField(body, ['metadata', 'resourceVersion'], versionOf(live) ?? null);
-}
-
-/** Makes a deletion fail with a conflict unless the object is still as it was read. */
-export function deletionGuard(live: Dict): Dict {
-  return dictFromPlain({ preconditions: { resourceVersion: versionOf(live) } });
 }
 
 export function writeFor(collection: Collection, desired: Dict, strategy: Strategy): Write {

@@ -24,14 +24,7 @@
   changed_when: false
   check_mode: false
 
-- name: Create the namespace
-  kubernetes.core.k8s:
-    kubeconfig: "{{ cluster_kubeconfig | default(omit) }}"
-    kind: Namespace
-    name: "{{ keepalived_namespace }}"
-  delegate_to: "{{ _keepalived_api_host }}"
-
-- name: Store the configuration
+- name: Create the namespace and store the configuration
   kubernetes.core.k8s:
     kubeconfig: "{{ cluster_kubeconfig | default(omit) }}"
     template: "{{ _keepalived_templates }}/secret.yml.njk"

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { UserError } from '../../errors.ts';
+import type { Host } from '../../host/contract.ts';
 import { at, dictAt, listAt, nameOf, textAt, withField } from '../../kube/fields.ts';
 import { dumpJson } from '../../values/json.ts';
 import { typeName } from '../../values/python.ts';
@@ -38,6 +39,8 @@ const TEMPLATE_OPTIONS = {
   lstrip_blocks: { type: 'bool', description: 'As for `template`.' },
 } as const;
 
+const WEB_ADDRESS = /^(https?|ftp):\/\//;
+
 type DefinitionArguments = Arguments<typeof DEFINITION_PARAMETERS> & {
   readonly template?: Value;
   readonly generate_name?: string;
@@ -61,13 +64,17 @@ async function readSource(args: DefinitionArguments, context: ModuleContext): Pr
     return (Array.isArray(template) ? template : [template]).map((one) => renderTemplate(one, context));
   }
   if (src === undefined) return args.resource_definition;
-  if (/^https?:\/\//.test(src)) throw new UserError('`src` cannot be a URL. Fetch it with get_url first.');
-  const local = controllerFile(src, context);
-  if (local) return context.templates.readFile(local).toString();
-  const { facts } = await context.host.observe(src, { follow: true, content: true });
+  const local = WEB_ADDRESS.test(src) ? undefined : controllerFile(src, context);
+  return local ? context.templates.readFile(local).toString() : readHostText(context.host, src);
+}
+
+/** A file on the host, or a page as the host sees it. */
+export async function readHostText(host: Host, path: string): Promise<string> {
+  if (WEB_ADDRESS.test(path)) throw new UserError(`${path} is a URL. Fetch it with get_url first.`);
+  const { facts } = await host.observe(path, { follow: true, content: true });
   if (facts?.content) return facts.content.toString();
-  throw new UserError(`Error accessing ${src}. Does the file exist?`, {
-    hint: "`src` is read on the host. For a file on the controller, use `template` or lookup('file', ...).",
+  throw new UserError(`Error accessing ${path}. Does the file exist?`, {
+    hint: "It is read on the host. For a file on the controller, use lookup('file', ...).",
   });
 }
 

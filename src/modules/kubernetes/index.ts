@@ -1,6 +1,10 @@
 import type { ModuleIndex } from '../contract.ts';
 
 export const kubernetesModules: ModuleIndex = {
+  'kubernetes.core.helm': () => import('./helm/helm.ts'),
+  'kubernetes.core.helm_info': () => import('./helm/helm-info.ts'),
+  'kubernetes.core.helm_repository': () => import('./helm/helm-repository.ts'),
+  'kubernetes.core.helm_template': () => import('./helm/helm-template.ts'),
   'kubernetes.core.k8s': () => import('./k8s.ts'),
   'kubernetes.core.k8s_cluster_info': () => import('./k8s-cluster-info.ts'),
   'kubernetes.core.k8s_drain': () => import('./k8s-drain.ts'),

@@ -1,10 +1,13 @@
 import { UserError } from '../../errors.ts';
+import { recordUndo } from '../../host/changes/apply.ts';
 import type { Change } from '../../host/contract.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import type { Collection } from '../../kube/collection.ts';
 import { objectDiff } from '../../kube/compare.ts';
 import type { Transition } from '../../kube/converge.ts';
 import { describeObject, namespaceOf, textAt } from '../../kube/fields.ts';
+import { undoData } from '../../kube/undo-record.ts';
+import type { Json } from '../../values/plain.ts';
 import type { Dict } from '../../values/value.ts';
 import { hideFields } from './hidden-fields.ts';
 
@@ -22,15 +25,27 @@ export interface ObjectWrite {
 /** The one kind of change that the API modules plan. */
 export function objectChange(write: ObjectWrite): Change {
   const shown = (object: Dict | undefined): Dict | undefined => object && hideFields(object, write.hidden);
+  const summary = `${write.verb} ${describeObject(write.object)}`;
   return {
     kind: 'object',
-    summary: `${write.verb} ${describeObject(write.object)}`,
+    summary,
     async diff() {
       const { before, after } = await write.preview();
       return { ...objectDiff(shown(before), shown(after)), subject: describeObject(write.object) };
     },
-    async apply() {
-      await write.perform();
+    async apply(host) {
+      if (!host.access.undo) {
+        await write.perform();
+        return;
+      }
+      const describe = (step: Transition): Json => undoData(write.cluster, step);
+      const expected = await write.preview();
+      if (expected.changed) await recordUndo(host, { type: 'object', summary, data: describe(expected) });
+      const actual = await write.perform();
+      // A dry run cannot foresee a generated name or an allocated address.
+      if (actual?.changed && JSON.stringify(describe(actual)) !== JSON.stringify(describe(expected))) {
+        await recordUndo(host, { type: 'object', summary, data: describe(actual) });
+      }
     },
   };
 }

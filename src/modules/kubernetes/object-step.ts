@@ -27,6 +27,8 @@ export class ObjectStep {
   /** What is expected and, after `perform`, what happened. */
   outcome: Transition = { changed: false };
   error: UserError | undefined;
+  /** Whether the server itself said what to expect. */
+  judged = true;
   private collection: Collection | undefined;
   private deletionAnswer: Dict | undefined;
   private duration: number | undefined;
@@ -67,12 +69,21 @@ export class ObjectStep {
 
   /** For an object that the server cannot judge until earlier ones are written. */
   assumeChange(): void {
+    this.judged = false;
     this.outcome = { after: this.intent.state === 'absent' ? undefined : this.definition, changed: true };
+  }
+
+  /** A dry run once the earlier objects are written. */
+  async previewInTurn(): Promise<void> {
+    this.outcome = { changed: false };
+    this.judged = true;
+    this.outcome = await this.run(await this.cluster.discovery.require(this.apiVersion, this.kind), { dryRun: true });
   }
 
   async perform(): Promise<Transition> {
     const { discovery } = this.cluster;
     this.outcome = { changed: false };
+    this.error = undefined;
     this.outcome = await this.run(await discovery.require(this.apiVersion, this.kind), { dryRun: false });
     const { before, after } = this.outcome;
     discovery.noteDefinition(after ?? before ?? new Map(), after !== undefined);
@@ -132,8 +143,9 @@ export class ObjectStep {
     try {
       return await write();
     } catch (error) {
-      if (dryRun && hasStatus(error, 404) && error.missingNamespace) return this.definition;
-      throw error;
+      if (!dryRun || !hasStatus(error, 404) || !error.missingNamespace) throw error;
+      this.judged = false;
+      return this.definition;
     }
   }
 

@@ -40,7 +40,7 @@ export class ObjectSteps {
     const repeated = this.changing.has(identity) && !this.context.checkMode;
     if (step.error || !(step.outcome.changed || repeated)) return;
     this.changing.add(identity);
-    this.changes.push(this.changeFor(step, position));
+    this.changes.push(this.changeFor(step, position, repeated));
   }
 
   plan(): Plan {
@@ -58,9 +58,9 @@ export class ObjectSteps {
   }
 
   private async preview(step: ObjectStep): Promise<void> {
-    const { checkMode, diffMode } = this.context;
+    const { checkMode, diffMode, host } = this.context;
     try {
-      await step.preview(checkMode || diffMode);
+      await step.preview(checkMode || diffMode || host.access.undo !== undefined);
     } catch (error) {
       // Earlier objects may be what this one needs. Its real write will tell.
       if (checkMode || this.changes.length === 0 || !isObjectError(error)) throw error;
@@ -68,13 +68,18 @@ export class ObjectSteps {
     }
   }
 
-  private changeFor(step: ObjectStep, position: number): Change {
+  private changeFor(step: ObjectStep, position: number, repeated: boolean): Change {
     return objectChange({
       cluster: this.cluster,
       verb: step.method ?? 'update',
       object: step.definition,
       hidden: this.intent.hidden,
-      preview: () => step.outcome,
+      preview: async () => {
+        if (this.context.checkMode || (step.judged && !repeated)) return step.outcome;
+        await this.waitForSteps(position);
+        await this.attempt(step, () => step.previewInTurn());
+        return step.outcome;
+      },
       perform: async () => {
         await this.waitForSteps(position);
         const outcome = await this.attempt(step, () => step.perform());

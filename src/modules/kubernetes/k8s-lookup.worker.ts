@@ -1,0 +1,70 @@
+// Answers one `k8s` lookup: its options come as JSON on stdin, and the answer goes to stdout.
+import { text } from 'node:stream/consumers';
+import { UserError } from '../../errors.ts';
+import type { Host } from '../../host/contract.ts';
+import { createHost } from '../../host/host.ts';
+import { type Cluster, openCluster } from '../../kube/cluster.ts';
+import { dictAt, nameOf, namespaceOf, textAt } from '../../kube/fields.ts';
+import { ConnectionPool } from '../../transport/pool.ts';
+import { dumpJson, parseJson } from '../../values/json.ts';
+import { dictFromPlain, type PlainObject } from '../../values/plain.ts';
+import { type Dict, isDict, type Value } from '../../values/value.ts';
+import type { Arguments } from '../contract.ts';
+import { ACCESS_PARAMETERS } from './access.ts';
+import { DEFINITION_PARAMETERS, objectsIn, readHostText } from './definitions.ts';
+import { checkSuboptions } from './suboptions.ts';
+
+const { name: resource_name, ...NAMING } = DEFINITION_PARAMETERS;
+const OPTIONS = {
+  ...NAMING,
+  resource_name,
+  label_selector: { type: 'str', description: 'A label selector.' },
+  field_selector: { type: 'str', description: 'A field selector.' },
+  cluster_info: { type: 'str', choices: ['version', 'api_groups'], description: 'Ask about the cluster instead.' },
+  ...ACCESS_PARAMETERS,
+} as const;
+type Options = Arguments<typeof OPTIONS>;
+
+async function describeCluster({ client, discovery }: Cluster, topic: 'version' | 'api_groups'): Promise<Value> {
+  if (topic === 'version') return dictFromPlain({ kubernetes: await client.send({ method: 'GET', path: '/version' }) });
+  const groups = (await discovery.groupVersions()).map(({ apiVersion }) => apiVersion.replace(/\/?[^/]*$/, ''));
+  return [...new Set(groups)].filter(Boolean);
+}
+
+async function findObjects(cluster: Cluster, options: Options, host: Host): Promise<Dict[]> {
+  const source = options.src ? await readHostText(host, options.src) : options.resource_definition;
+  const [definition] = objectsIn(source ?? null);
+  const kind = textAt(definition, 'kind') ?? options.kind;
+  if (!kind) throw new UserError('The k8s lookup needs a `kind`, or a definition that has one.');
+  const apiVersion = textAt(definition, 'apiVersion') ?? options.api_version;
+  const collection = await cluster.collection(apiVersion, kind, namespaceOf(definition) ?? options.namespace);
+  return collection.select({
+    name: nameOf(definition) ?? options.resource_name,
+    labels: options.label_selector ? [options.label_selector] : [],
+    fields: options.field_selector ? [options.field_selector] : [],
+  });
+}
+
+async function answer(given: Dict): Promise<PlainObject> {
+  const warnings: string[] = [];
+  const caller = { warn: (message: string) => warnings.push(message), progress() {} };
+  const pool = new ConnectionPool(caller);
+  try {
+    const options = checkSuboptions('the k8s lookup', OPTIONS, given);
+    const host = createHost({ connection: pool.get({ kind: 'local', folder: process.cwd() }), environment: {} });
+    const kubeconfig = isDict(options.kubeconfig) ? options.kubeconfig : textAt(options.kubeconfig);
+    const cluster = await openCluster(host, { ...options, kubeconfig }, caller);
+    const topic = options.cluster_info;
+    return {
+      found: topic ? [await describeCluster(cluster, topic)] : await findObjects(cluster, options, host),
+      warnings,
+    };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { error: error.message, hint: error.hint };
+  } finally {
+    await pool.closeAll();
+  }
+}
+
+process.stdout.write(dumpJson(dictFromPlain(await answer(dictAt(parseJson(await text(process.stdin)))))));
