@@ -1,0 +1,61 @@
+import { expandingWord } from '../../../host/shell.ts';
+import { sh } from '../../../transport/quote.ts';
+import { succeeded } from '../../system/programs.ts';
+import { type Exchange, type HttpRequest, type HttpResponse, RequestFailure, type Session } from './contract.ts';
+import { proxyFor } from './session.ts';
+
+/** What may be secret, as a file of options for curl's standard input. */
+function privateOptions(session: Session, { url, headers }: HttpRequest): Buffer {
+  const proxy = proxyFor(session, url);
+  const lines = (option: string, values: HttpRequest['headers']): string[][] =>
+    Object.entries(values).map(([name, value]) => [option, value === '' ? `${name};` : `${name}: ${value}`]);
+  const { url_username, url_password = '' } = session.options;
+  const options = [
+    ['url', url.href],
+    ['proxy', proxy?.url ?? ''],
+    ['noproxy', proxy ? '' : '*'],
+    ...lines('header', headers),
+    ...lines('proxy-header', proxy?.headers ?? {}),
+    ...(url.protocol === 'ftp:' && url_username ? [['user', `${url_username}:${url_password}`]] : []),
+  ];
+  const quoted = (text = ''): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  return Buffer.from(options.map(([option, value]) => `${option} = ${quoted(value)}\n`).join(''));
+}
+
+function publicOptions({ options }: Session, { method }: HttpRequest): string {
+  const { timeout, validate_certs, ciphers } = options;
+  const files = Object.entries({ cert: options.client_cert, key: options.client_key, cacert: options.ca_path });
+  return [
+    sh`--silent --show-error --globoff --connect-timeout ${timeout} --speed-limit 1 --speed-time ${timeout}`,
+    ...files.flatMap(([option, path]) => (path ? [`--${option} ${expandingWord(path)}`] : [])),
+    ...(ciphers ? [sh`--ciphers ${ciphers.join(':')}`] : []),
+    ...(validate_certs ? [] : ['--insecure']),
+    ...(method === 'HEAD' ? ['--head'] : []),
+  ].join(' ');
+}
+
+/** The last block of headers is the server's; a proxy's may come before it. */
+function parseHeaders(dump: string): HttpResponse {
+  const [statusLine = '', ...lines] = dump.trimEnd().split(/\r?\n\r?\n/).at(-1)?.split(/\r?\n/) ?? [];
+  const [, status, reason = ''] = /^HTTP\/\S+ (\d+) ?(.*)/.exec(statusLine) ?? [];
+  const fields = lines.map((line) => /^([^:]*):?\s*(.*)/.exec(line) ?? []).map(([, name = '', value = '']) => [name.toLowerCase(), value] as const);
+  const cookies = fields.filter(([name]) => name === 'set-cookie').map(([, value]) => value);
+  // FTP and files have no status: curl's success is theirs.
+  return { status: Number(status ?? 200), reason: status ? reason : 'OK', headers: Object.fromEntries(fields), cookies, body: Buffer.alloc(0) };
+}
+
+/** Has the host's own curl fetch into a file there, so that nothing passes through the controller. */
+export function curlExchange(session: Session, file: string): Exchange {
+  const { host, options } = session;
+  return async (request) => {
+    const script = `${sh`: > ${file}; exec curl -q --config - --dump-header - --output ${file}`} ${publicOptions(session, request)}`;
+    const output = await host.runScript(script, { stdin: privateOptions(session, request) });
+    if (output.status !== 0) throw new RequestFailure(output.stderr.trim().split('\n')[0] ?? '');
+    const response = parseHeaders(output.stdout);
+    if (options.decompress && response.headers['content-encoding'] === 'gzip' && response.status === 200 && request.method !== 'HEAD') {
+      const unzip = sh`gzip -dc < ${file} > ${file}.plain && cat ${file}.plain > ${file}; status=$?; rm -f ${file}.plain; exit $status`;
+      succeeded(await host.runScript(unzip), 'The response could not be decompressed');
+    }
+    return response;
+  };
+}

@@ -1,0 +1,32 @@
+import { UserError } from '../../errors.ts';
+import type { CommandOutput } from '../../host/contract.ts';
+import type { ModuleContext } from '../contract.ts';
+import { type Polling, poll, within } from './polling.ts';
+
+export interface Reconnection extends Polling {
+  readonly script: string;
+  readonly attemptSeconds: number;
+  accepts(output: CommandOutput): boolean;
+}
+
+/** Runs a script again and again, reconnecting if need be, until its output is accepted. Gives the last obstacle if the time runs out. */
+export async function awaitHost(context: ModuleContext, reconnection: Reconnection): Promise<string | undefined> {
+  const { host } = context;
+  const { script, attemptSeconds, accepts } = reconnection;
+  let obstacle = '';
+  const arrived = await poll(context, reconnection, async () => {
+    const running = host.runScript(script).catch((error: unknown) => {
+      if (error instanceof UserError) return error;
+      throw error;
+    });
+    const outcome = await within(context, attemptSeconds, running);
+    if (outcome instanceof UserError || !outcome) {
+      obstacle = outcome?.message ?? `no answer in ${attemptSeconds} s`;
+      // A link to a host that went down without a word would stay silent until its keepalive gave up.
+      await host.access.connection.close();
+    } else if (accepts(outcome)) return true;
+    else obstacle = outcome.stderr.trim() || 'the host answers, but not as awaited';
+    return undefined;
+  });
+  return arrived ? undefined : obstacle;
+}
