@@ -28,7 +28,7 @@ export function chooseProxy(server: string, url: string | undefined, options: Cl
   const { host } = socketAddress(server);
   if (!url || options.no_proxy?.split(',').some((entry) => exempts(entry.trim(), host))) return undefined;
   if (!url.startsWith('http://') || !URL.canParse(url)) {
-    throw new UserError('The proxy for the API server must be an http:// address.');
+    throw new UserError('The proxy must be an http:// address.');
   }
   const { username, password, origin } = new URL(url);
   const login =

@@ -15,6 +15,7 @@ export interface Route {
     readonly ca?: string;
     readonly cert?: string;
     readonly key?: string;
+    readonly ciphers?: string;
     readonly rejectUnauthorized: boolean;
     /** The name on the certificate, if not the URL's. */
     readonly servername?: string;

@@ -87,3 +87,6 @@ export interface Operator {
   askSecret?(question: string): Promise<string>;
   warn(message: string): void;
 }
+
+/** The host will not `dial`, so nothing is known about the address that was asked for. */
+export class ForwardingForbidden extends UserError {}

@@ -13,5 +13,8 @@ export const systemModules: ModuleIndex = {
   'ansible.builtin.hostname': () => import('./hostname.ts'),
   'ansible.posix.sysctl': () => import('./kernel/sysctl.ts'),
   'community.general.modprobe': () => import('./kernel/modprobe.ts'),
+  'ansible.builtin.known_hosts': () => import('./ssh/known-hosts.ts'),
+  'ansible.builtin.reboot': () => import('./reboot.ts'),
+  'ansible.posix.authorized_key': () => import('./ssh/authorized-key.ts'),
   'ansible.posix.mount': () => import('./mount/mount.ts'),
 };

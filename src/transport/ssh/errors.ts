@@ -1,6 +1,6 @@
 import { getSystemErrorMap } from 'node:util';
 import { UserError } from '../../errors.ts';
-import { UnreachableError } from '../contract.ts';
+import { ForwardingForbidden, UnreachableError } from '../contract.ts';
 
 /** The host did not get as far as judging us, so another attempt may succeed. */
 export class NetworkError extends UnreachableError {}
@@ -27,7 +27,7 @@ export function dialError(host: string, address: string, port: number, reason: s
   if (!/administratively prohibited/i.test(reason)) {
     return new UserError(`${host} cannot connect to ${address} port ${port}: ${reason}`);
   }
-  return new UserError(`${host} forbids TCP forwarding, which is needed to reach ${address} port ${port} from it.`, {
+  return new ForwardingForbidden(`${host} forbids TCP forwarding, which is needed to reach ${address} port ${port} from it.`, {
     hint: 'Allow it with AllowTcpForwarding, DisableForwarding and PermitOpen in sshd_config, and in the options of the key in authorized_keys.',
   });
 }

@@ -12,7 +12,7 @@ export interface KnownKey {
   readonly line: number;
 }
 
-const ENTRY = /^\s*(?:(@\S+)\s+)?([^#@\s]\S*)\s+(\S+)\s+([A-Za-z0-9+/]+=*)(?:\s|$)/;
+export const ENTRY = /^\s*(?:(@\S+)\s+)?([^#@\s]\S*)\s+(\S+)\s+([A-Za-z0-9+/]+=*)(?:\s|$)/;
 
 /** Reads and extends known_hosts files. A file is read for each connection, since a task may have changed it. */
 export class KnownHosts {
@@ -52,12 +52,12 @@ export function readOrEmpty(file: string): string {
   }
 }
 
-function namesHost(hosts: string, name: string): boolean {
+export function namesHost(hosts: string, name: string): boolean {
   if (!hosts.startsWith('|1|')) return matchesList(name, hosts.toLowerCase().split(','));
   return hashName(name, Buffer.from(hosts.split('|')[2] ?? '', 'base64')) === hosts;
 }
 
-function hashName(name: string, salt: Buffer): string {
+export function hashName(name: string, salt: Buffer): string {
   return `|1|${salt.toString('base64')}|${createHmac('sha1', salt).update(name).digest('base64')}`;
 }
 

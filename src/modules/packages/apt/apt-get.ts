@@ -1,0 +1,72 @@
+import { type CommandChange, runCommand } from '../../../host/changes/command.ts';
+import type { Host } from '../../../host/contract.ts';
+import { commandLine, sh } from '../../../transport/quote.ts';
+import { ModuleFailure } from '../../contract.ts';
+import { ask, flags, succeeded, UNTRANSLATED } from '../../system/programs.ts';
+import type { AptArguments } from './parameters.ts';
+
+const UNATTENDED = { ...UNTRANSLATED, DEBIAN_FRONTEND: 'noninteractive', DEBIAN_PRIORITY: 'critical' };
+
+/** One run of apt-get. */
+export interface Transaction {
+  /** The command and its own flags. */
+  readonly action: readonly string[];
+  readonly packages: readonly string[];
+}
+
+function aptGet(args: AptArguments, { action, packages }: Transaction, ...extra: string[]): string[] {
+  const settings = [
+    ...args.dpkg_options.split(',').filter(Boolean).map((option) => `Dpkg::Options::=--${option.trim()}`),
+    `DPkg::Lock::Timeout=${args.lock_timeout}`,
+    ...(args.install_recommends === undefined ? [] : [`APT::Install-Recommends=${args.install_recommends ? 'yes' : 'no'}`]),
+  ];
+  const options = flags({
+    '--only-upgrade': args.only_upgrade,
+    '--auto-remove': args.autoremove,
+    '--purge': args.purge,
+    '--no-remove': args.fail_on_autoremove,
+    '--allow-unauthenticated': args.allow_unauthenticated || args.force,
+    '--allow-downgrades': args.allow_downgrade || args.force,
+    '--allow-change-held-packages': args.allow_change_held_packages || args.force,
+    '--allow-remove-essential': args.force,
+    '-t': args.default_release,
+  });
+  return ['apt-get', '-q', '-y', ...extra, ...settings.flatMap((setting) => ['-o', setting]), ...options, ...action, '--', ...packages];
+}
+
+const summaryOf = ({ action, packages }: Transaction): string => ['apt-get', ...action, ...packages].join(' ');
+
+/** Whether apt-get's output tells of anything done or, in a simulation, to do. */
+export function didSomething(stdout: string): boolean {
+  return /^(Inst|Conf|Remv|Purg|Del|Unpacking|Setting up|Removing|Purging) /m.test(stdout);
+}
+
+/** What apt-get would print. */
+export async function simulate(host: Host, args: AptArguments, transaction: Transaction): Promise<string> {
+  const output = await ask(host, aptGet(args, transaction, '--simulate'));
+  const unknown = /^E: (?:Unable to locate package |Package ')([^'\s]+)/m.exec(output.stderr)?.[1];
+  if (unknown) throw new ModuleFailure(`No package matching '${unknown}' is available`);
+  return succeeded(output, `'${summaryOf(transaction)}' failed`).stdout;
+}
+
+/** Shell code that has policy-rc.d answer `status` until the shell ends. A policy left aside by a killed run is kept. */
+function temporaryPolicy(status: number): string {
+  return sh`policy=/usr/sbin/policy-rc.d; aside=$policy.deployctl
+if ! grep -qsx '# temporary' $policy && { [ -e $policy ] || [ -L $policy ]; }; then mv $policy $aside || exit; fi
+trap 'rm -f $policy; [ ! -e $aside ] && [ ! -L $aside ] || mv $aside $policy' EXIT; trap 'exit 1' HUP INT TERM
+printf '#!/bin/sh\n# temporary\nexit %d\n' ${status} > $policy && chmod 755 $policy || exit
+`;
+}
+
+/** `preview` is the simulation's output, where there was one. */
+export function transactionChange(args: AptArguments, transaction: Transaction, preview?: string): CommandChange {
+  const summary = summaryOf(transaction);
+  const script = (args.policy_rc_d === undefined ? '' : temporaryPolicy(args.policy_rc_d)) + commandLine(aptGet(args, transaction));
+  const steps = preview?.match(/^(Inst|Remv|Purg|Del) .*\n/gm)?.join('');
+  return runCommand(summary, script, {
+    kind: 'system',
+    environment: UNATTENDED,
+    diff: () => (steps ? { subject: 'packages', before: '', after: steps } : undefined),
+    judge: (output) => succeeded(output, `'${summary}' failed`),
+  });
+}

@@ -1,0 +1,91 @@
+import type { Host } from '../../../host/contract.ts';
+import { quote, sh } from '../../../transport/quote.ts';
+import { globToRegExp } from '../../../values/glob.ts';
+import { ModuleFailure } from '../../contract.ts';
+import { ask } from '../../system/programs.ts';
+import { type DebianPackage, findPackage, isUnpacked, listPackages } from './dpkg.ts';
+import type { AptArguments } from './parameters.ts';
+
+export interface Wanted {
+  readonly name: string;
+  /** A pattern for the version. */
+  readonly exactly?: string;
+  readonly atLeast?: string;
+}
+
+const WILDCARD = /[*?[]/;
+
+export function parseWanted(specs: readonly string[]): Wanted[] {
+  return specs.flatMap((spec) => spec.split(',')).map((spec) => spec.trim()).filter(Boolean).map((spec) => {
+    // apt-get would take a final minus for "remove", and other marks for patterns of its own.
+    const [, name, operator, version] = /^([\w*?[][\w*?[\]!.+:/-]*?)(?<!-)(?:\s*(>?=)\s*([^\s=]+))?$/.exec(spec) ?? [];
+    if (!name) throw new ModuleFailure(`invalid package spec: ${spec}`);
+    return { name, exactly: operator === '=' ? version : undefined, atLeast: operator === '>=' ? version : undefined };
+  });
+}
+
+export function hasWildcard(wanted: readonly Wanted[]): boolean {
+  return wanted.some(({ name }) => WILDCARD.test(name));
+}
+
+function expand(wanted: Wanted, names: readonly string[]): Wanted[] {
+  if (!WILDCARD.test(wanted.name)) return [wanted];
+  const pattern = globToRegExp(wanted.name);
+  return names.filter((name) => pattern.test(name)).map((name) => ({ ...wanted, name }));
+}
+
+const hasVersion = ({ exactly }: Wanted, found: DebianPackage | undefined): boolean =>
+  exactly === undefined || globToRegExp(exactly).test(found?.version ?? '');
+
+export const specOf = ({ name, exactly }: Wanted): string => (exactly ? `${name}=${exactly}` : name);
+
+async function isRecentEnough(host: Host, { name, atLeast }: Wanted): Promise<boolean> {
+  if (atLeast === undefined) return true;
+  const installed = sh`dpkg-query -W -f ${'${Version}'} ${name}`;
+  return (await host.query(`dpkg --compare-versions "$(${installed})" ge ${quote(atLeast)}`)).status === 0;
+}
+
+/** Refuses a `>=` that the version on offer does not meet, since apt-get cannot be told of it. */
+export async function requireOffered(host: Host, wanted: readonly Wanted[]): Promise<void> {
+  const check = async ({ name, atLeast }: Wanted): Promise<void> => {
+    if (atLeast === undefined) return;
+    const offered = sh`dpkg --compare-versions "$(apt-cache policy ${name} | sed -n 's/^  Candidate: \([0-9]\)/\1/p')" ge ${atLeast}`;
+    if ((await host.query(offered)).status !== 0) throw new ModuleFailure(`no available installation candidate for ${name}>=${atLeast}`);
+  };
+  await Promise.all(wanted.map(check));
+}
+
+/** Those of the wanted packages that apt-get has to look at. */
+export async function toInstall(host: Host, args: AptArguments, wanted: readonly Wanted[]): Promise<Wanted[]> {
+  const [packages, offered, recent] = await Promise.all([
+    listPackages(host),
+    hasWildcard(wanted) ? ask(host, ['apt-cache', 'pkgnames']) : undefined,
+    Promise.all(wanted.map((one) => isRecentEnough(host, one))),
+  ]);
+  return wanted.flatMap((given, index) => {
+    const matches = expand(given, offered?.stdout.split('\n') ?? []);
+    // With lists that are yet to be updated, apt-get itself expands the pattern, or complains.
+    return (matches.length > 0 ? matches : [given]).filter((one) => {
+      const found = findPackage(packages, one.name.replace(/\/.*/, ''));
+      if (found?.status !== 'installed') return isUnpacked(found) || !args.only_upgrade;
+      return args.state === 'latest' || !hasVersion(one, found) || !recent[index];
+    });
+  });
+}
+
+export async function toRemove(host: Host, args: AptArguments, wanted: readonly Wanted[]): Promise<Wanted[]> {
+  const packages = await listPackages(host);
+  const names = packages.map(({ name, architecture, foreign }) => (foreign ? `${name}:${architecture}` : name));
+  return wanted.flatMap((given) => expand(given, names)).flatMap((one) => {
+    const found = findPackage(packages, one.name);
+    const there = isUnpacked(found) || (args.purge && found?.status === 'config-files');
+    return there && hasVersion(one, found) ? [{ name: one.name }] : [];
+  });
+}
+
+/** Those that came as dependencies, and that `autoremove` could therefore take away. */
+export async function markedAutomatic(host: Host, wanted: readonly Wanted[]): Promise<string[]> {
+  const { stdout } = await ask(host, ['cat', '/var/lib/apt/extended_states']);
+  const automatic = new Set(stdout.match(/(?<=^Package: ).*(?=\n(?:Architecture: .*\n)?Auto-Installed: 1)/gm));
+  return wanted.map(({ name }) => name).filter((name) => automatic.has(name));
+}

@@ -1,0 +1,116 @@
+import { planRemoval } from '../../../host/changes/remove.ts';
+import { linesOf } from '../../../host/text.ts';
+import { defineModule, ModuleFailure, type Parameters } from '../../contract.ts';
+import { planTextEdit } from '../../files/edit-text.ts';
+import { fileParameters, writeOptionsOf } from '../../files/file-parameters.ts';
+
+/** The parameters that become options of the same name in the repository's section. */
+const options = {
+  baseurl: { type: 'list', elements: 'str', description: 'Its addresses.' },
+  metalink: { type: 'str', description: 'The address of a metalink for it.' },
+  mirrorlist: { type: 'str', description: 'The address of a list of its mirrors.' },
+  mirrorlist_expire: { type: 'str', description: 'Seconds for which that list is kept.' },
+  enabled: { type: 'bool', description: 'Whether it is used.' },
+  gpgcheck: { type: 'bool', description: 'Check the signatures of packages.' },
+  repo_gpgcheck: { type: 'bool', description: 'Check the signature of its metadata.' },
+  gpgkey: { type: 'list', elements: 'str', description: 'The addresses of its keys.' },
+  gpgcakey: { type: 'str', description: 'The address of the key that signs those.' },
+  exclude: { type: 'list', elements: 'str', aliases: ['excludepkgs'], description: 'Packages to ignore.' },
+  includepkgs: { type: 'list', elements: 'str', description: 'The only packages to use.' },
+  include: { type: 'str', description: 'Another configuration file to read.' },
+  priority: { type: 'str', description: 'From 1, which wins, to 99.' },
+  cost: { type: 'str', description: 'The cost of using it, against the others.' },
+  protect: { type: 'bool', description: 'Keep other repositories from updating its packages.' },
+  module_hotfixes: { type: 'bool', description: 'Offer packages that modules would hide.' },
+  enablegroups: { type: 'bool', description: 'Use its package groups.' },
+  skip_if_unavailable: { type: 'bool', description: 'Go on without it if it cannot be reached.' },
+  metadata_expire: { type: 'str', description: 'How long its metadata is kept.' },
+  metadata_expire_filter: { type: 'str', choices: ['never', 'read-only:past', 'read-only:present', 'read-only:future'], description: 'Which commands ignore that.' },
+  username: { type: 'str', description: 'The user to log in as.' },
+  password: { type: 'str', secret: true, description: 'That user’s password.' },
+  proxy: { type: 'str', description: 'The proxy to reach it through.' },
+  proxy_username: { type: 'str', description: 'The user for the proxy.' },
+  proxy_password: { type: 'str', secret: true, description: 'The password for the proxy.' },
+  sslverify: { type: 'bool', aliases: ['validate_certs'], description: 'Check its certificate.' },
+  sslcacert: { type: 'str', aliases: ['ca_cert'], description: 'The authorities to check it against.' },
+  sslclientcert: { type: 'str', aliases: ['client_cert'], description: 'The certificate to show it.' },
+  sslclientkey: { type: 'str', aliases: ['client_key'], description: 'That certificate’s key.' },
+  ssl_check_cert_permissions: { type: 'bool', description: 'Check that those files can be read.' },
+  timeout: { type: 'str', description: 'Seconds to wait for a connection.' },
+  retries: { type: 'str', description: 'How often to try a download.' },
+  bandwidth: { type: 'str', description: 'The bandwidth that `throttle` is a share of.' },
+  throttle: { type: 'str', description: 'The highest speed of downloads.' },
+  ip_resolve: { type: 'str', choices: ['4', '6', 'IPv4', 'IPv6', 'whatever'], description: 'The kind of address to use.' },
+  failovermethod: { type: 'str', choices: ['roundrobin', 'priority'], description: 'The order in which addresses are tried.' },
+  http_caching: { type: 'str', choices: ['all', 'packages', 'none'], description: 'What proxies may cache.' },
+  keepalive: { type: 'bool', description: 'Keep connections open.' },
+  async: { type: 'bool', description: 'Download in parallel.' },
+  countme: { type: 'bool', description: 'Let it count this host.' },
+  s3_enabled: { type: 'bool', description: 'It is in S3.' },
+  deltarpm_percentage: { type: 'str', description: 'The largest delta worth using.' },
+  deltarpm_metadata_percentage: { type: 'str', description: 'The largest delta metadata worth fetching.' },
+  ui_repoid_vars: { type: 'str', description: 'Variables to show with its id.' },
+} as const satisfies Parameters;
+
+/** Lists of addresses go one a line; lists of packages on one. */
+function optionText(name: string, value: string | boolean | readonly string[]): string {
+  if (typeof value === 'boolean') return value ? '1' : '0';
+  return [value].flat().join(name === 'baseurl' || name === 'gpgkey' ? '\n' : ' ').trim();
+}
+
+function parseOptions(lines: readonly string[]): string[] {
+  const unfolded = lines.filter((line) => !/^\s*([#;]|$)/.test(line)).join('').split(/\n(?=\S)/);
+  return unfolded.map((option) => option.trim().replace(/\s*=\s*/, ' = ').replace(/\s*\n\s*/g, '\n')).sort();
+}
+
+/** The text with the section replaced or, without `wanted`, removed. One that means the same stays as it is written. */
+export function withSection(text: string, id: string, wanted: readonly string[] | undefined): string {
+  const lines = linesOf(text);
+  const start = lines.findIndex((line) => line.trim().startsWith(`[${id}]`));
+  const section = wanted ? `[${id}]\n${wanted.map((option) => `${option.replaceAll('\n', '\n\t')}\n`).join('')}\n` : '';
+  if (start < 0) return wanted ? text.replace(/(?<=[^\n])$/, '\n') + section : text;
+  const next = lines.findIndex((line, at) => at > start && line.startsWith('['));
+  // Comments just above the next section are its own.
+  const end = next < 0 ? lines.length : lines.findLastIndex((line, at) => at < next && !/^[#;]/.test(line)) + 1;
+  const current = parseOptions(lines.slice(start + 1, end));
+  if (wanted && JSON.stringify(current) === JSON.stringify(parseOptions(linesOf(section).slice(1)))) return text;
+  return [...lines.slice(0, start), section, ...lines.slice(end)].join('');
+}
+
+export default defineModule({
+  name: 'ansible.builtin.yum_repository',
+  summary: 'Keeps a repository’s section in a `.repo` file.',
+  notes: ['The file’s other sections and comments stay as they are.'],
+  parameters: {
+    name: { type: 'str', required: true, description: 'The repository’s id.' },
+    description: { type: 'str', description: 'Its readable name.' },
+    state: { type: 'str', default: 'present', choices: ['absent', 'present'], description: 'Whether the file has it.' },
+    file: { type: 'str', description: 'The file’s name without `.repo`. By default the id.' },
+    reposdir: { type: 'path', default: '/etc/yum.repos.d', description: 'The file’s folder.' },
+    ...options,
+    ...fileParameters,
+  },
+  requiredIf: [['state', 'present', ['description']]],
+  returns: { repo: 'The repository’s id.' },
+  plansTogether: true,
+  async plan(args, { host }) {
+    const { name, state, reposdir } = args;
+    if (!/^[^\s[\]]+$/.test(name)) throw new ModuleFailure(`'${name}' cannot be the id of a repository.`);
+    if (state === 'present' && !(args.baseurl ?? args.metalink ?? args.mirrorlist)) {
+      throw new ModuleFailure('state is present but any of the following are missing: baseurl, mirrorlist, metalink');
+    }
+    const given = (Object.keys(options) as (keyof typeof options)[]).map((option) => [option, args[option]] as const);
+    const settings = [...given, ['name', args.description] as const].flatMap(([option, value]) => (value === undefined ? [] : [`${option} = ${optionText(option, value)}`]));
+    const edit = (before = ''): { text: string | undefined } => {
+      const text = withSection(before, name, state === 'present' ? settings.sort() : undefined);
+      return { text: text === before ? undefined : text };
+    };
+    const [folder, planned] = await Promise.all([
+      host.observe(reposdir, { follow: true }),
+      planTextEdit(host, `${reposdir}/${args.file ?? name}.repo`, edit, writeOptionsOf(args)),
+    ]);
+    if (!folder.facts) throw new ModuleFailure(`Repo directory '${reposdir}' does not exist.`);
+    const removal = planned.textChanged && !/^\[/m.test(planned.edited.text ?? '') ? planRemoval(planned.state) : undefined;
+    return { changes: removal ? [removal] : planned.changes, result: { repo: name, state } };
+  },
+});
