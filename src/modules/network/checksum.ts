@@ -11,18 +11,31 @@ export interface Checksum {
 
 /** Reads the lists of coreutils and of BSD, and a file that holds one bare checksum. */
 export function digestInList(list: string, name: string): string | undefined {
-  const lines = list.split('\n').map((line) => line.trim()).filter(Boolean);
+  const lines = list
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
   if (lines.length === 1 && /^\w+$/.test(lines[0] ?? '')) return lines[0];
-  const entries = lines.map((line) => (/^\w+ \((?<file>.*)\) = (?<digest>\w+)$/.exec(line) ?? /^(?<digest>\w+)\s+\*?(?:\.\/)?(?<file>.*)$/.exec(line))?.groups);
+  const entries = lines.map(
+    (line) =>
+      (/^\w+ \((?<file>.*)\) = (?<digest>\w+)$/.exec(line) ?? /^(?<digest>\w+)\s+\*?(?:\.\/)?(?<file>.*)$/.exec(line))
+        ?.groups,
+  );
   return entries.find((entry) => entry?.file === name)?.digest;
 }
 
 /** Reads `ALGORITHM:DIGEST` or `ALGORITHM:URL`, for the file at `url`. */
-export async function resolveChecksum(given: string, url: URL, fetchList: (url: string) => Promise<Buffer>): Promise<Checksum> {
+export async function resolveChecksum(
+  given: string,
+  url: URL,
+  fetchList: (url: string) => Promise<Buffer>,
+): Promise<Checksum> {
   const [, algorithm, source = ''] = /^([^:]+):(.+)$/s.exec(given.trim()) ?? [];
   if (!algorithm) throw new ModuleFailure('The checksum parameter has to be in format <algorithm>:<checksum>');
   if (!ALGORITHMS.includes(algorithm.toLowerCase())) {
-    throw new ModuleFailure(`Could not hash with algorithm '${algorithm}'. Available algorithms: ${ALGORITHMS.join(', ')}`);
+    throw new ModuleFailure(
+      `Could not hash with algorithm '${algorithm}'. Available algorithms: ${ALGORITHMS.join(', ')}`,
+    );
   }
   const name = posix.basename(url.pathname);
   const listed = /^\w+:\/\//.test(source) ? digestInList((await fetchList(source)).toString(), name) : source;

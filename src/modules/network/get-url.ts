@@ -10,7 +10,14 @@ import { attributesOf, describePath, writeOptionsOf, writeParameters } from '../
 import { type Checksum, digestOf, resolveChecksum } from './checksum.ts';
 import { describeStatus, headersOf, parseUrl } from './http/client.ts';
 import type { HttpRequest, Session } from './http/contract.ts';
-import { contentAt, fetchSmallFile, fileNameOf, requestIntoFile, required, withTemporaryFile } from './http/download.ts';
+import {
+  contentAt,
+  fetchSmallFile,
+  fileNameOf,
+  requestIntoFile,
+  required,
+  withTemporaryFile,
+} from './http/download.ts';
 import { httpParameters } from './http/parameters.ts';
 import { openSession } from './http/session.ts';
 import { secondsSince } from './polling.ts';
@@ -20,7 +27,11 @@ const NOT_MODIFIED = 304;
 const parameters = {
   ...httpParameters,
   dest: { type: 'path', required: true, description: 'The file to make, or a folder to put it in.' },
-  checksum: { type: 'str', default: '', description: '`ALGORITHM:DIGEST` or `ALGORITHM:URL`. A file that has it already is not fetched.' },
+  checksum: {
+    type: 'str',
+    default: '',
+    description: '`ALGORITHM:DIGEST` or `ALGORITHM:URL`. A file that has it already is not fetched.',
+  },
   force: { type: 'bool', default: false, description: 'Fetch even if the server has nothing newer.' },
   backup: writeParameters.backup,
   tmp_dest: { type: 'path', description: 'The folder to download into first. By default that of `dest`.' },
@@ -57,7 +68,10 @@ async function fetchInto(host: Host, download: Download, file: string): Promise<
     digestOf(host, 'md5', quote(file)).catch(() => null),
   ]);
   if (digest !== checksum?.digest) {
-    throw new ModuleFailure(`The checksum for ${args.url} did not match ${checksum?.digest}; it was ${digest}.`, { url: args.url, dest: path });
+    throw new ModuleFailure(`The checksum for ${args.url} did not match ${checksum?.digest}; it was ${digest}.`, {
+      url: args.url,
+      dest: path,
+    });
   }
   const change = await planWrite(host, state, content, writeOptionsOf(args));
   await change?.apply(host);
@@ -77,21 +91,30 @@ async function fetchInto(host: Host, download: Download, file: string): Promise<
 async function planKeeping(host: Host, { args, dest }: Download, result: PlainObject): Promise<Plan> {
   const change = await planAttributes(host, dest, attributesOf(args));
   const msg = change ? 'file already exists but file attributes changed' : 'file already exists';
-  return { changes: change ? [change] : [], result: () => ({ ...result, msg, ...describePath(change?.outcome ?? dest.facts) }) };
+  return {
+    changes: change ? [change] : [],
+    result: () => ({ ...result, msg, ...describePath(change?.outcome ?? dest.facts) }),
+  };
 }
 
 async function planDownload(host: Host, download: Download, checkMode: boolean, known: PlainObject): Promise<Plan> {
   const { args, session, request, dest } = download;
   if (checkMode) {
-    const { status } = await required(args.url, requestIntoFile(session, { ...request, method: 'HEAD' }, '/dev/null'), [NOT_MODIFIED]);
+    const { status } = await required(args.url, requestIntoFile(session, { ...request, method: 'HEAD' }, '/dev/null'), [
+      NOT_MODIFIED,
+    ]);
     if (status === NOT_MODIFIED) return planKeeping(host, download, known);
   }
-  const folder = args.tmp_dest ?? (dest.facts?.kind === 'directory' ? dest.absolutePath : posix.dirname(dest.absolutePath));
+  const folder =
+    args.tmp_dest ?? (dest.facts?.kind === 'directory' ? dest.absolutePath : posix.dirname(dest.absolutePath));
   let result: PlainObject = {};
   const apply = async (): Promise<void> => {
     result = await withTemporaryFile(host, folder, (file) => fetchInto(host, download, file));
   };
-  return { changes: [{ kind: 'file', summary: `download ${dest.path}`, apply }], result: () => ({ ...known, ...result }) };
+  return {
+    changes: [{ kind: 'file', summary: `download ${dest.path}`, apply }],
+    result: () => ({ ...known, ...result }),
+  };
 }
 
 export default defineModule({
@@ -114,18 +137,25 @@ export default defineModule({
     const url = parseUrl(args.url);
     const options = { ...args, follow_redirects: 'urllib2' } as const;
     const given = headersOf(args.headers, args.http_agent);
-    const checksum = args.checksum ? await resolveChecksum(args.checksum, url, (list) => fetchSmallFile(host, list, options, given)) : undefined;
+    const checksum = args.checksum
+      ? await resolveChecksum(args.checksum, url, (list) => fetchSmallFile(host, list, options, given))
+      : undefined;
     const [session, dest, digest, temporary] = await Promise.all([
       openSession(host, options),
       host.observe(args.dest, { follow: true, flags: args.attributes !== undefined }),
       checksum && digestOf(host, checksum.algorithm, expandingWord(args.dest)),
       args.tmp_dest === undefined ? undefined : host.observe(args.tmp_dest, { follow: true }),
     ]);
-    if (temporary && temporary.facts?.kind !== 'directory') throw new ModuleFailure(`${args.tmp_dest} directory does not exist.`);
+    if (temporary && temporary.facts?.kind !== 'directory')
+      throw new ModuleFailure(`${args.tmp_dest} directory does not exist.`);
 
     const refresh = args.force || digest !== checksum?.digest;
     const since = !refresh && dest.facts?.kind === 'file' && new Date(dest.facts.mtime * 1000).toUTCString();
-    const headers = { ...(since && { 'if-modified-since': since }), ...(refresh && dest.facts && { 'cache-control': 'no-cache' }), ...given };
+    const headers = {
+      ...(since && { 'if-modified-since': since }),
+      ...(refresh && dest.facts && { 'cache-control': 'no-cache' }),
+      ...given,
+    };
     const download = { args, session, dest, checksum, request: { url, method: 'GET', headers } };
     const known = { url: args.url, dest: dest.path, elapsed: 0, checksum_src: null, checksum_dest: null };
     if (checksum && !refresh) return planKeeping(host, download, known);

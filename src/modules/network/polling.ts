@@ -18,7 +18,11 @@ export async function pause({ host }: ModuleContext, seconds: number): Promise<v
 }
 
 /** Probes, at least once, until there is an answer. `undefined` means that the time ran out. */
-export async function poll<T>(context: ModuleContext, polling: Polling, probe: () => Promise<T | undefined>): Promise<T | undefined> {
+export async function poll<T>(
+  context: ModuleContext,
+  polling: Polling,
+  probe: () => Promise<T | undefined>,
+): Promise<T | undefined> {
   const deadline = Date.now() + polling.timeoutSeconds * 1000;
   for (;;) {
     const answer = await probe();

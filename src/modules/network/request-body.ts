@@ -23,13 +23,15 @@ function formEncoded(body: Value): string {
 }
 
 function formPart(name: string, value: Value, readFile: (path: string) => Buffer): Buffer[] {
-  const field = (key: string): string | undefined => (isDict(value) && value.get(key) != null ? str(value.get(key) ?? '') : undefined);
+  const field = (key: string): string | undefined =>
+    isDict(value) && value.get(key) != null ? str(value.get(key) ?? '') : undefined;
   const [filename, content] = isDict(value) ? [field('filename'), field('content')] : [undefined, str(value)];
   if (filename === undefined && content === undefined) {
     throw new ModuleFailure(`failed to parse body as form-multipart: '${name}' needs a filename or content`);
   }
   const quoted = (text: string): string => `"${text.replace(/["\r\n]/g, encodeURIComponent)}"`;
-  const type = field('mime_type')?.replace(/[\r\n]/g, '') ?? (isDict(value) ? 'application/octet-stream' : 'text/plain');
+  const type =
+    field('mime_type')?.replace(/[\r\n]/g, '') ?? (isDict(value) ? 'application/octet-stream' : 'text/plain');
   const disposition = `form-data; name=${quoted(name)}${filename ? `; filename=${quoted(basename(filename))}` : ''}`;
   const head = Buffer.from(`Content-Type: ${type}\r\nContent-Disposition: ${disposition}\r\n\r\n`);
   return [head, content === undefined ? readFile(filename ?? '') : Buffer.from(content)];
@@ -38,15 +40,26 @@ function formPart(name: string, value: Value, readFile: (path: string) => Buffer
 function multipart(body: Value, readFile: (path: string) => Buffer): EncodedBody {
   if (!isDict(body)) throw new ModuleFailure(`body must be mapping, cannot be type ${typeName(body)}`);
   const boundary = randomUUID();
-  const parts = [...body].flatMap(([name, value]) => [Buffer.from(`--${boundary}\r\n`), ...formPart(str(name), value, readFile), Buffer.from('\r\n')]);
-  return { bytes: Buffer.concat([...parts, Buffer.from(`--${boundary}--\r\n`)]), type: `multipart/form-data; boundary=${boundary}` };
+  const parts = [...body].flatMap(([name, value]) => [
+    Buffer.from(`--${boundary}\r\n`),
+    ...formPart(str(name), value, readFile),
+    Buffer.from('\r\n'),
+  ]);
+  return {
+    bytes: Buffer.concat([...parts, Buffer.from(`--${boundary}--\r\n`)]),
+    type: `multipart/form-data; boundary=${boundary}`,
+  };
 }
 
 /** `readFile` reads what a multipart field names on the controller. */
 export function encodeBody(body: Value | undefined, format: string, readFile: (path: string) => Buffer): EncodedBody {
   if (format === 'form-multipart') return multipart(body ?? null, readFile);
-  const encoded = (text: (given: Value) => string, type?: string): EncodedBody => ({ bytes: body === undefined ? undefined : Buffer.from(text(body)), type });
-  if (format === 'json') return encoded((given) => (typeof given === 'string' ? given : dumpJson(given)), 'application/json');
+  const encoded = (text: (given: Value) => string, type?: string): EncodedBody => ({
+    bytes: body === undefined ? undefined : Buffer.from(text(body)),
+    type,
+  });
+  if (format === 'json')
+    return encoded((given) => (typeof given === 'string' ? given : dumpJson(given)), 'application/json');
   if (format === 'form-urlencoded') return encoded(formEncoded, 'application/x-www-form-urlencoded');
   if (isDict(body) || Array.isArray(body)) {
     throw new ModuleFailure(`A ${typeName(body)} cannot be sent as a raw body.`, {}, 'Set `body_format: json`.');

@@ -26,12 +26,14 @@ function addressFrom(hex: string): string {
 export async function listConnections(host: Host): Promise<TcpConnection[]> {
   const { stdout } = await ask(host, ['cat', '/proc/net/tcp', '/proc/net/tcp6']);
   if (stdout === '') throw new ModuleFailure('`state: drained` needs a Linux host with /proc mounted.');
-  return [...stdout.matchAll(/^ *\d+: (\w+):(\w+) (\w+):\w+ (\w+)/gm)].map(([, local = '', port = '', remote = '', state = '']) => ({
-    localAddress: addressFrom(local),
-    localPort: Number.parseInt(port, 16),
-    remoteAddress: addressFrom(remote),
-    state: TCP_STATES[Number.parseInt(state, 16) - 1] ?? '',
-  }));
+  return [...stdout.matchAll(/^ *\d+: (\w+):(\w+) (\w+):\w+ (\w+)/gm)].map(
+    ([, local = '', port = '', remote = '', state = '']) => ({
+      localAddress: addressFrom(local),
+      localPort: Number.parseInt(port, 16),
+      remoteAddress: addressFrom(remote),
+      state: TCP_STATES[Number.parseInt(state, 16) - 1] ?? '',
+    }),
+  );
 }
 
 /** The addresses that the host finds for a name. */

@@ -19,7 +19,12 @@ const parameters = {
   ...httpParameters,
   method: { type: 'str', default: 'GET', description: 'The HTTP method.' },
   body: { type: 'raw', description: 'The body of the request.' },
-  body_format: { type: 'str', default: 'raw', choices: ['form-urlencoded', 'json', 'raw', 'form-multipart'], description: 'How `body` is encoded.' },
+  body_format: {
+    type: 'str',
+    default: 'raw',
+    choices: ['form-urlencoded', 'json', 'raw', 'form-multipart'],
+    description: 'How `body` is encoded.',
+  },
   src: { type: 'path', description: 'A file to send as the body.' },
   remote_src: { type: 'bool', default: false, description: '`src` is on the host, not on the controller.' },
   status_code: { type: 'list', elements: 'int', default: [200], description: 'The statuses that count as success.' },
@@ -40,14 +45,21 @@ const parameters = {
 
 type UriArguments = Arguments<typeof parameters>;
 
-async function buildRequest(args: UriArguments, context: ModuleContext, dest: PathState | undefined): Promise<HttpRequest> {
+async function buildRequest(
+  args: UriArguments,
+  context: ModuleContext,
+  dest: PathState | undefined,
+): Promise<HttpRequest> {
   const method = args.method.toUpperCase();
-  if (!/^[A-Z]+$/.test(method)) throw new ModuleFailure("Parameter 'method' needs to be a single word in uppercase, like GET or POST.");
+  if (!/^[A-Z]+$/.test(method))
+    throw new ModuleFailure("Parameter 'method' needs to be a single word in uppercase, like GET or POST.");
   const readFile = (path: string): Buffer => context.templates.readFile(context.templar.requireFile('files', path));
   const encoded = encodeBody(args.body, args.body_format, readFile);
   let body = encoded.bytes;
   if (args.src !== undefined) {
-    body = args.remote_src ? (await context.host.observe(args.src, { follow: true, content: true })).facts?.content : readFile(args.src);
+    body = args.remote_src
+      ? (await context.host.observe(args.src, { follow: true, content: true })).facts?.content
+      : readFile(args.src);
     if (!body) throw new ModuleFailure(`Unable to open source file ${args.src}`);
   }
   const type = encoded.type ?? (body && 'application/x-www-form-urlencoded');
@@ -55,7 +67,8 @@ async function buildRequest(args: UriArguments, context: ModuleContext, dest: Pa
     ...(type && { 'content-type': type }),
     ...(body && { 'content-length': String(body.length) }),
     ...(args.force && { 'cache-control': 'no-cache' }),
-    ...(!args.force && dest?.facts?.kind === 'file' && { 'if-modified-since': new Date(dest.facts.mtime * 1000).toUTCString() }),
+    ...(!args.force &&
+      dest?.facts?.kind === 'file' && { 'if-modified-since': new Date(dest.facts.mtime * 1000).toUTCString() }),
     ...headersOf(args.headers, args.http_agent),
     ...(type && args.body_format === 'form-multipart' && { 'content-type': type }),
   };
@@ -74,7 +87,11 @@ function describeResponse(outcome: Outcome, { return_content, url }: UriArgument
   const { location } = outcome.headers;
   return {
     // A server's headers must not pass for the return values that the engine acts on.
-    ...Object.fromEntries(Object.entries(outcome.headers).map(([name, value]) => [name.replaceAll('-', '_'), value]).filter(([name = '']) => !/^(_?ansible_|failed$|skipped$|unreachable$|rc$)/.test(name))),
+    ...Object.fromEntries(
+      Object.entries(outcome.headers)
+        .map(([name, value]) => [name.replaceAll('-', '_'), value])
+        .filter(([name = '']) => !/^(_?ansible_|failed$|skipped$|unreachable$|rc$)/.test(name)),
+    ),
     location: location && URL.canParse(location, outcome.url.href) ? new URL(location, outcome.url).href : location,
     changed: false,
     status: outcome.status,
@@ -89,16 +106,27 @@ function describeResponse(outcome: Outcome, { return_content, url }: UriArgument
 }
 
 async function save(host: Host, args: UriArguments, dest: PathState, outcome: Outcome): Promise<PlainObject> {
-  const path = dest.facts?.kind === 'directory' ? posix.join(dest.absolutePath, fileNameOf(outcome)) : dest.absolutePath;
-  const state = await host.observe(path, { literal: true, follow: true, sha1: true, flags: args.attributes !== undefined });
-  const change = await (outcome.status === 304 ? planAttributes(host, state, attributesOf(args)) : planWrite(host, state, outcome.body, writeOptionsOf(args)));
+  const path =
+    dest.facts?.kind === 'directory' ? posix.join(dest.absolutePath, fileNameOf(outcome)) : dest.absolutePath;
+  const state = await host.observe(path, {
+    literal: true,
+    follow: true,
+    sha1: true,
+    flags: args.attributes !== undefined,
+  });
+  const change = await (outcome.status === 304
+    ? planAttributes(host, state, attributesOf(args))
+    : planWrite(host, state, outcome.body, writeOptionsOf(args)));
   await change?.apply(host);
   return { changed: change !== undefined, path, ...describePath(change?.outcome ?? state.facts) };
 }
 
 async function send(args: UriArguments, context: ModuleContext): Promise<PlainObject> {
   const { host } = context;
-  const [session, dest] = await Promise.all([openSession(host, args), args.dest === undefined ? undefined : host.observe(args.dest, { follow: true })]);
+  const [session, dest] = await Promise.all([
+    openSession(host, args),
+    args.dest === undefined ? undefined : host.observe(args.dest, { follow: true }),
+  ]);
   const request = await buildRequest(args, context, dest);
   const start = Date.now();
   const outcome = await perform(session, tunnelExchange(session), request).catch((error: unknown) => {
@@ -108,7 +136,13 @@ async function send(args: UriArguments, context: ModuleContext): Promise<PlainOb
   const failed = outcome instanceof RequestFailure;
   const result: PlainObject = {
     ...(failed
-      ? { status: -1, msg: `Request failed: ${outcome.message}`, url: args.url, redirected: false, content: args.return_content ? '' : undefined }
+      ? {
+          status: -1,
+          msg: `Request failed: ${outcome.message}`,
+          url: args.url,
+          redirected: false,
+          content: args.return_content ? '' : undefined,
+        }
       : describeResponse(outcome, args)),
     elapsed: secondsSince(start),
   };
@@ -120,7 +154,9 @@ async function send(args: UriArguments, context: ModuleContext): Promise<PlainOb
 }
 
 async function reasonToSkip(host: Host, { creates, removes }: UriArguments): Promise<string | undefined> {
-  const [created, removable] = await Promise.all([creates, removes].map((path) => (path ? host.observe(path, { follow: true }) : undefined)));
+  const [created, removable] = await Promise.all(
+    [creates, removes].map((path) => (path ? host.observe(path, { follow: true }) : undefined)),
+  );
   if (created?.facts) return `skipped, since '${creates}' exists`;
   return removable && !removable.facts ? `skipped, since '${removes}' does not exist` : undefined;
 }
@@ -151,6 +187,9 @@ export default defineModule({
     const apply = async (): Promise<void> => {
       result = await send(args, context);
     };
-    return { changes: [{ kind: 'command', summary: `send ${args.method} to ${parseUrl(args.url).host}`, apply }], result: () => result };
+    return {
+      changes: [{ kind: 'command', summary: `send ${args.method} to ${parseUrl(args.url).host}`, apply }],
+      result: () => result,
+    };
   },
 });

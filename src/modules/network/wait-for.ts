@@ -21,7 +21,11 @@ const parameters = {
     description: 'Wait for it to be there (`started`, `present`), gone (`stopped`, `absent`) or without connections.',
   },
   search_regex: { type: 'str', description: 'What the file must hold or the port must say.' },
-  timeout: { type: 'int', default: 300, description: 'The most seconds to wait. With no port or path, how long to sleep.' },
+  timeout: {
+    type: 'int',
+    default: 300,
+    description: 'The most seconds to wait. With no port or path, how long to sleep.',
+  },
   delay: { type: 'int', default: 0, description: 'Seconds before the first look.' },
   sleep: { type: 'int', default: 1, description: 'Seconds between looks.' },
   connect_timeout: { type: 'int', default: 5, description: 'Seconds to wait for one connection.' },
@@ -51,8 +55,11 @@ function search(pattern: string | undefined, text: string): PlainObject | undefi
 function fileProbe({ path = '', search_regex }: WaitArguments, { host }: ModuleContext): Probe {
   const word = expandingWord(path);
   return async () => {
-    const reply = await host.query(search_regex === undefined ? `[ -e ${word} ]` : `tail -c ${MAX_SEARCHED_BYTES} < ${word}`);
-    if (reply.stderr.includes('Permission denied')) throw new ModuleFailure(`Failed to read ${path}: Permission denied`);
+    const reply = await host.query(
+      search_regex === undefined ? `[ -e ${word} ]` : `tail -c ${MAX_SEARCHED_BYTES} < ${word}`,
+    );
+    if (reply.stderr.includes('Permission denied'))
+      throw new ModuleFailure(`Failed to read ${path}: Permission denied`);
     return reply.status === 0 ? search(search_regex, reply.stdout.toString()) : undefined;
   };
 }
@@ -78,9 +85,16 @@ function portProbe(args: WaitArguments, context: ModuleContext, pattern: string 
     try {
       const socket = await within(context, Math.min(args.connect_timeout, secondsLeft()), dialling);
       if (!socket || pattern === undefined) return socket && {};
-      return await within(context, secondsLeft(), searchStream(socket, pattern).catch(() => undefined));
+      return await within(
+        context,
+        secondsLeft(),
+        searchStream(socket, pattern).catch(() => undefined),
+      );
     } finally {
-      dialling.then((socket) => socket?.destroy(), () => {});
+      dialling.then(
+        (socket) => socket?.destroy(),
+        () => {},
+      );
     }
   };
 }
@@ -108,7 +122,8 @@ async function conditionOf(args: WaitArguments, context: ModuleContext, deadline
   if (state === 'drained') return [await drainProbe(args, context), `${place} to drain`];
   const gone = state === 'stopped' || state === 'absent';
   const present = path ? fileProbe(args, context) : portProbe(args, context, gone ? undefined : search_regex, deadline);
-  if (gone) return [async () => ((await present()) ? undefined : {}), `${place} ${path ? 'to be absent.' : 'to stop.'}`];
+  if (gone)
+    return [async () => ((await present()) ? undefined : {}), `${place} ${path ? 'to be absent.' : 'to stop.'}`];
   if (search_regex !== undefined) return [present, `search string ${search_regex} in ${place}`];
   return [present, path ? `file ${path}` : place];
 }
@@ -128,9 +143,14 @@ export default defineModule({
   notes: ['Ports are reached through the SSH connection, so the host must allow TCP forwarding.'],
   parameters,
   mutuallyExclusive: [['path', 'port']],
-  returns: { elapsed: 'The seconds waited.', match_groups: 'The groups of `search_regex`.', match_groupdict: 'Its named groups.' },
+  returns: {
+    elapsed: 'The seconds waited.',
+    match_groups: 'The groups of `search_regex`.',
+    match_groupdict: 'Its named groups.',
+  },
   async plan(args, context) {
-    if (context.checkMode) return { result: { skipped: true, msg: 'remote module (wait_for) does not support check mode' } };
+    if (context.checkMode)
+      return { result: { skipped: true, msg: 'remote module (wait_for) does not support check mode' } };
     checkCombination(args);
     const { state, port = null, path = null, search_regex = null } = args;
     const start = Date.now();
@@ -139,8 +159,13 @@ export default defineModule({
     if (port || path) {
       const deadline = start + args.timeout * 1000;
       const [probe, subject] = await conditionOf(args, context, deadline);
-      found = await poll(context, { subject, timeoutSeconds: (deadline - Date.now()) / 1000, intervalSeconds: args.sleep }, probe);
-      if (!found) throw new ModuleFailure(args.msg ?? `Timeout when waiting for ${subject}`, { elapsed: secondsSince(start) });
+      found = await poll(
+        context,
+        { subject, timeoutSeconds: (deadline - Date.now()) / 1000, intervalSeconds: args.sleep },
+        probe,
+      );
+      if (!found)
+        throw new ModuleFailure(args.msg ?? `Timeout when waiting for ${subject}`, { elapsed: secondsSince(start) });
     } else {
       context.progress(`waiting ${args.timeout} s`);
       await pause(context, args.timeout);

@@ -9,8 +9,18 @@ import { succeeded } from './programs.ts';
 const COMMAND_SECONDS = 30;
 
 const parameters = {
-  reboot_timeout: { type: 'int', default: 600, aliases: ['reboot_timeout_sec'], description: 'The most seconds to wait for the boot, and again for `test_command`.' },
-  connect_timeout: { type: 'int', default: 10, aliases: ['connect_timeout_sec'], description: 'Seconds to wait for one try to connect.' },
+  reboot_timeout: {
+    type: 'int',
+    default: 600,
+    aliases: ['reboot_timeout_sec'],
+    description: 'The most seconds to wait for the boot, and again for `test_command`.',
+  },
+  connect_timeout: {
+    type: 'int',
+    default: 10,
+    aliases: ['connect_timeout_sec'],
+    description: 'Seconds to wait for one try to connect.',
+  },
   pre_reboot_delay: { type: 'int', default: 0, description: 'Seconds before the reboot, rounded down to minutes.' },
   post_reboot_delay: { type: 'int', default: 0, description: 'Seconds to wait after the reboot command.' },
   msg: { type: 'str', default: 'Reboot initiated by Ansible', description: 'What users who are logged in are told.' },
@@ -21,7 +31,11 @@ const parameters = {
     default: ['/sbin', '/bin', '/usr/sbin', '/usr/bin', '/usr/local/sbin'],
     description: 'Where to look for that command.',
   },
-  boot_time_command: { type: 'str', default: 'cat /proc/sys/kernel/random/boot_id', description: 'Prints something that differs with each boot.' },
+  boot_time_command: {
+    type: 'str',
+    default: 'cat /proc/sys/kernel/random/boot_id',
+    description: 'Prints something that differs with each boot.',
+  },
   test_command: { type: 'str', default: 'whoami', description: 'Succeeds once the host is ready.' },
 } as const satisfies Parameters;
 
@@ -33,9 +47,12 @@ async function findRebootCommand(args: RebootArguments, { host }: ModuleContext)
   // BusyBox has only `reboot`.
   const names = custom ? [custom] : ['shutdown', 'reboot'];
   const candidates = names.flatMap((name) => args.search_paths.map((folder) => `${folder}/${name}`));
-  const reply = await host.query(sh`for path in ${candidates}; do [ ! -x "$path" ] || { printf %s "$path"; break; }; done`);
+  const reply = await host.query(
+    sh`for path in ${candidates}; do [ ! -x "$path" ] || { printf %s "$path"; break; }; done`,
+  );
   const program = reply.stdout.toString();
-  if (!program) throw new ModuleFailure(`Unable to find command "${names[0]}" in search paths: ${args.search_paths.join(', ')}`);
+  if (!program)
+    throw new ModuleFailure(`Unable to find command "${names[0]}" in search paths: ${args.search_paths.join(', ')}`);
   if (custom || program.endsWith('/reboot')) return quote(program) + customArguments;
   return sh`${program} -r ${Math.max(0, Math.floor(args.pre_reboot_delay / 60))} ${args.msg}`;
 }
@@ -51,18 +68,28 @@ async function reboot(args: RebootArguments, context: ModuleContext, command: st
   const output = await within(context, COMMAND_SECONDS, running);
   // A status above 128 is the command being ended by the shutdown that it began.
   if (output && output.status !== 0 && output.status <= 128) {
-    throw new ModuleFailure(`Reboot command failed. Error was: '${output.stdout.trim()}, ${output.stderr.trim()}'`, { rebooted: false });
+    throw new ModuleFailure(`Reboot command failed. Error was: '${output.stdout.trim()}, ${output.stderr.trim()}'`, {
+      rebooted: false,
+    });
   }
   await pause(context, args.post_reboot_delay);
 
   const timing = { timeoutSeconds: args.reboot_timeout, intervalSeconds: 1, attemptSeconds: args.connect_timeout };
   const stages: Omit<Reconnection, keyof typeof timing>[] = [
-    { subject: 'the host to boot again', script: args.boot_time_command, accepts: ({ status, stdout }) => status === 0 && stdout.trim() !== '' && stdout !== lastBoot },
+    {
+      subject: 'the host to boot again',
+      script: args.boot_time_command,
+      accepts: ({ status, stdout }) => status === 0 && stdout.trim() !== '' && stdout !== lastBoot,
+    },
     { subject: 'the test command to succeed', script: args.test_command, accepts: ({ status }) => status === 0 },
   ];
   for (const [index, stage] of stages.entries()) {
     // A test command may take its time.
-    const obstacle = await awaitHost(context, { ...timing, ...stage, ...(index > 0 && { attemptSeconds: args.reboot_timeout }) });
+    const obstacle = await awaitHost(context, {
+      ...timing,
+      ...stage,
+      ...(index > 0 && { attemptSeconds: args.reboot_timeout }),
+    });
     if (obstacle === undefined) continue;
     const message = `Timed out waiting for ${stage.subject} (timeout=${args.reboot_timeout}): ${obstacle}`;
     throw new ModuleFailure(message, { rebooted: true, elapsed: secondsSince(start) });
@@ -76,7 +103,10 @@ export default defineModule({
   returns: { rebooted: 'Whether the host was told to reboot.', elapsed: 'The seconds that it took.' },
   async plan(args, context) {
     if (context.host.access.connection.target.kind === 'local') {
-      throw new ModuleFailure('Running reboot with local connection would reboot the control node.', { rebooted: false, elapsed: 0 });
+      throw new ModuleFailure('Running reboot with local connection would reboot the control node.', {
+        rebooted: false,
+        elapsed: 0,
+      });
     }
     const start = Date.now();
     const command = await findRebootCommand(args, context);

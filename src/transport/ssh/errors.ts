@@ -27,7 +27,10 @@ export function dialError(host: string, address: string, port: number, reason: s
   if (!/administratively prohibited/i.test(reason)) {
     return new UserError(`${host} cannot connect to ${address} port ${port}: ${reason}`);
   }
-  return new ForwardingForbidden(`${host} forbids TCP forwarding, which is needed to reach ${address} port ${port} from it.`, {
-    hint: 'Allow it with AllowTcpForwarding, DisableForwarding and PermitOpen in sshd_config, and in the options of the key in authorized_keys.',
-  });
+  return new ForwardingForbidden(
+    `${host} forbids TCP forwarding, which is needed to reach ${address} port ${port} from it.`,
+    {
+      hint: 'Allow it with AllowTcpForwarding, DisableForwarding and PermitOpen in sshd_config, and in the options of the key in authorized_keys.',
+    },
+  );
 }

@@ -3,7 +3,15 @@ import { messageOf } from '../../../errors.ts';
 import { str } from '../../../values/python.ts';
 import type { Dict } from '../../../values/value.ts';
 import { ModuleFailure } from '../../contract.ts';
-import { type Exchange, type Headers, type HttpOptions, type HttpRequest, type HttpResponse, RequestFailure, type Session } from './contract.ts';
+import {
+  type Exchange,
+  type Headers,
+  type HttpOptions,
+  type HttpRequest,
+  type HttpResponse,
+  RequestFailure,
+  type Session,
+} from './contract.ts';
 import { answerChallenge, basic, type Login, loginFromNetrc } from './credentials.ts';
 
 const MAX_REDIRECTS = 10;
@@ -19,14 +27,20 @@ export interface Outcome extends HttpResponse {
 
 export function parseUrl(text: string): URL {
   if (!/^(https?|ftp|file):\/\//i.test(text) || !URL.canParse(text)) {
-    throw new ModuleFailure(`unknown url type: '${text}'`, { status: -1, url: text }, 'An address starts with http:// or https://.');
+    throw new ModuleFailure(
+      `unknown url type: '${text}'`,
+      { status: -1, url: text },
+      'An address starts with http:// or https://.',
+    );
   }
   return new URL(text);
 }
 
 /** A task's `headers`, checked so that no text of a user's can start a header of its own. */
 export function headersOf(given: Dict | undefined, agent: string): Headers {
-  const entries = [['user-agent', agent], ...(given ?? [])].map(([name = '', value = '']) => [str(name).toLowerCase(), str(value)] as const);
+  const entries = [['user-agent', agent], ...(given ?? [])].map(
+    ([name = '', value = '']) => [str(name).toLowerCase(), str(value)] as const,
+  );
   try {
     for (const [name, value] of entries) {
       validateHeaderName(name);
@@ -40,7 +54,9 @@ export function headersOf(given: Dict | undefined, agent: string): Headers {
 
 /** Ansible's words for how a request went. */
 export function describeStatus({ status, reason, headers }: HttpResponse): string {
-  return status >= 200 && status < 300 ? `OK (${headers['content-length'] ?? 'unknown'} bytes)` : `HTTP Error ${status}: ${reason}`;
+  return status >= 200 && status < 300
+    ? `OK (${headers['content-length'] ?? 'unknown'} bytes)`
+    : `HTTP Error ${status}: ${reason}`;
 }
 
 function followsRedirect({ follow_redirects: policy }: HttpOptions, method: string, status: number): boolean {
@@ -65,7 +81,9 @@ function redirect(request: HttpRequest, status: number, location: string, option
 
 function givenLogin({ url_username, url_password = '' }: HttpOptions, url: URL): Login | undefined {
   if (url_username) return { user: url_username, password: url_password };
-  return url.username ? { user: decodeURIComponent(url.username), password: decodeURIComponent(url.password) } : undefined;
+  return url.username
+    ? { user: decodeURIComponent(url.username), password: decodeURIComponent(url.password) }
+    : undefined;
 }
 
 const withHeader = (request: HttpRequest, name: string, value: string | undefined): HttpRequest =>
@@ -74,8 +92,11 @@ const withHeader = (request: HttpRequest, name: string, value: string | undefine
 /** Makes a request, answering challenges and following redirects. Credentials go only to the host first named. */
 export async function perform({ options, netrc }: Session, exchange: Exchange, first: HttpRequest): Promise<Outcome> {
   const login = givenLogin(options, first.url);
-  const unasked = login ? options.force_basic_auth && login : !first.headers.authorization && loginFromNetrc(netrc, first.url.hostname);
-  const url = first.url.protocol === 'ftp:' ? first.url : Object.assign(new URL(first.url), { username: '', password: '' });
+  const unasked = login
+    ? options.force_basic_auth && login
+    : !first.headers.authorization && loginFromNetrc(netrc, first.url.hostname);
+  const url =
+    first.url.protocol === 'ftp:' ? first.url : Object.assign(new URL(first.url), { username: '', password: '' });
   let request = withHeader({ ...first, url }, 'authorization', unasked ? basic(unasked) : undefined);
   const jar = new Map<string, string>();
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
@@ -83,9 +104,12 @@ export async function perform({ options, netrc }: Session, exchange: Exchange, f
     if (atHome && !first.headers.cookie) request = withHeader(request, 'cookie', cookieHeader(jar));
     let response = await exchange(request);
     const challenged = response.status === 401 && atHome && !unasked && login;
-    const answer = challenged ? answerChallenge(response.headers['www-authenticate'] ?? '', challenged, request) : undefined;
+    const answer = challenged
+      ? answerChallenge(response.headers['www-authenticate'] ?? '', challenged, request)
+      : undefined;
     if (answer) response = await exchange(withHeader(request, 'authorization', answer));
-    for (const [, name = '', value = ''] of response.cookies.map((cookie) => /^([^=;]*)=?([^;]*)/.exec(cookie) ?? [])) jar.set(name, value);
+    for (const [, name = '', value = ''] of response.cookies.map((cookie) => /^([^=;]*)=?([^;]*)/.exec(cookie) ?? []))
+      jar.set(name, value);
     const { location } = response.headers;
     if (!location || !followsRedirect(options, request.method, response.status)) {
       return { ...response, url: request.url, redirected: redirects > 0, jar };

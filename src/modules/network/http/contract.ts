@@ -1,5 +1,5 @@
-import type { Host } from '../../../host/contract.ts';
 import { UserError } from '../../../errors.ts';
+import type { Host } from '../../../host/contract.ts';
 
 /** Names are in lower case. */
 export type Headers = Readonly<Record<string, string>>;

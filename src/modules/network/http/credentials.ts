@@ -13,7 +13,8 @@ export function loginFromNetrc(netrc: string, hostname: string): Login | undefin
   const entries = netrc.replace(/^\s*#.*/gm, '').split(/(?<!\S)(?=(?:machine|default)\s)/);
   const field = (entry: string, name: string): string | undefined =>
     new RegExp(`(?<!\\S)${name}\\s+("[^"]*"|\\S+)`).exec(entry)?.[1]?.replace(/^"(.*)"$/, '$1');
-  const entry = entries.find((one) => field(one, 'machine') === hostname) ?? entries.find((one) => one.startsWith('default'));
+  const entry =
+    entries.find((one) => field(one, 'machine') === hostname) ?? entries.find((one) => one.startsWith('default'));
   const [user, password] = [field(entry ?? '', 'login'), field(entry ?? '', 'password')];
   return user && password ? { user, password } : undefined;
 }
@@ -21,11 +22,25 @@ export function loginFromNetrc(netrc: string, hostname: string): Login | undefin
 /** RFC 7616, with `auth` as the only quality of protection. */
 function digest(challenge: string, { user, password }: Login, { url, method }: HttpRequest): string {
   const pairs = [...challenge.matchAll(/(\w+)=(?:"([^"]*)"|([^\s,]*))/g)];
-  const { realm, nonce, qop, opaque, algorithm = 'MD5' } = Object.fromEntries(pairs.map(([, name, quoted, bare]) => [name, quoted ?? bare]));
-  const hash = (...parts: string[]): string => createHash(/^sha-256/i.test(algorithm) ? 'sha256' : 'md5').update(parts.join(':')).digest('hex');
+  const {
+    realm,
+    nonce,
+    qop,
+    opaque,
+    algorithm = 'MD5',
+  } = Object.fromEntries(pairs.map(([, name, quoted, bare]) => [name, quoted ?? bare]));
+  const hash = (...parts: string[]): string =>
+    createHash(/^sha-256/i.test(algorithm) ? 'sha256' : 'md5')
+      .update(parts.join(':'))
+      .digest('hex');
   const uri = url.pathname + url.search;
   const cnonce = randomBytes(8).toString('hex');
-  const response = hash(hash(user, realm, password), nonce, ...(qop ? ['00000001', cnonce, 'auth'] : []), hash(method, uri));
+  const response = hash(
+    hash(user, realm, password),
+    nonce,
+    ...(qop ? ['00000001', cnonce, 'auth'] : []),
+    hash(method, uri),
+  );
   const quoted = Object.entries({ username: user, realm, nonce, uri, response, opaque, cnonce: qop && cnonce });
   const fields = quoted.filter(([, value]) => value !== undefined).map(([name, value]) => `${name}="${value}"`);
   return `Digest ${[...fields, `algorithm=${algorithm}`, ...(qop ? ['qop=auth', 'nc=00000001'] : [])].join(', ')}`;

@@ -36,12 +36,25 @@ function publicOptions({ options }: Session, { method }: HttpRequest): string {
 
 /** The last block of headers is the server's; a proxy's may come before it. */
 function parseHeaders(dump: string): HttpResponse {
-  const [statusLine = '', ...lines] = dump.trimEnd().split(/\r?\n\r?\n/).at(-1)?.split(/\r?\n/) ?? [];
+  const [statusLine = '', ...lines] =
+    dump
+      .trimEnd()
+      .split(/\r?\n\r?\n/)
+      .at(-1)
+      ?.split(/\r?\n/) ?? [];
   const [, status, reason = ''] = /^HTTP\/\S+ (\d+) ?(.*)/.exec(statusLine) ?? [];
-  const fields = lines.map((line) => /^([^:]*):?\s*(.*)/.exec(line) ?? []).map(([, name = '', value = '']) => [name.toLowerCase(), value] as const);
+  const fields = lines
+    .map((line) => /^([^:]*):?\s*(.*)/.exec(line) ?? [])
+    .map(([, name = '', value = '']) => [name.toLowerCase(), value] as const);
   const cookies = fields.filter(([name]) => name === 'set-cookie').map(([, value]) => value);
   // FTP and files have no status: curl's success is theirs.
-  return { status: Number(status ?? 200), reason: status ? reason : 'OK', headers: Object.fromEntries(fields), cookies, body: Buffer.alloc(0) };
+  return {
+    status: Number(status ?? 200),
+    reason: status ? reason : 'OK',
+    headers: Object.fromEntries(fields),
+    cookies,
+    body: Buffer.alloc(0),
+  };
 }
 
 /** Has the host's own curl fetch into a file there, so that nothing passes through the controller. */
@@ -52,7 +65,12 @@ export function curlExchange(session: Session, file: string): Exchange {
     const output = await host.runScript(script, { stdin: privateOptions(session, request) });
     if (output.status !== 0) throw new RequestFailure(output.stderr.trim().split('\n')[0] ?? '');
     const response = parseHeaders(output.stdout);
-    if (options.decompress && response.headers['content-encoding'] === 'gzip' && response.status === 200 && request.method !== 'HEAD') {
+    if (
+      options.decompress &&
+      response.headers['content-encoding'] === 'gzip' &&
+      response.status === 200 &&
+      request.method !== 'HEAD'
+    ) {
       const unzip = sh`gzip -dc < ${file} > ${file}.plain && cat ${file}.plain > ${file}; status=$?; rm -f ${file}.plain; exit $status`;
       succeeded(await host.runScript(unzip), 'The response could not be decompressed');
     }

@@ -48,7 +48,11 @@ function intoHostFile(host: Host, file: string): BodyReader {
 /** Makes a request whose body ends up in a file on the host. */
 export function requestIntoFile(session: Session, request: HttpRequest, file: string): Promise<Outcome> {
   const byCurl = session.hasCurl && ['GET', 'HEAD'].includes(request.method) && !request.body;
-  return perform(session, byCurl ? curlExchange(session, file) : tunnelExchange(session, intoHostFile(session.host, file)), request);
+  return perform(
+    session,
+    byCurl ? curlExchange(session, file) : tunnelExchange(session, intoHostFile(session.host, file)),
+    request,
+  );
 }
 
 export async function contentAt(host: Host, file: string): Promise<HostContent> {
@@ -65,7 +69,11 @@ export function fileNameOf({ headers, url }: Outcome): string {
 }
 
 /** Fails the task unless the request ends in success or in one of the `accepted` statuses. */
-export async function required(url: string, request: Promise<Outcome>, accepted: readonly number[] = []): Promise<Outcome> {
+export async function required(
+  url: string,
+  request: Promise<Outcome>,
+  accepted: readonly number[] = [],
+): Promise<Outcome> {
   const outcome = await request.catch((error: unknown) => {
     if (!(error instanceof RequestFailure)) throw error;
     throw new ModuleFailure(`Request failed: ${error.message}`, { url, status_code: -1 }, error.hint);
@@ -80,7 +88,12 @@ export function plainRequest(url: string): HttpRequest {
 }
 
 /** A small file, such as a key or a list of checksums, as the host would get it. */
-export async function fetchSmallFile(host: Host, url: string, options: HttpOptions, headers?: HttpRequest['headers']): Promise<Buffer> {
+export async function fetchSmallFile(
+  host: Host,
+  url: string,
+  options: HttpOptions,
+  headers?: HttpRequest['headers'],
+): Promise<Buffer> {
   const session = await openSession(host, options);
   const request = { ...plainRequest(url), ...(headers && { headers }) };
   if (!session.hasCurl) return (await required(url, perform(session, tunnelExchange(session), request))).body;

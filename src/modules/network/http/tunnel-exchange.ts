@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { type IncomingMessage, request as httpRequest } from 'node:http';
-import { createGunzip } from 'node:zlib';
+import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
 import { messageOf } from '../../../errors.ts';
 import { expandingWord } from '../../../host/shell.ts';
 import { type Route, TunnelAgent } from '../../../kube/tunnel.ts';
@@ -22,7 +22,8 @@ async function intoMemory(body: AsyncIterable<Buffer>): Promise<Buffer> {
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
-    if (size > MAX_BODY_BYTES) throw new RequestFailure(`the response is over ${MAX_BODY_BYTES} bytes; save it with get_url`);
+    if (size > MAX_BODY_BYTES)
+      throw new RequestFailure(`the response is over ${MAX_BODY_BYTES} bytes; save it with get_url`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -31,7 +32,13 @@ async function intoMemory(body: AsyncIterable<Buffer>): Promise<Buffer> {
 async function readTls({ host, options }: Session): Promise<Route['tls']> {
   const read = async (path: string | undefined): Promise<string | undefined> => {
     const reply = path === undefined ? undefined : await host.query(`cat -- ${expandingWord(path)}`);
-    if (reply?.status) throw new RequestFailure(reply.stderr.toString().replace(/^cat: /, '').trim());
+    if (reply?.status)
+      throw new RequestFailure(
+        reply.stderr
+          .toString()
+          .replace(/^cat: /, '')
+          .trim(),
+      );
     return reply?.stdout.toString();
   };
   const { validate_certs, ca_path, client_cert, client_key = client_cert } = options;
@@ -42,15 +49,26 @@ async function readTls({ host, options }: Session): Promise<Route['tls']> {
     read(client_cert && client_key),
   ]);
   // Never empty, or Node would trust the controller's authorities in place of the host's.
-  return { ca: `${ca ?? system?.stdout ?? ''}\n`, cert, key, rejectUnauthorized: validate_certs, ciphers: options.ciphers?.join(':') };
+  return {
+    ca: `${ca ?? system?.stdout ?? ''}\n`,
+    cert,
+    key,
+    rejectUnauthorized: validate_certs,
+    ciphers: options.ciphers?.join(':'),
+  };
 }
 
 /** A proxy is handed a plain request whole, and asked for a tunnel only for TLS. */
-async function routeOf(session: Session, { url, headers }: HttpRequest): Promise<{ route: Route; path: string; headers: HttpRequest['headers'] }> {
-  if (!/^https?:$/.test(url.protocol)) throw new RequestFailure(`${url.protocol}// addresses need get_url, and curl on the host`);
+async function routeOf(
+  session: Session,
+  { url, headers }: HttpRequest,
+): Promise<{ route: Route; path: string; headers: HttpRequest['headers'] }> {
+  if (!/^https?:$/.test(url.protocol))
+    throw new RequestFailure(`${url.protocol}// addresses need get_url, and curl on the host`);
   const proxy = proxyFor(session, url);
   const path = url.pathname + url.search;
-  if (url.protocol === 'https:') return { route: { server: url.origin, tls: await readTls(session), proxy }, path, headers };
+  if (url.protocol === 'https:')
+    return { route: { server: url.origin, tls: await readTls(session), proxy }, path, headers };
   const route = { server: proxy?.url ?? url.origin, tls: { rejectUnauthorized: true } };
   return { route, path: proxy ? url.origin + path : path, headers: { ...headers, ...proxy?.headers } };
 }
@@ -65,7 +83,13 @@ export function tunnelExchange(session: Session, readBody: BodyReader = intoMemo
     const timer = setTimeout(() => silence.abort(), options.timeout * 1000);
     const signal = AbortSignal.any([silence.signal, ...(host.access.signal ? [host.access.signal] : [])]);
     try {
-      const sent = httpRequest({ agent, path, signal, method: request.method, headers: { host: request.url.host, connection: 'close', ...headers } });
+      const sent = httpRequest({
+        agent,
+        path,
+        signal,
+        method: request.method,
+        headers: { host: request.url.host, connection: 'close', ...headers },
+      });
       // Failures are heard through the response, or while waiting for it.
       sent.on('error', () => {}).end(request.body);
       const [response] = (await once(sent, 'response', { signal })) as [IncomingMessage];
@@ -77,14 +101,26 @@ export function tunnelExchange(session: Session, readBody: BodyReader = intoMemo
         }
         clearTimeout(timer);
       };
-      const zipped = options.decompress && response.headers['content-encoding'] === 'gzip' && request.method !== 'HEAD' && status !== 304;
+      const zipped =
+        options.decompress &&
+        response.headers['content-encoding'] === 'gzip' &&
+        request.method !== 'HEAD' &&
+        status !== 304;
       const body = await (zipped ? pipeline(watched, createGunzip(), readBody) : readBody(watched()));
       const received = Object.entries(response.headersDistinct).map(([name, values]) => [name, values?.join(', ')]);
-      return { status, reason, headers: Object.fromEntries(received), cookies: response.headers['set-cookie'] ?? [], body };
+      return {
+        status,
+        reason,
+        headers: Object.fromEntries(received),
+        cookies: response.headers['set-cookie'] ?? [],
+        body,
+      };
     } catch (error) {
       host.access.signal?.throwIfAborted();
       if (error instanceof UnreachableError) throw error;
-      throw new RequestFailure(silence.signal.aborted ? 'timed out' : messageOf(error), { hint: (error as RequestFailure).hint });
+      throw new RequestFailure(silence.signal.aborted ? 'timed out' : messageOf(error), {
+        hint: (error as RequestFailure).hint,
+      });
     } finally {
       clearTimeout(timer);
       agent.destroy();

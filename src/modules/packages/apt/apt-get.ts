@@ -16,9 +16,14 @@ export interface Transaction {
 
 function aptGet(args: AptArguments, { action, packages }: Transaction, ...extra: string[]): string[] {
   const settings = [
-    ...args.dpkg_options.split(',').filter(Boolean).map((option) => `Dpkg::Options::=--${option.trim()}`),
+    ...args.dpkg_options
+      .split(',')
+      .filter(Boolean)
+      .map((option) => `Dpkg::Options::=--${option.trim()}`),
     `DPkg::Lock::Timeout=${args.lock_timeout}`,
-    ...(args.install_recommends === undefined ? [] : [`APT::Install-Recommends=${args.install_recommends ? 'yes' : 'no'}`]),
+    ...(args.install_recommends === undefined
+      ? []
+      : [`APT::Install-Recommends=${args.install_recommends ? 'yes' : 'no'}`]),
   ];
   const options = flags({
     '--only-upgrade': args.only_upgrade,
@@ -31,7 +36,17 @@ function aptGet(args: AptArguments, { action, packages }: Transaction, ...extra:
     '--allow-remove-essential': args.force,
     '-t': args.default_release,
   });
-  return ['apt-get', '-q', '-y', ...extra, ...settings.flatMap((setting) => ['-o', setting]), ...options, ...action, '--', ...packages];
+  return [
+    'apt-get',
+    '-q',
+    '-y',
+    ...extra,
+    ...settings.flatMap((setting) => ['-o', setting]),
+    ...options,
+    ...action,
+    '--',
+    ...packages,
+  ];
 }
 
 const summaryOf = ({ action, packages }: Transaction): string => ['apt-get', ...action, ...packages].join(' ');
@@ -61,7 +76,8 @@ printf '#!/bin/sh\n# temporary\nexit %d\n' ${status} > $policy && chmod 755 $pol
 /** `preview` is the simulation's output, where there was one. */
 export function transactionChange(args: AptArguments, transaction: Transaction, preview?: string): CommandChange {
   const summary = summaryOf(transaction);
-  const script = (args.policy_rc_d === undefined ? '' : temporaryPolicy(args.policy_rc_d)) + commandLine(aptGet(args, transaction));
+  const script =
+    (args.policy_rc_d === undefined ? '' : temporaryPolicy(args.policy_rc_d)) + commandLine(aptGet(args, transaction));
   const steps = preview?.match(/^(Inst|Remv|Purg|Del) .*\n/gm)?.join('');
   return runCommand(summary, script, {
     kind: 'system',

@@ -15,14 +15,28 @@ const SOURCES_FOLDER = '/etc/apt/sources.list.d';
 
 const parameters = {
   repo: { type: 'str', required: true, description: 'A line for sources.list, or `ppa:OWNER/NAME`.' },
-  state: { type: 'str', default: 'present', choices: ['absent', 'present'], description: 'Whether apt has the source.' },
+  state: {
+    type: 'str',
+    default: 'present',
+    choices: ['absent', 'present'],
+    description: 'Whether apt has the source.',
+  },
   filename: { type: 'str', description: 'The name of a new file in sources.list.d, without `.list`.' },
   mode: { type: 'raw', description: 'The permissions of that file.' },
-  update_cache: { type: 'bool', default: true, aliases: ['update-cache'], description: 'Update the package lists after a change.' },
+  update_cache: {
+    type: 'bool',
+    default: true,
+    aliases: ['update-cache'],
+    description: 'Update the package lists after a change.',
+  },
   ...cacheRetryParameters,
   codename: { type: 'str', description: 'The release to take from a PPA. By default the host’s.' },
   validate_certs: { type: 'bool', default: true, description: 'Check Launchpad’s certificate.' },
-  install_python_apt: { type: 'bool', default: true, description: 'Install python3-apt if the module needs it, which it never does.' },
+  install_python_apt: {
+    type: 'bool',
+    default: true,
+    description: 'Install python3-apt if the module needs it, which it never does.',
+  },
 } as const satisfies Parameters;
 
 type RepositoryArguments = Arguments<typeof parameters>;
@@ -31,14 +45,23 @@ type RepositoryArguments = Arguments<typeof parameters>;
 async function findSource(host: Host, source: string): Promise<{ enabled: string[]; disabled: string[] }> {
   const { lines } = await querySections(host, { lines: `grep -sH deb /etc/apt/sources.list ${SOURCES_FOLDER}/*.list` });
   const found = [...lines.matchAll(/^(.*?\.list):(.*)$/gm)];
-  const files = (enabled: boolean): string[] => [...new Set(found.filter(([, , line = '']) => hasSource(line, source, enabled)).map(([, file = '']) => file))];
+  const files = (enabled: boolean): string[] => [
+    ...new Set(found.filter(([, , line = '']) => hasSource(line, source, enabled)).map(([, file = '']) => file)),
+  ];
   return { enabled: files(true), disabled: files(false) };
 }
 
-async function planEdits(host: Host, args: RepositoryArguments, source: string, fileName: string): Promise<PlannedEdit<{ text: string }>[]> {
+async function planEdits(
+  host: Host,
+  args: RepositoryArguments,
+  source: string,
+  fileName: string,
+): Promise<PlannedEdit<{ text: string }>[]> {
   const { enabled, disabled } = await findSource(host, source);
   if (args.state === 'absent') {
-    return Promise.all(enabled.map((file) => planTextEdit(host, file, (text = '') => ({ text: withoutSource(text, source) }))));
+    return Promise.all(
+      enabled.map((file) => planTextEdit(host, file, (text = '') => ({ text: withoutSource(text, source) }))),
+    );
   }
   if (enabled.length > 0) return [];
   const file = disabled[0] ?? posix.resolve(SOURCES_FOLDER, `${args.filename ?? fileName}.list`);
@@ -71,7 +94,10 @@ export default defineModule({
   summary: 'Adds and removes lines in apt’s lists of sources.',
   notes: ['If the package lists cannot be updated after a source is added, the source is taken out again.'],
   parameters,
-  returns: { sources_added: 'The files that were made.', sources_removed: 'The files that were left empty, and removed.' },
+  returns: {
+    sources_added: 'The files that were made.',
+    sources_removed: 'The files that were left empty, and removed.',
+  },
   plansTogether: true,
   async plan(args, context) {
     const { host } = context;
@@ -81,9 +107,12 @@ export default defineModule({
     if (!parsed?.enabled || /\n./.test(repo.trim())) throw new ModuleFailure(`Invalid repository string: ${repo}`);
     const edits = await planEdits(host, args, parsed.source, archive?.fileName ?? fileNameFor(parsed.source));
     const emptied = edits.filter(({ edited }) => edited.text.trim() === '');
-    const changes: Change[] = edits.flatMap((edit) => (emptied.includes(edit) ? (planRemoval(edit.state) ?? []) : edit.changes));
+    const changes: Change[] = edits.flatMap((edit) =>
+      emptied.includes(edit) ? (planRemoval(edit.state) ?? []) : edit.changes,
+    );
     if (archive && state === 'present' && changes.length > 0) changes.unshift(archive.keyImport);
-    if (args.update_cache && changes.length > 0) changes.push(orPutBack(cacheUpdate(context, args), state === 'present' ? edits : []));
+    if (args.update_cache && changes.length > 0)
+      changes.push(orPutBack(cacheUpdate(context, args), state === 'present' ? edits : []));
     const sources_added = edits.filter((edit) => !edit.state.facts).map((edit) => edit.state.path);
     return { changes, result: { repo, state, sources_added, sources_removed: emptied.map((edit) => edit.state.path) } };
   },

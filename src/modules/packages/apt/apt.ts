@@ -5,13 +5,23 @@ import { programChange } from '../../system/programs.ts';
 import { didSomething, simulate, type Transaction, transactionChange } from './apt-get.ts';
 import { type CacheAge, cacheUpdate, readCacheAge } from './cache.ts';
 import { type AptArguments, aptParameters } from './parameters.ts';
-import { hasWildcard, markedAutomatic, parseWanted, requireOffered, specOf, toInstall, toRemove, type Wanted } from './selection.ts';
+import {
+  hasWildcard,
+  markedAutomatic,
+  parseWanted,
+  requireOffered,
+  specOf,
+  toInstall,
+  toRemove,
+  type Wanted,
+} from './selection.ts';
 
 /** The transaction that needs no look at what is installed, if the task is for one. */
 function wholeTransaction(args: AptArguments, wanted: readonly Wanted[]): Transaction | undefined {
   const { state, upgrade } = args;
   const everything = state === 'latest' && wanted.some(({ name }) => name === '*');
-  if (everything && wanted.length > 1) throw new ModuleFailure('unable to install additional packages when upgrading all installed packages');
+  if (everything && wanted.length > 1)
+    throw new ModuleFailure('unable to install additional packages when upgrading all installed packages');
   if (upgrade === 'dist' || upgrade === 'full') return { action: ['dist-upgrade'], packages: [] };
   if (upgrade !== 'no' || everything) return { action: ['upgrade', '--with-new-pkgs'], packages: [] };
   const packages = wanted.map(specOf);
@@ -31,7 +41,12 @@ async function chooseTransactions(host: Host, args: AptArguments, wanted: readon
 }
 
 /** With lists that are about to be updated, a simulation could say nothing true. */
-async function planTransactions(host: Host, args: AptArguments, transactions: readonly Transaction[], foreseeable: boolean): Promise<CommandChange[]> {
+async function planTransactions(
+  host: Host,
+  args: AptArguments,
+  transactions: readonly Transaction[],
+  foreseeable: boolean,
+): Promise<CommandChange[]> {
   const planned = await Promise.all(
     transactions.map(async (transaction) => {
       const preview = foreseeable ? await simulate(host, args, transaction) : undefined;
@@ -63,9 +78,13 @@ async function planPackages(args: AptArguments, context: ModuleContext): Promise
   const changes: Change[] = [
     ...(args.clean ? [programChange({ summary: 'delete downloaded packages', argv: ['apt-get', 'clean'] })] : []),
     ...(updating ? [cacheUpdate(context, args, args.lock_timeout)] : []),
-    ...(bounded ? [{ kind: 'system' as const, summary: 'check the versions on offer', apply: () => requireOffered(host, wanted) }] : []),
+    ...(bounded
+      ? [{ kind: 'system' as const, summary: 'check the versions on offer', apply: () => requireOffered(host, wanted) }]
+      : []),
     ...runs,
-    ...(automatic.length > 0 ? [programChange({ summary: 'mark packages as wanted', argv: ['apt-mark', 'manual', ...automatic] })] : []),
+    ...(automatic.length > 0
+      ? [programChange({ summary: 'mark packages as wanted', argv: ['apt-mark', 'manual', ...automatic] })]
+      : []),
   ];
   const alone = args.name === undefined && transactions.length === 0;
   return {
@@ -74,9 +93,16 @@ async function planPackages(args: AptArguments, context: ModuleContext): Promise
       const now = updating && applied ? await readCacheAge(host) : age;
       const cache_updated = updating && (!applied || now.stamp !== age.stamp);
       const worked = runs.some(({ output }) => !output || didSomething(output.stdout));
-      const said = (stream: 'stdout' | 'stderr'): string | undefined => runs[0] && runs.map(({ output }) => output?.[stream] ?? '').join('');
+      const said = (stream: 'stdout' | 'stderr'): string | undefined =>
+        runs[0] && runs.map(({ output }) => output?.[stream] ?? '').join('');
       const changed = worked || (alone && (cache_updated || args.clean));
-      return { changed, cache_updated, cache_update_time: now.updatedAt, stdout: said('stdout'), stderr: said('stderr') };
+      return {
+        changed,
+        cache_updated,
+        cache_update_time: now.updatedAt,
+        stdout: said('stdout'),
+        stderr: said('stderr'),
+      };
     },
   };
 }
@@ -96,6 +122,11 @@ export default defineModule({
   async plan(args, context) {
     if (args.deb === undefined) return planPackages(args, context);
     const [{ planDebFiles }, age] = await Promise.all([import('./deb-files.ts'), readCacheAge(context.host)]);
-    return planDebFiles(context, args, args.deb, isStale(args, age) ? [cacheUpdate(context, args, args.lock_timeout)] : []);
+    return planDebFiles(
+      context,
+      args,
+      args.deb,
+      isStale(args, age) ? [cacheUpdate(context, args, args.lock_timeout)] : [],
+    );
   },
 });

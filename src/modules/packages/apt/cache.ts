@@ -39,7 +39,9 @@ export function cacheUpdate(context: ModuleContext, retries: CacheRetries, lockS
         if (!locked && (++failures >= retries.update_cache_retries || stderr.includes('Permission denied'))) {
           throw new ModuleFailure(`Failed to update apt cache: ${stderr.trim()}`);
         }
-        context.progress(locked ? 'waiting for the lock on the package lists' : 'waiting to update the package lists again');
+        context.progress(
+          locked ? 'waiting for the lock on the package lists' : 'waiting to update the package lists again',
+        );
         await pause(context, locked ? 1 : Math.min(2 ** (failures - 1), retries.update_cache_retry_max_delay));
       }
     },

@@ -24,7 +24,11 @@ async function notInstalled(host: Host, files: readonly string[]): Promise<strin
 }
 
 /** Installs package files, with their dependencies from the repositories. */
-async function install({ host, checkMode }: ModuleContext, args: AptArguments, files: readonly string[]): Promise<PlainObject> {
+async function install(
+  { host, checkMode }: ModuleContext,
+  args: AptArguments,
+  files: readonly string[],
+): Promise<PlainObject> {
   const transaction = { action: ['install'], packages: await notInstalled(host, files) };
   if (transaction.packages.length === 0) return { changed: false };
   if (checkMode) return { changed: true, stdout: await simulate(host, args, transaction) };
@@ -44,12 +48,20 @@ async function installFromAddress(context: ModuleContext, args: AptArguments, ur
   });
 }
 
-export async function planDebFiles(context: ModuleContext, args: AptArguments, deb: string, first: readonly Change[]): Promise<Plan> {
+export async function planDebFiles(
+  context: ModuleContext,
+  args: AptArguments,
+  deb: string,
+  first: readonly Change[],
+): Promise<Plan> {
   if (args.state !== 'present') throw new ModuleFailure('deb only supports state=present');
   let perform = (): Promise<PlainObject> => installFromAddress(context, args, deb);
   if (!deb.includes('://')) {
     const states = await Promise.all(deb.split(',').map((path) => context.host.observe(path.trim())));
-    const files = await notInstalled(context.host, states.map(({ absolutePath }) => absolutePath));
+    const files = await notInstalled(
+      context.host,
+      states.map(({ absolutePath }) => absolutePath),
+    );
     if (files.length === 0) return { changes: first, result: { changed: false } };
     perform = () => install(context, args, files);
   }
@@ -57,6 +69,7 @@ export async function planDebFiles(context: ModuleContext, args: AptArguments, d
   const apply = async (): Promise<void> => {
     result = await perform();
   };
-  const installing: Change[] = result?.changed === false ? [] : [{ kind: 'system', summary: 'install package files', apply }];
+  const installing: Change[] =
+    result?.changed === false ? [] : [{ kind: 'system', summary: 'install package files', apply }];
   return { changes: [...first, ...installing], result: () => result ?? {} };
 }

@@ -7,13 +7,19 @@ export default defineModule({
   summary: 'Sets what dpkg is to do with a package, such as holding it.',
   parameters: {
     name: { type: 'str', required: true, description: 'A package that dpkg knows.' },
-    selection: { type: 'str', required: true, choices: ['install', 'hold', 'deinstall', 'purge'], description: 'Its selection.' },
+    selection: {
+      type: 'str',
+      required: true,
+      choices: ['install', 'hold', 'deinstall', 'purge'],
+      description: 'Its selection.',
+    },
   },
   returns: { before: 'The selection that it had.', after: 'The one that it has now.' },
   plansTogether: true,
   async plan({ name, selection: after }, { host }) {
     const before = findPackage(await listPackages(host), name)?.selection;
-    if (before === undefined) throw new ModuleFailure(`Failed to find package '${name}' to perform selection '${after}'.`);
+    if (before === undefined)
+      throw new ModuleFailure(`Failed to find package '${name}' to perform selection '${after}'.`);
     const change = programChange({
       summary: `select ${after} for ${name}`,
       argv: ['dpkg', '--set-selections'],

@@ -20,11 +20,22 @@ const FORMAT = '${Package}\\t${Architecture}\\t${Version}\\t${Section}\\t${Statu
 const lists = new WeakMap<Buffer, DebianPackage[]>();
 
 function parseList(text: string): DebianPackage[] {
-  const rows = text.split('\n').filter(Boolean).map((line) => line.split('\t'));
+  const rows = text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => line.split('\t'));
   const native = rows.find(([name]) => name === 'dpkg')?.[1];
   return rows.map(([name = '', architecture = '', version = '', section = '', words = '']) => {
     const [selection = '', , status = ''] = words.split(' ');
-    return { name, architecture, version, section, selection, status, foreign: ![native, 'all'].includes(architecture) };
+    return {
+      name,
+      architecture,
+      version,
+      section,
+      selection,
+      status,
+      foreign: ![native, 'all'].includes(architecture),
+    };
   });
 }
 
@@ -40,7 +51,9 @@ export async function listPackages(host: Host): Promise<DebianPackage[]> {
 /** `name` may end in `:ARCHITECTURE`. */
 export function findPackage(packages: readonly DebianPackage[], name: string): DebianPackage | undefined {
   const [bare, architecture] = name.split(':');
-  return packages.find((one) => one.name === bare && (architecture ? [architecture, 'all'].includes(one.architecture) : !one.foreign));
+  return packages.find(
+    (one) => one.name === bare && (architecture ? [architecture, 'all'].includes(one.architecture) : !one.foreign),
+  );
 }
 
 /** Whether the package's files are on the host, in working order or not. */

@@ -16,12 +16,21 @@ export interface Wanted {
 const WILDCARD = /[*?[]/;
 
 export function parseWanted(specs: readonly string[]): Wanted[] {
-  return specs.flatMap((spec) => spec.split(',')).map((spec) => spec.trim()).filter(Boolean).map((spec) => {
-    // apt-get would take a final minus for "remove", and other marks for patterns of its own.
-    const [, name, operator, version] = /^([\w*?[][\w*?[\]!.+:/-]*?)(?<!-)(?:\s*(>?=)\s*([^\s=]+))?$/.exec(spec) ?? [];
-    if (!name) throw new ModuleFailure(`invalid package spec: ${spec}`);
-    return { name, exactly: operator === '=' ? version : undefined, atLeast: operator === '>=' ? version : undefined };
-  });
+  return specs
+    .flatMap((spec) => spec.split(','))
+    .map((spec) => spec.trim())
+    .filter(Boolean)
+    .map((spec) => {
+      // apt-get would take a final minus for "remove", and other marks for patterns of its own.
+      const [, name, operator, version] =
+        /^([\w*?[][\w*?[\]!.+:/-]*?)(?<!-)(?:\s*(>?=)\s*([^\s=]+))?$/.exec(spec) ?? [];
+      if (!name) throw new ModuleFailure(`invalid package spec: ${spec}`);
+      return {
+        name,
+        exactly: operator === '=' ? version : undefined,
+        atLeast: operator === '>=' ? version : undefined,
+      };
+    });
 }
 
 export function hasWildcard(wanted: readonly Wanted[]): boolean {
@@ -50,7 +59,8 @@ export async function requireOffered(host: Host, wanted: readonly Wanted[]): Pro
   const check = async ({ name, atLeast }: Wanted): Promise<void> => {
     if (atLeast === undefined) return;
     const offered = sh`dpkg --compare-versions "$(apt-cache policy ${name} | sed -n 's/^  Candidate: \([0-9]\)/\1/p')" ge ${atLeast}`;
-    if ((await host.query(offered)).status !== 0) throw new ModuleFailure(`no available installation candidate for ${name}>=${atLeast}`);
+    if ((await host.query(offered)).status !== 0)
+      throw new ModuleFailure(`no available installation candidate for ${name}>=${atLeast}`);
   };
   await Promise.all(wanted.map(check));
 }
@@ -76,11 +86,13 @@ export async function toInstall(host: Host, args: AptArguments, wanted: readonly
 export async function toRemove(host: Host, args: AptArguments, wanted: readonly Wanted[]): Promise<Wanted[]> {
   const packages = await listPackages(host);
   const names = packages.map(({ name, architecture, foreign }) => (foreign ? `${name}:${architecture}` : name));
-  return wanted.flatMap((given) => expand(given, names)).flatMap((one) => {
-    const found = findPackage(packages, one.name);
-    const there = isUnpacked(found) || (args.purge && found?.status === 'config-files');
-    return there && hasVersion(one, found) ? [{ name: one.name }] : [];
-  });
+  return wanted
+    .flatMap((given) => expand(given, names))
+    .flatMap((one) => {
+      const found = findPackage(packages, one.name);
+      const there = isUnpacked(found) || (args.purge && found?.status === 'config-files');
+      return there && hasVersion(one, found) ? [{ name: one.name }] : [];
+    });
 }
 
 /** Those that came as dependencies, and that `autoremove` could therefore take away. */

@@ -7,7 +7,9 @@ export function parseSource(line: string): { source: string; enabled: boolean; c
 }
 
 export function hasSource(text: string, source: string, enabled: boolean): boolean {
-  return linesOf(text).map(parseSource).some((found) => found?.source === source && found.enabled === enabled);
+  return linesOf(text)
+    .map(parseSource)
+    .some((found) => found?.source === source && found.enabled === enabled);
 }
 
 /** Takes the `#` off the source's first line, or else adds a line. */
@@ -19,12 +21,18 @@ export function withSource(text: string, source: string): string {
 }
 
 export function withoutSource(text: string, source: string): string {
-  return linesOf(text).filter((line) => !hasSource(line, source, true)).join('');
+  return linesOf(text)
+    .filter((line) => !hasSource(line, source, true))
+    .join('');
 }
 
 /** The name that Ansible gives a source's file: the words of its address. */
 export function fileNameFor(source: string): string {
   const [, address = ''] = source.replace(/\[[^\]]*\]/, '').split(/\s+/);
-  const words = address.replace(/^\w+:\/\//, '').replace(/^.*@/, '').match(/[A-Za-z0-9]+/g) ?? [];
+  const words =
+    address
+      .replace(/^\w+:\/\//, '')
+      .replace(/^.*@/, '')
+      .match(/[A-Za-z0-9]+/g) ?? [];
   return words.join('_');
 }

@@ -8,10 +8,15 @@ import type { DnfArguments } from './parameters.ts';
 const PROGRAMS = { auto: 'dnf yum', dnf: 'dnf', dnf4: 'dnf4 dnf-3 dnf', dnf5: 'dnf5', yum: 'yum', yum4: 'yum' };
 const LOCKED = 200;
 
-export const commaSeparated = (items: readonly string[]): string[] => items.flatMap((item) => item.split(',')).map((item) => item.trim()).filter(Boolean);
+export const commaSeparated = (items: readonly string[]): string[] =>
+  items
+    .flatMap((item) => item.split(','))
+    .map((item) => item.trim())
+    .filter(Boolean);
 
 function options(args: DnfArguments): string[] {
-  const each = (option: string, items: readonly string[]): string[] => commaSeparated(items).map((item) => `--${option}=${item}`);
+  const each = (option: string, items: readonly string[]): string[] =>
+    commaSeparated(items).map((item) => `--${option}=${item}`);
   const best = args.best ?? (args.nobest === undefined ? undefined : !args.nobest);
   const unchecked = !args.sslverify || !args.validate_certs;
   const settings = {
@@ -25,7 +30,9 @@ function options(args: DnfArguments): string[] {
     '*.sslverify': args.sslverify ? undefined : false,
   };
   return [
-    ...Object.entries(settings).flatMap(([name, value]) => (value === undefined ? [] : [`--setopt=${name}=${Number(value)}`])),
+    ...Object.entries(settings).flatMap(([name, value]) =>
+      value === undefined ? [] : [`--setopt=${name}=${Number(value)}`],
+    ),
     ...each('disablerepo', args.disablerepo),
     ...each('enablerepo', args.enablerepo),
     ...each('disableplugin', args.disable_plugin),
@@ -43,7 +50,11 @@ function options(args: DnfArguments): string[] {
 }
 
 /** Runs dnf, waiting for its lock. The status is for the caller to judge. */
-export async function runDnf(context: ModuleContext, args: DnfArguments, words: readonly string[]): Promise<CommandOutput> {
+export async function runDnf(
+  context: ModuleContext,
+  args: DnfArguments,
+  words: readonly string[],
+): Promise<CommandOutput> {
   const script = `for program in ${PROGRAMS[args.use_backend]}; do ! command -v $program >/dev/null || break; done
 exec $program ${commandLine([...options(args), ...words])}`;
   const polling = { subject: 'the lock of dnf', timeoutSeconds: args.lock_timeout, intervalSeconds: 1 };
@@ -57,13 +68,20 @@ exec $program ${commandLine([...options(args), ...words])}`;
 
 export function requireSuccess(output: CommandOutput): void {
   if (output.status === 0) return;
-  const failures = [...`${output.stdout}\n${output.stderr}`.matchAll(/^No match for argument: (.*)/gm)].map(([, name]) => `No package ${name} available.`);
-  const message = failures.length > 0 ? 'Failed to install some of the specified packages' : `dnf failed: ${output.stderr.trim()}`;
+  const failures = [...`${output.stdout}\n${output.stderr}`.matchAll(/^No match for argument: (.*)/gm)].map(
+    ([, name]) => `No package ${name} available.`,
+  );
+  const message =
+    failures.length > 0 ? 'Failed to install some of the specified packages' : `dnf failed: ${output.stderr.trim()}`;
   throw new ModuleFailure(message, { rc: 1, results: [], failures }, failures.join(' ') || undefined);
 }
 
 /** The table of what dnf would do, or nothing. */
-export async function preview(context: ModuleContext, args: DnfArguments, words: readonly string[]): Promise<string | undefined> {
+export async function preview(
+  context: ModuleContext,
+  args: DnfArguments,
+  words: readonly string[],
+): Promise<string | undefined> {
   const output = await runDnf(context, args, ['--assumeno', ...words]);
   if (/Operation aborted/.test(output.stderr + output.stdout)) return output.stdout;
   requireSuccess(output);
@@ -72,6 +90,15 @@ export async function preview(context: ModuleContext, args: DnfArguments, words:
 
 /** Every installed package, as `name-version-release.arch`. */
 export async function installedPackages(host: Host, { installroot }: DnfArguments): Promise<string[]> {
-  const output = await ask(host, ['rpm', '--root', installroot, '-qa', '--qf', '%{NAME}-%{VERSION}-%{RELEASE}.%{ARCH}\\n']);
-  return succeeded(output, 'The RPM packages could not be listed').stdout.split('\n').filter((line) => line && !line.startsWith('gpg-pubkey-'));
+  const output = await ask(host, [
+    'rpm',
+    '--root',
+    installroot,
+    '-qa',
+    '--qf',
+    '%{NAME}-%{VERSION}-%{RELEASE}.%{ARCH}\\n',
+  ]);
+  return succeeded(output, 'The RPM packages could not be listed')
+    .stdout.split('\n')
+    .filter((line) => line && !line.startsWith('gpg-pubkey-'));
 }

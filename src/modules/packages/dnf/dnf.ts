@@ -11,12 +11,18 @@ const FOR_DNF_TO_JUDGE = /^@|[*?[<>=]|:\/\//;
 async function isInstalled(host: Host, { installroot }: DnfArguments, spec: string): Promise<boolean | undefined> {
   if (FOR_DNF_TO_JUDGE.test(spec)) return undefined;
   const rpm = ['rpm', '--root', installroot, '-q'];
-  const script = spec.endsWith('.rpm') ? sh`name=$(rpm -qp ${spec}) && ${rpm} "$name"` : sh`${rpm} ${spec} || ${rpm} --whatprovides ${spec}`;
+  const script = spec.endsWith('.rpm')
+    ? sh`name=$(rpm -qp ${spec}) && ${rpm} "$name"`
+    : sh`${rpm} ${spec} || ${rpm} --whatprovides ${spec}`;
   return (await host.query(script)).status === 0;
 }
 
 /** dnf installs an older version whenever one is named, which Ansible does only with `allow_downgrade`. */
-async function withoutDowngrades(context: ModuleContext, args: DnfArguments, specs: readonly string[]): Promise<string[]> {
+async function withoutDowngrades(
+  context: ModuleContext,
+  args: DnfArguments,
+  specs: readonly string[],
+): Promise<string[]> {
   const kept: string[] = [];
   for (const spec of specs) {
     const versioned = !args.allow_downgrade && /-\d|[<=]|\.rpm$/.test(spec);
@@ -37,22 +43,40 @@ function installFlags(args: DnfArguments): string[] {
 }
 
 /** The runs of dnf that may be needed, each as its command and arguments. */
-async function chooseCommands(context: ModuleContext, args: DnfArguments, specs: readonly string[]): Promise<string[][]> {
+async function chooseCommands(
+  context: ModuleContext,
+  args: DnfArguments,
+  specs: readonly string[],
+): Promise<string[][]> {
   const state = args.state ?? (args.autoremove ? 'absent' : 'present');
   const installed = await Promise.all(specs.map((spec) => isInstalled(context.host, args, spec)));
   const possibly = (answer: boolean): string[] => specs.filter((_, index) => (installed[index] ?? answer) === answer);
-  const command = (words: readonly string[], packages: readonly string[]): string[][] => (packages.length > 0 ? [[...words, ...packages]] : []);
-  if (state === 'absent' || state === 'removed') return [...command(['remove'], possibly(true)), ...(args.autoremove ? [['autoremove']] : [])];
+  const command = (words: readonly string[], packages: readonly string[]): string[][] =>
+    packages.length > 0 ? [[...words, ...packages]] : [];
+  if (state === 'absent' || state === 'removed')
+    return [...command(['remove'], possibly(true)), ...(args.autoremove ? [['autoremove']] : [])];
   if (args.autoremove) throw new ModuleFailure('Autoremove should be used alone or with state=absent');
 
   const { security, bugfix } = args;
-  const upgrade = [security || bugfix ? 'upgrade-minimal' : 'upgrade', ...installFlags(args), ...flags({ '--security': security, '--bugfix': bugfix })];
+  const upgrade = [
+    security || bugfix ? 'upgrade-minimal' : 'upgrade',
+    ...installFlags(args),
+    ...flags({ '--security': security, '--bugfix': bugfix }),
+  ];
   if (state === 'latest' && specs.includes('*')) return [upgrade];
   const missing = state === 'latest' && args.update_only ? [] : await withoutDowngrades(context, args, possibly(false));
-  return [...command(['install', ...installFlags(args)], missing), ...command(upgrade, state === 'latest' ? possibly(true) : [])];
+  return [
+    ...command(['install', ...installFlags(args)], missing),
+    ...command(upgrade, state === 'latest' ? possibly(true) : []),
+  ];
 }
 
-async function planPreview(context: ModuleContext, args: DnfArguments, commands: readonly string[][], changes: readonly Change[]): Promise<Plan> {
+async function planPreview(
+  context: ModuleContext,
+  args: DnfArguments,
+  commands: readonly string[][],
+  changes: readonly Change[],
+): Promise<Plan> {
   let changed = false;
   for (const words of commands) {
     changed ||= (await preview(context, args, words)) !== undefined;
@@ -63,15 +87,17 @@ async function planPreview(context: ModuleContext, args: DnfArguments, commands:
 
 async function planCommands(context: ModuleContext, args: DnfArguments, commands: readonly string[][]): Promise<Plan> {
   let downloaded = false;
-  const changes = commands.map((words): Change => ({
-    kind: 'system',
-    summary: `dnf ${words.join(' ').replace(/\/\/[^/\s]*@/g, '//')}`,
-    async apply() {
-      const output = await runDnf(context, args, ['-y', ...words]);
-      requireSuccess(output);
-      downloaded ||= args.download_only && output.stdout.includes('Transaction Summary');
-    },
-  }));
+  const changes = commands.map(
+    (words): Change => ({
+      kind: 'system',
+      summary: `dnf ${words.join(' ').replace(/\/\/[^/\s]*@/g, '//')}`,
+      async apply() {
+        const output = await runDnf(context, args, ['-y', ...words]);
+        requireSuccess(output);
+        downloaded ||= args.download_only && output.stdout.includes('Transaction Summary');
+      },
+    }),
+  );
   if (context.checkMode || commands.length === 0) return planPreview(context, args, commands, changes);
   const before = new Set(await installedPackages(context.host, args));
   return {
@@ -100,11 +126,13 @@ export default defineModule({
   async plan(args, context) {
     const specs = commaSeparated(args.name);
     const odd = specs.find((spec) => spec.startsWith('-') || /^[^@<>=]*\s[^<>=]*$/.test(spec));
-    if (odd) throw new ModuleFailure(`'${odd}' cannot be one package.`, {}, 'Give several as a list, or separated by commas.');
+    if (odd)
+      throw new ModuleFailure(`'${odd}' cannot be one package.`, {}, 'Give several as a list, or separated by commas.');
     if (specs.length > 0 || args.autoremove || !args.update_cache) {
       return planCommands(context, args, await chooseCommands(context, args, specs));
     }
-    const apply = async (): Promise<void> => requireSuccess(await runDnf(context, args, ['-y', 'makecache', '--refresh']));
+    const apply = async (): Promise<void> =>
+      requireSuccess(await runDnf(context, args, ['-y', 'makecache', '--refresh']));
     const changes = [{ kind: 'system' as const, summary: 'update the package metadata', apply }];
     return { changes, result: { changed: false, msg: 'Cache updated', rc: 0, results: [] } };
   },

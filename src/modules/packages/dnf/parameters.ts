@@ -1,14 +1,37 @@
 import type { Arguments, Parameters } from '../../contract.ts';
 
 export const dnfParameters = {
-  name: { type: 'list', elements: 'str', default: [], aliases: ['pkg'], description: 'Packages, what they provide, `@groups`, or `.rpm` files and addresses.' },
-  state: { type: 'str', choices: ['absent', 'installed', 'latest', 'present', 'removed'], description: '`present` by default, or `absent` with `autoremove`.' },
-  update_cache: { type: 'bool', default: false, aliases: ['expire-cache'], description: 'Fetch the repositories’ metadata afresh.' },
-  update_only: { type: 'bool', default: false, description: 'With `latest`, leave out packages that are not installed.' },
+  name: {
+    type: 'list',
+    elements: 'str',
+    default: [],
+    aliases: ['pkg'],
+    description: 'Packages, what they provide, `@groups`, or `.rpm` files and addresses.',
+  },
+  state: {
+    type: 'str',
+    choices: ['absent', 'installed', 'latest', 'present', 'removed'],
+    description: '`present` by default, or `absent` with `autoremove`.',
+  },
+  update_cache: {
+    type: 'bool',
+    default: false,
+    aliases: ['expire-cache'],
+    description: 'Fetch the repositories’ metadata afresh.',
+  },
+  update_only: {
+    type: 'bool',
+    default: false,
+    description: 'With `latest`, leave out packages that are not installed.',
+  },
   security: { type: 'bool', default: false, description: 'With `latest`, take only security updates.' },
   bugfix: { type: 'bool', default: false, description: 'With `latest`, take only bug fixes.' },
   autoremove: { type: 'bool', default: false, description: 'Remove dependencies that nothing needs.' },
-  allow_downgrade: { type: 'bool', default: false, description: 'Install a named version although a later one is installed.' },
+  allow_downgrade: {
+    type: 'bool',
+    default: false,
+    description: 'Install a named version although a later one is installed.',
+  },
   allowerasing: { type: 'bool', default: false, description: 'Remove packages that are in the way.' },
   best: { type: 'bool', description: 'Fail unless the latest version can be installed.' },
   nobest: { type: 'bool', description: 'The opposite of `best`.' },
@@ -29,7 +52,12 @@ export const dnfParameters = {
   releasever: { type: 'str', description: 'The release to take packages from.' },
   download_only: { type: 'bool', default: false, description: 'Download and do not install.' },
   download_dir: { type: 'str', description: 'Where to put such downloads.' },
-  use_backend: { type: 'str', default: 'auto', choices: ['auto', 'dnf', 'dnf4', 'dnf5', 'yum', 'yum4'], description: 'The program to run.' },
+  use_backend: {
+    type: 'str',
+    default: 'auto',
+    choices: ['auto', 'dnf', 'dnf4', 'dnf5', 'yum', 'yum4'],
+    description: 'The program to run.',
+  },
   lock_timeout: { type: 'int', default: 30, description: 'Seconds to wait for another dnf to finish.' },
 } as const satisfies Parameters;
 

@@ -25,7 +25,11 @@ const options = {
   enablegroups: { type: 'bool', description: 'Use its package groups.' },
   skip_if_unavailable: { type: 'bool', description: 'Go on without it if it cannot be reached.' },
   metadata_expire: { type: 'str', description: 'How long its metadata is kept.' },
-  metadata_expire_filter: { type: 'str', choices: ['never', 'read-only:past', 'read-only:present', 'read-only:future'], description: 'Which commands ignore that.' },
+  metadata_expire_filter: {
+    type: 'str',
+    choices: ['never', 'read-only:past', 'read-only:present', 'read-only:future'],
+    description: 'Which commands ignore that.',
+  },
   username: { type: 'str', description: 'The user to log in as.' },
   password: { type: 'str', secret: true, description: 'That user’s password.' },
   proxy: { type: 'str', description: 'The proxy to reach it through.' },
@@ -40,8 +44,16 @@ const options = {
   retries: { type: 'str', description: 'How often to try a download.' },
   bandwidth: { type: 'str', description: 'The bandwidth that `throttle` is a share of.' },
   throttle: { type: 'str', description: 'The highest speed of downloads.' },
-  ip_resolve: { type: 'str', choices: ['4', '6', 'IPv4', 'IPv6', 'whatever'], description: 'The kind of address to use.' },
-  failovermethod: { type: 'str', choices: ['roundrobin', 'priority'], description: 'The order in which addresses are tried.' },
+  ip_resolve: {
+    type: 'str',
+    choices: ['4', '6', 'IPv4', 'IPv6', 'whatever'],
+    description: 'The kind of address to use.',
+  },
+  failovermethod: {
+    type: 'str',
+    choices: ['roundrobin', 'priority'],
+    description: 'The order in which addresses are tried.',
+  },
   http_caching: { type: 'str', choices: ['all', 'packages', 'none'], description: 'What proxies may cache.' },
   keepalive: { type: 'bool', description: 'Keep connections open.' },
   async: { type: 'bool', description: 'Download in parallel.' },
@@ -55,12 +67,25 @@ const options = {
 /** Lists of addresses go one a line; lists of packages on one. */
 function optionText(name: string, value: string | boolean | readonly string[]): string {
   if (typeof value === 'boolean') return value ? '1' : '0';
-  return [value].flat().join(name === 'baseurl' || name === 'gpgkey' ? '\n' : ' ').trim();
+  return [value]
+    .flat()
+    .join(name === 'baseurl' || name === 'gpgkey' ? '\n' : ' ')
+    .trim();
 }
 
 function parseOptions(lines: readonly string[]): string[] {
-  const unfolded = lines.filter((line) => !/^\s*([#;]|$)/.test(line)).join('').split(/\n(?=\S)/);
-  return unfolded.map((option) => option.trim().replace(/\s*=\s*/, ' = ').replace(/\s*\n\s*/g, '\n')).sort();
+  const unfolded = lines
+    .filter((line) => !/^\s*([#;]|$)/.test(line))
+    .join('')
+    .split(/\n(?=\S)/);
+  return unfolded
+    .map((option) =>
+      option
+        .trim()
+        .replace(/\s*=\s*/, ' = ')
+        .replace(/\s*\n\s*/g, '\n'),
+    )
+    .sort();
 }
 
 /** The text with the section replaced or, without `wanted`, removed. One that means the same stays as it is written. */
@@ -100,7 +125,9 @@ export default defineModule({
       throw new ModuleFailure('state is present but any of the following are missing: baseurl, mirrorlist, metalink');
     }
     const given = (Object.keys(options) as (keyof typeof options)[]).map((option) => [option, args[option]] as const);
-    const settings = [...given, ['name', args.description] as const].flatMap(([option, value]) => (value === undefined ? [] : [`${option} = ${optionText(option, value)}`]));
+    const settings = [...given, ['name', args.description] as const].flatMap(([option, value]) =>
+      value === undefined ? [] : [`${option} = ${optionText(option, value)}`],
+    );
     const edit = (before = ''): { text: string | undefined } => {
       const text = withSection(before, name, state === 'present' ? settings.sort() : undefined);
       return { text: text === before ? undefined : text };
@@ -110,7 +137,8 @@ export default defineModule({
       planTextEdit(host, `${reposdir}/${args.file ?? name}.repo`, edit, writeOptionsOf(args)),
     ]);
     if (!folder.facts) throw new ModuleFailure(`Repo directory '${reposdir}' does not exist.`);
-    const removal = planned.textChanged && !/^\[/m.test(planned.edited.text ?? '') ? planRemoval(planned.state) : undefined;
+    const removal =
+      planned.textChanged && !/^\[/m.test(planned.edited.text ?? '') ? planRemoval(planned.state) : undefined;
     return { changes: removal ? [removal] : planned.changes, result: { repo: name, state } };
   },
 });

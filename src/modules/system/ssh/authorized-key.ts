@@ -9,22 +9,42 @@ import { type AuthorizedKey, parseKey, splitOptions, withKeys, withoutKeys } fro
 
 const parameters = {
   user: { type: 'str', required: true, description: 'The user whose keys these are.' },
-  key: { type: 'str', required: true, description: 'Public keys, one a line, or an `https://` or `file://` address that gives them.' },
-  state: { type: 'str', default: 'present', choices: ['absent', 'present'], description: 'Whether the file has the keys.' },
+  key: {
+    type: 'str',
+    required: true,
+    description: 'Public keys, one a line, or an `https://` or `file://` address that gives them.',
+  },
+  state: {
+    type: 'str',
+    default: 'present',
+    choices: ['absent', 'present'],
+    description: 'Whether the file has the keys.',
+  },
   path: { type: 'path', description: 'The file, if not ~USER/.ssh/authorized_keys.' },
   manage_dir: { type: 'bool', default: true, description: 'Make the file’s folder, and keep it private to the user.' },
   key_options: { type: 'str', description: 'Options to put before each key.' },
   comment: { type: 'str', description: 'A comment in place of each key’s own.' },
   exclusive: { type: 'bool', default: false, description: 'Remove all other keys.' },
-  validate_certs: { type: 'bool', default: true, description: 'Check the certificate of the server that gives the keys.' },
-  follow: { type: 'bool', default: false, description: 'Edit the file that a link leads to, rather than replace the link.' },
+  validate_certs: {
+    type: 'bool',
+    default: true,
+    description: 'Check the certificate of the server that gives the keys.',
+  },
+  follow: {
+    type: 'bool',
+    default: false,
+    description: 'Edit the file that a link leads to, rather than replace the link.',
+  },
 } as const satisfies Parameters;
 
 type KeyArguments = Arguments<typeof parameters>;
 
 async function keyText(host: Host, { key, validate_certs }: KeyArguments): Promise<string> {
   if (/^https?:\/\//.test(key)) {
-    const [{ fetchSmallFile }, { PLAIN_FETCH }] = await Promise.all([import('../../network/http/download.ts'), import('../../network/http/contract.ts')]);
+    const [{ fetchSmallFile }, { PLAIN_FETCH }] = await Promise.all([
+      import('../../network/http/download.ts'),
+      import('../../network/http/contract.ts'),
+    ]);
     return (await fetchSmallFile(host, key, { ...PLAIN_FETCH, validate_certs })).toString();
   }
   if (!key.startsWith('file://')) return key;
@@ -34,8 +54,12 @@ async function keyText(host: Host, { key, validate_certs }: KeyArguments): Promi
 }
 
 function parseKeys(text: string, args: KeyArguments): AuthorizedKey[] {
-  if (/[\r\n]/.test(`${args.comment}${args.key_options}`.trim())) throw new ModuleFailure('`comment` and `key_options` must each be one line.');
-  const lines = text.split('\n').map((line) => line.trim()).filter((line) => /^[^#]/.test(line));
+  if (/[\r\n]/.test(`${args.comment}${args.key_options}`.trim()))
+    throw new ModuleFailure('`comment` and `key_options` must each be one line.');
+  const lines = text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => /^[^#]/.test(line));
   return lines.map((line) => {
     const key = parseKey(line);
     // The line is not shown, in case it is part of a private key.
@@ -46,21 +70,37 @@ function parseKeys(text: string, args: KeyArguments): AuthorizedKey[] {
 }
 
 /** Where the account's file is likely to be, so that it can be read in the same request as the account. */
-const keyFileOf = ({ user, path }: KeyArguments, account?: Account): string => path ?? `${account?.home ?? `~${user}`}/.ssh/authorized_keys`;
+const keyFileOf = ({ user, path }: KeyArguments, account?: Account): string =>
+  path ?? `${account?.home ?? `~${user}`}/.ssh/authorized_keys`;
 
-async function planKeyFile(host: Host, args: KeyArguments, keys: readonly AuthorizedKey[], file: string): Promise<Change[]> {
+async function planKeyFile(
+  host: Host,
+  args: KeyArguments,
+  keys: readonly AuthorizedKey[],
+  file: string,
+): Promise<Change[]> {
   const { user, state, exclusive, manage_dir, follow } = args;
   const edit = (before = ''): { text: string | undefined } => {
     const text = state === 'present' ? withKeys(before, keys, exclusive) : withoutKeys(before, keys);
     return { text: text === before ? undefined : text };
   };
-  const [account, folder, trial] = await Promise.all([findAccount(host, user), host.observe(posix.dirname(file), { follow: true }), planTextEdit(host, file, edit)]);
+  const [account, folder, trial] = await Promise.all([
+    findAccount(host, user),
+    host.observe(posix.dirname(file), { follow: true }),
+    planTextEdit(host, file, edit),
+  ]);
   if (!trial.textChanged) return [];
   const owners = account && { owner: String(account.uid), group: String(account.gid) };
-  if (!folder.facts && !manage_dir) throw new ModuleFailure(`The folder of ${file} does not exist, and manage_dir is off.`);
+  if (!folder.facts && !manage_dir)
+    throw new ModuleFailure(`The folder of ${file} does not exist, and manage_dir is off.`);
   const privately = { ...owners, mode: 0o700 };
-  const preparation = !folder.facts ? makeDirectory(folder, privately) : manage_dir && (await planAttributes(host, folder, privately));
-  const { changes } = await planTextEdit(host, file, edit, { attributes: { ...owners, mode: 0o600 }, replaceLink: !follow });
+  const preparation = !folder.facts
+    ? makeDirectory(folder, privately)
+    : manage_dir && (await planAttributes(host, folder, privately));
+  const { changes } = await planTextEdit(host, file, edit, {
+    attributes: { ...owners, mode: 0o600 },
+    replaceLink: !follow,
+  });
   return [...(preparation ? [preparation] : []), ...changes];
 }
 
@@ -73,8 +113,13 @@ export default defineModule({
   async plan(args, { host, checkMode }) {
     const keys = parseKeys(await keyText(host, args), args);
     const guess = keyFileOf(args);
-    const [account, expanded, guessed] = await Promise.all([findAccount(host, args.user), host.observe(guess), planKeyFile(host, args, keys, guess)]);
-    if (!account && !(checkMode && args.path)) throw new ModuleFailure(`Failed to lookup user ${args.user}: no such user`);
+    const [account, expanded, guessed] = await Promise.all([
+      findAccount(host, args.user),
+      host.observe(guess),
+      planKeyFile(host, args, keys, guess),
+    ]);
+    if (!account && !(checkMode && args.path))
+      throw new ModuleFailure(`Failed to lookup user ${args.user}: no such user`);
     // A shell does not expand every name that an account can have.
     const keyfile = expanded.path.startsWith('~') ? keyFileOf(args, account) : expanded.path;
     const changes = keyfile === expanded.path ? guessed : await planKeyFile(host, args, keys, keyfile);

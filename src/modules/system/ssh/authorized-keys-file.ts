@@ -7,7 +7,8 @@ export interface AuthorizedKey {
   readonly comment: string;
 }
 
-const KEY_LINE = /^(?:((?:"(?:\\.|[^"\\])*"|[^\s"])+)\s+)??((?:ssh|ecdsa|sk|rsa|webauthn)-[\w@.-]+)\s+([A-Za-z0-9+/]+=*)(?:\s+(.*))?$/;
+const KEY_LINE =
+  /^(?:((?:"(?:\\.|[^"\\])*"|[^\s"])+)\s+)??((?:ssh|ecdsa|sk|rsa|webauthn)-[\w@.-]+)\s+([A-Za-z0-9+/]+=*)(?:\s+(.*))?$/;
 
 export function parseKey(line: string): AuthorizedKey | undefined {
   const [, options = '', type, key = '', comment = ''] = KEY_LINE.exec(line.trim()) ?? [];
@@ -19,10 +20,12 @@ export function splitOptions(options: string): string[] {
   return (options.match(/(?:"(?:\\.|[^"\\])*"|[^,"])+/g) ?? []).map((option) => option.trim());
 }
 
-const format = ({ options, type, key, comment }: AuthorizedKey): string => `${[options, type, key, comment].filter(Boolean).join(' ')}\n`;
+const format = ({ options, type, key, comment }: AuthorizedKey): string =>
+  `${[options, type, key, comment].filter(Boolean).join(' ')}\n`;
 
 function sameKey(one: AuthorizedKey, other: AuthorizedKey): boolean {
-  const normal = (key: AuthorizedKey): string => format({ ...key, options: splitOptions(key.options).sort().join(',') });
+  const normal = (key: AuthorizedKey): string =>
+    format({ ...key, options: splitOptions(key.options).sort().join(',') });
   return normal(one) === normal(other);
 }
 
@@ -42,5 +45,7 @@ export function withKeys(text: string, keys: readonly AuthorizedKey[], exclusive
 }
 
 export function withoutKeys(text: string, keys: readonly AuthorizedKey[]): string {
-  return linesOf(text).filter((line) => !keys.some(({ key }) => key === parseKey(line)?.key)).join('');
+  return linesOf(text)
+    .filter((line) => !keys.some(({ key }) => key === parseKey(line)?.key))
+    .join('');
 }

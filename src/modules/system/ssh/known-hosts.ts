@@ -18,32 +18,49 @@ interface HostKey {
 /** The key on a line, if it is one for this host. */
 function keyFor(name: string, line: string): HostKey | undefined {
   const [, marker, hosts, type = '', key = ''] = ENTRY.exec(line) ?? [];
-  return hosts && (hosts.toLowerCase() === name || namesHost(hosts, name)) ? { line, marker, hosts, type, key } : undefined;
+  return hosts && (hosts.toLowerCase() === name || namesHost(hosts, name))
+    ? { line, marker, hosts, type, key }
+    : undefined;
 }
 
 function givenKeys(name: string, text: string): HostKey[] {
   const lines = text.split('\n').map((line) => line.trim());
-  return lines.filter((line) => /^[^#]/.test(line)).map((line) => {
-    const key = keyFor(name, line);
-    if (key) return key;
-    throw new ModuleFailure('Host parameter does not match hashed host field in supplied key', {}, 'A key reads `HOST TYPE BASE64`, and HOST must match `name`.');
-  });
+  return lines
+    .filter((line) => /^[^#]/.test(line))
+    .map((line) => {
+      const key = keyFor(name, line);
+      if (key) return key;
+      throw new ModuleFailure(
+        'Host parameter does not match hashed host field in supplied key',
+        {},
+        'A key reads `HOST TYPE BASE64`, and HOST must match `name`.',
+      );
+    });
 }
 
 /** A host has one key of each type, but there may be many authorities and revoked keys. */
 function withKey(text: string, name: string, wanted: HostKey, hashed: boolean): string {
-  const known = linesOf(text).flatMap((line) => keyFor(name, line) ?? []).filter(({ marker, type }) => marker === wanted.marker && type === wanted.type);
-  const sameHosts = ({ hosts }: HostKey): boolean => hashed || wanted.hosts.startsWith('|') ? hosts.startsWith('|') : hosts === wanted.hosts;
+  const known = linesOf(text)
+    .flatMap((line) => keyFor(name, line) ?? [])
+    .filter(({ marker, type }) => marker === wanted.marker && type === wanted.type);
+  const sameHosts = ({ hosts }: HostKey): boolean =>
+    hashed || wanted.hosts.startsWith('|') ? hosts.startsWith('|') : hosts === wanted.hosts;
   if (known.some((found) => found.key === wanted.key && sameHosts(found))) return text;
   const stale = known.filter((found) => !wanted.marker || found.key === wanted.key).map(({ line }) => line);
   const line = hashed ? wanted.line.replace(wanted.hosts, () => hashName(name, randomBytes(SALT_BYTES))) : wanted.line;
-  return `${linesOf(text).filter((kept) => !stale.includes(kept)).join('').replace(/(?<=[^\n])$/, '\n')}${line}\n`;
+  return `${linesOf(text)
+    .filter((kept) => !stale.includes(kept))
+    .join('')
+    .replace(/(?<=[^\n])$/, '\n')}${line}\n`;
 }
 
 function withoutKeys(text: string, name: string, keys: readonly HostKey[]): string {
   const goes = (found: HostKey | undefined): boolean =>
-    found !== undefined && (keys.length === 0 ? !found.marker : keys.some(({ key, marker }) => key === found.key && marker === found.marker));
-  return linesOf(text).filter((line) => !goes(keyFor(name, line))).join('');
+    found !== undefined &&
+    (keys.length === 0 ? !found.marker : keys.some(({ key, marker }) => key === found.key && marker === found.marker));
+  return linesOf(text)
+    .filter((line) => !goes(keyFor(name, line)))
+    .join('');
 }
 
 export default defineModule({
@@ -51,10 +68,18 @@ export default defineModule({
   summary: 'Adds and removes a host’s keys in a known_hosts file.',
   parameters: {
     name: { type: 'str', required: true, aliases: ['host'], description: 'The host, or `[host]:port`.' },
-    key: { type: 'str', description: 'Lines in the format of known_hosts. Without it, `absent` removes all of the host’s keys.' },
+    key: {
+      type: 'str',
+      description: 'Lines in the format of known_hosts. Without it, `absent` removes all of the host’s keys.',
+    },
     path: { type: 'path', default: '~/.ssh/known_hosts', description: 'The file.' },
     hash_host: { type: 'bool', default: false, description: 'Write the name hashed.' },
-    state: { type: 'str', default: 'present', choices: ['absent', 'present'], description: 'Whether the file has the key.' },
+    state: {
+      type: 'str',
+      default: 'present',
+      choices: ['absent', 'present'],
+      description: 'Whether the file has the key.',
+    },
   },
   plansTogether: true,
   async plan(args, { host }) {
@@ -62,9 +87,20 @@ export default defineModule({
     const keys = givenKeys(name, args.key ?? '');
     if (args.state === 'present' && keys.length === 0) throw new ModuleFailure('No key specified when adding a host');
     const { changes, state } = await planTextEdit(host, args.path, (before = '') => {
-      const text = args.state === 'absent' ? withoutKeys(before, name, keys) : keys.reduce((soFar, key) => withKey(soFar, name, key, args.hash_host), before);
+      const text =
+        args.state === 'absent'
+          ? withoutKeys(before, name, keys)
+          : keys.reduce((soFar, key) => withKey(soFar, name, key, args.hash_host), before);
       return { text: text === before ? undefined : text };
     });
-    return { changes, result: () => ({ ...args, key: args.key ?? null, path: state.path, ...describePath(changes[0]?.outcome ?? state.facts) }) };
+    return {
+      changes,
+      result: () => ({
+        ...args,
+        key: args.key ?? null,
+        path: state.path,
+        ...describePath(changes[0]?.outcome ?? state.facts),
+      }),
+    };
   },
 });
