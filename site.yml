@@ -1,4 +1,15 @@
 # Each part is played where the inventory switches it on. See inventories/sample.
+- name: Build the cluster
+  hosts: kube_control_plane:kube_node
+  become: true
+  gather_facts: false
+  tags: [bootstrap]
+  tasks:
+    - name: Bootstrap
+      ansible.builtin.include_role:
+        name: bootstrap
+      when: cluster_bootstrap | default(false) | bool
+
 - name: Announce the API server's address with kube-vip
   hosts: kube_control_plane
   become: true
@@ -6,7 +17,10 @@
   tags: [kube_vip]
   roles:
     - role: kube_vip
-      when: kube_vip_enabled | default(false) | bool
+      when:
+        - kube_vip_enabled | default(false) | bool
+        # The bootstrap has then played this role already.
+        - not (cluster_bootstrap | default(false) | bool and cluster_vip_provider | default('kube-vip') == 'kube-vip')
 
 - name: Provide local volumes
   hosts: kube_control_plane:kube_node

@@ -3,6 +3,10 @@
 # The login, which needs sudo. Without this, ~/.ssh/config decides.
 # ansible_user: ops
 
+# For bare hosts: build the cluster first, with its API on this address. See docs/cluster.md.
+# cluster_bootstrap: true
+# cluster_vip: "{{ kube_vip_address }}"
+
 # Objects are applied from the first control plane, with this kubeconfig.
 cluster_kubeconfig: /etc/kubernetes/admin.conf
 

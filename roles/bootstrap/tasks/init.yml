@@ -1,0 +1,18 @@
+# kubeadm reaches the new API server through the virtual address.
+- name: Hold the virtual address
+  ansible.builtin.include_tasks: vip.yml
+
+- name: Write kubeadm's configuration
+  ansible.builtin.template:
+    src: "{{ bootstrap_templates }}/init.yml.njk"
+    dest: "{{ bootstrap_folder }}/kubeadm.yml"
+    mode: "0600"
+
+- name: Run kubeadm init
+  ansible.builtin.script:
+    cmd: run-kubeadm.sh init {{ bootstrap_fixed_settings | quote }}
+
+# kube-vip needed super-admin.conf until kubeadm had given admin.conf its rights.
+- name: Hold the virtual address with ordinary rights
+  ansible.builtin.include_tasks: vip.yml
+  when: cluster_vip_provider == 'kube-vip'

@@ -1,0 +1,46 @@
+- name: Join with credentials that are withdrawn afterwards
+  block:
+    - name: Issue a token for the joins
+      ansible.builtin.script:
+        cmd: join-credentials.sh issue {{ 'with-certificates' if joining_control_planes | length > 0 else '' }}
+      vars:
+        joining_control_planes: "{{ bootstrap_control_planes | difference(bootstrap_members + [bootstrap_leader]) }}"
+      delegate_to: "{{ bootstrap_leader }}"
+      run_once: true
+      register: bootstrap_issued
+      until: bootstrap_issued is succeeded
+      retries: "{{ bootstrap_retries }}"
+      delay: "{{ bootstrap_retry_delay }}"
+      no_log: true
+
+    - name: Write kubeadm's configuration
+      ansible.builtin.template:
+        src: "{{ bootstrap_templates }}/{{ item }}.njk"
+        dest: /run/cluster-bootstrap-{{ item }}
+        mode: "0600"
+      vars:
+        credentials: "{{ bootstrap_issued.stdout_lines | select('match', '{') | last | from_json }}"
+      loop: [discovery.yml, join.yml]
+      no_log: true
+
+    # etcd takes one new member at a time.
+    - name: Join the control planes
+      ansible.builtin.script:
+        cmd: run-kubeadm.sh join {{ bootstrap_fixed_settings | quote }}
+      throttle: 1
+      when: bootstrap_is_control_plane
+
+    - name: Join the workers
+      ansible.builtin.script:
+        cmd: run-kubeadm.sh join {{ bootstrap_fixed_settings | quote }}
+      when: not bootstrap_is_control_plane
+  always:
+    - name: Withdraw the token
+      ansible.builtin.script:
+        cmd: join-credentials.sh withdraw
+      delegate_to: "{{ bootstrap_leader }}"
+      run_once: true
+      register: bootstrap_withdrawn
+      until: bootstrap_withdrawn is succeeded
+      retries: "{{ bootstrap_retries }}"
+      delay: "{{ bootstrap_retry_delay }}"

@@ -1,0 +1,85 @@
+- name: Load the kernel modules that are not built in or loaded
+  community.general.modprobe:
+    name: "{{ item }}"
+  loop: "{{ bootstrap_host.missing_modules }}"
+
+- name: Make the node's folders
+  ansible.builtin.file:
+    path: "{{ item.path }}"
+    state: directory
+    mode: "{{ item.mode | default('0755') }}"
+  loop:
+    - {path: "{{ bootstrap_folder }}", mode: "0700"}
+    - {path: "{{ bootstrap_folder }}/patches"}
+    - {path: /etc/containerd}
+    - {path: /etc/kubernetes/manifests}
+    - {path: /etc/modules-load.d}
+  loop_control:
+    label: "{{ item.path }}"
+
+- name: Load the kernel modules at boot
+  ansible.builtin.copy:
+    dest: /etc/modules-load.d/kubernetes.conf
+    content: "overlay\nbr_netfilter\n"
+    mode: "0644"
+
+- name: Forward and filter the pods' traffic
+  ansible.posix.sysctl:
+    name: "{{ item }}"
+    value: "1"
+    sysctl_file: /etc/sysctl.d/99-kubernetes.conf
+    sysctl_set: true
+  loop: [net.ipv4.ip_forward, net.bridge.bridge-nf-call-iptables]
+
+- name: Install from packages
+  ansible.builtin.include_tasks: install_packages.yml
+  when: cluster_install == 'packages'
+
+- name: Download the programs
+  ansible.builtin.include_tasks: download.yml
+  when: cluster_install == 'download'
+
+- name: Install from a folder
+  ansible.builtin.include_tasks: install_folder.yml
+  when: cluster_install != 'packages'
+
+- name: Configure containerd
+  ansible.builtin.template:
+    src: "{{ bootstrap_templates }}/containerd.toml.njk"
+    dest: /etc/containerd/config.toml
+    mode: "0644"
+    backup: true
+  register: bootstrap_containerd_config
+
+# Until it has joined, a host may run containerd with the settings of its package. Containers survive a restart.
+- name: Run containerd
+  ansible.builtin.systemd_service:
+    name: containerd
+    state: "{{ 'restarted' if bootstrap_containerd_config is changed or not bootstrap_is_member else 'started' }}"
+    enabled: true
+    daemon_reload: "{{ not bootstrap_is_member or bootstrap_units | default({}) is changed }}"
+
+- name: Start kubelet at boot
+  ansible.builtin.systemd_service:
+    name: kubelet
+    enabled: true
+
+- name: Import the images
+  ansible.builtin.script:
+    cmd: import-images.sh {{ bootstrap_image_folder | quote }}
+  vars:
+    bootstrap_image_folder: >-
+      {{ cluster_offline_folder if cluster_install == 'offline' and cluster_offline_remote | bool else bootstrap_download_folder }}/images
+  register: bootstrap_images
+  changed_when: "'imported' in bootstrap_images.stdout"
+  when: cluster_install != 'packages'
+
+- name: Write kubeadm's patches
+  ansible.builtin.copy:
+    dest: "{{ bootstrap_folder }}/patches/{{ item.key }}.yaml"
+    content: "{{ item.value | to_nice_yaml }}"
+    mode: "0600"
+  loop: "{{ cluster_kubeadm_patches | dict2items }}"
+  loop_control:
+    label: "{{ item.key }}"
+  when: not bootstrap_is_member

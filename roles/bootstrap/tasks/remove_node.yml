@@ -1,0 +1,54 @@
+- name: Probe
+  ansible.builtin.import_tasks: probe.yml
+  ignore_unreachable: true
+
+- name: Choose a control plane that stays
+  ansible.builtin.set_fact:
+    bootstrap_leader: "{{ (bootstrap_member_control_planes | reject('eq', node) | list + ['']) | first }}"
+  run_once: true
+
+- name: Stop if the host cannot be removed
+  ansible.builtin.fail:
+    msg: "{{ refusals | select | first }}"
+  vars:
+    refusals:
+      - "{{ '' if node in ansible_play_hosts else node ~ ' is not among the hosts of this run: ' ~ ansible_play_hosts | join(', ') }}"
+      - "{{ '' if bootstrap_leader else 'No other control plane was found. To delete the whole cluster, play reset.yml.' }}"
+      - >-
+        {{ '' if node in bootstrap_probed | map(attribute='name') or cluster_remove_force | bool
+           else node ~ ' cannot be reached. If it is off for good, pass -e cluster_remove_force=true.' }}
+  when: refusals | select | list | length > 0
+  run_once: true
+
+- name: Confirm
+  ansible.builtin.import_tasks: confirm.yml
+  vars:
+    bootstrap_question: "This takes {{ node }} out of the cluster and wipes Kubernetes from it."
+  when: not cluster_confirm | bool
+
+- name: Remove the host
+  any_errors_fatal: true
+  environment: "{{ bootstrap_environment }}"
+  block:
+    # Pods on a dead host never finish terminating, so those are not waited for.
+    - name: Drain the node
+      ansible.builtin.command: >-
+        kubectl --server={{ bootstrap_leader_url }} drain {{ node | quote }} --ignore-daemonsets --delete-emptydir-data
+        --timeout={{ cluster_timeout | int }}s --force={{ cluster_remove_force | bool | lower }}
+        {{ '' if bootstrap_host is defined else '--skip-wait-for-delete-timeout=1' }}
+      delegate_to: "{{ bootstrap_leader }}"
+      register: bootstrap_drain
+      changed_when: bootstrap_drain.rc == 0
+      failed_when: bootstrap_drain.rc != 0 and 'Error from server (NotFound)' not in bootstrap_drain.stderr
+      when: inventory_hostname == node
+
+    - name: Take it out
+      ansible.builtin.include_tasks: take_out.yml
+      vars:
+        bootstrap_has_cluster: true
+        bootstrap_wipe_mode: delete
+      when: inventory_hostname == node
+
+    - name: Drop the routes to it
+      ansible.builtin.include_tasks: routed_network.yml
+      when: inventory_hostname != node and inventory_hostname in bootstrap_members and cluster_pod_network == 'routed'

@@ -1,0 +1,10 @@
+- name: Confirm
+  ansible.builtin.import_tasks: confirm.yml
+  vars:
+    bootstrap_question: "This deletes Kubernetes and all of its etcd data from {{ ansible_play_hosts | join(', ') }}."
+  when: not cluster_confirm | bool
+
+- name: Wipe the host
+  ansible.builtin.script:
+    cmd: wipe.sh {{ cluster_vip | quote }} delete
+  environment: "{{ bootstrap_environment }}"
