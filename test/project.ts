@@ -48,8 +48,8 @@ export class Project {
   readonly folder: string;
   readonly home: string;
 
-  constructor(files: Files = {}) {
-    const root = mkdtempSync(join(process.env.DEPLOYCTL_TEST_SCRATCH ?? tmpdir(), 'project-'));
+  constructor(files: Files = {}, scratch = process.env.DEPLOYCTL_TEST_SCRATCH ?? tmpdir()) {
+    const root = mkdtempSync(join(scratch, 'project-'));
     this.folder = join(root, 'work');
     this.home = join(root, 'home');
     for (const folder of [this.folder, this.home]) mkdirSync(folder);

@@ -1,14 +1,17 @@
 // `npm run lab`: a lab to try things on by hand.
 import { spawnSync } from 'node:child_process';
 import { Command, InvalidArgumentError } from 'commander';
+import { Cluster } from './cluster.ts';
 import type { HostOptions } from './host.ts';
 import { Lab } from './lab.ts';
-import { SYSTEM_PATH } from './sandbox.ts';
+import { keptFolder, SYSTEM_PATH } from './sandbox.ts';
 import { pathWithTools } from './tools.ts';
 
 interface Flags extends HostOptions {
   hosts: number;
   api?: boolean;
+  cluster?: boolean;
+  bare?: boolean;
 }
 
 function count(text: string): number {
@@ -20,22 +23,27 @@ function withLabFlags(command: Command): Command {
   return command
     .option('--hosts <count>', 'how many hosts', count, 1)
     .option('--api', 'start etcd and kube-apiserver, and give root on each host a kubeconfig')
+    .option('--cluster', 'instead, bootstrap three control planes and a worker')
+    .option('--bare', 'with --cluster, only make the hosts and images')
     .option('--python', 'keep Python on the hosts')
     .option('--systemd', 'boot systemd on the hosts')
     .option('--busybox', 'leave only BusyBox on the hosts')
     .option('--setup <script>', 'shell commands to run as root on each host before sshd starts');
 }
 
-async function start({ hosts, api, ...hostOptions }: Flags, keepAs?: string): Promise<Lab> {
+async function start({ hosts, api, cluster, bare, ...hostOptions }: Flags, keepAs?: string): Promise<Lab> {
+  if (cluster) {
+    const started = await Cluster.start({ keepAs, python: hostOptions.python });
+    if (!bare) await started.bootstrap();
+    return started.lab;
+  }
   const lab = await Lab.start({ hosts: Array.from({ length: hosts }, () => hostOptions), api, keepAs });
   if (api) for (const host of lab.hosts) await lab.api.installKubeconfig(host);
   return lab;
 }
 
-async function find(name: string): Promise<Lab> {
-  const lab = await Lab.find(name);
-  if (!lab) throw new Error(`No lab "${name}" is up`);
-  return lab;
+function find(name: string): Promise<Lab> {
+  return Lab.open(keptFolder(name));
 }
 
 function runInForeground([program = 'bash', ...args]: string[], env: NodeJS.ProcessEnv): void {

@@ -72,10 +72,10 @@ export class Lab {
     }
   }
 
-  /** The lab that was started with `keepAs`, if it is still up. */
-  static async find(name: string): Promise<Lab | undefined> {
-    const sandbox = await Sandbox.find(name);
-    if (!sandbox) return undefined;
+  /** A lab that another process started. */
+  static async open(folder: string): Promise<Lab> {
+    const sandbox = await Sandbox.open(folder);
+    if (!sandbox) throw new Error(`No lab is up in ${folder}`);
     const lab = new Lab(sandbox, new Network(Number(readFileSync(join(sandbox.folder, 'subnet'), 'utf8'))));
     for (const _ of readdirSync(join(lab.folder, 'hosts'))) lab.nextHost();
     return lab;
@@ -94,6 +94,8 @@ export class Lab {
       LAB_KEY: this.privateKeyFile,
       LAB_KNOWN_HOSTS: this.knownHostsFile,
       LAB_SSH_CONFIG: this.sshConfigFile,
+      LAB_API_VIP: this.network.spareAddress(0),
+      LAB_SERVICE_VIP: this.network.spareAddress(1),
       ...(this.apiServer.exists && { KUBECONFIG: this.apiServer.kubeconfigFile }),
     };
   }

@@ -14,9 +14,11 @@ const SWEEP_AFTER_MS = 60_000;
 const KEEPER = fileURLToPath(new URL('keeper.sh', import.meta.url));
 
 export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+/** Without SHLVL, bash takes Node's socket on its stdin for a remote login, and reads ~/.bashrc. */
+const SYSTEM_ENVIRONMENT = { PATH: SYSTEM_PATH, SHLVL: '1' };
 
 /** Runs the machine's own programs, whatever the caller has on PATH. */
-export const system = $({ quiet: true, cwd: '/', env: { PATH: SYSTEM_PATH } });
+export const system = $({ quiet: true, cwd: '/', env: SYSTEM_ENVIRONMENT });
 
 /** `system` with this on stdin. Given as empty text, zx would leave stdin open. */
 export function systemWithInput(input: string | Buffer): Shell {
@@ -38,7 +40,7 @@ export class Sandbox {
   /** Without a name it ends with this process; with one it stays until it is stopped. */
   static async start(name?: string): Promise<Sandbox> {
     await sweepAbandoned();
-    if (name && (await Sandbox.find(name))) throw new Error(`The lab "${name}" is already up`);
+    if (name && (await Sandbox.open(keptFolder(name)))) throw new Error(`The lab "${name}" is already up`);
     const folder = name ? keptFolder(name) : mkdtempSync(join(LABS_FOLDER, FOLDER_PREFIX));
     if (name) {
       await sweep(folder);
@@ -47,7 +49,7 @@ export class Sandbox {
     const keeper = spawn('flock', ['--close', folder, 'bash', KEEPER, folder, name ? 'kept' : 'owned'], {
       cwd: '/',
       detached: true,
-      env: { PATH: SYSTEM_PATH },
+      env: SYSTEM_ENVIRONMENT,
       stdio: ['pipe', 'ignore', 'ignore'],
     });
     keeper.unref();
@@ -59,8 +61,7 @@ export class Sandbox {
     return new Sandbox(folder, pid);
   }
 
-  static async find(name: string): Promise<Sandbox | undefined> {
-    const folder = keptFolder(name);
+  static async open(folder: string): Promise<Sandbox | undefined> {
     return (await isHeld(folder)) ? new Sandbox(folder, readPid(join(folder, 'pid'))) : undefined;
   }
 
@@ -88,7 +89,7 @@ export function killProcess(pid: number): void {
   }
 }
 
-function keptFolder(name: string): string {
+export function keptFolder(name: string): string {
   if (!/^[\w-]+$/.test(name)) throw new Error(`A lab's name may hold letters, digits, "-" and "_", not "${name}"`);
   return join(LABS_FOLDER, `${FOLDER_PREFIX}kept-${name}`);
 }

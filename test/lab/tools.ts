@@ -9,7 +9,7 @@ export const toolsFolder: string = join(process.env.XDG_CACHE_HOME || join(homed
 export const toolsBin: string = join(toolsFolder, 'bin');
 
 export function pathWithTools(): string {
-  return [...new Set([toolsBin, ...(process.env.PATH ?? '').split(delimiter)])].join(delimiter);
+  return [...new Set([toolsBin, ...(process.env.PATH ?? '').split(delimiter), '/usr/sbin'])].join(delimiter);
 }
 
 export function findProgram(name: string): string | undefined {
@@ -24,3 +24,6 @@ export function requireProgram(name: string): string {
   if (!path) throw new Error(`${name} is not on PATH. Run "npm run setup" to install it.`);
   return path;
 }
+
+/** As Go and container images name it. */
+export const architecture: string = process.arch === 'x64' ? 'amd64' : process.arch;

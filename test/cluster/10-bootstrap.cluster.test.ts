@@ -1,0 +1,71 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { $ } from 'zx';
+import { CLUSTER_INVENTORY, SITE } from '../lab/cluster.ts';
+import { waitFor } from '../lab/wait.ts';
+import { openCluster } from './use-cluster.ts';
+
+const WITHOUT_WORKER = join(CLUSTER_INVENTORY, 'control-planes.yml');
+const TOKEN = String.raw`\b[a-z0-9]{6}\.[a-z0-9]{16}\b`;
+
+const cluster = await openCluster();
+const [first, second] = cluster.controlPlanes;
+
+async function readyNodes() {
+  const { items } = JSON.parse(await cluster.kubectlEventually(['get', 'nodes', '--output=json']));
+  const isReady = ({ status }) => status.conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
+  return items.filter(isReady).map(({ metadata }) => metadata.name);
+}
+
+test('the hosts start bare, without Python', async () => {
+  for (const host of cluster.lab.hosts) {
+    expect(await host.run('ls -d /usr/bin/python* /etc/kubernetes /usr/local/bin/* 2>/dev/null || true')).toBe('');
+  }
+});
+
+test('a bootstrap killed during a join finishes on the next run', async () => {
+  const { child, output, result } = cluster.startDeployctl(['run', SITE], WITHOUT_WORKER);
+  const hasJoinBegun = () => {
+    if (child.exitCode !== null) throw new Error(output());
+    return existsSync(second.path('/var/lib/cluster-bootstrap/attempt'));
+  };
+  await waitFor('the first join', hasJoinBegun, { seconds: 600 });
+  // The worst moment: etcd has been told of a member that is not running yet.
+  await second.run(`timeout 300 sh -c 'until [ -e /etc/kubernetes/manifests/etcd.yaml ]; do sleep 0.1; done'
+    kill -STOP $(pidof kubeadm)`);
+  child.kill('SIGKILL');
+  await result;
+  await second.tryRun('kill -KILL $(pidof kubeadm)');
+  expect(existsSync(second.path('/var/lib/cluster-bootstrap/joined'))).toBe(false);
+
+  await cluster.play(SITE, [], WITHOUT_WORKER);
+  expect(await readyNodes()).toEqual(['h1', 'h2', 'h3']);
+  expect(await cluster.etcdMembers()).toEqual(['h1', 'h2', 'h3']);
+});
+
+test('a worker added to the inventory joins, by a token that is withdrawn and reaches no log', async () => {
+  const { output } = await cluster.play(SITE, ['-vvv', '--diff']);
+  expect(await readyNodes()).toEqual(['h1', 'h2', 'h3', 'h4']);
+
+  expect(output).not.toMatch(new RegExp(TOKEN));
+  expect((await $({ nothrow: true })`grep -rlE ${TOKEN} ${cluster.project.home}`).stdout).toBe('');
+  for (const host of [first, second, cluster.worker]) {
+    const search = `journalctl | grep -E '${TOKEN}'; grep -rlIE '${TOKEN}' /var/lib/cluster-bootstrap /run/cluster-*`;
+    expect((await host.tryRun(search)).stdout).toBe('');
+  }
+  const secrets = await cluster.kubectlEventually(['get', 'secrets', '--namespace=kube-system', '--output=name']);
+  expect(secrets).not.toMatch(/bootstrap-token|kubeadm-certs/);
+});
+
+test('a further run changes nothing', async () => {
+  const { recap } = await cluster.play(SITE);
+  const changes = Object.entries(recap).map(([host, { changed }]) => [host, changed]);
+  expect(Object.fromEntries(changes)).toEqual({ h1: 0, h2: 0, h3: 0, h4: 0 });
+});
+
+test("the operator's kubeconfig is private and goes through the virtual address", async () => {
+  expect(statSync(cluster.kubeconfigFile).mode & 0o777).toBe(0o600);
+  const server = await cluster.kubectl(['config', 'view', '--output=jsonpath={.clusters[0].cluster.server}']);
+  expect(server).toBe(`https://${cluster.vip}:6443`);
+});

@@ -1,0 +1,88 @@
+// Packs the machine's own programs into what the bootstrap role takes as an offline folder. No registry is involved.
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { KUBERNETES_VERSION } from '../setup/requirements.ts';
+import { type Files, writeFiles } from '../write-files.ts';
+import { system } from './sandbox.ts';
+import { architecture, requireProgram } from './tools.ts';
+
+interface Image {
+  /** Put in /usr/bin, with their libraries, beside every BusyBox command. */
+  programs?: string[];
+  /** Copied to the same path. */
+  paths?: string[];
+  entrypoint?: string[];
+}
+
+const REPOSITORY = 'localhost/lab';
+const NODE_PROGRAMS = ['kubeadm', 'kubelet', 'kubectl', 'containerd', 'containerd-shim-runc-v2', 'ctr', 'runc'];
+const CNI_PLUGINS = ['bridge', 'host-local', 'loopback', 'portmap'];
+const SLEEP = ['sh', '-c', 'trap exit TERM INT; sleep 2147483647 & wait'];
+/** CoreDNS 1.8 does not know the `disable` lines of the Corefile that kubeadm writes. */
+const COREDNS = 'grep -v disable /etc/coredns/Corefile >/dev/shm/Corefile && exec coredns -conf /dev/shm/Corefile';
+
+const IMAGES: Record<string, Image> = {
+  'pause:3.10.1': { entrypoint: SLEEP },
+  'busybox:1': {},
+  'etcd:3.4.16-0': { programs: ['etcd', 'etcdctl'] },
+  'coredns:v1.8.4': { programs: ['coredns'], entrypoint: ['sh', '-c', COREDNS, 'sh'] },
+  'keepalived:1': { programs: ['keepalived', 'ip'], paths: ['/etc/passwd', '/etc/group'] },
+  [`kube-apiserver:v${KUBERNETES_VERSION}`]: { programs: ['kube-apiserver'] },
+  [`kube-controller-manager:v${KUBERNETES_VERSION}`]: { programs: ['kube-controller-manager'] },
+  [`kube-scheduler:v${KUBERNETES_VERSION}`]: { programs: ['kube-scheduler'] },
+  [`kube-proxy:v${KUBERNETES_VERSION}`]: { programs: ['kube-proxy', 'nft'], paths: ['/etc/protocols'] },
+};
+
+export async function packOfflineFolder(folder: string): Promise<void> {
+  copyInto(join(folder, 'bin'), NODE_PROGRAMS.map(requireProgram));
+  copyInto(
+    join(folder, 'cni'),
+    CNI_PLUGINS.map((plugin) => join('/usr/lib/cni', plugin)),
+  );
+  mkdirSync(join(folder, 'images'));
+  await Promise.all(Object.entries(IMAGES).map(([tag, image]) => packImage(join(folder, 'images'), tag, image)));
+}
+
+function copyInto(folder: string, files: string[]): void {
+  mkdirSync(folder, { recursive: true });
+  for (const file of files) copyFileSync(file, join(folder, basename(file)));
+}
+
+/** Writes the archive format of `docker save`. */
+async function packImage(folder: string, tag: string, image: Image): Promise<void> {
+  const work = mkdtempSync(join(folder, '.work-'));
+  const inWork = system({ cwd: work });
+  await fillRoot(join(work, 'root'), image);
+  const digest = (await inWork`tar -C root -cf - . | tee layer.tar | openssl dgst -sha256 -r`).stdout.split(' ')[0];
+  const description: Files = {
+    'config.json': JSON.stringify({
+      architecture,
+      os: 'linux',
+      config: { Env: ['PATH=/usr/bin'], Entrypoint: image.entrypoint },
+      rootfs: { type: 'layers', diff_ids: [`sha256:${digest}`] },
+    }),
+    'manifest.json': JSON.stringify([
+      { Config: 'config.json', RepoTags: [`${REPOSITORY}/${tag}`], Layers: ['layer.tar'] },
+    ]),
+  };
+  writeFiles(work, description);
+  await inWork`tar -cf ../${tag.replace(/:.*/, '.tar')} ${Object.keys(description)} layer.tar`;
+  rmSync(work, { recursive: true });
+}
+
+async function fillRoot(root: string, { programs = [], paths = [] }: Image): Promise<void> {
+  const bin = join(root, 'usr/bin');
+  const files = ['busybox', ...programs].map(requireProgram);
+  copyInto(bin, files);
+  for (const folder of ['etc', 'run', 'tmp', 'var']) mkdirSync(join(root, folder));
+  // Official images have their programs in various folders, and manifests name them by path.
+  const links = { bin: 'usr/bin', sbin: 'usr/bin', 'usr/sbin': 'bin', 'usr/local': '.', 'var/run': '../run' };
+  for (const [link, target] of Object.entries(links)) symlinkSync(target, join(root, link));
+  for (const command of await system`busybox --list`.lines()) {
+    if (!existsSync(join(bin, command))) symlinkSync('busybox', join(bin, command));
+  }
+  // /bin/sh is listed for its loader, which some Go programs need although ldd calls them static.
+  const linked = await system`ldd /bin/sh ${files.map((file) => realpathSync(file))}`.nothrow();
+  const libraries = linked.stdout.match(/(?<=\s)\/\S+(?= \(0x)/g) ?? [];
+  for (const path of new Set([...libraries, ...paths])) copyInto(join(root, dirname(path)), [path]);
+}

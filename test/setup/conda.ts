@@ -1,0 +1,21 @@
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { $ } from 'zx';
+import { findProgram, toolsBin, toolsFolder } from '../lab/tools.ts';
+
+/** Makes an environment from conda-forge, and links only `programs` into the tools folder, so it shadows no others. */
+export async function installFromConda(environment: string, packages: string[], programs: string[]): Promise<void> {
+  const conda = ['micromamba', 'mamba', 'conda'].map(findProgram).find(Boolean);
+  if (!conda) throw new Error(`there is no micromamba, mamba or conda to install ${packages.join(' ')}`);
+
+  const prefix = join(toolsFolder, environment);
+  console.log(`Installing from conda-forge into ${prefix}: ${packages.join(' ')}`);
+  rmSync(prefix, { recursive: true, force: true });
+  const flags = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
+  await $({ quiet: true })`${conda} create ${flags} ${packages} </dev/null`;
+  mkdirSync(toolsBin, { recursive: true });
+  for (const program of programs) {
+    rmSync(join(toolsBin, program), { force: true });
+    symlinkSync(join(prefix, 'bin', program), join(toolsBin, program));
+  }
+}

@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import { $ } from 'zx';
+import { findProgram } from '../lab/tools.ts';
+import type { DebianPackages } from './requirements.ts';
+
+/** Debian starts these on installation, but only lab hosts are to run them. */
+const SERVICES: Record<string, string[]> = {
+  containerd: ['containerd.service'],
+  keepalived: ['keepalived.service'],
+  'openssh-server': ['ssh.socket', 'ssh.service'],
+};
+
+export async function installDebianPackages(packages: DebianPackages): Promise<void> {
+  const missing = Object.entries(packages).flatMap(([name, file]) => (existsSync(file) ? [] : [name]));
+  if (missing.length === 0) return;
+  if (!findProgram('apt-get')) throw new Error(`there is no apt-get to install ${missing.join(', ')}`);
+
+  console.log(`Installing Debian packages: ${missing.join(' ')}`);
+  const run = $({ quiet: true, env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } });
+  const apt = ['apt-get', '--quiet', '--yes', '--option=DPkg::Lock::Timeout=300'];
+  // One unreachable source fails the update, while the others may have all we need.
+  await run`${apt} update`.nothrow();
+  await run`${apt} install --no-install-recommends --no-remove ${missing} </dev/null`;
+  for (const unit of missing.flatMap((name) => SERVICES[name] ?? [])) {
+    await run`systemctl disable ${unit}; systemctl stop ${unit}`.nothrow();
+  }
+}

@@ -1,0 +1,67 @@
+import { spawnSync } from 'node:child_process';
+import { findProgram, toolsBin } from '../lab/tools.ts';
+import { installFromConda } from './conda.ts';
+import { installDebianPackages } from './debian.ts';
+import { installRelease, officialRelease } from './releases.ts';
+import { ANSIBLE_VERSION, KUBERNETES_VERSION, type Requirements } from './requirements.ts';
+
+const CONDA_PACKAGES: Record<string, string[]> = {
+  [`kubernetes-client=${KUBERNETES_VERSION}`]: ['kubectl'],
+  [`kubernetes-node=${KUBERNETES_VERSION}`]: ['kubeadm', 'kubelet', 'kube-proxy'],
+  [`kubernetes-server=${KUBERNETES_VERSION}`]: ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'],
+  'etcd=3.4.16': ['etcd', 'etcdctl'],
+  'coredns=1.8.4': ['coredns'],
+  'kubernetes-helm=4.2.0': ['helm'],
+};
+const ANSIBLE_PROGRAMS = ['community', 'config', 'doc', 'galaxy', 'inventory', 'playbook', 'vault'];
+
+/** Installs what a lab needs. Gives the reason if there can be none; with CI=true that is an error instead. */
+export function prepareLab({ debian, kubernetes }: Requirements): Promise<string | undefined> {
+  return reasonFor(async () => {
+    if (process.platform !== 'linux' || process.getuid?.() !== 0) throw new Error('the lab needs root on Linux');
+    if (spawnSync('unshare', ['--net', '--mount', '--pid', '--fork', 'true']).status !== 0) {
+      throw new Error('the lab needs the right to make namespaces');
+    }
+    await installDebianPackages(debian);
+    await installKubernetes(kubernetes);
+  });
+}
+
+/** The same for the Ansible that tests compare with. */
+export function prepareAnsible(): Promise<string | undefined> {
+  return reasonFor(async () => {
+    const installed = findProgram('ansible-community');
+    if (installed && spawnSync(installed, ['--version']).stdout?.includes(ANSIBLE_VERSION)) return;
+    const programs = ['ansible', ...ANSIBLE_PROGRAMS.map((name) => `ansible-${name}`)];
+    await installFromConda('ansible', [`ansible=${ANSIBLE_VERSION}`, 'ansible-core=2.20'], programs);
+  });
+}
+
+async function installKubernetes(wanted: string[]): Promise<void> {
+  for (const [condaPackage, provided] of Object.entries(CONDA_PACKAGES)) {
+    const missing = provided.filter((program) => !findProgram(program));
+    if (!missing.some((program) => wanted.includes(program))) continue;
+    try {
+      await installFromConda(condaPackage.replace('=', '-'), [condaPackage], missing);
+    } catch (error) {
+      console.log(`Not from conda-forge: ${(error as Error).message}`);
+      for (const program of missing.filter((name) => wanted.includes(name))) {
+        const release = officialRelease(program);
+        console.log(`Installing into ${toolsBin}: ${release.url}`);
+        await installRelease(program, release);
+      }
+    }
+  }
+}
+
+async function reasonFor(prepare: () => Promise<void>): Promise<string | undefined> {
+  try {
+    await prepare();
+    return undefined;
+  } catch (error) {
+    const { message } = error as Error;
+    if (process.env.CI !== 'true') return message;
+    console.error(`With CI=true nothing may be left out, but ${message}`);
+    process.exit(1);
+  }
+}

@@ -1,0 +1,75 @@
+// What the lab and the tests need beyond Node.
+
+export const KUBERNETES_VERSION = '1.34.3';
+export const ANSIBLE_VERSION = '13.4.0';
+
+/** Debian package to a file it provides. A file that is there from another package will do. */
+export type DebianPackages = Record<string, string>;
+
+export interface Requirements {
+  debian: DebianPackages;
+  kubernetes: string[];
+}
+
+export const LAB: Requirements = {
+  debian: {
+    iproute2: '/usr/bin/ip',
+    'openssh-client': '/usr/bin/ssh',
+    'openssh-server': '/usr/sbin/sshd',
+    openssl: '/usr/bin/openssl',
+    procps: '/usr/sbin/sysctl',
+    sudo: '/usr/bin/sudo',
+  },
+  kubernetes: ['etcd', 'kube-apiserver', 'kubectl'],
+};
+
+const HOST_KINDS: DebianPackages = {
+  ...LAB.debian,
+  busybox: '/usr/bin/busybox',
+  curl: '/usr/bin/curl',
+  dbus: '/usr/bin/dbus-daemon',
+  'iputils-ping': '/usr/bin/ping',
+  kmod: '/usr/bin/kmod',
+  systemd: '/lib/systemd/systemd',
+};
+
+export const TESTS: Requirements = {
+  debian: {
+    ...HOST_KINDS,
+    acl: '/usr/bin/setfacl',
+    'createrepo-c': '/usr/bin/createrepo_c',
+    dnf: '/usr/bin/dnf',
+    git: '/usr/bin/git',
+    gnupg: '/usr/bin/gpg',
+    'netcat-openbsd': '/usr/bin/nc.openbsd',
+    opendoas: '/usr/bin/doas',
+    passwd: '/usr/sbin/useradd',
+    'python3-apt': '/usr/lib/python3/dist-packages/apt',
+    'python3-cryptography': '/usr/lib/python3/dist-packages/cryptography',
+    'python3-debian': '/usr/lib/python3/dist-packages/debian',
+    'python3-jsonpatch': '/usr/lib/python3/dist-packages/jsonpatch.py',
+    'python3-kubernetes': '/usr/lib/python3/dist-packages/kubernetes',
+    rpm: '/usr/bin/rpmbuild',
+    rsync: '/usr/bin/rsync',
+    tcsh: '/usr/bin/tcsh',
+    unzip: '/usr/bin/unzip',
+    zip: '/usr/bin/zip',
+  },
+  kubernetes: [...LAB.kubernetes, 'helm'],
+};
+
+export const CLUSTER: Requirements = {
+  debian: {
+    ...HOST_KINDS,
+    containerd: '/usr/bin/containerd',
+    'containernetworking-plugins': '/usr/lib/cni/bridge',
+    iptables: '/usr/sbin/iptables',
+    keepalived: '/usr/sbin/keepalived',
+    nftables: '/usr/sbin/nft',
+    runc: '/usr/sbin/runc',
+  },
+  kubernetes: [
+    ...LAB.kubernetes,
+    ...['coredns', 'etcdctl', 'kube-controller-manager', 'kube-proxy', 'kube-scheduler', 'kubeadm', 'kubelet'],
+  ],
+};
