@@ -5,8 +5,8 @@ import { Collections } from '../playbook/collections.ts';
 import { loadSettings, type Settings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
 import { findAnsible } from '../python/installation.ts';
+import { Vault } from '../values/vault.ts';
 import { statPath, UserFiles } from '../vars/files.ts';
-import { Vault } from '../vars/vault.ts';
 import { readVaultSecrets } from '../vars/vault-passwords.ts';
 import type { ProjectFlags, VaultFlags } from './project-options.ts';
 

@@ -8,6 +8,7 @@ import { findMethod } from './methods/index.ts';
 // Only entries, items and the methods in our own tables can be reached. No name is ever looked up on a JavaScript object.
 
 function attributeOf(target: Value, name: string): Value | undefined {
+  if (target instanceof Tuple && target.fields?.includes(name)) return target[target.fields.indexOf(name)];
   return target instanceof PyObject ? target.attribute?.(name) : findMethod(target, name);
 }
 

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { locate, type Position, UserError } from '../errors.ts';
-import { type Data, EncryptedText, TemplateText } from '../values/data.ts';
+import { type Data, decrypted, EncryptedText, TemplateText } from '../values/data.ts';
 import { defined, truthy } from '../values/python.ts';
 import { type Dict, type Key, Undefined, type Value } from '../values/value.ts';
 import type { Authorship } from './authorship.ts';
@@ -96,7 +96,7 @@ export class Scope implements Surroundings, LookupContext {
 
   renderNow(data: Data): Value {
     if (data instanceof TemplateText) return this.renderText(data);
-    if (data instanceof EncryptedText) return this.environment.decrypt(data);
+    if (data instanceof EncryptedText) return decrypted(this.environment.decrypt(data));
     if (data instanceof LazyDict || isPlain(data)) return data as Value;
     if (Array.isArray(data)) return mapItems(data, (item) => this.renderNow(item));
     return data instanceof Map ? new Map([...data].map(([key, item]) => [key, this.renderNow(item)])) : data;

@@ -41,6 +41,18 @@ export function isAuthored(text: string): boolean {
   return authoredTexts.has(text);
 }
 
+const decryptedTexts = new Set<string>();
+
+/** Marks text as having come from a `!vault` value. */
+export function decrypted(text: string): string {
+  decryptedTexts.add(text);
+  return text;
+}
+
+export function wasDecrypted(text: string): boolean {
+  return decryptedTexts.has(text);
+}
+
 /** The text as it was written, for a scalar that is text. */
 export function writtenText(data: Data | undefined): string | undefined {
   if (data instanceof TemplateText) return data.source;

@@ -116,7 +116,7 @@ function parseIpv4(text: string): bigint {
 function parseIpv6(text: string): bigint {
   const digitsOf = (group: string): string =>
     group.includes('.') ? parseIpv4(group).toString(16).padStart(8, '0') : group.padStart(4, '0');
-  const [head = '', tail = ''] = text.split('::').map((half) => half && half.split(':').map(digitsOf).join(''));
+  const [head = '', tail = ''] = text.split('::').map((half) => half.split(':').filter(Boolean).map(digitsOf).join(''));
   return BigInt(`0x${head}${tail.padStart(32 - head.length, '0')}`);
 }
 

@@ -3,7 +3,7 @@ import { compare, isNumeric } from './compare.ts';
 import { DateTime } from './datetime.ts';
 import { MAX_NESTING } from './limits.ts';
 import { defined, repr, typeName } from './python.ts';
-import { type Dict, type Key, PyObject, Tuple, type Value } from './value.ts';
+import { type Dict, type Key, PyObject, type Value } from './value.ts';
 import { plainScalarType } from './yaml-scalars.ts';
 import { isMultiline, type ScalarStyle, YamlWriter } from './yaml-writer.ts';
 
@@ -21,8 +21,8 @@ export interface YamlOptions {
   readonly allowUnicode?: boolean;
   readonly explicitStart?: boolean;
   readonly explicitEnd?: boolean;
-  /** Whether an object that occurs twice is written as an anchor and an alias. Default: true. */
-  readonly aliases?: boolean;
+  /** The objects that get an anchor and aliases if they occur twice. Default: none. */
+  readonly aliases?: ReadonlySet<Value>;
 }
 
 /** In bytes. A longer key is written after a `?`. */
@@ -60,7 +60,7 @@ class YamlDumper {
   private survey(value: Value, depth: number): void {
     if (value === null || typeof value !== 'object') return;
     if (depth > MAX_NESTING) throw new UserError(`a value nests deeper than ${MAX_NESTING} levels`);
-    if (this.children.has(value) && this.options.aliases !== false && !(value instanceof Tuple && value.length === 0)) {
+    if (this.children.has(value) && this.options.aliases?.has(value)) {
       if (!this.anchors.has(value)) this.anchors.set(value, `id${String(this.anchors.size + 1).padStart(3, '0')}`);
       return;
     }

@@ -1,4 +1,3 @@
-import { parseAllDocuments } from 'yaml';
 import { ParseError, type Position } from '../errors.ts';
 import type { Data } from './data.ts';
 import { JsonReader } from './json-reader.ts';
@@ -6,6 +5,7 @@ import { positionFinder } from './lines.ts';
 import type { Value } from './value.ts';
 import { YamlBuilder, type YamlSource } from './yaml-builder.ts';
 import { yamlError } from './yaml-errors.ts';
+import { parseSyntax } from './yaml-syntax.ts';
 
 /** Reads one of the user's YAML or JSON files. `warn` hears of keys that are set twice. */
 export function loadYaml(text: string, file: string, warn?: (message: string, position: Position) => void): Data {
@@ -38,8 +38,7 @@ function sourceOf(saved: string, file: string): YamlSource {
 
 function readDocuments(source: YamlSource, single: boolean): Data[] {
   const { text, positionAt } = source;
-  const options = { schema: 'failsafe', uniqueKeys: false, strict: false, prettyErrors: false };
-  return parseAllDocuments(text, options).map((document, index) => {
+  return parseSyntax(text).map((document, index) => {
     const [error] = document.errors;
     if (error) throw yamlError(error.message, text, positionAt(error.pos[0]));
     if (single && index > 0) {

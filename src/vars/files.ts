@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { locate, messageOf, ParseError, UserError } from '../errors.ts';
 import { type Data, type DataMap, type EncryptedText, positionOf } from '../values/data.ts';
+import { isVaultFile, type Vault } from '../values/vault.ts';
 import { loadYaml } from '../values/yaml-load.ts';
-import { isVaultFile, type Vault } from './vault.ts';
 
 const VARIABLE_EXTENSIONS: readonly string[] = ['', '.yml', '.yaml', '.json'];
 

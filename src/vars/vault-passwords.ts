@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { basename, extname, resolve } from 'node:path';
+import { isVaultFile, Vault, VaultError, type VaultSecret } from '../values/vault.ts';
 import { reading, statPath } from './files.ts';
 import { runProgram } from './program.ts';
-import { isVaultFile, Vault, VaultError, type VaultSecret } from './vault.ts';
 
 const EXECUTABLE = 0o111;
 /** How a client script says that it has no password for the id. */

@@ -1,7 +1,7 @@
 import { loadInventory } from '../../src/inventory/load.ts';
 import { readSettings } from '../../src/playbook/settings.ts';
+import { Vault } from '../../src/values/vault.ts';
 import { UserFiles } from '../../src/vars/files.ts';
-import { Vault } from '../../src/vars/vault.ts';
 import { Project } from '../project.ts';
 
 /** Loads `sources` from a new project of `files`, with default settings unless `options` say otherwise. */

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { expect, test } from 'vitest';
+import { Vault } from '../../src/values/vault.ts';
 import { findVariableFiles, UserFiles } from '../../src/vars/files.ts';
-import { Vault } from '../../src/vars/vault.ts';
 import { Project } from '../project.ts';
 
 const files = new UserFiles(new Vault(), () => {});

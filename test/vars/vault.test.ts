@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { EncryptedText } from '../../src/values/data.ts';
+import { encryptVault, Vault, VaultError } from '../../src/values/vault.ts';
 import { UserFiles } from '../../src/vars/files.ts';
-import { encryptVault, Vault, VaultError } from '../../src/vars/vault.ts';
 import { Project } from '../project.ts';
 
 const dev = { id: 'dev', password: Buffer.from('one') };

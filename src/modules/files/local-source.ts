@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { closeSync, createReadStream, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
 import { messageOf, UserError } from '../../errors.ts';
 import type { StreamedContent } from '../../host/changes/content.ts';
-import { isVaultFile } from '../../vars/vault.ts';
+import { isVaultFile } from '../../values/vault.ts';
 import type { ModuleContext } from '../contract.ts';
 
 /** A larger file is streamed, never held in memory. */

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { UserError } from '../../errors.ts';
 import { type Cluster, openCluster } from '../../kube/cluster.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
+import { isVaultFile } from '../../values/vault.ts';
 import { parseYaml } from '../../values/yaml-load.ts';
-import { isVaultFile } from '../../vars/vault.ts';
 import type { Arguments, ModuleContext } from '../contract.ts';
 import { checkSuboptions } from './suboptions.ts';
 

@@ -4,6 +4,7 @@ import { defined, str, truthy } from '../../values/python.ts';
 import { type Dict, tuple, type Value } from '../../values/value.ts';
 import { getAttribute, getItem, getSlice } from '../access.ts';
 import { privateCopy } from '../lazy.ts';
+import { literal } from '../literals.ts';
 import { setEntry } from '../methods/dict.ts';
 import { BLANK, unblank } from '../objects.ts';
 import { add, applySign, divide, floorDivide, modulo, multiply, power, subtract } from '../operators.ts';
@@ -101,7 +102,7 @@ export class ExpressionCompiler {
   private sequence(node: Node<'Array' | 'Tuple'>): Evaluate {
     const items = node.children.map(this.compile);
     const list = (frame: Frame): Value[] => items.map((item) => item(frame));
-    return node.typename === 'Tuple' ? (frame) => tuple(list(frame)) : list;
+    return node.typename === 'Tuple' ? (frame) => tuple(list(frame)) : (frame) => literal(list(frame));
   }
 
   private dict(node: Node<'Dict'>): Evaluate {
@@ -109,7 +110,7 @@ export class ExpressionCompiler {
     return (frame) => {
       const dict: Dict = new Map();
       for (const [key, value] of entries) setEntry(dict, key(frame), value(frame));
-      return dict;
+      return literal(dict);
     };
   }
 

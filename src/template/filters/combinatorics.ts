@@ -1,8 +1,8 @@
 import { UserError } from '../../errors.ts';
 import { asSize, checkSize, REQUIRED } from '../../values/callable.ts';
-import { iterate, truthy } from '../../values/python.ts';
+import { truthy } from '../../values/python.ts';
 import { tuple, type Value } from '../../values/value.ts';
-import { define, type FunctionTable, variadic } from './define.ts';
+import { define, definedItems, type FunctionTable, variadic } from './define.ts';
 
 function zip(lists: Value[][], length: number, filler: Value): Value[] {
   return Array.from({ length }, (_, at) =>
@@ -38,24 +38,26 @@ function selections(items: Value[], size: number, isOrdered: boolean): Value[] {
 }
 
 export const combinatoricFilters: FunctionTable = {
-  combinations: define({ r: REQUIRED }, (input, { r }) => selections(iterate(input), asSize(r, 'the size'), false)),
+  combinations: define({ r: REQUIRED }, (input, { r }) =>
+    selections(definedItems(input), asSize(r, 'the size'), false),
+  ),
   permutations: define({ r: null }, (input, { r }) => {
-    const items = iterate(input);
+    const items = definedItems(input);
     return selections(items, r === null ? items.length : asSize(r, 'the size'), true);
   }),
   product: variadic({ repeat: 1n }, (values, { repeat }) => {
-    const lists = Array.from({ length: asSize(repeat, 'repeat') }, () => values.map(iterate)).flat();
+    const lists = Array.from({ length: asSize(repeat, 'repeat') }, () => values.map(definedItems)).flat();
     return product(lists).map((row) => tuple(row));
   }),
   zip: variadic({ strict: false }, (values, { strict }) => {
-    const lists = values.map(iterate);
+    const lists = values.map(definedItems);
     const shortest = Math.min(...lists.map((list) => list.length));
     if (truthy(strict) && lists.some((list) => list.length > shortest))
       throw new UserError('the lists differ in length');
     return zip(lists, shortest, null);
   }),
   zip_longest: variadic({ fillvalue: null }, (values, { fillvalue }) => {
-    const lists = values.map(iterate);
+    const lists = values.map(definedItems);
     return zip(lists, Math.max(...lists.map((list) => list.length)), fillvalue);
   }),
 };

@@ -1,5 +1,6 @@
-import { type Arguments, bindArguments, type Signature } from '../../values/callable.ts';
-import type { Value } from '../../values/value.ts';
+import { type Arguments, asDict, bindArguments, type Signature } from '../../values/callable.ts';
+import { defined, iterate } from '../../values/python.ts';
+import type { Key, Value } from '../../values/value.ts';
 import type { CallContext, TemplateFunction } from '../contract.ts';
 
 export type FunctionTable = Readonly<Record<string, TemplateFunction>>;
@@ -28,6 +29,15 @@ export function simple(body: (input: Value) => Value): TemplateFunction {
 
 export function acceptingUndefined(body: TemplateFunction): TemplateFunction {
   return Object.assign(body, { acceptsUndefined: true });
+}
+
+/** A filter that reads its way through a sequence gives an undefined result if one item is undefined. */
+export function definedItems(input: Value): Value[] {
+  return iterate(input).map(defined);
+}
+
+export function definedEntries(input: Value, what?: string): [Key, Value][] {
+  return Array.from(asDict(input, what), ([key, value]) => [key, defined(value)]);
 }
 
 /** Functions by every name they go by. Each table comes with the prefixes that its names may have. */

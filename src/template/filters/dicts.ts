@@ -3,9 +3,9 @@ import { asChoice, asDict, asList, REQUIRED, wrongType } from '../../values/call
 import { entryOf } from '../../values/compare.ts';
 import { LIST_MERGES, type MergeOptions, mergeDicts } from '../../values/merge.ts';
 import { iterate, repr, str, toKey, truthy } from '../../values/python.ts';
-import { type Dict, tuple, Undefined, type Value } from '../../values/value.ts';
+import { type Dict, tuple, type Value } from '../../values/value.ts';
 import { getAttribute, getItem } from '../access.ts';
-import { acceptingUndefined, define, type FunctionTable, simple, variadic } from './define.ts';
+import { define, definedEntries, type FunctionTable, simple, variadic } from './define.ts';
 import { flatten } from './lists.ts';
 
 export const MERGE_SIGNATURE = { recursive: false, list_merge: 'replace' };
@@ -67,18 +67,18 @@ export const dictFilters: FunctionTable = {
   combine: variadic(MERGE_SIGNATURE, (values, args) => {
     const [terms, options] = [flatten(values, 1), mergeOptions(args)];
     if (terms.length < 2) return terms[0] ?? new Map();
-    return terms.map((term) => asDict(term, 'each value')).reduceRight((over, base) => mergeDicts(base, over, options));
+    return terms
+      .map((term) => new Map(definedEntries(term, 'each value')))
+      .reduceRight((over, base) => mergeDicts(base, over, options));
   }),
   dict2items: define({ key_name: 'key', value_name: 'value' }, (input, { key_name, value_name }) =>
-    Array.from(asDict(input), ([key, value]) => new Map().set(toKey(key_name), key).set(toKey(value_name), value)),
+    definedEntries(input).map(([key, value]) => new Map().set(toKey(key_name), key).set(toKey(value_name), value)),
   ),
   extract: define({ container: REQUIRED, morekeys: null }, (input, { container, morekeys }) => {
     const keys = [input, ...(Array.isArray(morekeys) ? morekeys : morekeys === null ? [] : [morekeys])];
     return keys.reduce<Value>((owner, key) => getItem(owner, key), container);
   }),
-  items: acceptingUndefined(
-    simple((input) => (input instanceof Undefined ? [] : Array.from(asDict(input), (entry) => tuple(entry)))),
-  ),
+  items: simple((input) => definedEntries(input).map((entry) => tuple(entry))),
   items2dict: define({ key_name: 'key', value_name: 'value' }, (input, { key_name, value_name }) => {
     const entries = asList(input).map(
       (item) => [toKey(requiredEntry(item, key_name)), requiredEntry(item, value_name)] as const,

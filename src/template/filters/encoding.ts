@@ -1,5 +1,6 @@
 import { createHash, getHashes } from 'node:crypto';
 import { UserError } from '../../errors.ts';
+import { decodeText, encodeText } from '../../values/bytes.ts';
 import { str, truthy } from '../../values/python.ts';
 import type { Value } from '../../values/value.ts';
 import { define, type FunctionTable, simple } from './define.ts';
@@ -24,7 +25,8 @@ function encodingOf(name: Value): BufferEncoding {
 const BASE64_SIGNATURE = { encoding: 'utf-8', urlsafe: false };
 
 const b64encode = define(BASE64_SIGNATURE, (input, { encoding, urlsafe }) => {
-  const encoded = Buffer.from(str(input), encodingOf(encoding)).toString('base64');
+  const [text, charset] = [str(input), encodingOf(encoding)];
+  const encoded = (charset === 'utf8' ? encodeText(text) : Buffer.from(text, charset)).toString('base64');
   return truthy(urlsafe) ? encoded.replaceAll('+', '-').replaceAll('/', '_') : encoded;
 });
 
@@ -33,7 +35,8 @@ const b64decode = define(BASE64_SIGNATURE, (input, { encoding, urlsafe }) => {
   const length = text.includes('=') ? text.indexOf('=') : text.length;
   if (length % 4 === 1 || text.length < Math.ceil(length / 4) * 4)
     throw new UserError('Incorrect padding: this is not base64');
-  return Buffer.from(text, 'base64').toString(encodingOf(encoding));
+  const [bytes, charset] = [Buffer.from(text, 'base64'), encodingOf(encoding)];
+  return charset === 'utf8' ? decodeText(bytes) : bytes.toString(charset);
 });
 
 function digest(input: Value, algorithm: string): string {
@@ -43,7 +46,9 @@ function digest(input: Value, algorithm: string): string {
     .replace(/^blake2b$/, '$&512')
     .replace(/^blake2s$/, '$&256');
   if (!getHashes().includes(name)) throw new UserError(`unsupported hash type ${algorithm}`);
-  return createHash(name).update(str(input)).digest('hex');
+  return createHash(name)
+    .update(encodeText(str(input)))
+    .digest('hex');
 }
 
 /** A name-based UUID, version 5. */

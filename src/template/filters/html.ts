@@ -2,7 +2,8 @@ import { UserError } from '../../errors.ts';
 import { asDict, asInteger } from '../../values/callable.ts';
 import { iterate, str, truthy } from '../../values/python.ts';
 import { splitText } from '../../values/text.ts';
-import { Undefined } from '../../values/value.ts';
+import { Undefined, type Value } from '../../values/value.ts';
+import type { CallContext, Templar, TemplateFunction } from '../contract.ts';
 import { define, type FunctionTable, simple } from './define.ts';
 
 const ESCAPES: Readonly<Record<string, string>> = {
@@ -77,13 +78,28 @@ const urlize = define(
   },
 );
 
-const escapeFilter = simple((input) => escapeHtml(str(input)));
+/** Jinja gives escaped text a type of its own. Ours is a plain string, known by its content for the `escaped` test. */
+const markup = new WeakMap<Templar, Set<Value>>();
+
+export function isMarkup(value: Value, { templar }: CallContext): boolean {
+  return markup.get(templar)?.has(value) ?? false;
+}
+
+function markupFilter(convert: (text: string) => string): TemplateFunction {
+  return define({}, (input, _, { templar }) => {
+    const text = convert(str(input));
+    markup.set(templar, (markup.get(templar) ?? new Set()).add(text));
+    return text;
+  });
+}
+
+const escapeFilter = markupFilter(escapeHtml);
 
 export const htmlFilters: FunctionTable = {
   e: escapeFilter,
   escape: escapeFilter,
   forceescape: escapeFilter,
-  safe: simple(str),
+  safe: markupFilter((text) => text),
   striptags: simple((input) => stripTags(str(input))),
   urlize,
   xmlattr: define({ autospace: true }, (input, { autospace }) => {

@@ -23,6 +23,7 @@ import { setFilters } from './sets.ts';
 import { sizeFilters } from './sizes.ts';
 import { textFilters } from './text.ts';
 import { urlFilters } from './urls.ts';
+import { vaultFilters } from './vault.ts';
 
 const filters = new Catalogue([
   [
@@ -44,6 +45,7 @@ const filters = new Catalogue([
     sizeFilters,
     textFilters,
     urlFilters,
+    vaultFilters,
   ],
   [['', 'ansible.utils.', 'ansible.netcommon.'], hardwareFilters, ipaddrFilters, subnetFilters],
   // Only these two ever had short names. The others' short names are free for users' own plugins.

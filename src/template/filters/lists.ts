@@ -1,11 +1,11 @@
 import { UserError } from '../../errors.ts';
 import { asInteger, asSize, REQUIRED } from '../../values/callable.ts';
-import { iterate, lengthOf, str, truthy } from '../../values/python.ts';
+import { defined, iterate, lengthOf, str, truthy } from '../../values/python.ts';
 import { PythonRandom } from '../../values/random.ts';
 import { PyObject, Undefined, type Value } from '../../values/value.ts';
 import { add } from '../operators.ts';
 import { attributeGetter } from './attributes.ts';
-import { define, type FunctionTable, simple } from './define.ts';
+import { define, definedItems, type FunctionTable, simple } from './define.ts';
 
 function endItem(input: Value, index: 0 | -1): Value {
   const item = iterate(input).at(index);
@@ -40,7 +40,7 @@ export function flatten(items: readonly Value[], levels = Infinity, skipsNulls =
   return items.flatMap((item) => {
     if (skipsNulls && (item === null || item === 'None' || item === 'null')) return [];
     const isSequence = Array.isArray(item) || (item instanceof PyObject && item.typeName === 'range');
-    return isSequence && levels >= 1 ? flatten(iterate(item), levels - 1, skipsNulls) : [item];
+    return isSequence && levels >= 1 ? flatten(iterate(item), levels - 1, skipsNulls) : [defined(item)];
   });
 }
 
@@ -74,7 +74,7 @@ const length = simple((input) => BigInt(lengthOf(input)));
 
 export const listFilters: FunctionTable = {
   batch: define({ linecount: REQUIRED, fill_with: null }, (input, { linecount, fill_with }) =>
-    batch(iterate(input), positive(linecount, 'linecount'), fill_with),
+    batch(definedItems(input), positive(linecount, 'linecount'), fill_with),
   ),
   count: length,
   first: simple((input) => endItem(input, 0)),
@@ -86,14 +86,16 @@ export const listFilters: FunctionTable = {
   ),
   last: simple((input) => endItem(input, -1)),
   length,
-  list: simple((input) => [...iterate(input)]),
+  list: define({}, (input, _, { environment }) => (environment.classic ? [...iterate(input)] : definedItems(input))),
   random,
-  reverse: simple((input) => (typeof input === 'string' ? [...input].reverse().join('') : iterate(input).toReversed())),
+  reverse: simple((input) =>
+    typeof input === 'string' ? [...input].reverse().join('') : definedItems(input).reverse(),
+  ),
   shuffle: define({ seed: null }, (input, { seed }) =>
-    new PythonRandom(truthy(seed) ? seed : null).shuffled(iterate(input)),
+    new PythonRandom(truthy(seed) ? seed : null).shuffled(definedItems(input)),
   ),
   slice: define({ slices: REQUIRED, fill_with: null }, (input, { slices, fill_with }) =>
-    slice(iterate(input), positive(slices, 'slices'), fill_with),
+    slice(definedItems(input), positive(slices, 'slices'), fill_with),
   ),
   sum: define({ attribute: null, start: 0n }, (input, { attribute, start }) =>
     sum(iterate(input).map(attributeGetter(attribute)), start),

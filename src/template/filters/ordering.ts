@@ -1,10 +1,10 @@
-import { asChoice, asDict, REQUIRED } from '../../values/callable.ts';
+import { asChoice, REQUIRED } from '../../values/callable.ts';
 import { compare, equal } from '../../values/compare.ts';
 import { defined, iterate, truthy } from '../../values/python.ts';
 import { tuple, Undefined, type Value } from '../../values/value.ts';
 import type { TemplateFunction } from '../contract.ts';
 import { attributeGetter, type Getter, keyGetter } from './attributes.ts';
-import { define, type FunctionTable } from './define.ts';
+import { define, definedEntries, type FunctionTable } from './define.ts';
 
 /** Stable in both directions, as Python's `sorted` is. */
 export function sortBy<Item extends Value>(
@@ -43,7 +43,7 @@ export const orderingFilters: FunctionTable = {
   dictsort: define({ case_sensitive: false, by: 'key', reverse: false }, (input, { case_sensitive, by, reverse }) => {
     const half = asChoice(by, ['key', 'value'], 'by') === 'key' ? 0n : 1n;
     return sortBy(
-      [...asDict(input)].map((entry) => tuple(entry)),
+      definedEntries(input).map((entry) => tuple(entry)),
       keyGetter(half, case_sensitive),
       truthy(reverse),
     );

@@ -61,7 +61,7 @@ export const pathFilters: FunctionTable = {
   win_basename: ofPath((path) => splitWindowsPath(path).name),
   win_dirname: ofPath((path) => {
     const { drive, folder } = splitWindowsPath(path);
-    return drive + folder.replace(/(?<=[^\\/])[\\/]+$/, '');
+    return drive + folder.replace(/(?<=.)[\\/]+$/, '');
   }),
   win_splitdrive: ofPath((path) => {
     const { drive, folder, name } = splitWindowsPath(path);

@@ -5,9 +5,10 @@ import { iterate, truthy } from '../../values/python.ts';
 import type { Value } from '../../values/value.ts';
 import { dumpYaml } from '../../values/yaml-dump.ts';
 import { parseYaml, parseYamlDocuments } from '../../values/yaml-load.ts';
+import { placedValues } from '../literals.ts';
 import { define, type FunctionTable, simple } from './define.ts';
 
-/** The last four change nothing here: keys are always scalars, cycles always refused, and text always plain. */
+/** `skipkeys` and `check_circular` have nothing to change: keys are always scalars, and cycles always refused. */
 const JSON_SIGNATURE = {
   indent: null,
   sort_keys: false,
@@ -48,7 +49,6 @@ const YAML_SIGNATURE = {
   explicit_start: false,
   explicit_end: false,
   line_break: null,
-  allow_unicode: true,
   canonical: false,
   encoding: null,
 };
@@ -65,7 +65,7 @@ function toYaml(input: Value, args: Record<keyof typeof YAML_SIGNATURE, Value>):
     scalarStyle: asChoice(args.default_style ?? '', ['', "'", '"', '|', '>'], 'default_style'),
     explicitStart: truthy(args.explicit_start),
     explicitEnd: truthy(args.explicit_end),
-    allowUnicode: truthy(args.allow_unicode),
+    aliases: placedValues(input),
   });
   return args.line_break === '\r\n' || args.line_break === '\r' ? text.replaceAll('\n', args.line_break) : text;
 }

@@ -1,7 +1,7 @@
 import { UserError } from '../../errors.ts';
 import { asInteger, asSize, asText, REQUIRED } from '../../values/callable.ts';
 import { percentFormat } from '../../values/format.ts';
-import { lengthOf, str, truthy } from '../../values/python.ts';
+import { lengthOf, repr, str, truthy } from '../../values/python.ts';
 import { capitalize, center, replaceText, splitLines, splitText, strip } from '../../values/text.ts';
 import { tuple, type Value } from '../../values/value.ts';
 import { comment } from './comment.ts';
@@ -44,7 +44,10 @@ export const textFilters: FunctionTable = {
     return indent(asText(input), margin, truthy(first), truthy(blank));
   }),
   lower: simple((input) => str(input).toLowerCase()),
-  pprint: simple(prettyPrint),
+  // Since ansible-core 2.19, lists and mappings are of types that Python's pprint does not lay out.
+  pprint: define({}, (input, _, { environment }) =>
+    environment.classic || typeof input === 'string' ? prettyPrint(input) : repr(input),
+  ),
   quote: simple((input) => quote(input === null ? '' : str(input))),
   replace: define({ old: REQUIRED, new: REQUIRED, count: null }, (input, args) =>
     replaceText(str(input), str(args.old), str(args.new), Number(asInteger(args.count ?? -1n, 'count'))),

@@ -36,7 +36,7 @@ function ofKind(holds: (ip: IpNetwork) => boolean): TemplateFunction {
 
 function isInside(inner: Value, outer: Value): boolean {
   const [part, whole] = [networkOf(inner), networkOf(outer)];
-  return part !== undefined && whole !== undefined && whole.includes(part);
+  return part && whole ? whole.includes(part) : false;
 }
 
 function countAround(ip: Value, networks: Value): number {

@@ -1,16 +1,17 @@
 import { asChoice } from '../../values/callable.ts';
 import { contains } from '../../values/compare.ts';
+import { wasDecrypted } from '../../values/data.ts';
 import { str, truthy } from '../../values/python.ts';
 import type { Value } from '../../values/value.ts';
 import { define, type FunctionTable, simple } from '../filters/define.ts';
+import { isMarkup } from '../filters/html.ts';
 import { regexOf } from '../filters/regex.ts';
 import { splitUrl } from '../filters/urls.ts';
 
 const REGEX_SIGNATURE = { pattern: '', ignorecase: false, multiline: false };
 
 function isUri(input: Value, schemes: Value): boolean {
-  const { scheme } = splitUrl(typeof input === 'string' ? input : '');
-  return scheme !== '' && (!truthy(schemes) || contains(schemes, scheme));
+  return typeof input === 'string' && (!truthy(schemes) || contains(schemes, splitUrl(input).scheme));
 }
 
 function isUrl(input: Value, schemes: Value): boolean {
@@ -20,6 +21,7 @@ function isUrl(input: Value, schemes: Value): boolean {
 }
 
 export const textTests: FunctionTable = {
+  escaped: define({}, (input, _, context) => isMarkup(input, context)),
   lower: simple((input) => /\p{Lowercase}/u.test(str(input)) && !/[\p{Uppercase}\p{Lt}]/u.test(str(input))),
   match: define(REGEX_SIGNATURE, (input, args) => regexOf(args.pattern, args).match(str(input)) !== undefined),
   regex: define({ ...REGEX_SIGNATURE, match_type: 'search' }, (input, args) => {
@@ -31,4 +33,5 @@ export const textTests: FunctionTable = {
   uri: define({ schemes: null }, (input, { schemes }) => isUri(input, schemes)),
   url: define({ schemes: null }, (input, { schemes }) => isUrl(input, schemes)),
   urn: simple((input) => isUri(input, ['urn'])),
+  vault_encrypted: simple((input) => typeof input === 'string' && wasDecrypted(input)),
 };
