@@ -29,11 +29,15 @@ export interface TemplateFunction {
 
 export type Lookup = (terms: Value[], named: NamedArguments, context: CallContext) => Value[];
 
+export type FunctionKind = 'filter' | 'test' | 'lookup';
+
 /** Functions that are not built in: other layers' lookups, users' own, and Python plugins. Names are as written. */
 export interface PluginSource {
   filter?(name: string): TemplateFunction | undefined;
   test?(name: string): TemplateFunction | undefined;
   lookup?(name: string): Lookup | undefined;
+  /** Whether its function of this name goes before the built-in one. */
+  overrides?(kind: FunctionKind, name: string): boolean;
 }
 
 /** What holds for every template of a run. */

@@ -1,7 +1,7 @@
 import { UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
 import { UndefinedError } from '../values/value.ts';
-import type { Lookup, TemplateEnvironment, TemplateFunction } from './contract.ts';
+import type { FunctionKind, Lookup, TemplateEnvironment, TemplateFunction } from './contract.ts';
 import { filterNames, findFilter } from './filters/index.ts';
 import { findLookup, lookupNames } from './lookups/index.ts';
 import type { BuiltinLookup } from './lookups/lookup.ts';
@@ -12,7 +12,6 @@ interface Functions {
   test: TemplateFunction;
   lookup: BuiltinLookup | Lookup;
 }
-export type FunctionKind = keyof Functions;
 type Plugins = Pick<TemplateEnvironment, 'plugins'>;
 
 const BUILT_IN: {
@@ -34,6 +33,7 @@ export function findFunction<Kind extends FunctionKind>(
   { plugins }: Plugins,
 ): Functions[Kind] | undefined {
   let found = BUILT_IN[kind].find(name);
+  if (found && plugins.some((source) => source.overrides?.(kind, name))) found = undefined;
   for (const source of plugins) found ??= source[kind]?.(name) as Functions[Kind] | undefined;
   return found;
 }

@@ -1,9 +1,8 @@
 import type { Position } from '../errors.ts';
 import { hasTemplateSyntax } from '../values/data.ts';
 import { compileSource, parseSource, type Source } from './compile.ts';
-import type { FileOptions, TemplateEnvironment } from './contract.ts';
+import type { FileOptions, FunctionKind, TemplateEnvironment } from './contract.ts';
 import { LOOKUP_FUNCTIONS } from './evaluate/expressions.ts';
-import type { FunctionKind } from './functions.ts';
 import { isGlobal } from './globals.ts';
 import { dialectOf } from './syntax/dialect.ts';
 import { TemplateSyntaxError } from './syntax/lexer.ts';
