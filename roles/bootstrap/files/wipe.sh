@@ -14,6 +14,7 @@ fi
 if [ "$mode" = keep-a-copy ]; then
   copy=$BOOTSTRAP_FOLDER/abandoned-$(date +%Y%m%dT%H%M%S)
   mkdir "$copy"
+  rm -f /etc/kubernetes/bootstrap-kubelet.conf # holds a token
   [ ! -e /etc/kubernetes ] || cp -a /etc/kubernetes "$copy/"
 else
   rm -rf "$BOOTSTRAP_FOLDER"/abandoned-*
