@@ -2,7 +2,10 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { EXIT } from '../engine/exit-codes.ts';
+import { registerCollection } from './commands/collection.ts';
+import { registerInventory } from './commands/inventory.ts';
 import { registerRun } from './commands/run.ts';
+import { registerVault } from './commands/vault.ts';
 
 // A reader that leaves early, as `head` does, must not end a run halfway.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
@@ -13,5 +16,8 @@ const program = new Command('deployctl')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.ok : EXIT.usage));
 
 registerRun(program);
+registerInventory(program);
+registerVault(program);
+registerCollection(program);
 
 await program.parseAsync();

@@ -1,3 +1,4 @@
+import type { Secrets } from '../engine/secrets.ts';
 import { type Position, UserError } from '../errors.ts';
 import { Limit } from '../inventory/limit.ts';
 import { type LoadedInventory, loadInventory } from '../inventory/load.ts';
@@ -5,10 +6,13 @@ import { Collections } from '../playbook/collections.ts';
 import { loadSettings, type Settings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
 import { findAnsible } from '../python/installation.ts';
+import { formatWarning } from '../report/problems.ts';
+import { standardScreen } from '../report/screen.ts';
 import { Vault } from '../values/vault.ts';
 import { statPath, UserFiles } from '../vars/files.ts';
 import { readVaultSecrets } from '../vars/vault-passwords.ts';
 import type { ProjectFlags, VaultFlags } from './project-options.ts';
+import { ask } from './terminal.ts';
 
 const SYSTEM_INVENTORY = '/etc/ansible/hosts';
 
@@ -18,6 +22,14 @@ export interface ProjectConsole {
   markSecret(text: string): void;
   /** Asks without echo. */
   askSecret(question: string): Promise<string>;
+}
+
+export function terminalConsole(secrets: Secrets): ProjectConsole {
+  return {
+    warn: (message, position) => standardScreen(secrets).printError(formatWarning({ message, position }), 'purple'),
+    markSecret: (text) => secrets.add(text),
+    askSecret: (question) => ask(question, { echo: false }),
+  };
 }
 
 /** What every command that works on hosts starts from. */
@@ -67,14 +79,14 @@ export async function openVault(
   user: Pick<ProjectConsole, 'askSecret'>,
   isNew = false,
 ): Promise<Vault> {
-  const ask = async (label: string) => {
+  const askPassword = async (label: string) => {
     const password = await user.askSecret(`${isNew ? 'New vault' : 'Vault'} password${label}: `);
     if (isNew && password !== (await user.askSecret(`Confirm new vault password${label}: `))) {
       throw new UserError('The two passwords differ.');
     }
     return password;
   };
-  return new Vault(await readVaultSecrets(ids, settings.vaultIdentity, ask), settings.vaultIdMatch);
+  return new Vault(await readVaultSecrets(ids, settings.vaultIdentity, askPassword), settings.vaultIdMatch);
 }
 
 function inventorySources(flags: ProjectFlags, settings: Settings, warn: ProjectConsole['warn']): string[] {

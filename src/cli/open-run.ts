@@ -6,12 +6,10 @@ import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
 import type { Settings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
-import { formatWarning } from '../report/problems.ts';
-import { standardScreen } from '../report/screen.ts';
 import { Vault } from '../values/vault.ts';
 import { loadExtraVariables } from '../vars/extra-vars.ts';
 import { readPasswordFile } from '../vars/vault-passwords.ts';
-import { openProject } from './open-project.ts';
+import { openProject, terminalConsole } from './open-project.ts';
 import type { PlayFlags } from './run-options.ts';
 import { ask, terminalOperator } from './terminal.ts';
 
@@ -69,11 +67,7 @@ export async function openRun(
   const { secrets } = wiring;
   const operator = terminalOperator();
   if (flags.step && !operator) throw new UserError('--step needs a terminal to ask on.');
-  const project = await openProject(flags, {
-    warn: (message, position) => standardScreen(secrets).printError(formatWarning({ message, position }), 'purple'),
-    markSecret: (text) => secrets.add(text),
-    askSecret: (question) => ask(question, { echo: false }),
-  });
+  const project = await openProject(flags, terminalConsole(secrets));
   const settings = withFlags(project.settings, flags);
   const connectionPassword = await password(settings.askPass, settings.connectionPasswordFile, 'SSH password: ');
   const question = `BECOME password${settings.askPass ? '[defaults to SSH password]' : ''}: `;

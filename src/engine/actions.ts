@@ -1,7 +1,7 @@
-import { ParseError } from '../errors.ts';
+import { ParseError, UserError } from '../errors.ts';
 import type { Module } from '../modules/contract.ts';
-import { loadNative, nativeName, nativeNames, shortName } from '../modules/registry.ts';
-import type { Play, Task } from '../playbook/model.ts';
+import { nativeNames, shortName } from '../modules/registry.ts';
+import type { Play, Step, Task } from '../playbook/model.ts';
 import { didYouMean } from '../suggest.ts';
 import type { Run } from './run.ts';
 
@@ -13,12 +13,29 @@ export interface ActionSite {
 }
 
 /** The module that `name` stands for. `name` is the task's action, rendered if that is a template. */
-export async function resolveModule(name: string, { task }: ActionSite): Promise<Module> {
-  const native = nativeName(name) && (await loadNative(name));
-  if (native) return native;
+export async function resolveModule(name: string, { run, play, task }: ActionSite): Promise<Module> {
+  run.modules.addHome(play.folder);
+  let module: Module | undefined;
+  try {
+    module = await run.modules.resolve(name, task.inherited.collections);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    throw new ParseError(error.message, { position: error.position ?? task.position, hint: error.hint });
+  }
+  if (module) return module;
   const known = nativeNames().map(name.includes('.') ? String : shortName);
   throw new ParseError(`The module '${name}' was not found.`, {
     position: task.position,
-    hint: didYouMean(name, known) ?? 'Check its spelling, or install the collection that has it.',
+    hint: didYouMean(name, known) ?? run.modules.installationHint(name) ?? 'Check its spelling.',
   });
+}
+
+/** Makes the modules of the roles among `steps` usable, in them and in every later task. */
+export function addRoleModules(run: Run, steps: readonly Step[]): void {
+  for (const step of steps) {
+    if (step.kind === 'block') addRoleModules(run, [...step.tasks, ...step.rescue, ...step.always]);
+    if (step.kind !== 'role') continue;
+    run.modules.addHome(step.use.path);
+    addRoleModules(run, [...step.dependencies, ...step.tasks]);
+  }
 }

@@ -82,7 +82,8 @@ export class Call {
   }
 
   private async plan(context: ModuleContext): Promise<Plan> {
-    return this.module.plan(checkArguments(this.module, this.args.given), context);
+    const module = await this.assignment.batch.run.modules.forArguments(this.module, this.args.given);
+    return module.plan(checkArguments(module, this.args.given), context);
   }
 
   private gainsOf(plan: Plan, result: Dict): Gain[] {

@@ -57,6 +57,7 @@ export async function runPlaybooks(run: Run, playbooks: readonly Playbook[]): Pr
       if (!(await runPlay(run, play, selector))) break;
     }
   } finally {
+    if (!run.setup.abort?.aborted) await run.modules.close();
     await run.connections.closeAll();
   }
   const exitCode = exitCodeOf(run);

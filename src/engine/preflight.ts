@@ -1,8 +1,10 @@
+import { dirname, resolve } from 'node:path';
 import { Findings, locate, UserError } from '../errors.ts';
 import { type Inherited, type Play, type Playbook, type Step, type Task, tasksOf } from '../playbook/model.ts';
 import { loadPlaybook } from '../playbook/play-loader.ts';
 import { collecting } from '../playbook/task-loader.ts';
-import { resolveModule } from './actions.ts';
+import { TemplateText } from '../values/data.ts';
+import { addRoleModules, resolveModule } from './actions.ts';
 import { becomeMethod, connectionKind } from './connection-settings.ts';
 import { loadingFor } from './load.ts';
 import { metaActionOf } from './meta.ts';
@@ -22,12 +24,16 @@ async function checkTask(run: Run, play: Play, task: Task): Promise<void> {
   checkKeywordValues(task.inherited);
   if (task.control === 'meta') metaActionOf(task);
   if (task.control || hasComputedAction(task)) return;
-  writtenArguments(task, await resolveModule(task.action, { run, play, task }));
+  const module = await resolveModule(task.action, { run, play, task });
+  const { named } = writtenArguments(task, module);
+  // A template may still render as `omit`.
+  await run.modules.forArguments(module, new Map([...named].filter(([, data]) => !(data instanceof TemplateText))));
 }
 
 /** What would keep these steps from running, as far as that is known without a host. */
 export async function checkSteps(run: Run, play: Play, steps: readonly Step[]): Promise<UserError[]> {
   const findings: UserError[] = [];
+  addRoleModules(run, steps);
   for (const task of tasksOf(steps)) {
     try {
       await checkTask(run, play, task);
@@ -48,6 +54,7 @@ export function distinctFindings(findings: readonly UserError[]): UserError[] {
 /** Loads playbooks and refuses, all at once and before any connection, whatever in them cannot run. */
 export async function loadPlaybooks(run: Run, names: readonly string[]): Promise<Playbook[]> {
   const findings: UserError[] = [];
+  for (const name of names) run.modules.addHome(dirname(resolve(name)));
   const playbooks = names.map((name) => loadPlaybook(name, loadingFor(run), findings));
   for (const play of playbooks.flatMap((playbook) => playbook.plays)) {
     collecting(findings, undefined, () => [checkStrategy(play, run.settings.strategy)]);

@@ -1,6 +1,7 @@
 import type { Position } from '../errors.ts';
 import type { Inventory } from '../inventory/contract.ts';
 import type { Limit } from '../inventory/limit.ts';
+import { ModuleResolver } from '../modules/foreign.ts';
 import { kubernetesLookups } from '../modules/kubernetes/lookup.ts';
 import type { Collections } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
@@ -58,6 +59,7 @@ export class Run {
   readonly inventory: Inventory;
   readonly templates: TemplateEnvironment;
   readonly connections: ConnectionPool;
+  readonly modules: ModuleResolver;
   readonly recap = new Recap();
   /** Hosts that no later play uses. */
   readonly failed = new Set<string>();
@@ -75,6 +77,7 @@ export class Run {
     const classic = isClassic(setup.ansibleVersion);
     this.settings = settings;
     this.inventory = inventory;
+    this.modules = new ModuleResolver(setup.collections, settings);
     this.factCache = openFactCache(settings, { classic, warn });
     this.templates = {
       classic,

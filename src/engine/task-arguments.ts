@@ -78,7 +78,12 @@ export function renderArguments(
   collections: Collections,
 ): RenderedArguments {
   const { named, computed } = writtenArguments(task, module);
-  const given = renderDefaults(task, [module.name, nativeName(task.action) ?? task.action], templar, collections);
+  const known = [
+    module.name,
+    nativeName(task.action) ?? task.action,
+    ...(module.program ? [shortName(module.name)] : []),
+  ];
+  const given = renderDefaults(task, known, templar, collections);
   const names = parameterNames(module);
   const layOver = (values: Dict): void => {
     // A stronger source replaces a parameter under whichever of its names the weaker one used.

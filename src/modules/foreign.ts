@@ -3,13 +3,16 @@ import { BUILTIN, type Collections, splitQualified } from '../playbook/collectio
 import type { Settings } from '../playbook/settings.ts';
 import type { ModuleRunner } from '../python/module-runner.ts';
 import { type FoundModule, ModuleSearch } from '../python/module-search.ts';
+import type { DataMap } from '../values/data.ts';
 import type { Module } from './contract.ts';
 import { loadNative, nativeName } from './registry.ts';
 
 type ForeignSettings = Pick<Settings, 'library' | 'moduleUtils' | 'actionPlugins' | 'interpreterPython'>;
 
+const MODULE_NAME = /^[\w-]+(\.[\w-]+)*$/;
+
 /** Decides what a module's name means, and makes a `Module` of any that is not native. */
-export class ForeignModules {
+export class ModuleResolver {
   private readonly search: ModuleSearch;
   private readonly byName = new Map<string, Promise<Module | undefined>>();
   private readonly byFile = new Map<string, Promise<Module>>();
@@ -35,8 +38,13 @@ export class ForeignModules {
     return module;
   }
 
-  /** Ansible's original of a native module, for a task that gives it a parameter it lacks. */
-  async original(native: Module, parameter: string): Promise<Module> {
+  /** The module itself or, where a native one is given a parameter that it lacks, its Python original. */
+  forArguments(module: Module, given: DataMap): Module | Promise<Module> {
+    const lacked = module.unsupported?.find((name) => (given.get(name) ?? null) !== null);
+    return lacked === undefined ? module : this.original(module, lacked);
+  }
+
+  private async original(native: Module, parameter: string): Promise<Module> {
     const lack = `The built-in ${native.name} does not support the parameter '${parameter}'`;
     try {
       const found = this.search.findQualified(native.name);
@@ -51,6 +59,7 @@ export class ForeignModules {
 
   /** What to install for a module that was not found, if something is known to be missing. */
   installationHint(name: string): string | undefined {
+    if (!MODULE_NAME.test(name)) return undefined;
     const { collection = BUILTIN } = splitQualified(this.search.findQualified(name).name) ?? {};
     if (this.search.collections.folder(collection)) return undefined;
     return collection === BUILTIN
@@ -64,7 +73,7 @@ export class ForeignModules {
   }
 
   private async find(name: string, searched: readonly string[]): Promise<Module | undefined> {
-    if (!/^[\w-]+(\.[\w-]+)*$/.test(name)) return undefined;
+    if (!MODULE_NAME.test(name)) return undefined;
     const own = this.search.findOwn(name, searched, isNative);
     if (!own && isNative(name)) return loadNative(name);
     const found = own ?? this.search.findQualified(name, isNative);
@@ -91,9 +100,4 @@ export class ForeignModules {
 
 function isNative(name: string): boolean {
   return nativeName(name) !== undefined;
-}
-
-/** The first parameter among the arguments that a native module leaves to its Python original. */
-export function unsupportedParameter(module: Module, given: ReadonlyMap<unknown, unknown>): string | undefined {
-  return module.unsupported?.find((name) => (given.get(name) ?? null) !== null);
 }

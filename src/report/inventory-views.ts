@@ -16,6 +16,8 @@ export interface ViewOptions {
   readonly playbookFolders: readonly string[];
   /** The hosts that `--limit` lets through. */
   readonly hosts: ReadonlySet<string>;
+  /** Hides what came from vault files. */
+  mask(value: Value): Value;
 }
 
 const LOOKS_LIKE_TEMPLATE = /\{[{%#]/;
@@ -101,7 +103,10 @@ export class InventoryViews {
 
   private combine(layers: readonly VariableLayer[]): Dict {
     const recursive = this.options.merges;
-    return layers.reduce<Dict>((all, layer) => mergeDicts(all, shown(layer.values) as Dict, { recursive }), new Map());
+    return layers.reduce<Dict>(
+      (all, layer) => mergeDicts(all, this.options.mask(shown(layer.values)) as Dict, { recursive }),
+      new Map(),
+    );
   }
 }
 

@@ -5,12 +5,20 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, UserError } from '../errors.ts';
-import { splitWords } from '../values/words.ts';
 import { reading, statPath } from './files.ts';
 
 const PRIVATE = 0o600;
 const IN_MEMORY = '/dev/shm';
 const ENDING_SIGNALS = ['SIGTERM', 'SIGHUP'] as const;
+
+/** Fails before the user has typed a text that could not be saved. */
+export function requireWritable(path: string): void {
+  try {
+    fs.accessSync(dirname(statPath(path) ? fs.realpathSync(path) : path), fs.constants.W_OK);
+  } catch (error) {
+    throw new UserError(`${path} cannot be written: ${messageOf(error)}`, { cause: error });
+  }
+}
 
 /** Replaces a file whole, keeping its mode and owner and any link to it. A new file is private. */
 export function replaceFile(given: string, content: Buffer | string): void {
@@ -30,7 +38,7 @@ export function replaceFile(given: string, content: Buffer | string): void {
 }
 
 /** Lets the user edit a text in a private folder, in memory where the system has one. Nothing of it is left. */
-export async function editPrivately(name: string, content: Buffer, editor: string): Promise<Buffer> {
+export async function editPrivately(name: string, content: Buffer, editor: readonly string[]): Promise<Buffer> {
   const folder = fs.mkdtempSync(join(statPath(IN_MEMORY) ? IN_MEMORY : tmpdir(), 'deployctl-vault-'));
   const path = join(folder, basename(name));
   try {
@@ -44,8 +52,8 @@ export async function editPrivately(name: string, content: Buffer, editor: strin
 }
 
 /** Signals must not end this process before the text is removed. Ctrl-C is the editor's own business. */
-async function runEditor(editor: string, path: string): Promise<void> {
-  const [program = '', ...options] = splitWords(editor);
+async function runEditor(editor: readonly string[], path: string): Promise<void> {
+  const [program = '', ...options] = editor;
   const child = spawn(program, [...options, path], { stdio: 'inherit' });
   const forward = (signal: NodeJS.Signals) => child.kill(signal);
   const ignore = () => {};

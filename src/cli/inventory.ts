@@ -1,0 +1,55 @@
+import { resolve } from 'node:path';
+import type { Secrets } from '../engine/secrets.ts';
+import { UserError } from '../errors.ts';
+import { InventoryViews } from '../report/inventory-views.ts';
+import { didYouMean } from '../suggest.ts';
+import { dumpJson } from '../values/json.ts';
+import type { Dict } from '../values/value.ts';
+import { dumpYaml } from '../values/yaml-dump.ts';
+import { replaceFile } from '../vars/vault-editing.ts';
+import { openProject, type Project, terminalConsole } from './open-project.ts';
+import type { ProjectFlags } from './project-options.ts';
+
+export interface InventoryFlags extends ProjectFlags {
+  readonly list?: boolean;
+  readonly host?: string;
+  readonly graph?: boolean;
+  readonly vars?: boolean;
+  readonly yaml?: boolean;
+  readonly export?: boolean;
+  readonly playbookDir?: string;
+  readonly output?: string;
+}
+
+export async function inventoryCommand(group = 'all', flags: InventoryFlags, secrets: Secrets): Promise<undefined> {
+  const user = terminalConsole(secrets);
+  const project = await openProject(flags, user);
+  const { settings, inventory, limit } = project;
+  const playbookFolder = flags.playbookDir ?? settings.playbookDir;
+  const views = new InventoryViews(inventory, {
+    exported: flags.export ?? settings.inventoryExport,
+    merges: settings.hashBehaviour === 'merge',
+    playbookFolders: playbookFolder === undefined ? [] : [resolve(playbookFolder)],
+    hosts: new Set(limit.apply(inventory.match('all'))),
+    mask: (value) => secrets.maskValue(value),
+  });
+  const format = (data: Dict) =>
+    flags.yaml
+      ? dumpYaml(data, { aliases: false })
+      : `${dumpJson(data, { indent: 4, sortKeys: true, ensureAscii: false })}\n`;
+  let text: string;
+  if (flags.graph) text = `${views.graph(group, flags.vars ?? false).join('\n')}\n`;
+  else if (flags.host !== undefined) text = format(views.host(singleHost(project, flags.host)));
+  else text = format(flags.yaml ? views.tree() : views.list());
+  if (!secrets.isEmpty) user.warn("Values from vault files are masked here; 'deployctl vault view' shows them.");
+  if (flags.output === undefined) process.stdout.write(text);
+  else replaceFile(flags.output, text);
+}
+
+function singleHost({ inventory }: Project, pattern: string): string {
+  const [host, ...others] = inventory.hasHost(pattern) ? [pattern] : inventory.match(pattern);
+  if (host !== undefined && others.length === 0) return host;
+  throw new UserError(`--host needs one host, and '${pattern}' matches ${host ? others.length + 1 : 'none'}.`, {
+    hint: didYouMean(pattern, inventory.match('all')),
+  });
+}
