@@ -1,0 +1,4 @@
+import { needsAnsible } from './cases.ts';
+import { compareWithRecording } from './compare.ts';
+
+compareWithRecording(needsAnsible);
