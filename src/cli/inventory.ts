@@ -34,9 +34,7 @@ export async function inventoryCommand(group = 'all', flags: InventoryFlags, sec
     mask: (value) => secrets.maskValue(value),
   });
   const format = (data: Dict) =>
-    flags.yaml
-      ? dumpYaml(data, { aliases: false })
-      : `${dumpJson(data, { indent: 4, sortKeys: true, ensureAscii: false })}\n`;
+    flags.yaml ? dumpYaml(data) : `${dumpJson(data, { indent: 4, sortKeys: true, ensureAscii: false })}\n`;
   let text: string;
   if (flags.graph) text = `${views.graph(group, flags.vars ?? false).join('\n')}\n`;
   else if (flags.host !== undefined) text = format(views.host(singleHost(project, flags.host)));
