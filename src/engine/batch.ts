@@ -41,7 +41,7 @@ export class Batch {
     readonly playHosts: readonly string[],
     readonly hosts: readonly string[],
   ) {
-    this.contributions = { handlers: [...play.handlers], publicRoles: [...play.publicRoles] };
+    this.contributions = { handlers: [...play.handlers], roles: [...play.roles], publicRoles: [...play.publicRoles] };
     for (const host of hosts) if (run.failed.has(host)) this.halted.add(host);
   }
 

@@ -44,7 +44,7 @@ export class Call {
     this.keywords = Keywords.inherited(task.inherited, variables);
     this.delegate = this.keywords.text('delegate_to') || undefined;
     this.timeout = this.keywords.number('timeout') ?? settings.taskTimeout;
-    this.args = renderArguments(task, module, variables.templar, setup.collections);
+    this.args = renderArguments(task, module, variables.templar, batch.run);
     for (const secret of secretArguments(module, this.args.given)) setup.secrets.add(secret);
   }
 

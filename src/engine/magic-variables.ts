@@ -22,7 +22,7 @@ export interface Viewpoint {
 type Table = ReadonlyMap<string, (at: Viewpoint) => Data | undefined>;
 
 function playRoles({ batch }: Viewpoint): RoleUse[] | undefined {
-  return batch && [...new Set([...batch.play.roles, ...batch.contributions.publicRoles])];
+  return batch?.contributions.roles;
 }
 
 function names(roles: readonly RoleUse[] | undefined): string[] | undefined {

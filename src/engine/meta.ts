@@ -49,10 +49,10 @@ const META_ACTIONS: Readonly<Record<string, MetaAction>> = {
   clear_host_errors: {
     decidedBy: 'first',
     act(batch) {
-      // The hosts come back for the next play, not for this one.
+      // A failed host comes back for the next play, an unreachable one for the next task.
       endFor(
         batch,
-        batch.hosts.filter((host) => !batch.isInPlay(host)),
+        batch.hosts.filter((host) => batch.run.failed.has(host)),
       );
       for (const host of batch.ended) batch.halted.delete(host);
       clearHostErrors(batch);

@@ -77,6 +77,7 @@ export function settle(assignment: Assignment, outcome: Outcome, circumstances: 
     // An include counts once for each file that it then loads.
     if (outcome.inclusions.length === 0) run.recap.add(host, 'ok', ...changed);
     for (const gain of outcome.gains) applyGain(batch, gain, host, circumstances.sharedWith);
-    for (const notification of outcome.notifications) notify(batch, host, notification, task);
+    // As in Ansible, one changed item sends the notifications of them all.
+    if (status === 'changed') for (const notification of outcome.notifications) notify(batch, host, notification, task);
   }
 }

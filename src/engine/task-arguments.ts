@@ -11,6 +11,8 @@ import { typeName } from '../values/python.ts';
 import { type Dict, isDict, type Key, OMIT } from '../values/value.ts';
 import { parseKeyValues } from '../vars/key-value.ts';
 
+import type { Run } from './run.ts';
+
 /** In a command line, any other `key=value` word is part of the command. */
 const COMMAND_OPTIONS = new Set('creates removes chdir executable stdin stdin_add_newline strip_empty_ends'.split(' '));
 const COMMANDS = new Set(['command', 'shell', 'raw', 'script']);
@@ -75,7 +77,7 @@ export function renderArguments(
   task: Task,
   module: Module,
   templar: Templar,
-  collections: Collections,
+  run: Run,
 ): RenderedArguments {
   const { named, computed } = writtenArguments(task, module);
   const known = [
@@ -83,7 +85,7 @@ export function renderArguments(
     nativeName(task.action) ?? task.action,
     ...(module.program ? [shortName(module.name)] : []),
   ];
-  const given = renderDefaults(task, known, templar, collections);
+  const given = renderDefaults(task, known, templar, run.setup.collections);
   const names = parameterNames(module);
   const layOver = (values: Dict): void => {
     // A stronger source replaces a parameter under whichever of its names the weaker one used.
@@ -98,6 +100,8 @@ export function renderArguments(
       const isKept = module.unrendered?.includes(names.get(String(key)) ?? '');
       const value = isKept ? placeholder(data) : templar.render(data);
       if (value !== OMIT) own.set(key, value);
+      // Under the classic rules an omitted argument falls back to its module_defaults.
+      else if (!run.templates.classic) given.delete(key);
     } catch (error) {
       throw locate(error, positionOf(named, key));
     }

@@ -98,6 +98,8 @@ export interface RoleUse extends RoleLocation {
 /** What roles add to their play besides tasks. */
 export interface Contributions {
   readonly handlers: Task[];
+  /** Under `roles`, imported and included; not their dependencies. */
+  readonly roles: RoleUse[];
   /** The roles whose variables the whole play sees. */
   readonly publicRoles: RoleUse[];
 }

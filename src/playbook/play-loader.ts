@@ -106,7 +106,7 @@ class PlaybookLoader {
     const user = writtenAt(written, 'user');
     const keywords = user ? new Map([['remote_user', user], ...start.inherited.keywords]) : start.inherited.keywords;
     const header = { ...start, inherited: { ...start.inherited, keywords } };
-    const contributions: Contributions = { handlers: [], publicRoles: [] };
+    const contributions: Contributions = { handlers: [], roles: [], publicRoles: [] };
     const loader = taskLoaderFor(this.loading, header, contributions, this.findings);
     const section = (name: string): Step[] => loader.steps(writtenAt(written, name), header.inherited, `'${name}'`);
     const roles = listOf(writtenAt(written, 'roles'), "'roles'").flatMap((entry) =>
@@ -115,7 +115,7 @@ class PlaybookLoader {
     loader.addHandlers(section('handlers'));
     const sections = [section('pre_tasks'), [...roles, ...section('tasks')], section('post_tasks')];
     const gatherFacts = gatherFactsTask(header, loader.render);
-    return { ...header, ...contributions, gatherFacts, sections, roles: roles.map(({ use }) => use) };
+    return { ...header, ...contributions, gatherFacts, sections };
   }
 }
 

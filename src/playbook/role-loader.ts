@@ -1,4 +1,4 @@
-import { locate, ParseError, type Position } from '../errors.ts';
+import { locate, ParseError, type Position, UserError } from '../errors.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { type Data, type DataMap, positionOf, rememberPositions, writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
@@ -113,8 +113,7 @@ function refuseCycle(use: RoleUse, position: Position | undefined): void {
     -1,
   );
   if (!dependents.some(({ path }) => path === use.path)) return;
-  throw new ParseError(
-    `Roles depend on each other in a circle: ${[...dependents, use].map(({ name }) => name).join(' > ')}.`,
+  throw new UserError(`Roles depend on each other in a circle: ${[...dependents, use].map(({ name }) => name).join(' > ')}.`,
     {
       position,
       hint: "Remove one of the entries under 'dependencies'.",
@@ -140,7 +139,7 @@ function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inherited):
       parent: outer.role,
       included: include !== undefined,
       dependencies,
-      identity: `${location.path} ${request.distinction}`,
+      identity: `${location.path} ${location.name} ${request.distinction}`,
       allowsDuplicates: parseBoolean((include ?? metadata).get('allow_duplicates')) ?? include !== undefined,
     };
     refuseCycle(use, position);

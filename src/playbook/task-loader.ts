@@ -85,17 +85,14 @@ export class TaskLoader implements RoleLoading {
   }
 
   role(entry: Written, inherited: Inherited): RoleSteps {
-    const steps = loadRoleEntry(this, entry, inherited);
-    if (!this.loading.privateRoleVariables) this.loading.contributions.publicRoles.push(steps.use);
-    return steps;
+    return this.addRole(loadRoleEntry(this, entry, inherited), !this.loading.privateRoleVariables);
   }
 
   /** The role of an `include_role` or `import_role` task. */
   includedRole(task: Task, args: DataMap, inherited: Inherited): RoleSteps {
-    const steps = loadIncludedRole(this, task, args, inherited);
+    
     const byDefault = task.control === undefined && !this.loading.privateRoleVariables;
-    if (parseBoolean(args.get('public')) ?? byDefault) this.loading.contributions.publicRoles.push(steps.use);
-    return steps;
+    return this.addRole(loadIncludedRole(this, task, args, inherited), parseBoolean(args.get('public')) ?? byDefault);
   }
 
   /** The file that an `include_tasks` or `import_tasks` task names. */
@@ -113,6 +110,13 @@ export class TaskLoader implements RoleLoading {
       ...task,
       hint: `Looked in ${folders.join(', ')}.`,
     });
+  }
+
+  private addRole(steps: RoleSteps, isPublic: boolean): RoleSteps {
+    const { roles, publicRoles } = this.loading.contributions;
+    roles.push(steps.use);
+    if (isPublic) publicRoles.push(steps.use);
+    return steps;
   }
 
   private step(mapping: DataMap, outer: Inherited): Step[] {
