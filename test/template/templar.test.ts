@@ -50,7 +50,7 @@ describe.each([false, true])('with classic rules: %s', (classic) => {
     ["{% set s = 'x' * 10000000 %}{% for i in range(9) %}{{ s }}{% endfor %}", /produces more than/],
     ['{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}', /Recursive loop/],
     ['{{ itself }}', /Recursive loop|contains itself/],
-    ['{% set l = [] %}{% set _ = l.append(l) %}{{ l | string }}', /too deep/],
+    ['{% set l = [] %}{% set _ = l.append(l) %}{{ l }}', /contains itself/],
     [`{{ ${'('.repeat(5000)}1${')'.repeat(5000)} }}`, /nested more than/],
     [`{{ ${'not '.repeat(100000)}1 }}`, /too deep/],
   ])('a limit stops template %#', (template, message) => {

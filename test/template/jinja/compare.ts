@@ -16,7 +16,9 @@ def render(case):
         finalize=lambda value: "" if value is None else value, optimized=False,
         extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
     try:
-        return environment.from_string(case["template"]).render(variables)
+        text = environment.from_string(case["template"]).render(variables)
+        # Ansible refuses an undefined item in a list or mapping, which plain Jinja prints.
+        return None if "undefined" in text.lower() else text
     except Exception:
         return None
 json.dump([render(case) for case in cases], sys.stdout)

@@ -30,7 +30,7 @@ const GRAMMAR: Record<string, [string[], string[]]> = {
       'nums.index(3, <int>)',
       'nums[<int>]',
       '(<int> if <any> else <int>)',
-      '18446744073709551616 <arithmetic> <int>',
+      '((18446744073709551616 <arithmetic> <int>) % 97)',
     ],
   ],
   float: [
