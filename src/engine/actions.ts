@@ -14,7 +14,7 @@ export interface ActionSite {
 
 /** The module that `name` stands for. `name` is the task's action, rendered if that is a template. */
 export async function resolveModule(name: string, { run, play, task }: ActionSite): Promise<Module> {
-  run.modules.addHome(play.folder);
+  run.addHome(play.folder);
   let module: Module | undefined;
   try {
     module = await run.modules.resolve(name, task.inherited.collections);
@@ -30,12 +30,12 @@ export async function resolveModule(name: string, { run, play, task }: ActionSit
   });
 }
 
-/** Makes the modules of the roles among `steps` usable, in them and in every later task. */
+/** Makes the modules and plugins of the roles among `steps` usable, in them and in every later task. */
 export function addRoleModules(run: Run, steps: readonly Step[]): void {
   for (const step of steps) {
     if (step.kind === 'block') addRoleModules(run, [...step.tasks, ...step.rescue, ...step.always]);
     if (step.kind !== 'role') continue;
-    run.modules.addHome(step.use.path);
+    run.addHome(step.use.path);
     addRoleModules(run, [...step.dependencies, ...step.tasks]);
   }
 }

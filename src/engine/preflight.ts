@@ -9,6 +9,7 @@ import { becomeMethod, connectionKind } from './connection-settings.ts';
 import { loadingFor } from './load.ts';
 import { metaActionOf } from './meta.ts';
 import { checkStrategy } from './play-options.ts';
+import { checkPythonPlugins } from './template-mentions.ts';
 import type { Run } from './run.ts';
 import { hasComputedAction } from './task.ts';
 import { writtenArguments } from './task-arguments.ts';
@@ -22,6 +23,7 @@ function checkKeywordValues({ keywords }: Inherited): void {
 
 async function checkTask(run: Run, play: Play, task: Task): Promise<void> {
   checkKeywordValues(task.inherited);
+  checkPythonPlugins(run, task);
   if (task.control === 'meta') metaActionOf(task);
   if (task.control || hasComputedAction(task)) return;
   const module = await resolveModule(task.action, { run, play, task });
@@ -54,7 +56,7 @@ export function distinctFindings(findings: readonly UserError[]): UserError[] {
 /** Loads playbooks and refuses, all at once and before any connection, whatever in them cannot run. */
 export async function loadPlaybooks(run: Run, names: readonly string[]): Promise<Playbook[]> {
   const findings: UserError[] = [];
-  for (const name of names) run.modules.addHome(dirname(resolve(name)));
+  for (const name of names) run.addHome(dirname(resolve(name)));
   const playbooks = names.map((name) => loadPlaybook(name, loadingFor(run), findings));
   for (const play of playbooks.flatMap((playbook) => playbook.plays)) {
     collecting(findings, undefined, () => [checkStrategy(play, run.settings.strategy)]);

@@ -6,6 +6,7 @@ import { kubernetesLookups } from '../modules/kubernetes/lookup.ts';
 import type { Collections } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
 import { configLookup } from '../playbook/settings-lookup.ts';
+import { PythonPlugins } from '../python/plugins.ts';
 import type { PluginSource, TemplateEnvironment } from '../template/contract.ts';
 import { ConnectionPool } from '../transport/pool.ts';
 import { str } from '../values/python.ts';
@@ -60,6 +61,7 @@ export class Run {
   readonly templates: TemplateEnvironment;
   readonly connections: ConnectionPool;
   readonly modules: ModuleResolver;
+  readonly pythonPlugins: PythonPlugins;
   readonly recap = new Recap();
   /** Hosts that no later play uses. */
   readonly failed = new Set<string>();
@@ -79,8 +81,10 @@ export class Run {
     this.inventory = inventory;
     this.modules = new ModuleResolver(setup.collections, settings);
     this.factCache = openFactCache(settings, { classic, warn });
+    this.pythonPlugins = new PythonPlugins(setup.collections, settings, warn);
     this.templates = {
       classic,
+      native: settings.jinja2Native,
       extensions: settings.jinja2Extensions,
       plugins: [configLookup(settings), inventoryLookup(inventory), kubernetesLookups],
       managedText: settings.ansibleManaged,
@@ -102,6 +106,12 @@ export class Run {
 
   get isStopping(): boolean {
     return Boolean(this.setup.stop?.aborted || this.setup.abort?.aborted);
+  }
+
+  /** Makes the modules and plugins beside a playbook or in a role usable. */
+  addHome(folder: string): void {
+    this.modules.addHome(folder);
+    this.pythonPlugins.addHome(folder);
   }
 
   stateOf(host: string): HostState {

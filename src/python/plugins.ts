@@ -26,6 +26,8 @@ import { fromPython, RemoteVariables, toPython } from './plugins-values.ts';
 /** A name may come from data, as in `map(name)`, and the helper writes it into a template. */
 const PLUGIN_NAME = /^[A-Za-z_][\w-]*(?:\.[\w-]+)*$/;
 
+const KINDS: readonly FunctionKind[] = ['filter', 'test', 'lookup'];
+
 type PluginSettings = Pick<Settings, `${FunctionKind}Plugins`>;
 
 /** The filters, tests and lookups that exist only in Python, run by the user's own Ansible. */
@@ -51,8 +53,13 @@ export class PythonPlugins implements PluginSource {
   addHome(folder: string): void {
     if (this.homes.has(folder)) return;
     this.homes.add(folder);
-    if (!['filter', 'test', 'lookup'].some((kind) => statPath(join(folder, `${kind}_plugins`)))) return;
+    if (!KINDS.some((kind) => statPath(join(folder, `${kind}_plugins`)))) return;
     for (const cache of [this.existing, this.ownFiles, ...Object.values(this.overriding)]) cache.clear();
+  }
+
+  /** Whether there may be plugins to run, but no Ansible to run them. */
+  get lacksAnsible(): boolean {
+    return !findAnsible() && (this.collections.roots().length > 0 || KINDS.some((kind) => this.folders(kind).length > 0));
   }
 
   filter(name: string): TemplateFunction | undefined {

@@ -153,7 +153,7 @@ export class Scope implements Surroundings, LookupContext {
       return deeper(() => {
         runTemplate({ template, origin: source.origin }, new Frame(rendering, source.origin, 'variables'), output);
         if (isBare) return values?.[0] ?? null;
-        const result = withFinalBreaks(asText ? output.text : this.rules.join(output), template);
+        const result = withFinalBreaks(this.rules.join(output, asText), template);
         this.setting.authorship?.note(result, values ?? []);
         return result instanceof Undefined ? result.at(source.origin) : result;
       });

@@ -1,6 +1,5 @@
 import { locate, type Position } from '../errors.ts';
 import { type Data, TemplateText } from '../values/data.ts';
-import { str } from '../values/python.ts';
 import { type Dict, OMIT, type Value } from '../values/value.ts';
 import { decideCondition, evaluateBare } from './conditions.ts';
 import type { FileOptions, Templar, TemplateEnvironment, VariableSource } from './contract.ts';
@@ -48,7 +47,8 @@ class ScopeTemplar implements Templar {
   }
 
   renderFile(path: string, options: FileOptions = {}): string {
-    return str(this.scope.renderFile(path, options, true));
+    const start = { file: path, line: 1, column: 1 };
+    return locating(start, () => this.scope.rules.print(this.scope.renderFile(path, options, true) ?? ''));
   }
 
   loopLookup(name: string, terms: Data, position?: Position, folder = 'files'): Value[] {

@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { Project } from '../project.ts';
+
+const FILTER = "class FilterModule:\n    def filters(self):\n        return {'shout': str.upper}\n";
+const playbook = (filter: string) => `
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - debug: {msg: first}
+    - debug: {msg: "{{ 'a' | ${filter} }}"}
+`;
+
+function runWithoutAnsible(filter: string) {
+  const project = new Project({ 'filter_plugins/mine.py': FILTER, 'site.yml': playbook(filter) });
+  return project.deployctl(['run', 'site.yml'], { env: { PATH: project.home } });
+}
+
+test('without Ansible, a Python filter is refused before anything runs', async () => {
+  const { exitCode, output } = await runWithoutAnsible('shout');
+  expect(output).toContain("The Python filter 'shout' needs an installed Ansible");
+  expect(output).toContain('site.yml:6');
+  expect([exitCode === 0, output.includes('TASK')]).toEqual([false, false]);
+});
+
+test('Python plugins that are not used need no Ansible', async () => {
+  expect((await runWithoutAnsible('upper')).exitCode).toBe(0);
+});
