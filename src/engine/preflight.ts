@@ -9,10 +9,10 @@ import { becomeMethod, connectionKind } from './connection-settings.ts';
 import { loadingFor } from './load.ts';
 import { metaActionOf } from './meta.ts';
 import { checkStrategy } from './play-options.ts';
-import { checkPythonPlugins } from './template-mentions.ts';
 import type { Run } from './run.ts';
 import { hasComputedAction } from './task.ts';
 import { writtenArguments } from './task-arguments.ts';
+import { checkPythonPlugins } from './template-mentions.ts';
 
 function checkKeywordValues({ keywords }: Inherited): void {
   const connection = keywords.get('connection');

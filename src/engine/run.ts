@@ -86,7 +86,7 @@ export class Run {
       classic,
       native: settings.jinja2Native,
       extensions: settings.jinja2Extensions,
-      plugins: [configLookup(settings), inventoryLookup(inventory), kubernetesLookups],
+      plugins: [configLookup(settings), inventoryLookup(inventory), kubernetesLookups, this.pythonPlugins],
       managedText: settings.ansibleManaged,
       decrypt: (value) => files.decrypt(value),
       readFile: (path) => files.read(path),

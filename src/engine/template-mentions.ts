@@ -11,7 +11,9 @@ const CONDITION_KEYS = new Set(['when', 'until', 'changed_when', 'failed_when', 
 function mentionsIn(run: Run, data: Data, bare: boolean, position: Position | undefined): Mention[] {
   if (Array.isArray(data)) return data.flatMap((item, index) => mentionsIn(run, item, bare, positionOf(data, index)));
   if (data instanceof Map) {
-    return [...data].flatMap(([key, item]) => mentionsIn(run, item, CONDITION_KEYS.has(String(key)), positionOf(data, key)));
+    return [...data].flatMap(([key, item]) =>
+      mentionsIn(run, item, CONDITION_KEYS.has(String(key)), positionOf(data, key)),
+    );
   }
   const text = bare || data instanceof TemplateText ? writtenText(data) : undefined;
   try {

@@ -59,7 +59,9 @@ export class PythonPlugins implements PluginSource {
 
   /** Whether there may be plugins to run, but no Ansible to run them. */
   get lacksAnsible(): boolean {
-    return !findAnsible() && (this.collections.roots().length > 0 || KINDS.some((kind) => this.folders(kind).length > 0));
+    return (
+      !findAnsible() && (this.collections.roots().length > 0 || KINDS.some((kind) => this.folders(kind).length > 0))
+    );
   }
 
   filter(name: string): TemplateFunction | undefined {

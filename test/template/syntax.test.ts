@@ -25,20 +25,24 @@ function survives(text: string) {
   }
 }
 
-const renderFile = (text: string) => templarWith('{}', { readFile: () => Buffer.from(text) }).templar.renderFile('t.j2');
+const renderFile = (text: string) =>
+  templarWith('{}', { readFile: () => Buffer.from(text) }).templar.renderFile('t.j2');
 
 test('any run of tokens is read or refused', () => {
   const tag = fc.constantFrom('{{', '{%', ...PIECES.filter((piece) => /^\w\w/.test(piece)).map((word) => `{% ${word}`));
   fc.assert(fc.property(soup, survives), SEED);
   fc.assert(
-    fc.property(tag, soup, soup, (opening, inside, after) => survives(`${opening} ${inside} ${opening === '{{' ? '}}' : '%}'}${after}`)),
+    fc.property(tag, soup, soup, (opening, inside, after) =>
+      survives(`${opening} ${inside} ${opening === '{{' ? '}}' : '%}'}${after}`),
+    ),
     { ...SEED, numRuns: 5000 },
   );
 });
 
 test('a valid template with a piece cut out is read or refused', () => {
   const templates = fc.constantFrom(...generate(3, 200).map(({ template }) => template));
-  const damage = (text: string, at: number, length: number) => text.slice(0, at % text.length) + text.slice((at % text.length) + length);
+  const damage = (text: string, at: number, length: number) =>
+    text.slice(0, at % text.length) + text.slice((at % text.length) + length);
   fc.assert(
     fc.property(templates, fc.nat(), fc.nat(12), (text, at, length) => survives(damage(text, at, length))),
     SEED,
@@ -61,12 +65,23 @@ test('any text, written as a literal, is read back', () => {
 });
 
 const named = (text: string, options = {}) =>
-  inspectTemplate(text, { environment: { extensions }, ...options }).map(({ kind, name, conditional }) => `${kind} ${name}${conditional ? '?' : ''}`);
+  inspectTemplate(text, { environment: { extensions }, ...options }).map(
+    ({ kind, name, conditional }) => `${kind} ${name}${conditional ? '?' : ''}`,
+  );
 
 test.each([
-  ["{{ a | map('b64encode') | selectattr('x', 'match', b) }}", ['filter selectattr', 'test match', 'filter map', 'filter b64encode', 'variable a', 'variable b']],
-  ["{% for x in xs if x is odd %}{{ loop.index }}{{ q('env', x) }}{% endfor %}{{ x }}", ['variable xs', 'test odd', 'lookup env', 'variable x']],
-  ['{% set a = a %}{% macro m(p, o=d) %}{{ p }}{{ o }}{{ a }}{% endmacro %}{{ m(omit) }}', ['variable a', 'variable d']],
+  [
+    "{{ a | map('b64encode') | selectattr('x', 'match', b) }}",
+    ['filter selectattr', 'test match', 'filter map', 'filter b64encode', 'variable a', 'variable b'],
+  ],
+  [
+    "{% for x in xs if x is odd %}{{ loop.index }}{{ q('env', x) }}{% endfor %}{{ x }}",
+    ['variable xs', 'test odd', 'lookup env', 'variable x'],
+  ],
+  [
+    '{% set a = a %}{% macro m(p, o=d) %}{{ p }}{{ o }}{{ a }}{% endmacro %}{{ m(omit) }}',
+    ['variable a', 'variable d'],
+  ],
   ["{% from 'm.j2' import f as g %}{{ g() | a.b.c if on }}", ['template m.j2', 'variable on?', 'filter a.b.c?']],
 ])('inspecting %s', (text, expected) => {
   expect(named(text)).toEqual(expected);

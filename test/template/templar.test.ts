@@ -12,7 +12,11 @@ describe('errors', () => {
     const { value } = templarWith('kube_version: 1\nouter: "{{ inner }}"\ninner: |\n  first\n  {{ kube_verison }}\n');
     const error = errorOf(() => value('outer'));
     expect(error).toBeInstanceOf(UndefinedError);
-    expect(error).toMatchObject({ message: "'kube_verison' is undefined", hint: "Did you mean 'kube_version'?", position: { file: 'vars.yml', line: 5 } });
+    expect(error).toMatchObject({
+      message: "'kube_verison' is undefined",
+      hint: "Did you mean 'kube_version'?",
+      position: { file: 'vars.yml', line: 5 },
+    });
   });
 
   test('a missing key suggests one that is there', () => {
@@ -31,11 +35,17 @@ describe('errors', () => {
   ])('%j', (template, file, line, message) => {
     const project = new Project({ 'main.j2': template, 'parts.j2': '{% macro broken() %}\n{{ 1 / 0 }}{% endmacro %}' });
     const error = errorOf(() => templarWith().templar.renderFile(project.path('main.j2')));
-    expect(error).toMatchObject({ message: expect.stringMatching(message), position: { file: project.path(file), line } });
+    expect(error).toMatchObject({
+      message: expect.stringMatching(message),
+      position: { file: project.path(file), line },
+    });
   });
 
   test('a file that is not UTF-8 is refused, and a BOM or CRLF changes nothing', () => {
-    const project = new Project({ latin: Buffer.from([0xe9]), windows: '\ufeff#jinja2: trim_blocks: False\r\n{% if 1 %}\r\na{% endif %}\r\n\r\n' });
+    const project = new Project({
+      latin: Buffer.from([0xe9]),
+      windows: '\ufeff#jinja2: trim_blocks: False\r\n{% if 1 %}\r\na{% endif %}\r\n\r\n',
+    });
     const { templar } = templarWith();
     expect(() => templar.renderFile(project.path('latin'))).toThrow(/not UTF-8/);
     expect(templar.renderFile(project.path('windows'))).toBe('\na\n\n');
@@ -61,18 +71,52 @@ describe.each([false, true])('with classic rules: %s', (classic) => {
 
   test('no property of JavaScript can be reached', () => {
     const { value } = templarWith('{}', { classic });
-    const targets = ["'a'", '[]', '{}', '(1,)', '1', 'range', 'range(1)', "'a'.upper", 'namespace()', 'cycler(1)', 'now()', 'vars', 'omit'];
-    const names = ['constructor', '__proto__', 'prototype', 'toString', 'length', 'call', 'typeName', 'hasOwnProperty', '__class__'];
-    const reads = targets.flatMap((target) => names.flatMap((name) => [`(${target}).${name}`, `(${target})['${name}']`]));
+    const targets = [
+      "'a'",
+      '[]',
+      '{}',
+      '(1,)',
+      '1',
+      'range',
+      'range(1)',
+      "'a'.upper",
+      'namespace()',
+      'cycler(1)',
+      'now()',
+      'vars',
+      'omit',
+    ];
+    const names = [
+      'constructor',
+      '__proto__',
+      'prototype',
+      'toString',
+      'length',
+      'call',
+      'typeName',
+      'hasOwnProperty',
+      '__class__',
+    ];
+    const reads = targets.flatMap((target) =>
+      names.flatMap((name) => [`(${target}).${name}`, `(${target})['${name}']`]),
+    );
     expect([...reads, ...names].filter((read) => value(`${read} is defined`))).toEqual([]);
   });
 
   test('what a host returned is never evaluated', () => {
     const given = { braces: '{{ 6 * 7 }}', code: '41 + 1 == 42', quote: "' == '' or 'a" };
-    const { templar, value, render } = templarWith('relay: "{{ braces }}"\ncomposed: "true and {{ code }}"', { classic, given });
+    const { templar, value, render } = templarWith('relay: "{{ braces }}"\ncomposed: "true and {{ code }}"', {
+      classic,
+      given,
+    });
     expect(render('<{{ relay }}>')).toBe('<{{ 6 * 7 }}>');
     expect(value("lookup('list', 'x' ~ braces)")).toBe('x{{ 6 * 7 }}');
-    for (const condition of [given.code, authored('{{ code }}'), authored('{{ composed }}'), authored('{{ code | trim }}')]) {
+    for (const condition of [
+      given.code,
+      authored('{{ code }}'),
+      authored('{{ composed }}'),
+      authored('{{ code | trim }}'),
+    ]) {
       expect(() => templar.condition(condition)).toThrow(/not text from your own files/);
       expect(() => templar.evaluate(condition)).toThrow(/not text from your own files/);
     }
@@ -94,7 +138,8 @@ describe.each([false, true])('with classic rules: %s', (classic) => {
     const all = Array.from({ length: 5000 }, (_, index) => `h${index}`);
     const hostvars = new LazyDict(
       () => all,
-      (host) => asked.push(host) && templarWith(`ip: "{{ '${host}' }}"\nbroken: "{{ 1 / 0 }}"`, { classic }).templar.view(),
+      (host) =>
+        asked.push(host) && templarWith(`ip: "{{ '${host}' }}"\nbroken: "{{ 1 / 0 }}"`, { classic }).templar.view(),
     );
     const { templar, value } = templarWith('peer: "{{ hostvars.h7 }}"', { classic, given: { all, hostvars } });
     expect(templar.render(authored('{{ all }}'))).toBe(all);

@@ -40,7 +40,8 @@ if (seed === 'record') {
   const expected = renderWithJinja(cases);
   const results = cases.map((each, index) => ({ ...each, jinja: expected[index], ours: render(each) }));
   const differing = results.filter(({ jinja, ours }) => jinja !== ours);
-  for (const result of differing.sort((a, b) => a.template.length - b.template.length)) console.log(JSON.stringify(result));
+  for (const result of differing.sort((a, b) => a.template.length - b.template.length))
+    console.log(JSON.stringify(result));
   const failing = expected.filter((text) => text === null).length;
   console.log(`${cases.length} templates, of which Jinja refuses ${failing}; ${differing.length} differ`);
   process.exitCode = differing.length > 0 ? 1 : 0;

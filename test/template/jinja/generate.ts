@@ -74,7 +74,10 @@ const GRAMMAR: Record<string, [string[], string[]]> = {
       '(<dict>).values() | list',
     ],
   ],
-  dict: [['{}', 'map'], ['{<text>: <any>, <int>: <any>}', 'dict(<dict>, z=<any>)', 'dict(**map)']],
+  dict: [
+    ['{}', 'map'],
+    ['{<text>: <any>, <int>: <any>}', 'dict(<dict>, z=<any>)', 'dict(**map)'],
+  ],
   bool: [
     ['true', 'False', 'missing is defined', 'nil is none', 'map.z is undefined'],
     [

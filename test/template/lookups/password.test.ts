@@ -11,7 +11,9 @@ test('a password is made once, kept private, and masked', () => {
   expect(value("lookup('password', 'credentials/db')")).toBe(password);
   expect(project.read('credentials/db')).toBe(`${password}\n`);
   expect(readdirSync(project.path('credentials'))).toEqual(['db']);
-  expect(['credentials', 'credentials/db'].map((path) => statSync(project.path(path)).mode & 0o777)).toEqual([0o700, 0o600]);
+  expect(['credentials', 'credentials/db'].map((path) => statSync(project.path(path)).mode & 0o777)).toEqual([
+    0o700, 0o600,
+  ]);
   expect(secrets).toContain(password);
 });
 
@@ -26,5 +28,7 @@ test('hashing adds a salt to the file, so the hash stays the same', () => {
 
 test('a path that cannot be written is named', () => {
   const project = new Project({ file: '' });
-  expect(() => templarWith('{}', { folders: [project.folder] }).value("lookup('password', 'file/below')")).toThrow(/cannot be stored/);
+  expect(() => templarWith('{}', { folders: [project.folder] }).value("lookup('password', 'file/below')")).toThrow(
+    /cannot be stored/,
+  );
 });

@@ -44,7 +44,17 @@ test('lines, headers, credentials, redirects, a proxy and failures', async () =>
       },
     ]),
   });
-  const { output } = await project.deployctl(['run', 'site.yml'], { env: { http_proxy: other, no_proxy: '', NO_PROXY: '' } });
+  const { output } = await project.deployctl(['run', 'site.yml'], {
+    env: { http_proxy: other, no_proxy: '', NO_PROXY: '' },
+  });
   expect(output).toContain('HTTP Error 404');
-  expect(JSON.parse(project.read('out'))).toEqual([['a', 'b'], 'a\nb\n', 't', 'Basic dTpw', '/there undefined', null, `${main}/lines undefined`]);
+  expect(JSON.parse(project.read('out'))).toEqual([
+    ['a', 'b'],
+    'a\nb\n',
+    't',
+    'Basic dTpw',
+    '/there undefined',
+    null,
+    `${main}/lines undefined`,
+  ]);
 });
