@@ -12,6 +12,8 @@ const LONE_VARIABLE = /^\{\{\s*(\w+)\s*\}\}\n?$/;
 const LOOKS_LIKE_DATA = /^(?:[[{]|(?:True|False)$)/;
 /** What these give stays text even if it looks like data. Their fully qualified names have no such effect. */
 const TEXT_FILTERS = new Set(['string', 'to_json', 'to_nice_json', 'to_yaml', 'to_nice_yaml']);
+/** These hand on a value that they were given, mark and all. */
+const FILTERS_CHOOSING = /(?:^|\.)(?:d|default|mandatory|ternary|first|last|extract|random)$/;
 const FILTERS_PASSING_UNDEFINED = /(?:^|\.)(?:from_yaml|from_yaml_all|shuffle)$/;
 const TESTS_FALSE_FOR_UNDEFINED =
   /(?:^|\.)(?:none|string|mapping|number|sequence|boolean|true|false|integer|float|sameas)$/;
@@ -32,6 +34,8 @@ export class ClassicRules implements Rules {
   readonly results: Settling = { ...AS_WRITTEN, keepOmit: false };
   readonly loopItems = AS_WRITTEN;
   private keptForTask: Set<string> | undefined;
+  /** The last result of any other filter, which has lost the mark even if it reads the same. */
+  private reworked: string | undefined;
 
   /** With `jinja2_native`, a value that stands alone keeps its type, and any text that is a Python literal is read. */
   constructor(private readonly native = false) {}
@@ -48,7 +52,6 @@ export class ClassicRules implements Rules {
   }
 
   print(value: Value): string {
-    if (value === null) return '';
     return str(
       Array.isArray(value) || value instanceof Map || value instanceof Range ? settle(value, AS_WRITTEN) : value,
     );
@@ -57,8 +60,9 @@ export class ClassicRules implements Rules {
   join(written: Written, inText = false): Value {
     if (inText) return written.text;
     const { count, first } = written;
-    if (count === 1 && typeof first === 'string' && (this.keptForTask?.has(first) || keptForRun.has(first)))
-      return first;
+    const wasReworked = first === this.reworked;
+    this.reworked = undefined;
+    if (count === 1 && !wasReworked && this.isKept(first)) return first;
     // Printing a list or mapping and reading it back would give the same.
     const isData =
       first instanceof Map || first instanceof Range || (Array.isArray(first) && !(first instanceof Tuple));
@@ -70,9 +74,15 @@ export class ClassicRules implements Rules {
     return literal === undefined || typeof literal === 'string' ? text : literal;
   }
 
+  private isKept(value: Value): boolean {
+    return typeof value === 'string' && (this.keptForTask?.has(value) || keptForRun.has(value));
+  }
+
   noteFiltered(filter: string, result: Value): void {
-    if (typeof result !== 'string' || !TEXT_FILTERS.has(filter) || !(this.native || LOOKS_LIKE_DATA.test(result)))
-      return;
+    if (typeof result !== 'string' || !(this.native || LOOKS_LIKE_DATA.test(result))) return;
+    if (FILTERS_CHOOSING.test(filter)) return;
+    this.reworked = TEXT_FILTERS.has(filter) ? undefined : result;
+    if (this.reworked !== undefined) return;
     this.keptForTask ??= new Set();
     (result.length > LONGEST_COMMON_TEXT ? keptForRun : this.keptForTask).add(result);
   }

@@ -135,7 +135,8 @@ export class Scope implements Surroundings, LookupContext {
 
   renderFile(path: string, options: FileOptions, asText: boolean): Value {
     const { environment, searchPath, setting } = this;
-    const scope = this.with({ variables: fileVariables(path, options.variables, setting.variables, environment) });
+    const variables = fileVariables(path, options.variables, setting.variables, environment);
+    const scope = this.with({ variables, environment: asText ? { ...environment, native: false } : environment });
     const source = readTemplateFile('file', path, dialectOf(options), environment);
     return scope.run(source, asText, new SearchPath([...searchPath.folders, dirname(path)]));
   }

@@ -58,7 +58,7 @@ class LiteralReader {
       comma = this.skip(',');
     }
     if (closer === ']') return items;
-    return comma ? tuple(items) : items[0];
+    return comma || items.length > 1 ? tuple(items) : items[0];
   }
 
   private value(depth: number): Value | undefined {

@@ -58,7 +58,7 @@ function alphabetOf(chars: Value): string[] {
 function draw(length: number, alphabet: string[], seed: Value = null): string {
   if (alphabet.length === 0 || length < 1)
     throw new UserError('a password needs a length and characters to choose from');
-  const seeded = seed === null ? undefined : new PythonRandom(seed);
+  const seeded = seed === null ? undefined : new PythonRandom(str(seed));
   return Array.from({ length }, () => seeded?.choice(alphabet) ?? alphabet[randomInt(alphabet.length)]).join('');
 }
 
