@@ -20,6 +20,8 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  // The same parser as ES modules, without the debugging hook that reads the environment at every token.
+  alias: { yaml: fileURLToPath(new URL('browser/index.js', import.meta.resolve('yaml/package.json'))) },
   external: ['ssh2', 'zx'],
   // The bundled CommonJS packages call require() for Node's own modules.
   banner: {

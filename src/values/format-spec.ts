@@ -37,11 +37,12 @@ export function formatValue(value: Value, specification: string): string {
     grouping,
     precision: precision === undefined ? undefined : Number(precision),
   };
-  if (typeof value === 'string' && /^s?$/.test(type) && !sign && !grouping && align !== '=')
+  if (typeof value === 'string' && /^s?$/.test(type) && !sign && !grouping && !alternate && align !== '=')
     return formatText(value, spec);
   if (typeof value === 'bigint' || typeof value === 'boolean') {
     if (type === 'c') return formatText(characterOf(BigInt(value)), spec);
-    if (type in BASES && precision === undefined) return formatInteger(BigInt(value), spec);
+    const isGroupable = grouping !== ',' || BASES[type] === 10;
+    if (type in BASES && precision === undefined && isGroupable) return formatInteger(BigInt(value), spec);
     if (/[eEfFgG%]/.test(type)) return formatFloat(Number(value), spec);
   }
   if (typeof value === 'number' && /^[eEfFgGn%]?$/.test(type)) return formatFloat(value, spec);

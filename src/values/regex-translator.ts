@@ -14,7 +14,7 @@ export class RegexTranslator {
   readonly ignoreCase: boolean;
   readonly groupNames = new Map<string, number>();
   groupCount = 0;
-  private readonly closedGroups = new Set<number>();
+  private readonly closedGroups = new Map<number, string>();
   /** Node 20 has no flags for a part of a pattern, so then each letter is given in both cases. */
   private readonly foldsByHand: boolean;
   private helperCount = 0;
@@ -99,9 +99,13 @@ export class RegexTranslator {
   }
 
   private backReference(group: number | undefined): string {
-    if (group === undefined || !this.closedGroups.has(group)) this.fail('invalid group reference');
+    const body =
+      this.closedGroups.get(group ?? 0)?.replace(/\\k<\w+>/g, '(?:)') ?? this.fail('invalid group reference');
     if (this.foldsCase) this.fail('a back reference is not supported where only a part of the pattern ignores case');
-    return `\\k<g${group}>`;
+    const reference = `\\k<g${group}>`;
+    // A group that took no part matches nothing in Python, and the empty text in JavaScript.
+    const mayBeUnset = /\)[?*{]|\|/.test(this.pattern) && !new RegExp(`^(?:${body})$`, 'u').test('');
+    return mayBeUnset ? `(?:${reference}(?![^]*$${reference}))` : reference;
   }
 
   private group(): string {
@@ -127,7 +131,7 @@ export class RegexTranslator {
   private capture(): string {
     const group = ++this.groupCount;
     const body = this.groupBody();
-    this.closedGroups.add(group);
+    this.closedGroups.set(group, body);
     return `(?<g${group}>${body})`;
   }
 

@@ -1,5 +1,5 @@
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
-import { locate, type Position } from '../errors.ts';
+import { messageOf, type Position } from '../errors.ts';
 import {
   authored,
   type Data,
@@ -9,7 +9,7 @@ import {
   rememberPositions,
   writtenText,
 } from './data.ts';
-import { MAX_ALIASED_VALUES, MAX_NESTING } from './limits.ts';
+import { MAX_ALIASED_VALUES } from './limits.ts';
 import { type Key, PyObject } from './value.ts';
 import { yamlError } from './yaml-errors.ts';
 import { constructScalar, plainScalarType } from './yaml-scalars.ts';
@@ -33,17 +33,16 @@ export class YamlBuilder {
 
   constructor(private readonly source: YamlSource) {}
 
-  build(node: ParsedNode | null, depth = 0, templates = this.source.trusted): Data {
+  build(node: ParsedNode | null, templates = this.source.trusted): Data {
     if (node === null) return null;
-    if (depth > MAX_NESTING) this.fail(`it nests deeper than ${MAX_NESTING} levels`, node);
     if (isAlias(node)) return this.alias(node, templates);
     const sizeBefore = this.size++;
     const isUnsafe = node.tag === '!unsafe' && this.source.trusted;
     const tag = isUnsafe || node.tag === '!' ? undefined : node.tag?.replace(STANDARD_TAG, '!!');
     let data: Data;
     if (isScalar(node)) data = this.scalar(node, tag, templates && !isUnsafe);
-    else if (isMap(node)) data = this.tagged(this.mapping(node, depth, templates && !isUnsafe), tag, node);
-    else data = this.tagged(this.list(node, depth, templates && !isUnsafe), tag, node);
+    else if (isMap(node)) data = this.tagged(this.mapping(node, templates && !isUnsafe), tag, node);
+    else data = this.tagged(this.list(node, templates && !isUnsafe), tag, node);
     if (node.anchor) this.anchors.set(node.anchor, { data, size: this.size - sizeBefore });
     return data;
   }
@@ -64,7 +63,7 @@ export class YamlBuilder {
     if (this.source.trusted && (tag === '!vault' || tag === '!vault-encrypted')) {
       return new EncryptedText(text, this.positionOf(node));
     }
-    const type = tag?.replace(/^!!/, '') ?? (node.type === 'PLAIN' ? plainScalarType(text) : 'str');
+    const type = tag?.replace(/^!!/, '') ?? (node.type === 'PLAIN' || node.tag === '!' ? plainScalarType(text) : 'str');
     if (type === 'str') {
       if (!templates) return text;
       return authored(text, isBlock ? this.blockStart(node) : this.positionOf(node));
@@ -73,7 +72,7 @@ export class YamlBuilder {
       const value = constructScalar(type, text);
       if (value !== undefined) return value;
     } catch (error) {
-      throw locate(error, this.source.trusted ? this.positionOf(node) : undefined);
+      this.fail(`${messageOf(error)}; put quotes around it if it is text`, node);
     }
     return this.fail(`${JSON.stringify(text)} cannot be read as ${tag ?? `a ${type}: put quotes around it`}`, node);
   }
@@ -83,7 +82,8 @@ export class YamlBuilder {
     const { text } = this.source;
     if (node.range[1] < text.length) return node.source;
     const lastLine = text.slice(text.lastIndexOf('\n') + 1);
-    return lastLine.trim() === '' ? node.source : node.source.replace(/\n$/, '');
+    const isContent = lastLine.trim() !== '' || (lastLine !== '' && node.source.endsWith(' \n'));
+    return isContent ? node.source.replace(/\n$/, '') : node.source;
   }
 
   /** The text of a block scalar starts on the line after its `|` or `>`. */
@@ -94,9 +94,9 @@ export class YamlBuilder {
     return positionAt(offset);
   }
 
-  private list(node: YAMLSeq.Parsed, depth: number, templates: boolean): Data[] {
+  private list(node: YAMLSeq.Parsed, templates: boolean): Data[] {
     const items = node.items as ParsedNode[];
-    const list = items.map((item) => this.build(item, depth + 1, templates));
+    const list = items.map((item) => this.build(item, templates));
     if (this.source.trusted) {
       const positions = new Map<Key, Position>(items.map((item, index) => [index, this.positionOf(item)]));
       rememberPositions(list, this.positionOf(node), positions);
@@ -104,19 +104,19 @@ export class YamlBuilder {
     return list;
   }
 
-  private mapping(node: YAMLMap.Parsed, depth: number, templates: boolean): DataMap {
+  private mapping(node: YAMLMap.Parsed, templates: boolean): DataMap {
     const { trusted, warn } = this.source;
     let mapping: DataMap = new Map();
     const positions = new Map<Key, Position>();
     const merged: DataMap[] = [];
     for (const { key: keyNode, value } of node.items) {
       if (isScalar(keyNode) && keyNode.source === '<<' && keyNode.type === 'PLAIN') {
-        merged.push(...this.mergeSources(this.build(value, depth + 1, templates), keyNode));
+        merged.push(...this.mergeSources(this.build(value, templates), keyNode));
         continue;
       }
-      const key = this.key(keyNode, depth);
+      const key = this.key(keyNode);
       if (mapping.has(key)) warn?.(`The key '${key}' is set twice; the last value is used.`, this.positionOf(keyNode));
-      mapping.set(key, this.build(value, depth + 1, templates));
+      mapping.set(key, this.build(value, templates));
       if (trusted) positions.set(key, this.positionOf(keyNode));
     }
     if (merged.length > 0) mapping = new Map([...merged, mapping].flatMap((source) => [...source]));
@@ -137,9 +137,10 @@ export class YamlBuilder {
     return this.fail('<< takes a mapping or a list of mappings', node);
   }
 
-  private key(node: ParsedNode, depth: number): Key {
+  private key(node: ParsedNode): Key {
     if (isScalar(node) && node.source === '=') return '=';
-    const key = this.build(node, depth + 1);
+    if (isScalar(node) && node.source === '' && node.type === 'PLAIN') this.fail('a colon has no key before it', node);
+    const key = this.build(node);
     if (key === null || typeof key !== 'object') return key;
     if (key instanceof PyObject) return key.toString();
     return writtenText(key) ?? this.fail('a list or mapping stands where a key should be', node);

@@ -85,7 +85,6 @@ class YamlDumper {
 
   private node(value: Value, place?: 'key' | 'value'): void {
     const { out } = this;
-    out.isOpenEnded = false;
     const anchor = this.anchors.get(value);
     if (anchor) {
       const isRepeat = this.written.has(value);

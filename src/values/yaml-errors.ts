@@ -2,6 +2,11 @@ import { ParseError, type Position } from '../errors.ts';
 
 /** The classic mistakes, each known by the look of the line that the parser stopped at. */
 const HINTS: readonly (readonly [RegExp, string])[] = [
+  [/^(?:<{7}|={7}|>{7})/, 'This is the mark of a merge conflict. Resolve the conflict.'],
+  [
+    /^\s*(?:- +)*[\w.-]+:?\xa0/,
+    'This line has a non-breaking space, as text copied from the web may. Use a plain one.',
+  ],
   [/^ *(?:- +)*\t/, 'Indent with spaces: YAML does not allow tabs there.'],
   [
     /^\s*(?:- +)*(?:[^\s'"][^'"]*?: +)?(?:\[ *)?\{[{%]/,

@@ -2,10 +2,13 @@ import { ParseError, type Position } from '../errors.ts';
 import type { Data } from './data.ts';
 import { JsonReader } from './json-reader.ts';
 import { positionFinder } from './lines.ts';
+import { repr } from './python.ts';
 import type { Value } from './value.ts';
 import { YamlBuilder, type YamlSource } from './yaml-builder.ts';
 import { yamlError } from './yaml-errors.ts';
 import { parseSyntax } from './yaml-syntax.ts';
+
+const CONTROL_CHARACTER = /[\0-\x08\v\f\x0e-\x1f\x7f]/;
 
 /** Reads one of the user's YAML or JSON files. `warn` hears of keys that are set twice. */
 export function loadYaml(text: string, file: string, warn?: (message: string, position: Position) => void): Data {
@@ -38,9 +41,12 @@ function sourceOf(saved: string, file: string): YamlSource {
 
 function readDocuments(source: YamlSource, single: boolean): Data[] {
   const { text, positionAt } = source;
-  return parseSyntax(text).map((document, index) => {
-    const [error] = document.errors;
-    if (error) throw yamlError(error.message, text, positionAt(error.pos[0]));
+  const control = text.search(CONTROL_CHARACTER);
+  if (control >= 0) {
+    const hint = 'Save the file as UTF-8 text. Inside double quotes, write such a character as an escape, like \\x1b.';
+    throw yamlError(`it holds the control character ${repr(text.charAt(control))}`, '', positionAt(control), hint);
+  }
+  return parseSyntax(source).map((document, index) => {
     if (single && index > 0) {
       throw yamlError('a second document starts here', text, positionAt(document.range[0]), 'Remove this ---.');
     }

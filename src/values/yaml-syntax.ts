@@ -1,25 +1,38 @@
 import { Composer, type CST, type Document, Lexer, Parser } from 'yaml';
+import { MAX_NESTING } from './limits.ts';
+import type { YamlSource } from './yaml-builder.ts';
+import { yamlError } from './yaml-errors.ts';
 
 /** The library only gives the structure: the types of scalars, merges and aliases follow Ansible's rules, not its own. */
 const OPTIONS = { schema: 'failsafe', uniqueKeys: false, strict: false };
 
-/** The syntax trees of a text's documents. Each lists its own errors. */
-export function parseSyntax(text: string): Document.Parsed[] {
-  const documents = compose(text, new Lexer());
-  if (documents.every(isSound)) return documents;
+/** The syntax trees of a text's documents. */
+export function parseSyntax(source: YamlSource): Document.Parsed[] {
+  const documents = compose(source, new Lexer());
+  const [error] = documents.flatMap((document) => document.errors);
+  if (!error) return documents;
+  const lenient = compose(source, lenientLexer());
+  if (lenient.every((document) => document.errors.length === 0)) return lenient;
   // The strict reading is the one that finds where a quote or bracket was left open.
-  const lenient = compose(text, lenientLexer());
-  return lenient.every(isSound) ? lenient : documents;
+  const quote = /^Missing closing (["'])/.exec(error.message)?.[1];
+  const offset = quote ? lastQuoteStart(source.text.slice(0, error.pos[0])) : error.pos[0];
+  const hint = quote ? 'Close the quote that starts here.' : 'Check the indentation of this line and those around it.';
+  throw yamlError(error.message, source.text, source.positionAt(offset), hint);
 }
 
-function isSound(document: Document.Parsed): boolean {
-  return document.errors.length === 0;
+function lastQuoteStart(text: string): number {
+  return text.length - ([...new Lexer().lex(text)].at(-1)?.length ?? 0);
 }
 
-function compose(text: string, lexer: Lexer): Document.Parsed[] {
+function compose({ text, positionAt }: YamlSource, lexer: Lexer): Document.Parsed[] {
   const parser = new Parser();
   const tokens: CST.Token[] = [];
-  for (const lexeme of lexer.lex(text)) for (const token of parser.next(lexeme)) tokens.push(token);
+  for (const lexeme of lexer.lex(text)) {
+    for (const token of parser.next(lexeme)) tokens.push(token);
+    if (parser.stack.length > MAX_NESTING) {
+      throw yamlError(`it nests deeper than ${MAX_NESTING} levels`, '', positionAt(parser.offset));
+    }
+  }
   return [...new Composer(OPTIONS).compose([...tokens, ...parser.end()])];
 }
 

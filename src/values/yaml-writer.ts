@@ -28,7 +28,7 @@ export class YamlWriter {
   indent = -1;
   /** Whether the line so far holds only indentation and the indicators that count as such. */
   atIndentation = true;
-  /** Whether the last scalar kept its final blank lines, so that the document needs an end mark. */
+  /** Whether the last block scalar kept its final blank lines, so that the document needs an end mark. */
   isOpenEnded = false;
   private column = 0;
   private afterSpace = true;
@@ -130,12 +130,18 @@ export class YamlWriter {
       if (breaks) {
         const joinsLines = style === '>' && !isIndentedLine && /[^ ]/.test(text.charAt(index + breaks.length));
         this.breaks(joinsLines && breaks.startsWith('\n') ? `\n${breaks}` : breaks);
-      } else if (this.column === 0) {
+        continue;
+      }
+      const startsLine = this.column === 0;
+      if (startsLine) {
         this.newLine();
-        this.write(piece);
         isIndentedLine = spaces !== undefined;
-      } else if (style === '>' && spaces && !isIndentedLine && spaces.length === 1 && this.isPastWidth) this.newLine();
-      else this.write(piece);
+      }
+      if (style === '>' && spaces && (spaces.length > 1 || !startsLine)) {
+        this.write(spaces.slice(1));
+        if (this.isPastWidth) this.newLine();
+        else this.write(' ');
+      } else this.write(piece);
     }
     this.isOpenEnded = keeps;
   }

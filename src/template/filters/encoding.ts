@@ -16,6 +16,8 @@ const ENCODINGS = new Map<string, BufferEncoding>([
   ['ascii', 'ascii'],
 ]);
 
+const UNWRITABLE: Partial<Record<BufferEncoding, RegExp>> = { ascii: /[^\0-\x7f]/, latin1: /[^\0-\xff]/ };
+
 function encodingOf(name: Value): BufferEncoding {
   const encoding = ENCODINGS.get(str(name).toLowerCase().replace(/[-_]/g, ''));
   if (encoding) return encoding;
@@ -26,6 +28,7 @@ const BASE64_SIGNATURE = { encoding: 'utf-8', urlsafe: false };
 
 const b64encode = define(BASE64_SIGNATURE, (input, { encoding, urlsafe }) => {
   const [text, charset] = [str(input), encodingOf(encoding)];
+  if (UNWRITABLE[charset]?.test(text)) throw new UserError(`the text cannot be written in ${encoding}`);
   const encoded = (charset === 'utf8' ? encodeText(text) : Buffer.from(text, charset)).toString('base64');
   return truthy(urlsafe) ? encoded.replaceAll('+', '-').replaceAll('/', '_') : encoded;
 });

@@ -41,7 +41,17 @@ export function hashPassword(password: string, type: string, options: HashOption
   if (scheme === 'bcrypt') return bcrypt(password, salt, rounds, options.ident ?? '2b');
   if (rounds < 1000 || rounds > 999_999_999) throw new UserError('rounds must be from 1000 to 999999999');
   const cost = rounds === IMPLIED_SHA_ROUNDS ? '' : `rounds=${rounds}$`;
-  return encrypt(password, `$${scheme === 'sha256' ? 5 : 6}$${cost}${salt}`);
+  return shaCrypt(password, `$${scheme === 'sha256' ? 5 : 6}$${cost}${salt}`);
+}
+
+/** The default rounds take seconds, and every host of a play tends to ask for the same hash. */
+let lastShaCrypt: { password: string; setting: string; hash: string } | undefined;
+
+function shaCrypt(password: string, setting: string): string {
+  if (lastShaCrypt?.password !== password || lastShaCrypt.setting !== setting) {
+    lastShaCrypt = { password, setting, hash: encrypt(password, setting) };
+  }
+  return lastShaCrypt.hash;
 }
 
 function bcrypt(password: string, salt: string, cost: number, ident: string): string {

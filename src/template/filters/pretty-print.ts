@@ -1,5 +1,6 @@
 import { compare, isNumeric } from '../../values/compare.ts';
 import { repr, typeName } from '../../values/python.ts';
+import { compileRegex } from '../../values/regex.ts';
 import { characterCount, splitLines } from '../../values/text.ts';
 import { type Key, Tuple, tuple, type Value } from '../../values/value.ts';
 
@@ -45,7 +46,7 @@ function layOut(value: Value, column: number, trailing: number): string {
 function textPieces(text: string, column: number, trailing: number): string[] {
   return splitLines(text, true).flatMap((line, lineIndex, lines) => {
     const pieces = [''];
-    const words = line.match(/\S+\s*|\s+/g) ?? [];
+    const words = Array.from(compileRegex('\\S+\\s*|\\s+').matches(line), (word) => word.text);
     for (const [index, word] of words.entries()) {
       const isLast = lineIndex === lines.length - 1 && index === words.length - 1;
       const current = pieces.pop() ?? '';

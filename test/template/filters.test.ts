@@ -1,0 +1,110 @@
+// What test/recorded/filters cannot hold: deliberate differences from Ansible, messages, and the controller's files.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { UserError } from '../../src/errors.ts';
+import { filterNames, findFilter } from '../../src/template/filters/index.ts';
+import { testNames } from '../../src/template/tests/index.ts';
+import { errorOf, templarWith } from './templar-with.ts';
+
+test.each([
+  ["'10.0.0.1/8' | ipaddr('prefix')", 8],
+  ["'10.0.0.1/8' | ansible.netcommon.ipaddr('netmask')", '255.0.0.0'],
+  ["'10.1.1.1' is ansible.utils.in_network '10.0.0.0/8'", true],
+  ["'10.1.1.1' is ansible.utils.in_one_network ['10.0.0.0/8', '10.1.0.0/16']", false],
+  ["'10.0.0.0/8' is ansible.utils.supernet_of '10.1.0.0/16'", true],
+  ["[{'n': 2}, {'n': 1}] | json_query('sort_by(@, &n)[].n')", [1, 2]],
+  ["[{'n': 2}, {'n': 1}] | json_query('sum([].n)') | type_debug", 'int'],
+  ["['c', 'a'] | union(['b', 'a'])", ['c', 'a', 'b']],
+  ["{'k': [1]} | json_query('{__proto__: k}') is mapping", true],
+])('%s', (expression, expected) => {
+  expect(templarWith().value(expression)).toEqual(expected);
+});
+
+test.each([
+  ['[1] | sort(reversed=true)', /unexpected keyword argument 'reversed'.*Did you mean 'reverse'/],
+  ["'10.0.0.1' | ipaddr('adress')", /Did you mean 'address'/],
+  ["'v1.2' is version('1.2', '>')", /leading 'v'/],
+  ['[1] | to_yaml(canonical=true)', /canonical is not supported/],
+  ["'a' | b64encode('koi8-r')", /koi8-r' is not supported/],
+  ["'é' | b64encode('ascii')", /cannot be written in ascii/],
+  ['range(100) | permutations', /limit/],
+  ['range(1000) | product(repeat=4)', /limit/],
+  ["'a' | center(10 ** 12)", /limit/],
+  ["'fd00::/64' | usable_range", /limit/],
+])('%s is refused', (expression, explanation) => {
+  const error = errorOf(() => templarWith().value(expression));
+  expect(error).toBeInstanceOf(UserError);
+  expect(`${error.message} ${error.hint}`).toMatch(explanation);
+});
+
+test('no filter or test crashes on a value of the wrong kind', () => {
+  const { value } = templarWith();
+  const inputs = ['none', "''", "'a/1'", '-1', '1.5', '[]', '[[1], {}]', "{'a': none}"];
+  const isDistinct = (name) => /^[a-z]/.test(name) && !/^ansible\.(builtin|legacy|netcommon)/.test(name);
+  const calls = [
+    ...filterNames()
+      .filter((name) => isDistinct(name) && !/password_hash|vault|^ansible/.test(name))
+      .map((name) => `| ${name}`),
+    ...testNames()
+      .filter(isDistinct)
+      .map((name) => `is ${name}`),
+  ];
+  const crashes = calls.flatMap((call) =>
+    inputs.flatMap((input) =>
+      ['', ...inputs].flatMap((argument) => {
+        try {
+          value(`(${input}) ${call}(${argument})`);
+          return [];
+        } catch (error) {
+          return error instanceof UserError && !error.cause?.stack?.match(/^(Type|Range|Syntax)Error/)
+            ? []
+            : [`${input} ${call}(${argument}): ${error}`];
+        }
+      }),
+    ),
+  );
+  expect(crashes).toEqual([]);
+}, 120_000);
+
+test("short names that Ansible leaves free are left to users' plugins", () => {
+  expect(findFilter('to_ini')).toBeUndefined();
+  expect(findFilter('community.general.to_ini')).toBeDefined();
+});
+
+test('bool warns of a value that is not a boolean, and under classic rules passes none through', () => {
+  const current = templarWith();
+  expect(current.value("'maybe' | bool")).toBe(false);
+  expect(current.warnings).toHaveLength(1);
+  const classic = templarWith('{}', { classic: true });
+  expect(classic.value("['maybe' | bool, none | bool]")).toEqual([false, null]);
+  expect(classic.warnings).toEqual([]);
+});
+
+test('under classic rules pprint sorts and wraps', () => {
+  const { render } = templarWith('{}', { classic: true });
+  const word = 'x'.repeat(40);
+  expect(render(`={{ {'b': '${word}', 'a': ['${word}']} | pprint }}`)).toBe(`={'a': ['${word}'],\n 'b': '${word}'}`);
+});
+
+test('vaulted values are known as such, and what unvault opens is a secret', () => {
+  const { value, secrets } = templarWith('token: !vault opened-token\nopen: plain');
+  expect(value('[token is vault_encrypted, open is vault_encrypted]')).toEqual([true, false]);
+  expect(value("'hidden' | vault('password') | unvault('password')")).toBe('hidden');
+  expect(secrets).toContain('hidden');
+});
+
+test('path filters and tests look at the controller', () => {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'filters-')));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  mkdirSync(join(folder, 'real'));
+  for (const name of ['b.yml', 'a.yml', '.hidden.yml']) writeFileSync(join(folder, 'real', name), '');
+  symlinkSync('real', join(folder, 'link'));
+  symlinkSync('loop', join(folder, 'loop'));
+  const { value } = templarWith('{}', { given: { folder } });
+  expect(value("(folder ~ '/r*/*.yml') | fileglob | map('basename')")).toEqual(['a.yml', 'b.yml']);
+  expect(value("(folder ~ '/link/not/there') | realpath")).toBe(join(folder, 'real/not/there'));
+  expect(value("(folder ~ '/link') is same_file(folder ~ '/real')")).toBe(true);
+  expect(value("[(folder ~ '/loop') is exists, (folder ~ '/loop') is link_exists]")).toEqual([false, true]);
+});
