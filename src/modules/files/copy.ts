@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { UTF8 } from '../../values/codecs.ts';
 import { dumpJson } from '../../values/json.ts';
 import { str } from '../../values/python.ts';
 import { isDict, type Value } from '../../values/value.ts';
@@ -12,7 +13,6 @@ import {
 } from '../contract.ts';
 import { hostItems, localItems, planTreeCopy } from './copy-tree.ts';
 import { deliveryParameters, deliveryReturns, planDelivery, type Source } from './deliver.ts';
-import { UTF8 } from './encoding.ts';
 import { openSource, statSource } from './local-source.ts';
 
 const parameters = {

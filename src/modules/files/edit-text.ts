@@ -6,8 +6,8 @@ import { makeDirectory } from '../../host/changes/directory.ts';
 import { planWrite, StaleObservation, type WriteOptions } from '../../host/changes/write.ts';
 import type { Host, PathState } from '../../host/contract.ts';
 import type { Connection } from '../../transport/contract.ts';
+import { type Codec, UTF8 } from '../../values/codecs.ts';
 import { ModuleFailure } from '../contract.ts';
-import { type Codec, UTF8 } from './encoding.ts';
 
 const MAX_ATTEMPTS = 10;
 

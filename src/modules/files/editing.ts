@@ -1,6 +1,6 @@
+import { codecNamed, withLineFeeds } from '../../values/codecs.ts';
 import type { Arguments, Parameters } from '../contract.ts';
 import type { EditOptions, PlannedEdit } from './edit-text.ts';
-import { codecNamed, withLineFeeds } from './encoding.ts';
 import { writeOptionsOf, writeParameters } from './file-parameters.ts';
 
 /** What `lineinfile`, `blockinfile` and `replace` share. */

@@ -4,10 +4,10 @@ import type { PathFacts } from '../../host/contract.ts';
 import { resolveMode } from '../../host/mode.ts';
 import { linesOf } from '../../host/text.ts';
 import type { TreeEntry } from '../../host/tree.ts';
+import { codecNamed, withLineFeeds } from '../../values/codecs.ts';
 import { globToRegExp } from '../../values/glob.ts';
 import { compileRegex } from '../../values/regex.ts';
 import type { Arguments, Parameters } from '../contract.ts';
-import { codecNamed, withLineFeeds } from './encoding.ts';
 import { modeOf } from './file-parameters.ts';
 
 export const filterParameters = {

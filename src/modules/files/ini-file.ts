@@ -1,9 +1,9 @@
+import { codecNamed, UTF8, withLineFeeds } from '../../values/codecs.ts';
 import { str } from '../../values/python.ts';
 import type { Dict } from '../../values/value.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { planTextEdit } from './edit-text.ts';
 import { MISSING_FILE } from './editing.ts';
-import { codecNamed, UTF8, withLineFeeds } from './encoding.ts';
 import { describePath, fileParameters, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';
 import { editIni, type IniEdit } from './ini-document.ts';
 

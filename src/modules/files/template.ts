@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
+import { codecNamed } from '../../values/codecs.ts';
 import { defineModule } from '../contract.ts';
 import { deliveryParameters, deliveryReturns, planDelivery } from './deliver.ts';
-import { codecNamed } from './encoding.ts';
 import { statSource } from './local-source.ts';
 
 export default defineModule({

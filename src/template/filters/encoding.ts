@@ -1,6 +1,7 @@
 import { createHash, getHashes } from 'node:crypto';
 import { UserError } from '../../errors.ts';
-import { decodeText, encodeText } from '../../values/bytes.ts';
+import { encodeText } from '../../values/bytes.ts';
+import { codecNamed } from '../../values/codecs.ts';
 import { str, truthy } from '../../values/python.ts';
 import type { Value } from '../../values/value.ts';
 import { define, type FunctionTable, simple } from './define.ts';
@@ -8,28 +9,10 @@ import { passwordHash } from './password-hash.ts';
 
 const ANSIBLE_NAMESPACE = '361E6D51-FAEC-444A-9079-341386DA8E2E';
 
-const ENCODINGS = new Map<string, BufferEncoding>([
-  ['utf8', 'utf8'],
-  ['utf16le', 'utf16le'],
-  ['latin1', 'latin1'],
-  ['iso88591', 'latin1'],
-  ['ascii', 'ascii'],
-]);
-
-const UNWRITABLE: Partial<Record<BufferEncoding, RegExp>> = { ascii: /[^\0-\x7f]/, latin1: /[^\0-\xff]/ };
-
-function encodingOf(name: Value): BufferEncoding {
-  const encoding = ENCODINGS.get(str(name).toLowerCase().replace(/[-_]/g, ''));
-  if (encoding) return encoding;
-  throw new UserError(`the encoding '${name}' is not supported`, { hint: 'Use utf-8, utf-16-le, latin-1 or ascii.' });
-}
-
 const BASE64_SIGNATURE = { encoding: 'utf-8', urlsafe: false };
 
 const b64encode = define(BASE64_SIGNATURE, (input, { encoding, urlsafe }) => {
-  const [text, charset] = [str(input), encodingOf(encoding)];
-  if (UNWRITABLE[charset]?.test(text)) throw new UserError(`the text cannot be written in ${encoding}`);
-  const encoded = (charset === 'utf8' ? encodeText(text) : Buffer.from(text, charset)).toString('base64');
+  const encoded = codecNamed(str(encoding)).encode(str(input)).toString('base64');
   return truthy(urlsafe) ? encoded.replaceAll('+', '-').replaceAll('/', '_') : encoded;
 });
 
@@ -38,8 +21,7 @@ const b64decode = define(BASE64_SIGNATURE, (input, { encoding, urlsafe }) => {
   const length = text.includes('=') ? text.indexOf('=') : text.length;
   if (length % 4 === 1 || text.length < Math.ceil(length / 4) * 4)
     throw new UserError('Incorrect padding: this is not base64');
-  const [bytes, charset] = [Buffer.from(text, 'base64'), encodingOf(encoding)];
-  return charset === 'utf8' ? decodeText(bytes) : bytes.toString(charset);
+  return codecNamed(str(encoding)).decode(Buffer.from(text, 'base64'));
 });
 
 function digest(input: Value, algorithm: string): string {

@@ -1,5 +1,5 @@
-import { UserError } from '../../errors.ts';
-import { decodeText, encodeText } from '../../host/text.ts';
+import { UserError } from '../errors.ts';
+import { decodeText, encodeText } from './bytes.ts';
 
 export interface Codec {
   decode(bytes: Buffer): string;
