@@ -47,7 +47,9 @@ export function getAttribute(target: Value, name: string, position?: Position): 
 /** `target[key]`: an entry or item if there is one, else a method. */
 export function getItem(target: Value, key: Value, position?: Position): Value {
   if (target instanceof Undefined) return target;
-  const item = itemOf(target, defined(key));
+  // Python raises when it hashes an undefined key, but only finds no item under an undefined index.
+  if (key instanceof Undefined) return target instanceof Map ? key.raise() : key;
+  const item = itemOf(target, key);
   const found = item === undefined && typeof key === 'string' ? attributeOf(target, key) : item;
   return found === undefined ? missing(target, key, position) : found;
 }

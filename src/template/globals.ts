@@ -77,6 +77,8 @@ const FUNCTIONS = new Map<string, Global>(
   } satisfies Record<string, Global>),
 );
 
+export const LOOKUP_FUNCTIONS: ReadonlySet<string> = new Set(['lookup', 'query', 'q']);
+
 export function isGlobal(name: string): boolean {
   return name === 'omit' || name === 'vars' || FUNCTIONS.has(name);
 }

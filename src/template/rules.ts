@@ -2,7 +2,7 @@ import { UserError } from '../errors.ts';
 import type { Data } from '../values/data.ts';
 import { str, typeName } from '../values/python.ts';
 import { OMIT, Undefined, type Value } from '../values/value.ts';
-import { orUndefined } from './objects.ts';
+import { BLANK, orUndefined } from './objects.ts';
 import { type Settling, settle } from './settle.ts';
 
 /** What has been written so far by a template, a macro or a captured block. */
@@ -52,7 +52,8 @@ export const CURRENT_RULES: Rules = {
   },
   join: (written) => (written.count > 1 ? written.text : written.first),
   onUndefined: (_kind, _name, input) => input,
-  call: (args, compute) => args.find((argument) => argument instanceof Undefined) ?? orUndefined(compute),
+  call: (args, compute) =>
+    args.find((argument) => argument instanceof Undefined && argument !== BLANK) ?? orUndefined(compute),
   decide(value) {
     if (typeof value === 'boolean') return value;
     throw new UserError(`A condition must be true or false, but this one gave a value of type '${typeName(value)}'`, {

@@ -74,7 +74,9 @@ export class Undefined extends PyObject {
   }
 
   raise(): never {
-    throw new UndefinedError(this.message, { position: this.position, ...this.details?.() });
+    const error = new UndefinedError(this.message, { position: this.position });
+    // Most of these are caught, to become an undefined value again, and their hint is never read.
+    throw Object.defineProperty(error, 'hint', { get: () => this.details?.().hint });
   }
 
   toString(): string {

@@ -153,6 +153,16 @@ describe.each([false, true])('with classic rules: %s', (classic) => {
     expect(value("{'a': maybe, 'b': [maybe, 1]}")).toEqual({ b: [1] });
   });
 
+  test('an undefined default of a lookup counts only if it is needed', () => {
+    const { value } = templarWith('{}', { classic });
+    expect(value("lookup('env', 'PATH', default=undef())")).toBe(process.env.PATH);
+    expect(() => value("lookup('env', 'DEPLOYCTL_NO_SUCH', default=undef())")).toThrow(UndefinedError);
+  });
+
+  test("an inline 'if' without 'else' is empty text as an argument", () => {
+    expect(templarWith('{}', { classic }).value("'<{}>'.format('a' if false)")).toBe('<>');
+  });
+
   test('a bare expression may be put together from what the user wrote', () => {
     const { templar } = templarWith('which: b\nresult_b: 2', { classic });
     expect(templar.evaluate(authored('result_{{ which }}'))).toBe(2n);

@@ -2,6 +2,7 @@ import { UserError } from '../../errors.ts';
 import { defined, iterate, str, typeName } from '../../values/python.ts';
 import { PyObject, Undefined, type Value } from '../../values/value.ts';
 import type { NamedArguments } from '../contract.ts';
+import { LOOKUP_FUNCTIONS } from '../globals.ts';
 import { MUTATING_METHODS } from '../methods/index.ts';
 import { Builtin } from '../objects.ts';
 import type { Expression, Node } from '../syntax/tree.ts';
@@ -43,6 +44,8 @@ export function callValue(callee: Value, { positional, named }: Arguments, frame
   if (!(callee instanceof PyObject && callee.call)) throw new UserError(`'${typeName(callee)}' object is not callable`);
   const call = (): Value => callee.call?.(positional, named) ?? null;
   if (!(callee instanceof Builtin)) return call();
+  // A lookup's options may be undefined and go unused, as in `default=undef()`.
+  if (LOOKUP_FUNCTIONS.has(callee.name)) return rules.call([], call);
   if (!MUTATING_METHODS.has(callee.name)) return rules.call([...positional, ...named.values()], call);
   if (!frame.rendering.isolated) throw new UserError(`The method '${callee.name}' can only be called by its name`);
   // Its result is usually thrown away, so an undefined result would hide that nothing was changed.

@@ -3,6 +3,7 @@ import { hasTemplateSyntax } from '../../values/data.ts';
 import { defined, str, truthy } from '../../values/python.ts';
 import { type Dict, tuple, type Value } from '../../values/value.ts';
 import { getAttribute, getItem, getSlice } from '../access.ts';
+import { LOOKUP_FUNCTIONS } from '../globals.ts';
 import { privateCopy } from '../lazy.ts';
 import { literal } from '../literals.ts';
 import { setEntry } from '../methods/dict.ts';
@@ -34,8 +35,6 @@ const COMPARISONS: Readonly<Record<Node<'CompareOperand'>['type'], (a: Value, b:
   in: (a, b) => contains(b, a),
   'not in': (a, b) => !contains(b, a),
 };
-
-export const LOOKUP_FUNCTIONS: ReadonlySet<string> = new Set(['lookup', 'query', 'q']);
 
 export const isTrue = (value: Value): boolean => truthy(unblank(value));
 

@@ -11,7 +11,7 @@ function outputOf(command: Value, { searchPath, environment }: LookupContext): s
     cwd: searchPath.playbookFolder,
     encoding: 'utf8',
     maxBuffer: MAX_OUTPUT_SIZE,
-    stdio: ['inherit', 'pipe', 'pipe'],
+    stdio: ['ignore', 'pipe', 'pipe'],
   });
   if (error) throw new UserError(`'${str(command)}' could not be run to its end: ${error.message}`);
   if (status !== 0) throw new UserError(`'${str(command)}' returned ${status ?? signal}\n${stderr}`.trimEnd());
