@@ -8,6 +8,7 @@ import { unlessAborted } from './unless-aborted.ts';
 /** Keeps one link to a host, and makes a new one for the first use after a loss. A request is never sent twice. */
 export class HostConnection implements Connection {
   private shells: ShellPool | undefined;
+  private closing: Promise<unknown> | undefined;
   private attempt: { readonly shells: Promise<ShellPool>; readonly controller: AbortController } | undefined;
 
   constructor(
@@ -34,7 +35,10 @@ export class HostConnection implements Connection {
   async close(): Promise<void> {
     this.attempt?.controller.abort(new UnreachableError('The connection was closed before it was made.'));
     this.attempt = undefined;
-    await this.shells?.link.close();
+    const { shells } = this;
+    this.shells = undefined;
+    this.closing = Promise.all([this.closing, shells?.close()]);
+    await this.closing;
   }
 
   private current(): ShellPool | undefined {

@@ -32,16 +32,35 @@ interface Group {
 export class ShellPool {
   private readonly groups = new Map<string, Group>();
   private readonly oneAtATime = pLimit(1);
+  private readonly abortable = new Map<Promise<Reply>, AbortSignal>();
   private capacity: number;
 
   constructor(readonly link: Link) {
     this.capacity = link.maxShells;
   }
 
-  async request(request: Request, become: Become | undefined): Promise<Reply> {
+  request(request: Request, become: Become | undefined): Promise<Reply> {
+    const reply = this.serve(request, become);
+    if (!request.signal) return reply;
+    this.abortable.set(reply, request.signal);
+    return reply.finally(() => this.abortable.delete(reply));
+  }
+
+  async close(): Promise<void> {
+    const stopping = this.stopping();
+    if (stopping.length > 0) await Promise.allSettled(stopping);
+    await this.link.close();
+  }
+
+  /** Aborted requests whose scripts may still be running. Their callers need not have waited for them. */
+  private stopping(): Promise<Reply>[] {
+    return [...this.abortable].filter(([, signal]) => signal.aborted).map(([reply]) => reply);
+  }
+
+  private async serve(request: Request, become: Become | undefined): Promise<Reply> {
     const group = this.groupOf(become);
-    const outdated = this.takeOutdated(group);
-    if (outdated.length > 0) await Promise.all(outdated.map((shell) => shell.retire()));
+    const leaving = [...this.stopping(), ...this.takeOutdated(group).map((shell) => shell.retire())];
+    if (leaving.length > 0) await Promise.allSettled(leaving);
     const shell = await this.acquire(group, request.signal);
     try {
       return await shell.run(request, (script) => this.intervene(group, script));

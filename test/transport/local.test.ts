@@ -103,6 +103,23 @@ test('an abort ends the script and its children, and runs its traps', async () =
   expect(existsSync(join(folder, 'continued'))).toBe(false);
 });
 
+test.each([
+  ['the next request', () => connection.request({ script: 'true' })],
+  ['closing', () => connection.close()],
+])('%s waits until an aborted script is gone', async (_, next) => {
+  const controller = new AbortController();
+  let pid = 0;
+  const onOutput = (chunk) => {
+    pid = Number(chunk);
+  };
+  const script = `exec sh -c 'echo $$; exec sleep 100'`;
+  connection.request({ script, signal: controller.signal, onOutput }).catch(() => {});
+  await eventually(() => expect(pid).toBeGreaterThan(0));
+  controller.abort();
+  await next();
+  expect((await connection.request({ script: `cat /proc/${pid}/cmdline` })).stdout.toString()).toBe('');
+});
+
 test('endless output is stopped at the limit', async () => {
   await expect(connection.request({ script: 'cat /dev/zero' })).rejects.toThrow('more than 64 MiB');
 });
