@@ -22,7 +22,8 @@ export const system = $({ quiet: true, cwd: '/', env: SYSTEM_ENVIRONMENT });
 
 /** `system` with this on stdin. Given as empty text, zx would leave stdin open. */
 export function systemWithInput(input: string | Buffer): Shell {
-  return system({ input: Buffer.from(input) });
+  // Even an empty write fails with EPIPE if the command has already ended.
+  return system(input.length > 0 ? { input: Buffer.from(input) } : { stdio: ['ignore', 'pipe', 'pipe'] });
 }
 
 /** The process id in a file that a starting process writes, or 0 while it is not there yet. */

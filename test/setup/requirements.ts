@@ -54,6 +54,7 @@ export const TESTS: Requirements = {
     tcsh: '/usr/bin/tcsh',
     unzip: '/usr/bin/unzip',
     zip: '/usr/bin/zip',
+    zypper: '/usr/bin/zypper',
   },
   kubernetes: [...LAB.kubernetes, 'helm'],
 };

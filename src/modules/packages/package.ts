@@ -1,6 +1,7 @@
 import { str } from '../../values/python.ts';
 import { checkArguments } from '../arguments.ts';
 import { defineModule, type Module, ModuleFailure } from '../contract.ts';
+import { argumentsFor } from '../system/chosen-module.ts';
 import { findPackageManager } from '../system/facts/package-manager.ts';
 import apt from './apt/apt.ts';
 import dnf from './dnf/dnf.ts';
@@ -30,7 +31,7 @@ export default defineModule({
         'Use that package manager’s own module, or set `use`.',
       );
     }
-    const given = new Map([...context.givenArguments].filter(([name]) => name !== 'use'));
+    const given = argumentsFor(module, [manager], context);
     return module.plan(checkArguments(module, given), { ...context, givenArguments: given });
   },
 });

@@ -54,7 +54,9 @@ async function findRebootCommand(args: RebootArguments, { host }: ModuleContext)
   if (!program)
     throw new ModuleFailure(`Unable to find command "${names[0]}" in search paths: ${args.search_paths.join(', ')}`);
   if (custom || program.endsWith('/reboot')) return quote(program) + customArguments;
-  return sh`${program} -r ${Math.max(0, Math.floor(args.pre_reboot_delay / 60))} ${args.msg}`;
+  const minutes = Math.floor(args.pre_reboot_delay / 60);
+  // systemd needs logind for any time but `now`.
+  return sh`${program} -r ${minutes > 0 ? `+${minutes}` : 'now'} ${args.msg}`;
 }
 
 async function reboot(args: RebootArguments, context: ModuleContext, command: string): Promise<void> {

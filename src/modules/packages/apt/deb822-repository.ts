@@ -4,7 +4,7 @@ import { planWrite } from '../../../host/changes/write.ts';
 import type { Change, Host } from '../../../host/contract.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters, type Plan } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
-import { modeOf } from '../../files/file-parameters.ts';
+import { describePath, modeOf } from '../../files/file-parameters.ts';
 import { PLAIN_FETCH } from '../../network/http/contract.ts';
 import { fetchSmallFile } from '../../network/http/download.ts';
 
@@ -106,9 +106,17 @@ export default defineModule({
     const key =
       args.signed_by && /^\w+:\/\//.test(args.signed_by) ? await planKey(host, args.signed_by, slug) : undefined;
     const repo = paragraph({ ...args, signed_by: key?.path ?? args.signed_by });
-    const { changes } = await planTextEdit(host, dest, () => ({ text: repo }), {
+    const { changes, state } = await planTextEdit(host, dest, () => ({ text: repo }), {
       attributes: { mode: modeOf(args.mode) },
     });
-    return { changes: [...(key?.changes ?? []), ...changes], result: { repo, dest, key_filename: key?.path ?? null } };
+    return {
+      changes: [...(key?.changes ?? []), ...changes],
+      result: () => ({
+        repo,
+        dest,
+        key_filename: key?.path ?? null,
+        ...describePath(changes[0]?.outcome ?? state.facts),
+      }),
+    };
   },
 });

@@ -89,7 +89,7 @@ function parseOptions(lines: readonly string[]): string[] {
 }
 
 /** The text with the section replaced or, without `wanted`, removed. One that means the same stays as it is written. */
-export function withSection(text: string, id: string, wanted: readonly string[] | undefined): string {
+function withSection(text: string, id: string, wanted: readonly string[] | undefined): string {
   const lines = linesOf(text);
   const start = lines.findIndex((line) => line.trim().startsWith(`[${id}]`));
   const section = wanted ? `[${id}]\n${wanted.map((option) => `${option.replaceAll('\n', '\n\t')}\n`).join('')}\n` : '';

@@ -9,7 +9,9 @@ const SECONDS_PER_DAY = 86_400;
 function wantedHash(args: UserArguments, current: string | undefined): string | undefined {
   const given = current === undefined || args.update_password === 'always' ? args.password : undefined;
   const unlocked = (hash: string): string => hash.replace(/^!+/, '');
-  if (given !== undefined && (current === undefined || unlocked(given) !== unlocked(current))) {
+  // A lock before a hash is `password_lock`'s business, but `!` alone differs from having no password.
+  const essence = (hash: string): string => unlocked(hash) || hash.slice(0, 1);
+  if (given !== undefined && (current === undefined || essence(given) !== essence(current))) {
     return args.password_lock ? `!${unlocked(given)}` : given;
   }
   if (current === undefined || args.password_lock === undefined) return current;

@@ -1,3 +1,4 @@
+import { NAME_NEEDS } from './platform.ts';
 import { type Collector, parsePairs, type Survey } from './survey.ts';
 
 const OS_RELEASE = ['/etc/os-release', '/usr/lib/os-release'];
@@ -56,10 +57,10 @@ function readRelease(survey: Survey): Release {
   );
 }
 
-function identify(release: Release): readonly [name: string, family: string] {
+function identify(release: Release, system = 'Linux'): readonly [name: string, family: string] {
   const known = DISTRIBUTIONS[release.get('ID')?.toLowerCase() ?? ''];
   if (known) return known;
-  const name = release.get('NAME') ?? 'OtherLinux';
+  const name = release.get('NAME') ?? (system === 'Linux' ? 'OtherLinux' : system);
   const relatives = release.get('ID_LIKE')?.split(' ') ?? [];
   return [name, relatives.map((id) => DISTRIBUTIONS[id]?.[1]).find(Boolean) ?? name];
 }
@@ -83,10 +84,13 @@ function codenameOf(name: string, version: string, release: Release, survey: Sur
 export const distribution: Collector = {
   name: 'distribution',
   aliases: ['distribution_major_version', 'distribution_release', 'distribution_version', 'os_family'],
-  needs: { files: [...OS_RELEASE, ...Object.keys(VARIETY_FILES), '/etc/debian_version'] },
+  needs: {
+    files: [...OS_RELEASE, ...Object.keys(VARIETY_FILES), '/etc/debian_version'],
+    commands: { uname: NAME_NEEDS.commands.uname },
+  },
   collect(survey) {
     const release = readRelease(survey);
-    const [name, family] = identify(release);
+    const [name, family] = identify(release, survey.output('uname').split(' ')[0]);
     const version = versionOf(name, release, survey);
     const [major, minor] = version.split('.');
     const file = Object.keys(VARIETY_FILES).find((path) => survey.exists(path));
@@ -94,7 +98,7 @@ export const distribution: Collector = {
       distribution: name,
       distribution_version: version,
       distribution_major_version: major,
-      distribution_minor_version: { Debian: minor, Amazon: minor ?? 'NA' }[name],
+      distribution_minor_version: ['Debian', 'Amazon'].includes(name) ? minor : undefined,
       distribution_release: codenameOf(name, version, release, survey),
       distribution_file_parsed: true,
       distribution_file_path: file ?? '/etc/os-release',

@@ -1,6 +1,7 @@
 import { basename } from 'node:path/posix';
 import type { Plain, PlainObject } from '../../../values/plain.ts';
 import { unescapeField } from '../mount/fstab.ts';
+import { parseMountLine } from '../mount/mount-point.ts';
 import type { Needs, Survey } from './survey.ts';
 
 const BLOCK = '/sys/class/block';
@@ -29,7 +30,13 @@ const lvmReport = (program: string, columns: string): string =>
   `command -v ${program} >/dev/null && bounded ${program} --noheadings --nosuffix --units g --separator , -o ${columns}`;
 
 export const STORAGE_NEEDS = {
-  files: ['/proc/mounts', `${BLOCK}/*/size`, `${BLOCK}/*/start`, ...DEVICE_FILES.map((file) => `${BLOCK}/*/${file}`)],
+  files: [
+    '/proc/mounts',
+    '/proc/self/mountinfo',
+    `${BLOCK}/*/size`,
+    `${BLOCK}/*/start`,
+    ...DEVICE_FILES.map((file) => `${BLOCK}/*/${file}`),
+  ],
   links: [...Object.values(LINK_FOLDERS).map((folder) => `${folder}/*`), '/dev/mapper/*'],
   paths: [`${BLOCK}/*/holders/*`],
   commands: {
@@ -140,8 +147,15 @@ function readSizes(survey: Survey, warn: (message: string) => void): Map<string,
 
 function mountFacts(survey: Survey, links: DeviceLinks, warn: (message: string) => void): PlainObject[] {
   const sizes = readSizes(survey, warn);
+  const bound = new Set(
+    survey
+      .lines('/proc/self/mountinfo')
+      .map(parseMountLine)
+      .flatMap(({ root, path }) => (root === '/' ? [] : [path])),
+  );
   return survey.lines('/proc/mounts').flatMap((line) => {
-    const [device = '', mount = '', fstype, options, dump, passno] = line.split(' ').map(unescapeField);
+    const [device = '', mount = '', fstype, own, dump, passno] = line.split(' ').map(unescapeField);
+    const options = bound.has(mount) ? `${own},bind` : own;
     if (!/^[/\\]|:\//.test(device) || fstype === 'none') return [];
     const uuid = links.uuids[basename(survey.link(device) ?? device)]?.[0] ?? 'N/A';
     return [{ device, dump: Number(dump), fstype, mount, options, passno: Number(passno), uuid, ...sizes.get(mount) }];

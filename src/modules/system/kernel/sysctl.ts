@@ -24,7 +24,7 @@ function procPath(name: string): string {
 }
 
 /** The text with the setting on its first line and no other, or without it. If it has that value already, nothing moves. */
-export function withSetting(text: string, name: string, value: string | undefined): string {
+function withSetting(text: string, name: string, value: string | undefined): string {
   const valueOn = (line: string): string | undefined => {
     const [key = '', ...rest] = line.split('=');
     return rest.length > 0 && key.trim() === name ? rest.join('=').trim() : undefined;

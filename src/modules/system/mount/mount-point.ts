@@ -31,7 +31,7 @@ export function isBind({ opts }: MountSpec): boolean {
   return /(^|,)r?bind(,|$)/.test(opts);
 }
 
-function parseMountLine(line: string): LiveMount {
+export function parseMountLine(line: string): LiveMount {
   const fields = line.split(' ').map(unescapeField);
   const [, , device = '', root = '', path = '', mountOptions = ''] = fields;
   const [fstype = '', src = '', systemOptions = ''] = fields.slice(fields.indexOf('-', 6) + 1);

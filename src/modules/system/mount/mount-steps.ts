@@ -6,12 +6,17 @@ import { inspectMountPoint, isBind, type MountSpec } from './mount-point.ts';
 /** Unmounting these loses what they hold. */
 const IN_MEMORY = ['tmpfs', 'ramfs'];
 
-export async function mount(host: Host, path: string, { src, fstype, opts }: MountSpec): Promise<void> {
+const isReadOnly = ({ opts }: MountSpec): boolean =>
+  opts.split(',').findLast((option) => /^r[ow]$/.test(option)) === 'ro';
+
+export async function mount(host: Host, path: string, wanted: MountSpec): Promise<void> {
+  const { src, fstype, opts } = wanted;
   succeeded(await host.run(['mount', '-t', fstype, '-o', opts, '--', src, path]), `Error mounting ${path}`);
   // With `nofail`, mount reports success for a source that is not there.
-  if (!(await inspectMountPoint(host, path)).mount) {
-    throw new ModuleFailure(`Error mounting ${path}: nothing was mounted. Does ${src} exist?`);
-  }
+  const { mount: made } = await inspectMountPoint(host, path);
+  if (!made) throw new ModuleFailure(`Error mounting ${path}: nothing was mounted. Does ${src} exist?`);
+  // The kernel ignores `ro` on a new bind mount, and BusyBox does not make up for that.
+  if (isBind(wanted) && isReadOnly(wanted) && !isReadOnly(made)) await changeOptions(host, path, made, wanted);
 }
 
 export async function unmount(host: Host, path: string): Promise<void> {

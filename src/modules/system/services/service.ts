@@ -1,5 +1,6 @@
 import { sh } from '../../../transport/quote.ts';
 import { splitWords } from '../../../values/words.ts';
+import { checkArguments } from '../../arguments.ts';
 import {
   type Arguments,
   defineModule,
@@ -8,9 +9,10 @@ import {
   type Parameters,
   type Plan,
 } from '../../contract.ts';
+import { argumentsFor } from '../chosen-module.ts';
 import { programChange } from '../programs.ts';
 import { querySections } from '../sections.ts';
-import { inspectUnit, planUnit, systemdParameters } from './systemd.ts';
+import systemd, { inspectUnit, planUnit, type SystemdArguments, systemdParameters } from './systemd.ts';
 
 const parameters = {
   ...systemdParameters,
@@ -85,14 +87,18 @@ export default defineModule({
     if (!['auto', 'service', 'systemd', 'systemd_service'].includes(use)) {
       throw new ModuleFailure(`The service manager '${args.use}' is not supported. Use systemd, sysvinit or openrc.`);
     }
+    const given = [...argumentsFor(systemd, ['systemd', 'systemd_service'], context)].filter(
+      ([name]) => !SCRIPT_ONLY.includes(String(name)),
+    );
+    const unitArguments = checkArguments(systemd, new Map(given)) as SystemdArguments;
     const [booted, unit] = await Promise.all([
       context.host.query('[ -d /run/systemd/system ]'),
-      inspectUnit(context.host, args, args.name),
+      inspectUnit(context.host, unitArguments, args.name),
     ]);
     if (booted.status !== 0 && !use.startsWith('systemd')) return planInitScript(args, context);
     for (const parameter of SCRIPT_ONLY.filter((name) => context.givenArguments.has(name))) {
       context.warn(`Ignoring "${parameter}" as it is not used in "systemd"`);
     }
-    return planUnit(args, args.name, unit);
+    return planUnit(unitArguments, args.name, unit);
   },
 });

@@ -24,7 +24,7 @@ export const systemdParameters = {
   no_block: { type: 'bool', default: false, description: 'Do not wait for the job to finish.' },
 } as const satisfies Parameters;
 
-type SystemdArguments = Arguments<typeof systemdParameters>;
+export type SystemdArguments = Arguments<typeof systemdParameters>;
 
 interface Unit {
   /** What `systemctl show` says; empty where systemd is not running. */
