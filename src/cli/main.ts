@@ -4,7 +4,9 @@ import manifest from '../../package.json' with { type: 'json' };
 import { EXIT } from '../engine/exit-codes.ts';
 import { registerCollection } from './commands/collection.ts';
 import { registerInventory } from './commands/inventory.ts';
+import { registerRollback } from './commands/rollback.ts';
 import { registerRun } from './commands/run.ts';
+import { registerRuns } from './commands/runs.ts';
 import { registerVault } from './commands/vault.ts';
 
 // A reader that leaves early, as `head` does, must not end a run halfway.
@@ -16,6 +18,8 @@ const program = new Command('deployctl')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.ok : EXIT.usage));
 
 registerRun(program);
+registerRuns(program);
+registerRollback(program);
 registerInventory(program);
 registerVault(program);
 registerCollection(program);

@@ -1,29 +1,56 @@
+import { exitCodeFor } from '../engine/exit-codes.ts';
 import { runPlaybooks } from '../engine/plays.ts';
 import { loadPlaybooks } from '../engine/preflight.ts';
 import type { Secrets } from '../engine/secrets.ts';
+import { UserError } from '../errors.ts';
+import { JournalKeeper } from '../journal/keeper.ts';
 import { formatListing, type Listing } from '../report/listing.ts';
 import { standardScreen } from '../report/screen.ts';
 import { TextReport } from '../report/text.ts';
 import { watchInterrupts } from './interrupts.ts';
 import { openRun } from './open-run.ts';
+import { recallFlags, rememberFlags } from './remembered-flags.ts';
+import { runToResume } from './resume.ts';
 import type { PlayFlags } from './run-options.ts';
 
 export interface RunFlags extends PlayFlags, Listing {
   readonly syntaxCheck?: boolean;
+  readonly resume?: boolean;
+  /** False with `--no-undo`. */
+  readonly undo?: boolean;
 }
 
-export async function runCommand(names: readonly string[], flags: RunFlags, secrets: Secrets): Promise<number> {
+export async function runCommand(given: readonly string[], typed: RunFlags, secrets: Secrets): Promise<number> {
+  if (given.length === 0 && !typed.resume)
+    throw new UserError('Name a playbook.', { hint: 'deployctl run site.yml -i inventory' });
+  const resumed = typed.resume ? runToResume(given) : undefined;
+  const names = given.length > 0 ? given : (resumed?.header.playbooks ?? []);
+  const flags = resumed ? recallFlags(resumed.header, typed) : typed;
+  const screen = standardScreen(secrets);
+  const journal = new JournalKeeper();
   const run = await openRun(flags, {
     secrets,
     playbook: names[0],
-    ...watchInterrupts((message) => standardScreen(secrets).printError(`\n${message}`, 'yellow')),
+    memory: journal,
+    ...watchInterrupts((message) => screen.printError(`\n${message}`, 'yellow')),
     listener(settings) {
       const report = new TextReport(standardScreen(secrets, settings), settings);
-      return (event) => report.hear(event);
+      return (event) => {
+        journal.hear(event);
+        report.hear(event);
+      };
     },
   });
   const playbooks = await loadPlaybooks(run, names);
-  if (!(flags.syntaxCheck || flags.listHosts || flags.listTasks || flags.listTags)) return runPlaybooks(run, playbooks);
-  standardScreen(secrets).print(formatListing(run, playbooks, flags));
-  return 0;
+  if (flags.syntaxCheck || flags.listHosts || flags.listTasks || flags.listTags) {
+    screen.print(formatListing(run, playbooks, flags));
+    return 0;
+  }
+  const keepsUndo = typed.undo !== false && resumed?.header.keepsUndo !== false;
+  journal.open(run, { command: 'run', playbooks: names, keepsUndo, ...rememberFlags(flags) }, resumed);
+  if (resumed) screen.printError(`Resuming run ${resumed.header.id}.`, 'cyan');
+  return runPlaybooks(run, playbooks).catch((error: unknown) => {
+    journal.abandon(exitCodeFor(error));
+    throw error;
+  });
 }

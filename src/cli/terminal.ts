@@ -39,3 +39,11 @@ export const ask: Operator['ask'] = (question, { echo, signal }) =>
 export function terminalOperator(): Operator | undefined {
   return process.stdin.isTTY ? { ask } : undefined;
 }
+
+/** Returns only if the operator agrees. */
+export async function confirm(question: string): Promise<void> {
+  if (!process.stdin.isTTY)
+    throw new UserError('Nothing was changed, as there is no terminal to ask on.', { hint: 'Add --yes to go ahead.' });
+  if (!/^y(es)?$/i.test((await ask(`${question} [y/N] `, { echo: true })).trim()))
+    throw new UserError('Nothing was changed.');
+}

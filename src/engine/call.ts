@@ -12,6 +12,7 @@ import type { Batch } from './batch.ts';
 import { ConnectionSettings } from './connection-settings.ts';
 import type { TaskInfo } from './events.ts';
 import { Keywords } from './keyword-values.ts';
+import type { TurnMemory } from './memory.ts';
 import { failureOf, type Gain, type Outcome, outcomeOf } from './outcome.ts';
 import { type RenderedArguments, renderArguments, renderDefaults, renderMapping } from './task-arguments.ts';
 import { taskVariables, type Variables } from './variables.ts';
@@ -22,6 +23,7 @@ export interface Assignment {
   readonly task: Task;
   readonly info: TaskInfo;
   readonly host: string;
+  readonly memory?: TurnMemory;
 }
 
 /** A module with its arguments rendered, for one item of a task on one host. It may be run more than once. */
@@ -68,7 +70,12 @@ export class Call {
       return await this.withinTimeout(async (signal) => {
         const context = this.context(signal);
         const plan = await (this.prepared ?? this.plan(context));
-        const result = await carryOut(plan, context, (change) => changes.push(change));
+        const result = await carryOut(plan, context, (change) => {
+          changes.push(change);
+          if (!context.checkMode) this.assignment.memory?.changing(this.assignment.info);
+        });
+        // The interrupted run may have made the change, and its handlers are still owed.
+        if (this.assignment.memory?.hadBegunChanging) result.set('changed', true);
         if (!result.has('failed'))
           result.set('failed', ![undefined, null, 0n, '0'].includes(result.get('rc') as bigint));
         return outcomeOf(result, { ...details, gains: this.gainsOf(plan, result), shown: plan.shown ?? false });
@@ -143,7 +150,7 @@ export class Call {
         ? () => new ConnectionSettings(run, hostName, this.variables, this.keywords).target(batch.play.folder)
         : undefined,
       templar: this.variables.templar,
-      templates: run.templates,
+      templates: this.variables.environment,
       files: run.setup.files,
       inventory: run.inventory,
       defaultsFor: (name) => renderDefaults(task, [name], this.variables.templar, run.setup.collections),
@@ -176,9 +183,11 @@ export class Call {
     try {
       const settings = new ConnectionSettings(run, this.delegate ?? host, this.reachedVariables(), this.keywords);
       const target = settings.target(batch.play.folder);
+      const become = settings.become(target);
       return createHost({
         connection: run.connections.get(target),
-        become: settings.become(target),
+        become,
+        undo: this.assignment.memory?.reaching(this.delegate ?? host, target, become),
         environment: this.environment(),
         signal,
         onOutput: run.setup.followsOutput ? (chunk) => progress(lastLine(chunk)) : undefined,

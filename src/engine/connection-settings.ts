@@ -2,7 +2,7 @@ import { userInfo } from 'node:os';
 import { type Position, UserError } from '../errors.ts';
 import { convert } from '../modules/convert.ts';
 import { expandPath } from '../playbook/settings-file.ts';
-import type { Become, Target } from '../transport/contract.ts';
+import type { Become, SshTarget, Target } from '../transport/contract.ts';
 import { OMIT } from '../values/value.ts';
 import { splitWords } from '../values/words.ts';
 import type { Keywords } from './keyword-values.ts';
@@ -47,9 +47,13 @@ export class ConnectionSettings {
   ) {}
 
   target(playbookFolder: string): Target {
-    const { settings, setup } = this.run;
+    const { settings } = this.run;
     const kind = connectionKind(this.text('connection') ?? this.keywords.text('connection') ?? settings.transport);
-    if (kind === 'local') return { kind, folder: playbookFolder };
+    return kind === 'local' ? { kind, folder: playbookFolder } : this.sshTarget(kind);
+  }
+
+  sshTarget(kind: SshTarget['kind']): SshTarget {
+    const { settings, setup } = this.run;
     const privateKeyFile = this.text('ssh_private_key_file', 'private_key_file');
     const sshArguments = [
       this.text('ssh_args') ?? settings.sshArgs,
@@ -85,10 +89,16 @@ export class ConnectionSettings {
     return {
       method,
       user,
-      password: this.secret(option('pass') ?? this.text('become_password') ?? settings.becomePassword),
+      password: this.becomePassword(method),
       executable: option('exe') ?? settings.becomeExe,
       flags: flags === undefined ? undefined : splitWords(flags),
     };
+  }
+
+  becomePassword(method: Become['method']): string | undefined {
+    return this.secret(
+      this.text(`${method}_pass`, 'become_pass', 'become_password') ?? this.run.settings.becomePassword,
+    );
   }
 
   private secret(text: string | undefined): string | undefined {

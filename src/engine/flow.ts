@@ -10,7 +10,7 @@ import type { TaskSelector } from './selection.ts';
 import { settle } from './settle.ts';
 import { runTask, type TaskPlace } from './task.ts';
 
-const TOP_LEVEL: TaskPlace = { rescuable: false, inHandler: false };
+const TOP_LEVEL: TaskPlace = { rescuable: false, rescuing: false, inHandler: false };
 
 /** Takes a set of hosts through a play's steps, all ending each task before any starts the next. */
 export class Flow {
@@ -59,7 +59,7 @@ export class Flow {
     await this.steps(block.tasks, hosts, hasRescue ? { ...place, rescuable: true } : place);
     if (hasRescue) {
       const failed = hosts.filter((host) => !this.batch.run.failed.has(host) && halted.delete(host));
-      await this.steps(block.rescue, failed, place);
+      await this.steps(block.rescue, failed, { ...place, rescuing: true });
     }
     if (block.always.length > 0) await this.despiteFailure(hosts, () => this.steps(block.always, hosts, place));
   }

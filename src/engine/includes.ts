@@ -48,7 +48,7 @@ export async function loadInclusion(batch: Batch, task: Task, { args, loopVariab
   const { surroundings } = task;
   const own = [
     { label: `vars of ${task.control}`, values: variablesAt(task.written) },
-    { label: 'loop variables', values: loopVariables },
+    { label: 'loop variables', values: loopVariables, learnt: true },
   ];
   const apply = mappingAt(argumentsOf(task, { freeForm: 'file' }).named, 'apply');
   checkKeywords(apply, BLOCK_KEYWORDS, "'apply'");

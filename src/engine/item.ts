@@ -50,7 +50,8 @@ export class Item {
     let outcome: Outcome;
     try {
       outcome = this.call ? await this.attempts(this.call) : (this.settled as Outcome);
-      if (outcome.status === 'changed' || outcome.status === 'ok') outcome = { ...outcome, notifications: this.notifications() };
+      if (outcome.status === 'changed' || outcome.status === 'ok')
+        outcome = { ...outcome, notifications: this.notifications() };
     } catch (error) {
       outcome = failureOf(error, this.assignment.task.position);
     }

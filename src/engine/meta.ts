@@ -9,7 +9,7 @@ import { skipOf } from './item.ts';
 import { Keywords } from './keyword-values.ts';
 import { failureOf, reportOf } from './outcome.ts';
 import { settle } from './settle.ts';
-import { announce, type TaskPlace } from './task.ts';
+import { describeTask, type TaskPlace } from './task.ts';
 import { taskVariables } from './variables.ts';
 
 interface MetaAction {
@@ -115,7 +115,8 @@ export async function runMeta(
   flush: Flush,
 ): Promise<void> {
   const action = metaActionOf(task);
-  const info = announce(batch, task, hosts, place.inHandler);
+  const info = describeTask(batch, task, hosts[0] ?? '', place.inHandler);
+  batch.run.emit({ type: 'task-start', task: info, hosts });
   const deciding = action.decidedBy === 'first' ? hosts.slice(0, 1) : hosts;
   const willing = deciding.filter((host) => holdsFor({ batch, task, info, host }, place));
   if (willing.length > 0) await action.act(batch, willing, task, flush);

@@ -17,6 +17,7 @@ import type { VariableLayer } from '../vars/layer.ts';
 import { isClassic } from './ansible-version.ts';
 import type { Listener, RunEvent } from './events.ts';
 import { maskEvent } from './masking.ts';
+import type { Memory } from './memory.ts';
 import { Recap } from './recap.ts';
 import type { Secrets } from './secrets.ts';
 
@@ -51,6 +52,7 @@ export interface RunSetup {
   readonly abort?: AbortSignal;
   /** Whether running commands' output is wanted, as `progress` events. */
   readonly followsOutput?: boolean;
+  readonly memory?: Memory;
   readonly listener: Listener;
 }
 
@@ -95,7 +97,9 @@ export class Run {
     };
     this.connections = new ConnectionPool({
       warn,
-      confirm: operator && (async (question) => /^y(es)?$/i.test(await operator.ask(question, { echo: true }))),
+      confirm:
+        operator &&
+        (async (question) => /^y(es)?$/i.test(await operator.ask(`${question.trimEnd()} [y/N] `, { echo: true }))),
       askSecret: operator && ((question) => operator.ask(question, { echo: false })),
     });
   }

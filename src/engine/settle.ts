@@ -3,15 +3,18 @@ import { writtenText } from '../values/data.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { addTo, type Batch } from './batch.ts';
 import type { Assignment } from './call.ts';
+import type { Counts } from './events.ts';
 import { notify } from './handlers.ts';
 import { censored } from './masking.ts';
-import { type Gain, isFailure, type Outcome, reportOf } from './outcome.ts';
+import { type Gain, type Outcome, reportOf } from './outcome.ts';
 
 export interface Circumstances {
   /** A `rescue` will take up a failure. */
   readonly rescuable: boolean;
   /** The hosts that get the result and the facts: the task's own or, under `run_once`, the whole batch. */
   readonly sharedWith: readonly string[];
+  /** The outcome is from the run that this one resumes, which has reported and counted it. */
+  readonly recalled?: boolean;
 }
 
 function applyGain({ run }: Batch, { effect, recipient }: Gain, host: string, sharedWith: readonly string[]): void {
@@ -26,58 +29,55 @@ function applyGain({ run }: Batch, { effect, recipient }: Gain, host: string, sh
   }
 }
 
-function settleFailure({ batch, task, info, host }: Assignment, outcome: Outcome, { rescuable }: Circumstances): void {
-  const { run } = batch;
-  if (outcome.status === 'unreachable') {
-    run.unreachable.add(host);
-    run.recap.add(host, 'unreachable');
-    return;
-  }
-  batch.halted.add(host);
-  run.recap.add(host, rescuable ? 'rescued' : 'failed');
-  if (!rescuable) {
-    run.failed.add(host);
-    return;
-  }
+function noteRescue({ batch, task, info, host }: Assignment, outcome: Outcome): void {
   const { role, tags } = task.inherited;
   const prefix = role ? `${qualifiedName(role)} : ` : '';
   const name = task.written.has('name') ? info.name.slice(prefix.length) : '';
-  const state = run.stateOf(host);
+  const state = batch.run.stateOf(host);
   state.setVariable('ansible_failed_task', dictFromPlain({ name, action: task.action, tags }));
   state.setVariable('ansible_failed_result', outcome.result);
 }
 
+function countsOf({ status, ignored, result, inclusions }: Outcome, rescued: boolean): (keyof Counts)[] {
+  const changed = result.get('changed') === true ? (['changed'] as const) : [];
+  if (ignored) return ['ok', 'ignored', ...changed];
+  if (status === 'ok' || status === 'changed') {
+    // An include counts once for each file that it then loads.
+    return inclusions.length > 0 ? [] : ['ok', ...changed];
+  }
+  return [rescued ? 'rescued' : status];
+}
+
+function report({ batch: { run }, info, host }: Assignment, outcome: Outcome, rescued: boolean): void {
+  const counts = countsOf(outcome, rescued);
+  if (counts.length === 0) return;
+  run.recap.add(host, ...counts);
+  const forgiven = (['ignored', 'rescued'] as const).find((kind) => counts.includes(kind));
+  const told = outcome.noLog ? censored(outcome) : reportOf(outcome);
+  run.emit({ type: 'task-result', task: info, host, looped: outcome.looped, forgiven, ...told });
+}
+
 /** Reports an outcome and makes it part of the run: variables, counts, notifications, and whether the host goes on. */
 export function settle(assignment: Assignment, outcome: Outcome, circumstances: Circumstances): void {
-  const { batch, task, info, host } = assignment;
+  const { batch, task, host } = assignment;
   const { run } = batch;
   const { status, ignored } = outcome;
-  const rescued = status === 'failed' && circumstances.rescuable ? 'rescued' : undefined;
-  if (outcome.inclusions.length === 0 || isFailure(status)) {
-    const report = outcome.noLog ? censored(outcome) : reportOf(outcome);
-    run.emit({
-      type: 'task-result',
-      task: info,
-      host,
-      looped: outcome.looped,
-      forgiven: ignored ? 'ignored' : rescued,
-      ...report,
-    });
-  }
+  const rescued = status === 'failed' && !ignored && circumstances.rescuable;
+  if (!circumstances.recalled) report(assignment, outcome, rescued);
   const register = writtenText(task.written.get('register'));
   if (register) for (const name of circumstances.sharedWith) run.stateOf(name).setVariable(register, outcome.result);
   if (register || outcome.gains.length > 0 || rescued) run.variablesVersion++;
   const { role } = task.inherited;
   if (role && status !== 'skipped') addTo(batch.rolesBegun, role.identity, host);
-  const changed = outcome.result.get('changed') === true ? (['changed'] as const) : [];
-  if (status === 'skipped') run.recap.add(host, 'skipped');
-  else if (ignored) run.recap.add(host, 'ok', 'ignored', ...changed);
-  else if (isFailure(status)) settleFailure(assignment, outcome, circumstances);
-  else {
-    // An include counts once for each file that it then loads.
-    if (outcome.inclusions.length === 0) run.recap.add(host, 'ok', ...changed);
+  if (ignored) return;
+  if (status === 'unreachable') run.unreachable.add(host);
+  else if (status === 'failed') {
+    batch.halted.add(host);
+    if (rescued) noteRescue(assignment, outcome);
+    else run.failed.add(host);
+  } else {
     for (const gain of outcome.gains) applyGain(batch, gain, host, circumstances.sharedWith);
     // As in Ansible, one changed item sends the notifications of them all.
-    if (status === 'changed') for (const notification of outcome.notifications) notify(batch, host, notification, task);
+    if (status === 'changed') for (const name of outcome.notifications) notify(batch, host, name, task);
   }
 }

@@ -73,12 +73,7 @@ export interface RenderedArguments {
   readonly given: Dict;
 }
 
-export function renderArguments(
-  task: Task,
-  module: Module,
-  templar: Templar,
-  run: Run,
-): RenderedArguments {
+export function renderArguments(task: Task, module: Module, templar: Templar, run: Run): RenderedArguments {
   const { named, computed } = writtenArguments(task, module);
   const known = [
     module.name,

@@ -28,22 +28,19 @@ export function taskName(task: Task, variables?: () => Variables): string {
   return `${role ? `${qualifiedName(role)} : ` : ''}${name || task.action}`;
 }
 
-export function announce(batch: Batch, task: Task, hosts: readonly string[], handler: boolean): TaskInfo {
-  const { run } = batch;
-  run.variablesVersion++;
-  const name = taskName(task, () => taskVariables(batch, task.inherited, hosts[0] ?? ''));
-  const info = { id: run.nextTaskId(), name, action: task.action, position: task.position, handler };
-  run.emit({ type: 'task-start', task: info, hosts });
-  return info;
+export function describeTask(batch: Batch, task: Task, first: string, handler: boolean): TaskInfo {
+  batch.run.variablesVersion++;
+  const name = taskName(task, () => taskVariables(batch, task.inherited, first));
+  return { id: batch.run.nextTaskId(), name, action: task.action, position: task.position, handler };
 }
 
 export function hasComputedAction(task: Task): boolean {
   return task.action.includes('{{');
 }
 
-async function perform(assignment: Assignment, known: Module | undefined): Promise<Outcome> {
-  const { batch, task, host } = assignment;
-  const variables = taskVariables(batch, task.inherited, host);
+async function perform(assignment: Assignment, variables: Variables, known: Module | undefined): Promise<Outcome> {
+  const { batch, task, info, host } = assignment;
+  batch.run.emit({ type: 'host-start', task: info, host });
   try {
     const action = hasComputedAction(task)
       ? str(variables.templar.render(authored(task.action, task.position)))
@@ -88,7 +85,10 @@ function throttleOf(task: Task, most: number): ReturnType<typeof pLimit> {
 }
 
 export interface TaskPlace {
+  /** A `rescue` will take up a failure. */
   readonly rescuable: boolean;
+  /** Inside a `rescue`. */
+  readonly rescuing: boolean;
   readonly inHandler: boolean;
 }
 
@@ -105,20 +105,37 @@ export async function runTask(
   const { runOnce, isFatal, throttle } = stepOptions(batch, task, hosts[0] ?? '');
   const isSingle = runOnce || Boolean(module?.oncePerPlay);
   const chosen = isSingle ? hosts.slice(0, 1) : hosts;
-  const info = announce(batch, task, chosen, place.inHandler);
-  const work = async (host: string): Promise<[string, Outcome][]> => {
+  const info = describeTask(batch, task, hosts[0] ?? '', place.inHandler);
+  // Every host is checked against the resumed run before any starts the task.
+  const turns = chosen.map((host) => {
+    const variables = taskVariables(batch, task.inherited, host);
+    const turn = {
+      ...place,
+      run,
+      task,
+      host,
+      isSingle,
+      scope: variables.scope,
+      controllerOnly: Boolean(module?.controllerOnly),
+    };
+    const memory = task.control ? undefined : run.setup.memory?.begin(turn);
+    return { batch, task, info, host, memory, variables: variables.watchedBy(memory) };
+  });
+  const running = turns.filter(({ memory }) => !memory?.recalled).map(({ host }) => host);
+  if (running.length > 0) run.emit({ type: 'task-start', task: info, hosts: running });
+  const work = async (turn: (typeof turns)[number]): Promise<[string, Outcome][]> => {
     if (run.isStopping) return [];
-    const assignment = { batch, task, info, host };
-    run.emit({ type: 'host-start', task: info, host });
-    const outcome = await perform(assignment, module);
+    const { host, memory } = turn;
+    const outcome = memory?.recalled ?? (await perform(turn, turn.variables, module));
     const sharedWith = runOnce ? batch.hosts.filter((name) => name === host || batch.isInPlay(name)) : [host];
-    settle(assignment, outcome, { rescuable: place.rescuable, sharedWith });
+    if (!memory?.recalled) memory?.finish(info, outcome);
+    settle(turn, outcome, { rescuable: place.rescuable, sharedWith, recalled: memory?.recalled !== undefined });
     return [[host, outcome]];
   };
   const most = Math.min(throttle > 0 ? throttle : run.forks, run.forks);
   const isLimited = chosen.length > most || batch.options.strategy !== 'linear';
-  const limited = (host: string): ReturnType<typeof work> => throttleOf(task, most)(work, host);
-  const outcomes = new Map((await allEnded(chosen.map(isLimited ? limited : work))).flat());
+  const limited: typeof work = (turn) => throttleOf(task, most)(work, turn);
+  const outcomes = new Map((await allEnded(turns.map(isLimited ? limited : work))).flat());
   const anyFailed = [...outcomes.values()].some(({ status, ignored }) => isFailure(status) && !ignored);
   if (anyFailed && (isFatal || isSingle)) haltAll(batch, place.rescuable);
   checkFailureLimit(batch);

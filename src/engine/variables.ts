@@ -7,15 +7,16 @@ import {
   searchPathOf,
   structureLayers,
 } from '../playbook/precedence.ts';
-import type { Templar } from '../template/contract.ts';
+import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import { LazyDict } from '../template/lazy.ts';
 import { createTemplar } from '../template/templar.ts';
-import type { DataMap } from '../values/data.ts';
+import type { Data, DataMap } from '../values/data.ts';
 import type { Dict, Value } from '../values/value.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import { computedSource, VariableScope } from '../vars/scope.ts';
 import type { Batch } from './batch.ts';
 import { FALLBACK_VARIABLES, RESERVED_VARIABLES, type Viewpoint } from './magic-variables.ts';
+import type { ReadWatcher } from './memory.ts';
 import type { Run } from './run.ts';
 
 /** One set of variables, and the means to render with them. */
@@ -25,20 +26,43 @@ export class Variables {
   constructor(
     readonly scope: VariableScope,
     private readonly at: Viewpoint,
+    private readonly watcher?: ReadWatcher,
   ) {}
 
   get templar(): Templar {
-    const { run, inherited, playbookFolder } = this.at;
-    this.made ??= createTemplar(
-      run.templates,
-      this.scope,
-      inherited ? searchPathOf(inherited, playbookFolder) : [playbookFolder],
-    );
+    this.made ??= this.makeTemplar();
     return this.made;
   }
 
+  /** The run's template environment, which tells the watcher of each file that is read. */
+  get environment(): TemplateEnvironment {
+    const { watcher } = this;
+    const { templates } = this.at.run;
+    if (!watcher) return templates;
+    const readFile = (path: string): Buffer => {
+      watcher.readFile(path);
+      return templates.readFile(path);
+    };
+    return { ...templates, readFile, noteFile: (path) => watcher.readFile(path) };
+  }
+
   with(values: DataMap): Variables {
-    return new Variables(this.scope.with(values), this.at);
+    return new Variables(this.scope.with(values), this.at, this.watcher);
+  }
+
+  watchedBy(watcher: ReadWatcher | undefined): Variables {
+    return new Variables(this.scope, this.at, watcher);
+  }
+
+  private makeTemplar(): Templar {
+    const { scope, watcher } = this;
+    const { inherited, playbookFolder } = this.at;
+    const lookup = (name: string): Data | undefined => {
+      watcher?.readVariable(name);
+      return scope.lookup(name);
+    };
+    const searchPath = inherited ? searchPathOf(inherited, playbookFolder) : [playbookFolder];
+    return createTemplar(this.environment, { lookup, names: () => scope.names() }, searchPath);
   }
 }
 

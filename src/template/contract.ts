@@ -55,6 +55,8 @@ export interface TemplateEnvironment {
   decrypt(value: EncryptedText): string;
   /** Reads one of the user's files, decrypting it if it is a vault file. */
   readFile(path: string): Buffer;
+  /** Says that the task depends on a file of the user's that it reads by other means. */
+  noteFile?(path: string): void;
   /** Tells the output to mask this text wherever it turns up. */
   markSecret(text: string): void;
   warn(message: string, position?: Position): void;

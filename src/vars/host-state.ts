@@ -19,9 +19,9 @@ export class HostState {
   private readonly included: VariableLayer[] = [];
   private readonly set: Dict = new Map();
 
-  readonly factLayers: readonly VariableLayer[] = [{ label: 'facts', values: this.factVariables }];
+  readonly factLayers: readonly VariableLayer[] = [{ label: 'facts', values: this.factVariables, learnt: true }];
   readonly includedLayers: readonly VariableLayer[] = this.included;
-  readonly setLayers: readonly VariableLayer[] = [{ label: 'set_fact or register', values: this.set }];
+  readonly setLayers: readonly VariableLayer[] = [{ label: 'set_fact or register', values: this.set, learnt: true }];
 
   constructor(
     private readonly name: string,

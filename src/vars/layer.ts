@@ -5,4 +5,6 @@ export interface VariableLayer {
   /** For `explain`: `group_vars of web`, `role defaults of kube_vip`, `extra vars`. */
   readonly label: string;
   readonly values: DataMap;
+  /** The values came about during the run, and stand in no file. */
+  readonly learnt?: boolean;
 }

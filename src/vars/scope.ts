@@ -57,6 +57,15 @@ export class VariableScope implements VariableSource {
     return undefined;
   }
 
+  /** The strongest definition that the user wrote. */
+  written(name: string): Data | undefined {
+    let found: Data | undefined;
+    for (const group of this.parts.layers) {
+      for (const { values, learnt } of group) if (!learnt && values.has(name)) found = values.get(name);
+    }
+    return found;
+  }
+
   /** Every layer that defines the name, strongest first. */
   definitions(name: string): VariableLayer[] {
     return this.parts.layers.flatMap((group) => group.filter(({ values }) => values.has(name))).reverse();

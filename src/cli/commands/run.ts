@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { perform } from '../perform.ts';
 import type { RunFlags } from '../run.ts';
 import { addPlayOptions } from '../run-options.ts';
@@ -7,16 +7,19 @@ const EXAMPLES = `
 Examples:
   deployctl run site.yml -i inventory
   deployctl run site.yml -i inventory -l node2 -t kube_vip --check --diff
-  deployctl run cluster.yml -i hosts.ini -u ops -b -e @site-vars.yml`;
+  deployctl run cluster.yml -i hosts.ini -u ops -b -e @site-vars.yml
+  deployctl run --resume`;
 
 export function registerRun(program: Command): void {
   const command = program
     .command('run')
     .summary('play playbooks')
     .description('Play playbooks, with the flags, exit codes and recap of ansible-playbook.')
-    .argument('<playbook...>', "files, or names in a collection such as 'deployctl.cluster.site'")
+    .argument('[playbook...]', "files, or names in a collection such as 'deployctl.cluster.site'")
     .option('-C, --check', 'change nothing, and say what would change')
     .option('-D, --diff', 'show the differences that changes make')
+    .addOption(new Option('--resume', 'continue the last failed or interrupted run').conflicts('check'))
+    .option('--no-undo', 'keep no undo copies on the hosts')
     .option('--step', 'ask before each task')
     .option('--syntax-check', 'load the playbooks and stop')
     .option('--list-hosts', "list each play's hosts and stop")

@@ -45,6 +45,7 @@ export async function openSource(
 ): Promise<Buffer | StreamedContent> {
   const stats = statSource(path);
   if (!stats.isFile()) throw new UserError(`${path} on the controller is not a regular file.`);
+  templates.noteFile?.(path);
   try {
     if (decrypt && isVaultFile(headerOf(path))) return templates.readFile(path);
     if (stats.size <= MAX_BUFFERED_BYTES) return readFileSync(path);

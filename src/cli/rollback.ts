@@ -1,0 +1,101 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import pLimit from 'p-limit';
+import { EXIT } from '../engine/exit-codes.ts';
+import type { Run } from '../engine/run.ts';
+import type { Secrets } from '../engine/secrets.ts';
+import { UserError } from '../errors.ts';
+import type { Header } from '../journal/format.ts';
+import { chainOf, hasChanges, type MachinePlan, planMachines, undoMachine } from '../journal/rollback.ts';
+import { findJournal, type Journal, markRolledBack } from '../journal/store.ts';
+import { formatWarning } from '../report/problems.ts';
+import { formatRollback, type MachineReport } from '../report/rollback.ts';
+import { standardScreen } from '../report/screen.ts';
+import type { Screen } from '../report/text.ts';
+import { watchInterrupts } from './interrupts.ts';
+import { openRun } from './open-run.ts';
+import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
+import { recallFlags } from './remembered-flags.ts';
+import type { HostFlags } from './run-options.ts';
+import { confirm } from './terminal.ts';
+
+export interface RollbackFlags extends HostFlags, OutputFlags {
+  readonly yes?: boolean;
+}
+
+function checkUndoable({ header, state }: Journal): void {
+  const { id } = header;
+  if (state === 'running')
+    throw new UserError(`Run ${id} is still running.`, { hint: `Wait for it, or stop process ${header.pid}.` });
+  if (header.checkMode) throw new UserError(`Run ${id} was a check, and changed nothing.`);
+  if (!header.keepsUndo) throw new UserError(`Run ${id} was made with --no-undo, so there is nothing to undo it with.`);
+}
+
+/** The run's own flags name files from its own folder, so the rollback moves there and takes its own paths along. */
+function flagsFor(header: Header, flags: RollbackFlags): RollbackFlags {
+  const absolute = (text: string): string => {
+    const [, prefix = '', path = text] = /^([^@]*@)?(.*)$/s.exec(text) ?? [];
+    return existsSync(path) ? prefix + resolve(path) : text;
+  };
+  const own = Object.entries(flags).map(([name, value]) => {
+    const namesFiles = /^inventory|File$|^(privateKey|vaultId|extraVars)$/.test(name);
+    return [name, namesFiles ? (Array.isArray(value) ? value.map(absolute) : absolute(value)) : value];
+  });
+  if (existsSync(header.folder)) process.chdir(header.folder);
+  const needed = header.withheld.filter((name) => name !== 'extraVars');
+  return { ...recallFlags(header, Object.fromEntries(own), needed), limit: flags.limit };
+}
+
+function forecastOf(machine: MachinePlan): MachineReport {
+  const { name, irreversible, handlers, error } = machine;
+  return {
+    name,
+    steps: machine.steps.map(({ summary, forecast }) => ({ summary, ...forecast })),
+    irreversible,
+    handlers,
+    error,
+  };
+}
+
+async function rollBack(run: Run, chain: readonly Journal[], flags: RollbackFlags, screen: Screen): Promise<number> {
+  const runs = chain.map(({ header }) => header.id);
+  const show = (hosts: readonly MachineReport[], done: boolean): void => {
+    const text = wantsJson(flags)
+      ? JSON.stringify({ runs, done, hosts }, null, jsonIndent(flags))
+      : formatRollback(hosts, done, screen.paint);
+    screen.print(run.setup.secrets.maskText(text));
+  };
+  if (!wantsJson(flags))
+    screen.print(screen.paint(`Rolling back ${runs.join(', ')} (${chain[0]?.header.playbooks.join(' ')})`));
+  const machines = await planMachines(run, chain);
+  const hasWork = machines.some(({ steps }) => steps.some(({ forecast }) => forecast.outcome === 'undo'));
+  if (hasWork && !flags.yes) {
+    show(machines.map(forecastOf), false);
+    await confirm('Undo these changes?');
+  }
+  if (hasWork) for (const id of runs) markRolledBack(id);
+  const reports = await pLimit(run.forks).map(machines, async (machine) => ({
+    ...forecastOf(machine),
+    steps: await undoMachine(machine, () => run.isStopping),
+  }));
+  show(reports, true);
+  return reports.some(({ error, steps }) => error || steps.some(({ outcome }) => outcome === 'failed'))
+    ? EXIT.failed
+    : EXIT.ok;
+}
+
+export async function rollbackCommand(id: string | undefined, typed: RollbackFlags, secrets: Secrets): Promise<number> {
+  const journal = findJournal(id, (candidate) => !candidate.header.checkMode && chainOf(candidate).some(hasChanges));
+  checkUndoable(journal);
+  const flags = flagsFor(journal.header, typed);
+  const screen = standardScreen(secrets);
+  const run = await openRun(flags, {
+    secrets,
+    playbook: journal.header.playbooks[0],
+    ...watchInterrupts((message) => screen.printError(`\n${message}`, 'yellow')),
+    listener: () => (event) => {
+      if (event.type === 'warning') screen.printError(formatWarning(event), 'purple');
+    },
+  });
+  return rollBack(run, chainOf(journal), flags, screen).finally(() => run.connections.closeAll());
+}

@@ -1,0 +1,82 @@
+import { resolve } from 'node:path';
+import type { Secrets } from '../engine/secrets.ts';
+import { type Journal, journals, type RunState } from '../journal/store.ts';
+import { standardScreen } from '../report/screen.ts';
+import { formatTable } from '../report/table.ts';
+import { openProject, terminalConsole } from './open-project.ts';
+import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
+import type { ProjectFlags } from './project-options.ts';
+
+interface RunSummary {
+  readonly id: string;
+  readonly state: RunState;
+  readonly started: string;
+  readonly seconds: number;
+  readonly command: string;
+  readonly playbooks: readonly string[];
+  readonly folder: string;
+  readonly check: boolean;
+  readonly resumes: readonly string[];
+  readonly hosts: number;
+  /** Tasks that changed a host, counted once for each host. */
+  readonly changed: number;
+  readonly failedHosts: readonly string[];
+}
+
+function summaryOf(journal: Journal): RunSummary {
+  const { id, started, command, playbooks, folder, checkMode, resumes } = journal.header;
+  const results = journal.all('result');
+  const failures = results.filter(
+    ({ status, forgiven }) => (status === 'failed' || status === 'unreachable') && !forgiven,
+  );
+  return {
+    id,
+    state: journal.state,
+    started: new Date(started).toISOString(),
+    seconds: (journal.end?.at ?? results.at(-1)?.at ?? 0) / 1000,
+    command,
+    playbooks,
+    folder,
+    check: checkMode,
+    resumes,
+    hosts: new Set(journal.all('play').flatMap(({ hosts }) => hosts)).size,
+    changed: results.filter(({ status }) => status === 'changed').length,
+    failedHosts: [...new Set(failures.map(({ host }) => host))],
+  };
+}
+
+function rowOf(run: RunSummary): string[] {
+  const flags = [...(run.check ? ['--check'] : []), ...(run.resumes.length > 0 ? ['--resume'] : [])];
+  const counts = [run.hosts, run.changed, run.failedHosts.length].map(String);
+  return [
+    run.id,
+    run.state,
+    `${run.seconds.toFixed(1)} s`,
+    ...counts,
+    [run.command, ...run.playbooks, ...flags].join(' '),
+  ];
+}
+
+async function selection(flags: ProjectFlags, secrets: Secrets): Promise<(journal: Journal) => boolean> {
+  const wanted = [...(flags.inventory ?? []), ...(flags.inventoryFile ?? [])].map((source) => resolve(source));
+  const limit = flags.limit === undefined ? undefined : (await openProject(flags, terminalConsole(secrets))).limit;
+  return (journal) => {
+    const { folder, flags: used } = journal.header;
+    const sources = [used.inventory ?? [], used.inventoryFile ?? []]
+      .flat()
+      .map((source) => resolve(folder, String(source)));
+    const isOnHosts = !limit || journal.all('play').some(({ hosts }) => limit.apply(hosts).length > 0);
+    return isOnHosts && wanted.every((source) => sources.includes(source));
+  };
+}
+
+export async function runsCommand(flags: ProjectFlags & OutputFlags, secrets: Secrets): Promise<number> {
+  const screen = standardScreen(secrets);
+  const isWanted = await selection(flags, secrets);
+  const runs = Array.from(journals(), (journal) => (isWanted(journal) ? [summaryOf(journal)] : [])).flat();
+  const heading = ['RUN (UTC)', 'STATE', 'TOOK', 'HOSTS', 'CHANGED', 'FAILED', 'COMMAND'];
+  if (wantsJson(flags)) screen.print(JSON.stringify(runs, null, jsonIndent(flags)));
+  else
+    screen.print(runs.length > 0 ? screen.paint(formatTable([heading, ...runs.map(rowOf)])) : 'No runs are on record.');
+  return 0;
+}

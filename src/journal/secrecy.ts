@@ -1,0 +1,27 @@
+import type { Secrets } from '../engine/secrets.ts';
+import type { Value } from '../values/value.ts';
+
+/** A private key as PEM or as the base64 of that, a kubeconfig's, or a kubeadm token. */
+const CREDENTIAL = /PRIVATE KEY-----|LS0tLS1CRUdJTiB(?!DRVJU)|client-key-data|\b[a-z0-9]{6}\.[a-z0-9]{16}\b/;
+const SECRET_NAME = /pass(word|wd|phrase)?$|secret|token|_key$/i;
+
+/** Whether a name says that its value is a secret. */
+export function namesSecret(name: string): boolean {
+  return SECRET_NAME.test(name);
+}
+
+export function looksSecret(text: string, secrets: readonly Secrets[]): boolean {
+  return CREDENTIAL.test(text) || secrets.some((known) => !known.isEmpty && known.maskText(text) !== text);
+}
+
+/** Whether a result holds a known secret, a credential, or a Kubernetes Secret, also as the base64 that `slurp` gives. */
+export function holdsSecret(value: Value, secrets: readonly Secrets[]): boolean {
+  if (typeof value === 'string' || typeof value === 'bigint') return looksSecret(String(value), secrets);
+  if (Array.isArray(value)) return value.some((item) => holdsSecret(item, secrets));
+  if (!(value instanceof Map)) return false;
+  if (value.get('kind') === 'Secret') return true;
+  const content = value.get('encoding') === 'base64' ? value.get('content') : undefined;
+  if (typeof content === 'string' && looksSecret(Buffer.from(content, 'base64').toString(), secrets)) return true;
+  for (const [key, item] of value) if (holdsSecret(key, secrets) || holdsSecret(item, secrets)) return true;
+  return false;
+}

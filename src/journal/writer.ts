@@ -1,0 +1,58 @@
+import { appendFileSync, openSync, renameSync } from 'node:fs';
+import { messageOf } from '../errors.ts';
+import type { Header, JournalRecord } from './format.ts';
+import { journalPath } from './store.ts';
+
+/** Past this size, a journal keeps no more results or diffs. */
+export const MAX_DETAILED_BYTES = 64 * 2 ** 20;
+/** Past this size, it keeps nothing more. */
+export const MAX_JOURNAL_BYTES = 128 * 2 ** 20;
+
+/** Appends to one journal. Each record is handed to the system before the run goes on, so that it outlives a kill. */
+export class JournalWriter {
+  private readonly file: number;
+  private bytes = 0;
+  private state: 'open' | 'full' | 'broken' = 'open';
+
+  /** The journal appears with its header and all of `carried`, or not at all. */
+  constructor(
+    readonly header: Header,
+    carried: readonly JournalRecord[],
+    private readonly warn: (message: string) => void,
+  ) {
+    const path = journalPath(header.id);
+    this.file = openSync(`${path}.new`, 'ax', 0o600);
+    this.append([header, ...carried]);
+    renameSync(`${path}.new`, path);
+  }
+
+  get hasRoomForDetails(): boolean {
+    return this.bytes < MAX_DETAILED_BYTES;
+  }
+
+  /** Milliseconds since the run started. */
+  now(): number {
+    return Date.now() - this.header.started;
+  }
+
+  write(record: JournalRecord): void {
+    if (this.state === 'broken' || (this.state === 'full' && record.type !== 'end')) return;
+    try {
+      this.append([record]);
+      if (this.state === 'open' && this.bytes > MAX_JOURNAL_BYTES) {
+        this.state = 'full';
+        this.append([{ type: 'full' }]);
+        this.warn('The journal is full, so this run cannot be resumed.');
+      }
+    } catch (error) {
+      this.state = 'broken';
+      this.warn(`The journal cannot be written, so resuming would repeat the tasks from here on: ${messageOf(error)}`);
+    }
+  }
+
+  private append(records: readonly JournalRecord[]): void {
+    const text = records.map((record) => `${JSON.stringify(record)}\n`).join('');
+    appendFileSync(this.file, text);
+    this.bytes += text.length;
+  }
+}
