@@ -11,6 +11,10 @@ export interface Question extends ObserveOptions {
 }
 
 const NOTHING_THERE = /: (No such file or directory|Not a directory)$/;
+const HINTS: readonly (readonly [RegExp, string])[] = [
+  [/Permission denied$/, 'Use `become`, or give this user access to it.'],
+  [/illegal option|: not found/, 'The host needs GNU coreutils or BusyBox. On macOS: brew install coreutils.'],
+];
 
 export function sha1Of(content: Buffer): string {
   return createHash('sha1').update(content).digest('hex');
@@ -119,6 +123,6 @@ function complaintsByPath(missing: readonly string[], stderr: string): Map<strin
 
 function refusal(verb: string, path: string, complaint: string): UserError {
   const reason = complaint.replace(/^.*: (?!not found)/s, '');
-  const hint = reason === 'Permission denied' ? 'Use `become`, or give this user access to it.' : undefined;
+  const hint = HINTS.find(([pattern]) => pattern.test(complaint))?.[1];
   return new UserError(`Could not ${verb} ${path}: ${reason}`, { hint });
 }

@@ -3,13 +3,16 @@ import type { Reply } from '../transport/contract.ts';
 import { quote } from '../transport/quote.ts';
 import type { CommandOutput } from './contract.ts';
 
-/** Our own code finds its programs whatever `PATH` the task or the login gives. */
-export const SYSTEM_PATH = 'PATH=${PATH:+$PATH:}/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin; export PATH';
+const HOMEBREW_COREUTILS = '/opt/homebrew/opt/coreutils/libexec/gnubin:/usr/local/opt/coreutils/libexec/gnubin';
+
+/** Our own code finds its programs whatever `PATH` the task or the login gives. macOS's own `stat` will not do. */
+export const SYSTEM_PATH = `PATH=\${PATH:+$PATH:}/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin
+[ ! -d /System/Library ] || PATH=${HOMEBREW_COREUTILS}:$PATH; export PATH`;
 export const PLAIN_MESSAGES = 'LC_ALL=C; export LC_ALL';
 
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 const HOME_FOLDER = /^~(?:[A-Za-z_][\w.-]*)?(?:\/|$)/;
-const VARIABLE = /(\$[A-Za-z_]\w*|\$\{[A-Za-z_]\w*\})/;
+const VARIABLE = /(\$(?!_\b)[A-Za-z_]\w*|\$\{(?!_\b)[A-Za-z_]\w*\})/;
 
 export function exportLines(environment: Readonly<Record<string, string>>): string[] {
   return Object.entries(environment).map(([name, value]) => {
@@ -35,9 +38,9 @@ export function expandingWord(text: string): string {
   return home + parts.join('') || "''";
 }
 
+/** `printenv` passes over the shell's own variables, such as bash's `HOSTNAME`, which `$NAME` would expand. */
 function variableOrItself(written: string): string {
-  const name = written.replace(/[${}]/g, '');
-  return `"\${${name}-${written.replace(/[$}]/g, '\\$&')}}"`;
+  return `"$(command -p printenv ${written.replace(/[${}]/g, '')} || printf %s ${quote(written)})"`;
 }
 
 export function textOutput({ status, stdout, stderr }: Reply): CommandOutput {

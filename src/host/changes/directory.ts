@@ -22,9 +22,8 @@ export function makeDirectory(state: PathState, attributes: Attributes = {}): Fi
         recordingScript(access.undo, [record]),
         // Hosts that share a machine may make the same directory at the same moment.
         `mkdir ${mode === undefined ? '' : `-m ${mode.toString(8)} `}${word} || [ -d ${word} ]`,
-        ...attributeSteps({ ...attributes, mode: undefined }, word),
-        // mkdir leaves the setgid bit that a directory inherits.
-        ...(typeof attributes.mode === 'number' ? [`[ ! -g ${word} ] || ${attributeSteps({ mode }, word)}`] : []),
+        // An inherited setgid bit outlasts mkdir's own mode.
+        ...attributeSteps({ ...attributes, mode: typeof attributes.mode === 'number' ? mode : undefined }, word),
       ];
       return `if [ ! -d ${word} ]; then ${inOrder(steps)}; fi`;
     }),

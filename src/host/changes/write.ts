@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { quote, sh } from '../../transport/quote.ts';
-import type { CommandOutput, Host, PathState } from '../contract.ts';
+import type { CommandOutput, Host, PathFacts, PathState } from '../contract.ts';
 import { resolveMode } from '../mode.ts';
 import { expandingWord, exportLines, HostError } from '../shell.ts';
 import { parseStat } from '../stat-format.ts';
@@ -28,6 +28,8 @@ export interface WriteOptions {
   readonly onlyIfUnchanged?: boolean;
   /** For callers that record the step for a rollback in a way of their own. */
   readonly unrecorded?: boolean;
+  /** The file whose mode and owners are kept, where the path is a link to it. */
+  readonly model?: PathFacts;
   /** The content is what was there before, so it is not judged. */
   readonly restoring?: boolean;
 }
@@ -48,7 +50,9 @@ export async function planWrite(
   options: WriteOptions = {},
 ): Promise<FileChange | undefined> {
   const { facts } = state;
-  if (facts?.kind === 'directory') throw new UserError(`Could not write ${state.path}: it is a directory.`);
+  if (facts && facts.kind !== 'file' && facts.kind !== 'link') {
+    throw new UserError(`Could not write ${state.path}: it is a ${facts.kind === 'directory' ? 'directory' : 'special file'}.`);
+  }
   const current = facts?.content ? checksumOf(facts.content) : facts?.sha1;
   const sha1 = checksumOf(content);
   if (current === sha1) return planAttributes(host, state, options.attributes ?? {});
@@ -111,8 +115,8 @@ function writeScript(host: Host, write: Write): string {
   ]);
 }
 
-function permissionSteps({ state, attributes = {} }: Write): string[] {
-  const old = state.facts?.kind === 'file' ? state.facts : undefined;
+function permissionSteps({ state, model, attributes = {} }: Write): string[] {
+  const old = state.facts?.kind === 'file' ? state.facts : model;
   const startingMode = old?.mode ?? 0o666 & ~state.umask;
   const mode = resolveMode(attributes.mode ?? startingMode, startingMode, false, state.umask);
   const steps: string[] = [];

@@ -56,12 +56,12 @@ export class PathJudge {
     const data = record.data as PathRecord;
     const needsCopy = !data.inPlace && (data.before.kind === 'file' || data.before.kind === 'directory');
     const [{ facts }, copy] = await Promise.all([
-      host.observe(this.placeOf(path), { literal: true, sha1: !data.inPlace }),
+      host.observe(this.placeOf(path), { literal: true, sha1: true }),
       needsCopy ? host.observe(copyOf(record), { literal: true, sha1: true }) : undefined,
     ]);
     const current = this.foreseen.get(path) ?? snapshotOf(facts);
     const before = { ...data.before, sha1: data.before.sha1 ?? copy?.facts?.sha1 };
-    const after = { ...(made && snapshotOf(made)), ...data.after };
+    const after = { ...(made && data.after.sha1 !== undefined && snapshotOf(made)), ...data.after };
     const change = (await difference(host, current, after)) ?? (await this.foreignData(record, path, facts));
     if (change) {
       if (!(await difference(host, current, before))) return UNCHANGED;

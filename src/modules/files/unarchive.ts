@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Change } from '../../host/contract.ts';
+import type { Host, PathState } from '../../host/contract.ts';
 import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
 import { type Lender, refuseEscapingOptions } from './archive.ts';
 import { attributesOf, describePath, fileParameters, pathReturns } from './file-parameters.ts';
@@ -29,17 +29,29 @@ const parameters = {
 
 type UnarchiveArguments = Arguments<typeof parameters>;
 
-async function lenderOf(args: UnarchiveArguments, context: ModuleContext): Promise<Lender> {
-  const { host, templar } = context;
-  if (!(args.remote_src ?? args.copy === false)) {
-    const archive = await openSource(templar.requireFile('files', args.src), args.decrypt, context);
-    return (use) => use(archive);
-  }
-  if (args.src.includes('://')) throw new ModuleFailure('unarchive cannot download. Use get_url first.');
-  const { path, absolutePath, facts } = await host.observe(args.src, { follow: true });
+async function fromUrl(host: Host, url: string, validateCerts: boolean): Promise<Lender> {
+  const [http, { openSession }, { PLAIN_FETCH }] = await Promise.all([
+    import('../network/http/download.ts'),
+    import('../network/http/session.ts'),
+    import('../network/http/contract.ts'),
+  ]);
+  const session = await openSession(host, { ...PLAIN_FETCH, decompress: false, validate_certs: validateCerts });
+  return (use) =>
+    http.withTemporaryFile(host, '/var/tmp', async (file) => {
+      await http.required(url, http.requestIntoFile(session, http.plainRequest(url), file));
+      return use(file);
+    });
+}
+
+function fromHost({ path, absolutePath, facts }: PathState): Lender {
   if (!facts) throw new ModuleFailure(`Source '${path}' does not exist`);
   if (facts.size === 0) throw new ModuleFailure(`Invalid archive '${path}', the file is 0 bytes`);
   return (use) => use(absolutePath);
+}
+
+async function fromController(args: UnarchiveArguments, context: ModuleContext): Promise<Lender> {
+  const archive = await openSource(context.templar.requireFile('files', args.src), args.decrypt, context);
+  return (use) => use(archive);
 }
 
 function keptFiles({ extra_opts: options, keep_newer }: UnarchiveArguments): Unpacking['keep'] {
@@ -68,14 +80,18 @@ export default defineModule({
   async plan(args, context) {
     const { host } = context;
     refuseEscapingOptions(args.extra_opts);
-    const [created, dest] = await Promise.all([
+    const isRemote = args.remote_src ?? args.copy === false;
+    const [source, created, dest] = await Promise.all([
+      isRemote && !args.src.includes('://') ? host.observe(args.src, { follow: true }) : undefined,
       args.creates ? host.observe(args.creates, { follow: true }) : undefined,
       host.observe(args.dest, { follow: true }),
     ]);
     if (created?.facts) return { result: { skipped: true, msg: `skipped, since ${args.creates} exists` } };
     if (dest.facts?.kind !== 'directory') throw new ModuleFailure(`dest '${dest.path}' must be an existing dir`);
 
-    const lend = await lenderOf(args, context);
+    const lend = source
+ ? fromHost(source)
+ : await (isRemote ? fromUrl(host, args.src, args.validate_certs) : fromController(args, context));
     const unpacking: Unpacking = {
       name: posix.basename(args.src.replace(/\?.*/, '')),
       dest,
@@ -85,7 +101,7 @@ export default defineModule({
       lend,
     };
     const contents = await readContents(host, unpacking);
-    const changes: Change[] = await planUnpacking(host, unpacking, contents);
+    const changes = await planUnpacking(host, unpacking, contents);
     const files = args.list_files ? contents.names : undefined;
     return {
       changes,

@@ -6,8 +6,8 @@ export function describeCommandModules(open) {
     test('a command costs one request, and one that need not run costs one too', async () => {
       const site = await open('touch "a b.done"');
       const requests = await site.countRequests(async () => {
-        const result = await site.run('command', { argv: ['printf', '%s|', '*', '$UNSET', '; id', ''] });
-        expect(result).toMatchObject({ changed: true, rc: 0, stdout: '*|$UNSET|; id||' });
+        const result = await site.run('command', { argv: ['printf', '%s|', '*', '$UNSET$PPID$_', '; id', ''] });
+        expect(result).toMatchObject({ changed: true, rc: 0, stdout: '*|$UNSET$PPID$_|; id||' });
         expect((await site.run('shell', { cmd: 'false', creates: 'a *.d[a-z]ne' })).changed).toBe(false);
       });
       expect(requests).toBe(2);

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 const SETUP = `mkdir -p d/sub parts; printf 'k=1\\n' > f; echo x > d/sub/x; ln -s sub/x d/l; echo a > parts/1; echo b > parts/2
   tar -czf a.tgz d`;
 
-/** Each task with what it must leave, as shell code and its output. */
+/** Each task with what it must leave, as shell code and its output, and the requests it costs once it is done. */
 const CHANGES = [
   ['file', { path: 'n/e/w', state: 'directory', mode: '2750' }, 'stat -c %a n n/e/w', '2750\n2750\n'],
   ['file', { path: 'd', recurse: true, follow: false, mode: 'go=' }, 'stat -c %a d/sub d/sub/x', '700\n600\n'],
@@ -21,24 +21,21 @@ const CHANGES = [
   ['replace', { path: 'd/l', regexp: 'x', replace: 'y' }, 'readlink d/l; cat d/sub/x', 'sub/x\ny\n'],
   ['ini_file', { path: 'd/l', section: 's', option: 'k', value: 'v' }, 'cat d/l d/sub/x', 'x\n[s]\nk = v\nx\n'],
   ['assemble', { src: 'parts', dest: 'f', delimiter: '-' }, 'cat f', 'a\n-\nb\n'],
-];
-
-/** These learn what the source holds before they can ask about the destination. */
-const TWO_STEP_CHANGES = [
-  ['copy', { src: 'd/', dest: 'to', remote_src: true }, 'readlink to/l; cat to/l', 'sub/x\nx\n'],
+  // These learn what the source holds before they can ask about the destination.
+  ['copy', { src: 'd/', dest: 'to', remote_src: true }, 'readlink to/l; cat to/l', 'sub/x\nx\n', 2],
   [
     'unarchive',
     { src: 'a.tgz', dest: 'parts', remote_src: true, mode: 'g+w' },
     'stat -Lc %a parts/d/l; ls -A parts',
-    '664\n1\n2\nd\n',
+    '664\n1\n2\nd\n', 3,
   ],
 ];
 
 export function describeFileModules(open) {
   describe('file modules', () => {
-    test.each([...CHANGES, ...TWO_STEP_CHANGES])(
+    test.each(CHANGES)(
       '%s %j is foreseen, done, and then found done',
-      async (name, args, probe, expected) => {
+      async (name, args, probe, expected, cost = 1) => {
         const site = await open(SETUP);
         mkdirSync(`${site.controllerFolder}/tree/$HOME`, { recursive: true });
         writeFileSync(`${site.controllerFolder}/tree/$HOME/file`, 'deep');
@@ -48,7 +45,7 @@ export function describeFileModules(open) {
         expect((await site.run(name, args)).changed).toBe(true);
         expect(await site.sh(probe)).toBe(expected);
         const requests = await site.countRequests(async () => expect((await site.run(name, args)).changed).toBe(false));
-        expect(requests).toBe(TWO_STEP_CHANGES.some((row) => row[1] === args) ? 2 : 1);
+        expect(requests).toBe(cost);
       },
     );
 
@@ -67,6 +64,11 @@ export function describeFileModules(open) {
         expect(files.map(({ path }) => path)).toEqual(['d/sub/x', 'parts/1']);
       });
       expect(requests).toBe(3);
+    });
+
+    test('a link that ini_file replaces passes on the mode of its file', async () => {
+      const site = await open('touch secret; chmod 600 secret; ln -s secret link');
+      expect(await site.run('ini_file', { path: 'link', option: 'k', value: 'v' })).toMatchObject({ mode: '0600', state: 'file' });
     });
 
     test('an edit keeps bytes that are not UTF-8', async () => {
