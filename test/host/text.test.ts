@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeText, encodeText, linesOf } from '../../src/host/text.ts';
+import { linesOf } from '../../src/host/text.ts';
+import { decodeText, encodeText } from '../../src/values/bytes.ts';
 
 test('any bytes survive being read as lines and written again', () => {
   const piece = fc.oneof(

@@ -51,7 +51,9 @@ export async function planWrite(
 ): Promise<FileChange | undefined> {
   const { facts } = state;
   if (facts && facts.kind !== 'file' && facts.kind !== 'link') {
-    throw new UserError(`Could not write ${state.path}: it is a ${facts.kind === 'directory' ? 'directory' : 'special file'}.`);
+    throw new UserError(
+      `Could not write ${state.path}: it is a ${facts.kind === 'directory' ? 'directory' : 'special file'}.`,
+    );
   }
   const current = facts?.content ? checksumOf(facts.content) : facts?.sha1;
   const sha1 = checksumOf(content);

@@ -85,7 +85,11 @@ async function planAttempt<R>(host: Host, path: string, edit: Edit<R>, options: 
     return { state: source, edited, textChanged: false, changes: change ? [change] : [] };
   }
   const state = link?.facts?.kind === 'link' ? { ...link, facts: { ...link.facts, content: facts?.content } } : source;
-  const write = await planWrite(host, state, codec.encode(edited.text), { ...options, model: facts, onlyIfUnchanged: true });
+  const write = await planWrite(host, state, codec.encode(edited.text), {
+    ...options,
+    model: facts,
+    onlyIfUnchanged: true,
+  });
   const changes = write ? [folder.facts ? write : inNewFolder(folder, write)] : [];
   return { state, edited, textChanged: true, changes };
 }

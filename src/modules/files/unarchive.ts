@@ -90,8 +90,8 @@ export default defineModule({
     if (dest.facts?.kind !== 'directory') throw new ModuleFailure(`dest '${dest.path}' must be an existing dir`);
 
     const lend = source
- ? fromHost(source)
- : await (isRemote ? fromUrl(host, args.src, args.validate_certs) : fromController(args, context));
+      ? fromHost(source)
+      : await (isRemote ? fromUrl(host, args.src, args.validate_certs) : fromController(args, context));
     const unpacking: Unpacking = {
       name: posix.basename(args.src.replace(/\?.*/, '')),
       dest,

@@ -27,7 +27,8 @@ const CHANGES = [
     'unarchive',
     { src: 'a.tgz', dest: 'parts', remote_src: true, mode: 'g+w' },
     'stat -Lc %a parts/d/l; ls -A parts',
-    '664\n1\n2\nd\n', 3,
+    '664\n1\n2\nd\n',
+    3,
   ],
 ];
 
@@ -68,7 +69,10 @@ export function describeFileModules(open) {
 
     test('a link that ini_file replaces passes on the mode of its file', async () => {
       const site = await open('touch secret; chmod 600 secret; ln -s secret link');
-      expect(await site.run('ini_file', { path: 'link', option: 'k', value: 'v' })).toMatchObject({ mode: '0600', state: 'file' });
+      expect(await site.run('ini_file', { path: 'link', option: 'k', value: 'v' })).toMatchObject({
+        mode: '0600',
+        state: 'file',
+      });
     });
 
     test('an edit keeps bytes that are not UTF-8', async () => {
