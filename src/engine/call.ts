@@ -3,7 +3,7 @@ import type { Host } from '../host/contract.ts';
 import { createHost } from '../host/host.ts';
 import { ArgumentError, checkArguments, secretArguments } from '../modules/arguments.ts';
 import { type ChangeRecord, carryOut } from '../modules/carry-out.ts';
-import { type Module, type ModuleContext, ModuleFailure, type Plan } from '../modules/contract.ts';
+import { type Module, type ModuleContext, ModuleFailure, type Plan, type Way } from '../modules/contract.ts';
 import type { Task } from '../playbook/model.ts';
 import { positionOf } from '../values/data.ts';
 import { str } from '../values/python.ts';
@@ -146,9 +146,7 @@ export class Call {
       get host() {
         return reach();
       },
-      delegator: this.delegate
-        ? () => new ConnectionSettings(run, hostName, this.variables, this.keywords).target(batch.play.folder)
-        : undefined,
+      delegator: this.delegate ? () => this.wayTo(hostName, this.variables) : undefined,
       templar: this.variables.templar,
       templates: this.variables.environment,
       files: run.setup.files,
@@ -177,13 +175,18 @@ export class Call {
       : this.variables;
   }
 
+  private wayTo(host: string, variables: Variables): Way {
+    const { run, play } = this.assignment.batch;
+    const settings = new ConnectionSettings(run, host, variables, this.keywords);
+    const target = settings.target(play.folder);
+    return { target, become: settings.become(target) };
+  }
+
   private reach(signal: AbortSignal | undefined, progress: (message: string) => void): Host {
     const { batch, task, host } = this.assignment;
     const { run } = batch;
     try {
-      const settings = new ConnectionSettings(run, this.delegate ?? host, this.reachedVariables(), this.keywords);
-      const target = settings.target(batch.play.folder);
-      const become = settings.become(target);
+      const { target, become } = this.wayTo(this.delegate ?? host, this.reachedVariables());
       return createHost({
         connection: run.connections.get(target),
         become,

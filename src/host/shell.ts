@@ -38,9 +38,11 @@ export function expandingWord(text: string): string {
   return home + parts.join('') || "''";
 }
 
-/** `printenv` passes over the shell's own variables, such as bash's `HOSTNAME`, which `$NAME` would expand. */
+/** Only what is exported counts: the shell has variables of its own, such as bash's `HOSTNAME`. */
 function variableOrItself(written: string): string {
-  return `"$(command -p printenv ${written.replace(/[${}]/g, '')} || printf %s ${quote(written)})"`;
+  const name = written.replace(/[${}]/g, '');
+  const exported = `*"export ${name}="* | *"declare -x ${name}="*`;
+  return `"$(case $(export -p) in (${exported}) printf %s "$${name}";; (*) printf %s ${quote(written)};; esac)"`;
 }
 
 export function textOutput({ status, stdout, stderr }: Reply): CommandOutput {

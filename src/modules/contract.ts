@@ -2,7 +2,7 @@ import { UserError } from '../errors.ts';
 import type { Change, Diff, Host } from '../host/contract.ts';
 import type { Inventory } from '../inventory/contract.ts';
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
-import type { Target } from '../transport/contract.ts';
+import type { Become, Target } from '../transport/contract.ts';
 import type { DataMap } from '../values/data.ts';
 import type { PlainObject } from '../values/plain.ts';
 import type { Dict, Value } from '../values/value.ts';
@@ -73,13 +73,19 @@ export interface Plan {
   readonly shown?: boolean;
 }
 
+/** How a task reaches a host. */
+export interface Way {
+  readonly target: Target;
+  readonly become: Become | undefined;
+}
+
 export interface ModuleContext {
   /** The inventory name of the host that the task is for, also when it is delegated. */
   readonly hostName: string;
   /** The host that the task runs on. Nothing connects until it is used. */
   readonly host: Host;
   /** Only for a delegated task: how to reach the host that it is for. */
-  delegator?(): Target;
+  delegator?(): Way;
   /** The task's variables, and its search path for the user's files. */
   readonly templar: Templar;
   readonly templates: TemplateEnvironment;

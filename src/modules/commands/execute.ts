@@ -1,6 +1,7 @@
 import type { Change, Host } from '../../host/contract.ts';
 import { expandingWord } from '../../host/shell.ts';
 import { quote } from '../../transport/quote.ts';
+import { encodeText } from '../../values/bytes.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import type { Arguments, ModuleContext, Parameters, Plan } from '../contract.ts';
 import { findGuard, guardParameters } from './guards.ts';
@@ -63,7 +64,7 @@ export async function planExecution(
 
   const invocation: Invocation = { cmd, keepEnds: !args.strip_empty_ends, guard };
   const script = guard ? ':' : enterFolder(args.chdir) + code;
-  const stdin = args.stdin ? Buffer.from(args.stdin + (args.stdin_add_newline ? '\n' : '')) : undefined;
+  const stdin = args.stdin ? encodeText(args.stdin + (args.stdin_add_newline ? '\n' : '')) : undefined;
   const predictable = Boolean(args.creates || args.removes);
   let result: PlainObject = {
     ...idleResult(cmd),

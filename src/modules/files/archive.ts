@@ -14,17 +14,19 @@ export interface Selection {
   readonly options: readonly string[];
 }
 
-/** Ansible's name for the reader of each format, by the first bytes of a file. */
-const HANDLERS: readonly (readonly [magic: string, name: string])[] = [
-  ['50 4b', 'ZipArchive'],
-  ['1f 8b', 'TgzArchive'],
-  ['42 5a', 'TarBzipArchive'],
-  ['fd 37', 'TarXzArchive'],
-  ['28 b5', 'TarZstdArchive'],
+const ZIP_MAGIC = '50 4b';
+
+/** By a file's first bytes: Ansible's name for its reader, and the option for a tar that does not look at them. */
+const COMPRESSIONS = [
+  { magic: '1f 8b', handler: 'TgzArchive', option: '-z' },
+  { magic: '42 5a', handler: 'TarBzipArchive', option: '-j' },
+  { magic: 'fd 37', handler: 'TarXzArchive', option: '-J' },
+  { magic: '28 b5', handler: 'TarZstdArchive', option: '--zstd' },
 ];
 
-export function handlerOf(magic: string): string {
-  return HANDLERS.find(([start]) => magic.includes(start))?.[1] ?? 'TarArchive';
+export function handlerOf(bytes: string): string {
+  if (bytes.includes(ZIP_MAGIC)) return 'ZipArchive';
+  return COMPRESSIONS.find(({ magic }) => bytes.includes(magic))?.handler ?? 'TarArchive';
 }
 
 const ESCAPING_OPTION =
@@ -50,8 +52,11 @@ trap 'chmod -R u+rwX "$_stage"; rm -rf "$_stage"' EXIT; trap 'exit 1' HUP INT TE
 ${typeof archive === 'string' ? `_archive=${quote(archive)}` : '_archive=$_stage/archive; cat > "$_archive" || exit'}
 mkdir "$_stage/tree" && cd "$_stage/tree" && _magic=$(od -An -tx1 -N2 "$_archive") || exit
 case $_magic in
-  *'50 4b'*) unzip -q -o ${extra} "$_archive" ${zipFilters} </dev/null >&2 && : > ../names;;
-  *) case $(tar --version 2>&1) in *GNU*) set -- --show-transformed-names --quoting-style=literal;; *) set --;; esac
+  *'${ZIP_MAGIC}'*) unzip -q -o ${extra} "$_archive" ${zipFilters} </dev/null >&2 && : > ../names;;
+  *) case $(tar --version 2>&1):$_magic in
+      *GNU*) set -- --show-transformed-names --quoting-style=literal;;
+      ${COMPRESSIONS.map(({ magic, option }) => `*'${magic}'*) set -- ${option};;`).join(' ')} *) set --;;
+    esac
     tar -xv "$@" ${extra} -f "$_archive" ${tarFilters} </dev/null > ../names;;
 esac || exit
 `;

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { CommandOutput } from '../../host/contract.ts';
+import { createHost } from '../../host/host.ts';
 import { expandingWord } from '../../host/shell.ts';
 import type { Target } from '../../transport/contract.ts';
 import { commandLine } from '../../transport/quote.ts';
@@ -47,7 +48,7 @@ function transferOf(args: RsyncArguments, context: ModuleContext): Transfer {
   const { host, templar } = context;
   const reached = host.access.connection.target;
   const delegator = context.delegator?.();
-  const far = delegator ?? reached;
+  const { target: far, become } = delegator ?? { target: reached, become: host.access.become };
   const fromController = !delegator || reached.kind === 'local';
   const isRemote = far.kind !== 'local' && !(delegator && isSameMachine(far, reached));
   const push = args.mode === 'push';
@@ -58,11 +59,12 @@ function transferOf(args: RsyncArguments, context: ModuleContext): Transfer {
     isRemote && !farPath.startsWith('rsync://')
       ? `${far.address.includes(':') ? `[${far.address}]` : far.address}:`
       : '';
-  const becomesFar = isRemote && fromController ? host.access.become : undefined;
+  // As in Ansible, `become` is for the far side when there is one.
+  const runner = isRemote ? createHost({ ...host.access, become: undefined }) : host;
   const start = [
     str(templar.variable('ansible_rsync_path') ?? 'rsync'),
     ...(isRemote ? [remoteShellOption(far, args, fromController)] : []),
-    ...remoteProgramOption(args, becomesFar),
+    ...remoteProgramOption(args, isRemote ? become : undefined),
     ...rsyncOptions(args),
   ];
   const paths = push ? [near, address + farPath] : [address + farPath, near];
@@ -71,7 +73,7 @@ function transferOf(args: RsyncArguments, context: ModuleContext): Transfer {
     run: (extra) =>
       isRemote && fromController
         ? runOnController([...start, ...extra, '--', ...paths], context)
-        : host.runScript(`exec ${commandLine([...start, ...extra])} -- ${paths.map(expandingWord).join(' ')}`),
+        : runner.runScript(`exec ${commandLine([...start, ...extra])} -- ${paths.map(expandingWord).join(' ')}`),
   };
 }
 
