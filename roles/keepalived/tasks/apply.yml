@@ -34,7 +34,7 @@
 - name: Apply the DaemonSet
   kubernetes.core.k8s:
     kubeconfig: "{{ cluster_kubeconfig | default(omit) }}"
-    template: "{{ _keepalived_templates }}/workload.yml.njk"
+    definition: "{{ lookup('ansible.builtin.template', _keepalived_templates ~ '/workload.yml.njk') }}"
     apply: true
     wait: "{{ _keepalived_ready | length > 0 and keepalived_wait_timeout | int > 0 }}"
     wait_timeout: "{{ keepalived_wait_timeout }}"

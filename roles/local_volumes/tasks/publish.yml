@@ -7,7 +7,7 @@
     - name: Create the PersistentVolumes
       kubernetes.core.k8s:
         kubeconfig: "{{ cluster_kubeconfig | default(omit) }}"
-        template: "{{ _local_volumes_templates }}/volumes.yml.njk"
+        definition: "{{ lookup('ansible.builtin.template', _local_volumes_templates ~ '/volumes.yml.njk') }}"
       when: not _local_volumes_offline | bool
 
     - name: Write the PersistentVolumes

@@ -62,7 +62,7 @@
 - name: Delete their PersistentVolumes
   kubernetes.core.k8s:
     kubeconfig: "{{ cluster_kubeconfig | default(omit) }}"
-    template: "{{ _local_volumes_templates }}/volumes.yml.njk"
+    definition: "{{ lookup('ansible.builtin.template', _local_volumes_templates ~ '/volumes.yml.njk') }}"
     state: absent
   vars:
     _local_volumes_listed: "{{ _local_volumes_removed }}"

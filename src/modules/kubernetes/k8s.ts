@@ -106,7 +106,8 @@ async function expand(definition: Dict, args: K8sArguments, cluster: Cluster): P
   const generated = args.state === 'present' && !args.apply && textAt(definition, 'metadata', 'generateName');
   if (generated) return [definition];
   const byKindAlone = [args.resource_definition, args.src, args.template].every((source) => source === undefined);
-  if (args.state !== 'absent' || !(args.label_selectors?.length || (args.delete_all && byKindAlone))) {
+  const selective = args.label_selectors?.some((selector) => selector.trim() !== '');
+  if (args.state !== 'absent' || !(selective || (args.delete_all && byKindAlone))) {
     throw new UserError(`The ${textAt(definition, 'kind')} has no name.`, {
       hint: 'Give metadata.name. To delete many objects, give `label_selectors` or `delete_all`.',
     });
