@@ -40,7 +40,8 @@ test('apply tells ports apart by protocol, and keeps what the server allocated',
 });
 
 test("a controller's bookkeeping does not count as a change since the run, and a person's annotation does", () => {
-  const digest = (annotations, status) => wholeDigest(dictFromPlain({ kind: 'Deployment', metadata: { annotations }, status }));
+  const digest = (annotations, status) =>
+    wholeDigest(dictFromPlain({ kind: 'Deployment', metadata: { annotations }, status }));
   expect(digest({ 'deployment.kubernetes.io/revision': '1' }, { replicas: 1 })).toBe(digest());
   expect(digest({ note: 'keep' })).not.toBe(digest());
 });

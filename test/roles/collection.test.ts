@@ -7,7 +7,9 @@ import { packageRoot } from '../../src/package-root.ts';
 import { entryPoints, pageFile, roleDefaults, roleNames, rolePage } from './pages.ts';
 
 const read = (path) => readFileSync(join(packageRoot, path), 'utf8');
-const templates = readdirSync(join(packageRoot, 'templates'), { recursive: true }).filter((path) => path.endsWith('.njk'));
+const templates = readdirSync(join(packageRoot, 'templates'), { recursive: true }).filter((path) =>
+  path.endsWith('.njk'),
+);
 
 test.each(roleNames())('the page of %s is current (npm run docs:roles)', (role) => {
   expect(readFileSync(pageFile(role), 'utf8')).toBe(rolePage(role));

@@ -23,7 +23,9 @@ const REFUSED = {
 const READ_BY_KUBE_VIP = `address vip_arp port vip_nodename vip_interface vip_servicesinterface dns_mode cp_enable
   cp_namespace vip_ddns cp_detect svc_enable svc_election svc_leasename vip_leaderelection vip_leasename
   vip_leaseduration vip_renewdeadline vip_retryperiod enable_node_labeling lb_enable lb_fwdmethod lb_port bgp_enable
-  bgp_as bgp_peeras bgp_routerid bgp_peeraddress bgp_peerpass bgp_sourceip bgp_sourceif bgp_peers prometheus_server`.split(/\s+/);
+  bgp_as bgp_peeras bgp_routerid bgp_peeraddress bgp_peerpass bgp_sourceip bgp_sourceif bgp_peers prometheus_server`.split(
+  /\s+/,
+);
 
 const refused = Object.fromEntries(Object.entries(REFUSED).map(([name, [settings]]) => [name, settings]));
 const cases = { ...KUBE_VIP_MODES, ...refused };

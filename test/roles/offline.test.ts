@@ -10,7 +10,15 @@ const documents = (text) => parseAllDocuments(text).map((document) => document.t
 
 describe('inventories/local', () => {
   const play = (project, ...flags) =>
-    project.deployctl(['run', site, '-i', join(packageRoot, 'inventories/local'), '-e', `local_output=${project.folder}`, ...flags]);
+    project.deployctl([
+      'run',
+      site,
+      '-i',
+      join(packageRoot, 'inventories/local'),
+      '-e',
+      `local_output=${project.folder}`,
+      ...flags,
+    ]);
 
   test('is played into folders, and neither a second run nor the classic rules change anything', async () => {
     const project = new Project();
@@ -18,13 +26,17 @@ describe('inventories/local', () => {
     expect(project.read('node2/etc/fstab')).toMatch(/local-volumes\/vol2 none bind,nofail 0 0\n$/);
     expect(documents(project.read('objects/keepalived-workload.yml')).at(-1).kind).toBe('DaemonSet');
     const unchanged = { changed: 0, failed: 0 };
-    expect((await play(project, '--ansible-version', '2.18')).recap).toMatchObject({ node1: unchanged, node3: unchanged });
+    expect((await play(project, '--ansible-version', '2.18')).recap).toMatchObject({
+      node1: unchanged,
+      node3: unchanged,
+    });
   });
 
   test("without the provisioner, volumes get the provisioner's names", async () => {
     const project = new Project();
     await play(project, '-t', 'local_volumes', '-e', 'local_volumes_provisioner=false');
-    const fnv = (text) => [...Buffer.from(text)].reduce((hash, byte) => Math.imul(hash ^ byte, 16777619) >>> 0, 2166136261);
+    const fnv = (text) =>
+      [...Buffer.from(text)].reduce((hash, byte) => Math.imul(hash ^ byte, 16777619) >>> 0, 2166136261);
     const names = documents(project.read('objects/local-volumes-node2.yml')).map((volume) => volume.metadata.name);
     expect(names).toEqual(['vol1', 'vol2'].map((name) => `local-pv-${fnv(`${name}node2local-storage`).toString(16)}`));
     expect(existsSync(project.path('objects/local-volumes-workload.yml'))).toBe(false);
@@ -33,9 +45,14 @@ describe('inventories/local', () => {
 
 describe('local_volumes', async () => {
   const root = '{{ kube_manifest_dir }}';
-  const withMounts = (...bindMounts) => ({ local_volumes_classes: [{ name: 'a', hostDir: `${root}/mnt/`, bindMounts }] });
+  const withMounts = (...bindMounts) => ({
+    local_volumes_classes: [{ name: 'a', hostDir: `${root}/mnt/`, bindMounts }],
+  });
   const refused = {
-    twice: [withMounts({ srcRoot: `${root}/a`, mounts: ['vol10'] }, { srcRoot: `${root}/b`, volPerNode: 1 }), 'same source or mount point'],
+    twice: [
+      withMounts({ srcRoot: `${root}/a`, mounts: ['vol10'] }, { srcRoot: `${root}/b`, volPerNode: 1 }),
+      'same source or mount point',
+    ],
     climbing: [withMounts({ srcRoot: `${root}/a`, mounts: ['..'] }), "volume's name"],
     relative: [withMounts({ srcRoot: 'data', mounts: ['one'] }), 'absolute paths'],
     misspelt: [withMounts({ srcRoot: `${root}/a`, mount: ['one'] }), 'mount'],
@@ -58,7 +75,9 @@ describe('local_volumes', async () => {
       .filter(({ kind }) => kind === 'ConfigMap')
       .map(({ data }) => JSON.parse(data.storageClassMap));
     expect(maps).toHaveLength(2);
-    expect(maps).toContainEqual({ 'local-storage': { hostDir: '/mnt/disks', mountDir: '/mnt/disks', volumeMode: 'Filesystem' } });
+    expect(maps).toContainEqual({
+      'local-storage': { hostDir: '/mnt/disks', mountDir: '/mnt/disks', volumeMode: 'Filesystem' },
+    });
     expect(played.recap.bare.failed).toBe(0);
   });
 
@@ -77,8 +96,14 @@ describe("keepalived's static pod", async () => {
     name: { keepalived_api_vip: 'api.example.com' },
     peers: { keepalived_api_unicast_peers: ['192.0.2.11; reboot'] },
   };
-  const shared = { keepalived_api_vip: '192.0.2.100', keepalived_api_interface: 'eth0', kube_config_dir: '{{ kube_manifest_dir }}' };
-  const { project, output, failure } = await playCases({ name: 'keepalived', tasks_from: 'api_vip' }, cases, shared, ['--diff']);
+  const shared = {
+    keepalived_api_vip: '192.0.2.100',
+    keepalived_api_interface: 'eth0',
+    kube_config_dir: '{{ kube_manifest_dir }}',
+  };
+  const { project, output, failure } = await playCases({ name: 'keepalived', tasks_from: 'api_vip' }, cases, shared, [
+    '--diff',
+  ]);
 
   test('a long password is cut to eight characters, with a warning, and not shown', () => {
     expect(project.read('long/keepalived-api/keepalived.conf')).toContain('auth_pass "abcdefgh"\n');

@@ -65,7 +65,9 @@ export function rolePage(role: string): string {
       ...(name === 'main' ? [] : [`## \`tasks_from: ${name}\``]),
       ...paragraphs(entry.short_description?.replace(/\.?$/, '.')),
       ...paragraphs(entry.description),
-      ...(table.length > 0 ? [['| Variable | Type | Default | Meaning |', '|---|---|---|---|', ...table].join('\n')] : []),
+      ...(table.length > 0
+        ? [['| Variable | Type | Default | Meaning |', '|---|---|---|---|', ...table].join('\n')]
+        : []),
     ];
   });
   const source = `<!-- Made by \`npm run docs:roles\` from roles/${role}/meta/argument_specs.yml. -->`;

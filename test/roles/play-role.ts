@@ -19,7 +19,8 @@ export async function playCases(role, cases, shared = {}, flags = []) {
     'play.yml': stringify([{ hosts: 'all', gather_facts: false, tasks }]),
   });
   const result = await project.deployctl(['run', 'play.yml', '-i', 'hosts.yml', ...flags]);
-  const failure = (host) => result.output.split(/^(?=fatal: |TASK |PLAY )/m).find((part) => part.startsWith(`fatal: [${host}]`));
+  const failure = (host) =>
+    result.output.split(/^(?=fatal: |TASK |PLAY )/m).find((part) => part.startsWith(`fatal: [${host}]`));
   return { ...result, project, failure };
 }
 
@@ -34,7 +35,11 @@ const bgp = {
 
 export const KUBE_VIP_MODES = {
   arp,
-  bgp: { ...bgp, kube_vip_bgp_peerpass: 'a: "b', kube_vip_bgppeers: ['192.0.2.2:65001::false', '192.0.2.3:65001::false'] },
+  bgp: {
+    ...bgp,
+    kube_vip_bgp_peerpass: 'a: "b',
+    kube_vip_bgppeers: ['192.0.2.2:65001::false', '192.0.2.3:65001::false'],
+  },
   'bgp-source': { ...bgp, kube_vip_bgp_sourceif: 'eth1', kube_vip_bgp_sourceip: null },
   services: {
     kube_vip_arp_enabled: 'yes',

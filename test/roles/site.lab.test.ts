@@ -13,7 +13,9 @@ const lab = await useLab({ hosts: [{ python: true }, {}, {}], api: true });
 const [h1, h2, h3] = lab.hosts;
 await lab.api.installKubeconfig(h1);
 
-const classes = (bindMounts, hostDir = '/mnt/disks') => [{ name: 'disks', hostDir, bindMounts: [{ srcRoot: '/srv/disks', ...bindMounts }] }];
+const classes = (bindMounts, hostDir = '/mnt/disks') => [
+  { name: 'disks', hostDir, bindMounts: [{ srcRoot: '/srv/disks', ...bindMounts }] },
+];
 const vars = {
   kube_vip_enabled: true,
   ...KUBE_VIP_MODES.arp,
@@ -39,8 +41,15 @@ const mountPoints = async (host) => (await host.run('cat /proc/mounts')).match(/
 
 async function provisionerNodes() {
   const { items } = await lab.api.get('/apis/apps/v1/namespaces/kube-system/daemonsets');
-  const terms = ({ spec }) => spec.template.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms;
-  return items.map((item) => terms(item).map((term) => term.matchFields[0].values[0]).join()).sort();
+  const terms = ({ spec }) =>
+    spec.template.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms;
+  return items
+    .map((item) =>
+      terms(item)
+        .map((term) => term.matchFields[0].values[0])
+        .join(),
+    )
+    .sort();
 }
 
 describe('site.yml', () => {
@@ -82,7 +91,11 @@ describe('site.yml', () => {
     const played = await playCases({ name: 'kube_vip' }, KUBE_VIP_MODES);
     for (const mode of Object.keys(KUBE_VIP_MODES)) {
       const pod = parse(played.project.read(`${mode}/kube-vip.yml`));
-      const { status, body } = await lab.api.request('POST', '/api/v1/namespaces/kube-system/pods?dryRun=All&fieldValidation=Strict', pod);
+      const { status, body } = await lab.api.request(
+        'POST',
+        '/api/v1/namespaces/kube-system/pods?dryRun=All&fieldValidation=Strict',
+        pod,
+      );
       expect(status, `${mode}: ${body.message}`).toBe(201);
     }
   });
@@ -90,13 +103,18 @@ describe('site.yml', () => {
 
 describe('local_volumes', () => {
   const onH3 = (settings) => play(['-t', 'local_volumes', '-l', 'h3'], { h3: settings });
-  const big = (bindMounts) => ({ local_volumes_provisioner: false, local_volumes_classes: classes(bindMounts, '/mnt/big') });
+  const big = (bindMounts) => ({
+    local_volumes_provisioner: false,
+    local_volumes_classes: classes(bindMounts, '/mnt/big'),
+  });
   const volumes = async () => (await lab.api.get('/api/v1/persistentvolumes')).items;
 
   test('a host can do without the provisioner, and the others keep theirs', async () => {
     await onH3(big({ mounts: ['big'] }));
     expect(await provisionerNodes()).toEqual(['h1,h2']);
-    expect(await volumes()).toMatchObject([{ spec: { local: { path: '/mnt/big/big' }, persistentVolumeReclaimPolicy: 'Retain' } }]);
+    expect(await volumes()).toMatchObject([
+      { spec: { local: { path: '/mnt/big/big' }, persistentVolumeReclaimPolicy: 'Retain' } },
+    ]);
   });
 
   test('it does not mount over data', async () => {
@@ -111,7 +129,9 @@ describe('local_volumes', () => {
     await h3.run('echo data > /mnt/big/big/file');
     expect((await onH3(removal)).output).toContain('Set local_volumes_remove_data');
     await lab.api.request('PATCH', path, { spec: { claimRef: { namespace: 'default', name: 'mine' } } });
-    expect((await onH3({ ...removal, local_volumes_remove_data: true })).output).toContain('Delete the claims first: mine');
+    expect((await onH3({ ...removal, local_volumes_remove_data: true })).output).toContain(
+      'Delete the claims first: mine',
+    );
     expect(await h3.read('/mnt/big/big/file')).toBe('data\n');
 
     await lab.api.request('PATCH', path, { metadata: { finalizers: null }, spec: { claimRef: null } });
@@ -132,7 +152,9 @@ describe('keepalived', () => {
     for (const host of [h1, h2]) {
       await host.write('/etc/keepalived/keepalived.conf', atob(secret.data['keepalived.conf']));
       for (const [name, text] of Object.entries(scripts.data)) await host.write(`/opt/keepalived/${name}`, text);
-      await host.run('sh /opt/keepalived/wait-for-ip.sh; setsid sh /opt/keepalived/start.sh >/tmp/log 2>&1 </dev/null &');
+      await host.run(
+        'sh /opt/keepalived/wait-for-ip.sh; setsid sh /opt/keepalived/start.sh >/tmp/log 2>&1 </dev/null &',
+      );
     }
     const holder = await waitFor('a holder', async () => ((await holds(h1)) ? h1 : (await holds(h2)) && h2));
     const other = holder === h1 ? h2 : h1;
@@ -145,7 +167,10 @@ describe('keepalived', () => {
   test('the role accepts one holder among ready nodes, and refuses two', async () => {
     const status = { conditions: [{ type: 'Ready', status: 'True' }] };
     for (const name of ['h1', 'h2']) {
-      await lab.api.request('POST', '/api/v1/nodes', { metadata: { name, labels: { 'openstack-control-plane': 'enabled' } }, status });
+      await lab.api.request('POST', '/api/v1/nodes', {
+        metadata: { name, labels: { 'openstack-control-plane': 'enabled' } },
+        status,
+      });
     }
     const { generation } = (await lab.api.get(daemonSet)).metadata;
     await lab.api.request('PATCH', `${daemonSet}/status`, { status: { observedGeneration: generation } });
@@ -173,31 +198,43 @@ test('ansible-galaxy builds the collection, with the templates and without the p
 
 const upstream = join(packageRoot, '..', 'shared', 'upstream');
 
-test.runIf(existsSync(upstream))("Kubespray's template and Atmosphere's tasks play unchanged, without Python", async () => {
-  const hosts = [h3, ...(await lab.addHosts(2))];
-  await lab.api.installKubeconfig(h3);
-  await lab.api.kubectl(['delete', '-n', 'openstack', 'daemonset/keepalived', 'secret/keepalived-etc', 'configmap/keepalived-bin']);
-  // The expected manifests hold these addresses, which SSH is told to replace with the lab's.
-  const node = (host, index) => [
-    `node${index + 1}`,
-    {
-      ansible_host: `10.77.0.1${index + 1}`,
-      ansible_ssh_extra_args: `-o HostName=${host.address}`,
-    },
-  ];
-  const inventory = parse(lab.inventory({ hosts: [] }));
-  inventory.all.children = { nodes: { hosts: Object.fromEntries(hosts.map(node)) } };
-  project.write({ 'nodes.json': JSON.stringify(inventory) });
-  const run = () => project.deployctl(['run', join(upstream, 'play.yml'), '-i', 'nodes.json']);
+test.runIf(existsSync(upstream))(
+  "Kubespray's template and Atmosphere's tasks play unchanged, without Python",
+  async () => {
+    const hosts = [h3, ...(await lab.addHosts(2))];
+    await lab.api.installKubeconfig(h3);
+    await lab.api.kubectl([
+      'delete',
+      '-n',
+      'openstack',
+      'daemonset/keepalived',
+      'secret/keepalived-etc',
+      'configmap/keepalived-bin',
+    ]);
+    // The expected manifests hold these addresses, which SSH is told to replace with the lab's.
+    const node = (host, index) => [
+      `node${index + 1}`,
+      {
+        ansible_host: `10.77.0.1${index + 1}`,
+        ansible_ssh_extra_args: `-o HostName=${host.address}`,
+      },
+    ];
+    const inventory = parse(lab.inventory({ hosts: [] }));
+    inventory.all.children = { nodes: { hosts: Object.fromEntries(hosts.map(node)) } };
+    project.write({ 'nodes.json': JSON.stringify(inventory) });
+    const run = () => project.deployctl(['run', join(upstream, 'play.yml'), '-i', 'nodes.json']);
 
-  const first = await run();
-  expect(first.exitCode, first.output).toBe(0);
-  for (const [index, host] of hosts.entries()) {
-    const expected = readFileSync(join(upstream, 'expected', `node${index + 1}.yml`), 'utf8');
-    expect(await host.read('/etc/kubernetes/manifests/kube-vip.yml')).toBe(expected);
-    expect(await mountPoints(host)).toEqual(['vol1', 'vol2', 'vol10'].map((name) => `/mnt/local-volume-provisioner/${name}`));
-  }
-  const { spec } = await lab.api.get('/apis/apps/v1/namespaces/openstack/daemonsets/keepalived');
-  expect(spec.template.spec.volumes[1].configMap.defaultMode).toBe(0o755);
-  expect(changedCounts(await run())).toEqual([0, 0, 0]);
-});
+    const first = await run();
+    expect(first.exitCode, first.output).toBe(0);
+    for (const [index, host] of hosts.entries()) {
+      const expected = readFileSync(join(upstream, 'expected', `node${index + 1}.yml`), 'utf8');
+      expect(await host.read('/etc/kubernetes/manifests/kube-vip.yml')).toBe(expected);
+      expect(await mountPoints(host)).toEqual(
+        ['vol1', 'vol2', 'vol10'].map((name) => `/mnt/local-volume-provisioner/${name}`),
+      );
+    }
+    const { spec } = await lab.api.get('/apis/apps/v1/namespaces/openstack/daemonsets/keepalived');
+    expect(spec.template.spec.volumes[1].configMap.defaultMode).toBe(0o755);
+    expect(changedCounts(await run())).toEqual([0, 0, 0]);
+  },
+);

@@ -41,6 +41,7 @@ export const TESTS: Requirements = {
     dnf: '/usr/bin/dnf',
     git: '/usr/bin/git',
     gnupg: '/usr/bin/gpg',
+    keepalived: '/usr/sbin/keepalived',
     'netcat-openbsd': '/usr/bin/nc.openbsd',
     opendoas: '/usr/bin/doas',
     passwd: '/usr/sbin/useradd',

@@ -7,6 +7,8 @@ import { typeName } from '../../values/python.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
 import { parseYamlDocuments } from '../../values/yaml-load.ts';
 import type { Arguments, ModuleContext } from '../contract.ts';
+import { PLAIN_FETCH } from '../network/http/contract.ts';
+import { fetchSmallFile } from '../network/http/download.ts';
 import { controllerFile } from './access.ts';
 import { checkSuboptions } from './suboptions.ts';
 
@@ -70,7 +72,7 @@ async function readSource(args: DefinitionArguments, context: ModuleContext): Pr
 
 /** A file on the host, or a page as the host sees it. */
 export async function readHostText(host: Host, path: string): Promise<string> {
-  if (WEB_ADDRESS.test(path)) throw new UserError(`${path} is a URL. Fetch it with get_url first.`);
+  if (WEB_ADDRESS.test(path)) return (await fetchSmallFile(host, path, PLAIN_FETCH)).toString();
   const { facts } = await host.observe(path, { follow: true, content: true });
   if (facts?.content) return facts.content.toString();
   throw new UserError(`Error accessing ${path}. Does the file exist?`, {

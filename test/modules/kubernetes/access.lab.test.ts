@@ -10,12 +10,15 @@ import { runCli } from '../../project.ts';
 import { CONFIG_MAPS, configMap, DEPLOYMENTS, deployment, useApiLab } from './api-lab.ts';
 
 const { lab, api, machine, run } = await useApiLab();
-const read = (args = {}, environment = {}) => run('k8s_info', { kind: 'Namespace', name: 'default', ...args }, { access: { environment } });
+const read = (args = {}, environment = {}) =>
+  run('k8s_info', { kind: 'Namespace', name: 'default', ...args }, { access: { environment } });
 const FOUND = { resources: [{ kind: 'Namespace' }] };
 
-for (const file of ['ca.crt', 'admin.crt', 'admin.key']) await machine.write(`/etc/access/${file}`, readFileSync(join(api.folder, file), 'utf8'));
+for (const file of ['ca.crt', 'admin.crt', 'admin.key'])
+  await machine.write(`/etc/access/${file}`, readFileSync(join(api.folder, file), 'utf8'));
 await api.request('POST', '/api/v1/namespaces/default/serviceaccounts', { metadata: { name: 'nobody' } });
-const { token } = (await api.request('POST', '/api/v1/namespaces/default/serviceaccounts/nobody/token', { spec: {} })).body.status;
+const { token } = (await api.request('POST', '/api/v1/namespaces/default/serviceaccounts/nobody/token', { spec: {} }))
+  .body.status;
 const AS_NOBODY = { msg: expect.stringContaining('"system:serviceaccount:default:nobody" cannot get') };
 
 describe('credentials', async () => {
@@ -23,11 +26,20 @@ describe('credentials', async () => {
     files: { 'client-certificate': 'admin.crt', 'client-key': '/etc/access/admin.key' },
     token: { token },
     'token-file': { tokenFile: 'token' },
-    plugin: { exec: { apiVersion: 'client.authentication.k8s.io/v1', command: './plugin', env: [{ name: 'TOKEN', value: token }] } },
+    plugin: {
+      exec: {
+        apiVersion: 'client.authentication.k8s.io/v1',
+        command: './plugin',
+        env: [{ name: 'TOKEN', value: token }],
+      },
+    },
   };
   const contexts = Object.keys(users).map((name) => ({ name, context: { cluster: 'lab', user: name } }));
   const clusters = [{ name: 'lab', cluster: { server: api.url, 'certificate-authority': 'ca.crt' } }];
-  await machine.write('/etc/access/config', JSON.stringify({ clusters, users: Object.entries(users).map(([name, user]) => ({ name, user })) }));
+  await machine.write(
+    '/etc/access/config',
+    JSON.stringify({ clusters, users: Object.entries(users).map(([name, user]) => ({ name, user })) }),
+  );
   await machine.write('/etc/contexts', JSON.stringify({ contexts, 'current-context': 'files' }));
   await machine.write('/etc/access/token', `${token}\n`);
   await machine.write('/etc/access/plugin', `#!/bin/sh\nprintf '{"status": {"token": "%s"}}' "$TOKEN"\n`, 0o755);
@@ -62,7 +74,9 @@ describe('credentials', async () => {
 
   test("the lookup uses the controller's kubeconfig", async () => {
     const play = `- {hosts: localhost, gather_facts: false, tasks: [debug: {msg: "<{{ query('kubernetes.core.k8s', kind='Namespace', resource_name='default')[0].status.phase }}>"}]}`;
-    expect((await runCli({ 'play.yml': play }, ['run', 'play.yml'], { env: { KUBECONFIG: api.kubeconfigFile } })).output).toContain('<Active>');
+    expect(
+      (await runCli({ 'play.yml': play }, ['run', 'play.yml'], { env: { KUBECONFIG: api.kubeconfigFile } })).output,
+    ).toContain('<Active>');
   });
 });
 
@@ -76,7 +90,9 @@ describe('through a front end that fails', async () => {
     seen.writes += Number(isWrite);
     const fault = isWrite ? faults.shift() : undefined;
     if (fault === 0) return request.socket.destroy();
-    const answer = fault ? { status: fault, body: { message: 'injected' } } : await api.request(request.method, request.url, body ? JSON.parse(body) : undefined);
+    const answer = fault
+      ? { status: fault, body: { message: 'injected' } }
+      : await api.request(request.method, request.url, body ? JSON.parse(body) : undefined);
     response.writeHead(answer.status).end(JSON.stringify(answer.body));
   });
   server.keepAliveTimeout = 0;
@@ -99,10 +115,19 @@ describe('through a front end that fails', async () => {
   }
 
   test('409, 429 and 5xx are tried again, on one connection', async () => {
-    expect(await write([429, 503, 409, 500], { definition: configMap('retried') })).toMatchObject({ changed: true, failed: false });
-    expect(await write([409], { definition: configMap('retried', { a: '1' }) })).toMatchObject({ changed: true, failed: false });
+    expect(await write([429, 503, 409, 500], { definition: configMap('retried') })).toMatchObject({
+      changed: true,
+      failed: false,
+    });
+    expect(await write([409], { definition: configMap('retried', { a: '1' }) })).toMatchObject({
+      changed: true,
+      failed: false,
+    });
     expect(seen.connections).toBe(1);
-    expect(await write([0], { definition: configMap('retried', { a: '2' }) })).toMatchObject({ changed: true, failed: false });
+    expect(await write([0], { definition: configMap('retried', { a: '2' }) })).toMatchObject({
+      changed: true,
+      failed: false,
+    });
     expect((await api.get(`${CONFIG_MAPS}/retried`)).data).toEqual({ a: '2' });
   });
 
@@ -113,7 +138,9 @@ describe('through a front end that fails', async () => {
   });
 
   test('a write that must not happen twice is not sent again', async () => {
-    expect(await write([0], { kind: 'ConfigMap', namespace: 'default', generate_name: 'once-' })).toMatchObject({ msg: expect.stringContaining('No answer') });
+    expect(await write([0], { kind: 'ConfigMap', namespace: 'default', generate_name: 'once-' })).toMatchObject({
+      msg: expect.stringContaining('No answer'),
+    });
     expect(seen.writes).toBe(1);
   });
 
@@ -131,7 +158,12 @@ test('a wait survives a restart of the API server', { timeout: 600_000 }, async 
     await api.restart();
     await api.request('PATCH', `${DEPLOYMENTS}/patient/status`, { status });
   };
-  const args = { definition: deployment('patient'), wait: true, wait_timeout: 500, wait_condition: { type: 'Available', status: true } };
+  const args = {
+    definition: deployment('patient'),
+    wait: true,
+    wait_timeout: 500,
+    wait_condition: { type: 'Available', status: true },
+  };
   const progress = (message) => message.startsWith('waiting') && restart();
   expect(await run('k8s', args, { progress })).toMatchObject({ failed: false, result: { status } });
 });

@@ -22,7 +22,8 @@ export async function useApiLab() {
     retries: 0,
   });
   const host = (access = {}) => createHost({ connection, environment: {}, ...access });
-  const run = (name, args, { access, ...context } = {}) => runModule(host(access), `kubernetes.core.${name}`, args, context);
+  const run = (name, args, { access, ...context } = {}) =>
+    runModule(host(access), `kubernetes.core.${name}`, args, context);
   return { lab, api: lab.api, machine, host, run };
 }
 

@@ -19,7 +19,10 @@ describe('k8s', () => {
     expect(await k8s(first, args)).toMatchObject({ changed: true, method: creating, result: { kind: 'Deployment' } });
     expect(await k8s(first, args)).toMatchObject({ changed: false, failed: false });
     const { changes } = await k8s(second, args, CHECK);
-    expect([changes[0].diff.before, changes[0].diff.after]).toEqual([expect.stringContaining('image: a'), expect.stringContaining('image: b')]);
+    expect([changes[0].diff.before, changes[0].diff.after]).toEqual([
+      expect.stringContaining('image: a'),
+      expect.stringContaining('image: b'),
+    ]);
     expect(await k8s(second, args)).toMatchObject({ changed: true, method: changing });
     expect(await k8s(second, { state: 'absent' }, CHECK)).toMatchObject({ changed: true });
     expect(await k8s(second, { state: 'absent', wait: true })).toMatchObject({ changed: true, method: 'delete' });
@@ -34,13 +37,22 @@ describe('k8s', () => {
 
   test('every field reaches the server, and a custom resource can follow its definition', async () => {
     const ingress = [{ from: [{ podSelector: { matchLabels: { a: 'b' } } }] }];
-    const policy = { apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', metadata: { name: 'p', namespace: 'default' }, spec: { podSelector: {}, ingress } };
+    const policy = {
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'NetworkPolicy',
+      metadata: { name: 'p', namespace: 'default' },
+      spec: { podSelector: {}, ingress },
+    };
     const objects = [policy, ...customKind('Widget', { big: 9007199254740993n, odd: { 'a b': ['é😀'] } })];
     expect(await k8s(objects, {}, CHECK)).toMatchObject({ changed: true, failed: false });
     expect(await k8s(objects)).toMatchObject({ changed: true, failed: false });
     expect(await k8s(objects)).toMatchObject({ changed: false, failed: false });
-    expect((await api.get('/apis/networking.k8s.io/v1/namespaces/default/networkpolicies/p')).spec.ingress).toEqual(ingress);
-    expect(await api.kubectl(['get', '--raw', '/apis/example.com/v1/widgets/one'])).toContain('"big":9007199254740993,"odd":{"a b":["é😀"]}');
+    expect((await api.get('/apis/networking.k8s.io/v1/namespaces/default/networkpolicies/p')).spec.ingress).toEqual(
+      ingress,
+    );
+    expect(await api.kubectl(['get', '--raw', '/apis/example.com/v1/widgets/one'])).toContain(
+      '"big":9007199254740993,"odd":{"a b":["é😀"]}',
+    );
   });
 
   test('apply removes what it set before, keeps what others added, and writes the annotation as Ansible does', async () => {
@@ -69,19 +81,27 @@ describe('k8s', () => {
   test('reads documents and lists from a file saved on Windows, and takes one object twice in order', async () => {
     const item = (value) => `{metadata: {name: twice}, data: {key: ${value}}}`;
     await k8s(configMap('twice', { key: 'b' }));
-    await machine.write('/tmp/objects.yml', `\ufeff---\r\n# nothing\r\n---\r\napiVersion: v1\r\nkind: ConfigMapList\r\nitems: [${item('a')}, ${item('b')}]\r\n`);
+    await machine.write(
+      '/tmp/objects.yml',
+      `\ufeff---\r\n# nothing\r\n---\r\napiVersion: v1\r\nkind: ConfigMapList\r\nitems: [${item('a')}, ${item('b')}]\r\n`,
+    );
     expect((await run('k8s', { src: '/tmp/objects.yml', namespace: 'default' })).result.results).toHaveLength(2);
     expect((await api.get(`${CONFIG_MAPS}/twice`)).data).toEqual({ key: 'b' });
   });
 
   test("gives Ansible's names to hashed and generated objects", async () => {
-    expect((await k8s(configMap('h', { z: 'é<', a: 'b' }), { append_hash: true })).result.metadata.name).toBe('h-84gfc7c48b');
+    expect((await k8s(configMap('h', { z: 'é<', a: 'b' }), { append_hash: true })).result.metadata.name).toBe(
+      'h-84gfc7c48b',
+    );
     const generated = await run('k8s', { kind: 'ConfigMap', namespace: 'default', generate_name: 'made-' });
     expect(generated.result.metadata.name).toMatch(/^made-\w{5}$/);
   });
 
   test('patched creates nothing, and the server names fields that it drops', async () => {
-    expect(await k8s(configMap('never'), { state: 'patched' })).toMatchObject({ changed: false, warnings: [expect.stringContaining('not found')] });
+    expect(await k8s(configMap('never'), { state: 'patched' })).toMatchObject({
+      changed: false,
+      warnings: [expect.stringContaining('not found')],
+    });
     expect((await k8s({ ...configMap('typo'), dta: {} })).warnings).toEqual(['unknown field "dta"']);
   });
 
@@ -90,32 +110,51 @@ describe('k8s', () => {
     const all = { kind: 'ConfigMap', namespace: 'default', state: 'absent' };
     expect((await run('k8s', all)).msg).toBe('The ConfigMap has no name.');
     expect((await run('k8s', { ...all, name: '', label_selectors: [''] })).failed).toBe(true);
-    expect((await run('k8s', { ...all, label_selectors: ['go=now'] })).changes).toMatchObject([{ summary: 'delete ConfigMap default/marked' }]);
+    expect((await run('k8s', { ...all, label_selectors: ['go=now'] })).changes).toMatchObject([
+      { summary: 'delete ConfigMap default/marked' },
+    ]);
   });
 
   test('fails by name, or goes on if told to', async () => {
     const objects = [{ kind: 'Nope', metadata: { name: 'x' } }, configMap('Bad_'), configMap('good')];
     expect((await k8s(objects)).msg).toContain('Failed to find exact match for v1.Nope');
     const { results } = (await k8s(objects, { continue_on_error: true })).result;
-    expect(results).toMatchObject([{ error: {} }, { changed: false, error: { reason: 'Unprocessable Entity' } }, { changed: true }]);
+    expect(results).toMatchObject([
+      { error: {} },
+      { changed: false, error: { reason: 'Unprocessable Entity' } },
+      { changed: true },
+    ]);
     await k8s(configMap('owned', { a: '1' }));
     expect((await k8s(configMap('owned', { a: '2' }), SERVER_SIDE)).msg).toContain('conflict with "deployctl"');
   });
 
   test('waits for readiness, and says so when it does not come', async () => {
-    expect(await k8s(deployment('slow'), { wait: true, wait_timeout: 1 })).toMatchObject({ changed: true, msg: '"Deployment" "slow": Timed out waiting on resource' });
+    expect(await k8s(deployment('slow'), { wait: true, wait_timeout: 1 })).toMatchObject({
+      changed: true,
+      msg: '"Deployment" "slow": Timed out waiting on resource',
+    });
     const status = { observedGeneration: 1, replicas: 1, readyReplicas: 1, availableReplicas: 1 };
     const progress = () => api.request('PATCH', `${DEPLOYMENTS}/slow/status`, { status });
-    expect(await k8s(deployment('slow'), { wait: true }, { progress })).toMatchObject({ failed: false, result: { status } });
+    expect(await k8s(deployment('slow'), { wait: true }, { progress })).toMatchObject({
+      failed: false,
+      result: { status },
+    });
   });
 });
 
 test('k8s_info lists, selects, hides fields and reports an unknown kind', async () => {
   await k8s(deployment('listed'));
-  const found = await run('k8s_info', { kind: 'deploy', field_selectors: ['metadata.name=listed'], hidden_fields: ['spec.template.spec.containers[0].image'] });
+  const found = await run('k8s_info', {
+    kind: 'deploy',
+    field_selectors: ['metadata.name=listed'],
+    hidden_fields: ['spec.template.spec.containers[0].image'],
+  });
   expect(found.resources).toMatchObject([{ apiVersion: 'apps/v1', kind: 'Deployment' }]);
   expect(found.resources[0].spec.template.spec.containers[0]).not.toHaveProperty('image');
-  expect(await run('k8s_info', { kind: 'Pod', namespace: 'default', name: 'none' })).toMatchObject({ api_found: true, resources: [] });
+  expect(await run('k8s_info', { kind: 'Pod', namespace: 'default', name: 'none' })).toMatchObject({
+    api_found: true,
+    resources: [],
+  });
   expect(await run('k8s_info', { kind: 'Nope' })).toMatchObject({ api_found: false, resources: [] });
 });
 
@@ -133,7 +172,11 @@ describe('a rollback', () => {
   test('undoes creations, changes and deletions, and keeps what others added', async () => {
     await k8s([configMap('edited', { a: '1' }), configMap('deleted', { a: '1' })]);
     const service = { kind: 'Service', metadata: { name: 'web', namespace: 'fresh' }, spec: { ports: [{ port: 80 }] } };
-    await k8s([namespace('fresh'), service, ...customKind('Gadget'), configMap('edited', { a: '2', b: 'top-secret' })], {}, during('one'));
+    await k8s(
+      [namespace('fresh'), service, ...customKind('Gadget'), configMap('edited', { a: '2', b: 'top-secret' })],
+      {},
+      during('one'),
+    );
     await k8s(configMap('edited', { a: '3' }), {}, during('one'));
     await k8s(configMap('deleted'), { state: 'absent' }, during('one'));
     await k8s(configMap('edited', { foreign: '1' }));
@@ -156,7 +199,12 @@ describe('a rollback', () => {
     const spec = { capacity: { storage: '1Gi' }, accessModes: ['ReadWriteOnce'], hostPath: { path: '/data' } };
     const volume = { kind: 'PersistentVolume', metadata: { name: 'pv' }, spec };
     await k8s([namespace('shared'), definition, volume, configMap('touched', { a: '1' })], {}, during('two'));
-    await k8s([configMap('theirs', {}, 'shared'), instance, configMap('touched', { b: '1' }), { ...volume, spec: { claimRef: { name: 'c' } } }]);
+    await k8s([
+      configMap('theirs', {}, 'shared'),
+      instance,
+      configMap('touched', { b: '1' }),
+      { ...volume, spec: { claimRef: { name: 'c' } } },
+    ]);
     expect(await rollBack('two')).toEqual([
       'ConfigMap default/touched has been changed since',
       'PersistentVolume pv stays: it has been claimed, and may hold data',

@@ -19,9 +19,20 @@ async function expectToConverge(name, args) {
 
 test('k8s_json_patch', async () => {
   await run('k8s', { definition: configMap('patched', { a: '1' }) });
-  const args = { kind: 'ConfigMap', namespace: 'default', name: 'patched', patch: [{ op: 'replace', path: '/data/a', value: '2' }] };
+  const args = {
+    kind: 'ConfigMap',
+    namespace: 'default',
+    name: 'patched',
+    patch: [{ op: 'replace', path: '/data/a', value: '2' }],
+  };
   expect((await expectToConverge('k8s_json_patch', args)).result.data).toEqual({ a: '2' });
   expect((await run('k8s_json_patch', { ...args, name: 'none' })).msg).toContain("there is no ConfigMap 'none'");
+});
+
+test('k8s reads `src` from a URL that only the host can reach', async () => {
+  await machine.write('/root/www/map.json', JSON.stringify(configMap('fetched')));
+  await machine.run('busybox httpd -p 127.0.0.1:8081 -h /root/www');
+  await expectToConverge('k8s', { src: 'http://127.0.0.1:8081/map.json' });
 });
 
 test('k8s_scale', async () => {
@@ -30,7 +41,9 @@ test('k8s_scale', async () => {
   expect(await run('k8s_scale', { ...args, current_replicas: 2 })).toMatchObject(SAME);
   await expectToConverge('k8s_scale', args);
   expect((await api.get(`${DEPLOYMENTS}/scaled`)).spec.replicas).toBe(3);
-  expect((await run('k8s_scale', { ...args, replicas: 2, wait: true, wait_timeout: 1 })).msg).toBe('Resource scaling timed out');
+  expect((await run('k8s_scale', { ...args, replicas: 2, wait: true, wait_timeout: 1 })).msg).toBe(
+    'Resource scaling timed out',
+  );
 });
 
 test('k8s_taint', async () => {
@@ -46,21 +59,34 @@ test('k8s_drain refuses before it cordons, honours a disruption budget, and leav
   const pods = '/api/v1/namespaces/default/pods';
   const owner = { apiVersion: 'apps/v1', kind: 'DaemonSet', name: 'd', uid: '1', controller: true };
   await api.request('POST', '/api/v1/nodes', { metadata: { name: 'drained' } });
-  for (const metadata of [{ name: 'bare', labels: { a: 'b' } }, { name: 'daemon', ownerReferences: [owner] }]) {
-    await api.request('POST', pods, { metadata, spec: { nodeName: 'drained', containers: [{ name: 'a', image: 'a' }] } });
+  for (const metadata of [
+    { name: 'bare', labels: { a: 'b' } },
+    { name: 'daemon', ownerReferences: [owner] },
+  ]) {
+    await api.request('POST', pods, {
+      metadata,
+      spec: { nodeName: 'drained', containers: [{ name: 'a', image: 'a' }] },
+    });
   }
   expect((await run('k8s_drain', { name: 'drained' })).msg).toMatch(/default\/daemon.*default\/bare/);
   expect((await api.get('/api/v1/nodes/drained')).spec.unschedulable).toBeUndefined();
 
   const budgets = '/apis/policy/v1/namespaces/default/poddisruptionbudgets';
-  await api.request('PATCH', `${pods}/bare/status`, { status: { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] } });
-  await api.request('POST', budgets, { metadata: { name: 'b' }, spec: { minAvailable: 1, selector: { matchLabels: { a: 'b' } } } });
+  await api.request('PATCH', `${pods}/bare/status`, {
+    status: { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] },
+  });
+  await api.request('POST', budgets, {
+    metadata: { name: 'b' },
+    spec: { minAvailable: 1, selector: { matchLabels: { a: 'b' } } },
+  });
   const delete_options = { force: true, ignore_daemonsets: true, terminate_grace_period: 0 };
   expect((await run('k8s_drain', { name: 'drained', delete_options })).msg).toContain('Failed to evict default/bare');
   await api.request('DELETE', `${budgets}/b`);
   await expectToConverge('k8s_drain', { name: 'drained', delete_options: { ...delete_options, wait_timeout: 60 } });
   expect((await api.get(pods)).items.map(({ metadata }) => metadata.name)).toEqual(['daemon']);
-  expect((await expectToConverge('k8s_drain', { name: 'drained', state: 'uncordon' })).result).toBe('node drained marked schedulable.');
+  expect((await expectToConverge('k8s_drain', { name: 'drained', state: 'uncordon' })).result).toBe(
+    'node drained marked schedulable.',
+  );
 });
 
 test('k8s_cluster_info', async () => {
@@ -74,14 +100,19 @@ test('k8s_cluster_info', async () => {
 describe('helm', async () => {
   copyFileSync(requireProgram('helm'), join(lab.shareFolder, 'helm'));
   const binary_path = '/share/helm';
-  const manifest = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: {{ .Release.Name }}}\ndata: {values: {{ toJson .Values | quote }}}\n';
+  const manifest =
+    'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: {{ .Release.Name }}}\ndata: {values: {{ toJson .Values | quote }}}\n';
   await machine.write('/root/chart/Chart.yaml', 'apiVersion: v2\nname: demo\nversion: 1.0.0\n');
   await machine.write('/root/chart/templates/map.yaml', manifest);
   await machine.write('/root/values.yml', 'list: [{a: 1}, {a: 2}]\nnested: {fromFile: true}\n');
   const release = { binary_path, name: 'demo', namespace: 'default' };
 
   test('installs, upgrades, reports and uninstalls, with no value on a command line or in a diff', async () => {
-    const values = { values_files: ['/root/values.yml'], values: { nested: { password: 'hunter-1' } }, set_values: [{ value: 'list[1].b=hunter-2' }] };
+    const values = {
+      values_files: ['/root/values.yml'],
+      values: { nested: { password: 'hunter-1' } },
+      set_values: [{ value: 'list[1].b=hunter-2' }],
+    };
     const args = { ...release, chart_ref: '~/chart', ...values };
     const installed = await expectToConverge('helm', args);
     expect(installed.status).toMatchObject({ chart: 'demo-1.0.0', revision: '1', status: 'deployed' });
@@ -89,10 +120,17 @@ describe('helm', async () => {
       list: [{ a: 1 }, { a: 2, b: 'hunter-2' }],
       nested: { fromFile: true, password: 'hunter-1' },
     });
-    const upgraded = await run('helm', { ...args, values: { extra: 'hunter-3' }, force: true, kubeconfig: parse(api.kubeconfig) }, { diffMode: true });
+    const upgraded = await run(
+      'helm',
+      { ...args, values: { extra: 'hunter-3' }, force: true, kubeconfig: parse(api.kubeconfig) },
+      { diffMode: true },
+    );
     expect(upgraded).toMatchObject({ ...CHANGED, status: { revision: '2' } });
     expect(JSON.stringify([installed.command, upgraded.command, upgraded.changes])).not.toContain('hunter');
-    expect((await run('helm_info', release)).status).toMatchObject({ values: { extra: 'hunter-3' }, manifest: [{ kind: 'ConfigMap' }] });
+    expect((await run('helm_info', release)).status).toMatchObject({
+      values: { extra: 'hunter-3' },
+      manifest: [{ kind: 'ConfigMap' }],
+    });
     await expectToConverge('helm', { ...release, state: 'absent' });
     expect(await run('helm_info', release)).not.toHaveProperty('status');
   });
@@ -103,12 +141,18 @@ describe('helm', async () => {
     ['json', 'set-json', 'a={"b": [1, "x,}"]},c.d="é"'],
     ['file', 'set-file', 'a=/root/values.yml'],
   ])('set_values of the type %s mean what they do to helm', async (value_type, flag, value) => {
-    const ours = await run('helm_template', { binary_path, chart_ref: '/root/chart', set_values: [{ value, value_type }] });
+    const ours = await run('helm_template', {
+      binary_path,
+      chart_ref: '/root/chart',
+      set_values: [{ value, value_type }],
+    });
     expect(ours.stdout).toBe(await machine.run(`${binary_path} template /root/chart --${flag} "$(cat)"`, value));
   });
 
   test('helm_repository adds and removes, and does not replace unasked', async () => {
-    await machine.run(`cd /root && ${binary_path} package chart -d www && ${binary_path} repo index www && busybox httpd -p 127.0.0.1:8080 -h www`);
+    await machine.run(
+      `cd /root && ${binary_path} package chart -d www && ${binary_path} repo index www && busybox httpd -p 127.0.0.1:8080 -h www`,
+    );
     const args = { binary_path, name: 'own', url: 'http://127.0.0.1:8080/', username: 'me', password: 'hunter-4' };
     expect((await expectToConverge('helm_repository', args)).command).not.toContain('hunter');
     expect((await run('helm_repository', { ...args, url: 'http://127.0.0.1:8080/other' })).failed).toBe(true);
@@ -117,6 +161,8 @@ describe('helm', async () => {
   });
 
   test('a host without helm is told so', async () => {
-    expect((await run('helm_info', { ...release, binary_path: '/missing/helm' })).msg).toContain('Failed to find required executable');
+    expect((await run('helm_info', { ...release, binary_path: '/missing/helm' })).msg).toContain(
+      'Failed to find required executable',
+    );
   });
 });

@@ -13,5 +13,7 @@ test('escaped keys and values come back as they were', () => {
 });
 
 test.each(['key', 'a=1,secret', 'a={1', '=1', 'a[x]=1'])('%s is refused without being quoted', (text) => {
-  expect(() => parseAssignments(text, 'raw')).toThrow(/^An entry of set_values cannot be read from character \d+ on\.$/);
+  expect(() => parseAssignments(text, 'raw')).toThrow(
+    /^An entry of set_values cannot be read from character \d+ on\.$/,
+  );
 });
