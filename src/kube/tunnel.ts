@@ -49,7 +49,7 @@ export class TunnelAgent extends Agent {
   }
 
   override reuseSocket(socket: Duplex, request: ClientRequest): void {
-    if (socket instanceof Socket) super.reuseSocket(socket, request);
+    super.reuseSocket(socket instanceof Socket ? socket : Object.assign(socket, { ref() {} }), request);
   }
 
   private async open(): Promise<Duplex> {

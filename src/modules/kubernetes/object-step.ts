@@ -132,7 +132,9 @@ export class ObjectStep {
 
   private bind(resource: Resource): Collection {
     const typed = new Map(this.definition).set('apiVersion', resource.apiVersion).set('kind', resource.kind);
-    this.definition = resource.namespaced ? typed : withoutMetadata(typed, ['namespace']);
+    // The server drops a namespace that a kind cannot have, but Ansible's record of an apply keeps it.
+    const keepsNamespace = resource.namespaced || this.intent.strategy.kind === 'client-apply';
+    this.definition = keepsNamespace ? typed : withoutMetadata(typed, ['namespace']);
     this.collection = new Collection(this.cluster.client, resource, namespaceOf(this.definition));
     requireNamespace(this.collection);
     return this.collection;

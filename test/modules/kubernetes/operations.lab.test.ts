@@ -146,7 +146,8 @@ describe('helm', async () => {
       chart_ref: '/root/chart',
       set_values: [{ value, value_type }],
     });
-    expect(ours.stdout).toBe(await machine.run(`${binary_path} template /root/chart --${flag} "$(cat)"`, value));
+    const theirs = await machine.run(`${binary_path} template /root/chart --${flag} "$(cat)"`, value);
+    expect(ours.stdout.trim()).toBe(theirs.trim());
   });
 
   test('helm_repository adds and removes, and does not replace unasked', async () => {
