@@ -8,6 +8,7 @@ license: [Apache-2.0]
 tags: [kubernetes, infrastructure]
 dependencies:
   ansible.posix: ">=1.5.0"
+  community.general: ">=8.0.0"
   kubernetes.core: ">=3.0.0"
 build_ignore:
   - .*
