@@ -17,11 +17,24 @@
   ansible.builtin.set_fact:
     bootstrap_problems: "{{ lookup('ansible.builtin.template', bootstrap_templates ~ '/host-problems.yml.njk') | default('', true) | from_yaml }}"
 
-- name: Stop if anything is wrong
-  ansible.builtin.fail:
-    msg: "{{ lookup('ansible.builtin.template', bootstrap_templates ~ '/problem-table.txt.njk') }}"
+- name: Add what is wrong with the whole
+  ansible.builtin.set_fact:
+    bootstrap_all_problems: "{{ [of_cluster, ansible_play_hosts | map('extract', hostvars, 'bootstrap_problems') | list] | flatten }}"
   vars:
     of_cluster: "{{ lookup('ansible.builtin.template', bootstrap_templates ~ '/cluster-problems.yml.njk') | default('', true) | from_yaml }}"
-    problems: "{{ [of_cluster, ansible_play_hosts | map('extract', hostvars, 'bootstrap_problems') | list] | flatten }}"
-  when: problems | length > 0
   run_once: true
+
+- name: Stop if anything is wrong
+  when: bootstrap_all_problems | length > 0
+  run_once: true
+  block:
+    # As a list, because only then is each row printed on a line of its own.
+    - name: Show the problems
+      ansible.builtin.debug:
+        msg: "{{ lookup('ansible.builtin.template', bootstrap_templates ~ '/problem-table.txt.njk').splitlines() }}"
+
+    - name: Stop
+      ansible.builtin.fail:
+        msg: >-
+          Nothing was changed, because the preflight found problems with:
+          {{ bootstrap_all_problems | map(attribute='check') | unique | join(', ') }}. The table above has the details.
