@@ -66,8 +66,7 @@ test('a pod reaches a Service on another node by name, and keeps its own address
     spec: { selector: { app: 'server' }, ports: [{ port: 80 }] },
   };
   const serve = 'echo hello >/tmp/index.html; exec httpd -f -v -h /tmp';
-  const fetchPage =
-    'until wget -q -T 3 -O /dev/null http://$(nslookup server.default.svc.cluster.local | sed -n "s/^Address: //p"); do sleep 1; done';
+  const fetchPage = 'until timeout 5 wget -q -O /dev/null http://server; do sleep 1; done';
   await apply(service, pod('server', first, serve), pod('client', cluster.worker, fetchPage));
   await succeeded('client');
   const address = await cluster.kubectlEventually(['get', 'pod', 'client', '--output=jsonpath={.status.podIP}']);

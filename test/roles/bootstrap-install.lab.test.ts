@@ -30,18 +30,27 @@ const [downloading, packaged] = lab.hosts;
 
 function install(host, taskFiles, vars) {
   const tasks = taskFiles.map((file) => ({ include_role: { name: 'bootstrap', tasks_from: file }, vars }));
-  const project = new Project({ 'play.yml': JSON.stringify([{ hosts: host.name, become: true, gather_facts: false, tasks }]) });
-  return project.deployctl(['run', 'play.yml', '-i', lab.inventoryFile], { env: { ANSIBLE_ROLES_PATH: `${packageRoot}/roles` } });
+  const project = new Project({
+    'play.yml': JSON.stringify([{ hosts: host.name, become: true, gather_facts: false, tasks }]),
+  });
+  return project.deployctl(['run', 'play.yml', '-i', lab.inventoryFile], {
+    env: { ANSIBLE_ROLES_PATH: `${packageRoot}/roles` },
+  });
 }
 
 function download(downloads) {
-  return install(downloading, ['download', 'install_folder'], { cluster_install: 'download', cluster_downloads: downloads });
+  return install(downloading, ['download', 'install_folder'], {
+    cluster_install: 'download',
+    cluster_downloads: downloads,
+  });
 }
 
 const fromMirror = (file) => ({ url: `${MIRROR}/${file}`, checksum: `sha256:${MIRROR}/${file}.sha256`, dest: file });
 
 test('a download with the wrong checksum installs nothing', async () => {
-  const { exitCode } = await download([{ ...fromMirror('kubeadm'), dest: 'bin/kubeadm', checksum: `sha256:${'0'.repeat(64)}` }]);
+  const { exitCode } = await download([
+    { ...fromMirror('kubeadm'), dest: 'bin/kubeadm', checksum: `sha256:${'0'.repeat(64)}` },
+  ]);
   expect(exitCode).toBe(2);
   expect(await downloading.run('ls /usr/local/bin')).toBe('');
 });
@@ -69,5 +78,8 @@ test('apt installs the chosen version from a signed repository and holds it', as
   const { exitCode, output } = await install(packaged, ['install_packages'], inState('fresh'));
   expect(exitCode, output).toBe(0);
   expect(await packaged.run("dpkg-query -W -f '${Version} ${Status}' kubeadm")).toBe('1.34.3-1.1 hold ok installed');
-  expect((await install(packaged, ['install_packages'], inState('member'))).recap.h2).toMatchObject({ changed: 0, failed: 0 });
+  expect((await install(packaged, ['install_packages'], inState('member'))).recap.h2).toMatchObject({
+    changed: 0,
+    failed: 0,
+  });
 });

@@ -28,7 +28,9 @@ async function preflight({ controlPlanes = [h1], workers = [], vars = {}, hostVa
   });
   // Check mode keeps a preflight that wrongly passes from going on to install anything.
   const result = await runCli({ 'hosts.yml': inventory }, ['run', SITE, '-i', 'hosts.yml', '--check', ...flags]);
-  const rows = [...result.output.matchAll(/^ +"(h\d|all) {2,}(\w+) {2,}/gm)].map(([, host, check]) => `${host} ${check}`);
+  const rows = [...result.output.matchAll(/^ +"(h\d|all) {2,}(\w+) {2,}/gm)].map(
+    ([, host, check]) => `${host} ${check}`,
+  );
   return { ...result, rows: [...new Set(rows)].sort() };
 }
 

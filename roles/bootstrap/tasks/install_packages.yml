@@ -18,7 +18,8 @@
           - kubectl={{ bootstrap_version }}-*
           - kubelet={{ bootstrap_version }}-*
         update_cache: "{{ not bootstrap_is_member }}"
-        allow_change_held_packages: true
+        allow_change_held_packages: "{{ not bootstrap_is_member }}"
+        allow_downgrade: "{{ not bootstrap_is_member }}"
 
     - name: Keep upgrades of the system away from Kubernetes
       ansible.builtin.dpkg_selections:
