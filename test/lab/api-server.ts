@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { stringify } from 'yaml';
 import type { Host } from './host.ts';
-import { killProcess, readPid, type Sandbox, system, systemWithInput } from './sandbox.ts';
+import { killProcess, readPid, runWithInput, type Sandbox, system } from './sandbox.ts';
 import { requireProgram } from './tools.ts';
 import { waitFor } from './wait.ts';
 
@@ -126,7 +126,7 @@ export class ApiServer {
 
   async kubectl(args: string[], input = ''): Promise<string> {
     const flags = [`--kubeconfig=${this.kubeconfigFile}`, `--cache-dir=${join(this.folder, 'cache')}`];
-    return (await systemWithInput(input)`${requireProgram('kubectl')} ${flags} ${args}`).stdout;
+    return (await runWithInput([requireProgram('kubectl'), ...flags, ...args], input)).stdout;
   }
 
   private answers(path: string): Promise<boolean> {

@@ -5,7 +5,7 @@ import { Project, type Running, type RunResult } from '../project.ts';
 import type { Host } from './host.ts';
 import { packOfflineFolder } from './images.ts';
 import { Lab } from './lab.ts';
-import { systemWithInput } from './sandbox.ts';
+import { runWithInput } from './sandbox.ts';
 import { requireProgram } from './tools.ts';
 import { waitFor } from './wait.ts';
 
@@ -70,7 +70,7 @@ export class Cluster {
   /** kubectl on this machine, through the virtual address. Throws if it fails. */
   async kubectl(args: string[], input = ''): Promise<string> {
     const flags = [`--kubeconfig=${this.kubeconfigFile}`, `--cache-dir=${join(this.lab.folder, 'kubectl-cache')}`];
-    return (await systemWithInput(input)`${requireProgram('kubectl')} ${flags} ${args}`).stdout;
+    return (await runWithInput([requireProgram('kubectl'), ...flags, ...args], input)).stdout;
   }
 
   /** Repeats kubectl until it succeeds, for a cluster that may still be recovering. */

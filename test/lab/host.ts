@@ -8,7 +8,7 @@ import { writeFiles } from '../write-files.ts';
 import { cgroupVersion, createHostCgroups } from './cgroups.ts';
 import { layerNames } from './layers.ts';
 import { type Network, PREFIX_LENGTH } from './network.ts';
-import { killProcess, readPid, type Sandbox, system, systemWithInput } from './sandbox.ts';
+import { killProcess, readPid, runWithInput, type Sandbox, system } from './sandbox.ts';
 import { waitFor } from './wait.ts';
 
 const BOOT = fileURLToPath(new URL('boot.sh', import.meta.url));
@@ -103,7 +103,7 @@ export class Host {
   }
 
   async tryRun(script: string, input: string | Buffer = ''): Promise<CommandResult> {
-    const { exitCode, stdout, stderr } = await systemWithInput(input)`${this.command(['sh', '-c', script])}`.nothrow();
+    const { exitCode, stdout, stderr } = await runWithInput(this.command(['sh', '-c', script]), input).nothrow();
     return { exitCode: exitCode ?? 255, stdout, stderr };
   }
 

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { $, type ProcessPromise, type Shell } from 'zx';
+import { $, type ProcessPromise } from 'zx';
 import { waitFor } from './wait.ts';
 
 /** Not /tmp, which is often too small for a cluster and unfit to hold an overlay. */
@@ -20,10 +20,11 @@ const SYSTEM_ENVIRONMENT = { PATH: SYSTEM_PATH, SHLVL: '1' };
 /** Runs the machine's own programs, whatever the caller has on PATH. */
 export const system = $({ quiet: true, cwd: '/', env: SYSTEM_ENVIRONMENT });
 
-/** `system` with this on stdin. Given as empty text, zx would leave stdin open. */
-export function systemWithInput(input: string | Buffer): Shell {
-  // Even an empty write fails with EPIPE if the command has already ended.
-  return system(input.length > 0 ? { input: Buffer.from(input) } : { stdio: ['ignore', 'pipe', 'pipe'] });
+/** Not zx's `input` option, which leaves stdin open if it is empty, and crashes if the command ends without reading it. */
+export function runWithInput(command: string[], input: string | Buffer): ProcessPromise {
+  const running = system`${command}`;
+  running.stdin.on('error', () => {}).end(input);
+  return running;
 }
 
 /** The process id in a file that a starting process writes, or 0 while it is not there yet. */
@@ -68,7 +69,7 @@ export class Sandbox {
 
   /** Runs a command in the lab's own network, where the bridge is. */
   run(command: string[], input = ''): ProcessPromise {
-    return systemWithInput(input)`nsenter --target ${this.pid} --net ${command}`;
+    return runWithInput(['nsenter', `--target=${this.pid}`, '--net', ...command], input);
   }
 
   /** Starts a daemon that ends with the lab, its output appended to `log`. */

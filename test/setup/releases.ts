@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { $ } from 'zx';
+import { runWithInput } from '../lab/sandbox.ts';
 import { architecture, toolsBin } from '../lab/tools.ts';
 import { KUBERNETES_VERSION } from './requirements.ts';
 
@@ -36,9 +36,7 @@ export async function installRelease(program: string, release: Release, folder =
   if (!checksums.includes(createHash('sha256').update(content).digest('hex'))) {
     throw new Error(`${release.url} does not match its checksum`);
   }
-  const binary = release.member
-    ? await $({ input: content, quiet: true })`tar -xzOf - ${release.member}`.buffer()
-    : content;
+  const binary = release.member ? await runWithInput(['tar', '-xzOf', '-', release.member], content).buffer() : content;
   const partial = join(folder, `.${program}`);
   mkdirSync(folder, { recursive: true });
   writeFileSync(partial, binary, { mode: 0o755 });
