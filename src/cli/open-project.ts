@@ -46,7 +46,7 @@ export async function openProject(flags: ProjectFlags, user: ProjectConsole): Pr
   const warn: ProjectConsole['warn'] = (message, position) => user.warn(message, position);
   for (const warning of settings.warnings) warn(warning);
   const vault = await openVault(vaultIdsOf(flags, settings), settings, user);
-  const files = new UserFiles(vault, (text) => user.markSecret(text));
+  const files = new UserFiles(vault, (text) => user.markSecret(text), warn);
   const inventory = await loadInventory(inventorySources(flags, settings, warn), {
     ...settings,
     files,

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import { ParseError, UserError } from '../errors.ts';
-import { type Data, positionOf } from '../values/data.ts';
+import { type Data, dig, positionOf } from '../values/data.ts';
 import { compileRegex } from '../values/regex.ts';
 import { loadYaml } from '../values/yaml-load.ts';
 import { reading, statPath, type UserFiles, visibleEntries } from '../vars/files.ts';
@@ -66,32 +66,33 @@ export class SourceReader {
   private async readFile(path: string, executable: boolean): Promise<void> {
     // Shared folders of virtual machines mark every file as executable, so the mode alone does not make a script.
     if (executable && isProgram(reading(path, () => readFileSync(path)))) {
-      const { readScript } = await import('./script.ts');
-      return readScript(path, this.graph, this.options.warn);
+      await (await import('./script.ts')).readScript(path, this.graph, this.options.warn);
+    } else if (
+      extname(path) === '.toml' ||
+      namesPlugin(this.options.files.parse(path, (text) => this.readText(text, path)))
+    ) {
+      const output = await this.options.exportWithAnsible(path, this.done);
+      (await import('./script.ts')).readExport(output, path, this.graph);
     }
-    let needsPlugin = extname(path) === '.toml';
-    if (!needsPlugin) {
-      this.options.files.parse(path, (text) => {
-        const data = isYaml(text, path) ? loadYaml(text, path, this.options.warn) : this.readIniText(text, path);
-        needsPlugin = data instanceof Map && typeof data.get('plugin') === 'string';
-        if (data instanceof Map && !needsPlugin) readGroups(data, this.graph, this.options.warn);
-        else if (isYaml(text, path) && !needsPlugin && data !== null) throw notGroups(data, path);
-        return data;
-      });
-    }
-    if (!needsPlugin) return;
-    const { readExport } = await import('./script.ts');
-    readExport(await this.options.exportWithAnsible(path, this.done), path, this.graph);
   }
 
-  private readIniText(text: string, path: string): Data {
-    if (text.startsWith('#!')) {
-      throw new ParseError(`${path} looks like an inventory script, but is not executable.`, {
-        hint: `Run: chmod +x ${path}`,
-      });
+  /** Returns what the text holds. The configuration of a plugin adds nothing to the graph. */
+  private readText(text: string, path: string): Data {
+    if (isYaml(text, path)) {
+      const data = loadYaml(text, path, this.options.warn) ?? new Map();
+      if (!(data instanceof Map)) throw notGroups(data, path);
+      if (!namesPlugin(data)) readGroups(data, this.graph, this.options.warn);
+      return data;
     }
-    return readIni(text, path, this.graph);
+    if (!text.startsWith('#!')) return readIni(text, path, this.graph);
+    throw new ParseError(`${path} looks like an inventory script, but is not executable.`, {
+      hint: `Run: chmod +x ${path}`,
+    });
   }
+}
+
+function namesPlugin(data: Data): boolean {
+  return typeof dig(data, 'plugin') === 'string';
 }
 
 function isProgram(content: Buffer): boolean {

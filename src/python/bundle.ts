@@ -20,6 +20,7 @@ interface Found {
   readonly isPackage: boolean;
 }
 
+const EMPTY_PACKAGE: Found = { text: '', isPackage: true };
 const MODULE_UTILS = 'ansible.module_utils';
 /** Since 2.19, modules load the code that reads and writes their JSON by computed names. */
 const LOADED_BY_NAME = `${MODULE_UTILS}._internal._json._profiles`;
@@ -61,7 +62,7 @@ function findSource(dotted: string, moduleName: string, sources: BundleSources):
   // The real packages above a module hold controller code, so they are replaced.
   if (dotted === 'ansible')
     return { text: `__version__ = ${JSON.stringify(sources.ansible.version)}\n`, isPackage: true };
-  if (dotted === MODULE_UTILS || moduleName.startsWith(`${dotted}.`)) return { text: '', isPackage: true };
+  if (dotted === MODULE_UTILS || moduleName.startsWith(`${dotted}.`)) return EMPTY_PACKAGE;
   if (parts[0] === 'release') return readSource(join(sources.ansible.packageFolder, ...parts));
   if (parts[0] !== 'module_utils') return undefined;
   const below = parts.slice(1);
@@ -73,13 +74,13 @@ function findSource(dotted: string, moduleName: string, sources: BundleSources):
 
 function findInCollection(parts: readonly string[], collections: Collections): Found | undefined {
   const [namespace, name, plugins, type, ...below] = parts;
-  if (type === undefined)
-    return plugins === undefined || plugins === 'plugins' ? { text: '', isPackage: true } : undefined;
+  if (type === undefined) return plugins === undefined || plugins === 'plugins' ? EMPTY_PACKAGE : undefined;
   const collection = `${namespace}.${name}`;
   const folder = collections.folder(collection);
   if (folder === undefined || (type !== 'module_utils' && type !== 'modules')) return undefined;
   const moved = type === 'module_utils' ? redirected(collection, below, collections) : undefined;
-  return moved ?? readSource(join(folder, 'plugins', type, ...below));
+  // A collection whose module_utils have all moved has no such folder.
+  return moved ?? readSource(join(folder, 'plugins', type, ...below)) ?? (below.length > 0 ? undefined : EMPTY_PACKAGE);
 }
 
 /** A stand-in that takes on the identity of the code that `meta/runtime.yml` points to. */
@@ -98,5 +99,5 @@ function readSource(base: string): Found | undefined {
   if (initializer !== undefined) return { text: initializer, isPackage: true };
   const text = read(`${base}.py`);
   if (text !== undefined) return { text, isPackage: false };
-  return statPath(base)?.isDirectory() ? { text: '', isPackage: true } : undefined;
+  return statPath(base)?.isDirectory() ? EMPTY_PACKAGE : undefined;
 }

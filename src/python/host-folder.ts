@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
-import type { CommandOutput, Host } from '../host/contract.ts';
+import type { CommandOutput, Host, HostAccess } from '../host/contract.ts';
 import { createHost } from '../host/host.ts';
 import { HostError } from '../host/shell.ts';
-import { quote, sh } from '../transport/quote.ts';
+import { sh } from '../transport/quote.ts';
 
 /** Shell code that finds the folder in `$_dir`, with its input. */
 export interface FolderScript {
@@ -25,62 +25,77 @@ const CREATE = `for _base in "\${TMPDIR:-/tmp}" /var/tmp "$HOME"; do
   _dir=$(mktemp -d "$_base/.deployctl-modules.XXXXXXXXXX") && break
 done || exit
 $(command -v setsid) /bin/sh -c 'trap : HUP INT TERM; while kill -0 "$1"; do sleep 1; done; rm -rf "$2"' watch $$ "$_dir" </dev/null >/dev/null 2>&1 &
-echo "$_dir"`;
+echo "$$ $_dir"`;
+
+/** A host that has been lost must not hold up the end of the run. */
+const REMOVAL_TIMEOUT_MS = 5000;
+
+interface Place {
+  readonly path: string;
+  /** The process id of the shell that the folder lives as long as. */
+  readonly shell: string;
+}
 
 /** A private temporary folder of one user on one host, which holds module code for the length of a run. */
 export class HostFolder {
-  private path: string | undefined;
+  private place: Place | undefined;
   private readonly present = new Map<string, string>();
   private readonly oneAtATime = pLimit(1);
-  private readonly plainHost: Host;
 
-  constructor({ access: { connection, become } }: Host) {
-    this.plainHost = createHost({ connection, become, environment: {} });
-  }
+  constructor(private readonly access: Pick<HostAccess, 'connection' | 'become'>) {}
 
-  /** Runs a script once the delivery is in the folder. A folder that went away, as in a reboot, is filled again. */
+  /** Runs a script once the delivery is in the folder. A folder that went away, as in a reboot, is made again. */
   async run(host: Host, delivery: Delivery, work: FolderScript): Promise<CommandOutput> {
     const output = await this.runOnce(host, delivery, work);
     return isGone(output) ? this.runOnce(host, delivery, work) : output;
   }
 
   async remove(): Promise<void> {
-    if (this.path !== undefined) await this.plainHost.runScript(sh`rm -rf -- ${this.path}`);
+    if (!this.place) return;
+    const { connection, become } = this.access;
+    const host = createHost({ connection, become, environment: {}, signal: AbortSignal.timeout(REMOVAL_TIMEOUT_MS) });
+    await host.runScript(`${enter(this.place)}\nrm -rf "$_dir"`);
   }
 
-  /** Makes sure that the delivery is on the host, and returns shell code that sets `$_dir`. */
-  private async prepare(host: Host, delivery: Delivery): Promise<string> {
-    const paths = [...delivery.files].filter(([path, text]) => this.present.get(path) !== text).map(([path]) => path);
-    if (this.path !== undefined && paths.length === 0) return this.path;
-    const { script, stdin } = delivery.send(paths);
-    const output = await host.runScript(`${this.path ? enter(this.path) : CREATE}\n${script}`, { stdin });
-    if (isGone(output)) {
-      this.forget(this.path);
+  private async prepare(host: Host, delivery: Delivery): Promise<Place> {
+    const missing = [...delivery.files].filter(([path, text]) => this.present.get(path) !== text);
+    const known = this.place;
+    if (known && missing.length === 0) return known;
+    const { script, stdin } = delivery.send(missing.map(([path]) => path));
+    const output = await host.runScript(`${known ? enter(known) : CREATE}\n${script}`, { stdin });
+    if (known && isGone(output)) {
+      this.forget(known);
       return this.prepare(host, delivery);
     }
-    this.path ??= /^\/.*/.exec(output.stdout)?.[0];
-    if (output.status !== 0 || this.path === undefined) throw new HostError("copy the module's code", output);
-    for (const path of paths) this.present.set(path, delivery.files.get(path) ?? '');
-    return this.path;
+    const [, shell, path] = /^(\d+) (.+)/.exec(output.stdout) ?? [];
+    this.place = known ?? (shell && path ? { shell, path } : undefined);
+    if (output.status !== 0 || !this.place) throw new HostError("copy the module's code", output);
+    for (const [name, text] of missing) this.present.set(name, text);
+    return this.place;
   }
 
   private async runOnce(host: Host, delivery: Delivery, { script, stdin }: FolderScript): Promise<CommandOutput> {
-    const path = await this.oneAtATime(() => this.prepare(host, delivery));
-    const output = await host.runScript(`${enter(path)}\n${script}`, { stdin, keepPath: true });
-    if (isGone(output)) this.forget(path);
+    const place = await this.oneAtATime(() => this.prepare(host, delivery));
+    const output = await host.runScript(`${enter(place)}\n${script}`, { stdin, keepPath: true });
+    if (isGone(output)) await this.oneAtATime(() => this.forget(place));
     return output;
   }
 
-  private forget(path: string | undefined): void {
-    if (path !== this.path) return;
-    this.path = undefined;
+  private forget(place: Place): void {
+    if (place !== this.place) return;
+    this.place = undefined;
     this.present.clear();
   }
 }
 
-/** Once the folder is gone another user could make one of that name, so its owner is checked every time. */
-function enter(path: string): string {
-  return `_dir=${quote(path)}; [ ! -L "$_dir" ] && [ -O "$_dir" ] || { printf %s ${quote(GONE)} >&2; exit 1; }`;
+/**
+ * Sets `$_dir`, or reports the folder as gone. Another user could have made one of that name since, so its owner is
+ * checked every time; and one whose shell has ended is about to be removed by its watcher.
+ */
+function enter({ path, shell }: Place): string {
+  return sh`_dir=${path}; _gone() { printf %s ${GONE} >&2; exit 1; }
+[ ! -L "$_dir" ] && [ -O "$_dir" ] || _gone
+kill -0 ${shell} 2>/dev/null || { rm -rf "$_dir" 2>/dev/null; _gone; }`;
 }
 
 function isGone({ status, stdout, stderr }: CommandOutput): boolean {

@@ -12,10 +12,10 @@ export function readModuleResult(output: CommandOutput): Dict {
     // `invocation` repeats the arguments, secrets included.
     if (key === 'invocation' || String(key).startsWith('_ansible_')) result.delete(key);
   }
-  for (const key of ['warnings', 'deprecations']) {
-    const notices = result.get(key);
-    if (Array.isArray(notices)) result.set(key, notices.map(noticeText));
-  }
+  // These speak of what later versions of Ansible will drop.
+  result.delete('deprecations');
+  const warnings = result.get('warnings');
+  if (Array.isArray(warnings)) result.set('warnings', warnings.map(noticeText));
   if (result.get('exception') instanceof Map) result.set('exception', noticeText(result.get('exception') ?? null));
   const status = result.get('rc') ?? 0n;
   if (!result.has('failed') && status !== 0n && status !== '0') result.set('failed', true);

@@ -132,7 +132,7 @@ export class ModuleRunner {
   private userOn(host: Host): UserOnHost {
     const { connection, become } = host.access;
     const byName = this.users.get(connection) ?? new Map<string | undefined, UserOnHost>();
-    const user = byName.get(become?.user) ?? { folder: new HostFolder(host), pythons: new Map() };
+    const user = byName.get(become?.user) ?? { folder: new HostFolder({ connection, become }), pythons: new Map() };
     this.users.set(connection, byName.set(become?.user, user));
     return user;
   }

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { locate, messageOf, ParseError, UserError } from '../errors.ts';
+import { locate, messageOf, ParseError, type Position, UserError } from '../errors.ts';
 import { type Data, type DataMap, type EncryptedText, positionOf } from '../values/data.ts';
 import { isVaultFile, type Vault } from '../values/vault.ts';
 import { loadYaml } from '../values/yaml-load.ts';
@@ -15,6 +15,8 @@ export class UserFiles {
   constructor(
     private readonly vault: Vault,
     private readonly markSecret: (text: string) => void,
+    /** Hears of keys that a file sets twice. */
+    private readonly warn?: (message: string, position: Position) => void,
   ) {}
 
   /** A file's bytes, decrypted if it is a vault file. */
@@ -30,7 +32,7 @@ export class UserFiles {
     const version = `${stat.ino} ${stat.size} ${stat.ctimeNs}`;
     const known = this.loaded.get(path);
     if (known?.version === version) return known.data;
-    const data = this.parse(path, (text) => loadYaml(text, path));
+    const data = this.parse(path, (text) => loadYaml(text, path, this.warn));
     this.loaded.set(path, { version, data });
     return data;
   }

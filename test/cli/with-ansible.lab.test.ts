@@ -30,7 +30,7 @@ test('vault files', async () => {
 
 const HOSTS = {
   'inventory/1-hosts':
-    'solo\n[web]\nw[1:2]:22 rack=r1\n[empty]\n[k8s:children]\nweb\n[web:vars]\nansible_group_priority=3\nl=[1.0, None]\n',
+    'solo l=[1.0,None]\n[web]\nw[1:2]:22 rack=r1\n[empty]\n[k8s:children]\nweb\n[web:vars]\nansible_group_priority=3\nn=1\n',
   'inventory/group_vars/k8s.yml': 'text: "{{ rack }}"',
 };
 

@@ -98,7 +98,7 @@ test('each user gets the code once, and again if it disappears; arguments are in
     "[a.user, b.user, c.user, d.user] == ['root', 'nobody', 'root', 'root']",
     'not a.visible',
     'a.code == c.code and a.folder == c.folder != b.folder',
-    'd.folder != a.folder',
+    'e.folder != d.folder != a.folder',
   ];
   const project = new Project({
     'library/who.py': WHO,
@@ -108,6 +108,8 @@ test('each user gets the code once, and again if it disappears; arguments are in
       who('c'),
       { file: { path: '{{ a.folder }}', state: 'absent' } },
       who('d'),
+      { meta: 'reset_connection' },
+      who('e'),
       { assert: { that: checks } },
     ]),
   });

@@ -45,6 +45,7 @@ export const TESTS: Requirements = {
     'netcat-openbsd': '/usr/bin/nc.openbsd',
     opendoas: '/usr/bin/doas',
     passwd: '/usr/sbin/useradd',
+    patch: '/usr/bin/patch',
     'python3-apt': '/usr/lib/python3/dist-packages/apt',
     'python3-cryptography': '/usr/lib/python3/dist-packages/cryptography',
     'python3-debian': '/usr/lib/python3/dist-packages/debian',
