@@ -101,6 +101,13 @@ test('authorized keys are added, changed, made exclusive and removed', async () 
   expect(await host.refuses('authorized_key', { user: 'nobody-here', key: KEY })).toMatch(/lookup user/);
 });
 
+test('a user’s link to someone else’s folder is not followed', async () => {
+  await host.ok('user', { name: 'lee' });
+  await machine.run('mkdir /srv/other; ln -s /srv/other /home/lee/.ssh; chown -h lee /home/lee/.ssh');
+  expect(await host.refuses('authorized_key', { user: 'lee', key: KEY })).toMatch(/is a link/);
+  expect(await machine.run('stat -c %U /srv/other; ls /srv/other')).toBe('root');
+});
+
 test.each([false, true])(
   'known_hosts replaces a host’s key, and ssh-keygen finds it (hashed: %s)',
   async (hash_host) => {

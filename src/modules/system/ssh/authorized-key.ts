@@ -73,6 +73,20 @@ function parseKeys(text: string, args: KeyArguments): AuthorizedKey[] {
 const keyFileOf = ({ user, path }: KeyArguments, account?: Account): string =>
   path ?? `${account?.home ?? `~${user}`}/.ssh/authorized_keys`;
 
+/** A user may point these at anything, and would be handed its content or its ownership. */
+async function refuseForeignLinks(host: Host, file: string, account: Account): Promise<void> {
+  const check = async (path: string): Promise<void> => {
+    const [link, target] = await Promise.all([host.observe(path), host.observe(path, { follow: true })]);
+    if (link.facts?.kind !== 'link' || link.facts.uid === 0 || target.facts?.uid === account.uid) return;
+    throw new ModuleFailure(
+      `${link.path} is a link to something that is not ${account.name}'s.`,
+      {},
+      'Remove the link, or set `follow: true`.',
+    );
+  };
+  await Promise.all([posix.dirname(file), file].map(check));
+}
+
 async function planKeyFile(
   host: Host,
   args: KeyArguments,
@@ -90,6 +104,7 @@ async function planKeyFile(
     planTextEdit(host, file, edit),
   ]);
   if (!trial.textChanged) return [];
+  if (account && !follow) await refuseForeignLinks(host, file, account);
   const owners = account && { owner: String(account.uid), group: String(account.gid) };
   if (!folder.facts && !manage_dir)
     throw new ModuleFailure(`The folder of ${file} does not exist, and manage_dir is off.`);
