@@ -3,6 +3,8 @@ import type { CommandOutput } from '../../host/contract.ts';
 import type { ModuleContext } from '../contract.ts';
 import { type Polling, poll, within } from './polling.ts';
 
+const PATIENT_SECONDS = 30;
+
 export interface Reconnection extends Polling {
   readonly script: string;
   readonly attemptSeconds: number;
@@ -12,7 +14,8 @@ export interface Reconnection extends Polling {
 /** Runs a script again and again, reconnecting if need be, until its output is accepted. Gives the last obstacle if the time runs out. */
 export async function awaitHost(context: ModuleContext, reconnection: Reconnection): Promise<string | undefined> {
   const { host } = context;
-  const { script, attemptSeconds, accepts } = reconnection;
+  const { script, accepts } = reconnection;
+  let { attemptSeconds } = reconnection;
   let obstacle = '';
   const arrived = await poll(context, reconnection, async () => {
     const running = host.runScript(script).catch((error: unknown) => {
@@ -22,6 +25,8 @@ export async function awaitHost(context: ModuleContext, reconnection: Reconnecti
     const outcome = await within(context, attemptSeconds, running);
     if (outcome instanceof UserError || !outcome) {
       obstacle = outcome?.message ?? `no answer in ${attemptSeconds} s`;
+      // A host that is merely slow to log in to would never be reached with the same patience.
+      if (!outcome && attemptSeconds < PATIENT_SECONDS) attemptSeconds *= 2;
       // A link to a host that went down without a word would stay silent until its keepalive gave up.
       await host.access.connection.close();
     } else if (accepts(outcome)) return true;

@@ -83,7 +83,7 @@ function portProbe(args: WaitArguments, context: ModuleContext, pattern: string 
       return undefined;
     });
     try {
-      const socket = await within(context, Math.min(args.connect_timeout, secondsLeft()), dialling);
+      const socket = await within(context, args.connect_timeout, dialling);
       if (!socket || pattern === undefined) return socket && {};
       return await within(
         context,
@@ -121,6 +121,8 @@ async function conditionOf(args: WaitArguments, context: ModuleContext, deadline
   const place = path ?? `${args.host}:${args.port}`;
   if (state === 'drained') return [await drainProbe(args, context), `${place} to drain`];
   const gone = state === 'stopped' || state === 'absent';
+  // Otherwise a slow login would pass for a port that does not answer.
+  if (gone && !path) await context.host.query(':');
   const present = path ? fileProbe(args, context) : portProbe(args, context, gone ? undefined : search_regex, deadline);
   if (gone)
     return [async () => ((await present()) ? undefined : {}), `${place} ${path ? 'to be absent.' : 'to stop.'}`];

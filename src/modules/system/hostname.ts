@@ -1,4 +1,5 @@
 import type { Host } from '../../host/contract.ts';
+import { withFinalNewline } from '../../host/text.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { planTextEdit } from '../files/edit-text.ts';
@@ -19,7 +20,7 @@ function withName(text: string, name: string, variable: string | undefined): str
   if (!variable) return /^[^#\s].*/m.exec(text.replace(/^\uFEFF/, ''))?.[0].trim() === name ? text : `${name}\n`;
   const assignment = new RegExp(`^${variable}=["']?([^"'\\s]*).*`, 'm');
   const current = assignment.exec(text);
-  if (!current) return `${text.replace(/(?<=[^\n])$/, '\n')}${variable}=${name}\n`;
+  if (!current) return `${withFinalNewline(text)}${variable}=${name}\n`;
   return current[1] === name ? text : text.replace(assignment, `${variable}=${name}`);
 }
 

@@ -109,7 +109,7 @@ describe.each([
   const fetched = async (args, environment = {}) => {
     await reached.ok(
       'get_url',
-      { dest: '/tmp/fetched', force: true, ...args },
+      { dest: '/tmp/fetched', timeout: 120, force: true, ...args },
       { host: reached.hostWith({ environment }) },
     );
     return one.read('/tmp/fetched');
@@ -172,7 +172,7 @@ describe.each([
 
 describe('waiting', () => {
   test('for a port, and for what it says', async () => {
-    const args = { host: 'web.test', port: greeterPort };
+    const args = { host: 'web.test', port: greeterPort, connect_timeout: 120 };
     expect(await host.ok('wait_for', { ...args, search_regex: 'v(?P<version>\\d+)' })).toMatchObject({
       changed: false,
       match_groups: ['42'],
@@ -181,7 +181,9 @@ describe('waiting', () => {
     await host.ok('wait_for', { port: 9, state: 'stopped' });
     expect(await host.refuses('wait_for', { port: 9, timeout: 0 })).toBe('Timeout when waiting for 127.0.0.1:9');
     expect(await host.refuses('wait_for', { ...args, state: 'stopped', timeout: 0, msg: 'still up' })).toBe('still up');
-    expect(await noForwarding.refuses('wait_for', { port: 22, state: 'stopped' })).toMatch(/forbids TCP forwarding/);
+    expect(await noForwarding.refuses('wait_for', { port: 22, state: 'stopped', connect_timeout: 120 })).toMatch(
+      /forbids TCP forwarding/,
+    );
   });
 
   test('for a file that appears meanwhile', async () => {

@@ -20,9 +20,10 @@ const web = `http://${lab.network.controller}:${await listen(server, lab.network
 
 // The host forgets the machine's own packages and sources, which makes apt quick and the tests the same everywhere.
 await machine.run(String.raw`set -e
-rm -rf /etc/apt/sources.list /etc/apt/sources.list.d/* /etc/apt/apt.conf.d/* /var/lib/apt/lists/* /var/lib/apt/periodic /var/lib/apt/extended_states
+rm -rf /etc/apt/sources.list /etc/apt/sources.list.d/* /etc/apt/apt.conf.d/*
+for folder in /var/lib/dpkg /var/lib/apt /var/cache/apt; do mount -t tmpfs -o mode=755 tmpfs $folder; done
+mkdir -p /var/lib/dpkg/info /var/lib/dpkg/updates /var/lib/apt/lists/partial /var/cache/apt/archives/partial
 printf 'Package: dpkg\nStatus: install ok installed\nVersion: 1.21\nArchitecture: %s\nMaintainer: lab\nDescription: dpkg\n' $(dpkg --print-architecture) > /var/lib/dpkg/status
-rm -f /var/lib/dpkg/triggers/*
 mkdir -p /share/deb /share/rpm /etc/yum.repos.d /etc/zypp/repos.d
 deb() {
   root=$(mktemp -d); mkdir $root/DEBIAN $root/etc; chmod 755 $root; echo $2 > $root/etc/$1.conf; echo /etc/$1.conf > $root/DEBIAN/conffiles

@@ -20,7 +20,7 @@ export function reach(lab, machine, access = {}) {
   /** Asserts that the task succeeds, and gives its result. */
   async function ok(name, args = {}, overrides = {}) {
     const result = await run(name, args, overrides);
-    expect(result.failed, result.msg).toBe(false);
+    expect(result.failed, [result.msg, result.stdout].join('\n')).toBe(false);
     return result;
   }
 

@@ -1,4 +1,4 @@
-import { linesOf } from '../../../host/text.ts';
+import { linesOf, withFinalNewline } from '../../../host/text.ts';
 
 /** The source on a line of a sources.list, with single spaces, whether or not it is commented out. */
 export function parseSource(line: string): { source: string; enabled: boolean; comment: string } | undefined {
@@ -16,7 +16,7 @@ export function hasSource(text: string, source: string, enabled: boolean): boole
 export function withSource(text: string, source: string): string {
   const lines = linesOf(text);
   const at = lines.findIndex((line) => parseSource(line)?.source === source);
-  if (at < 0) return `${text.replace(/(?<=[^\n])$/, '\n')}${source}\n`;
+  if (at < 0) return `${withFinalNewline(text)}${source}\n`;
   return lines.map((line, index) => (index === at ? line.replace(/^\s*#\s*/, '') : line)).join('');
 }
 

@@ -1,5 +1,5 @@
 import { planRemoval } from '../../../host/changes/remove.ts';
-import { linesOf } from '../../../host/text.ts';
+import { linesOf, withFinalNewline } from '../../../host/text.ts';
 import { defineModule, ModuleFailure, type Parameters } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
 import { fileParameters, writeOptionsOf } from '../../files/file-parameters.ts';
@@ -93,7 +93,7 @@ function withSection(text: string, id: string, wanted: readonly string[] | undef
   const lines = linesOf(text);
   const start = lines.findIndex((line) => line.trim().startsWith(`[${id}]`));
   const section = wanted ? `[${id}]\n${wanted.map((option) => `${option.replaceAll('\n', '\n\t')}\n`).join('')}\n` : '';
-  if (start < 0) return wanted ? text.replace(/(?<=[^\n])$/, '\n') + section : text;
+  if (start < 0) return wanted ? withFinalNewline(text) + section : text;
   const next = lines.findIndex((line, at) => at > start && line.startsWith('['));
   // Comments just above the next section are its own.
   const end = next < 0 ? lines.length : lines.findLastIndex((line, at) => at < next && !/^[#;]/.test(line)) + 1;

@@ -1,5 +1,5 @@
 import type { Change, Host } from '../../../host/contract.ts';
-import { linesOf } from '../../../host/text.ts';
+import { linesOf, withFinalNewline } from '../../../host/text.ts';
 import { sh } from '../../../transport/quote.ts';
 import { splitWords } from '../../../values/words.ts';
 import { defineModule, ModuleFailure } from '../../contract.ts';
@@ -43,7 +43,7 @@ async function rewrite(
   const edit = (file: string, text = ''): { text: string } => {
     const kept = linesOf(text).map((line) => (stale.has(line.trim()) ? `#${line}` : line));
     const added = file === ownFile ? lines.map((line) => `${line}\n`) : [];
-    return { text: kept.join('').replace(/(?<=[^\n])$/, '\n') + added.join('') };
+    return { text: withFinalNewline(kept.join('')) + added.join('') };
   };
   const edits = await Promise.all([...files].map((file) => planTextEdit(host, file, (text) => edit(file, text))));
   return edits.flatMap(({ changes }) => changes);

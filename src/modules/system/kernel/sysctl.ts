@@ -1,6 +1,6 @@
 import { runCommand } from '../../../host/changes/command.ts';
 import type { Change, CommandOutput } from '../../../host/contract.ts';
-import { linesOf } from '../../../host/text.ts';
+import { linesOf, withFinalNewline } from '../../../host/text.ts';
 import { sh } from '../../../transport/quote.ts';
 import { defineModule, ModuleFailure } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
@@ -33,7 +33,7 @@ function withSetting(text: string, name: string, value: string | undefined): str
   const first = lines.findIndex((line) => valueOn(line) !== undefined);
   if (lines.map(valueOn).findLast((found) => found !== undefined) === value) return text;
   const setting = value === undefined ? '' : `${name}=${value}\n`;
-  if (first < 0) return text.replace(/(?<=[^\n])$/, '\n') + setting;
+  if (first < 0) return withFinalNewline(text) + setting;
   return lines.map((line, index) => (index === first ? setting : valueOn(line) === undefined ? line : '')).join('');
 }
 

@@ -1,4 +1,4 @@
-import { linesOf } from '../../../host/text.ts';
+import { linesOf, withFinalNewline } from '../../../host/text.ts';
 
 /** One line of fstab, with its escapes undone. */
 export interface FstabEntry {
@@ -56,7 +56,7 @@ export function findEntries(text: string, path: string, src?: string): FstabEntr
 export function withEntry(text: string, wanted: FstabEntry): string {
   const written = FIELDS.map((field) => escapeField(wanted[field])).join(' ');
   if (findEntries(text, wanted.path, wanted.src).length === 0) {
-    return `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}${written}\n`;
+    return `${withFinalNewline(text)}${written}\n`;
   }
   const rewrite = (line: string): string => {
     const found = splitLine(line);

@@ -1,4 +1,4 @@
-import { linesOf } from '../../../host/text.ts';
+import { linesOf, withFinalNewline } from '../../../host/text.ts';
 
 export interface AuthorizedKey {
   readonly options: string;
@@ -41,7 +41,7 @@ export function withKeys(text: string, keys: readonly AuthorizedKey[], exclusive
     return sameKey(found, key) ? line : format(key);
   });
   const kept = lines.join('');
-  return missing.size === 0 ? kept : kept.replace(/(?<=[^\n])$/, '\n') + [...missing.values()].map(format).join('');
+  return missing.size === 0 ? kept : withFinalNewline(kept) + [...missing.values()].map(format).join('');
 }
 
 export function withoutKeys(text: string, keys: readonly AuthorizedKey[]): string {

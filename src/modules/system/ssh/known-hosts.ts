@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { linesOf } from '../../../host/text.ts';
+import { linesOf, withFinalNewline } from '../../../host/text.ts';
 import { ENTRY, hashName, namesHost } from '../../../transport/ssh/known-hosts.ts';
 import { defineModule, ModuleFailure } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
@@ -48,10 +48,8 @@ function withKey(text: string, name: string, wanted: HostKey, hashed: boolean): 
   if (known.some((found) => found.key === wanted.key && sameHosts(found))) return text;
   const stale = known.filter((found) => !wanted.marker || found.key === wanted.key).map(({ line }) => line);
   const line = hashed ? wanted.line.replace(wanted.hosts, () => hashName(name, randomBytes(SALT_BYTES))) : wanted.line;
-  return `${linesOf(text)
-    .filter((kept) => !stale.includes(kept))
-    .join('')
-    .replace(/(?<=[^\n])$/, '\n')}${line}\n`;
+  const others = linesOf(text).filter((kept) => !stale.includes(kept));
+  return `${withFinalNewline(others.join(''))}${line}\n`;
 }
 
 function withoutKeys(text: string, name: string, keys: readonly HostKey[]): string {
