@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { EXIT } from '../engine/exit-codes.ts';
 import { registerCollection } from './commands/collection.ts';
+import { registerInit } from './commands/init.ts';
 import { registerInventory } from './commands/inventory.ts';
 import { registerRollback } from './commands/rollback.ts';
 import { registerRun } from './commands/run.ts';
@@ -23,5 +24,6 @@ registerRollback(program);
 registerInventory(program);
 registerVault(program);
 registerCollection(program);
+registerInit(program);
 
 await program.parseAsync();

@@ -1,6 +1,7 @@
 import type { Position } from '../errors.ts';
 import type { Inventory } from '../inventory/contract.ts';
 import type { Limit } from '../inventory/limit.ts';
+import { ExtensionFilters } from '../modules/extensions/filters.ts';
 import { ModuleResolver } from '../modules/foreign.ts';
 import { kubernetesLookups } from '../modules/kubernetes/lookup.ts';
 import type { Collections } from '../playbook/collections.ts';
@@ -71,6 +72,7 @@ export class Run {
   /** Counts up whenever a variable may have changed, so that rendered values can be kept until then. */
   variablesVersion = 0;
   private tasksStarted = 0;
+private readonly ownFilters: ExtensionFilters;
   private readonly states = new Map<string, HostState>();
   private readonly warnings = new Set<string>();
   private readonly factCache: ReturnType<typeof openFactCache>;
@@ -82,13 +84,14 @@ export class Run {
     this.settings = settings;
     this.inventory = inventory;
     this.modules = new ModuleResolver(setup.collections, settings);
-    this.factCache = openFactCache(settings, { classic, warn });
+    this.ownFilters = new ExtensionFilters(setup.collections, settings.filterPlugins);
+this.factCache = openFactCache(settings, { classic, warn });
     this.pythonPlugins = new PythonPlugins(setup.collections, settings, warn);
     this.templates = {
       classic,
       native: settings.jinja2Native,
       extensions: settings.jinja2Extensions,
-      plugins: [configLookup(settings), inventoryLookup(inventory), kubernetesLookups, this.pythonPlugins],
+      plugins: [configLookup(settings), inventoryLookup(inventory), kubernetesLookups, this.ownFilters, this.pythonPlugins],
       managedText: settings.ansibleManaged,
       decrypt: (value) => files.decrypt(value),
       readFile: (path) => files.read(path),
@@ -115,6 +118,7 @@ export class Run {
   /** Makes the modules and plugins beside a playbook or in a role usable. */
   addHome(folder: string): void {
     this.modules.addHome(folder);
+this.ownFilters.addHome(folder);
     this.pythonPlugins.addHome(folder);
   }
 

@@ -5,6 +5,7 @@ import type { ModuleRunner } from '../python/module-runner.ts';
 import { type FoundModule, ModuleSearch } from '../python/module-search.ts';
 import type { DataMap } from '../values/data.ts';
 import type { Module } from './contract.ts';
+import { isExtension } from './extensions/script.ts';
 import { loadNative, nativeName } from './registry.ts';
 
 type ForeignSettings = Pick<Settings, 'library' | 'moduleUtils' | 'actionPlugins' | 'interpreterPython'>;
@@ -91,6 +92,7 @@ export class ModuleResolver {
 
   /** Most runs use native modules only, and never load this code. */
   private async load(found: FoundModule): Promise<Module> {
+ if (found.path && isExtension(found.path)) return (await import('./extensions/module.ts')).extensionModule(found.name, found.path);
     this.runner ??= import('../python/module-runner.ts').then(
       ({ ModuleRunner }) => new ModuleRunner(this.search, this.settings.interpreterPython),
     );
