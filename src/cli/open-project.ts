@@ -55,6 +55,7 @@ export async function openProject(flags: ProjectFlags, user: ProjectConsole): Pr
     exportWithAnsible: async (source, earlier) =>
       (await import('../python/inventory-plugin.ts')).exportWithAnsible(source, earlier),
   });
+  if (inventory.sources.length > 0 && inventory.graph.hosts.size === 0) warn('The inventory has no hosts.');
   return {
     settings,
     files,

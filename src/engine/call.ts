@@ -161,6 +161,7 @@ export class Call {
       playbookFolder: batch.play.folder,
       async: this.module.supportsAsync ? this.asyncSettings() : undefined,
       signal,
+      defaultShell: run.settings.executable,
       reachedVariable: (name) => this.reachedVariables().templar.variable(name),
       warn: (message) => run.warn(this.noLog ? 'A warning was hidden by no_log.' : message, task.position),
       progress,

@@ -90,6 +90,7 @@ this.factCache = openFactCache(settings, { classic, warn });
     this.templates = {
       classic,
       native: settings.jinja2Native,
+      allowsBrokenConditions: settings.allowBrokenConditionals,
       extensions: settings.jinja2Extensions,
       plugins: [configLookup(settings), inventoryLookup(inventory), kubernetesLookups, this.ownFilters, this.pythonPlugins],
       managedText: settings.ansibleManaged,

@@ -47,7 +47,7 @@ function readHosts(hosts: DataMap, group: Group, graph: HostGraph): void {
     if (!(values instanceof Map)) {
       throw new ParseError(`The variables of the host '${key}' must be a mapping.`, {
         position,
-        hint: "Write each on a line of its own below the host, as 'name: value'.",
+        hint: "Write each on a line of its own below the host, as 'name: value' with a plain space after the colon.",
       });
     }
     for (const name of names) graph.setHostVariables(graph.addHost(name, group, port, position), values);

@@ -106,6 +106,8 @@ export interface ModuleContext {
   readonly playbookFolder: string;
   /** The task's `async` and `poll`, in seconds, for modules that declare `supportsAsync`. */
   readonly async?: { readonly limit: number; readonly poll: number };
+  /** The `executable` setting, for hosts without an `ansible_shell_executable`. */
+  readonly defaultShell?: string;
   /** A variable of the host that the task runs on, which is the delegate if there is one. */
   reachedVariable(name: string): Value | undefined;
   /** Fires when the task's `timeout` passes or the run is aborted. */

@@ -1,6 +1,6 @@
 import { type Position, UserError } from '../errors.ts';
 import { type Data, isAuthored, TemplateText } from '../values/data.ts';
-import { defined } from '../values/python.ts';
+import { defined, truthy, typeName } from '../values/python.ts';
 import type { Value } from '../values/value.ts';
 import { Authorship } from './authorship.ts';
 import type { Source } from './compile.ts';
@@ -46,5 +46,10 @@ export function decideCondition(scope: Scope, condition: Data, origin: Position 
     throw new UserError('A condition must not be empty');
   }
   const value = defined(unblank(evaluateBare(scope, 'condition', condition, origin)));
-  return scope.rules.decide(value, (message) => scope.environment.warn(message, origin));
+  const { environment, rules } = scope;
+  const warn = (message: string): void => environment.warn(message, origin);
+  if (typeof value === 'boolean' || environment.classic || !environment.allowsBrokenConditions)
+    return rules.decide(value, warn);
+  warn(`This condition gave a value of type '${typeName(value)}', which counts as ${truthy(value)}.`);
+  return truthy(value);
 }

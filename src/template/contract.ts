@@ -46,6 +46,8 @@ export interface TemplateEnvironment {
   readonly classic: boolean;
   /** `jinja2_native`, which only classic rules heed. */
   readonly native?: boolean;
+  /** `allow_broken_conditionals`: a condition that is not a boolean goes by truthiness, with a warning. */
+  readonly allowsBrokenConditions?: boolean;
   /** `jinja2_extensions`, such as `jinja2.ext.do`. */
   readonly extensions: readonly string[];
   /** Asked in order for names that are not built in. */

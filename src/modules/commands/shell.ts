@@ -27,7 +27,8 @@ export default defineModule({
   returns: executionReturns,
   plan(args, context) {
     if (!args.cmd?.trim()) throw new ModuleFailure('no command given', { rc: 256 });
-    const executable = args.executable || str(context.templar.variable('ansible_shell_executable') ?? '/bin/sh');
+    const executable =
+      args.executable || str(context.templar.variable('ansible_shell_executable') ?? context.defaultShell ?? '/bin/sh');
     return planExecution(args.cmd, shellScript(executable, args.cmd, context.noLog), args, context);
   },
 });
