@@ -154,7 +154,7 @@ function replacementSteps(host: Host, write: Write): string[] {
   const { path, absolutePath, facts } = write.state;
   const steps: string[] = [];
   if (write.onlyIfUnchanged) {
-    const unchanged = facts ? `[ "$(sha1sum < "$_path")" = '${write.current}  -' ]` : '[ ! -e "$_path" ]';
+    const unchanged = write.current ? `[ "$(sha1sum < "$_path")" = '${write.current}  -' ]` : '[ ! -e "$_path" ]';
     steps.push(`${unchanged} || exit ${STATUS_STALE}`);
   }
   if (write.backupFile) steps.push(sh`cp -p "$_path" ${write.backupFile}`);

@@ -13,7 +13,7 @@ import {
 } from '../contract.ts';
 import { hostItems, localItems, planTreeCopy } from './copy-tree.ts';
 import { deliveryParameters, deliveryReturns, planDelivery, type Source } from './deliver.ts';
-import { openSource, statSource } from './local-source.ts';
+import { openSource, readingSource, statSource } from './local-source.ts';
 
 const parameters = {
   src: {
@@ -44,7 +44,8 @@ function planFromController(context: ModuleContext, args: CopyArguments, src: st
   const stats = statSource(path);
   if (stats.isDirectory()) {
     const open = (file: string): Promise<Source['content']> => openSource(file, args.decrypt, context);
-    return planTreeCopy(context, args, path, localItems(path, folderName(src), args.local_follow ?? true, open));
+    const items = readingSource(path, () => localItems(path, folderName(src), args.local_follow ?? true, open));
+    return planTreeCopy(context, args, path, items);
   }
   const loading = openSource(path, args.decrypt, context).then((content) => ({
     content,

@@ -10,12 +10,22 @@ const MAX_BUFFERED_BYTES = 256 * 1024;
 const CHUNK_BYTES = 1024 * 1024;
 const HEADER_BYTES = 64;
 
-export function statSource(path: string): Stats {
+function unreadable(path: string, error: unknown): UserError {
+  return error instanceof UserError
+    ? error
+    : new UserError(`Could not read ${path} on the controller: ${messageOf(error)}`);
+}
+
+export function readingSource<T>(path: string, read: () => T): T {
   try {
-    return statSync(path);
+    return read();
   } catch (error) {
-    throw new UserError(`Could not read ${path} on the controller: ${messageOf(error)}`);
+    throw unreadable(path, error);
   }
+}
+
+export function statSource(path: string): Stats {
+  return readingSource(path, () => statSync(path));
 }
 
 function headerOf(path: string): Buffer {
@@ -54,7 +64,6 @@ export async function openSource(
     digests.set(version, digest);
     return { size: stats.size, sha1: await digest, open: () => createReadStream(path, { highWaterMark: CHUNK_BYTES }) };
   } catch (error) {
-    if (error instanceof UserError) throw error;
-    throw new UserError(`Could not read ${path} on the controller: ${messageOf(error)}`);
+    throw unreadable(path, error);
   }
 }

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { codecNamed } from '../../values/codecs.ts';
-import { defineModule } from '../contract.ts';
+import { defineModule, ModuleFailure } from '../contract.ts';
 import { deliveryParameters, deliveryReturns, planDelivery } from './deliver.ts';
 import { statSource } from './local-source.ts';
 
@@ -11,6 +11,7 @@ export default defineModule({
   parameters: {
     src: { type: 'path', required: true, description: 'The template, looked for in `templates`.' },
     ...deliveryParameters,
+    remote_src: { type: 'bool', default: false, description: 'Only `false`: a template is on the controller.' },
     trim_blocks: { type: 'bool', default: true, description: 'Drop the line break after a `{% %}` tag.' },
     lstrip_blocks: { type: 'bool', default: false, description: 'Drop the spaces before a `{% %}` tag.' },
     newline_sequence: {
@@ -29,6 +30,7 @@ export default defineModule({
   returns: deliveryReturns,
   plansTogether: true,
   plan(args, context) {
+    if (args.remote_src) throw new ModuleFailure('A template is read on the controller.', {}, "Remove 'remote_src'.");
     const path = context.templar.requireFile('templates', args.src);
     const text = context.templar.renderFile(path, {
       trimBlocks: args.trim_blocks,

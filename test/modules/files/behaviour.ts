@@ -75,6 +75,13 @@ export function describeFileModules(open) {
       });
     });
 
+    test('an edit makes the file that a broken link leads to, or replaces the link', async () => {
+      const site = await open('ln -s made followed; ln -s never replaced');
+      await site.run('lineinfile', { path: 'followed', line: 'a', create: true });
+      await site.run('ini_file', { path: 'replaced', option: 'k', value: 'v' });
+      expect(await site.sh('ls; cat made')).toBe('followed\nmade\nreplaced\na\n');
+    });
+
     test('an edit keeps bytes that are not UTF-8', async () => {
       const site = await open("printf 'caf\\351 \\303\\251 \\355\\240\\200\\nb\\n' > f");
       await site.run('lineinfile', { path: 'f', regexp: '^b', line: 'c' });
