@@ -66,7 +66,12 @@ export class Site {
       variable: (variable) => (variable === 'ansible_async_dir' ? `${this.root}/jobs` : undefined),
       requireFile: (_, file) => (isAbsolute(file) ? file : join(this.controllerFolder, file)),
     };
-    return runModule(this.host(), name, args, { templar, playbookFolder: this.controllerFolder, ...overrides });
+    return runModule(this.host(), name, args, {
+      templar,
+      templates: {},
+      playbookFolder: this.controllerFolder,
+      ...overrides,
+    });
   }
 
   async run(name, args, overrides) {
