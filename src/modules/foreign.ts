@@ -92,7 +92,8 @@ export class ModuleResolver {
 
   /** Most runs use native modules only, and never load this code. */
   private async load(found: FoundModule): Promise<Module> {
- if (found.path && isExtension(found.path)) return (await import('./extensions/module.ts')).extensionModule(found.name, found.path);
+    if (found.path && isExtension(found.path))
+      return (await import('./extensions/module.ts')).extensionModule(found.name, found.path);
     this.runner ??= import('../python/module-runner.ts').then(
       ({ ModuleRunner }) => new ModuleRunner(this.search, this.settings.interpreterPython),
     );
