@@ -33,6 +33,15 @@ test('remove-node.yml takes out the first control plane and its etcd member', as
   expect(await cluster.worker.run('ip route show protocol 177')).not.toContain(cluster.lab.host('h1').address);
 });
 
+test('a dead host is removed only by force', async () => {
+  await cluster.worker.stop();
+  const refused = await cluster.deployctl(['run', REMOVE_NODE, '-e', 'node=h4', ...CONFIRMED]);
+  expect([refused.exitCode, refused.output]).toEqual([2, expect.stringContaining('h4 cannot be reached')]);
+  await cluster.play(REMOVE_NODE, ['-e', 'node=h4', '-e', 'cluster_remove_force=true', ...CONFIRMED]);
+  expect(await cluster.kubectlEventually(['get', 'nodes', '--output=name'])).toBe('node/h2\nnode/h3\n');
+  await cluster.worker.start();
+});
+
 test('reset.yml wipes every host and keeps the data of local volumes', async () => {
   await cluster.worker.write('/mnt/local-volumes/vol1/kept', 'still here');
   await cluster.play(RESET, CONFIRMED);
