@@ -10,12 +10,16 @@ import { statPath } from '../vars/files.ts';
 export function initCommand(folder: string, secrets: Secrets): number {
   const existing = statPath(folder);
   if (existing && !(existing.isDirectory() && readdirSync(folder).length === 0)) {
-    throw new UserError(`${folder} already exists, and was left as it is.`, { hint: 'Name a new folder: deployctl init FOLDER' });
+    throw new UserError(`${folder} already exists, and was left as it is.`, {
+      hint: 'Name a new folder: deployctl init FOLDER',
+    });
   }
   cpSync(join(packageRoot, 'inventories/sample'), folder, { recursive: true });
   const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name));
   const written = files.filter((path) => statPath(path)?.isFile()).sort();
   const next = ['plan', 'run'].map((command) => `  deployctl ${command} deployctl.cluster.site -i ${quote(folder)}`);
-  standardScreen(secrets).print(['Put your hosts and addresses into:', ...written.map((path) => `  ${path}`), 'Then:', ...next].join('\n'));
+  standardScreen(secrets).print(
+    ['Put your hosts and addresses into:', ...written.map((path) => `  ${path}`), 'Then:', ...next].join('\n'),
+  );
   return 0;
 }

@@ -19,6 +19,7 @@ export function watchInterrupts(say: (message: string) => void): { stop: AbortSi
     say('Stopping when the running task has finished. Press Ctrl-C again to end it now.');
     stop.abort();
   });
-  process.on('SIGTERM', end).on('SIGHUP', end);
+  // Node undoes what nohup sets up, so a run that prints elsewhere than to the lost terminal ignores the hang-up itself.
+  process.on('SIGTERM', end).on('SIGHUP', () => process.stdout.isTTY && end());
   return { stop: stop.signal, abort: abort.signal };
 }

@@ -72,7 +72,7 @@ export class Run {
   /** Counts up whenever a variable may have changed, so that rendered values can be kept until then. */
   variablesVersion = 0;
   private tasksStarted = 0;
-private readonly ownFilters: ExtensionFilters;
+  private readonly ownFilters: ExtensionFilters;
   private readonly states = new Map<string, HostState>();
   private readonly warnings = new Set<string>();
   private readonly factCache: ReturnType<typeof openFactCache>;
@@ -85,14 +85,20 @@ private readonly ownFilters: ExtensionFilters;
     this.inventory = inventory;
     this.modules = new ModuleResolver(setup.collections, settings);
     this.ownFilters = new ExtensionFilters(setup.collections, settings.filterPlugins);
-this.factCache = openFactCache(settings, { classic, warn });
+    this.factCache = openFactCache(settings, { classic, warn });
     this.pythonPlugins = new PythonPlugins(setup.collections, settings, warn);
     this.templates = {
       classic,
       native: settings.jinja2Native,
       allowsBrokenConditions: settings.allowBrokenConditionals,
       extensions: settings.jinja2Extensions,
-      plugins: [configLookup(settings), inventoryLookup(inventory), kubernetesLookups, this.ownFilters, this.pythonPlugins],
+      plugins: [
+        configLookup(settings),
+        inventoryLookup(inventory),
+        kubernetesLookups,
+        this.ownFilters,
+        this.pythonPlugins,
+      ],
       managedText: settings.ansibleManaged,
       decrypt: (value) => files.decrypt(value),
       readFile: (path) => files.read(path),
@@ -119,7 +125,7 @@ this.factCache = openFactCache(settings, { classic, warn });
   /** Makes the modules and plugins beside a playbook or in a role usable. */
   addHome(folder: string): void {
     this.modules.addHome(folder);
-this.ownFilters.addHome(folder);
+    this.ownFilters.addHome(folder);
     this.pythonPlugins.addHome(folder);
   }
 

@@ -127,11 +127,10 @@ function withVariableFiles(at: Viewpoint, play: PlayHeader, structure: Structure
   const { run, host } = at;
   let layers = fixedVariableFiles.get(play.written);
   if (!layers) {
-    const isFinal =
-      host !== undefined &&
-      (run.stateOf(host).hasGatheredFacts || at.inherited !== at.batch?.play.gatherFacts.inherited);
-    layers = loadVariableFiles(play, run.setup.files, (earlier) => assemble(at, structure, earlier).templar, isFinal);
-    if (!hasComputedVariableFiles(play)) fixedVariableFiles.set(play.written, layers);
+    const running = host !== undefined && run.stateOf(host).hasGatheredFacts ? 'gathered' : 'running';
+    const stage = host === undefined ? 'loading' : running;
+    layers = loadVariableFiles(play, run.setup.files, (earlier) => assemble(at, structure, earlier).templar, stage);
+    if (stage !== 'loading' && !hasComputedVariableFiles(play)) fixedVariableFiles.set(play.written, layers);
   }
   return assemble(at, structure, layers);
 }

@@ -72,14 +72,14 @@ export function hasComputedVariableFiles(play: PlayHeader): boolean {
 }
 
 /**
- * The play's `vars_files`. A name may use the files before it, so `templarWith` is given those. Until `isFinal`, a name
- * that needs an undefined variable is passed over, since facts may still define it.
+ * The play's `vars_files`. A name may use the files before it, so `templarWith` is given those. As in Ansible, what cannot be
+ * found is passed over while it may still turn up: a file until a task runs, and a variable until facts are gathered.
  */
 export function loadVariableFiles(
   play: PlayHeader,
   files: UserFiles,
   templarWith: (layers: readonly VariableLayer[]) => Templar,
-  isFinal: boolean,
+  stage: 'loading' | 'running' | 'gathered',
 ): VariableLayer[] {
   const layers: VariableLayer[] = [];
   for (const { data, position } of entriesAt(play.written, 'vars_files')) {
@@ -87,7 +87,7 @@ export function loadVariableFiles(
     try {
       names = [isTemplated(data) ? templarWith(layers).render(data) : (data as string)].flat().map(str);
     } catch (error) {
-      if (error instanceof UndefinedError && !isFinal) continue;
+      if (error instanceof UndefinedError && stage !== 'gathered') continue;
       throw error;
     }
     const path = names
@@ -95,7 +95,7 @@ export function loadVariableFiles(
       .flatMap((name) => [resolve(join(play.folder, 'vars'), name), resolve(play.folder, name)])
       .find((candidate) => statPath(candidate)?.isFile());
     if (path) layers.push({ label: 'vars_files', values: files.loadVariables(path) });
-    else if (isFinal || !isTemplated(data)) {
+    else if (stage !== 'loading') {
       throw new UserError(`The variable file ${names.join(' or ')} was not found.`, {
         position,
         hint: `Relative paths start in ${play.folder} and its vars folder.`,

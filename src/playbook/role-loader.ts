@@ -113,7 +113,8 @@ function refuseCycle(use: RoleUse, position: Position | undefined): void {
     -1,
   );
   if (!dependents.some(({ path }) => path === use.path)) return;
-  throw new UserError(`Roles depend on each other in a circle: ${[...dependents, use].map(({ name }) => name).join(' > ')}.`,
+  throw new UserError(
+    `Roles depend on each other in a circle: ${[...dependents, use].map(({ name }) => name).join(' > ')}.`,
     {
       position,
       hint: "Remove one of the entries under 'dependencies'.",

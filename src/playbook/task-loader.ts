@@ -90,7 +90,6 @@ export class TaskLoader implements RoleLoading {
 
   /** The role of an `include_role` or `import_role` task. */
   includedRole(task: Task, args: DataMap, inherited: Inherited): RoleSteps {
-    
     const byDefault = task.control === undefined && !this.loading.privateRoleVariables;
     return this.addRole(loadIncludedRole(this, task, args, inherited), parseBoolean(args.get('public')) ?? byDefault);
   }

@@ -7,6 +7,7 @@ export function standardScreen(secrets: Secrets, colours: ColourSettings = {}): 
   const [paint, paintError] = [painter(process.stdout, colours), painter(process.stderr, colours)];
   return {
     paint,
+    mask: (text) => secrets.maskText(text),
     print: (text) => process.stdout.write(`${text}\n`),
     printError: (text, colour) => process.stderr.write(`${paintError(secrets.maskText(text), colour)}\n`),
   };

@@ -26,6 +26,8 @@ export interface TextOptions {
 /** Where text goes. Each call is one or more whole lines, without the last line end. */
 export interface Screen {
   readonly paint: Paint;
+  /** For text that comes from no event, such as an excerpt of the user's file. */
+  mask(text: string): string;
   print(text: string): void;
   printError(text: string, colour: Colour): void;
 }
@@ -116,7 +118,7 @@ export class TextReport {
     const key = `${task.id} ${problem?.message}`;
     if (!problem || this.explained.has(key)) return;
     this.explained.add(key);
-    this.line(formatProblem({ ...problem, message: `${host}: ${problem.message}` }), 'red');
+    this.line(this.screen.mask(formatProblem({ ...problem, message: `${host}: ${problem.message}` })), 'red');
   }
 
   private resultLine(event: EventOf<'item-result' | 'task-result'>): string {
