@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { EXIT } from '../engine/exit-codes.ts';
 import { registerCollection } from './commands/collection.ts';
 import { registerInit } from './commands/init.ts';
+import { registerCompat } from './commands/compat.ts';
 import { registerInventory } from './commands/inventory.ts';
 import { registerRollback } from './commands/rollback.ts';
 import { registerRun } from './commands/run.ts';
@@ -21,6 +22,7 @@ const program = new Command('deployctl')
 registerRun(program);
 registerRuns(program);
 registerRollback(program);
+registerCompat(program);
 registerInventory(program);
 registerVault(program);
 registerCollection(program);

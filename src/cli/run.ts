@@ -4,6 +4,7 @@ import { loadPlaybooks } from '../engine/preflight.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
 import { JournalKeeper } from '../journal/keeper.ts';
+import { findAnsible } from '../python/installation.ts';
 import { formatListing, type Listing } from '../report/listing.ts';
 import { standardScreen } from '../report/screen.ts';
 import { TextReport } from '../report/text.ts';
@@ -46,6 +47,7 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
     screen.print(formatListing(run, playbooks, flags));
     return 0;
   }
+  if (!findAnsible()) await (await import('../engine/survey/forewarn.ts')).warnOfMissingContent(run, names);
   const keepsUndo = typed.undo !== false && resumed?.header.keepsUndo !== false;
   journal.open(run, { command: 'run', playbooks: names, keepsUndo, ...rememberFlags(flags) }, resumed);
   if (resumed) screen.printError(`Resuming run ${resumed.header.id}.`, 'cyan');

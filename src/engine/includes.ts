@@ -41,10 +41,14 @@ export interface Included {
   readonly steps: readonly Step[];
 }
 
-export async function loadInclusion(batch: Batch, task: Task, { args, loopVariables }: Inclusion): Promise<Included> {
-  const { run, play } = batch;
-  const findings: UserError[] = [];
-  const loader = taskLoaderFor(loadingFor(run), play, batch.contributions, findings);
+/** Reads what an include names. Mistakes inside it are added to `findings`. */
+export function readInclusion(
+  { run, play, contributions }: Pick<Batch, 'run' | 'play' | 'contributions'>,
+  task: Task,
+  { args, loopVariables }: Pick<Inclusion, 'args' | 'loopVariables'>,
+  findings: UserError[],
+): Included {
+  const loader = taskLoaderFor(loadingFor(run), play, contributions, findings);
   const { surroundings } = task;
   const own = [
     { label: `vars of ${task.control}`, values: variablesAt(task.written) },
@@ -57,8 +61,14 @@ export async function loadInclusion(batch: Batch, task: Task, { args, loopVariab
   const isRole = task.control === 'include_role';
   const source = isRole ? str(args.get('name') ?? args.get('role') ?? '') : loader.findTaskFile(task, args);
   const steps = isRole ? [loader.includedRole(task, args, inherited)] : loader.loadTasks(source, inherited);
-  findings.push(...(await checkSteps(run, play, steps)));
+  return { source, steps };
+}
+
+export async function loadInclusion(batch: Batch, task: Task, inclusion: Inclusion): Promise<Included> {
+  const findings: UserError[] = [];
+  const included = readInclusion(batch, task, inclusion, findings);
+  findings.push(...(await checkSteps(batch.run, batch.play, included.steps)));
   if (findings.length > 1) throw new UserError(new Findings(findings).message, { position: findings[0]?.position });
   if (findings[0]) throw findings[0];
-  return { source, steps };
+  return included;
 }

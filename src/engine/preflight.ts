@@ -14,7 +14,7 @@ import { hasComputedAction } from './task.ts';
 import { writtenArguments } from './task-arguments.ts';
 import { checkPythonPlugins } from './template-mentions.ts';
 
-function checkKeywordValues({ keywords }: Inherited): void {
+export function checkKeywordValues({ keywords }: Inherited): void {
   const connection = keywords.get('connection');
   if (typeof connection?.data === 'string') connectionKind(connection.data, connection.position);
   const method = keywords.get('become_method');

@@ -1,23 +1,52 @@
 import { locate, type Position } from '../errors.ts';
 import type { Task } from '../playbook/model.ts';
+import { withoutBuiltinPrefix } from '../playbook/task-parser.ts';
 import { findFunction } from '../template/functions.ts';
 import { inspectTemplate, type Mention } from '../template/inspect.ts';
 import { TemplateSyntaxError } from '../template/syntax/lexer.ts';
-import { type Data, positionOf, TemplateText, writtenText } from '../values/data.ts';
+import { type Data, positionOf, TemplateText } from '../values/data.ts';
+import type { Key } from '../values/value.ts';
 import type { Run } from './run.ts';
 
-const CONDITION_KEYS = new Set(['when', 'until', 'changed_when', 'failed_when', 'that']);
+const CONDITION_KEYWORDS = new Set(['when', 'until', 'changed_when', 'failed_when']);
+/** The parameters that hold an expression, by module. */
+const EXPRESSION_PARAMETERS = new Map([
+  ['assert', 'that'],
+  ['debug', 'var'],
+]);
 
-function mentionsIn(run: Run, data: Data, bare: boolean, position: Position | undefined): Mention[] {
-  if (Array.isArray(data)) return data.flatMap((item, index) => mentionsIn(run, item, bare, positionOf(data, index)));
-  if (data instanceof Map) {
-    return [...data].flatMap(([key, item]) =>
-      mentionsIn(run, item, CONDITION_KEYS.has(String(key)), positionOf(data, key)),
-    );
+/** A template or, if `bare`, an expression without braces. */
+export interface WrittenTemplate {
+  readonly text: string;
+  readonly bare: boolean;
+  readonly position: Position | undefined;
+}
+
+export function templatesIn(data: Data, position?: Position, bare = false): WrittenTemplate[] {
+  if (Array.isArray(data)) return data.flatMap((item, index) => templatesIn(item, positionOf(data, index), bare));
+  if (data instanceof Map) return [...data].flatMap(([key, item]) => templatesIn(item, positionOf(data, key)));
+  if (data instanceof TemplateText) return [{ text: data.source, bare, position: data.position ?? position }];
+  return bare && typeof data === 'string' && data.trim() ? [{ text: data, bare, position }] : [];
+}
+
+/** The templates and conditions under one of a task's keys. */
+export function templatesAt({ written, action }: Task, key: Key): WrittenTemplate[] {
+  const data = written.get(key) ?? null;
+  if (key !== action || !(data instanceof Map)) {
+    return templatesIn(data, positionOf(written, key), CONDITION_KEYWORDS.has(String(key)));
   }
-  const text = bare || data instanceof TemplateText ? writtenText(data) : undefined;
+  const expression = EXPRESSION_PARAMETERS.get(withoutBuiltinPrefix(action));
+  return [...data].flatMap(([name, item]) => templatesIn(item, positionOf(data, name), name === expression));
+}
+
+/** The lookup of a `with_` loop. */
+export function loopMentions({ loop, position }: Task): Mention[] {
+  return loop?.lookup ? [{ kind: 'lookup', name: loop.lookup, position, conditional: false }] : [];
+}
+
+function mentionsIn(run: Run, { text, bare, position }: WrittenTemplate): Mention[] {
   try {
-    return text === undefined ? [] : inspectTemplate(text, { environment: run.templates, bare, position });
+    return inspectTemplate(text, { environment: run.templates, bare, position });
   } catch (error) {
     // As in Ansible, it fails its own task, and only if that runs.
     if (error instanceof TemplateSyntaxError) return [];
@@ -27,9 +56,8 @@ function mentionsIn(run: Run, data: Data, bare: boolean, position: Position | un
 
 /** The variables, filters, tests and lookups that a task names in its own text. */
 export function mentionsOf(run: Run, task: Task): Mention[] {
-  const mentions = mentionsIn(run, task.written, false, task.position);
-  const name = task.loop?.lookup;
-  return name ? [...mentions, { kind: 'lookup', name, position: task.position, conditional: false }] : mentions;
+  const templates = [...task.written.keys()].flatMap((key) => templatesAt(task, key));
+  return [...templates.flatMap((template) => mentionsIn(run, template)), ...loopMentions(task)];
 }
 
 /** Refuses a task that needs a Python filter, test or lookup when there is no Ansible to run it. */

@@ -125,7 +125,12 @@ export interface ModuleDefinition<S extends Parameters = Parameters> {
   readonly summary: string;
   readonly notes?: readonly string[];
   /** Set for a module that is not native, and runs as a program on the host. */
-  readonly program?: { readonly path: string; readonly needsPython: boolean };
+  readonly program?: {
+    readonly path: string;
+    readonly needsPython: boolean;
+    /** Throws for arguments that only the module's action plugin could serve. */
+    checkUse(given: Dict): void;
+  };
   readonly parameters: S;
   /** Parameters of Ansible's module that this one lacks. A task that gives one goes to the Python original. */
   readonly unsupported?: readonly string[];

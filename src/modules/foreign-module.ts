@@ -20,16 +20,19 @@ export function foreignModule(found: FoundModule, runner: ModuleRunner): Module 
   const { name, path = '', actionPlugin = name } = found;
   const action = actionOf(found);
   const code = readModuleCode(name, path);
+  const checkUse = (given: Dict): void => {
+    const use = action.needsPlugin?.(given);
+    if (use) throw actionRefusal(name, actionPlugin, use);
+  };
   return {
     name,
     summary: `The module in ${path}.`,
-    program: { path, needsPython: code.style === 'python' || /^#!.*python/.test(code.source) },
+    program: { path, needsPython: code.style === 'python' || /^#!.*python/.test(code.source), checkUse },
     parameters: {},
     openParameters: true,
     supportsAsync: true,
     plan(_args, context) {
-      const use = action.needsPlugin?.(context.givenArguments);
-      if (use) throw actionRefusal(name, actionPlugin, use);
+      checkUse(context.givenArguments);
       const run = (host: Host) => runModule(code, requestOf(host, action, context), runner, context);
       return context.checkMode ? forecast(code, () => run(context.host)) : planRun(name, run);
     },

@@ -170,6 +170,7 @@ export class TaskLoader implements RoleLoading {
       if (!(error instanceof UndefinedError)) throw error;
       throw new ParseError(error.message, {
         position: error.position,
+        cause: error,
         hint: `An import is read before any host is known, so it sees no inventory variables or facts. Use ${dynamic}.`,
       });
     }

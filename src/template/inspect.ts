@@ -32,6 +32,11 @@ const NAMING_ARGUMENT = new Map<string, readonly [FunctionKind, number]>([
   ['selectattr', ['test', 1]],
   ['rejectattr', ['test', 1]],
 ]);
+/** What the first term of these lookups names. */
+const NAMING_LOOKUPS = new Map<string, Mention['kind']>([
+  ['template', 'template'],
+  ['vars', 'variable'],
+]);
 const IMPLICIT_NAMES = ['loop', 'caller', 'varargs', 'kwargs', 'super', 'self'];
 
 function targetNames(node: Node): string[] {
@@ -54,7 +59,14 @@ function namedBy(node: Node): [Mention['kind'], string | undefined][] {
     ];
   }
   if (node.typename === 'FunCall' && node.name.typename === 'Symbol' && LOOKUP_FUNCTIONS.has(node.name.value)) {
-    return [['lookup', constantText(node.args.positional[0])]];
+    const [lookup, term] = node.args.positional.map(constantText);
+    const kind = NAMING_LOOKUPS.get(lookup?.replace(/^ansible\.builtin\./, '') ?? '');
+    return kind
+      ? [
+          ['lookup', lookup],
+          [kind, term],
+        ]
+      : [['lookup', lookup]];
   }
   return 'template' in node ? [['template', constantText(node.template)]] : [];
 }

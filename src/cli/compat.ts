@@ -1,0 +1,32 @@
+import { EXIT } from '../engine/exit-codes.ts';
+import type { Secrets } from '../engine/secrets.ts';
+import { surveyPlaybooks } from '../engine/survey/survey.ts';
+import { canRun, compatDocument, formatCompat } from '../report/compat.ts';
+import { formatWarning } from '../report/problems.ts';
+import { standardScreen } from '../report/screen.ts';
+import { openRun } from './open-run.ts';
+import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
+import type { PlayFlags } from './run-options.ts';
+
+export type CompatFlags = PlayFlags & OutputFlags;
+
+export async function compatCommand(names: readonly string[], flags: CompatFlags, secrets: Secrets): Promise<number> {
+  const screen = standardScreen(secrets);
+  // No host is reached, so no password is asked for and no facts are forgotten.
+  const offline = { ...flags, askPass: false, askBecomePass: false, flushCache: false };
+  const run = await openRun(offline, {
+    secrets,
+    playbook: names[0],
+    listener: () => (event) => {
+      if (event.type === 'warning') screen.printError(formatWarning(event), 'yellow');
+    },
+  });
+  const survey = await surveyPlaybooks(run, names);
+  const masked = (_: string, value: unknown): unknown => (typeof value === 'string' ? secrets.maskText(value) : value);
+  screen.print(
+    wantsJson(flags)
+      ? JSON.stringify(compatDocument(survey, run.setup.ansibleVersion), masked, jsonIndent(flags))
+      : secrets.maskText(formatCompat(survey, screen.paint, Boolean(flags.verbose))),
+  );
+  return canRun(survey) ? EXIT.ok : EXIT.error;
+}

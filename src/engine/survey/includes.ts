@@ -1,0 +1,112 @@
+import { dirname, join } from 'node:path';
+import { UserError } from '../../errors.ts';
+import { checkKeywords } from '../../playbook/keywords.ts';
+import type { Step } from '../../playbook/model.ts';
+import { findRole } from '../../playbook/role-files.ts';
+import { ROLE_INCLUDE_PARAMETERS } from '../../playbook/role-loader.ts';
+import { TASKS_INCLUDE_PARAMETERS } from '../../playbook/task-loader.ts';
+import { argumentsOf, withoutBuiltinPrefix } from '../../playbook/task-parser.ts';
+import { type DataMap, TemplateText } from '../../values/data.ts';
+import { type Dict, UndefinedError } from '../../values/value.ts';
+import { statPath } from '../../vars/files.ts';
+import { readInclusion } from '../includes.ts';
+import { type Reason, reasonFor, refusals, unknowable } from './reasons.ts';
+import { guessFiles, namesAt, type Site } from './site.ts';
+import { hasClue, isGuess, matchingFiles, matchingPaths } from './targets.ts';
+
+/** The arguments of an include, as a run might render them. */
+export interface Target {
+  readonly args: Dict;
+  /** The task names it outright, so that it is a fault if it is not there. */
+  readonly isWritten: boolean;
+}
+
+/** A guess may also hit a playbook, a variable file or a README. */
+function isTaskFile({ run }: Site, path: string): boolean {
+  if (!/\.(ya?ml|json)$/.test(path)) return false;
+  const isPlay = (entry: DataMap): boolean =>
+    [...entry.keys()].some((key) => ['hosts', 'import_playbook'].includes(withoutBuiltinPrefix(String(key))));
+  try {
+    const data = run.setup.files.load(path);
+    return Array.isArray(data) && data.every((entry) => entry instanceof Map && !isPlay(entry));
+  } catch (error) {
+    // Reading it as tasks reports the mistake.
+    if (error instanceof UserError) return true;
+    throw error;
+  }
+}
+
+function taskFiles(site: Site, named: DataMap): Dict[] {
+  const names = [true, false].flatMap((trusts) => namesAt(site, named.get('file'), trusts));
+  const isOther = (path: string): boolean => !site.task.inherited.files.includes(path) && isTaskFile(site, path);
+  const files = names.flatMap((name) => (isGuess(name) ? guessFiles(site, 'tasks', name).filter(isOther) : [name]));
+  return [...new Set(files)].map((file) => new Map([['file', file]]));
+}
+
+function roleNames(site: Site, named: DataMap): string[] {
+  const { run, play, task } = site;
+  const siblings = task.inherited.role ? [dirname(task.inherited.role.path)] : [];
+  const folders = [join(play.folder, 'roles'), ...run.settings.rolesPath, ...siblings];
+  const names = [true, false].flatMap((trusts) => namesAt(site, named.get('name') ?? named.get('role'), trusts));
+  return [...new Set(names)].flatMap((name) => {
+    if (!isGuess(name)) return [name];
+    const paths = hasClue(name) ? matchingPaths(name, folders, false) : [];
+    return paths.filter((path) => ['tasks', 'meta'].some((part) => statPath(join(path, part))));
+  });
+}
+
+function entryPoints(site: Site, role: string, named: DataMap): string[] {
+  const { run, play, task } = site;
+  const search = { playbookFolder: play.folder, rolesPath: run.settings.rolesPath, collections: run.setup.collections };
+  return namesAt(site, named.get('tasks_from') ?? 'main', false).flatMap((entry) => {
+    if (!isGuess(entry)) return [entry];
+    const folder = join(findRole(role, search, task.inherited).path, 'tasks');
+    const paths = [entry, `${entry}.yml`, `${entry}.yaml`].flatMap((name) => matchingFiles(name, [folder], true));
+    return paths.filter((path) => isTaskFile(site, path)).map((path) => path.slice(folder.length + 1));
+  });
+}
+
+function roles(site: Site, named: DataMap): Dict[] {
+  const written = [...named].filter((entry): entry is [string, string | boolean] =>
+    ['string', 'boolean'].includes(typeof entry[1]),
+  );
+  return roleNames(site, named).flatMap((name) =>
+    entryPoints(site, name, named).map((entry): Dict => {
+      const args: Dict = new Map([...written, ['name', name]]);
+      return named.has('tasks_from') ? args.set('tasks_from', entry) : args;
+    }),
+  );
+}
+
+/** What an `include_tasks` or `include_role` may bring in. Throws for arguments that no run would accept. */
+export function targetsOf(site: Site): Target[] {
+  const { task } = site;
+  const isRole = task.control === 'include_role';
+  const { named } = argumentsOf(task, { freeForm: isRole ? undefined : 'file' });
+  checkKeywords(named, isRole ? ROLE_INCLUDE_PARAMETERS : TASKS_INCLUDE_PARAMETERS, task.action);
+  const isWritten = ![...named.values()].some((data) => data instanceof TemplateText);
+  return (isRole ? roles(site, named) : taskFiles(site, named)).map((args) => ({ args, isWritten }));
+}
+
+/** An import inside an included file may use a variable that only the run has. */
+function reasonForFinding(error: UserError): Reason {
+  const reason = reasonFor(error, 'include');
+  const needsVariable = error instanceof UndefinedError || error.cause instanceof UndefinedError;
+  return needsVariable ? unknowable('include', `An import was not followed: ${error.message}`, error.position) : reason;
+}
+
+export interface Followed {
+  readonly steps: readonly Step[];
+  readonly reasons: readonly Reason[];
+}
+
+/** Reads a target. There is nothing to follow if it was only a guess, and is not there. */
+export function follow(site: Site, { args, isWritten }: Target): Followed | undefined {
+  const findings: UserError[] = [];
+  let steps: readonly Step[] = [];
+  const refused = refusals('include', site.task.position, () => {
+    ({ steps } = readInclusion(site, site.task, { args, loopVariables: new Map() }, findings));
+  });
+  const isAbsent = refused.some(({ position }) => position === site.task.position);
+  return isAbsent && !isWritten ? undefined : { steps, reasons: [...refused, ...findings.map(reasonForFinding)] };
+}

@@ -1,0 +1,197 @@
+import { dirname, resolve } from 'node:path';
+import type { Position, UserError } from '../../errors.ts';
+import { entriesAt } from '../../playbook/keywords.ts';
+import { type Contributions, type Play, type Step, type Task, tasksOf } from '../../playbook/model.ts';
+import { loadPlaybook } from '../../playbook/play-loader.ts';
+import { fingerprint } from '../../playbook/written-text.ts';
+import { type DataMap, positionOf } from '../../values/data.ts';
+import { findVariableFiles, statPath } from '../../vars/files.ts';
+import { addRoleModules } from '../actions.ts';
+import { becomeMethod, connectionKind } from '../connection-settings.ts';
+import { loadingFor } from '../load.ts';
+import { checkStrategy } from '../play-options.ts';
+import type { Run } from '../run.ts';
+import { TaskSelector } from '../selection.ts';
+import { taskName } from '../task.ts';
+import { PlayDefinitions } from './definitions.ts';
+import { follow, type Target, targetsOf } from './includes.ts';
+import { distinctReasons, keyOf, type Reason, reasonFor, refusals, unknowable } from './reasons.ts';
+import { filesAt, type Site } from './site.ts';
+import { surveyCall, surveyTemplates, type WrittenCall } from './tasks.ts';
+import { TemplateSurvey } from './templates.ts';
+
+export type Verdict = 'native' | 'python' | 'blocked';
+
+export interface SurveyedTask {
+  readonly name: string;
+  readonly action: string;
+  readonly position: Position | undefined;
+  readonly verdict: Verdict;
+  readonly reasons: readonly Reason[];
+}
+
+export interface Survey {
+  /** Each task once, however often it is used. */
+  readonly tasks: readonly SurveyedTask[];
+  /** What concerns no one task: mistakes in playbooks, and variables that no task was seen to use. */
+  readonly general: readonly Reason[];
+}
+
+export function verdictOf(reasons: readonly Reason[]): Verdict {
+  const worst = (['blocked', 'python'] as const).find((wanted) =>
+    reasons.some(({ consequence }) => consequence === wanted),
+  );
+  return worst ?? 'native';
+}
+
+const CONNECTION_VARIABLES = { ansible_connection: connectionKind, ansible_become_method: becomeMethod };
+
+interface PlayWalk {
+  readonly play: Play;
+  readonly contributions: Contributions;
+  readonly definitions: PlayDefinitions;
+  /** Whether each include that was met led anywhere. Each is followed once, which also ends recursion. */
+  readonly followed: Map<string, boolean>;
+}
+
+class Surveyor {
+  private readonly tasks = new Map<DataMap, { readonly task: Task; readonly reasons: Reason[] }>();
+  private readonly general: Reason[] = [];
+  private readonly variables = new Set<DataMap>();
+  private readonly included = new Set<DataMap>();
+  private readonly templates: TemplateSurvey;
+  private readonly selector: TaskSelector;
+
+  constructor(private readonly run: Run) {
+    this.templates = new TemplateSurvey(run);
+    this.selector = new TaskSelector(run);
+  }
+
+  async survey(names: readonly string[]): Promise<Survey> {
+    const { run } = this;
+    const findings: UserError[] = [];
+    for (const name of names) run.addHome(dirname(resolve(name)));
+    const plays = names.flatMap((name) => loadPlaybook(name, loadingFor(run), findings).plays);
+    this.general.push(...findings.map((finding) => reasonFor(finding, 'playbook')));
+    this.general.push(...refusals('playbook', undefined, () => connectionKind(run.settings.transport)));
+    for (const play of plays) addRoleModules(run, play.sections.flat());
+    for (const play of plays) await this.play(play);
+    const tasks = [...this.tasks.values()].map(({ task, reasons }) => ({
+      name: taskName(task),
+      action: task.action,
+      position: task.position,
+      verdict: verdictOf(reasons),
+      reasons: distinctReasons(reasons),
+    }));
+    return { tasks, general: distinctReasons([...this.general, ...this.remainingVariables(tasks)]) };
+  }
+
+  private async play(play: Play): Promise<void> {
+    const contributions = { handlers: [...play.handlers], roles: [...play.roles], publicRoles: [...play.publicRoles] };
+    const definitions = new PlayDefinitions(this.run, play, contributions.publicRoles, this.included);
+    const walk = { play, contributions, definitions, followed: new Map() };
+    this.general.push(...refusals('playbook', undefined, () => checkStrategy(play, this.run.settings.strategy)));
+    this.readVariableFiles(walk);
+    await this.steps(walk, play.sections.flat(), true);
+    // Included roles add to the handlers meanwhile.
+    for (const handler of contributions.handlers) await this.task(walk, handler, false);
+    for (const values of definitions.seen) this.variables.add(values);
+  }
+
+  private readVariableFiles(walk: PlayWalk): void {
+    const site = this.siteOf(walk, walk.play.gatherFacts);
+    for (const { data, position } of entriesAt(walk.play.written, 'vars_files')) {
+      const paths = [data].flat().flatMap((name) => filesAt(site, 'vars', name));
+      if (paths.length === 0) {
+        this.general.push(unknowable('include', 'The variable file was not found, or its name is computed.', position));
+      }
+      const read = (path: string): void =>
+        walk.definitions.addVariableFile(this.run.setup.files.loadVariables(path), typeof data === 'string');
+      const refused = paths.flatMap((path) => refusals('playbook', position, () => read(path)));
+      if (typeof data === 'string') this.general.push(...refused);
+    }
+  }
+
+  private siteOf({ play, contributions, definitions }: PlayWalk, task: Task): Site {
+    return { run: this.run, play, task, contributions, definitions: definitions.at(task.inherited) };
+  }
+
+  private async steps(walk: PlayWalk, steps: readonly Step[], selects: boolean): Promise<void> {
+    addRoleModules(this.run, steps);
+    for (const task of tasksOf(steps)) {
+      if (!selects || (await this.selector.selects(task))) await this.task(walk, task, selects);
+    }
+  }
+
+  private async task(walk: PlayWalk, task: Task, selects: boolean): Promise<void> {
+    const entry = this.tasks.get(task.written) ?? { task, reasons: [] };
+    this.tasks.set(task.written, entry);
+    const site = this.siteOf(walk, task);
+    const { call, reasons } = await surveyCall(site);
+    entry.reasons.push(...reasons, ...surveyTemplates(site, call, this.templates));
+    if (call?.module.name === 'ansible.builtin.include_vars') entry.reasons.push(...this.includeVariables(site, call));
+    if (task.control && task.control !== 'meta') entry.reasons.push(...(await this.include(walk, site, selects)));
+  }
+
+  private includeVariables(site: Site, { named }: WrittenCall): Reason[] {
+    const source = named.get('file') ?? named.get('dir');
+    const paths = filesAt(site, 'vars', source).flatMap((path) =>
+      statPath(path)?.isDirectory() ? findVariableFiles(dirname(path), path.slice(dirname(path).length + 1)) : [path],
+    );
+    const name = named.get('name');
+    const read = (path: string): void => {
+      const values = this.run.setup.files.loadVariables(path);
+      this.included.add(typeof name === 'string' ? new Map([[name, values]]) : values);
+    };
+    const refused = paths.flatMap((path) => refusals('include', site.task.position, () => read(path)));
+    return typeof source === 'string' ? refused : [];
+  }
+
+  private async include(walk: PlayWalk, site: Site, selects: boolean): Promise<Reason[]> {
+    const { position, surroundings, written } = site.task;
+    let targets: Target[] = [];
+    const reasons = refusals('include', position, () => {
+      targets = targetsOf(site);
+    });
+    let leadsOn = reasons.length > 0;
+    for (const target of targets) {
+      const tags = [...new Set(surroundings.tags)].sort();
+      const key = [position?.file, position?.line, fingerprint([target.args, written, tags])].join(' ');
+      if (!walk.followed.has(key)) {
+        const followed = follow(site, target);
+        walk.followed.set(key, followed !== undefined);
+        reasons.push(...(followed?.reasons ?? []));
+        await this.steps(walk, followed?.steps ?? [], selects);
+      }
+      leadsOn ||= walk.followed.get(key) === true;
+    }
+    return leadsOn
+      ? reasons
+      : [unknowable('include', 'What this includes is computed, and was not followed.', position)];
+  }
+
+  /** A variable may be reached in ways that cannot be seen, as through `hostvars`. A fault in it harms only then. */
+  private remainingVariables(tasks: readonly SurveyedTask[]): Reason[] {
+    const told = new Set(tasks.flatMap(({ reasons }) => reasons.map(keyOf)));
+    return [...new Set([...this.variables, ...this.included])].flatMap((values) => {
+      const connections = Object.entries(CONNECTION_VARIABLES).flatMap(([name, check]) => {
+        const data = values.get(name);
+        return typeof data === 'string' ? refusals('playbook', positionOf(values, name), () => check(data)) : [];
+      });
+      const unused = [...values.values()]
+        .flatMap((data) => this.templates.ofData(data))
+        .flatMap(({ reasons }) => reasons)
+        .filter((reason) => !told.has(keyOf(reason)))
+        .map((reason): Reason => {
+          const message = `In a variable that no task was seen to use: ${reason.message}`;
+          return { ...reason, message, consequence: reason.consequence === 'python' ? 'python' : 'unknown' };
+        });
+      return [...connections, ...unused];
+    });
+  }
+}
+
+/** Judges every task that the playbooks may come to, without connecting. It uses up `run`, which cannot be played after. */
+export function surveyPlaybooks(run: Run, names: readonly string[]): Promise<Survey> {
+  return new Surveyor(run).survey(names);
+}
