@@ -5,7 +5,9 @@ import type { Step, Task } from '../playbook/model.ts';
 import { taskLoaderFor } from '../playbook/play-loader.ts';
 import { argumentsOf } from '../playbook/task-parser.ts';
 import { fingerprint } from '../playbook/written-text.ts';
+import type { DataMap } from '../values/data.ts';
 import { str } from '../values/python.ts';
+import type { Dict } from '../values/value.ts';
 import type { Batch } from './batch.ts';
 import { loadingFor } from './load.ts';
 import type { Inclusion, Outcome } from './outcome.ts';
@@ -45,7 +47,7 @@ export interface Included {
 export function readInclusion(
   { run, play, contributions }: Pick<Batch, 'run' | 'play' | 'contributions'>,
   task: Task,
-  { args, loopVariables }: Pick<Inclusion, 'args' | 'loopVariables'>,
+  { args, loopVariables }: { readonly args: Dict; readonly loopVariables: DataMap },
   findings: UserError[],
 ): Included {
   const loader = taskLoaderFor(loadingFor(run), play, contributions, findings);

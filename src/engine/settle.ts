@@ -1,7 +1,8 @@
-import { qualifiedName } from '../playbook/model.ts';
+import { namePrefix } from '../playbook/model.ts';
+import { withoutBuiltinPrefix } from '../playbook/task-parser.ts';
 import { writtenText } from '../values/data.ts';
 import { dictFromPlain } from '../values/plain.ts';
-import { addTo, type Batch } from './batch.ts';
+import { addTo } from './batch.ts';
 import type { Assignment } from './call.ts';
 import type { Counts } from './events.ts';
 import { notify } from './handlers.ts';
@@ -17,11 +18,16 @@ export interface Circumstances {
   readonly recalled?: boolean;
 }
 
-function applyGain({ run }: Batch, { effect, recipient }: Gain, host: string, sharedWith: readonly string[]): void {
+function applyGain(
+  { batch: { run }, task, host }: Assignment,
+  { effect, recipient }: Gain,
+  sharedWith: readonly string[],
+): void {
   if (effect.kind === 'add-host') run.inventory.addHost(effect.name, effect.groups, effect.variables);
   else if (effect.kind === 'group-by') run.inventory.addToGroup(host, effect.group, effect.parents);
   else {
     for (const state of (recipient ? [recipient] : sharedWith).map((name) => run.stateOf(name))) {
+      if (withoutBuiltinPrefix(task.action) === 'gather_facts') state.noteFactsGathered();
       if (effect.kind === 'include-variables') state.include(effect.values);
       else if (effect.kind === 'facts' || effect.cacheable) state.addFacts(effect.values);
       if (effect.kind === 'set-facts') for (const [name, value] of effect.values) state.setVariable(name, value);
@@ -30,9 +36,8 @@ function applyGain({ run }: Batch, { effect, recipient }: Gain, host: string, sh
 }
 
 function noteRescue({ batch, task, info, host }: Assignment, outcome: Outcome): void {
-  const { role, tags } = task.inherited;
-  const prefix = role ? `${qualifiedName(role)} : ` : '';
-  const name = task.written.has('name') ? info.name.slice(prefix.length) : '';
+  const { tags } = task.inherited;
+  const name = task.written.has('name') ? info.name.slice(namePrefix(task).length) : '';
   const state = batch.run.stateOf(host);
   state.setVariable('ansible_failed_task', dictFromPlain({ name, action: task.action, tags }));
   state.setVariable('ansible_failed_result', outcome.result);
@@ -76,7 +81,7 @@ export function settle(assignment: Assignment, outcome: Outcome, circumstances: 
     if (rescued) noteRescue(assignment, outcome);
     else run.failed.add(host);
   } else {
-    for (const gain of outcome.gains) applyGain(batch, gain, host, circumstances.sharedWith);
+    for (const gain of outcome.gains) applyGain(assignment, gain, circumstances.sharedWith);
     // As in Ansible, one changed item sends the notifications of them all.
     if (status === 'changed') for (const name of outcome.notifications) notify(batch, host, name, task);
   }

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { UserError } from '../errors.ts';
 import type { Module } from '../modules/contract.ts';
-import { qualifiedName, type Task } from '../playbook/model.ts';
+import { namePrefix, type Task } from '../playbook/model.ts';
 import { authored, writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import { resolveModule } from './actions.ts';
@@ -24,8 +24,7 @@ export function taskName(task: Task, variables?: () => Variables): string {
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
   }
-  const { role } = task.inherited;
-  return `${role ? `${qualifiedName(role)} : ` : ''}${name || task.action}`;
+  return `${namePrefix(task)}${name || task.action}`;
 }
 
 export function describeTask(batch: Batch, task: Task, first: string, handler: boolean): TaskInfo {

@@ -9,6 +9,8 @@ export interface Inventory {
   hasHost(name: string): boolean;
   /** The hosts that a pattern selects, in Ansible's order. `localhost` is implicit when it is named. */
   match(pattern: string | readonly string[]): readonly string[];
+  /** Like `match`, but a name that matches nothing draws no warning. */
+  matchQuietly(pattern: readonly string[]): readonly string[];
   /** The `groups` variable. The same object is returned until the inventory changes. */
   groups(): Dict;
   /** The `group_names` variable. */

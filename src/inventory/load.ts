@@ -80,6 +80,10 @@ export class LoadedInventory implements Inventory {
     return hosts;
   }
 
+  matchQuietly(pattern: readonly string[]): readonly string[] {
+    return selectHosts(splitPattern(pattern), { ...this.patternScope(), unmatched() {} });
+  }
+
   groups(): Dict {
     this.groupsVariable ??= new Map([...this.graph.groups.keys()].map((name) => [name, this.membersOf(name)]));
     return this.groupsVariable;

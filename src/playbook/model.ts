@@ -132,6 +132,11 @@ export function qualifiedName(role: RoleLocation): string {
   return role.collection ? `${role.collection}.${role.name}` : role.name;
 }
 
+/** What stands before the name of a role's task. As in Ansible, an `include_role` goes without. */
+export function namePrefix({ control, inherited: { role } }: Task): string {
+  return role && control !== 'include_role' ? `${qualifiedName(role)} : ` : '';
+}
+
 /** Every task among `steps`, in written order. */
 export function* tasksOf(steps: readonly Step[]): Generator<Task> {
   for (const step of steps) {

@@ -7,6 +7,9 @@ import type { VariableLayer } from './layer.ts';
 const STEERING_FACT =
   /^ansible_(connection|host|port|user|password|timeout|private_key(_file)?|host_key_checking|facts|(become|sudo|su|doas|shell|local)_.*|become|ssh_(?!host_key_(?!checking)).*|.*_interpreter)$/;
 
+/** Marks, in the fact cache too, that `gather_facts` has run. A `setup` task does not count, since it may ask for little. */
+const GATHERED = '_ansible_facts_gathered';
+
 function withoutPrefix(name: Key): Key {
   return typeof name === 'string' && name !== 'ansible_local' ? name.replace(/^ansible_/, '') : name;
 }
@@ -33,7 +36,11 @@ export class HostState {
   }
 
   get hasGatheredFacts(): boolean {
-    return this.facts.get('module_setup') === true || this.facts.get('_ansible_facts_gathered') === true;
+    return this.facts.get(GATHERED) === true;
+  }
+
+  noteFactsGathered(): void {
+    this.facts.set(GATHERED, true);
   }
 
   addFacts(facts: Dict): void {

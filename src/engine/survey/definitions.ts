@@ -3,7 +3,7 @@ import type { Inherited, Play, RoleUse } from '../../playbook/model.ts';
 import { structureLayers } from '../../playbook/precedence.ts';
 import type { Data, DataMap } from '../../values/data.ts';
 import type { VariableLayer } from '../../vars/layer.ts';
-import { playHosts } from '../play-options.ts';
+import { hostPatterns } from '../play-options.ts';
 import type { Run } from '../run.ts';
 
 /** The values that a variable may have for a task, as written. */
@@ -20,13 +20,15 @@ function certain(layers: readonly VariableLayer[]): Source[] {
 }
 
 function hostsOf(run: Run, play: Play): readonly string[] {
+  const { inventory, limit } = run.setup;
   try {
-    return playHosts(run, play);
+    const hosts = inventory.matchQuietly(hostPatterns(run, play));
+    if (hosts.length > 0) return limit.apply(hosts);
   } catch (error) {
-    // The pattern needs a variable that was not given.
-    if (error instanceof UserError) return run.setup.limit.apply(run.inventory.match('all'));
-    throw error;
+    if (!(error instanceof UserError)) throw error;
   }
+  // The pattern needs a variable that was not given, or names a group that an earlier play makes.
+  return limit.apply(inventory.match('all'));
 }
 
 function inventorySources(run: Run, play: Play): Source[] {

@@ -1,5 +1,5 @@
-import { dirname, join } from 'node:path';
-import { UserError } from '../../errors.ts';
+import { dirname, join, relative } from 'node:path';
+import { type Position, UserError } from '../../errors.ts';
 import { checkKeywords } from '../../playbook/keywords.ts';
 import type { Step } from '../../playbook/model.ts';
 import { findRole } from '../../playbook/role-files.ts';
@@ -10,13 +10,14 @@ import { type DataMap, TemplateText } from '../../values/data.ts';
 import { type Dict, UndefinedError } from '../../values/value.ts';
 import { statPath } from '../../vars/files.ts';
 import { readInclusion } from '../includes.ts';
-import { type Reason, reasonFor, refusals, unknowable } from './reasons.ts';
+import { type Reason, reasonFor, unknowable } from './reasons.ts';
 import { guessFiles, namesAt, type Site } from './site.ts';
-import { hasClue, isGuess, matchingFiles, matchingPaths } from './targets.ts';
+import { hasClue, isGuess, loopVariable, matchingFiles, matchingPaths, writtenItems } from './targets.ts';
 
 /** The arguments of an include, as a run might render them. */
 export interface Target {
   readonly args: Dict;
+  readonly loopVariables: DataMap;
   /** The task names it outright, so that it is a fault if it is not there. */
   readonly isWritten: boolean;
 }
@@ -50,8 +51,12 @@ function roleNames(site: Site, named: DataMap): string[] {
   const names = [true, false].flatMap((trusts) => namesAt(site, named.get('name') ?? named.get('role'), trusts));
   return [...new Set(names)].flatMap((name) => {
     if (!isGuess(name)) return [name];
-    const paths = hasClue(name) ? matchingPaths(name, folders, false) : [];
-    return paths.filter((path) => ['tasks', 'meta'].some((part) => statPath(join(path, part))));
+    const isRole = (path: string): boolean => ['tasks', 'meta'].some((part) => statPath(join(path, part)));
+    return (hasClue(name) ? folders : []).flatMap((folder) =>
+      matchingPaths(name, [folder], false)
+        .filter(isRole)
+        .map((path) => relative(folder, path)),
+    );
   });
 }
 
@@ -62,7 +67,7 @@ function entryPoints(site: Site, role: string, named: DataMap): string[] {
     if (!isGuess(entry)) return [entry];
     const folder = join(findRole(role, search, task.inherited).path, 'tasks');
     const paths = [entry, `${entry}.yml`, `${entry}.yaml`].flatMap((name) => matchingFiles(name, [folder], true));
-    return paths.filter((path) => isTaskFile(site, path)).map((path) => path.slice(folder.length + 1));
+    return paths.filter((path) => isTaskFile(site, path)).map((path) => relative(folder, path));
   });
 }
 
@@ -78,6 +83,17 @@ function roles(site: Site, named: DataMap): Dict[] {
   );
 }
 
+/** The task once for each item that is written out in its loop, with the loop's variable. */
+function itemsOf(site: Site): [Site, DataMap][] {
+  const { loop } = site.task;
+  const items = loop ? writtenItems(loop) : [];
+  if (!loop || items.length === 0) return [[site, new Map()]];
+  return items.map((item) => {
+    const single = { ...loop, lookup: undefined, items: { ...loop.items, data: [item] } };
+    return [{ ...site, task: { ...site.task, loop: single } }, new Map([[loopVariable(loop), item]])];
+  });
+}
+
 /** What an `include_tasks` or `include_role` may bring in. Throws for arguments that no run would accept. */
 export function targetsOf(site: Site): Target[] {
   const { task } = site;
@@ -85,14 +101,16 @@ export function targetsOf(site: Site): Target[] {
   const { named } = argumentsOf(task, { freeForm: isRole ? undefined : 'file' });
   checkKeywords(named, isRole ? ROLE_INCLUDE_PARAMETERS : TASKS_INCLUDE_PARAMETERS, task.action);
   const isWritten = ![...named.values()].some((data) => data instanceof TemplateText);
-  return (isRole ? roles(site, named) : taskFiles(site, named)).map((args) => ({ args, isWritten }));
+  return itemsOf(site).flatMap(([narrowed, loopVariables]) =>
+    (isRole ? roles(narrowed, named) : taskFiles(narrowed, named)).map((args) => ({ args, loopVariables, isWritten })),
+  );
 }
 
-/** An import inside an included file may use a variable that only the run has. */
-function reasonForFinding(error: UserError): Reason {
-  const reason = reasonFor(error, 'include');
-  const needsVariable = error instanceof UndefinedError || error.cause instanceof UndefinedError;
-  return needsVariable ? unknowable('include', `An import was not followed: ${error.message}`, error.position) : reason;
+/** An import or a tag inside an include may use a variable that only the run has. */
+function reasonForFinding(error: unknown, position?: Position): Reason {
+  const reason = reasonFor(error, 'include', position);
+  const needsVariable = [error, (error as UserError).cause].some((each) => each instanceof UndefinedError);
+  return needsVariable ? unknowable('include', `This was not followed: ${reason.message}`, reason.position) : reason;
 }
 
 export interface Followed {
@@ -101,12 +119,14 @@ export interface Followed {
 }
 
 /** Reads a target. There is nothing to follow if it was only a guess, and is not there. */
-export function follow(site: Site, { args, isWritten }: Target): Followed | undefined {
+export function follow(site: Site, target: Target): Followed | undefined {
+  const { position } = site.task;
   const findings: UserError[] = [];
-  let steps: readonly Step[] = [];
-  const refused = refusals('include', site.task.position, () => {
-    ({ steps } = readInclusion(site, site.task, { args, loopVariables: new Map() }, findings));
-  });
-  const isAbsent = refused.some(({ position }) => position === site.task.position);
-  return isAbsent && !isWritten ? undefined : { steps, reasons: [...refused, ...findings.map(reasonForFinding)] };
+  try {
+    const { steps } = readInclusion(site, site.task, target, findings);
+    return { steps, reasons: findings.map((finding) => reasonForFinding(finding)) };
+  } catch (error) {
+    const reason = reasonForFinding(error, position);
+    return reason.position === position && !target.isWritten ? undefined : { steps: [], reasons: [reason] };
+  }
 }

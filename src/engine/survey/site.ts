@@ -2,10 +2,10 @@ import { dirname, join } from 'node:path';
 import type { Contributions, Play, Task } from '../../playbook/model.ts';
 import { searchPathOf } from '../../playbook/precedence.ts';
 import { SearchPath } from '../../template/search-path.ts';
-import { type Data, writtenText } from '../../values/data.ts';
+import type { Data } from '../../values/data.ts';
 import type { ActionSite } from '../actions.ts';
 import type { Definitions } from './definitions.ts';
-import { hasClue, isGuess, matchingFiles, spellings, writtenItems } from './targets.ts';
+import { hasClue, isGuess, loopVariable, matchingFiles, spellings, writtenItems } from './targets.ts';
 
 /** A task, with what is known of its surroundings before a run. */
 export interface Site extends ActionSite {
@@ -27,7 +27,7 @@ export function namesAt({ task, play, definitions }: Site, data: Data | undefine
     ['playbook_dir', [play.folder]],
     ['role_path', inherited.role ? [inherited.role.path] : []],
   ]);
-  if (loop) fixed.set(writtenText(loop.control.get('loop_var')) ?? 'item', writtenItems(loop));
+  if (loop) fixed.set(loopVariable(loop), writtenItems(loop));
   return spellings(data, (name) => fixed.get(name) ?? (trustsVariables ? definitions(name) : []));
 }
 

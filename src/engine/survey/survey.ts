@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import type { Position, UserError } from '../../errors.ts';
 import { entriesAt } from '../../playbook/keywords.ts';
 import { type Contributions, type Play, type Step, type Task, tasksOf } from '../../playbook/model.ts';
@@ -136,7 +136,7 @@ class Surveyor {
   private includeVariables(site: Site, { named }: WrittenCall): Reason[] {
     const source = named.get('file') ?? named.get('dir');
     const paths = filesAt(site, 'vars', source).flatMap((path) =>
-      statPath(path)?.isDirectory() ? findVariableFiles(dirname(path), path.slice(dirname(path).length + 1)) : [path],
+      statPath(path)?.isDirectory() ? findVariableFiles(dirname(path), basename(path)) : [path],
     );
     const name = named.get('name');
     const read = (path: string): void => {
@@ -148,7 +148,7 @@ class Surveyor {
   }
 
   private async include(walk: PlayWalk, site: Site, selects: boolean): Promise<Reason[]> {
-    const { position, surroundings, written } = site.task;
+    const { position, surroundings } = site.task;
     let targets: Target[] = [];
     const reasons = refusals('include', position, () => {
       targets = targetsOf(site);
@@ -156,7 +156,7 @@ class Surveyor {
     let leadsOn = reasons.length > 0;
     for (const target of targets) {
       const tags = [...new Set(surroundings.tags)].sort();
-      const key = [position?.file, position?.line, fingerprint([target.args, written, tags])].join(' ');
+      const key = [position?.file, position?.line, fingerprint([target.args, tags])].join(' ');
       if (!walk.followed.has(key)) {
         const followed = follow(site, target);
         walk.followed.set(key, followed !== undefined);

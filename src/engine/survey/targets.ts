@@ -41,6 +41,10 @@ export function spellings(data: Data | undefined, values: Definitions, depth = 0
   return names;
 }
 
+export function loopVariable({ control }: Loop): string {
+  return writtenText(control.get('loop_var')) ?? 'item';
+}
+
 /** The items of a loop, where they are written out in the task. */
 export function writtenItems({ lookup = 'list', items: { data } }: Loop): Data[] {
   const kind = lookup.replace(/^ansible\.builtin\./, '');
