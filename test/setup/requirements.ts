@@ -76,3 +76,12 @@ export const CLUSTER: Requirements = {
     ...['coredns', 'etcdctl', 'kube-controller-manager', 'kube-proxy', 'kube-scheduler', 'kubeadm', 'kubelet'],
   ],
 };
+
+export const BENCH: Requirements = {
+  debian: {
+    ...LAB.debian,
+    'python3-cryptography': '/usr/lib/python3/dist-packages/cryptography',
+    time: '/usr/bin/time',
+  },
+  kubernetes: [],
+};
