@@ -39,3 +39,14 @@
   roles:
     - role: keepalived
       when: keepalived_enabled | default(keepalived_vip is defined) | bool
+
+- name: Keep an etcd cluster for workloads
+  hosts: kube_control_plane:kube_node
+  become: true
+  gather_facts: false
+  tags: [etcd_anchor]
+  tasks:
+    - name: Anchor etcd
+      ansible.builtin.include_role:
+        name: etcd_anchor
+      when: etcd_anchor_enabled | default(false) | bool

@@ -41,3 +41,7 @@ keepalived_node_selector:
   node-role.kubernetes.io/control-plane: ""
 # For networks that drop multicast.
 # keepalived_unicast_peers: [192.0.2.11, 192.0.2.12, 192.0.2.13]
+
+# An etcd cluster for workloads, apart from Kubernetes' own, on the control planes. See docs/etcd-anchor.md.
+etcd_anchor_enabled: false
+# etcd_anchor_hosts: [node1, node2, node3]
