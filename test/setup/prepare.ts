@@ -13,33 +13,45 @@ const CONDA_PACKAGES: Record<string, string[]> = {
   'coredns=1.8.4': ['coredns'],
   'kubernetes-helm=4.2.0': ['helm'],
 };
+const VERSION_ARGUMENTS: Record<string, string[]> = {
+  kubectl: ['version', '--client'],
+  kubeadm: ['version', '--output=short'],
+};
 const ANSIBLE_PROGRAMS = ['community', 'config', 'doc', 'galaxy', 'inventory', 'playbook', 'vault'];
 
 /** Installs what a lab needs. Gives the reason if there can be none; with CI=true that is an error instead. */
-export function prepareLab({ debian, kubernetes }: Requirements): Promise<string | undefined> {
+export function prepareLab(requirements: Requirements): Promise<string | undefined> {
   return reasonFor(async () => {
     if (process.platform !== 'linux' || process.getuid?.() !== 0) throw new Error('the lab needs root on Linux');
     if (spawnSync('unshare', ['--net', '--mount', '--pid', '--fork', 'true']).status !== 0) {
       throw new Error('the lab needs the right to make namespaces');
     }
-    await installDebianPackages(debian);
-    await installKubernetes(kubernetes);
+    await installDebianPackages(requirements.debian);
+    await installKubernetes(requirements);
   });
 }
 
 /** The same for the Ansible that tests compare with. */
 export function prepareAnsible(): Promise<string | undefined> {
   return reasonFor(async () => {
-    const installed = findProgram('ansible-community');
-    if (installed && spawnSync(installed, ['--version']).stdout?.includes(ANSIBLE_VERSION)) return;
+    if (hasVersion('ansible-community', ANSIBLE_VERSION)) return;
     const programs = ['ansible', ...ANSIBLE_PROGRAMS.map((name) => `ansible-${name}`)];
     await installFromConda('ansible', [`ansible=${ANSIBLE_VERSION}`, 'ansible-core=2.20'], programs);
   });
 }
 
-async function installKubernetes(wanted: string[]): Promise<void> {
+function hasVersion(program: string, version: string): boolean {
+  const path = findProgram(program);
+  const output = path && spawnSync(path, VERSION_ARGUMENTS[program] ?? ['--version'], { encoding: 'utf8' }).stdout;
+  // A suffix marks a vendor's build, which may be a wrapper that cannot be copied to a host.
+  return output?.split(/\s+v?|^v/).includes(version) ?? false;
+}
+
+async function installKubernetes({ kubernetes: wanted, exactVersion }: Requirements): Promise<void> {
+  const isUsable = (program: string) =>
+    exactVersion && program.startsWith('kube') ? hasVersion(program, KUBERNETES_VERSION) : findProgram(program);
   for (const [condaPackage, provided] of Object.entries(CONDA_PACKAGES)) {
-    const missing = provided.filter((program) => !findProgram(program));
+    const missing = provided.filter((program) => !isUsable(program));
     if (!missing.some((program) => wanted.includes(program))) continue;
     try {
       await installFromConda(condaPackage.replace('=', '-'), [condaPackage], missing);

@@ -9,6 +9,8 @@ export type DebianPackages = Record<string, string>;
 export interface Requirements {
   debian: DebianPackages;
   kubernetes: string[];
+  /** Take no Kubernetes program of another version from PATH. */
+  exactVersion?: boolean;
 }
 
 export const LAB: Requirements = {
@@ -62,6 +64,7 @@ export const TESTS: Requirements = {
 };
 
 export const CLUSTER: Requirements = {
+  exactVersion: true,
   debian: {
     ...HOST_KINDS,
     containerd: '/usr/bin/containerd',
