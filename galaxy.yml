@@ -15,7 +15,7 @@ build_ignore:
   - "*.json"
   - "*.ts"
   - dist
-  - inventories/local/output
+  - output
   - node_modules
   - src
   - test

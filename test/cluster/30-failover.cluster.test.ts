@@ -6,22 +6,20 @@ const LIMIT_SECONDS = 15;
 
 const cluster = await useCluster();
 
+function write() {
+  const request = ['create', '--raw=/api/v1/namespaces/default/configmaps', '--filename=-', '--request-timeout=8s'];
+  return cluster.kubectl(request, JSON.stringify({ metadata: { generateName: 'failover-' } }));
+}
+
 /** Attempts overlap, because one that went to the lost host or the lost etcd leader hangs until its timeout. */
 async function secondsUntilWrite() {
   const start = performance.now();
-  const attempts = Array.from({ length: LIMIT_SECONDS }, (_, second) => second);
-  let elapsed = Number.POSITIVE_INFINITY;
-  const write = async (second) => {
-    await sleep(second * 1000);
-    if (Number.isFinite(elapsed)) return;
-    await cluster.kubectl(
-      ['create', '--raw=/api/v1/namespaces/default/configmaps', '--filename=-', '--request-timeout=8s'],
-      JSON.stringify({ metadata: { generateName: 'failover-' } }),
-    );
-    elapsed = Math.min(elapsed, (performance.now() - start) / 1000);
-  };
-  await Promise.allSettled(attempts.map(write));
-  return elapsed;
+  const done = new AbortController();
+  const attempts = Array.from({ length: LIMIT_SECONDS }, (_, second) =>
+    sleep(second * 1000, undefined, { signal: done.signal }).then(write),
+  );
+  await Promise.any(attempts).finally(() => done.abort());
+  return (performance.now() - start) / 1000;
 }
 
 test(`with the holder cut off, the API takes a write through the virtual address within ${LIMIT_SECONDS} s`, async () => {

@@ -10,7 +10,7 @@ import { CLUSTER, LAB } from '../setup/requirements.ts';
 import { Cluster } from './cluster.ts';
 import { Lab } from './lab.ts';
 
-const LOCAL_OUTPUT = 'inventories/local/output';
+const LOCAL_OUTPUT = 'output';
 
 function announce(text: string): void {
   console.log(`\n==> ${text}\n`);

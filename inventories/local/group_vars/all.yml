@@ -1,8 +1,8 @@
 ansible_connection: local
 ansible_become: false
 
-# Everything is written under this folder. Nothing is mounted, and no API server is called.
-local_output: "{{ inventory_dir }}/output"
+# Everything is written under this folder, which must not be inside the inventory. Nothing is mounted, and no API server is called.
+local_output: "{{ playbook_dir }}/output"
 local_root: "{{ local_output }}/{{ inventory_hostname }}"
 cluster_objects_dir: "{{ local_output }}/objects"
 
