@@ -7,6 +7,8 @@ export default defineConfig({
     exclude: ['test/cluster/**'],
     globalSetup: 'test/global-setup.ts',
     env: { PATH: pathWithTools() },
+    // The default spares one core, but these tests mostly wait.
+    maxWorkers: '100%',
     // Only a hang should reach these, however busy the machine is.
     testTimeout: 180_000,
     hookTimeout: 300_000,
