@@ -17,6 +17,7 @@ import type { PlayFlags } from './run-options.ts';
 export interface RunFlags extends PlayFlags, Listing {
   readonly syntaxCheck?: boolean;
   readonly resume?: boolean;
+  readonly lock?: boolean;
   /** False with `--no-undo`. */
   readonly undo?: boolean;
 }
@@ -48,6 +49,7 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
     return 0;
   }
   if (!findAnsible()) await (await import('../engine/survey/forewarn.ts')).warnOfMissingContent(run, names);
+  if (flags.lock) await (await import('../engine/locks.ts')).lockPlayHosts(run, playbooks, `run ${names.join(' ')}`);
   const keepsUndo = typed.undo !== false && resumed?.header.keepsUndo !== false;
   journal.open(run, { command: 'run', playbooks: names, keepsUndo, ...rememberFlags(flags) }, resumed);
   if (resumed) screen.printError(`Resuming run ${resumed.header.id}.`, 'cyan');

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { ConnectionSettings } from '../engine/connection-settings.ts';
 import { Keywords } from '../engine/keyword-values.ts';
+import { HostLocks } from '../engine/locks.ts';
 import type { Run } from '../engine/run.ts';
 import { hostVariables } from '../engine/variables.ts';
 import { messageOf, UserError } from '../errors.ts';
@@ -84,8 +85,8 @@ function handlersOn(hosts: ReadonlySet<string>, journal: Journal): string[] {
     .flatMap(({ host, ranOn, notifications }) => (hosts.has(ranOn ?? host) ? (notifications ?? []) : []));
 }
 
-/** Reads the undo records on every host that the runs reached. It changes nothing. */
-export function planMachines(run: Run, chain: readonly Journal[]): Promise<MachinePlan[]> {
+/** Locks every host that the runs reached, and reads its undo records. It changes nothing. */
+export async function planMachines(run: Run, chain: readonly Journal[]): Promise<MachinePlan[]> {
   const machines = new Map<Connection, { hosts: Set<string>; users: Map<string, Host> }>();
   for (const journal of chain) {
     for (const access of journal.all('access')) {
@@ -99,6 +100,9 @@ export function planMachines(run: Run, chain: readonly Journal[]): Promise<Machi
   }
   const last = chain.at(-1)?.header;
   const ids = last ? [...last.resumes, last.id] : [];
+  await new HostLocks(run, `rollback ${last?.id}`).take(
+    [...machines].map(([{ target }, { hosts }]) => ({ name: [...hosts].join(', '), target })),
+  );
   return pLimit(run.forks).map(machines.values(), async ({ hosts, users }): Promise<MachinePlan> => {
     const known = {
       name: [...hosts].join(', '),

@@ -1,6 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import type { Duplex } from 'node:stream';
-import { type Become, type Connection, type Reply, type Request, type Target, UnreachableError } from './contract.ts';
+import {
+  type Become,
+  type Connection,
+  type Gate,
+  type Reply,
+  type Request,
+  type Target,
+  UnreachableError,
+} from './contract.ts';
 import type { Link } from './link.ts';
 import { ShellPool } from './shell-pool.ts';
 import { unlessAborted } from './unless-aborted.ts';
@@ -14,12 +22,14 @@ export class HostConnection implements Connection {
   constructor(
     readonly target: Target,
     private readonly connect: (signal: AbortSignal) => Promise<Link>,
+    private readonly owner: { readonly gate?: Gate } = {},
   ) {}
 
   async request(request: Request, become?: Become): Promise<Reply> {
     request.signal?.throwIfAborted();
     // One signal may well serve every host of a run.
     if (request.signal) setMaxListeners(0, request.signal);
+    if (this.owner.gate) await unlessAborted(this.owner.gate.enter(this.target), request.signal);
     const shells = this.current() ?? (await unlessAborted(this.reconnect(), request.signal));
     return shells.request(request, become);
   }
@@ -33,6 +43,7 @@ export class HostConnection implements Connection {
   }
 
   async close(): Promise<void> {
+    this.owner.gate?.left(this.target);
     this.attempt?.controller.abort(new UnreachableError('The connection was closed before it was made.'));
     this.attempt = undefined;
     const { shells } = this;

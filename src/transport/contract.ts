@@ -90,3 +90,12 @@ export interface Operator {
 
 /** The host will not `dial`, so nothing is known about the address that was asked for. */
 export class ForwardingForbidden extends UserError {}
+
+/** Stands between a run and its hosts. */
+export interface Gate {
+  /** Settles before each request, which fails if this does. */
+  enter(target: Target): Promise<void>;
+  /** The run has dropped its link to the host, as it does for a reboot. */
+  left(target: Target): void;
+  close(): Promise<void>;
+}

@@ -1,27 +1,46 @@
 import { HostConnection } from './connection.ts';
-import type { Connection, Operator, Target } from './contract.ts';
+import type { Connection, Gate, Operator, Target } from './contract.ts';
 import type { Link } from './link.ts';
 import { LocalLink } from './local-link.ts';
 import type { SshConnector } from './ssh/connector.ts';
 
+export function targetKey(target: Target): string {
+  return JSON.stringify(target, Object.keys(target).sort());
+}
+
 /** The connections of one run: one for each distinct target. */
 export class ConnectionPool {
+  gate: Gate | undefined;
   private readonly connections = new Map<string, Connection>();
   private ssh: Promise<SshConnector> | undefined;
 
   constructor(private readonly operator: Operator) {}
 
   get(target: Target): Connection {
-    const key = JSON.stringify(target, Object.keys(target).sort());
-    const connection =
-      this.connections.get(key) ?? new HostConnection(target, (signal) => this.connect(target, signal));
-    this.connections.set(key, connection);
-    return connection;
+    return this.kept(
+      targetKey(target),
+      () => new HostConnection(target, (signal) => this.connect(target, signal), this),
+    );
+  }
+
+  /** A second connection to the target, which no task uses or resets and no gate holds up. */
+  aside(target: Target): Connection {
+    return this.kept(
+      `aside ${targetKey(target)}`,
+      () => new HostConnection(target, (signal) => this.connect(target, signal)),
+    );
   }
 
   async closeAll(): Promise<void> {
+    await this.gate?.close();
     await Promise.all([...this.connections.values()].map((connection) => connection.close()));
     await (await this.ssh)?.close();
+  }
+
+  private kept(key: string, make: () => Connection): Connection {
+    const connection = this.connections.get(key) ?? make();
+    this.connections.set(key, connection);
+    return connection;
   }
 
   private async connect(target: Target, signal: AbortSignal): Promise<Link> {

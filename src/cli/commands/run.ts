@@ -20,6 +20,7 @@ export function registerRun(program: Command): void {
     .option('-D, --diff', 'show the differences that changes make')
     .addOption(new Option('--resume', 'continue the last failed or interrupted run').conflicts('check'))
     .option('--no-undo', 'keep no undo copies on the hosts')
+    .option('--lock', 'keep repairs, rollbacks and other runs with --lock off the hosts')
     .option('--step', 'ask before each task')
     .option('--syntax-check', 'load the playbooks and stop')
     .option('--list-hosts', "list each play's hosts and stop")

@@ -1,0 +1,123 @@
+import { createHash, randomInt } from 'node:crypto';
+import { hostname, userInfo } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { Findings, UserError } from '../errors.ts';
+import type { Play, Playbook } from '../playbook/model.ts';
+import type { Gate, Target } from '../transport/contract.ts';
+import { type Claim, HostLock, LockedError } from '../transport/lock.ts';
+import { targetKey } from '../transport/pool.ts';
+import { Batch } from './batch.ts';
+import { ConnectionSettings } from './connection-settings.ts';
+import { Keywords } from './keyword-values.ts';
+import { playHosts, playOptions } from './play-options.ts';
+import type { Run } from './run.ts';
+import { taskVariables } from './variables.ts';
+
+/** Long enough for the lock of a run that was just killed to go, and for two runs that began together to draw apart. */
+const ATTEMPTS = 5;
+const PAUSE_MS = { least: 300, most: 900 };
+const MAX_COMMAND_LENGTH = 200;
+
+export interface NamedTarget {
+  readonly name: string;
+  readonly target: Target;
+}
+
+/** The locks of one run. No request reaches a locked host unless its lock is held; closing the connections frees them. */
+export class HostLocks implements Gate {
+  private readonly locks = new Map<string, HostLock>();
+  private readonly claim: Claim;
+
+  /** With `locksAll`, a host that was not named beforehand is locked when it is first reached. */
+  constructor(
+    private readonly run: Run,
+    command: string,
+    private readonly locksAll = false,
+  ) {
+    this.claim = {
+      user: process.env.SUDO_USER ?? userInfo().username,
+      controller: hostname(),
+      pid: process.pid,
+      since: new Date().toISOString().replace(/\.\d+/, ''),
+      command: run.setup.secrets.maskText(`deployctl ${command}`).slice(0, MAX_COMMAND_LENGTH),
+    };
+    run.connections.gate = this;
+  }
+
+  /** Takes all of these locks or none. A host that cannot be reached is left to fail when it is used. */
+  async take(hosts: readonly NamedTarget[]): Promise<void> {
+    let locks = [...new Set(hosts.map((host) => this.lockOf(host)))];
+    for (let attempt = 1; ; attempt++) {
+      const errors = await pLimit(this.run.forks).map(locks, (lock) => lock.hold().catch((error: unknown) => error));
+      const [first, ...others] = errors.filter((error) => error instanceof LockedError);
+      if (!first) return;
+      locks = locks.filter((_, index) => !errors[index] || errors[index] instanceof LockedError);
+      await Promise.all(locks.map((lock) => lock.release()));
+      if (attempt === ATTEMPTS) throw others.length > 0 ? new Findings([first, ...others]) : first;
+      await sleep(randomInt(PAUSE_MS.least, PAUSE_MS.most));
+    }
+  }
+
+  async enter(target: Target): Promise<void> {
+    const isLatecomer = this.locksAll && target.kind !== 'local';
+    await (isLatecomer ? this.lockOf({ name: target.address, target }) : this.locks.get(targetKey(target)))?.hold();
+  }
+
+  left(target: Target): void {
+    this.locks.get(targetKey(target))?.doubt();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.locks.values()].map((lock) => lock.release()));
+  }
+
+  private lockOf(host: NamedTarget): HostLock {
+    const key = targetKey(host.target);
+    const lock =
+      this.locks.get(key) ??
+      new HostLock(host.name, this.run.connections.aside(host.target), this.claim, this.scopeOf(host));
+    this.locks.set(key, lock);
+    return lock;
+  }
+
+  /** One controller serves many inventories, so a local host is the whole machine only if it bears its name. */
+  private scopeOf({ name, target }: NamedTarget): string {
+    if (target.kind !== 'local' || name.split('.')[0] === hostname().split('.')[0]) return '';
+    const { sources } = this.run.inventory;
+    const project = sources.some((source) => source.startsWith('/')) ? sources.join() : process.cwd();
+    return createHash('sha256').update(project).digest('hex');
+  }
+}
+
+/** What is not known before the play begins, such as an address that an earlier play finds out, gives nothing. */
+function knownNow<T>(find: () => T[]): T[] {
+  try {
+    return find();
+  } catch (error) {
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}
+
+/** How a play reaches these hosts. */
+export function targetsOf(run: Run, play: Play, hosts: readonly string[]): NamedTarget[] {
+  const batch = new Batch(run, play, playOptions(run, play), hosts, hosts);
+  return hosts.flatMap((name) =>
+    knownNow(() => {
+      const variables = taskVariables(batch, play.inherited, name);
+      const settings = new ConnectionSettings(run, name, variables, Keywords.inherited(play.inherited, variables));
+      return [{ name, target: settings.target(play.folder) }];
+    }),
+  );
+}
+
+/** For `run --lock`. */
+export async function lockPlayHosts(run: Run, playbooks: readonly Playbook[], command: string): Promise<void> {
+  const plays = playbooks.flatMap((playbook) => playbook.plays);
+  const hosts = plays.flatMap((play) => knownNow(() => targetsOf(run, play, playHosts(run, play))));
+  await new HostLocks(run, command, true).take(hosts).catch(async (error: unknown) => {
+    await run.connections.closeAll();
+    throw error;
+  });
+}
