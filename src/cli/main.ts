@@ -4,8 +4,10 @@ import manifest from '../../package.json' with { type: 'json' };
 import { EXIT } from '../engine/exit-codes.ts';
 import { registerCollection } from './commands/collection.ts';
 import { registerCompat } from './commands/compat.ts';
+import { registerExec } from './commands/exec.ts';
 import { registerInit } from './commands/init.ts';
 import { registerInventory } from './commands/inventory.ts';
+import { registerPlan } from './commands/plan.ts';
 import { registerRollback } from './commands/rollback.ts';
 import { registerRun } from './commands/run.ts';
 import { registerRuns } from './commands/runs.ts';
@@ -20,6 +22,8 @@ const program = new Command('deployctl')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.ok : EXIT.usage));
 
 registerRun(program);
+registerPlan(program);
+registerExec(program);
 registerRuns(program);
 registerRollback(program);
 registerCompat(program);

@@ -52,7 +52,7 @@ async function password(asks: boolean, file: string | undefined, question: strin
   return file === undefined ? undefined : (await readPasswordFile(resolve(file), '', new Vault([]))).toString();
 }
 
-export interface RunWiring extends Pick<RunSetup, 'stop' | 'abort' | 'followsOutput' | 'memory'> {
+export interface RunWiring extends Pick<RunSetup, 'stop' | 'abort' | 'followsOutput' | 'memory' | 'planning'> {
   readonly secrets: Secrets;
   /** The first playbook, whose folder holds `collections/` and `meta/runtime.yml`. */
   readonly playbook: string | undefined;

@@ -3,6 +3,8 @@ import { Secrets } from '../engine/secrets.ts';
 import { Findings, messageOf, UserError } from '../errors.ts';
 import { formatProblem } from '../report/problems.ts';
 import { standardScreen } from '../report/screen.ts';
+import type { PlainObject } from '../values/plain.ts';
+import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 
 function describe(error: unknown): string {
   if (error instanceof Findings) return error.findings.map(formatProblem).join('\n\n');
@@ -14,13 +16,34 @@ function describe(error: unknown): string {
   return formatProblem({ message: messageOf(error), hint });
 }
 
-/** Runs a command, which gives its exit code or throws. What it adds to `secrets` is masked in its error. */
-export async function perform(command: (secrets: Secrets) => Promise<number | undefined>): Promise<void> {
+function errorDocument(error: unknown, secrets: Secrets): PlainObject {
+  const errors = (error instanceof Findings ? error.findings : [error]).map((each) => {
+    const { position, hint } = each instanceof UserError ? each : { position: undefined, hint: undefined };
+    return {
+      message: secrets.maskText(messageOf(each)),
+      position: position && { ...position },
+      hint: hint && secrets.maskText(hint),
+    };
+  });
+  return { type: 'error', exitCode: exitCodeFor(error), errors };
+}
+
+/**
+ * Runs a command, which gives its exit code or throws. What it adds to `secrets` is masked in its error. Where `output`
+ * asks for JSON, the error is printed as that too.
+ */
+export async function perform(
+  command: (secrets: Secrets) => Promise<number | undefined>,
+  output: OutputFlags = {},
+): Promise<void> {
   const secrets = new Secrets();
   try {
     process.exitCode = (await command(secrets)) ?? 0;
   } catch (error) {
-    standardScreen(secrets).printError(describe(error), 'red');
+    const screen = standardScreen(secrets);
+    screen.printError(describe(error), 'red');
+    if (wantsJson(output))
+      screen.print((await import('../report/json.ts')).jsonDocument(errorDocument(error, secrets), jsonIndent(output)));
     process.exitCode = exitCodeFor(error);
   }
 }

@@ -66,7 +66,11 @@ async function rollBack(run: Run, chain: readonly Journal[], flags: RollbackFlag
     screen.print(run.setup.secrets.maskText(text));
   };
   if (!wantsJson(flags))
-    screen.print(screen.paint(`Rolling back ${runs.join(', ')} (${chain[0]?.header.playbooks.join(' ')})`));
+    screen.print(
+      screen.paint(
+        `Rolling back ${runs.join(', ')} (${chain[0]?.header.subject ?? chain[0]?.header.playbooks.join(' ')})`,
+      ),
+    );
   const machines = await planMachines(run, chain);
   const hasWork = machines.some(({ steps }) => steps.some(({ forecast }) => forecast.outcome === 'undo'));
   if (hasWork && !flags.yes) {

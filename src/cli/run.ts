@@ -5,16 +5,18 @@ import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
 import { JournalKeeper } from '../journal/keeper.ts';
 import { findAnsible } from '../python/installation.ts';
-import { formatListing, type Listing } from '../report/listing.ts';
+import { jsonDocument } from '../report/json.ts';
+import { formatListing, type Listing, listingFields } from '../report/listing.ts';
 import { standardScreen } from '../report/screen.ts';
-import { TextReport } from '../report/text.ts';
-import { watchInterrupts } from './interrupts.ts';
 import { openRun } from './open-run.ts';
+import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
+import { watchedPlay } from './play-output.ts';
 import { recallFlags, rememberFlags } from './remembered-flags.ts';
 import { runToResume } from './resume.ts';
 import type { PlayFlags } from './run-options.ts';
+import { runReports } from './run-report.ts';
 
-export interface RunFlags extends PlayFlags, Listing {
+export interface RunFlags extends PlayFlags, Listing, OutputFlags {
   readonly syntaxCheck?: boolean;
   readonly resume?: boolean;
   readonly lock?: boolean;
@@ -31,21 +33,17 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
   const screen = standardScreen(secrets);
   const journal = new JournalKeeper();
   const run = await openRun(flags, {
-    secrets,
+    ...watchedPlay(flags, secrets, (shown, settings) => [journal, ...runReports(flags, shown, settings, journal)]),
     playbook: names[0],
     memory: journal,
-    ...watchInterrupts((message) => screen.printError(`\n${message}`, 'yellow')),
-    listener(settings) {
-      const report = new TextReport(standardScreen(secrets, settings), settings);
-      return (event) => {
-        journal.hear(event);
-        report.hear(event);
-      };
-    },
   });
   const playbooks = await loadPlaybooks(run, names);
   if (flags.syntaxCheck || flags.listHosts || flags.listTasks || flags.listTags) {
-    screen.print(formatListing(run, playbooks, flags));
+    screen.print(
+      wantsJson(flags)
+        ? jsonDocument(listingFields(run, playbooks, flags), jsonIndent(flags))
+        : formatListing(run, playbooks, flags),
+    );
     return 0;
   }
   if (!findAnsible()) await (await import('../engine/survey/forewarn.ts')).warnOfMissingContent(run, names);

@@ -14,6 +14,7 @@ interface RunSummary {
   readonly seconds: number;
   readonly command: string;
   readonly playbooks: readonly string[];
+  readonly subject: string | undefined;
   readonly folder: string;
   readonly check: boolean;
   readonly resumes: readonly string[];
@@ -24,7 +25,7 @@ interface RunSummary {
 }
 
 function summaryOf(journal: Journal): RunSummary {
-  const { id, started, command, playbooks, folder, checkMode, resumes } = journal.header;
+  const { id, started, command, playbooks, subject, folder, checkMode, resumes } = journal.header;
   const results = journal.all('result');
   const failures = results.filter(
     ({ status, forgiven }) => (status === 'failed' || status === 'unreachable') && !forgiven,
@@ -36,6 +37,7 @@ function summaryOf(journal: Journal): RunSummary {
     seconds: (journal.end?.at ?? results.at(-1)?.at ?? 0) / 1000,
     command,
     playbooks,
+    subject,
     folder,
     check: checkMode,
     resumes,
@@ -53,11 +55,12 @@ function rowOf(run: RunSummary): string[] {
     run.state,
     `${run.seconds.toFixed(1)} s`,
     ...counts,
-    [run.command, ...run.playbooks, ...flags].join(' '),
+    [run.command, run.subject ?? run.playbooks.join(' '), ...flags].join(' '),
   ];
 }
 
-async function selection(flags: ProjectFlags, secrets: Secrets): Promise<(journal: Journal) => boolean> {
+/** Which runs `-i` and `-l` mean. */
+export async function selection(flags: ProjectFlags, secrets: Secrets): Promise<(journal: Journal) => boolean> {
   const wanted = [...(flags.inventory ?? []), ...(flags.inventoryFile ?? [])].map((source) => resolve(source));
   const limit = flags.limit === undefined ? undefined : (await openProject(flags, terminalConsole(secrets))).limit;
   return (journal) => {

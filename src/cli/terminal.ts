@@ -3,12 +3,13 @@ import { Writable } from 'node:stream';
 import pLimit from 'p-limit';
 import type { Operator } from '../engine/run.ts';
 import { UserError } from '../errors.ts';
+import { withoutFooter } from '../report/screen.ts';
 
 const oneAtATime = pLimit(1);
 
 /** Asks on standard error and reads one line, also from a pipe. */
 export const ask: Operator['ask'] = (question, { echo, signal }) =>
-  oneAtATime(async () => {
+  oneAtATime(withoutFooter<string>, async () => {
     const silence = new Writable({ write: (_chunk, _encoding, done) => done() });
     const lines = createInterface({
       input: process.stdin,

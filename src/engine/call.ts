@@ -12,8 +12,10 @@ import type { Batch } from './batch.ts';
 import { ConnectionSettings } from './connection-settings.ts';
 import type { TaskInfo } from './events.ts';
 import { Keywords } from './keyword-values.ts';
+import { followLines } from './latest-line.ts';
 import type { TurnMemory } from './memory.ts';
 import { failureOf, type Gain, type Outcome, outcomeOf } from './outcome.ts';
+import { runsInPlan } from './probes.ts';
 import { type RenderedArguments, renderArguments, renderDefaults, renderMapping } from './task-arguments.ts';
 import { taskVariables, type Variables } from './variables.ts';
 
@@ -71,7 +73,9 @@ export class Call {
         const context = this.context(signal);
         const plan = await (this.prepared ?? this.plan(context));
         const result = await carryOut(plan, context, (change) => {
-          changes.push(change);
+          changes.push(
+            this.assignment.batch.run.setup.planning && !context.checkMode ? { ...change, isProbe: true } : change,
+          );
           if (!context.checkMode) this.assignment.memory?.changing(this.assignment.info);
         });
         // The interrupted run may have made the change, and its handlers are still owed.
@@ -132,10 +136,18 @@ export class Call {
     throw new ModuleFailure(`${this.module.name} cannot run in the background.`, {}, "Remove 'poll: 0'.");
   }
 
+  private isCheck(): boolean {
+    const { batch, task } = this.assignment;
+    const { checkMode, planning } = batch.run.setup;
+    if (this.keywords.flag('check_mode') ?? checkMode) return true;
+    return planning === true && !runsInPlan(batch.run, task, this.module, this.args.given);
+  }
+
   private context(signal: AbortSignal | undefined): ModuleContext {
     const { batch, task, info, host: hostName } = this.assignment;
     const { run } = batch;
-    const { operator, checkMode } = run.setup;
+    const { operator } = run.setup;
+    const showsDiffs = !this.noLog && this.keywords.flag('diff');
     const progress = (message: string): void => {
       if (!this.noLog) run.emit({ type: 'progress', task: info, host: hostName, message });
     };
@@ -154,8 +166,9 @@ export class Call {
       defaultsFor: (name) => renderDefaults(task, [name], this.variables.templar, run.setup.collections),
       writtenArguments: this.args.written,
       givenArguments: this.args.given,
-      checkMode: this.keywords.flag('check_mode') ?? checkMode,
-      diffMode: !this.noLog && (this.keywords.flag('diff') ?? run.settings.diffAlways),
+      checkMode: this.isCheck(),
+      diffMode: showsDiffs ?? run.settings.diffAlways,
+      keepsDiffs: showsDiffs !== false && this.assignment.memory !== undefined,
       noLog: this.noLog,
       verbosity: run.settings.verbosity,
       playbookFolder: batch.play.folder,
@@ -194,7 +207,7 @@ export class Call {
         undo: this.assignment.memory?.reaching(this.delegate ?? host, target, become),
         environment: this.environment(),
         signal,
-        onOutput: run.setup.followsOutput ? (chunk) => progress(lastLine(chunk)) : undefined,
+        onOutput: run.setup.followsOutput ? followLines(progress) : undefined,
       });
     } catch (error) {
       throw locate(error, task.position);
@@ -214,14 +227,4 @@ export class Call {
     });
     return Object.fromEntries(entries.map(([name, value]) => [String(name), str(value)]));
   }
-}
-
-function lastLine(chunk: Buffer): string {
-  // The last piece may be half a line, and half a secret would not be masked.
-  return (
-    chunk
-      .toString()
-      .split(/[\r\n]+/)
-      .at(-2) ?? ''
-  );
 }

@@ -1,9 +1,23 @@
-import { Findings, ParseError } from '../errors.ts';
+import { Findings, ParseError, UserError } from '../errors.ts';
 
 /** Ansible's exit codes. */
-export const EXIT = { ok: 0, error: 1, usage: 2, failed: 2, unreachable: 4, unparsable: 4, interrupted: 99 } as const;
+export const EXIT = {
+  ok: 0,
+  error: 1,
+  usage: 2,
+  failed: 2,
+  unreachable: 4,
+  unparsable: 4,
+  badOption: 5,
+  drift: 10,
+  interrupted: 99,
+} as const;
+
+/** Flags that parse, but make no sense together. */
+export class OptionError extends UserError {}
 
 export function exitCodeFor(error: unknown): number {
+  if (error instanceof OptionError) return EXIT.badOption;
   if (error instanceof Findings) return exitCodeFor(error.findings[0]);
   return error instanceof ParseError ? EXIT.unparsable : EXIT.error;
 }

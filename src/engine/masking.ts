@@ -1,3 +1,4 @@
+import type { Diff } from '../host/contract.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { Dict, Key, Value } from '../values/value.ts';
 import type { Report, RunEvent } from './events.ts';
@@ -12,13 +13,25 @@ export function censored(report: Report): Report {
     ['censored', CENSORED],
     ['changed', report.result.get('changed') === true],
   ]);
-  const changes = report.changes.map(({ kind }) => ({ kind, summary: CENSORED_LABEL }));
+  const changes = report.changes.map(({ kind, isProbe }) => ({ kind, isProbe, summary: CENSORED_LABEL }));
   return { status: report.status, result, changes, delegate: report.delegate, problem: undefined, shown: false };
 }
 
-function maskChange({ kind, summary, diff }: ChangeRecord, mask: (text: string) => string): ChangeRecord {
-  const masked = diff && { ...diff, subject: mask(diff.subject), before: mask(diff.before), after: mask(diff.after) };
-  return { kind, summary: mask(summary), diff: masked };
+function maskChange(change: ChangeRecord, mask: (text: string) => string): ChangeRecord {
+  const maskDiff = (diff: Diff | undefined): Diff | undefined =>
+    diff && {
+      ...diff,
+      subject: mask(diff.subject),
+      before: mask(diff.before),
+      after: mask(diff.after),
+      note: diff.note && mask(diff.note),
+    };
+  return {
+    ...change,
+    summary: mask(change.summary),
+    diff: maskDiff(change.diff),
+    quietDiff: maskDiff(change.quietDiff),
+  };
 }
 
 export function maskEvent(event: RunEvent, secrets: Secrets): RunEvent {

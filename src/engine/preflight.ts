@@ -58,6 +58,11 @@ export async function loadPlaybooks(run: Run, names: readonly string[]): Promise
   const findings: UserError[] = [];
   for (const name of names) run.addHome(dirname(resolve(name)));
   const playbooks = names.map((name) => loadPlaybook(name, loadingFor(run), findings));
+  return checkPlaybooks(run, playbooks, findings);
+}
+
+/** Throws what is wrong with the playbooks, together with the `findings` from loading them. */
+export async function checkPlaybooks(run: Run, playbooks: Playbook[], findings: UserError[]): Promise<Playbook[]> {
   for (const play of playbooks.flatMap((playbook) => playbook.plays)) {
     collecting(findings, undefined, () => [checkStrategy(play, run.settings.strategy)]);
     findings.push(...(await checkSteps(run, play, [...play.sections.flat(), ...play.handlers])));

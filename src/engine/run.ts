@@ -42,6 +42,8 @@ export interface RunSetup {
   readonly secrets: Secrets;
   readonly ansibleVersion: string;
   readonly checkMode: boolean;
+  /** A check that not even `check_mode: false` lets a task change anything in. */
+  readonly planning?: boolean;
   readonly connectionPassword?: string;
   readonly startAtTask?: string;
   /** Asks before each task. */

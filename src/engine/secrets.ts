@@ -1,6 +1,6 @@
 import type { Key, Value } from '../values/value.ts';
 
-const MASK = '********';
+export const MASK = '********';
 /** Masking shorter texts, such as `yes` or `1`, would make the output unreadable and show where they stood. */
 export const MIN_SECRET_LENGTH = 4;
 

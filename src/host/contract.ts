@@ -113,6 +113,8 @@ export interface Diff {
   readonly after: string;
   /** Shown in place of the texts when they are binary or too large. */
   readonly note?: string;
+  /** Not everyone on the host may read the file, before or after. */
+  readonly isPrivate?: boolean;
 }
 
 /** One step of a plan. Check mode, diff, the journal and rollback all read these, so no module handles them. */

@@ -17,6 +17,8 @@ export interface Header {
   readonly command: string;
   readonly folder: string;
   readonly playbooks: readonly string[];
+  /** What a command without playbooks did, such as `web -m copy`. */
+  readonly subject?: string;
   /** The command's flags, without those that can hold a secret. */
   readonly flags: Readonly<Record<string, Json>>;
   /** The flags that were left out, and must be given again to resume. */

@@ -14,7 +14,7 @@ import { namesSecret } from './secrecy.ts';
 import { digestKey, type Journal, newRunId, prepareStore } from './store.ts';
 import { JournalWriter } from './writer.ts';
 
-export type RunDescription = Pick<Header, 'command' | 'playbooks' | 'flags' | 'withheld' | 'keepsUndo'>;
+export type RunDescription = Pick<Header, 'command' | 'playbooks' | 'subject' | 'flags' | 'withheld' | 'keepsUndo'>;
 
 /** Values that `-e` or the environment gives under a name such as `password`. Facts can hold the environment. */
 function namedSecrets(run: Run): Secrets {
@@ -30,8 +30,12 @@ export class JournalKeeper implements Memory {
   private recorder: Recorder | undefined;
   private memory: JournalMemory | undefined;
 
+  get header(): Header | undefined {
+    return this.writer?.header;
+  }
+
   get id(): string | undefined {
-    return this.writer?.header.id;
+    return this.header?.id;
   }
 
   /** A run goes on without a journal rather than fail for the lack of one, unless it resumes another. */
@@ -66,7 +70,7 @@ export class JournalKeeper implements Memory {
     const header: Header = {
       type: 'run',
       format: JOURNAL_FORMAT,
-      id: newRunId(started),
+      id: newRunId(started, description.command),
       started,
       folder: process.cwd(),
       ...description,

@@ -1,11 +1,14 @@
 import type { RunEvent } from '../engine/events.ts';
 import { maskEvent } from '../engine/masking.ts';
 import type { Secrets } from '../engine/secrets.ts';
+import type { Diff } from '../host/contract.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import { str } from '../values/python.ts';
-import { looksSecret } from './secrecy.ts';
+import { looksSecret, mayHoldSecret } from './secrecy.ts';
 import type { JournalWriter } from './writer.ts';
 
+/** For all the diffs of a run that was not given `--diff`. */
+const MAX_VOLUNTEERED_BYTES = 16 * 2 ** 20;
 const MAX_MESSAGE_LENGTH = 4000;
 export const MAX_DIFF_BYTES = 256 * 2 ** 10;
 
@@ -18,6 +21,7 @@ interface Underway {
 /** Writes down what people want to know of a run afterwards: its plays, tasks, times, changes and failures. */
 export class Recorder {
   private readonly underway = new Map<string, Underway>();
+  private volunteeredBytes = 0;
 
   /** `secrets` are those that are kept from the journal although the terminal may show them. */
   constructor(
@@ -71,8 +75,22 @@ export class Recorder {
     });
   }
 
-  private fitted({ kind, summary, diff }: ChangeRecord): ChangeRecord {
+  /** Nobody asked for this diff, so it is kept only if nothing suggests a secret, and never at the cost of resuming. */
+  private volunteered(diff: Diff): Diff {
+    const texts = diff.before + diff.after;
+    const isDoubtful = diff.isPrivate || mayHoldSecret(texts);
+    const fits = this.volunteeredBytes + texts.length <= MAX_VOLUNTEERED_BYTES;
+    if (fits && !isDoubtful) {
+      this.volunteeredBytes += texts.length;
+      return diff;
+    }
+    const reason = isDoubtful ? 'it is private or may hold a secret' : 'the run changed too much';
+    return { subject: diff.subject, before: '', after: '', note: `Not kept without --diff, as ${reason}.` };
+  }
+
+  private fitted({ kind, summary, diff: asked, quietDiff }: ChangeRecord): ChangeRecord {
     const change = { kind, summary: withheldIfSecret(summary) };
+    const diff = asked ?? (quietDiff && this.volunteered(quietDiff));
     if (!diff) return change;
     const texts = diff.before + diff.after;
     const isLarge = texts.length > MAX_DIFF_BYTES || !this.writer.hasRoomForDetails;

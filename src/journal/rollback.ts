@@ -9,6 +9,7 @@ import type { Host } from '../host/contract.ts';
 import { createHost } from '../host/host.ts';
 import { type Finding, planRollback, type RollbackStep } from '../host/undo/rollback.ts';
 import { reverseObject } from '../kube/reverser.ts';
+import type { ChangeRecord } from '../modules/carry-out.ts';
 import { mountReversers } from '../modules/system/mount/reversers.ts';
 import type { Connection, Target } from '../transport/contract.ts';
 import type { AccessRecord } from './format.ts';
@@ -39,6 +40,10 @@ export function chainOf(journal: Journal): Journal[] {
 }
 
 export function hasChanges(journal: Journal): boolean {
+  // An `exec` of a plain command has nothing to undo, and must not stand in the way of the run before it.
+  const isKnown = ({ kind }: ChangeRecord): boolean => kind !== 'command';
+  if (journal.header.command === 'exec' && !journal.all('result').some(({ changes }) => changes.some(isKnown)))
+    return false;
   return !journal.header.checkMode && journal.all('changing').length > 0;
 }
 

@@ -1,4 +1,4 @@
-import type { Secrets } from '../engine/secrets.ts';
+import { MASK, type Secrets } from '../engine/secrets.ts';
 import type { Value } from '../values/value.ts';
 
 /** A private key as PEM or as the base64 of that, a kubeconfig's, or a kubeadm token. */
@@ -8,6 +8,14 @@ const SECRET_NAME = /pass(word|wd|phrase)?$|secret|token|_key$/i;
 /** Whether a name says that its value is a secret. */
 export function namesSecret(name: string): boolean {
   return SECRET_NAME.test(name);
+}
+
+const SECRET_SETTING =
+  /(pass(word|wd|phrase)?|secret|token|auth|[_-]key)["']?\s*[:=]|_pass\s|kind"?:\s*"?Secret|:\/\/[^\s/]+:[^\s/]+@/i;
+
+/** A wider net than `looksSecret`. Where a known secret was masked, its unknown predecessor may stand beside it. */
+export function mayHoldSecret(text: string): boolean {
+  return text.includes(MASK) || SECRET_SETTING.test(text);
 }
 
 export function looksSecret(text: string, secrets: readonly Secrets[]): boolean {

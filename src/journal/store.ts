@@ -9,6 +9,8 @@ import { type Ending, type EndRecord, type Header, JOURNAL_FORMAT, type JournalR
 export const MAX_RUNS = 50;
 export const MAX_TOTAL_BYTES = 512 * 2 ** 20;
 const EXTENSION = '.jsonl';
+/** Ends the ids of `exec`. They are counted apart, so that a night of looking around does not push out the failed run. */
+const AD_HOC = '-exec';
 
 export function stateFolder(): string {
   const given = process.env.XDG_STATE_HOME;
@@ -20,9 +22,9 @@ export function journalPath(id: string): string {
 }
 
 /** Ids sort by their time, which is UTC. */
-export function newRunId(started: number): string {
+export function newRunId(started: number, command = 'run'): string {
   const [day, time, milliseconds] = new Date(started).toISOString().replace(/[-:Z]/g, '').split(/[T.]/);
-  return `${day}-${time}-${milliseconds}${randomBytes(2).toString('hex')}`;
+  return `${day}-${time}-${milliseconds}${randomBytes(2).toString('hex')}${command === 'exec' ? AD_HOC : ''}`;
 }
 
 /** Oldest first. */
@@ -36,9 +38,11 @@ export function runIds(): string[] {
 export function prepareStore(): void {
   fs.mkdirSync(join(stateFolder(), 'runs'), { recursive: true, mode: 0o700 });
   let bytes = 0;
-  for (const [age, id] of runIds().reverse().entries()) {
+  const counts = { adHoc: 0, other: 0 };
+  for (const id of runIds().reverse()) {
+    const rank = ++counts[id.endsWith(AD_HOC) ? 'adHoc' : 'other'];
     bytes += fs.statSync(journalPath(id), { throwIfNoEntry: false })?.size ?? 0;
-    if (age + 1 >= MAX_RUNS || bytes > MAX_TOTAL_BYTES) fs.rmSync(journalPath(id), { force: true });
+    if (rank >= MAX_RUNS || bytes > MAX_TOTAL_BYTES) fs.rmSync(journalPath(id), { force: true });
   }
 }
 

@@ -8,6 +8,10 @@ export interface ChangeRecord {
   readonly kind: Change['kind'];
   readonly summary: string;
   readonly diff?: Diff;
+  /** In place of a `diff` that nobody asked to see. It is for the journal alone. */
+  readonly quietDiff?: Diff;
+  /** A command that a plan ran, because it only reads. */
+  readonly isProbe?: boolean;
 }
 
 // Python's splitlines() breaks at these too.
@@ -26,13 +30,13 @@ export function addOutputLines(result: Dict): void {
 /** Applies a plan, unless in check mode, and returns its result. `record` hears of each change before it is made. */
 export async function carryOut(
   plan: Plan,
-  context: Pick<ModuleContext, 'host' | 'checkMode' | 'diffMode'>,
+  context: Pick<ModuleContext, 'host' | 'checkMode' | 'diffMode' | 'keepsDiffs'>,
   record: (change: ChangeRecord) => void = () => {},
 ): Promise<Dict> {
   const changes = plan.changes ?? [];
   for (const change of changes) {
-    const diff = context.diffMode ? await change.diff?.(context.host) : undefined;
-    record({ kind: change.kind, summary: change.summary, diff });
+    const diff = context.diffMode || context.keepsDiffs ? await change.diff?.(context.host) : undefined;
+    record({ kind: change.kind, summary: change.summary, [context.diffMode ? 'diff' : 'quietDiff']: diff });
     if (!context.checkMode) await change.apply(context.host);
   }
   for (const diff of (context.diffMode && plan.reportedDiffs?.()) || []) {

@@ -100,6 +100,8 @@ export interface ModuleContext {
   /** For return values and for programs that have a dry run of their own. Changes are never applied in check mode. */
   readonly checkMode: boolean;
   readonly diffMode: boolean;
+  /** The journal wants the diffs of changes, whether or not they are shown. */
+  readonly keepsDiffs?: boolean;
   readonly noLog: boolean;
   readonly verbosity: number;
   /** The playbook's folder, where relative paths on the controller start. */

@@ -81,7 +81,7 @@ class PlaybookLoader {
     );
   }
 
-  private entry(written: DataMap, folder: string, importer: Importer): Play[] {
+  entry(written: DataMap, folder: string, importer: Importer): Play[] {
     const importKey = [...written.keys()].map(String).find((key) => withoutBuiltinPrefix(key) === 'import_playbook');
     const own = { label: importKey ? 'import_playbook vars' : 'play vars', values: variablesAt(written) };
     const bare = { written, folder, variables: [own, ...importer.variables], inherited: importer.inherited };
@@ -117,6 +117,11 @@ class PlaybookLoader {
     const gatherFacts = gatherFactsTask(header, loader.render);
     return { ...header, ...contributions, gatherFacts, sections };
   }
+}
+
+/** A play that stands in no file. `folder` is its `playbook_dir`. */
+export function loadPlay(written: DataMap, folder: string, loading: PlaybookLoading, findings: UserError[]): Play[] {
+  return new PlaybookLoader(loading, findings).entry(written, folder, { inherited: NOTHING_INHERITED, variables: [] });
 }
 
 /** Reads a playbook, given by path or by its name in a collection. What is wrong with it is added to `findings`. */

@@ -3,6 +3,7 @@ import type { Run } from '../engine/run.ts';
 import { TaskSelector } from '../engine/selection.ts';
 import { taskName } from '../engine/task.ts';
 import type { Play, Playbook, Step, Task } from '../playbook/model.ts';
+import type { PlainObject } from '../values/plain.ts';
 import { repr } from '../values/python.ts';
 
 export interface Listing {
@@ -23,6 +24,11 @@ function tagList(tags: Iterable<string>): string {
   return `[${[...new Set(tags)].sort().join(', ')}]`;
 }
 
+function selectedTasks(run: Run, play: Play): Task[] {
+  const selector = new TaskSelector(run);
+  return listed(play.sections.flat()).filter((task) => selector.hasTags(task));
+}
+
 function playLines(run: Run, play: Play, number: number, listing: Listing): string[] {
   const patterns = hostPatterns(run, play);
   const { tags } = play.inherited;
@@ -38,8 +44,7 @@ function playLines(run: Run, play: Play, number: number, listing: Listing): stri
       ...hosts.map((host) => `      ${host}`),
     );
   }
-  const selector = new TaskSelector(run);
-  const tasks = listed(play.sections.flat()).filter((task) => selector.hasTags(task));
+  const tasks = selectedTasks(run, play);
   const nameOf = (task: Task): string => (task.written.get('name') ? taskName(task) : task.action);
   if (listing.listTasks)
     lines.push('    tasks:', ...tasks.map((task) => `      ${nameOf(task)}\tTAGS: ${tagList(task.inherited.tags)}`));
@@ -57,4 +62,22 @@ export function formatListing(run: Run, playbooks: readonly Playbook[], listing:
       ...(listsPlays ? plays.flatMap((play, index) => playLines(run, play, index + 1, listing)) : []),
     ])
     .join('\n');
+}
+
+/** The same, for programs. */
+export function listingFields(run: Run, playbooks: readonly Playbook[], listing: Listing): PlainObject {
+  const describe = (play: Play): PlainObject => {
+    const tasks = selectedTasks(run, play).map((task) => ({ name: taskName(task), tags: task.inherited.tags }));
+    return {
+      name: playName(run, play),
+      hosts: listing.listHosts ? playHosts(run, play) : undefined,
+      tasks: listing.listTasks ? tasks : undefined,
+      tags: listing.listTags ? [...new Set(tasks.flatMap(({ tags }) => tags))].sort() : undefined,
+    };
+  };
+  const listsPlays = listing.listHosts || listing.listTasks || listing.listTags;
+  return {
+    type: 'listing',
+    playbooks: playbooks.map(({ name, plays }) => ({ name, plays: listsPlays ? plays.map(describe) : undefined })),
+  };
 }

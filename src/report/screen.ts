@@ -2,13 +2,39 @@ import type { Secrets } from '../engine/secrets.ts';
 import { type ColourSettings, painter } from './paint.ts';
 import type { Screen } from './text.ts';
 
+/** Something that is redrawn at the foot of the terminal. */
+export interface Footer {
+  /** Calls `print` at a moment when the footer is off the screen. */
+  makeRoom(print: () => void): void;
+  /** Keeps the footer off the screen until `work` ends. */
+  hiddenDuring<T>(work: () => Promise<T>): Promise<T>;
+}
+
+// A process has one terminal, whichever part of it prints or asks.
+let footer: Footer | undefined;
+
+export function setFooter(shown: Footer | undefined): void {
+  footer = shown;
+}
+
+/** For work that needs the terminal to itself, such as a prompt. */
+export function withoutFooter<T>(work: () => Promise<T>): Promise<T> {
+  return footer ? footer.hiddenDuring(work) : work();
+}
+
+function write(stream: NodeJS.WriteStream, text: string): void {
+  const print = (): void => void stream.write(`${text}\n`);
+  if (footer) footer.makeRoom(print);
+  else print();
+}
+
 /** Standard output and error. Errors do not all come as events, so their secrets are masked here. */
 export function standardScreen(secrets: Secrets, colours: ColourSettings = {}): Screen {
   const [paint, paintError] = [painter(process.stdout, colours), painter(process.stderr, colours)];
   return {
     paint,
     mask: (text) => secrets.maskText(text),
-    print: (text) => process.stdout.write(`${text}\n`),
-    printError: (text, colour) => process.stderr.write(`${paintError(secrets.maskText(text), colour)}\n`),
+    print: (text) => write(process.stdout, text),
+    printError: (text, colour) => write(process.stderr, paintError(secrets.maskText(text), colour)),
   };
 }

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { addOutputOptions } from '../output-options.ts';
 import { perform } from '../perform.ts';
 import type { RunFlags } from '../run.ts';
 import { addPlayOptions } from '../run-options.ts';
@@ -8,6 +9,7 @@ Examples:
   deployctl run site.yml -i inventory
   deployctl run site.yml -i inventory -l node2 -t kube_vip --check --diff
   deployctl run cluster.yml -i hosts.ini -u ops -b -e @site-vars.yml
+  deployctl run site.yml -i inventory --output jsonl
   deployctl run --resume`;
 
 export function registerRun(program: Command): void {
@@ -26,9 +28,9 @@ export function registerRun(program: Command): void {
     .option('--list-hosts', "list each play's hosts and stop")
     .option('--list-tasks', "list each play's tasks and stop")
     .option('--list-tags', "list each play's tags and stop");
-  addPlayOptions(command)
+  addOutputOptions(addPlayOptions(command))
     .addHelpText('after', EXAMPLES)
     .action((names: string[], flags: RunFlags) =>
-      perform(async (secrets) => (await import('../run.ts')).runCommand(names, flags, secrets)),
+      perform(async (secrets) => (await import('../run.ts')).runCommand(names, flags, secrets), flags),
     );
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { quote, sh } from '../../transport/quote.ts';
-import type { CommandOutput, Host, PathFacts, PathState } from '../contract.ts';
+import type { CommandOutput, Diff, Host, PathFacts, PathState } from '../contract.ts';
 import { resolveMode } from '../mode.ts';
 import { expandingWord, exportLines, HostError } from '../shell.ts';
 import { parseStat } from '../stat-format.ts';
@@ -36,6 +36,7 @@ export interface WriteOptions {
 
 export class StaleObservation extends UserError {}
 
+const READABLE_BY_ALL = 0o004;
 const STATUS_INVALID = 90;
 const STATUS_STALE = 91;
 
@@ -67,7 +68,7 @@ export async function planWrite(
   const change: FileChange = {
     kind: 'file',
     summary: `write ${state.path}`,
-    diff: (reader) => contentDiff(reader, state, content),
+    diff: async (reader) => ({ ...(await contentDiff(reader, state, content)), ...privacyOf(write) }),
     async apply(writer) {
       const stdin = 'hostPath' in content ? undefined : content;
       const input = { stdin, wellBehaved: !options.validation };
@@ -117,10 +118,21 @@ function writeScript(host: Host, write: Write): string {
   ]);
 }
 
-function permissionSteps({ state, model, attributes = {} }: Write): string[] {
+/** The file whose permissions count so far, and the mode that the new one gets. */
+function permissionsOf({ state, model, attributes = {} }: Write): { old: PathFacts | undefined; mode: number } {
   const old = state.facts?.kind === 'file' ? state.facts : model;
   const startingMode = old?.mode ?? 0o666 & ~state.umask;
-  const mode = resolveMode(attributes.mode ?? startingMode, startingMode, false, state.umask);
+  return { old, mode: resolveMode(attributes.mode ?? startingMode, startingMode, false, state.umask) };
+}
+
+function privacyOf(write: Write): Pick<Diff, 'isPrivate'> {
+  const { old, mode } = permissionsOf(write);
+  return mode & (old?.mode ?? mode) & READABLE_BY_ALL ? {} : { isPrivate: true };
+}
+
+function permissionSteps(write: Write): string[] {
+  const { attributes = {} } = write;
+  const { old, mode } = permissionsOf(write);
   const steps: string[] = [];
   if (old && (attributes.owner === undefined || attributes.group === undefined)) {
     // As in Ansible, a user who may not give the file away still gets to replace it.
