@@ -71,7 +71,8 @@ class PlaybookLoader {
     const path = isLocal ? local : this.loading.collections.findPlaybook(name);
     if (!path) throw new UserError(`The playbook ${name} could not be found.`, { hint: `Looked for ${local}.` });
     if (importer.inherited.files.includes(path)) throw new ParseError(`${path} imports itself.`);
-    const collections = isLocal ? importer.inherited.collections : [name.split('.', 2).join('.')];
+    const home = isLocal ? this.loading.collections.collectionOf(path) : name.split('.', 2).join('.');
+    const collections = home ? [home] : importer.inherited.collections;
     const inside = { ...importer, inherited: { ...enterFile(importer.inherited, path), collections } };
     const position = { file: path, line: 1, column: 1 };
     const entries = listOf({ data: this.loading.files.load(path), position }, 'A playbook');

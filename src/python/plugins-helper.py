@@ -178,13 +178,14 @@ def start(_request):
 
 
 def answer(request):
-    printed = io.StringIO()
+    # Ansible warns if its output has no bytes beneath it.
+    printed = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", errors="replace", write_through=True)
     with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
         try:
             outcome = {"result": {"start": start, "locate": locate, "call": call}[request["do"]](request)}
         except (Exception, SystemExit) as error:
             outcome = {"error": str(error) or type(error).__name__}
-    return {**outcome, "printed": printed.getvalue()}
+    return {**outcome, "printed": printed.buffer.getvalue().decode(errors="replace")}
 
 
 for line in iter(REQUESTS.readline, ""):

@@ -167,6 +167,7 @@ export class PythonPlugins implements PluginSource {
     const { python, version } = requireAnsible(need);
     const helper = new HelperProcess(python, {
       ANSIBLE_COLLECTIONS_PATH: this.collections.roots().map(dirname).join(delimiter),
+      ANSIBLE_DEPRECATION_WARNINGS: '0',
       ANSIBLE_NOCOLOR: '1',
       ANSIBLE_FORCE_COLOR: '0',
       // Without it, an older Ansible would hand the result back as text.

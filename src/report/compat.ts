@@ -50,7 +50,7 @@ function causeLines({ tasks, general }: Survey, consequence: Consequence): strin
     const own = uses.filter(({ reason }) => reason.message === message);
     const places = own.map(placeLine).filter(Boolean);
     const hint = own[0]?.reason.hint;
-    return [`  ${message}${hint ? ` ${hint}` : ''}`, ...places.map((line) => `    ${line}`)];
+    return [`  ${message}`, ...[...places, ...(hint ? [hint] : [])].map((line) => `    ${line}`)];
   });
 }
 

@@ -14,7 +14,8 @@ test('with Ansible installed, Python content can run and action plugins cannot',
     'site.yml': `- {hosts: all, tasks: [${tasks.join(', ')}]}`,
     'filter_plugins/own.py': "class FilterModule:\n  def filters(self): return {'own': str}",
   };
-  const { stdout } = await runCli(files, ['compat', 'site.yml', '--json']);
+  const { stdout, stderr } = await runCli(files, ['compat', 'site.yml', '-i', 'a,', '--json']);
+  expect(stderr).toBe('');
   const verdicts = JSON.parse(stdout).tasks.map(({ name, verdict, reasons }) => [name, verdict, reasons[0].subject]);
   expect(verdicts).toEqual([
     ['module', 'python', 'module'],

@@ -1,4 +1,4 @@
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute, join, normalize } from 'node:path';
 import type { Loop } from '../../playbook/model.ts';
 import { type Data, dig, TemplateText, writtenText } from '../../values/data.ts';
 import { globToRegExp } from '../../values/glob.ts';
@@ -69,7 +69,7 @@ function pathsUnder(folder: string, depth: number): string[] {
 
 /** The paths that a guessed name may stand for. In a role's folders, an unknown part may span subfolders. */
 export function matchingPaths(name: string, folders: readonly string[], spansFolders: boolean): string[] {
-  const patterns = isAbsolute(name) ? [name] : folders.map((folder) => join(folder, name));
+  const patterns = isAbsolute(name) ? [normalize(name)] : folders.map((folder) => join(folder, name));
   const found = patterns.flatMap((pattern) => {
     const start = pattern.slice(0, pattern.lastIndexOf('/', pattern.indexOf(ANYTHING)));
     const wanted = globToRegExp(pattern.replace(/[*?[]/g, '[$&]').replaceAll(ANYTHING, '*'));

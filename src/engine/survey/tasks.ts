@@ -116,7 +116,7 @@ export function surveyTemplates(site: Site, call: WrittenCall | undefined, surve
     options: fileOptions(options),
   }));
   const start = [
-    ...writtenTemplates(task).map((template) => survey.ofText(template)),
+    ...writtenTemplates(task).flatMap((template) => survey.ofText(template)),
     survey.ofMentions(loopMentions(task)),
     ...sources.flatMap(({ paths, options }) => paths.flatMap((path) => survey.ofFile(path, options))),
   ];

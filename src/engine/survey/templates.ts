@@ -24,13 +24,14 @@ export class TemplateSurvey {
 
   constructor(private readonly run: Run) {}
 
-  ofText({ text, bare, position }: WrittenTemplate): Needs {
-    return this.inspect(() => text, { bare, position });
+  ofText({ text, bare, position }: WrittenTemplate): Needs[] {
+    const key = [bare, position?.file, position?.line, text].join(' ');
+    return this.remembered(key, () => [this.inspect(() => text, { bare, position })]);
   }
 
   ofData(data: Data): Needs[] {
     if (typeof data !== 'object') return [];
-    return this.remembered(data, () => templatesIn(data).map((template) => this.ofText(template)));
+    return this.remembered(data, () => templatesIn(data).flatMap((template) => this.ofText(template)));
   }
 
   ofFile(path: string, file: FileOptions): Needs[] {

@@ -98,9 +98,13 @@ export function makeNode<K extends Kind>(kind: K, place: Place, fields: Fields[K
 }
 
 export function childrenOf(node: Node): Node[] {
-  return Object.values(node)
-    .flat()
-    .filter((field): field is Node => field instanceof nodes.Node);
+  // Every template is walked several times, and `flat()` is slow.
+  const children: unknown[] = [];
+  for (const field of Object.values(node)) {
+    if (Array.isArray(field)) children.push(...field);
+    else children.push(field);
+  }
+  return children.filter((child): child is Node => child instanceof nodes.Node);
 }
 
 /** Whether the node, or any below it, passes the test. */
