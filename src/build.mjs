@@ -12,6 +12,7 @@ rmSync(outdir, { recursive: true, force: true });
 await build({
   entryPoints: [
     { in: join(source, 'cli/main.ts'), out: 'cli' },
+    { in: join(source, 'index.ts'), out: 'index' },
     ...workers.map((path) => ({ in: join(source, path), out: basename(path, '.ts') })),
   ],
   outdir,

@@ -6,10 +6,11 @@ import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
 import type { Settings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
+import type { Dict } from '../values/value.ts';
 import { Vault } from '../values/vault.ts';
 import { loadExtraVariables } from '../vars/extra-vars.ts';
 import { readPasswordFile } from '../vars/vault-passwords.ts';
-import { openProject, terminalConsole } from './open-project.ts';
+import { openProject, type ProjectConsole, terminalConsole } from './open-project.ts';
 import type { PlayFlags } from './run-options.ts';
 import { ask, terminalOperator } from './terminal.ts';
 
@@ -52,22 +53,35 @@ async function password(asks: boolean, file: string | undefined, question: strin
   return file === undefined ? undefined : (await readPasswordFile(resolve(file), '', new Vault([]))).toString();
 }
 
+function silentConsole(secrets: Secrets, listener: Listener): ProjectConsole {
+  return {
+    warn: (message, position) => listener({ type: 'warning', message: secrets.maskText(message), position }),
+    markSecret: (text) => secrets.add(text),
+    askSecret: (question) => Promise.reject(new UserError(`There is nobody to ask for: ${question}`)),
+  };
+}
+
 export interface RunWiring extends Pick<RunSetup, 'stop' | 'abort' | 'followsOutput' | 'memory' | 'planning'> {
   readonly secrets: Secrets;
   /** The first playbook, whose folder holds `collections/` and `meta/runtime.yml`. */
   readonly playbook: string | undefined;
   listener(settings: Settings): Listener;
+  /** For a program that embeds deployctl: its variables and its ear. Nothing is then asked or printed. */
+  readonly embedding?: { readonly variables: Dict; readonly listener: Listener };
 }
 
 /** Reads settings, inventory, passwords and extra variables as the flags say. Nothing connects yet. */
 export async function openRun(
   flags: PlayFlags,
-  { playbook = 'playbook', listener, ...wiring }: RunWiring,
+  { playbook = 'playbook', listener, embedding, ...wiring }: RunWiring,
 ): Promise<Run> {
   const { secrets } = wiring;
-  const operator = terminalOperator();
+  const operator = embedding ? undefined : terminalOperator();
   if (flags.step && !operator) throw new UserError('--step needs a terminal to ask on.');
-  const project = await openProject(flags, terminalConsole(secrets));
+  const project = await openProject(
+    flags,
+    embedding ? silentConsole(secrets, embedding.listener) : terminalConsole(secrets),
+  );
   const settings = withFlags(project.settings, flags);
   const connectionPassword = await password(settings.askPass, settings.connectionPasswordFile, 'SSH password: ');
   const question = `BECOME password${settings.askPass ? '[defaults to SSH password]' : ''}: `;
@@ -78,7 +92,9 @@ export async function openRun(
     ...wiring,
     settings: { ...settings, becomePassword },
     collections: project.collections(dirname(resolve(playbook))),
-    extraVariables: loadExtraVariables(flags.extraVars ?? [], project.files),
+    extraVariables: embedding
+      ? [{ label: 'extra vars', values: embedding.variables }]
+      : loadExtraVariables(flags.extraVars ?? [], project.files),
     ansibleVersion: chooseAnsibleVersion(flags.ansibleVersion, playbook, project.files),
     checkMode: flags.check ?? false,
     connectionPassword,

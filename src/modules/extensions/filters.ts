@@ -54,10 +54,14 @@ export class ExtensionFilters implements PluginSource {
   private filtersIn(folder: string): ReadonlyMap<string, TemplateFunction> {
     let filters = this.byFolder.get(folder);
     if (!filters) {
-      const paths = (statPath(folder) ? visibleEntries(folder) : []).map((entry) => join(folder, entry)).filter(isExtension);
+      const paths = (statPath(folder) ? visibleEntries(folder) : [])
+        .map((entry) => join(folder, entry))
+        .filter(isExtension);
       filters = new Map(
         paths.flatMap((path) =>
-          Object.entries(loadExtension(path) as object).flatMap(([name, filter]) => (typeof filter === 'function' ? [[name, adapt(filter, path)] as const] : [])),
+          Object.entries(loadExtension(path) as object).flatMap(([name, filter]) =>
+            typeof filter === 'function' ? [[name, adapt(filter, path)] as const] : [],
+          ),
         ),
       );
       this.byFolder.set(folder, filters);

@@ -31,7 +31,8 @@ function hostFor(context: ModuleContext): Api.Host {
       return planWrite(context.host, state, encodeText(content), { attributes });
     },
     planRemoval: async (path) => planRemoval(await context.host.observe(path)),
-    planCommand: (argv, { stdin } = {}) => runCommand(`run ${argv[0]}`, argv, { stdin: stdin === undefined ? undefined : encodeText(stdin) }),
+    planCommand: (argv, { stdin } = {}) =>
+      runCommand(`run ${argv[0]}`, argv, { stdin: stdin === undefined ? undefined : encodeText(stdin) }),
   };
 }
 
@@ -39,7 +40,10 @@ function checked(exported: unknown, path: string): Api.Module {
   const { plan, parameters } = (exported ?? {}) as Partial<Api.Module>;
   const position = { file: path, line: 1, column: 1 };
   if (typeof plan !== 'function' || typeof parameters !== 'object') {
-    throw new ParseError(`${path} exports no module.`, { position, hint: 'Write: export default defineModule({ parameters, plan }).' });
+    throw new ParseError(`${path} exports no module.`, {
+      position,
+      hint: 'Write: export default defineModule({ parameters, plan }).',
+    });
   }
   const untyped = Object.keys(parameters).find((name) => !isParameterType(String(parameters[name]?.type)));
   if (untyped) throw new ParseError(`The parameter '${untyped}' needs a type, such as 'str'.`, { position });
@@ -49,7 +53,10 @@ function checked(exported: unknown, path: string): Api.Module {
 /** A user's own module, written against the package's API. */
 export function extensionModule(name: string, path: string): Module {
   const module = checked(loadExtension(path), path);
-  const parameters = Object.entries(module.parameters).map(([key, declared]) => [key, { description: '', ...declared }]);
+  const parameters = Object.entries(module.parameters).map(([key, declared]) => [
+    key,
+    { description: '', ...declared },
+  ]);
   return {
     name,
     summary: path,
@@ -61,7 +68,9 @@ export function extensionModule(name: string, path: string): Module {
         // A change that was not awaited is still a promise.
         return { changes: (await Promise.all(changes)).filter((change) => change !== undefined) as Change[], result };
       } catch (error) {
-        throw error instanceof UserError ? error : new UserError(messageOf(error), { hint: `This comes from ${path}.` });
+        throw error instanceof UserError
+          ? error
+          : new UserError(messageOf(error), { hint: `This comes from ${path}.` });
       }
     },
   };

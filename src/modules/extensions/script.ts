@@ -40,7 +40,9 @@ export function loadExtension(path: string): unknown {
     const [first] = (error as Partial<BuildFailure>).errors ?? [];
     const { file = path, line = 1, column = 0 } = first?.location ?? {};
     const reason = first?.text ?? messageOf(error).split('\n')[0];
-    throw new ParseError(`${path} cannot be loaded: ${reason}`, { position: { file: resolve(file), line, column: column + 1 } });
+    throw new ParseError(`${path} cannot be loaded: ${reason}`, {
+      position: { file: resolve(file), line, column: column + 1 },
+    });
   }
   return module.exports.default ?? module.exports;
 }
