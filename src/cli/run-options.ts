@@ -73,6 +73,13 @@ export function addHostOptions(command: Command): Command {
     .optionsGroup('Options:');
 }
 
+/** For a command whose output no host has a say in, so that one set of flags can be given to every command. */
+export function tolerateHostOptions(command: Command): Command {
+  const own = command.options.length;
+  for (const option of addHostOptions(command).options.slice(own)) option.hideHelp();
+  return command;
+}
+
 export function addPlayOptions(command: Command): Command {
   return addHostOptions(command)
     .option('-t, --tags <tags>', 'only the tasks with these tags; repeatable', repeated)

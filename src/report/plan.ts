@@ -8,7 +8,7 @@ import { Failures } from './failures.ts';
 import { counted, type HostGroup, HostGroups, sortHosts } from './host-groups.ts';
 import { positionFields } from './json-events.ts';
 import type { Colour, Paint } from './paint.ts';
-import { placeOf } from './problems.ts';
+import { nearbyPlace } from './problems.ts';
 import { maskSecretManifests } from './secret-manifests.ts';
 
 type Verdict = 'change' | 'unreported' | 'may-change' | 'ran';
@@ -101,7 +101,7 @@ export class PlanReport {
 
   format(paint: Paint): string {
     const tasks = [...this.tasks.values()].flatMap(({ task, steps }) => [
-      `${paint(task.name)}${task.position ? paint(`  ${placeOf(task.position)}`, 'grey') : ''}`,
+      `${paint(task.name)}${task.position ? paint(`  ${nearbyPlace(task.position)}`, 'grey') : ''}`,
       ...steps.list().flatMap((group) => stepLines(group, paint)),
       '',
     ]);

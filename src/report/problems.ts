@@ -14,6 +14,11 @@ export function placeOf({ file, line, column }: Position): string {
   return `${file}:${line}:${column}`;
 }
 
+/** `file:line`, from the folder if the file is inside it. */
+export function nearbyPlace({ file, line }: Position, folder = process.cwd()): string {
+  return `${file.startsWith(`${folder}/`) ? file.slice(folder.length + 1) : file}:${line}`;
+}
+
 /** The lines up to the place, with a mark under it. A vault file shows none, and neither does a flag. */
 function excerpt({ file, line, column }: Position): string[] {
   let text: string;

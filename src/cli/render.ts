@@ -1,0 +1,72 @@
+import { EXIT } from '../engine/exit-codes.ts';
+import { renderUse, type TemplateUse, usesOf } from '../engine/preview/render.ts';
+import { isMissingFact } from '../engine/preview/run-time.ts';
+import type { Secrets } from '../engine/secrets.ts';
+import { UserError } from '../errors.ts';
+import { gapNotes, MISSING_FACT, setterNote } from '../report/explanation.ts';
+import { jsonDocument } from '../report/json.ts';
+import { formatWarning, nearbyPlace } from '../report/problems.ts';
+import { standardScreen } from '../report/screen.ts';
+import { UndefinedError } from '../values/value.ts';
+import { type OpenPreview, openPreview, type PreviewFlags } from './open-preview.ts';
+import { jsonIndent, wantsJson } from './output-options.ts';
+
+export interface RenderFlags extends PreviewFlags {
+  readonly host: string;
+  readonly showSecrets?: boolean;
+}
+
+const GET_FACTS = 'Set fact_caching and gather the facts once, or give the value with -e.';
+
+/** Renders, and says where a run would know more. */
+function rendered(use: TemplateUse, { setters }: OpenPreview): { content: Buffer; notes: string[] } {
+  const read = new Set<string>();
+  const notes = (): string[] => [
+    ...[...read]
+      .filter((name) => isMissingFact(name, use.place.variables))
+      .map((name) => `${name} ${MISSING_FACT}. ${GET_FACTS}`),
+    ...setters.filter(({ name }) => read.has(name)).map(setterNote),
+  ];
+  try {
+    return { content: renderUse(use, (name) => read.add(name)), notes: notes() };
+  } catch (error) {
+    if (!(error instanceof UndefinedError)) throw error;
+    // Another host's facts are read through `hostvars`, where only the message names them.
+    const other = /'ansible_\w+'/.test(error.message)
+      ? `If that is a fact, it is not cached. ${GET_FACTS}`
+      : error.hint;
+    throw new UserError(error.message, { position: error.position, hint: notes().join('\n  ') || other });
+  }
+}
+
+export async function renderCommand(name: string, flags: RenderFlags, secrets: Secrets): Promise<number> {
+  const preview = await openPreview(flags.host, flags, secrets);
+  const [use, ...others] = usesOf(name, preview.places);
+  if (!use) throw new UserError(`Nothing renders ${name} on ${flags.host}.`);
+  const { content, notes } = rendered(use, preview);
+  const text = content.toString();
+  const shown = flags.showSecrets ? text : secrets.maskText(text);
+  const { task, owner } = use.place;
+  const warnings = [
+    ...notes,
+    ...gapNotes(preview.gaps),
+    ...(others.length > 0 && task?.position
+      ? [`${others.length + 1} tasks render it. This is for the first, at ${nearbyPlace(task.position)}.`]
+      : []),
+    ...(owner && !use.args ? [`No task was found that names it, so it has the variables of ${owner}.`] : []),
+    ...(shown === text ? [] : ['Vaulted values are masked. For the exact bytes, add --show-secrets.']),
+  ];
+  const screen = standardScreen(secrets);
+  for (const message of warnings) screen.printError(formatWarning({ message }), 'purple');
+  const bytes = shown === text ? content : Buffer.from(shown);
+  if (wantsJson(flags)) {
+    const fields = { host: flags.host, template: use.path, content: shown, masked: shown !== text };
+    screen.print(
+      jsonDocument(
+        { type: 'rendering', ...fields, warnings: warnings.map((each) => secrets.maskText(each)) },
+        jsonIndent(flags),
+      ),
+    );
+  } else process.stdout.write(bytes);
+  return EXIT.ok;
+}
