@@ -1,5 +1,6 @@
 import { UserError } from '../errors.ts';
 import type { Host } from '../host/contract.ts';
+import { basicCredentials } from '../values/http.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { isDict } from '../values/value.ts';
 import { runExecPlugin } from './exec-plugin.ts';
@@ -13,7 +14,7 @@ import {
   selectContext,
 } from './kubeconfig.ts';
 import type { SettledOptions } from './options.ts';
-import { basicCredentials, chooseProxy } from './proxy.ts';
+import { chooseProxy } from './proxy.ts';
 import type { Route } from './tunnel.ts';
 
 /** An API server and who we are to it. */

@@ -5,7 +5,8 @@ import type { Duplex } from 'node:stream';
 import { checkServerIdentity, connect } from 'node:tls';
 import { messageOf, UserError } from '../errors.ts';
 import { type Connection, UnreachableError } from '../transport/contract.ts';
-import { connectThrough, type HttpProxy, socketAddress } from './proxy.ts';
+import { socketAddress } from '../values/http.ts';
+import { connectThrough, type HttpProxy } from './proxy.ts';
 
 /** The way to a web server. */
 export interface Route {

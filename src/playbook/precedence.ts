@@ -2,6 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import type { Templar } from '../template/contract.ts';
 import { type Data, TemplateText } from '../values/data.ts';
+import { expandUser } from '../values/paths.ts';
 import { str } from '../values/python.ts';
 import { UndefinedError } from '../values/value.ts';
 import { statPath, type UserFiles } from '../vars/files.ts';
@@ -91,7 +92,7 @@ export function loadVariableFiles(
       throw error;
     }
     const path = names
-      .flatMap((name) => name.replace(/^~(?=\/)/, process.env.HOME ?? '~'))
+      .map((name) => expandUser(name))
       .flatMap((name) => [resolve(join(play.folder, 'vars'), name), resolve(play.folder, name)])
       .find((candidate) => statPath(candidate)?.isFile());
     if (path) layers.push({ label: 'vars_files', values: files.loadVariables(path) });

@@ -1,8 +1,8 @@
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { type Position, UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
 import type { DataMap } from '../values/data.ts';
+import { expandUser } from '../values/paths.ts';
 import { findVariableFiles, statPath, type UserFiles, visibleEntries } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import type { Collections } from './collections.ts';
@@ -30,7 +30,7 @@ export function findRole(name: string, search: RoleSearch, from: Inherited, posi
   const isFolder = (path: string): boolean => statPath(path)?.isDirectory() ?? false;
   const path = folders.map((folder) => resolve(folder, name)).find(isFolder);
   if (path) return { name, collection: undefined, path };
-  const direct = resolve(name.replace(/^~(?=\/)/, homedir()));
+  const direct = resolve(expandUser(name));
   if (isFolder(direct)) return { name: basename(direct), collection: undefined, path: direct };
   throw new UserError(`The role '${name}' was not found in ${folders.join(', ')}.`, {
     position,

@@ -22,10 +22,6 @@ const BUILT_IN: {
   lookup: { find: findLookup, names: lookupNames },
 };
 
-export function isBuiltIn(kind: FunctionKind, name: string): boolean {
-  return BUILT_IN[kind].find(name) !== undefined;
-}
-
 /** A filter, test or lookup: the built-in one, or else that of the first plugin source that has it. */
 export function findFunction<Kind extends FunctionKind>(
   kind: Kind,

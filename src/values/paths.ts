@@ -28,6 +28,11 @@ export function normalizePath(path: string): string {
   return (/^\/\/(?!\/)/.test(path) ? '/' : '') + posix.normalize(path).replace(/(?<=.)\/$/, '');
 }
 
+/** Whether `path` is `folder` or lies under it. Both must be normal. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}
+
 /** Follows the links that exist, and keeps the rest of the path as it is. */
 export function realPath(path: string): string {
   const pending = joinPaths([process.cwd(), path]).split('/');
@@ -66,7 +71,7 @@ export function expandVariables(text: string, environment: NodeJS.ProcessEnv = p
 }
 
 /** What `os.path`'s tests go by: a path that cannot be reached, for whatever reason, does not exist. */
-export function statPath(path: string, stat: (path: string) => Stats = statSync): Stats | undefined {
+export function statIfReachable(path: string, stat: (path: string) => Stats = statSync): Stats | undefined {
   return ifReachable(() => stat(path));
 }
 
@@ -76,7 +81,7 @@ export function globFiles(pattern: string): string[] {
   for (const part of pattern.split('/')) {
     paths = paths.flatMap((folder) => matchingNames(folder, part).map((name) => joinPaths([folder, name])));
   }
-  return paths.filter((path) => statPath(path)?.isFile());
+  return paths.filter((path) => statIfReachable(path)?.isFile());
 }
 
 function matchingNames(folder: string, part: string): string[] {

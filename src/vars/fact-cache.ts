@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UserError } from '../errors.ts';
 import { dumpJson, parseJson } from '../values/json.ts';
 import type { Dict, Value } from '../values/value.ts';
+import { writeWholeFile } from '../values/whole-file.ts';
 import { statPath } from './files.ts';
 
 /** Facts that outlive a run, by host, with their `ansible_` prefixes. */
@@ -59,7 +59,8 @@ export function openFactCache(
         ? dumpJson(facts, { indent: 4, sortKeys: true })
         : JSON.stringify({ [PAYLOAD]: dumpJson(facts) });
       try {
-        replaceEntry(folder, pathOf(host, options.classic), text);
+        mkdirSync(folder, { recursive: true });
+        writeWholeFile(pathOf(host, options.classic), text);
       } catch (error) {
         options.warn(`The facts of ${host} could not be cached: ${messageOf(error)}`);
       }
@@ -89,16 +90,4 @@ function untagged(value: Value): Value {
   if (!(value instanceof Map)) return value;
   if (value.has('__ansible_type')) return untagged(value.get('value') ?? value.get('iso8601') ?? null);
   return value.get('__ansible_unsafe') ?? new Map([...value].map(([key, item]) => [key, untagged(item)]));
-}
-
-/** By renaming, so that a reader never sees half an entry and a link planted in a shared folder is not followed. */
-function replaceEntry(folder: string, path: string, text: string): void {
-  const temporary = join(folder, `.${randomUUID()}`);
-  mkdirSync(folder, { recursive: true });
-  try {
-    writeFileSync(temporary, text, { mode: 0o600, flag: 'wx' });
-    renameSync(temporary, path);
-  } finally {
-    rmSync(temporary, { force: true });
-  }
 }

@@ -40,7 +40,7 @@ export class UserFiles {
   /** Reads a text file with `parser`. If the file was encrypted, every value in the result is a secret. */
   parse<T extends Data>(path: string, parser: (text: string) => T): T {
     const { content, encrypted } = this.open(path);
-    const data = parser(decodeText(content, path));
+    const data = parser(requireUtf8(content, path));
     if (encrypted) this.markValues(data);
     return data;
   }
@@ -101,7 +101,7 @@ export function reading<T>(path: string, call: () => T): T {
   }
 }
 
-function decodeText(content: Buffer, file: string): string {
+function requireUtf8(content: Buffer, file: string): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(content);
   } catch (error) {

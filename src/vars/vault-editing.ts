@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, UserError } from '../errors.ts';
+import { writeWholeFile } from '../values/whole-file.ts';
 import { reading, statPath } from './files.ts';
 
 const PRIVATE = 0o600;
@@ -24,15 +24,14 @@ export function requireWritable(path: string): void {
 export function replaceFile(given: string, content: Buffer | string): void {
   const old = statPath(given);
   const path = old ? fs.realpathSync(given) : given;
-  const temporary = join(dirname(path), `.${randomUUID()}`);
   try {
     if (old && !old.isFile()) throw new Error("it is not a regular file; '-' is the standard output");
-    fs.writeFileSync(temporary, content, { mode: PRIVATE, flag: 'wx', flush: true });
-    if (old && process.getuid?.() === 0) fs.chownSync(temporary, old.uid, old.gid);
-    if (old) fs.chmodSync(temporary, old.mode);
-    fs.renameSync(temporary, path);
+    writeWholeFile(path, content, (draft) => {
+      if (old && process.getuid?.() === 0) fs.chownSync(draft, old.uid, old.gid);
+      if (old) fs.chmodSync(draft, old.mode);
+      fs.renameSync(draft, path);
+    });
   } catch (error) {
-    fs.rmSync(temporary, { force: true });
     throw new UserError(`${given} cannot be written: ${messageOf(error)}`, { cause: error });
   }
 }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isWithin } from '../../values/paths.ts';
 import { accountId } from '../changes/attributes.ts';
 import type { Host, PathFacts } from '../contract.ts';
 import { listTree } from '../tree.ts';
@@ -11,10 +12,6 @@ const UNCHANGED: Verdict = { outcome: 'unchanged' };
 
 export function pathOf(record: StoredRecord): string {
   return posix.normalize((record.data as PathRecord).path).replace(/(?<=.)\/$/, '');
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(`${folder}/`);
 }
 
 /** How the path differs from what is expected, in a word. `current` has ids for its owners. */

@@ -1,7 +1,8 @@
+import { isWithin } from '../../values/paths.ts';
 import type { Host } from '../contract.ts';
 import { createHost } from '../host.ts';
 import type { Forecast, Reverser, Verdict } from './contract.ts';
-import { isWithin, PathJudge, pathOf } from './paths.ts';
+import { PathJudge, pathOf } from './paths.ts';
 import type { PathRecord } from './record.ts';
 import { markUndone, readRecords, type StoredRecord } from './store.ts';
 

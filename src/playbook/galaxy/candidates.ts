@@ -1,9 +1,10 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UserError } from '../../errors.ts';
+import { isWithin } from '../../values/paths.ts';
 import { statPath, visibleEntries } from '../../vars/files.ts';
 import { runProgram } from '../../vars/program.ts';
-import { copyCollection, isWithin, sha256, unpackArchive } from './contents.ts';
+import { copyCollection, sha256, unpackArchive } from './contents.ts';
 import { type Identity, readIdentity } from './manifest.ts';
 import { folderType, type Requirement } from './requirements.ts';
 import { download, type GalaxyServer, shownUrl } from './server.ts';
@@ -95,7 +96,7 @@ export class Staging {
       /^(?:git\+)?([^#,]*)(?:#([^,]*))?(?:,(.*))?$/.exec(location) ?? [];
     const clone = this.newFolder();
     const path = resolve(clone, `./${below}`);
-    if (revision.startsWith('-') || !isWithin(clone, path)) {
+    if (revision.startsWith('-') || !isWithin(path, clone)) {
       throw new UserError(`${shownUrl(location)} does not name a folder and a revision of a repository.`);
     }
     const git = (...args: string[]) => runProgram(['git', ...args], { role: 'The program' });

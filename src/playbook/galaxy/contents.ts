@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, lstatSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative } from 'node:path';
 import { extract, type ReadEntry } from 'tar';
 import { messageOf, UserError } from '../../errors.ts';
 import { type Data, dig, writtenText } from '../../values/data.ts';
 import { globToRegExp } from '../../values/glob.ts';
+import { isWithin } from '../../values/paths.ts';
 import { toPlain } from '../../values/plain.ts';
 import { parseYaml } from '../../values/yaml-load.ts';
 import { statPath } from '../../vars/files.ts';
@@ -18,10 +19,6 @@ const NEVER_BUILT = ['.git', '*/.git', '__pycache__', '*/__pycache__', '*.pyc', 
 
 export function sha256(content: Buffer | string): string {
   return createHash('sha256').update(content).digest('hex');
-}
-
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder + sep);
 }
 
 /** Unpacks a built collection into an empty folder, and checks it against its own list of files. */
@@ -56,7 +53,7 @@ export function copyCollection(source: string, folder: string, identity: Identit
   const real = realpathSync(source);
   // The destination may lie inside the source, as `-p collections` does in a collection's own repository.
   const filter = (path: string) =>
-    !isWithin(path, dirname(folder)) && !ignored.some((pattern) => pattern.test(relative(real, path)));
+    !isWithin(dirname(folder), path) && !ignored.some((pattern) => pattern.test(relative(real, path)));
   for (const name of readdirSync(real)) {
     cpSync(join(real, name), join(folder, name), { recursive: true, verbatimSymlinks: true, filter });
   }
@@ -71,7 +68,7 @@ function settleEntries(folder: string, origin: string, below = ''): string[] {
     const path = join(folder, entry);
     const stat = lstatSync(path);
     if (!stat.isSymbolicLink()) chmodSync(path, stat.isDirectory() || stat.mode & 0o100 ? 0o755 : 0o644);
-    else if (!statPath(path) || !isWithin(realpathSync(folder), realpathSync(path))) {
+    else if (!statPath(path) || !isWithin(realpathSync(path), realpathSync(folder))) {
       throw refusal(origin, `the link ${entry} does not lead to something inside the collection`);
     }
     return stat.isDirectory() ? [entry, ...settleEntries(folder, origin, entry)] : [entry];
@@ -80,7 +77,7 @@ function settleEntries(folder: string, origin: string, below = ''): string[] {
 
 function checksumOf(folder: string, name: string): string | undefined {
   const path = join(folder, name);
-  return isWithin(folder, path) && statPath(path)?.isFile() ? sha256(readFileSync(path)) : undefined;
+  return isWithin(path, folder) && statPath(path)?.isFile() ? sha256(readFileSync(path)) : undefined;
 }
 
 /** As with ansible-galaxy, a file that is not listed is not installed. */

@@ -7,6 +7,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { connect } from 'node:tls';
+import { basicCredentials, bypassesProxy, credentialsIn, loginFromNetrc, socketAddress } from '../../values/http.ts';
 
 /** One GET request of the `url` lookup. */
 export interface Download {
@@ -31,28 +32,18 @@ type Headers = Record<string, string>;
 
 const MAX_REDIRECTS = 10;
 
-const basic = (credentials: string): string => `Basic ${Buffer.from(credentials).toString('base64')}`;
-const credentialsIn = (url: URL): string | undefined =>
-  url.username ? decodeURIComponent(`${url.username}:${url.password}`) : undefined;
 const setting = (name: string): string | undefined => process.env[name] || process.env[name.toUpperCase()] || undefined;
-const hostOf = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
 
 function netrcCredentials(host: string): string | undefined {
   const path = process.env.NETRC ?? join(homedir(), '.netrc');
-  const entries = existsSync(path) ? readFileSync(path, 'utf8').split(/(?<!\S)(?=machine\s|default\s)/) : [];
-  const field = (entry: string, name: string): string | undefined =>
-    new RegExp(`(?<!\\S)${name}\\s+(\\S+)`).exec(entry)?.[1];
-  const entry = entries.find((each) => field(each, 'machine') === host || each.startsWith('default'));
-  return entry && `${field(entry, 'login') ?? ''}:${field(entry, 'password') ?? ''}`;
+  const login = existsSync(path) ? loginFromNetrc(readFileSync(path, 'utf8'), host) : undefined;
+  return login && `${login.user}:${login.password}`;
 }
 
 function proxyFor(url: URL): URL | undefined {
   const proxy = setting(`${url.protocol.slice(0, -1)}_proxy`);
-  const bypassed = (setting('no_proxy') ?? '')
-    .split(',')
-    .map((entry) => entry.trim().replace(/^\./, ''))
-    .some((entry) => entry === '*' || [url.hostname, url.host].some((host) => `.${host}`.endsWith(`.${entry}`)));
-  return proxy && !bypassed ? new URL(proxy.includes('://') ? proxy : `http://${proxy}`) : undefined;
+  if (!proxy || bypassesProxy(url.origin, setting('no_proxy'))) return undefined;
+  return new URL(proxy.includes('://') ? proxy : `http://${proxy}`);
 }
 
 function send(request: http.ClientRequest, { timeoutSeconds }: Download): http.ClientRequest {
@@ -67,8 +58,8 @@ async function get(url: URL, headers: Headers, download: Download): Promise<http
   let route: https.RequestOptions = { socketPath };
   if (proxy) {
     const secret = credentialsIn(proxy);
-    const via = { hostname: hostOf(proxy), port: proxy.port || 80, timeout };
-    const pass = secret ? { 'proxy-authorization': basic(secret) } : {};
+    const via = { hostname: socketAddress(proxy.origin).host, port: proxy.port || 80, timeout };
+    const pass = secret ? { 'proxy-authorization': basicCredentials(secret) } : {};
     route = { ...via, path: url.href, headers: { ...headers, ...pass, host: url.host } };
     if (url.protocol === 'https:') {
       const tunnel = http.request({
@@ -79,7 +70,7 @@ async function get(url: URL, headers: Headers, download: Download): Promise<http
       });
       const [answer, socket] = (await once(send(tunnel, download), 'connect')) as [http.IncomingMessage, Socket];
       if (answer.statusCode !== 200) throw new Error(`the proxy answered ${answer.statusCode}`);
-      const host = hostOf(url);
+      const { host } = socketAddress(url.origin);
       route = {
         defaultPort: 443,
         createConnection: () => connect({ ...tls, socket, host, servername: isIP(host) ? undefined : host }),
@@ -100,7 +91,7 @@ export async function openDownload(download: Download): Promise<Readable> {
   const upFront = credentials
     ? download.forceBasicAuth && credentials
     : download.useNetrc && netrcCredentials(url.hostname);
-  const headers: Headers = { ...(upFront ? { authorization: basic(upFront) } : {}), ...download.headers };
+  const headers: Headers = { ...(upFront ? { authorization: basicCredentials(upFront) } : {}), ...download.headers };
   [url.username, url.password] = ['', ''];
   for (let requests = 0; requests <= MAX_REDIRECTS; requests++) {
     const response = await get(url, headers, download);
@@ -108,7 +99,7 @@ export async function openDownload(download: Download): Promise<Readable> {
     if (status >= 200 && status < 300) return response;
     response.destroy();
     if (status === 401 && credentials && url.origin === origin && !headers.authorization) {
-      headers.authorization = basic(credentials);
+      headers.authorization = basicCredentials(credentials);
     } else if (status >= 300 && status < 400 && answer.location && download.followRedirects) {
       url = new URL(answer.location, url);
       for (const name of download.unredirectedHeaders) delete headers[name];

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { asDict, asText } from '../../values/callable.ts';
-import { globFiles, statPath } from '../../values/paths.ts';
+import { globFiles, statIfReachable } from '../../values/paths.ts';
 import { str } from '../../values/python.ts';
 import { strip } from '../../values/text.ts';
 import type { Value } from '../../values/value.ts';
@@ -8,7 +8,7 @@ import { type BuiltinLookup, flagOption, type LookupContext, lookup, readLookupF
 
 /** Only the last part of the pattern may hold wildcards. The first folder with a match is the only one. */
 function matchFiles(pattern: string, { searchPath }: LookupContext): string[] {
-  const folders = searchPath.candidates('files', dirname(pattern)).filter((folder) => statPath(folder));
+  const folders = searchPath.candidates('files', dirname(pattern)).filter((folder) => statIfReachable(folder));
   const matches = folders.map((folder) => globFiles(join(folder.replace(/[*?[]/g, '[$&]'), basename(pattern))));
   return matches.find((paths) => paths.length > 0) ?? [];
 }

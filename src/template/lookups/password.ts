@@ -1,11 +1,12 @@
-import { randomInt, randomUUID } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { randomInt } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, renameSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { messageOf, UserError } from '../../errors.ts';
 import { type Arguments, asText, checkSize } from '../../values/callable.ts';
 import { str, truthy } from '../../values/python.ts';
 import { PythonRandom } from '../../values/random.ts';
 import type { Value } from '../../values/value.ts';
+import { writeWholeFile } from '../../values/whole-file.ts';
 import { hashPassword } from '../filters/password-hash.ts';
 import { type BuiltinLookup, integerOption, type LookupContext, lookup, splitTerm } from './lookup.ts';
 
@@ -70,18 +71,12 @@ function load(path: string, { environment }: LookupContext): Stored {
 
 /** Written whole or not at all. A new file never replaces one that another run has just made. */
 function store(path: string, { password, salt, ident }: Stored, isNew: boolean): void {
-  const draft = join(dirname(path), `.${basename(path)}.${randomUUID()}`);
+  const line = `${password}${salt ? ` salt=${salt}` : ''}${ident ? ` ident=${ident}` : ''}\n`;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, `${password}${salt ? ` salt=${salt}` : ''}${ident ? ` ident=${ident}` : ''}\n`, {
-      mode: 0o600,
-      flush: true,
-    });
-    (isNew ? linkSync : renameSync)(draft, path);
+    writeWholeFile(path, line, isNew ? linkSync : renameSync);
   } catch (error) {
     if (!(isNew && existsSync(path))) throw new UserError(`the password cannot be stored: ${messageOf(error)}`);
-  } finally {
-    if (existsSync(draft)) rmSync(draft);
   }
 }
 

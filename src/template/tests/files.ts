@@ -1,12 +1,12 @@
 import { lstatSync, readFileSync, type Stats } from 'node:fs';
 import { UserError } from '../../errors.ts';
 import { asText, REQUIRED } from '../../values/callable.ts';
-import { statPath } from '../../values/paths.ts';
+import { statIfReachable } from '../../values/paths.ts';
 import { aliases, define, type FunctionTable } from '../filters/define.ts';
 import { ofPath } from '../filters/paths.ts';
 
 function existing(path: string): Stats {
-  const stats = statPath(path);
+  const stats = statIfReachable(path);
   if (!stats) throw new UserError(`${path} does not exist on the controller`);
   return stats;
 }
@@ -16,7 +16,7 @@ function isSameFile(a: Stats, b: Stats): boolean {
 }
 
 function isMountPoint(path: string): boolean {
-  const [own, parent] = [statPath(path, lstatSync), statPath(`${path}/..`)];
+  const [own, parent] = [statIfReachable(path, lstatSync), statIfReachable(`${path}/..`)];
   if (!own || !parent || own.isSymbolicLink()) return false;
   return own.dev !== parent.dev || own.ino === parent.ino;
 }
@@ -28,15 +28,15 @@ export const fileTests: FunctionTable = {
   ),
   ...aliases(
     ['directory', 'is_dir'],
-    ofPath((path) => statPath(path)?.isDirectory() ?? false),
+    ofPath((path) => statIfReachable(path)?.isDirectory() ?? false),
   ),
   ...aliases(
     ['file', 'is_file'],
-    ofPath((path) => statPath(path)?.isFile() ?? false),
+    ofPath((path) => statIfReachable(path)?.isFile() ?? false),
   ),
   ...aliases(
     ['link', 'is_link'],
-    ofPath((path) => statPath(path, lstatSync)?.isSymbolicLink() ?? false),
+    ofPath((path) => statIfReachable(path, lstatSync)?.isSymbolicLink() ?? false),
   ),
   ...aliases(['mount', 'is_mount'], ofPath(isMountPoint)),
   ...aliases(
@@ -45,7 +45,7 @@ export const fileTests: FunctionTable = {
       isSameFile(existing(asText(input, 'the path')), existing(asText(f2, 'the path'))),
     ),
   ),
-  exists: ofPath((path) => statPath(path) !== undefined),
-  link_exists: ofPath((path) => statPath(path, lstatSync) !== undefined),
+  exists: ofPath((path) => statIfReachable(path) !== undefined),
+  link_exists: ofPath((path) => statIfReachable(path, lstatSync) !== undefined),
   vaulted_file: ofPath((path) => existing(path).isFile() && readFileSync(path, 'latin1').startsWith('$ANSIBLE_VAULT')),
 };

@@ -1,5 +1,6 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import { messageOf } from '../../../errors.ts';
+import { type Login, loginFromNetrc } from '../../../values/http.ts';
 import { str } from '../../../values/python.ts';
 import type { Dict } from '../../../values/value.ts';
 import { ModuleFailure } from '../../contract.ts';
@@ -12,7 +13,7 @@ import {
   RequestFailure,
   type Session,
 } from './contract.ts';
-import { answerChallenge, basic, type Login, loginFromNetrc } from './credentials.ts';
+import { answerChallenge, basic } from './credentials.ts';
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];

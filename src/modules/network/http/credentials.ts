@@ -1,23 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { basicCredentials } from '../../../kube/proxy.ts';
+import { basicCredentials, type Login } from '../../../values/http.ts';
 import type { HttpRequest } from './contract.ts';
 
-export interface Login {
-  readonly user: string;
-  readonly password: string;
-}
-
 export const basic = ({ user, password }: Login): string => basicCredentials(`${user}:${password}`);
-
-export function loginFromNetrc(netrc: string, hostname: string): Login | undefined {
-  const entries = netrc.replace(/^\s*#.*/gm, '').split(/(?<!\S)(?=(?:machine|default)\s)/);
-  const field = (entry: string, name: string): string | undefined =>
-    new RegExp(`(?<!\\S)${name}\\s+("[^"]*"|\\S+)`).exec(entry)?.[1]?.replace(/^"(.*)"$/, '$1');
-  const entry =
-    entries.find((one) => field(one, 'machine') === hostname) ?? entries.find((one) => one.startsWith('default'));
-  const [user, password] = [field(entry ?? '', 'login'), field(entry ?? '', 'password')];
-  return user && password ? { user, password } : undefined;
-}
 
 /** RFC 7616, with `auth` as the only quality of protection. */
 function digest(challenge: string, { user, password }: Login, { url, method }: HttpRequest): string {

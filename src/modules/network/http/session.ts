@@ -19,7 +19,8 @@ export async function openSession(host: Host, options: HttpOptions): Promise<Ses
 
 export function proxyFor({ options, variables }: Session, url: URL): HttpProxy | undefined {
   const address = options.use_proxy && variables[url.protocol.replace(':', '_proxy')];
-  const exempt = variables.no_proxy?.toLowerCase() ?? '';
-  if (!address || exempt.split(/\s*,\s*/).includes(url.host)) return undefined;
-  return chooseProxy(url.origin, address.includes('://') ? address : `http://${address}`, { no_proxy: exempt });
+  if (!address) return undefined;
+  return chooseProxy(url.origin, address.includes('://') ? address : `http://${address}`, {
+    no_proxy: variables.no_proxy,
+  });
 }

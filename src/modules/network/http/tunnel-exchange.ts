@@ -6,7 +6,7 @@ import { messageOf } from '../../../errors.ts';
 import { expandingWord } from '../../../host/shell.ts';
 import { type Route, TunnelAgent } from '../../../kube/tunnel.ts';
 import { UnreachableError } from '../../../transport/contract.ts';
-import { type Exchange, type HttpRequest, RequestFailure, type Session } from './contract.ts';
+import { type Exchange, type HttpRequest, type HttpResponse, RequestFailure, type Session } from './contract.ts';
 import { proxyFor } from './session.ts';
 
 const MAX_BODY_BYTES = 64 * 1024 * 1024;
@@ -73,6 +73,16 @@ async function routeOf(
   return { route, path: proxy ? url.origin + path : path, headers: { ...headers, ...proxy?.headers } };
 }
 
+function hasZippedBody({ headers, statusCode }: IncomingMessage, { method }: HttpRequest): boolean {
+  return headers['content-encoding'] === 'gzip' && method !== 'HEAD' && statusCode !== 304;
+}
+
+function headOf(response: IncomingMessage): Omit<HttpResponse, 'body'> {
+  const { statusCode: status = 0, statusMessage: reason = '' } = response;
+  const received = Object.entries(response.headersDistinct).map(([name, values]) => [name, values?.join(', ')]);
+  return { status, reason, headers: Object.fromEntries(received), cookies: response.headers['set-cookie'] ?? [] };
+}
+
 /** Speaks HTTP from the controller, over connections that the host makes. */
 export function tunnelExchange(session: Session, readBody: BodyReader = intoMemory): Exchange {
   const { host, options } = session;
@@ -93,7 +103,6 @@ export function tunnelExchange(session: Session, readBody: BodyReader = intoMemo
       // Failures are heard through the response, or while waiting for it.
       sent.on('error', () => {}).end(request.body);
       const [response] = (await once(sent, 'response', { signal })) as [IncomingMessage];
-      const { statusCode: status = 0, statusMessage: reason = '' } = response;
       const watched = async function* (): AsyncGenerator<Buffer> {
         for await (const chunk of response) {
           timer.refresh();
@@ -101,20 +110,9 @@ export function tunnelExchange(session: Session, readBody: BodyReader = intoMemo
         }
         clearTimeout(timer);
       };
-      const zipped =
-        options.decompress &&
-        response.headers['content-encoding'] === 'gzip' &&
-        request.method !== 'HEAD' &&
-        status !== 304;
-      const body = await (zipped ? pipeline(watched, createGunzip(), readBody) : readBody(watched()));
-      const received = Object.entries(response.headersDistinct).map(([name, values]) => [name, values?.join(', ')]);
-      return {
-        status,
-        reason,
-        headers: Object.fromEntries(received),
-        cookies: response.headers['set-cookie'] ?? [],
-        body,
-      };
+      const isZipped = options.decompress && hasZippedBody(response, request);
+      const body = await (isZipped ? pipeline(watched, createGunzip(), readBody) : readBody(watched()));
+      return { ...headOf(response), body };
     } catch (error) {
       host.access.signal?.throwIfAborted();
       if (error instanceof UnreachableError) throw error;
