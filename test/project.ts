@@ -79,9 +79,13 @@ export class Project {
   }
 
   /** Real `ansible-playbook ARGS`. */
-  ansiblePlaybook(args: string[], { env, input }: RunOptions = {}): Promise<RunResult> {
+  ansiblePlaybook(
+    args: string[],
+    { env, input }: RunOptions = {},
+    program = requireProgram('ansible-playbook'),
+  ): Promise<RunResult> {
     const settings = { ANSIBLE_PIPELINING: 'true', ANSIBLE_PYTHON_INTERPRETER: '/usr/bin/python3', ...env };
-    return this.start(requireProgram('ansible-playbook'), args, { env: settings, input }).result;
+    return this.start(program, args, { env: settings, input }).result;
   }
 
   start(program: string, args: string[], { env, input }: RunOptions = {}): Running {

@@ -1,19 +1,18 @@
-// npm run record [AREA [PATTERN]]: writes down what the ansible-playbook on PATH does with the cases.
-import { execFileSync } from 'node:child_process';
+// npm run record [AREA [PATTERN]]: writes down what real Ansible does with the cases.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
-import { requireProgram } from '../lab/tools.ts';
 import { type Area, readAreas } from './cases.ts';
+import { CLASSIC, MODERN, prepareOracle } from './oracle.ts';
 import { play } from './play.ts';
 
-/** ansible-core 2.19 replaced the classic templating. */
-const FIRST_MODERN_MINOR = 19;
+/** passlib 1.7 cannot drive current releases of the bcrypt library, but has a slow one of its own. */
+const env = { PASSLIB_BUILTIN_BCRYPT: 'enabled' };
 
-async function record(area: Area, pattern: RegExp | undefined): Promise<void> {
+async function record(area: Area, program: string, pattern: RegExp | undefined): Promise<void> {
   const cases = area.cases.filter(({ name }) => pattern?.test(name) ?? true);
   const played = await pLimit(availableParallelism()).map(cases, async (given) => {
-    const { entries, output } = await play(given, (project, args) => project.ansiblePlaybook(args));
+    const { entries, output } = await play(given, (project, args) => project.ansiblePlaybook(args, { env }, program));
     if (Object.values(entries).includes(undefined)) throw new Error(`'${given.name}' gave no values:\n${output}`);
     return entries;
   });
@@ -30,15 +29,10 @@ const [wanted, pattern] = process.argv.slice(2);
 const areas = readAreas().filter(({ name }) => wanted === undefined || name === wanted);
 if (areas.length === 0) throw new Error(`There is no folder test/recorded/${wanted}.`);
 
-const banner = execFileSync(requireProgram('ansible-playbook'), ['--version'], { encoding: 'utf8' });
-const isClassic = Number(/core 2\.(\d+)/.exec(banner)?.[1]) < FIRST_MODERN_MINOR;
-console.log(banner.split('\n')[0]);
-for (const area of areas) {
-  if (area.classic === isClassic) await record(area, pattern === undefined ? undefined : new RegExp(pattern));
-  else {
-    console.log(
-      `${area.name}: not recorded; it needs ansible-core ${area.classic ? '2.18 or older' : '2.19 or newer'}`,
-    );
-    if (wanted) process.exitCode = 1;
-  }
+for (const oracle of [MODERN, CLASSIC]) {
+  const own = areas.filter(({ classic }) => classic === (oracle === CLASSIC));
+  if (own.length === 0) continue;
+  const program = await prepareOracle(oracle);
+  console.log(`Recording from ${program}`);
+  for (const area of own) await record(area, program, pattern === undefined ? undefined : new RegExp(pattern));
 }

@@ -12,7 +12,8 @@ export async function installFromConda(environment: string, packages: string[], 
   console.log(`Installing from conda-forge into ${prefix}: ${packages.join(' ')}`);
   rmSync(prefix, { recursive: true, force: true });
   const flags = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
-  await $({ quiet: true })`${conda} create ${flags} ${packages} </dev/null`;
+  const { ok, stderr } = await $({ quiet: true, nothrow: true })`${conda} create ${flags} ${packages} </dev/null`;
+  if (!ok) throw new Error(`${conda} could not install ${packages.join(' ')}\n${stderr}`.trim());
   mkdirSync(toolsBin, { recursive: true });
   for (const program of programs) {
     rmSync(join(toolsBin, program), { force: true });
