@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { EXIT } from '../engine/exit-codes.ts';
@@ -42,4 +41,4 @@ registerInit(program);
 registerDoc(program);
 registerCompletion(program);
 
-await program.parseAsync();
+export const finished: Promise<unknown> = program.parseAsync();

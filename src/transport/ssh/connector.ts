@@ -12,7 +12,6 @@ import { Handshake } from './handshake.ts';
 import { HostKeyCheck, UnknownHostKeyError } from './host-key.ts';
 import { Keyring } from './keyring.ts';
 import { KnownHosts } from './known-hosts.ts';
-import { ssh2 } from './library.ts';
 import { OpenSshLink } from './openssh-link.ts';
 import { Questions } from './questions.ts';
 import { ConfigResolver } from './resolve-config.ts';
@@ -51,7 +50,6 @@ export class SshConnector {
   }
 
   async connect(target: SshTarget, signal: AbortSignal): Promise<Link> {
-    if (target.kind === 'ssh') setImmediate(ssh2);
     const config = await this.resolver.resolve(destinationOf(target));
     for (let attempt = 0; ; attempt++) {
       try {

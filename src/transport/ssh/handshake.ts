@@ -1,11 +1,10 @@
 import type { Duplex } from 'node:stream';
-import type { AuthHandlerMiddleware, Client, ClientErrorExtensions } from 'ssh2';
+import ssh2, { type AuthHandlerMiddleware, type Client, type ClientErrorExtensions } from 'ssh2';
 import { UnreachableError } from '../contract.ts';
 import { algorithmsFor } from './capabilities.ts';
 import type { SshConfig } from './config.ts';
 import { BeyondSsh2Error, CLOSED_BY_HOST, connectError } from './errors.ts';
 import type { HostKeyCheck } from './host-key.ts';
-import { ssh2 } from './library.ts';
 import { type Credentials, Login } from './login.ts';
 
 /** The timeout is for a host to answer at all. Logging in may take this much longer, as PAM or DNS may stall. */
@@ -14,7 +13,7 @@ const DEFAULT_KEEPALIVE_COUNT = 3;
 
 /** Takes a byte stream to an sshd as far as a client that is logged in. */
 export class Handshake {
-  private readonly client = new (ssh2().Client)();
+  private readonly client = new ssh2.Client();
   private readonly login: Login;
   private timer: NodeJS.Timeout | undefined;
   private isOver = false;

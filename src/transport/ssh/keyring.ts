@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import type { ParsedKey } from 'ssh2';
+import ssh2, { type ParsedKey } from 'ssh2';
 import type { SshConfig } from './config.ts';
 import { keyType, readOrEmpty } from './known-hosts.ts';
-import { ssh2 } from './library.ts';
 import type { Questions } from './questions.ts';
 
 const PASSPHRASE_ATTEMPTS = 3;
@@ -43,7 +42,7 @@ export class Keyring {
   /** An agent that does not answer holds no keys. */
   agentKeys(socket: string): Promise<ParsedKey[]> {
     return new Promise((resolve) => {
-      new (ssh2().OpenSSHAgent)(socket).getIdentities((_, keys) => resolve((keys ?? []) as ParsedKey[]));
+      new ssh2.OpenSSHAgent(socket).getIdentities((_, keys) => resolve((keys ?? []) as ParsedKey[]));
     });
   }
 
@@ -57,7 +56,7 @@ export class Keyring {
     for (let attempt = 0; attempt < PASSPHRASE_ATTEMPTS; attempt++) {
       const passphrase = await this.questions.askSecret(`Passphrase for the key ${path}: `);
       if (!passphrase) break;
-      const key = ssh2().utils.parseKey(readOrEmpty(path), passphrase);
+      const key = ssh2.utils.parseKey(readOrEmpty(path), passphrase);
       if (!(key instanceof Error)) return key;
     }
     return undefined;
@@ -67,7 +66,7 @@ export class Keyring {
 function readKeyFile(path: string): KeyFile {
   if (!existsSync(path) && !existsSync(`${path}.pub`)) return { path, state: 'missing' };
   const text = readOrEmpty(path).trim();
-  const key = ssh2().utils.parseKey(text || readOrEmpty(`${path}.pub`));
+  const key = ssh2.utils.parseKey(text || readOrEmpty(`${path}.pub`));
   if (!(key instanceof Error)) {
     const publicKey = key.getPublicSSH();
     return key.isPrivateKey()
@@ -75,7 +74,7 @@ function readKeyFile(path: string): KeyFile {
       : { path, state: 'public', publicKey };
   }
   if (!/no passphrase given/.test(key.message)) return { path, state: 'foreign' };
-  const beside = ssh2().utils.parseKey(readOrEmpty(`${path}.pub`));
+  const beside = ssh2.utils.parseKey(readOrEmpty(`${path}.pub`));
   const publicKey = beside instanceof Error ? embeddedPublicKey(text) : beside.getPublicSSH();
   return { path, state: publicKey && keyType(publicKey).startsWith('sk-') ? 'foreign' : 'encrypted', publicKey };
 }

@@ -1,9 +1,8 @@
-import type { AnyAuthMethod, ParsedKey, Prompt } from 'ssh2';
+import ssh2, { type AnyAuthMethod, type ParsedKey, type Prompt } from 'ssh2';
 import { UnreachableError } from '../contract.ts';
 import type { SshConfig } from './config.ts';
 import { BeyondSsh2Error } from './errors.ts';
 import { agentSocket, identityPaths, type KeyFile, type Keyring } from './keyring.ts';
-import { ssh2 } from './library.ts';
 import type { Questions } from './questions.ts';
 
 const DEFAULT_METHODS = ['publickey', 'keyboard-interactive', 'password'];
@@ -105,7 +104,7 @@ export class Login {
     const offer = (key: ParsedKey | undefined): AnyAuthMethod | undefined => {
       if (!key || !this.isAccepted(key)) return undefined;
       if (key.isPrivateKey() || !socket) return { type: 'publickey', username, key };
-      const agent = new (ssh2().OpenSSHAgent)(socket);
+      const agent = new ssh2.OpenSSHAgent(socket);
       agent.getIdentities = (done) => done(undefined, [key]);
       return { type: 'agent', username, agent };
     };
