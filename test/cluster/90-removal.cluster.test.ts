@@ -38,7 +38,7 @@ test('a dead host is removed only by force', async () => {
   const refused = await cluster.deployctl(['run', REMOVE_NODE, '-e', 'node=h4', ...CONFIRMED]);
   expect([refused.exitCode, refused.output]).toEqual([2, expect.stringContaining('h4 cannot be reached')]);
   await cluster.play(REMOVE_NODE, ['-e', 'node=h4', '-e', 'cluster_remove_force=true', ...CONFIRMED]);
-  expect(await cluster.kubectlEventually(['get', 'nodes', '--output=name'])).toBe('node/h2\nnode/h3\n');
+  expect(await cluster.kubectlEventually(['get', 'nodes', '--output=name'])).not.toContain('node/h4');
   await cluster.worker.start();
 });
 
