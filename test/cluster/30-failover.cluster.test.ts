@@ -14,11 +14,10 @@ function write() {
 /** Attempts overlap, because one that went to the lost host or the lost etcd leader hangs until its timeout. */
 async function secondsUntilWrite() {
   const start = performance.now();
-  const done = new AbortController();
-  const attempts = Array.from({ length: LIMIT_SECONDS }, (_, second) =>
-    sleep(second * 1000, undefined, { signal: done.signal }).then(write),
-  );
-  await Promise.any(attempts).finally(() => done.abort());
+  let isDone = false;
+  const attempt = (_, second) => sleep(second * 1000).then(() => isDone || write());
+  await Promise.any(Array.from({ length: LIMIT_SECONDS }, attempt));
+  isDone = true;
   return (performance.now() - start) / 1000;
 }
 
