@@ -1,7 +1,8 @@
 import { EXIT } from '../engine/exit-codes.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { surveyPlaybooks } from '../engine/survey/survey.ts';
-import { canRun, compatDocument, formatCompat } from '../report/compat.ts';
+import { canRun, compatFields, formatCompat } from '../report/compat.ts';
+import { jsonDocument } from '../report/json.ts';
 import { formatWarning } from '../report/problems.ts';
 import { standardScreen } from '../report/screen.ts';
 import { openRun } from './open-run.ts';
@@ -18,14 +19,16 @@ export async function compatCommand(names: readonly string[], flags: CompatFlags
     secrets,
     playbook: names[0],
     listener: () => (event) => {
-      if (event.type === 'warning') screen.printError(formatWarning(event), 'yellow');
+      if (event.type === 'warning') screen.printError(formatWarning(event), 'purple');
     },
   });
   const survey = await surveyPlaybooks(run, names);
-  const masked = (_: string, value: unknown): unknown => (typeof value === 'string' ? secrets.maskText(value) : value);
   screen.print(
     wantsJson(flags)
-      ? JSON.stringify(compatDocument(survey, run.setup.ansibleVersion), masked, jsonIndent(flags))
+      ? jsonDocument(
+          compatFields(survey, run.setup.ansibleVersion, (text) => secrets.maskText(text)),
+          jsonIndent(flags),
+        )
       : secrets.maskText(formatCompat(survey, screen.paint, Boolean(flags.verbose))),
   );
   return canRun(survey) ? EXIT.ok : EXIT.error;

@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import type { Consequence, Reason } from '../engine/survey/reasons.ts';
 import type { Survey, SurveyedTask, Verdict } from '../engine/survey/survey.ts';
 import type { Position } from '../errors.ts';
+import type { PlainObject } from '../values/plain.ts';
 import type { Screen } from './text.ts';
 
 const SECTIONS = [
@@ -19,8 +20,21 @@ export function canRun(survey: Survey): boolean {
   return countsOf(survey).blocked === 0 && survey.general.every(({ consequence }) => consequence !== 'blocked');
 }
 
-export function compatDocument(survey: Survey, ansibleVersion: string): object {
-  return { version: 1, canRun: canRun(survey), ansibleVersion, counts: countsOf(survey), ...survey };
+export function compatFields(survey: Survey, ansibleVersion: string, mask: (text: string) => string): PlainObject {
+  const reasonFields = ({ message, hint, position, ...rest }: Reason): PlainObject => ({
+    ...rest,
+    message: mask(message),
+    hint: hint && mask(hint),
+    position: position && { ...position },
+  });
+  const tasks = survey.tasks.map(({ name, position, reasons, ...rest }) => ({
+    ...rest,
+    name: mask(name),
+    position: position && { ...position },
+    reasons: reasons.map(reasonFields),
+  }));
+  const general = survey.general.map(reasonFields);
+  return { type: 'compat', canRun: canRun(survey), ansibleVersion, counts: countsOf(survey), tasks, general };
 }
 
 function shortPlace(position: Position | undefined): string {

@@ -24,6 +24,6 @@ export function registerCompat(program: Command): void {
   addOutputOptions(addPlayOptions(command))
     .addHelpText('after', EXAMPLES)
     .action((names: string[], flags: CompatFlags) =>
-      perform(async (secrets) => (await import('../compat.ts')).compatCommand(names, flags, secrets)),
+      perform(async (secrets) => (await import('../compat.ts')).compatCommand(names, flags, secrets), flags),
     );
 }
