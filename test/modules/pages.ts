@@ -29,6 +29,20 @@ function section(entry: ModuleEntry): string[] {
   ];
 }
 
+function indexPage(entries: ModuleEntry[]): string {
+  const rows = entries.map(({ module, subject }) => [
+    `[${shortName(module.name)}](${subject}.md#${shortName(module.name)})`,
+    subject,
+    summaryOf(module),
+  ]);
+  return `${[
+    '<!-- Made by `npm run docs:modules` from src/modules/. -->',
+    '# Modules',
+    'These are built in. `deployctl doc MODULE` prints the same reference. [Any other module](../collections.md) runs as the program it is.',
+    ...table(['Module', 'Subject', 'What it does'], rows),
+  ].join('\n\n')}\n`;
+}
+
 /** The text of each page, by its file's name. */
 export async function modulePages(): Promise<Record<string, string>> {
   const entries = await moduleEntries();
@@ -38,7 +52,9 @@ export async function modulePages(): Promise<Record<string, string>> {
     const source = `<!-- Made by \`npm run docs:modules\` from src/modules/${subject}/. -->`;
     return `${[source, `# Modules: ${subject}`, links.join(', '), ...own.flatMap(section)].join('\n\n')}\n`;
   };
-  return Object.fromEntries(
-    [...new Set(entries.map(({ subject }) => subject))].map((subject) => [`${subject}.md`, page(subject)]),
-  );
+  const subjects = [...new Set(entries.map(({ subject }) => subject))];
+  return {
+    'README.md': indexPage(entries),
+    ...Object.fromEntries(subjects.map((subject) => [`${subject}.md`, page(subject)])),
+  };
 }

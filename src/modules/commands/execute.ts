@@ -46,7 +46,8 @@ export function enterFolder(folder: string | undefined): string {
 
 /** Names only the program, since the arguments may hold secrets. */
 export function summaryOf(cmd: Invocation['cmd']): string {
-  const program = typeof cmd === 'string' ? /^\s*([\w./-]+)(?:\s|$)/.exec(cmd)?.[1] : cmd[0];
+  const program =
+    typeof cmd === 'string' ? /^\s*(?!(?:for|if|while|until|case|set|cd)\s)([\w./-]+)(?:\s|$)/.exec(cmd)?.[1] : cmd[0];
   return `run ${program?.slice(0, MAX_SUMMARY_LENGTH) ?? 'a shell command'}`;
 }
 

@@ -69,14 +69,15 @@ ${this.figures()}${this.timelines()}${this.failures()}${this.slowest()}${this.ch
 
   private timelines(): Markup {
     const { runs } = this.findings;
-    const card = (run: History): Markup =>
-      html`<div class="card">${runs.length > 1 && html`<h3>${stateBadge(run)} <small>${runCaption(run)}</small></h3>`}${timeline(run)}</div>`;
+    const card = (run: History, index: number): Markup =>
+      html`<div class="card">${runs.length > 1 && html`<h3>Run ${index + 1} ${stateBadge(run)} <small>${runCaption(run)}</small></h3>`}${timeline(run)}</div>`;
     return html`<h2 id="timeline">Timeline ${legend()}</h2>${runs.map(card)}`;
   }
 
   private taskLabel({ name, position, run }: PlayedTask): Markup {
-    const { id, folder } = this.latest.header;
-    return html`${name} <small>${position && nearbyPlace(position, folder)}${run !== id && ` · in ${run}`}</small>`;
+    const { runs } = this.findings;
+    const number = runs.findIndex(({ header }) => header.id === run) + 1;
+    return html`${name} <small>${position && nearbyPlace(position, this.latest.header.folder)}${runs.length > 1 && ` · run ${number}`}</small>`;
   }
 
   private failures(): Content {

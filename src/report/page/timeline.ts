@@ -56,9 +56,12 @@ function drawBar(bar: Bar, total: number): Markup {
 function hostLane(host: string, bars: readonly Bar[], total: number, most: number): Markup {
   const count = (look: Look): number => bars.filter((bar) => bar.look === look).length;
   const shown = bars.length > most ? joined(bars, total / most) : bars;
-  const tally = [`${count('ok')} ok`, count('changed') && `${count('changed')} changed`].filter(Boolean).join(', ');
+  const tally = (['ok', 'changed'] as const)
+    .map((look) => count(look) && `${count(look)} ${look}`)
+    .filter(Boolean)
+    .join(', ');
   const hasFailed = count('failed') > 0;
-  return html`<div class="lane"><span class="${hasFailed && 'stopped'}" title="${host}">${host}</span><svg role="img" aria-label="${host}: ${tally}">${shown.map((bar) => drawBar(bar, total))}</svg><span class="soft">${hasFailed && html`<span class="stopped">failed</span>, `}${tally}</span></div>\n`;
+  return html`<div class="lane"><span class="${hasFailed && 'stopped'}" title="${host}">${host}</span><svg role="img" aria-label="${host}: ${tally}">${shown.map((bar) => drawBar(bar, total))}</svg><span class="soft">${hasFailed && html`<span class="stopped">failed</span> `}${tally}</span></div>\n`;
 }
 
 function taskLane(tasks: readonly PlayedTask[], total: number): Markup {
@@ -99,8 +102,10 @@ export function timeline({ hosts, tasks, duration }: History): Markup {
       if (stoppedHost(result)) stopped.add(result.host);
     }
   }
-  const most = Math.min(MAX_BARS_IN_LANE, Math.ceil(MAX_BARS / hosts.length));
-  const lanes = [...new Set([...sortHosts(stopped), ...sortHosts(hosts)])].map((host) =>
+  // A resumed run has nothing to do on the hosts that had finished.
+  const busy = hosts.filter((host) => bars.get(host)?.length);
+  const most = Math.min(MAX_BARS_IN_LANE, Math.ceil(MAX_BARS / busy.length));
+  const lanes = [...new Set([...sortHosts(stopped), ...sortHosts(busy)])].map((host) =>
     hostLane(host, bars.get(host)?.sort((a, b) => a.from - b.from) ?? [], duration, most),
   );
   return html`<div class="lanes"><div class="scale">${axis(duration)}${taskLane(tasks, duration)}</div>${lanes}</div>`;
