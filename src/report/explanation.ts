@@ -46,12 +46,15 @@ function definitionLine(
   );
 }
 
-function headline(
-  { name, value, problem, isMissingFact, vaulted }: Explanation,
-  isAsked: boolean,
-  paint: Paint,
-): string {
-  if (value === undefined) return paint(`${name} ${isMissingFact ? MISSING_FACT : `has no value: ${problem}`}`, 'red');
+function lackOf({ problem, isMissingFact, definitions }: Explanation): string {
+  if (isMissingFact) return MISSING_FACT;
+  return definitions.length === 0 ? 'is not defined' : `has no value: ${problem}`;
+}
+
+function headline(explanation: Explanation, isAsked: boolean, paint: Paint): string {
+  const { name, value, vaulted } = explanation;
+  // An ingredient is often allowed to be missing, by `default` or `is defined`.
+  if (value === undefined) return paint(`${name} ${lackOf(explanation)}`, isAsked ? 'red' : 'grey');
   const isShort = show(value).length <= MAX_BRIEF_LENGTH;
   const text = isAsked && !isShort ? show(value, 2) : brief(value);
   return `${paint(name, 'cyan')} = ${paint(text, 'green')}${vaulted ? paint('  (vaulted)', 'grey') : ''}`;
@@ -60,7 +63,7 @@ function headline(
 function explanationLines(explanation: Explanation, isAsked: boolean, paint: Paint): string[] {
   const { definitions, madeFrom, value, hint, repeated } = explanation;
   const head = headline(explanation, isAsked, paint);
-  if (repeated) return [`${head}${paint('  (see above)', 'grey')}`];
+  if (repeated && definitions.length > 0) return [`${head}${paint('  (see above)', 'grey')}`];
   const below = [
     ...(isAsked && hint ? [paint(hint)] : []),
     ...definitions.map((definition) => definitionLine(definition, value, paint)),
