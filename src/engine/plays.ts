@@ -43,6 +43,13 @@ async function runPlay(run: Run, written: Play, selector: TaskSelector): Promise
   return true;
 }
 
+/** Plays one play on these hosts, whatever it and `--limit` name, and leaves the connections open. */
+export async function playOn(run: Run, play: Play, hosts: readonly string[]): Promise<void> {
+  const options = playOptions(run, play);
+  run.emit({ type: 'play-start', name: options.name, hosts });
+  await runBatch(new Batch(run, play, options, hosts, hosts), new TaskSelector(run));
+}
+
 function exitCodeOf(run: Run): number {
   if (run.isStopping) return EXIT.interrupted;
   if (run.unreachable.size > 0) return EXIT.unreachable;

@@ -18,3 +18,6 @@ local_volumes_classes:
 keepalived_vip: "{{ lookup('env', 'LAB_SERVICE_VIP') }}"
 keepalived_interface: eth0
 keepalived_password: lab-only
+
+# The hosts share this machine's disk, however full that is.
+doctor_disk_percent: 100

@@ -25,4 +25,11 @@ if ! kubeadm "$@" </dev/null >kubeadm.log 2>&1; then
   echo "The whole log is $BOOTSTRAP_FOLDER/kubeadm.log. The next run clears this attempt away and tries again." >&2
   exit 1
 fi
+
+# `deployctl doctor` compares kubeadm's manifests with these, and `deployctl repair` puts them back.
+copies=manifests/$(kubeadm version --output short)
+mkdir -p "$copies"
+for name in etcd kube-apiserver kube-controller-manager kube-scheduler; do
+  [ ! -e /etc/kubernetes/manifests/$name.yaml ] || cp /etc/kubernetes/manifests/$name.yaml "$copies/"
+done
 mv attempt joined

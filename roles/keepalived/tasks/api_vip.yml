@@ -17,6 +17,7 @@
         dest: "{{ keepalived_api_config_dir }}/keepalived.conf"
         mode: "0600"
       no_log: "{{ keepalived_api_password is truthy }}"
+      register: _keepalived_api_config
 
     - name: Write the scripts
       ansible.builtin.copy:
@@ -24,9 +25,11 @@
         dest: "{{ keepalived_api_config_dir }}/{{ item }}"
         mode: "0644"
       loop: [start.sh, health.sh]
+      register: _keepalived_api_scripts
 
     - name: Write the static pod
       ansible.builtin.template:
         src: "{{ _keepalived_templates }}/api-pod.yml.njk"
         dest: "{{ keepalived_api_manifest_dir }}/keepalived-api.yml"
         mode: "0640"
+      register: _keepalived_api_manifest

@@ -31,3 +31,4 @@
         dest: "{{ kube_vip_manifest_dir }}/kube-vip.yml"
         mode: "0640"
       no_log: "{{ _kube_vip_has_secret }}"
+      register: _kube_vip_manifest

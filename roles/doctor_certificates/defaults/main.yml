@@ -1,0 +1,1 @@
+doctor_certificates_days: 30

@@ -1,0 +1,1 @@
+doctor_clock_seconds: "{{ cluster_max_clock_skew | default(5) }}"

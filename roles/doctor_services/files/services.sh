@@ -1,0 +1,62 @@
+# The arguments say whether the inventory makes this host a node, and whether etcd's manifest is in doubt.
+wanted=$1 etcd_in_doubt=$2
+
+if [ ! -e "$CONFIG_DIR/kubelet.conf" ]; then
+  [ -n "$wanted" ] || [ -e /var/lib/kubelet/config.yaml ] || skip 'not a node'
+  problem kubelet 'kubelet has no credentials' "$CONFIG_DIR/kubelet.conf is missing." \
+    'Join the host with site.yml. If it was a member, take it out with remove-node.yml first.'
+  exit
+fi
+[ -d /run/systemd/system ] || {
+  unchecked kubelet 'kubelet and containerd could not be checked' 'The host does not run systemd.' ''
+  exit
+}
+
+# A kubelet that starts makes the pods match the manifests, whatever became of those while it was away.
+restarts() {
+  [ "$1" = kubelet ] && [ -n "$(pids_of etcd)" ] && [ -e "$CONFIG_DIR/pki/etcd/peer.crt" ] || return 0
+  stopped=$(systemctl show kubelet --property=InactiveEnterTimestamp --value)
+  stopped=$(date -d "${stopped:-@0}" +%s 2>/dev/null || echo 0)
+  written=$(stat -c %Z "$MANIFEST_DIR/etcd.yaml" 2>/dev/null) || etcd_in_doubt=yes
+  if [ -n "$etcd_in_doubt" ] || [ "$written" -gt "$stopped" ]; then echo etcd; fi
+}
+
+ask_containerd() {
+  timeout 15 ctr version
+}
+
+ask_kubelet() {
+  port=$(sed -n 's/^healthzPort: *//p' /var/lib/kubelet/config.yaml 2>/dev/null)
+  [ "$port" = 0 ] || curl --silent --show-error --fail --noproxy '*' --max-time 15 "http://127.0.0.1:${port:-10248}/healthz"
+}
+
+check_unit() {
+  unit=$1 client=$2
+  state=$(systemctl is-active "$unit") boot=$(systemctl is-enabled "$unit" 2>/dev/null)
+  evidence() {
+    echo "systemd says: $state, ${boot:-not installed}"
+    journalctl --unit="$unit" --lines=3 --output=cat --quiet --no-pager 2>/dev/null | cut -c 1-200
+  }
+  case ${boot:-not-found}:$state in
+    not-found:*) problem "$unit" "$unit is not installed" "$(evidence)" 'Play site.yml.' ;;
+    masked*) problem "$unit" "$unit is masked" "$(evidence)" "Someone meant it to stay off. If that is over: systemctl unmask $unit" ;;
+    *:activating) problem "$unit" "$unit keeps starting" "$(evidence)" "Read: journalctl -u $unit" settles yes ;;
+    *:active)
+      [ "$boot" != disabled ] || problem "$unit at boot" "$unit will not start at boot" "$(evidence)" 'Enable it.' repair started unit "$unit"
+      if ! has "$client"; then
+        unchecked "$unit" "Whether $unit answers is not known" "The host has no $client." "Install $client."
+      elif ! answer=$("ask_$unit" 2>&1); then
+        problem "$unit" "$unit is running but does not answer" "$answer" 'Restart it. Containers keep running.' \
+          repair restarted unit "$unit" restarts "$(restarts "$unit")" settles yes
+      fi
+      ;;
+    *) problem "$unit" "$unit is not running" "$(evidence)" 'Start and enable it.' repair started unit "$unit" restarts "$(restarts "$unit")" ;;
+  esac
+}
+
+if grep -qs 'crio\.sock\|cri-dockerd\.sock' /var/lib/kubelet/config.yaml /var/lib/kubelet/kubeadm-flags.env "$CONFIG_DIR/kubelet-config.yaml"; then
+  record status skipped summary 'the runtime is not containerd'
+else
+  check_unit containerd ctr
+fi
+check_unit kubelet curl

@@ -1,0 +1,122 @@
+import { REPAIR_PLAYBOOK } from '../engine/doctor/doctor.ts';
+import { exitCodeOfHealth, type HostHealth, stepsOf } from '../engine/doctor/findings.ts';
+import { Repair, type StepReport } from '../engine/doctor/repair.ts';
+import type { RunEvent } from '../engine/events.ts';
+import { EXIT } from '../engine/exit-codes.ts';
+import { HostLocks } from '../engine/locks.ts';
+import type { Turn, TurnMemory } from '../engine/memory.ts';
+import type { Secrets } from '../engine/secrets.ts';
+import { JournalKeeper } from '../journal/keeper.ts';
+import { formatHealth, formatRepairPlan, formatStep, healthFields, stepFields } from '../report/doctor.ts';
+import { type Consultation, consult, type DoctorFlags } from './doctor.ts';
+import { wantsJson } from './output-options.ts';
+import { rememberFlags } from './remembered-flags.ts';
+import { confirm } from './terminal.ts';
+
+export interface RepairFlags extends DoctorFlags {
+  readonly yes?: boolean;
+  /** Seconds. */
+  readonly wait: number;
+}
+
+/** Records the fixes, and not the many rounds of checks between them. */
+class FixJournal extends JournalKeeper {
+  private isFixing = false;
+
+  async during<T>(fix: () => Promise<T>): Promise<T> {
+    this.isFixing = true;
+    return fix().finally(() => {
+      this.isFixing = false;
+    });
+  }
+
+  override begin(turn: Turn): TurnMemory | undefined {
+    return this.isFixing ? super.begin(turn) : undefined;
+  }
+
+  override hear(event: RunEvent): void {
+    if (this.isFixing || event.type === 'run-end') super.hear(event);
+  }
+}
+
+/** Examines the hosts under their locks. */
+async function makePlan({ doctor }: Consultation, pattern: string): Promise<HostHealth[]> {
+  const hosts = doctor.select(pattern);
+  const locks = new HostLocks(doctor.run, `repair ${pattern}`);
+  await locks.take(doctor.targets(hosts));
+  const plan = await doctor.examine(hosts);
+  // Two repairs of different members would each count on the other's vote.
+  if (plan.flatMap(stepsOf).some(({ restarts }) => restarts === 'etcd')) {
+    await locks.take(doctor.targets(doctor.members('kube_control_plane', 'etcd')));
+  }
+  return plan;
+}
+
+function repairOf(
+  { doctor, screen, say }: Consultation,
+  plan: readonly HostHealth[],
+  wait: number,
+  journal: FixJournal,
+): Repair {
+  let awaited = '';
+  return new Repair(doctor, plan, wait, {
+    changing(host, work) {
+      say(screen.paint(`Repairing ${host}`));
+      return journal.during(work);
+    },
+    stepped: (report) => say(formatStep(report, screen.paint)),
+    waiting(what) {
+      if (what !== awaited) say(screen.paint(`  waiting up to ${wait} s for this to pass: ${what}`, 'grey'));
+      awaited = what;
+    },
+  });
+}
+
+function exitCodeOf(health: readonly HostHealth[], steps: readonly StepReport[]): number {
+  const found = exitCodeOfHealth(health);
+  return found !== EXIT.unreachable && steps.some(({ outcome }) => outcome === 'failed') ? EXIT.failed : found;
+}
+
+async function repairHosts(
+  consultation: Consultation,
+  pattern: string,
+  flags: RepairFlags,
+  journal: FixJournal,
+): Promise<number> {
+  const { doctor, screen, say, printJson } = consultation;
+  const { run } = doctor;
+  const { yes, wait, ...hostFlags } = flags;
+  const plan = await makePlan(consultation, pattern);
+  const repair = repairOf(consultation, plan, wait, journal);
+  say(formatHealth(plan, screen.paint));
+  if (plan.flatMap(stepsOf).length === 0 || run.isStopping) say('There is nothing for repair to do.');
+  else {
+    say(`\n${formatRepairPlan(plan, screen.paint)}\n`);
+    if (!yes) await confirm('Make these repairs?');
+    journal.open(run, {
+      command: 'repair',
+      playbooks: [REPAIR_PLAYBOOK],
+      keepsUndo: true,
+      ...rememberFlags(hostFlags),
+    });
+    await repair.carryOut(!yes).catch((error: unknown) => {
+      journal.abandon(EXIT.error);
+      throw error;
+    });
+    say(`\nChecked again:\n\n${formatHealth(repair.health, screen.paint)}`);
+    const hasChanged = repair.steps.some(({ outcome }) => outcome === 'done' || outcome === 'failed');
+    if (journal.id && hasChanged) say(`To undo the changes to files and mounts: deployctl rollback ${journal.id}`);
+  }
+  const exitCode = exitCodeOf(repair.health, repair.steps);
+  run.emit({ type: 'run-end', recap: run.recap.sorted(), exitCode, interrupted: run.isStopping });
+  if (wantsJson(flags)) {
+    const steps = repair.steps.map(stepFields);
+    printJson({ healthy: exitCode === EXIT.ok, run: journal.id, steps, hosts: healthFields(repair.health) });
+  }
+  return exitCode;
+}
+
+export function repairCommand(pattern: string, flags: RepairFlags, secrets: Secrets): Promise<number> {
+  const journal = new FixJournal();
+  return consult(flags, secrets, (consultation) => repairHosts(consultation, pattern, flags, journal), journal);
+}
