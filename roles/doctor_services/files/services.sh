@@ -42,7 +42,7 @@ check_unit() {
     masked*) problem "$unit" "$unit is masked" "$(evidence)" "Someone meant it to stay off. If that is over: systemctl unmask $unit" ;;
     *:activating) problem "$unit" "$unit keeps starting" "$(evidence)" "Read: journalctl -u $unit" settles yes ;;
     *:active)
-      [ "$boot" != disabled ] || problem "$unit at boot" "$unit will not start at boot" "$(evidence)" 'Enable it.' repair started unit "$unit"
+      [ "$boot" != disabled ] || problem "$unit at boot" "$unit will not start at boot" "systemd says: $boot" 'Enable it.' repair started unit "$unit"
       if ! has "$client"; then
         unchecked "$unit" "Whether $unit answers is not known" "The host has no $client." "Install $client."
       elif ! answer=$("ask_$unit" 2>&1); then

@@ -42,7 +42,7 @@ export function findingFrom(given: Dict, diffs: readonly Diff[] = []): Finding {
     fix: text('fix'),
     repairable: truthy(given.get('repair') ?? false),
     restarts: text('restarts') || undefined,
-    diff: diffs.find((diff) => diff.subject === subject),
+    diff: diffs.find((diff) => diff.subject === subject && diff.before !== ''),
     settles: truthy(given.get('settles') ?? false),
     given,
   };
