@@ -22,7 +22,7 @@ export async function compatCommand(names: readonly string[], flags: CompatFlags
       if (event.type === 'warning') screen.printError(formatWarning(event), 'purple');
     },
   });
-  const survey = await surveyPlaybooks(run, names);
+  const survey = await surveyPlaybooks(run, names, { readsTemplates: true });
   screen.print(
     wantsJson(flags)
       ? jsonDocument(

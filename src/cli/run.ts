@@ -2,9 +2,9 @@ import { exitCodeFor } from '../engine/exit-codes.ts';
 import { runPlaybooks } from '../engine/plays.ts';
 import { loadPlaybooks } from '../engine/preflight.ts';
 import type { Secrets } from '../engine/secrets.ts';
+import { warnOfMissingContent } from '../engine/survey/forewarn.ts';
 import { UserError } from '../errors.ts';
 import { JournalKeeper } from '../journal/keeper.ts';
-import { findAnsible } from '../python/installation.ts';
 import { jsonDocument } from '../report/json.ts';
 import { formatListing, type Listing, listingFields } from '../report/listing.ts';
 import { standardScreen } from '../report/screen.ts';
@@ -46,7 +46,7 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
     );
     return 0;
   }
-  if (!findAnsible()) await (await import('../engine/survey/forewarn.ts')).warnOfMissingContent(run, names);
+  await warnOfMissingContent(run, playbooks);
   if (flags.lock) await (await import('../engine/locks.ts')).lockPlayHosts(run, playbooks, `run ${names.join(' ')}`);
   const keepsUndo = typed.undo !== false && resumed?.header.keepsUndo !== false;
   journal.open(run, { command: 'run', playbooks: names, keepsUndo, ...rememberFlags(flags) }, resumed);

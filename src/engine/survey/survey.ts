@@ -37,7 +37,12 @@ export interface Survey {
   readonly general: readonly Reason[];
 }
 
-export function verdictOf(reasons: readonly Reason[]): Verdict {
+export interface SurveyOptions {
+  /** Without this, only modules and includes are judged, which takes a fraction of the time. */
+  readonly readsTemplates: boolean;
+}
+
+function verdictOf(reasons: readonly Reason[]): Verdict {
   const worst = (['blocked', 'python'] as const).find((wanted) =>
     reasons.some(({ consequence }) => consequence === wanted),
   );
@@ -62,7 +67,10 @@ class Surveyor {
   private readonly templates: TemplateSurvey;
   private readonly selector: TaskSelector;
 
-  constructor(private readonly run: Run) {
+  constructor(
+    private readonly run: Run,
+    private readonly options: SurveyOptions,
+  ) {
     this.templates = new TemplateSurvey(run);
     this.selector = new TaskSelector(run);
   }
@@ -83,7 +91,8 @@ class Surveyor {
       verdict: verdictOf(reasons),
       reasons: distinctReasons(reasons),
     }));
-    return { tasks, general: distinctReasons([...this.general, ...this.remainingVariables(tasks)]) };
+    const remaining = this.options.readsTemplates ? this.remainingVariables(tasks) : [];
+    return { tasks, general: distinctReasons([...this.general, ...remaining]) };
   }
 
   private async play(play: Play): Promise<void> {
@@ -128,7 +137,7 @@ class Surveyor {
     this.tasks.set(task.written, entry);
     const site = this.siteOf(walk, task);
     const { call, reasons } = await surveyCall(site);
-    entry.reasons.push(...reasons, ...surveyTemplates(site, call, this.templates));
+    entry.reasons.push(...reasons, ...(this.options.readsTemplates ? surveyTemplates(site, call, this.templates) : []));
     if (call?.module.name === 'ansible.builtin.include_vars') entry.reasons.push(...this.includeVariables(site, call));
     if (task.control && task.control !== 'meta') entry.reasons.push(...(await this.include(walk, site, selects)));
   }
@@ -192,6 +201,6 @@ class Surveyor {
 }
 
 /** Judges every task that the playbooks may come to, without connecting. It uses up `run`, which cannot be played after. */
-export function surveyPlaybooks(run: Run, names: readonly string[]): Promise<Survey> {
-  return new Surveyor(run).survey(names);
+export function surveyPlaybooks(run: Run, names: readonly string[], options: SurveyOptions): Promise<Survey> {
+  return new Surveyor(run, options).survey(names);
 }
