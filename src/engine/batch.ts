@@ -37,7 +37,7 @@ export class Batch {
     readonly run: Run,
     readonly play: Play,
     readonly options: PlayOptions,
-    /** The play's hosts in all batches. */
+    /** The play's hosts in all batches, in the inventory's order whatever the play's `order`. */
     readonly playHosts: readonly string[],
     readonly hosts: readonly string[],
   ) {

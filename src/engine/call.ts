@@ -60,11 +60,6 @@ export class Call {
     this.prepared.catch(() => {});
   }
 
-  /** The host has changed since the plan was made. */
-  dropPlan(): void {
-    this.prepared = undefined;
-  }
-
   async run(): Promise<Outcome> {
     const changes: ChangeRecord[] = [];
     const details = { changes, delegate: this.delegate };
@@ -88,7 +83,7 @@ export class Call {
       const place = error instanceof ArgumentError ? positionOf(this.args.written, error.argument) : undefined;
       return failureOf(error, place ?? this.assignment.task.position, details);
     } finally {
-      this.dropPlan();
+      this.prepared = undefined;
     }
   }
 

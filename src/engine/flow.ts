@@ -4,11 +4,13 @@ import { addTo, type Batch } from './batch.ts';
 import type { TaskInfo } from './events.ts';
 import { takeIfDue } from './handlers.ts';
 import { groupInclusions, type Included, type IncludeGroup, loadInclusion } from './includes.ts';
+import { conclude } from './item.ts';
 import { runMeta } from './meta.ts';
 import { failureOf } from './outcome.ts';
 import type { TaskSelector } from './selection.ts';
 import { settle } from './settle.ts';
 import { runTask, type TaskPlace } from './task.ts';
+import { taskVariables } from './variables.ts';
 
 const TOP_LEVEL: TaskPlace = { rescuable: false, rescuing: false, inHandler: false };
 
@@ -110,8 +112,11 @@ export class Flow {
       return included;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
+      const failure = failureOf(error, task.position);
       for (const host of hosts) {
-        settle({ batch, task, info, host }, failureOf(error, task.position), { ...place, sharedWith: [host] });
+        const assignment = { batch, task, info, host };
+        const { noLog } = conclude(failure, assignment, taskVariables(batch, task.inherited, host));
+        settle(assignment, { ...failure, noLog }, { ...place, sharedWith: [host], countsAsFailed: true });
       }
       return undefined;
     }

@@ -5,7 +5,7 @@ import { checkKeywords, entriesAt } from '../playbook/keywords.ts';
 import { ROLE_INCLUDE_PARAMETERS } from '../playbook/role-loader.ts';
 import { TASKS_INCLUDE_PARAMETERS } from '../playbook/task-loader.ts';
 import { argumentsOf } from '../playbook/task-parser.ts';
-import { writtenText } from '../values/data.ts';
+import { type DataMap, writtenText } from '../values/data.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { str, truthy } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
@@ -70,7 +70,9 @@ export class Item {
     );
     checkKeywords(args, isRole ? ROLE_INCLUDE_PARAMETERS : TASKS_INCLUDE_PARAMETERS, task.action);
     const inclusions = [{ args, loopVariables: this.loopVariables, label: undefined }];
-    return outcomeOf(dictFromPlain({ changed: false, failed: false }), { inclusions });
+    const others = new Map([...args].filter(([key]) => key !== 'file'));
+    const result = dictFromPlain({ changed: false, include: args.get('file'), include_args: others });
+    return outcomeOf(result, { inclusions });
   }
 
   private notifications(): string[] {
@@ -101,10 +103,20 @@ export class Item {
     }
   }
 
-  /** The variables as they will be once the outcome is registered. */
-  seeing({ result }: Outcome): Variables {
-    const name = writtenText(this.assignment.task.written.get('register'));
-    return name ? this.variables.with(new Map([[name, result]])) : this.variables;
+  /** What the outcome will add to the host's variables: the registered result, and the facts. */
+  variablesFrom({ result, gains }: Outcome): DataMap {
+    const { batch, task, host } = this.assignment;
+    const entries = gains.flatMap(({ effect, recipient }) => {
+      if (recipient || !('values' in effect)) return [];
+      return [...(effect.kind === 'facts' ? batch.run.stateOf(host).previewFacts(effect.values) : effect.values)];
+    });
+    const values: DataMap = new Map(entries);
+    const register = writtenText(task.written.get('register'));
+    return register ? values.set(register, result) : values;
+  }
+
+  private seeing(outcome: Outcome): Variables {
+    return this.variables.with(this.variablesFrom(outcome));
   }
 
   /** Applies `changed_when` and `failed_when`. */

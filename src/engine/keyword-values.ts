@@ -51,6 +51,8 @@ export class Keywords {
 /** The first of the conditions that does not hold. */
 export function firstFalse(conditions: readonly Written[], variables: Variables): Written | undefined {
   return conditions.find(({ data, position }) => {
+    // An empty entry, as a condition that is commented out leaves.
+    if (data === null) return false;
     try {
       return !(typeof data === 'boolean' ? data : variables.templar.condition(data, position));
     } catch (error) {

@@ -7,7 +7,7 @@ import { fingerprint } from '../playbook/written-text.ts';
 import { type DataMap, positionOf, writtenText } from '../values/data.ts';
 import { dictFromPlain, Exact } from '../values/plain.ts';
 import { str, typeName } from '../values/python.ts';
-import { type Dict, type Key, PyObject, type Value } from '../values/value.ts';
+import { type Dict, type Key, PyObject, UndefinedError, type Value } from '../values/value.ts';
 import type { Assignment } from './call.ts';
 import { conclude, Item, skipOf } from './item.ts';
 import { allHold, Keywords } from './keyword-values.ts';
@@ -137,11 +137,11 @@ class LoopRun {
       const item = this.item(index);
       const outcome = await this.finish(item, index);
       if (outcome.changes.length > 0 && !run.setup.checkMode) {
-        for (let next = index + 1; next < plannedUntil; next++) this.item(next).call?.dropPlan();
+        this.ahead.clear();
         [reach, plannedUntil] = [1, 0];
       }
       if (outcome.status === 'unreachable' && !outcome.ignored) break;
-      if (allHold(this.loop.control, 'break_when', item.seeing(outcome).with(this.carried))) break;
+      if (allHold(this.loop.control, 'break_when', item.variables.with(this.carried))) break;
     }
     return summarise(this.outcomes);
   }
@@ -157,34 +157,31 @@ class LoopRun {
   }
 
   private async finish(item: Item, index: number): Promise<Outcome> {
-    const { batch, task, info, host } = this.assignment;
-    const bare = await item.run();
+    const { batch, info, host } = this.assignment;
+    const { outcome: bare, label } = this.labelled(item, await item.run());
     this.ahead.delete(index);
     for (const [name, value] of item.loopVariables) bare.result.set(name, value);
-    const label = bare.noLog ? CENSORED_LABEL : this.labelOf(item, bare);
     const outcome = { ...bare, inclusions: bare.inclusions.map((inclusion) => ({ ...inclusion, label })) };
     this.outcomes.push(outcome);
-    const register = writtenText(task.written.get('register'));
-    if (register) this.carried.set(register, outcome.result);
-    for (const { effect, recipient } of outcome.gains) {
-      if (recipient || !('values' in effect)) continue;
-      for (const [name, value] of effect.values) this.carried.set(name, value);
-    }
+    for (const [name, value] of item.variablesFrom(outcome)) this.carried.set(name, value);
     const report = outcome.noLog ? censored(outcome) : reportOf(outcome);
     if (outcome.inclusions.length === 0) batch.run.emit({ type: 'item-result', task: info, host, label, ...report });
     return outcome;
   }
 
-  private labelOf(item: Item, outcome: Outcome): string {
+  /** A label that cannot be rendered fails its item, which is not shown in its place: the label may be there to hide it. */
+  private labelled(item: Item, outcome: Outcome): { outcome: Outcome; label: string } {
     const [value = null] = item.loopVariables.values();
+    const shown = (label: string): string => (outcome.noLog ? CENSORED_LABEL : label);
     try {
-      return Keywords.own(this.loop.control, item.variables).text('label') ?? str(value);
+      return { outcome, label: shown(Keywords.own(this.loop.control, item.variables).text('label') ?? str(value)) };
     } catch (error) {
-      // The item is not shown in its place: a label often stands there to hide it.
       if (!(error instanceof UserError)) throw error;
-      if (outcome.status !== 'skipped')
-        this.assignment.batch.run.warn(`The loop's label: ${error.message}`, error.position);
-      return '?';
+      if (isFailure(outcome.status)) return { outcome, label: shown('?') };
+      const { problem } = failureOf(error, this.loop.items.position);
+      const result = outcome.result.set('failed', true).set('msg', `The loop's label: ${error.message}`);
+      const failure = outcomeOf(result, { ...outcome, problem });
+      return { outcome: conclude(failure, this.assignment, item.variables), label: shown('?') };
     }
   }
 }
@@ -199,7 +196,8 @@ export async function runLoop(
   try {
     rounds = loopVariablesOf(loop, variables, assignment.task.action);
   } catch (error) {
-    return conclude(skipDespite(assignment, variables) ?? failureOf(error, loop.items.position), assignment, variables);
+    const skip = error instanceof UndefinedError ? skipDespite(assignment, variables) : undefined;
+    return conclude(skip ?? failureOf(error, loop.items.position), assignment, variables);
   }
   return new LoopRun(assignment, module, loop, variables, rounds).run();
 }

@@ -71,11 +71,16 @@ const ORDERS: Readonly<Record<string, (hosts: readonly string[]) => readonly str
   shuffle: shuffled,
 };
 
-/** The play's hosts within `--limit`, in the play's `order`. */
+/** The play's hosts within `--limit`, in the inventory's order. */
+export function matchedHosts(run: Run, play: Play): readonly string[] {
+  return run.setup.limit.apply(run.inventory.match(hostPatterns(run, play)));
+}
+
+/** The same in the play's `order`. */
 export function playHosts(run: Run, play: Play): readonly string[] {
   const name = playKeywords(run, play).text('order') ?? 'inventory';
   const order = Object.hasOwn(ORDERS, name) ? ORDERS[name] : undefined;
-  if (order) return order(run.setup.limit.apply(run.inventory.match(hostPatterns(run, play))));
+  if (order) return order(matchedHosts(run, play));
   throw new ParseError(`'${name}' is not an order of hosts.`, {
     position: positionOf(play.written, 'order'),
     hint: `Use one of: ${Object.keys(ORDERS).join(', ')}.`,

@@ -4,7 +4,7 @@ import type { Play, Playbook } from '../playbook/model.ts';
 import { Batch } from './batch.ts';
 import { EXIT } from './exit-codes.ts';
 import { Flow } from './flow.ts';
-import { playHosts, playOptions, serialBatches } from './play-options.ts';
+import { matchedHosts, playHosts, playOptions, serialBatches } from './play-options.ts';
 import { withPrompts } from './prompts.ts';
 import type { Run } from './run.ts';
 import { TaskSelector } from './selection.ts';
@@ -26,12 +26,13 @@ async function runPlay(run: Run, written: Play, selector: TaskSelector): Promise
   const play = await withPrompts(run, written);
   const options = playOptions(run, play);
   const hosts = playHosts(run, play);
+  const matched = matchedHosts(run, play);
   const isLost = (host: string): boolean => run.failed.has(host) || run.unreachable.has(host);
   if (hosts.length === 0) run.emit({ type: 'play-start', name: options.name, hosts });
   for (const members of serialBatches(run, play, hosts)) {
     run.emit({ type: 'play-start', name: options.name, hosts: members });
     const lostBefore = members.some(isLost);
-    const batch = new Batch(run, play, options, hosts, members);
+    const batch = new Batch(run, play, options, matched, members);
     await runBatch(batch, selector);
     if (run.isStopping) return false;
     if (batch.endsRun || (members.every(isLost) && (!lostBefore || batch.wasFatal))) {

@@ -16,6 +16,8 @@ export interface Circumstances {
   readonly sharedWith: readonly string[];
   /** The outcome is from the run that this one resumes, which has reported and counted it. */
   readonly recalled?: boolean;
+  /** Ansible counts an include that cannot be loaded as failed even where it is rescued. */
+  readonly countsAsFailed?: boolean;
 }
 
 function applyGain(
@@ -68,7 +70,7 @@ export function settle(assignment: Assignment, outcome: Outcome, circumstances: 
   const { run } = batch;
   const { status, ignored } = outcome;
   const rescued = status === 'failed' && !ignored && circumstances.rescuable;
-  if (!circumstances.recalled) report(assignment, outcome, rescued);
+  if (!circumstances.recalled) report(assignment, outcome, rescued && !circumstances.countsAsFailed);
   const register = writtenText(task.written.get('register'));
   if (register) for (const name of circumstances.sharedWith) run.stateOf(name).setVariable(register, outcome.result);
   if (register || outcome.gains.length > 0 || rescued) run.variablesVersion++;

@@ -1,5 +1,5 @@
 import { ParseError, type Position } from '../errors.ts';
-import { type DataMap, positionOf, rememberPositions, writtenText } from '../values/data.ts';
+import { type DataMap, positionOf, rememberPositions, subset, writtenText } from '../values/data.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 
 export const ALL = 'all';
@@ -117,7 +117,7 @@ export class HostGraph {
     let values = given;
     if (given.has(PRIORITY_VARIABLE)) {
       group.priority = priorityIn(given);
-      values = without(given, PRIORITY_VARIABLE);
+      values = subset(given, (name) => name !== PRIORITY_VARIABLE);
     }
     if (values.size > 0) group.layers.push({ label: `inventory variables of group ${group.name}`, values });
   }
@@ -190,13 +190,4 @@ function portVariable(port: bigint, position: Position | undefined): DataMap {
   const values: DataMap = new Map([['ansible_port', port]]);
   if (position) rememberPositions(values, position, new Map());
   return values;
-}
-
-function without(variables: DataMap, name: string): DataMap {
-  const rest = new Map([...variables].filter(([key]) => key !== name));
-  const start = positionOf(variables);
-  if (start) {
-    rememberPositions(rest, start, new Map([...rest.keys()].map((key) => [key, positionOf(variables, key) ?? start])));
-  }
-  return rest;
 }

@@ -1,5 +1,6 @@
 import type { Change, Diff } from '../host/contract.ts';
 import { dictFromPlain } from '../values/plain.ts';
+import { splitLines } from '../values/text.ts';
 import type { Dict } from '../values/value.ts';
 import type { ModuleContext, Plan } from './contract.ts';
 
@@ -14,16 +15,11 @@ export interface ChangeRecord {
   readonly isProbe?: boolean;
 }
 
-// Python's splitlines() breaks at these too.
-const LINE_BREAK = /\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]/;
-
 export function addOutputLines(result: Dict): void {
   for (const stream of ['stdout', 'stderr']) {
     const text = result.get(stream);
     if (typeof text !== 'string' || result.has(`${stream}_lines`)) continue;
-    const lines = text.split(LINE_BREAK);
-    if (lines.at(-1) === '') lines.pop();
-    result.set(`${stream}_lines`, lines);
+    result.set(`${stream}_lines`, splitLines(text));
   }
 }
 

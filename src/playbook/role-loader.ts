@@ -1,6 +1,6 @@
 import { locate, ParseError, type Position, UserError } from '../errors.ts';
 import { parseBoolean } from '../values/boolean.ts';
-import { type Data, type DataMap, positionOf, rememberPositions, writtenText } from '../values/data.ts';
+import { type Data, type DataMap, positionOf, rememberPositions, subset, writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import type { Key } from '../values/value.ts';
 import type { UserFiles } from '../vars/files.ts';
@@ -38,14 +38,6 @@ interface RoleRequest {
   readonly distinction: string;
   /** The rendered arguments of `include_role` or `import_role`. */
   readonly include?: DataMap;
-}
-
-function subset(mapping: DataMap, wanted: (key: Key) => boolean): DataMap {
-  const part: DataMap = new Map([...mapping].filter(([key]) => wanted(key)));
-  const start = positionOf(mapping);
-  if (start)
-    rememberPositions(part, start, new Map([...part.keys()].map((key) => [key, positionOf(mapping, key) ?? start])));
-  return part;
 }
 
 /** An entry of a play's `roles` or a role's `dependencies`. */

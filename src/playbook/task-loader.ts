@@ -7,6 +7,7 @@ import { statPath, type UserFiles } from '../vars/files.ts';
 import { inherit, type RenderEarly } from './inheritance.ts';
 import { BLOCK_KEYWORDS, checkKeywords, listOf, mappingOf, OWN_KEYWORDS, writtenAt } from './keywords.ts';
 import type { Block, Contributions, Inherited, RoleSteps, Step, Task, Written } from './model.ts';
+import { tasksOf } from './model.ts';
 import type { RoleSearch } from './role-files.ts';
 import { loadIncludedRole, loadRoleEntry, ROLE_INCLUDE_PARAMETERS, type RoleLoading } from './role-loader.ts';
 import { argumentsOf, parseTask, withoutBuiltinPrefix } from './task-parser.ts';
@@ -75,9 +76,14 @@ export class TaskLoader implements RoleLoading {
   addHandlers(steps: readonly Step[]): void {
     for (const step of steps) {
       if (step.kind === 'task' && step.control !== 'include_role') this.loading.contributions.handlers.push(step);
-      else if (step.kind === 'block' && step.rescue.length + step.always.length === 0) this.addHandlers(step.tasks);
-      else {
-        throw new ParseError('A handler cannot be a role, or a block with rescue or always.', {
+      else if (step.kind === 'block') {
+        const [unused] = tasksOf([...step.rescue, ...step.always]);
+        if (unused)
+          this.loading.warn("Among handlers, 'rescue' and 'always' never run, as in Ansible.", unused.position);
+        this.addHandlers(step.tasks);
+      } else {
+        throw new ParseError('A handler cannot be a role.', {
+          position: step.kind === 'task' ? step.position : undefined,
           hint: 'Move it to a task file, and make the handler an include_tasks of that file.',
         });
       }
@@ -156,7 +162,7 @@ export class TaskLoader implements RoleLoading {
   private importArguments(task: Task, known: ReadonlySet<string>, freeForm?: string): DataMap {
     const dynamic = withoutBuiltinPrefix(task.action).replace('import', 'include');
     if (task.loop) throw new ParseError(`${task.action} cannot loop.`, { hint: `Use ${dynamic}.` });
-    for (const keyword of OWN_KEYWORDS.filter((name) => task.written.has(name))) {
+    for (const keyword of [...OWN_KEYWORDS, 'listen'].filter((name) => task.written.has(name))) {
       this.loading.warn(`'${keyword}' on an import reaches no task, as in Ansible.`, positionOf(task.written, keyword));
     }
     const { named, computed } = argumentsOf(task, { freeForm });

@@ -76,6 +76,14 @@ export function rememberPositions(container: Container, start: Position, entries
   places.set(container, { start, entries });
 }
 
+/** The wanted entries of a mapping, which keep their places. */
+export function subset(mapping: DataMap, isWanted: (key: Key) => boolean): DataMap {
+  const part: DataMap = new Map([...mapping].filter(([key]) => isWanted(key)));
+  const known = places.get(mapping);
+  if (known) places.set(part, known);
+  return part;
+}
+
 /** Where an entry (or, without a key, the container) was written. */
 export function positionOf(container: Container, key?: Key): Position | undefined {
   const known = places.get(container);

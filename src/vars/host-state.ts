@@ -48,6 +48,14 @@ export class HostState {
     this.cache?.write(this.name, this.facts);
   }
 
+  /** The variables that `addFacts` would set, without setting them. */
+  previewFacts(facts: Dict): Dict {
+    const namespaced: Dict = new Map(this.namespaced);
+    const variables: Dict = new Map([['ansible_facts', namespaced]]);
+    this.spread(facts, namespaced, variables);
+    return variables;
+  }
+
   clearFacts(): void {
     for (const map of [this.facts, this.namespaced, this.factVariables]) map.clear();
     this.factVariables.set('ansible_facts', this.namespaced);
@@ -65,11 +73,15 @@ export class HostState {
   }
 
   private learn(facts: Dict): void {
+    for (const [name, value] of facts) this.facts.set(name, value);
+    this.spread(facts, this.namespaced, this.factVariables);
+  }
+
+  private spread(facts: Dict, namespaced: Dict, variables: Dict): void {
     for (const [name, value] of facts) {
-      this.facts.set(name, value);
-      this.namespaced.set(withoutPrefix(name), value);
+      namespaced.set(withoutPrefix(name), value);
       const isVariable = name === 'ansible_local' || (this.injectsFacts && !STEERING_FACT.test(String(name)));
-      if (isVariable) this.factVariables.set(name, value);
+      if (isVariable) variables.set(name, value);
     }
   }
 }
