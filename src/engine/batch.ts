@@ -32,6 +32,8 @@ export class Batch {
   endsRun = false;
   /** One host's failure failed them all. */
   wasFatal = false;
+  private inPlay: Partial<Record<'hosts' | 'playHosts', { readonly departures: number; readonly hosts: string[] }>> =
+    {};
 
   constructor(
     readonly run: Run,
@@ -58,6 +60,24 @@ export class Batch {
   /** Whether the host counts in `ansible_play_hosts`. One that is being rescued does. */
   isInPlay(host: string): boolean {
     return !(this.run.failed.has(host) || this.run.unreachable.has(host) || this.ended.has(host));
+  }
+
+  /** The same list for as long as it holds, since every host of a task may read it. */
+  hostsInPlay(list: 'hosts' | 'playHosts'): string[] {
+    // Only `clearErrors` takes a host out of these sets.
+    const departures = this.run.failed.size + this.run.unreachable.size + this.ended.size;
+    if (this.inPlay[list]?.departures !== departures) {
+      this.inPlay[list] = { departures, hosts: this[list].filter((host) => this.isInPlay(host)) };
+    }
+    return this.inPlay[list].hosts;
+  }
+
+  clearErrors(): void {
+    for (const host of this.playHosts) {
+      this.run.failed.delete(host);
+      this.run.unreachable.delete(host);
+    }
+    this.inPlay = {};
   }
 }
 

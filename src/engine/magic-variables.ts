@@ -35,10 +35,6 @@ function includingRoles({ inherited }: Viewpoint): RoleUse[] | undefined {
   return parents.length > 0 ? parents.reverse() : undefined;
 }
 
-function hostsInPlay(batch: Batch | undefined, list: 'hosts' | 'playHosts'): string[] | undefined {
-  return batch?.[list].filter((host) => batch.isInPlay(host));
-}
-
 /** Ansible's magic variables, which no definition can override. */
 export const RESERVED_VARIABLES: Table = new Map<string, (at: Viewpoint) => Data | undefined>([
   ['inventory_hostname', ({ host }) => host],
@@ -59,10 +55,10 @@ export const RESERVED_VARIABLES: Table = new Map<string, (at: Viewpoint) => Data
   ['ansible_run_tags', ({ run }) => (run.settings.tagsRun.length > 0 ? [...run.settings.tagsRun] : ['all'])],
   ['ansible_skip_tags', ({ run }) => [...run.settings.tagsSkip]],
   ['ansible_play_name', ({ batch, play }) => batch?.options.name ?? play?.written.get('name')],
-  ['ansible_play_hosts_all', ({ batch }) => batch && [...batch.playHosts]],
-  ['ansible_play_hosts', ({ batch }) => hostsInPlay(batch, 'playHosts')],
-  ['ansible_play_batch', ({ batch }) => hostsInPlay(batch, 'hosts')],
-  ['play_hosts', ({ batch }) => hostsInPlay(batch, 'hosts')],
+  ['ansible_play_hosts_all', ({ batch }) => batch?.playHosts as string[] | undefined],
+  ['ansible_play_hosts', ({ batch }) => batch?.hostsInPlay('playHosts')],
+  ['ansible_play_batch', ({ batch }) => batch?.hostsInPlay('hosts')],
+  ['play_hosts', ({ batch }) => batch?.hostsInPlay('hosts')],
   ['role_names', (at) => playRoles(at)?.map(qualifiedName)],
   ['ansible_play_role_names', (at) => playRoles(at)?.map(qualifiedName)],
   ['ansible_dependent_role_names', (at) => names(playRoles(at)?.flatMap(dependenciesOf))],

@@ -29,13 +29,6 @@ async function resetConnection(batch: Batch, task: Task, host: string): Promise<
   await batch.run.connections.get(settings.target(batch.play.folder)).close();
 }
 
-function clearHostErrors({ run, playHosts }: Batch): void {
-  for (const host of playHosts) {
-    run.failed.delete(host);
-    run.unreachable.delete(host);
-  }
-}
-
 const META_ACTIONS: Readonly<Record<string, MetaAction>> = {
   noop: { decidedBy: 'first', act: () => {} },
   flush_handlers: { decidedBy: 'each', act: (_batch, hosts, _task, flush) => flush(hosts) },
@@ -55,7 +48,7 @@ const META_ACTIONS: Readonly<Record<string, MetaAction>> = {
         batch.hosts.filter((host) => batch.run.failed.has(host)),
       );
       for (const host of batch.ended) batch.halted.delete(host);
-      clearHostErrors(batch);
+      (batch) => batch.clearErrors()(batch);
     },
   },
   reset_connection: {

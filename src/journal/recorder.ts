@@ -1,5 +1,6 @@
 import type { RunEvent } from '../engine/events.ts';
 import { maskEvent } from '../engine/masking.ts';
+import { isFailure } from '../engine/outcome.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import type { Diff } from '../host/contract.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
@@ -31,7 +32,9 @@ export class Recorder {
 
   hear(heard: RunEvent): void {
     const { writer } = this;
-    const event = maskEvent(heard, this.secrets);
+    // Only a failure's result is read here, and masking all others, such as facts, would be work for nothing.
+    const isUnread = 'result' in heard && !isFailure(heard.status);
+    const event = maskEvent(isUnread ? { ...heard, result: new Map() } : heard, this.secrets);
     const at = writer.now();
     if (event.type === 'play-start') writer.write({ type: 'play', at, name: event.name, hosts: event.hosts });
     else if (event.type === 'task-start') writer.write({ type: 'task', at, ...event.task });
@@ -54,7 +57,7 @@ export class Recorder {
     const { host, status, result, delegate } = event;
     const task = this.underway.get(host) ?? { from: at, changes: [], failures: [] };
     task.changes.push(...event.changes.map((change) => this.fitted(change)));
-    if (status === 'failed' || status === 'unreachable') {
+    if (isFailure(status)) {
       task.failures.push(...['censored', 'msg', 'stderr'].map((key) => str(result.get(key) ?? '')).filter(Boolean));
     }
     if (event.type === 'item-result') return;
