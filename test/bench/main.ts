@@ -13,7 +13,7 @@ import { converged, exec, fresh } from './rows/peers.ts';
 import { fleet, inventory, scale } from './rows/scale.ts';
 
 /** `scale` comes last because `fleet` has by then made and converged its hosts. */
-const ROWS = { exec, 'round-trips': roundTrips, inventory, copy, fresh, converged, fleet, scale };
+const ROWS = { converged, exec, 'round-trips': roundTrips, fresh, inventory, copy, fleet, scale };
 type RowName = keyof typeof ROWS;
 const ROW_NAMES = Object.keys(ROWS) as RowName[];
 
