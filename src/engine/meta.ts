@@ -48,7 +48,7 @@ const META_ACTIONS: Readonly<Record<string, MetaAction>> = {
         batch.hosts.filter((host) => batch.run.failed.has(host)),
       );
       for (const host of batch.ended) batch.halted.delete(host);
-      (batch) => batch.clearErrors()(batch);
+      batch.clearErrors();
     },
   },
   reset_connection: {
