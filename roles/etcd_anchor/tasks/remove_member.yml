@@ -25,10 +25,13 @@
     msg: "Refusing to remove {{ node }}: no other member of {{ etcd_anchor_name }} is healthy, so no quorum would be left."
   when: _etcd_anchor_staying is falsy
 
+# A refusal is final, but a broken connection to the anchor is tried again.
 - name: Check that the others keep a quorum
   ansible.builtin.command:
     argv: "{{ _etcd_anchor_exec + ['check-removal'] + _etcd_anchor_leaving }}"
   delegate_to: "{{ _etcd_anchor_api_host }}"
+  register: _etcd_anchor_verdict
+  until: _etcd_anchor_verdict is succeeded or 'Refusing' in _etcd_anchor_verdict.stderr | default('')
   changed_when: false
   check_mode: false
 
@@ -77,7 +80,8 @@
     argv: "{{ _etcd_anchor_exec + ['remove'] + _etcd_anchor_leaving }}"
   delegate_to: "{{ _etcd_anchor_api_host }}"
   register: _etcd_anchor_removal
-  changed_when: "'Saved' in _etcd_anchor_removal.stdout"
+  until: _etcd_anchor_removal is succeeded or 'Refusing' in _etcd_anchor_removal.stderr | default('')
+  changed_when: "'Saved' in _etcd_anchor_removal.stdout | default('')"
 
 - name: Say where the snapshot is
   ansible.builtin.debug:
