@@ -31,6 +31,7 @@ export interface Assignment {
 /** A module with its arguments rendered, for one item of a task on one host. It may be run more than once. */
 export class Call {
   readonly delegate: string | undefined;
+  private readonly variables: Variables;
   private readonly keywords: Keywords;
   private readonly args: RenderedArguments;
   private readonly timeout: number;
@@ -39,7 +40,7 @@ export class Call {
   constructor(
     private readonly assignment: Assignment,
     private readonly module: Module,
-    private readonly variables: Variables,
+    variables: Variables,
     private readonly loopVariables: Dict,
     private readonly noLog: boolean,
   ) {
@@ -47,8 +48,9 @@ export class Call {
     const { setup, settings } = batch.run;
     this.keywords = Keywords.inherited(task.inherited, variables);
     this.delegate = this.keywords.text('delegate_to') || undefined;
+    this.variables = this.delegate ? variables.delegatedTo(() => this.reachedVariables()) : variables;
     this.timeout = this.keywords.number('timeout') ?? settings.taskTimeout;
-    this.args = renderArguments(task, module, variables.templar, batch.run);
+    this.args = renderArguments(task, module, this.variables.templar, batch.run);
     for (const secret of secretArguments(module, this.args.given)) setup.secrets.add(secret);
   }
 

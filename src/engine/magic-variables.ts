@@ -71,20 +71,3 @@ export const RESERVED_VARIABLES: Table = new Map<string, (at: Viewpoint) => Data
   ['ansible_parent_role_paths', (at) => includingRoles(at)?.map(({ path }) => path)],
   ['ansible_search_path', (at) => at.inherited && searchPathOf(at.inherited, at.playbookFolder)],
 ]);
-
-function connectionDefault(at: Viewpoint, keyword: string, setting: string | number | undefined): Data | undefined {
-  if (!at.inherited || at.host === undefined) return undefined;
-  return at.inherited.keywords.get(keyword)?.data ?? (typeof setting === 'number' ? BigInt(setting) : setting);
-}
-
-/** What a task sees under these names when the user has not defined them. */
-export const FALLBACK_VARIABLES: Table = new Map<string, (at: Viewpoint) => Data | undefined>([
-  ['ansible_host', ({ inherited, host }) => inherited && host],
-  ['ansible_ssh_host', ({ inherited, host }) => inherited && host],
-  ['ansible_connection', (at) => connectionDefault(at, 'connection', at.run.settings.transport)],
-  ['ansible_user', (at) => connectionDefault(at, 'remote_user', at.run.settings.remoteUser)],
-  ['ansible_ssh_user', (at) => connectionDefault(at, 'remote_user', at.run.settings.remoteUser)],
-  ['ansible_port', (at) => connectionDefault(at, 'port', at.run.settings.remotePort)],
-  ['ansible_ssh_private_key_file', (at) => connectionDefault(at, '', at.run.settings.privateKeyFile)],
-  ['environment', ({ inherited }) => inherited?.environment.map(({ data }) => data)],
-]);

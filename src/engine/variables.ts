@@ -15,7 +15,8 @@ import type { Dict, Value } from '../values/value.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import { computedSource, VariableScope } from '../vars/scope.ts';
 import type { Batch } from './batch.ts';
-import { FALLBACK_VARIABLES, RESERVED_VARIABLES, type Viewpoint } from './magic-variables.ts';
+import { fallbackVariables, isConnectionVariable } from './fallback-variables.ts';
+import { RESERVED_VARIABLES, type Viewpoint } from './magic-variables.ts';
 import type { ReadWatcher } from './memory.ts';
 import type { Run } from './run.ts';
 
@@ -48,6 +49,15 @@ export class Variables {
 
   with(values: DataMap): Variables {
     return new Variables(this.scope.with(values), this.at, this.watcher);
+  }
+
+  /** The connection variables that this host does not define are then the delegate's, as in Ansible. */
+  delegatedTo(delegate: () => Variables): Variables {
+    const scope = this.scope.withFallback((own) => ({
+      lookup: (name) => (isConnectionVariable(name) ? delegate().templar.variable(name) : own?.lookup(name)),
+      names: () => own?.names() ?? [],
+    }));
+    return new Variables(scope, this.at, this.watcher);
   }
 
   watchedBy(watcher: ReadWatcher | undefined): Variables {
@@ -84,10 +94,10 @@ function assemble(at: Viewpoint, structure: StructureLayers, variableFiles: read
     structure.parameters,
     run.setup.extraVariables,
   ];
-  const scope = new VariableScope({
+  const scope: VariableScope = new VariableScope({
     layers,
     reserved: computedSource(RESERVED_VARIABLES, at),
-    fallback: computedSource(FALLBACK_VARIABLES, at),
+    fallback: fallbackVariables({ at, defined: (name) => scope.defined(name) }),
     mergeMappings: run.settings.hashBehaviour === 'merge',
   });
   return new Variables(scope, at);

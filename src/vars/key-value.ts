@@ -53,6 +53,18 @@ function splitIntoWords(text: string): Word[] {
   return words;
 }
 
+/** A backslash that is a word of its own is dropped, and so is the end of its line. */
+function withContinuedLines(words: readonly Word[]): Word[] {
+  let isContinued = false;
+  return words.flatMap((word) => {
+    const endsLine = isContinued && word.gap.includes('\n');
+    const gap = endsLine ? word.gap.replace(/^ *\n/, '') || ' ' : word.gap;
+    isContinued = word.text === '\\' || (isContinued && !endsLine);
+    if (word.text !== '\\') return [{ text: word.text, gap }];
+    return gap.includes('\n') ? [{ text: '', gap }] : [];
+  });
+}
+
 export function decodeEscapes(text: string): string {
   return text.replace(ESCAPE, (sequence) =>
     sequence.length > 2
@@ -75,7 +87,7 @@ export interface KeyValues {
 export function parseKeyValues(text: string, isKey: (key: string) => boolean = () => true): KeyValues {
   const pairs = new Map<string, string>();
   let rest = '';
-  for (const word of splitIntoWords(text)) {
+  for (const word of withContinuedLines(splitIntoWords(text))) {
     const [, key, value] = PAIR.exec(word.text) ?? [];
     if (key !== undefined && value !== undefined && isKey(key) && !isInsideTag(key)) {
       pairs.set(key, unquote(decodeEscapes(value).trim()));

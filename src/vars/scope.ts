@@ -32,6 +32,10 @@ export class VariableScope implements VariableSource {
     return new VariableScope(this.parts, new Map([...this.local, ...values]));
   }
 
+  withFallback(replace: (own: VariableSource | undefined) => VariableSource): VariableScope {
+    return new VariableScope({ ...this.parts, fallback: replace(this.parts.fallback) }, this.local);
+  }
+
   lookup(name: string): Data | undefined {
     if (this.local.has(name)) return this.local.get(name);
     const reserved = this.parts.reserved.lookup(name);
