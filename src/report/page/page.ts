@@ -59,10 +59,10 @@ ${this.figures()}${this.timelines()}${this.failures()}${this.slowest()}${this.ch
     const hostsOf = (results: readonly { host: string }[]): number => new Set(results.map(({ host }) => host)).size;
     const figures: [target: string, label: string, figure: Content][] = [
       ['slowest', 'in all', formatDuration(runs.reduce((sum, { duration }) => sum + duration, 0))],
-      ['timeline', 'hosts', new Set(runs.flatMap(({ hosts }) => hosts)).size],
       ['tasks', 'tasks', tasks.length],
-      ['changes', 'hosts changed', hostsOf(changed)],
-      ['failures', 'hosts failed', hostsOf(stopped)],
+      ['timeline', 'hosts', new Set(runs.flatMap(({ hosts }) => hosts)).size],
+      ['changes', 'with changes', hostsOf(changed)],
+      ['failures', 'failed', hostsOf(stopped)],
     ];
     return html`<nav class="figures">${figures.map(([target, label, figure]) => html`<a class="card" href="#${target}"><b>${figure}</b>${label}</a>`)}</nav>`;
   }

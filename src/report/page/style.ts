@@ -21,7 +21,7 @@ small, .soft { color: var(--soft); font-weight: 400; font-size: 12px; }
 .state.ok { background: #22794f; }
 .state.running, .state.rolled-back { background: #5d6879; }
 .lanes { max-height: 70vh; overflow-y: auto; }
-.lane { display: grid; grid-template-columns: minmax(60px, 130px) 1fr 150px; gap: 0 10px; align-items: center; font-size: 12px; height: 20px; }
+.lane { display: grid; grid-template-columns: minmax(60px, 14%) 1fr 165px; gap: 0 10px; align-items: center; font-size: 12px; height: 20px; }
 .lane > span { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
 .lane > svg { width: 100%; height: 16px; }
 .lane:hover { background: var(--page); }
