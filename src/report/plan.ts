@@ -3,13 +3,13 @@ import { isFailure } from '../engine/outcome.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { PlainObject } from '../values/plain.ts';
 import { str } from '../values/python.ts';
-import { diffLines, paintDiff } from './diffs.ts';
+import { paintDiff } from './diffs.ts';
 import { Failures } from './failures.ts';
 import { counted, type HostGroup, HostGroups, sortHosts } from './host-groups.ts';
 import { positionFields } from './json-events.ts';
+import { maskedDiffLines } from './masked-diffs.ts';
 import type { Colour, Paint } from './paint.ts';
 import { nearbyPlace } from './problems.ts';
-import { maskSecretManifests } from './secret-manifests.ts';
 
 type Verdict = 'change' | 'unreported' | 'may-change' | 'ran';
 
@@ -67,12 +67,12 @@ export class PlanReport {
     if ((event.type !== 'item-result' && event.type !== 'task-result') || isFailure(event.status)) return;
     const { task, host, delegate } = event;
     for (const change of [...event.changes, ...uncheckable(event, task)]) {
-      const { kind, diff } = change;
+      const { kind } = change;
       const verdict = verdictOf(change, event);
       const drift = event.status === 'changed' && verdict !== 'ran';
       if (drift) this.drifted.add(host);
       const summary = delegate && delegate !== host ? `${change.summary} on ${delegate}` : change.summary;
-      const lines = diff ? maskSecretManifests(diffLines(diff, this.diffContext), diff) : [];
+      const lines = maskedDiffLines(change, this.diffContext);
       this.planned(task).steps.add(host, { verdict, kind, summary, drift, diff: lines });
     }
   }

@@ -3,10 +3,9 @@ import type { ResultRecord } from '../../journal/format.ts';
 import { type History, type PlayedTask, slowestOf } from '../../journal/history.ts';
 import type { ChangeRecord } from '../../modules/carry-out.ts';
 import type { PlainObject } from '../../values/plain.ts';
-import { diffLines } from '../diffs.ts';
 import { type HostGroup, HostGroups } from '../host-groups.ts';
 import { positionFields } from '../json-events.ts';
-import { maskSecretManifests } from '../secret-manifests.ts';
+import { maskedDiffLines } from '../masked-diffs.ts';
 
 const SLOWEST_SHOWN = 10;
 const DIFF_CONTEXT = 3;
@@ -58,8 +57,8 @@ export function findingsOf(runs: readonly History[]): Findings {
 }
 
 /** Without the two lines that name the subject. */
-export function changeLines({ diff }: ChangeRecord): string[] {
-  return diff ? maskSecretManifests(diffLines(diff, DIFF_CONTEXT), diff).slice(2) : [];
+export function changeLines(change: ChangeRecord): string[] {
+  return maskedDiffLines(change, DIFF_CONTEXT).slice(2);
 }
 
 export function findingsFields({ runs, slowest, failures, changes }: Findings): PlainObject {
