@@ -37,11 +37,12 @@ async function hold(until, ...flags) {
 test('a second run says who holds the lock and changes nothing, while plain runs go ahead', async () => {
   const holder = await hold('a', '-l', 'h1,h2', '-e', 'ansible_user=root');
   expect((await write('plain')).exitCode).toBe(0);
-  const [locked, rollback] = await Promise.all([
+  const refused = await Promise.all([
     write('locked', '--lock', '-e', 'ansible_user=ops'),
     project.deployctl(['rollback', '--yes']),
+    project.deployctl(['repair', 'all', '--yes', '-i', lab.inventoryFile]),
   ]);
-  for (const { exitCode, stderr } of [locked, rollback]) {
+  for (const { exitCode, stderr } of refused) {
     expect(exitCode).toBe(1);
     for (const host of ['h1', 'h2']) {
       expect(stderr).toMatch(

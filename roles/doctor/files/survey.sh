@@ -29,4 +29,4 @@ fi
 record held "$held" api "$api" api_server "$server" api_answer "$answer" \
   etcd_url "$(manifest_flag etcd advertise-client-urls | cut -d , -f 1)" \
   announcers "$(pids_of keepalived; pids_of kube-vip)" \
-  kubelet "$(! has kubelet && [ ! -e "$CONFIG_DIR/kubelet.conf" ] || echo present)"
+  kubelet "$([ ! -e /var/lib/kubelet/config.yaml ] && [ ! -e "$CONFIG_DIR/kubelet.conf" ] || echo present)"
