@@ -93,6 +93,8 @@ export class Item {
       if (outcome.status === 'unreachable') return outcome;
       if (allHold(task.written, 'until', this.seeing(outcome)) ?? outcome.status !== 'failed') return outcome;
       if (attempt > retries || batch.run.isStopping) {
+        // Retries that were cut short must not pass for done.
+        if (attempt <= retries) outcome.result.delete('failed_when_result');
         return outcomeOf(
           outcome.result.set('attempts', BigInt(Math.min(attempt, retries))).set('failed', true),
           outcome,

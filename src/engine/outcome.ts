@@ -32,9 +32,12 @@ export interface Outcome extends Report {
   readonly looped: boolean;
 }
 
-export function statusOf(result: Dict): Status {
+/** The verdict of `failed_when` outranks `failed`, which retries that ran out still set. */
+function statusOf(result: Dict): Status {
   const is = (name: string): boolean => truthy(result.get(name) ?? false);
-  return (['unreachable', 'failed', 'skipped', 'changed'] as const).find(is) ?? 'ok';
+  if (is('unreachable')) return 'unreachable';
+  if (is(result.has('failed_when_result') ? 'failed_when_result' : 'failed')) return 'failed';
+  return (['skipped', 'changed'] as const).find(is) ?? 'ok';
 }
 
 export function isFailure(status: Status): boolean {

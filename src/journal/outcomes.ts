@@ -8,7 +8,7 @@ import { holdsSecret } from './secrecy.ts';
 import { decodeValue, encodeValue, Unstorable } from './values.ts';
 
 export const MAX_OUTCOME_BYTES = 4 * 2 ** 20;
-const STATUS_KEYS: readonly Key[] = ['changed', 'failed', 'skipped', 'unreachable'];
+const STATUS_KEYS: readonly Key[] = ['changed', 'failed', 'failed_when_result', 'skipped', 'unreachable'];
 
 interface Storing {
   readonly task: Task;

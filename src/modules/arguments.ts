@@ -51,6 +51,11 @@ function underMainNames(module: Module, given: Dict): Map<string, Value> {
   for (const [key, value] of given as ReadonlyMap<Key, Value>) {
     const name = names.get(String(key));
     if (name === undefined && !module.openParameters) throw unknownParameter(module, String(key));
+    // Taking the default for `state: "{{ empty }}"` would act where Ansible refuses.
+    const { choices, default: fallback } = module.parameters[name ?? ''] ?? {};
+    if (value === null && choices && fallback !== undefined) {
+      throw new ArgumentError(String(key), `value of ${key} must be one of: ${choices.join(', ')}, got: None`);
+    }
     // As in Ansible, an alias wins over the main name.
     if (name !== undefined && value !== null && (name !== key || !values.has(name))) values.set(name, value);
   }
