@@ -19,6 +19,9 @@ import { runsInPlan } from './probes.ts';
 import { type RenderedArguments, renderArguments, renderDefaults, renderMapping } from './task-arguments.ts';
 import { taskVariables, type Variables } from './variables.ts';
 
+/** A longer timer would fire at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
 /** One task for one host. */
 export interface Assignment {
   readonly batch: Batch;
@@ -108,11 +111,14 @@ export class Call {
     const expiry = new AbortController();
     let timer: NodeJS.Timeout | undefined;
     const expired = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => {
-        const failure = new ModuleFailure(`Timed out after ${period} second(s).`, { timedout: { period } });
-        expiry.abort(failure);
-        reject(failure);
-      }, period * 1000);
+      timer = setTimeout(
+        () => {
+          const failure = new ModuleFailure(`Timed out after ${period} second(s).`, { timedout: { period } });
+          expiry.abort(failure);
+          reject(failure);
+        },
+        Math.min(period * 1000, MAX_TIMER_MS),
+      );
     });
     const signal = abort ? AbortSignal.any([abort, expiry.signal]) : expiry.signal;
     return Promise.race([work(signal), expired]).finally(() => clearTimeout(timer));

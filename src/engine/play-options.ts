@@ -45,15 +45,22 @@ export function playName(run: Run, play: Play): string {
   }
 }
 
+function maxFailPercentage(play: Play, keywords: Keywords): number | undefined {
+  const text = keywords.text('max_fail_percentage');
+  if (text === undefined) return undefined;
+  if (/^\s*-?\d+(\.\d+)?%?\s*$/.test(text)) return Number.parseFloat(text);
+  throw new ParseError(`'max_fail_percentage' takes a number, not '${text}'.`, {
+    position: positionOf(play.written, 'max_fail_percentage'),
+  });
+}
+
 export function playOptions(run: Run, play: Play): PlayOptions {
   const keywords = playKeywords(run, play);
   return {
     name: playName(run, play),
     strategy: strategyNamed(keywords.text('strategy') ?? run.settings.strategy, play),
     forceHandlers: keywords.flag('force_handlers') ?? run.settings.forceHandlers,
-    maxFailPercentage: play.written.has('max_fail_percentage')
-      ? Number.parseFloat(keywords.text('max_fail_percentage') ?? '100')
-      : undefined,
+    maxFailPercentage: maxFailPercentage(play, keywords),
     gatherFacts: keywords.flag('gather_facts'),
   };
 }

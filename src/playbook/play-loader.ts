@@ -1,17 +1,17 @@
 import { dirname, resolve } from 'node:path';
 import { ParseError, type Position, UserError } from '../errors.ts';
-import { type Data, type DataMap, positionOf, rememberPositions } from '../values/data.ts';
+import { type DataMap, positionOf } from '../values/data.ts';
 import { str } from '../values/python.ts';
-import type { Key } from '../values/value.ts';
 import { statPath, type UserFiles } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
+import { playValidation } from './argument-specs.ts';
 import type { Collections } from './collections.ts';
 import { inherit, NOTHING_INHERITED, type RenderEarly, variablesAt } from './inheritance.ts';
 import { checkKeywords, listOf, mappingOf, PLAY_KEYWORDS, PLAYBOOK_IMPORT_KEYWORDS, writtenAt } from './keywords.ts';
 import type { Contributions, Inherited, Play, Playbook, PlayHeader, RoleUse, Step, Task } from './model.ts';
 import type { Settings } from './settings.ts';
 import { collecting, enterFile, TaskLoader } from './task-loader.ts';
-import { parseTask, withoutBuiltinPrefix } from './task-parser.ts';
+import { implicitTask, withoutBuiltinPrefix } from './task-parser.ts';
 
 export interface PlaybookLoading {
   readonly files: UserFiles;
@@ -48,15 +48,13 @@ export function taskLoaderFor(
 
 function gatherFactsTask(play: PlayHeader, render: RenderEarly): Task {
   const options = ['gather_subset', 'gather_timeout', 'fact_path'].filter((name) => writtenAt(play.written, name));
-  const task = new Map<Key, Data>([
-    ['name', 'Gathering Facts'],
-    ['ansible.builtin.gather_facts', new Map(options.map((name) => [name, play.written.get(name) ?? null]))],
-    ['tags', play.inherited.tags.length > 0 ? [] : ['always']],
-    ['run_once', false],
-  ]);
-  const start = positionOf(play.written);
-  if (start) rememberPositions(task, start, new Map());
-  return parseTask(task, play.inherited, render);
+  const task = {
+    name: 'Gathering Facts',
+    'ansible.builtin.gather_facts': new Map(options.map((name) => [name, play.written.get(name) ?? null])),
+    tags: play.inherited.tags.length > 0 ? [] : ['always'],
+    run_once: false,
+  };
+  return implicitTask(task, positionOf(play.written), play.inherited, render);
 }
 
 class PlaybookLoader {
@@ -114,7 +112,8 @@ class PlaybookLoader {
       collecting(this.findings, entry.position, () => [loader.role(entry, header.inherited)]),
     );
     loader.addHandlers(section('handlers'));
-    const sections = [section('pre_tasks'), [...roles, ...section('tasks')], section('post_tasks')];
+    const opening = [...playValidation(header, loader.files, loader.render), ...section('pre_tasks')];
+    const sections = [opening, [...roles, ...section('tasks')], section('post_tasks')];
     const gatherFacts = gatherFactsTask(header, loader.render);
     return { ...header, ...contributions, gatherFacts, sections };
   }

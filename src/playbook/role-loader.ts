@@ -1,15 +1,14 @@
 import { locate, ParseError, type Position, UserError } from '../errors.ts';
 import { parseBoolean } from '../values/boolean.ts';
-import { type Data, type DataMap, positionOf, rememberPositions, subset, writtenText } from '../values/data.ts';
+import { type DataMap, subset, writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
-import type { Key } from '../values/value.ts';
 import type { UserFiles } from '../vars/files.ts';
+import { validationTask } from './argument-specs.ts';
 import { inherit, type RenderEarly, variablesAt } from './inheritance.ts';
-import { checkKeywords, listOf, mappingAt, mappingOf, ROLE_KEYWORDS, writtenAt } from './keywords.ts';
+import { checkKeywords, listOf, mappingOf, ROLE_KEYWORDS, writtenAt } from './keywords.ts';
 import type { Inherited, RoleSteps, RoleUse, Step, Task, Written } from './model.ts';
 import { lineage } from './precedence.ts';
 import { argumentSpecs, findRole, type RoleSearch, roleFiles, roleMetadata, roleVariables } from './role-files.ts';
-import { parseTask } from './task-parser.ts';
 import { fingerprint } from './written-text.ts';
 
 const METADATA_KEYWORDS = new Set(['allow_duplicates', 'argument_specs', 'collections', 'dependencies', 'galaxy_info']);
@@ -71,30 +70,6 @@ export function loadIncludedRole(loading: RoleLoading, task: Task, include: Data
   return loadRole(loading, request, outer);
 }
 
-function validationTask(loading: RoleLoading, use: RoleUse, spec: Data, entry: string, inside: Inherited): Task {
-  const details = mappingOf({ data: spec, position: undefined }, `The argument spec '${entry}' of ${use.name}`);
-  const summary = writtenText(details.get('short_description'));
-  const context = new Map([
-    ['type', 'role'],
-    ['name', use.name],
-    ['argument_spec_name', entry],
-    ['path', use.path],
-  ]);
-  const args = new Map<Key, Data>([
-    ['argument_spec', mappingAt(details, 'options')],
-    ['provided_arguments', use.parameters.values],
-    ['validate_args_context', context],
-  ]);
-  const task = new Map<Key, Data>([
-    ['name', `Validating arguments against arg spec '${entry}'${summary ? ` - ${summary}` : ''}`],
-    ['ansible.builtin.validate_argument_spec', args],
-    ['tags', ['always']],
-  ]);
-  const start = positionOf(details);
-  if (start) rememberPositions(task, start, new Map());
-  return parseTask(task, inside, loading.render);
-}
-
 function refuseCycle(use: RoleUse, position: Position | undefined): void {
   const chain = lineage(use);
   const dependents = chain.slice(
@@ -153,7 +128,10 @@ function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inherited):
     const entry = entryOf('tasks') ?? 'main';
     const spec =
       parseBoolean(include?.get('rolespec_validate')) !== false && argumentSpecs(files, location, metadata).get(entry);
-    if (spec) tasks.unshift(validationTask(loading, use, spec, entry, inside));
+    if (spec) {
+      const owner = { type: 'role', name: use.name, path: use.path } as const;
+      tasks.unshift(validationTask({ entry, spec, owner, provided: request.parameters }, inside, loading.render));
+    }
     return { kind: 'role', use, dependencies: before, tasks };
   } catch (error) {
     throw locate(error, position);

@@ -1,4 +1,4 @@
-import { ParseError } from '../errors.ts';
+import { ParseError, type Position } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
 import { type Data, type DataMap, positionOf, rememberPositions, TemplateText, writtenText } from '../values/data.ts';
 import { parseKeyValues } from '../vars/key-value.ts';
@@ -113,6 +113,18 @@ export function parseTask(mapping: DataMap, surroundings: Inherited, render: Ren
     inherited: keywords.size > 0 ? inherit(inherited, keywords, render) : inherited,
     surroundings,
   };
+}
+
+/** A task that the user did not write. Its errors point at `position`. */
+export function implicitTask(
+  entries: Readonly<Record<string, Data>>,
+  position: Position | undefined,
+  surroundings: Inherited,
+  render: RenderEarly,
+): Task {
+  const mapping: DataMap = new Map(Object.entries(entries));
+  if (position) rememberPositions(mapping, position, new Map());
+  return parseTask(mapping, surroundings, render);
 }
 
 export interface ArgumentSyntax {

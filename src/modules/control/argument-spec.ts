@@ -1,4 +1,5 @@
 import { UserError } from '../../errors.ts';
+import { asDict } from '../../values/callable.ts';
 import { equal } from '../../values/compare.ts';
 import { str, truthy } from '../../values/python.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
@@ -42,20 +43,15 @@ function optionErrors(name: string, spec: Dict, given: Value): string[] {
 
 function ruleErrors(rules: Dict, given: Dict): string[] {
   const has = (name: Value): boolean => given.has(str(name));
-  const groups = (key: string): Value[][] =>
-    (rules.get(key) as Value[] | undefined)?.map((group) => [group].flat()) ?? [];
+  const groups = (key: string): Value[][] => listAt(rules, key).map((group) => [group].flat());
   const named = (group: readonly Value[]): string => group.map(str).join(', ');
-  const conditional = ((rules.get('required_if') ?? []) as Value[][]).flatMap(
-    ([name = '', value = null, needed = [], any]) => {
-      const missing = [needed].flat().filter((other) => !has(other));
-      const isMet = truthy(any ?? false) ? missing.length < [needed].flat().length : missing.length === 0;
-      const applies = has(name) && equal(given.get(str(name)) ?? null, value);
-      return applies && !isMet
-        ? [`${str(name)} is ${str(value)} but the following are missing: ${named(missing)}`]
-        : [];
-    },
-  );
-  const requiredBy = [...((rules.get('required_by') as Dict | undefined) ?? [])].flatMap(([name, needed]) => {
+  const conditional = groups('required_if').flatMap(([name = '', value = null, needed = [], any]) => {
+    const missing = [needed].flat().filter((other) => !has(other));
+    const isMet = truthy(any ?? false) ? missing.length < [needed].flat().length : missing.length === 0;
+    const applies = has(name) && equal(given.get(str(name)) ?? null, value);
+    return applies && !isMet ? [`${str(name)} is ${str(value)} but the following are missing: ${named(missing)}`] : [];
+  });
+  const requiredBy = [...asDict(rules.get('required_by') ?? new Map(), 'required_by')].flatMap(([name, needed]) => {
     const missing = [needed].flat().filter((other) => !has(other));
     return has(name) && missing.length > 0 ? [`missing parameter(s) required by '${name}': ${named(missing)}`] : [];
   });
