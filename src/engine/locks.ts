@@ -39,7 +39,7 @@ export class HostLocks implements Gate {
       user: process.env.SUDO_USER ?? userInfo().username,
       controller: hostname(),
       pid: process.pid,
-      since: new Date().toISOString().replace(/\.\d+/, ''),
+      since: new Date().toISOString(),
       command: run.setup.secrets.maskText(`deployctl ${command}`).slice(0, MAX_COMMAND_LENGTH),
     };
     run.connections.gate = this;

@@ -15,14 +15,14 @@ trap 'left=${LEASE_SECONDS}' USR1
 processes() { if [ -d /proc/self ]; then cat /proc/[0-9]*/cmdline; else ps -Aww -o args=; fi | tr '\0 ' '\n\n'; }
 taken=
 if [ -n "$folder" ] && [ -r "$folder" ] && command -v flock >/dev/null; then exec 9<"$folder"; flock -n 9 || taken=1; fi
-other=$(processes | grep "^$mark." | grep -v "^$own@" | head -n 1)
-[ -z "$other" ] || { echo "held $other"; exit; }
+others=$(processes | grep "^$mark." | grep -v "^$own@")
+[ -z "$others" ] || { echo held "$others"; exit; }
 [ -z "$taken" ] || [ -n "$(processes | grep "^$own@" | grep -vxF "$own@$shell")" ] || { echo held; exit; }
 echo "taken $$"
 exec >/dev/null
 while [ $((left -= 1)) -ge 0 ] && kill -0 "$shell" && ! grep -qs '^State:.Z' "/proc/$shell/status"; do sleep 1 9<&-; done`;
 
-/** Prints `taken PID`, or `held` and the other run's mark and claim. An empty `scope` is the whole machine. */
+/** Prints `taken PID`, or `held` and the other runs' marks and claims. An empty `scope` is the whole machine. */
 export function takeScript(scope: string, claim: string): string {
   // A machine sees the processes of its containers, whose locks are not its own.
   return sh`PATH=$PATH:/usr/bin:/bin; cd /

@@ -19,13 +19,20 @@ export interface Claim {
 
 export class LockedError extends UserError {}
 
-function describeHolder(marked: string | undefined): string {
+function readClaim(marked: string): Claim[] {
   try {
-    const claim: Claim = JSON.parse(Buffer.from(/([\w-]+)@/.exec(marked ?? '')?.[1] ?? '', 'base64url').toString());
-    return `${claim.user} on ${claim.controller} (process ${claim.pid}) since ${claim.since}: ${claim.command}`;
+    const claim = JSON.parse(Buffer.from(/([\w-]+)@/.exec(marked)?.[1] ?? '', 'base64url').toString());
+    return typeof claim.since === 'string' ? [claim] : [];
   } catch {
-    return 'a run of another user, whose processes the host hides';
+    return [];
   }
+}
+
+/** Runs that are being turned away at this moment show too, but the holder came before them. */
+function describeHolder(marks: readonly string[]): string {
+  const [claim] = marks.flatMap(readClaim).sort((one, other) => one.since.localeCompare(other.since));
+  if (!claim) return 'a run of another user, whose processes the host hides';
+  return `${claim.user} on ${claim.controller} (process ${claim.pid}) since ${claim.since}: ${claim.command}`;
 }
 
 /** One run's lock on one host. It has a connection of its own, and ends with it. */
@@ -94,10 +101,10 @@ export class HostLock {
 
   private async take(): Promise<string> {
     const reply = await this.connection.request({ script: takeScript(this.scope, this.claim), wellBehaved: true });
-    const [verdict, detail] = reply.stdout.toString().trim().split(' ');
-    if (verdict === 'taken' && detail) return detail;
+    const [verdict, ...details] = reply.stdout.toString().trim().split(/\s+/);
+    if (verdict === 'taken' && details[0]) return details[0];
     if (verdict !== 'held') throw new UserError(`${this.name} cannot be locked. ${reply.stderr}`.trim());
-    throw new LockedError(`${this.name} is locked by ${describeHolder(detail)}`, {
+    throw new LockedError(`${this.name} is locked by ${describeHolder(details)}`, {
       hint: `Try again when that run has ended. The lock of a dead run lapses within ${LEASE_SECONDS} seconds.`,
     });
   }
