@@ -40,8 +40,7 @@ export class Flow {
     const { run, play, options } = this.batch;
     const { gathering } = run.settings;
     if (!(options.gatherFacts ?? gathering !== 'explicit') || !this.selector.hasTags(play.gatherFacts)) return;
-    const reuses = gathering === 'smart' && options.gatherFacts === undefined;
-    const wanting = hosts.filter((host) => !(reuses && run.stateOf(host).hasGatheredFacts));
+    const wanting = hosts.filter((host) => gathering !== 'smart' || !run.stateOf(host).hasGatheredFacts);
     if (wanting.length > 0) await runTask(this.batch, play.gatherFacts, wanting, TOP_LEVEL);
   }
 
