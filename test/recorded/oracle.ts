@@ -17,6 +17,9 @@ export const CLASSIC: Oracle = { core: '2.17' };
 
 /** Without these, Ansible's address filters, `json_query` and `password_hash` fail, and the failure would be recorded. */
 const LIBRARIES = ['jmespath', 'netaddr', 'passlib'];
+/** passlib 1.7 imports with bcrypt 5, but cannot hash with it. */
+const BCRYPT = 'bcrypt=4';
+const HASH_ONCE = 'from passlib.hash import bcrypt; bcrypt.using(rounds=4).hash("x")';
 
 function isFit(program: string | undefined, { core, collections }: Oracle): program is string {
   if (!program || !existsSync(program)) return false;
@@ -24,7 +27,7 @@ function isFit(program: string | undefined, { core, collections }: Oracle): prog
   const python = /^\s*python version = .*\((\/.+)\)$/m.exec(banner)?.[1];
   if (!python || !banner.includes(`[core ${core}.`)) return false;
   const modules = [...LIBRARIES, ...(collections ? ['ansible_collections.ansible.utils'] : [])];
-  return spawnSync(python, ['-c', `import ${modules.join(', ')}`]).status === 0;
+  return spawnSync(python, ['-c', `import ${modules.join(', ')}; ${HASH_ONCE}`]).status === 0;
 }
 
 /** The path of an `ansible-playbook` of that release with all it needs: the one on PATH, else one from conda-forge. */
@@ -34,7 +37,7 @@ export async function prepareOracle(oracle: Oracle): Promise<string> {
   const ready = [findProgram('ansible-playbook'), own].find((program) => isFit(program, oracle));
   if (ready) return ready;
   const ansible = [`ansible-core=${oracle.core}`, ...(oracle.collections ? [`ansible=${oracle.collections}`] : [])];
-  await installFromConda(environment, [...ansible, ...LIBRARIES], []);
+  await installFromConda(environment, [...ansible, ...LIBRARIES, BCRYPT], []);
   if (isFit(own, oracle)) return own;
   throw new Error(`${own} is not ansible-core ${oracle.core} with ${LIBRARIES.join(', ')}. Nothing was recorded.`);
 }

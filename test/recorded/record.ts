@@ -6,13 +6,10 @@ import { type Area, readAreas } from './cases.ts';
 import { CLASSIC, MODERN, prepareOracle } from './oracle.ts';
 import { play } from './play.ts';
 
-/** passlib 1.7 cannot drive current releases of the bcrypt library, but has a slow one of its own. */
-const env = { PASSLIB_BUILTIN_BCRYPT: 'enabled' };
-
 async function record(area: Area, program: string, pattern: RegExp | undefined): Promise<void> {
   const cases = area.cases.filter(({ name }) => pattern?.test(name) ?? true);
   const played = await pLimit(availableParallelism()).map(cases, async (given) => {
-    const { entries, output } = await play(given, (project, args) => project.ansiblePlaybook(args, { env }, program));
+    const { entries, output } = await play(given, (project, args) => project.ansiblePlaybook(args, {}, program));
     if (Object.values(entries).includes(undefined)) throw new Error(`'${given.name}' gave no values:\n${output}`);
     return entries;
   });

@@ -98,7 +98,7 @@ export default defineModule({
     const merges = args.hash_behaviour === 'merge';
     const loaded = joined(
       paths.map((path) => files.loadVariables(path)),
-      merges,
+      false,
     );
     const named: DataMap = args.name ? new Map([[args.name, loaded]]) : loaded;
     const earlier = (): Dict =>
