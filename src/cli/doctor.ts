@@ -69,7 +69,7 @@ export function doctorCommand(pattern: string, flags: DoctorFlags, secrets: Secr
   return consult(flags, secrets, async ({ doctor, screen, say, printJson }) => {
     const hosts = await doctor.examine(doctor.select(pattern));
     const exitCode = exitCodeOfHealth(hosts);
-    if (wantsJson(flags)) printJson({ healthy: exitCode === EXIT.ok, hosts: healthFields(hosts) });
+    if (wantsJson(flags)) printJson({ type: 'doctor', healthy: exitCode === EXIT.ok, hosts: healthFields(hosts) });
     else say([formatHealth(hosts, screen.paint), ...repairAdvice(hosts)].join('\n'));
     return exitCode;
   });

@@ -111,7 +111,13 @@ async function repairHosts(
   run.emit({ type: 'run-end', recap: run.recap.sorted(), exitCode, interrupted: run.isStopping });
   if (wantsJson(flags)) {
     const steps = repair.steps.map(stepFields);
-    printJson({ healthy: exitCode === EXIT.ok, run: journal.id, steps, hosts: healthFields(repair.health) });
+    printJson({
+      type: 'repair',
+      healthy: exitCode === EXIT.ok,
+      run: journal.id,
+      steps,
+      hosts: healthFields(repair.health),
+    });
   }
   return exitCode;
 }

@@ -8,6 +8,7 @@ import { UserError } from '../errors.ts';
 import type { Header } from '../journal/format.ts';
 import { chainOf, hasChanges, type MachinePlan, planMachines, undoMachine } from '../journal/rollback.ts';
 import { findJournal, type Journal, markRolledBack } from '../journal/store.ts';
+import { jsonDocument } from '../report/json.ts';
 import { formatWarning } from '../report/problems.ts';
 import { formatRollback, type MachineReport } from '../report/rollback.ts';
 import { standardScreen } from '../report/screen.ts';
@@ -61,7 +62,7 @@ async function rollBack(run: Run, chain: readonly Journal[], flags: RollbackFlag
   const runs = chain.map(({ header }) => header.id);
   const show = (hosts: readonly MachineReport[], done: boolean): void => {
     const text = wantsJson(flags)
-      ? JSON.stringify({ runs, done, hosts }, null, jsonIndent(flags))
+      ? jsonDocument({ type: 'rollback', runs, done, hosts: hosts.map((host) => ({ ...host })) }, jsonIndent(flags))
       : formatRollback(hosts, done, screen.paint);
     screen.print(run.setup.secrets.maskText(text));
   };

@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
 import type { Secrets } from '../engine/secrets.ts';
 import { type Journal, journals, type RunState } from '../journal/store.ts';
+import { jsonDocument } from '../report/json.ts';
 import { standardScreen } from '../report/screen.ts';
 import { formatTable } from '../report/table.ts';
 import { openProject, terminalConsole } from './open-project.ts';
 import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 import type { ProjectFlags } from './project-options.ts';
 
-interface RunSummary {
+type RunSummary = {
   readonly id: string;
   readonly state: RunState;
   readonly started: string;
@@ -22,7 +23,7 @@ interface RunSummary {
   /** Tasks that changed a host, counted once for each host. */
   readonly changed: number;
   readonly failedHosts: readonly string[];
-}
+};
 
 function summaryOf(journal: Journal): RunSummary {
   const { id, started, command, playbooks, subject, folder, checkMode, resumes } = journal.header;
@@ -78,7 +79,7 @@ export async function runsCommand(flags: ProjectFlags & OutputFlags, secrets: Se
   const isWanted = await selection(flags, secrets);
   const runs = Array.from(journals(), (journal) => (isWanted(journal) ? [summaryOf(journal)] : [])).flat();
   const heading = ['RUN (UTC)', 'STATE', 'TOOK', 'HOSTS', 'CHANGED', 'FAILED', 'COMMAND'];
-  if (wantsJson(flags)) screen.print(JSON.stringify(runs, null, jsonIndent(flags)));
+  if (wantsJson(flags)) screen.print(jsonDocument({ type: 'runs', runs }, jsonIndent(flags)));
   else
     screen.print(runs.length > 0 ? screen.paint(formatTable([heading, ...runs.map(rowOf)])) : 'No runs are on record.');
   return 0;

@@ -177,7 +177,7 @@ test('one Ctrl-C lets the running task finish, and the run can be resumed', asyn
   expect(words(project, 'a')).toEqual(['waited']);
   expect((await project.deployctl(RESUME)).exitCode).toBe(0);
   expect(words(project, 'a')).toEqual(['waited', 'last']);
-  const runs = JSON.parse((await project.deployctl(['runs', '--json'])).stdout);
+  const { runs } = JSON.parse((await project.deployctl(['runs', '--json'])).stdout);
   expect(runs).toMatchObject([{ state: 'ok', resumes: [runs[1].id] }, { state: 'interrupted' }]);
 });
 

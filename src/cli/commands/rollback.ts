@@ -21,6 +21,6 @@ export function registerRollback(program: Command): void {
   addOutputOptions(addHostOptions(command))
     .addHelpText('after', EXAMPLES)
     .action((id: string | undefined, flags: RollbackFlags) =>
-      perform(async (secrets) => (await import('../rollback.ts')).rollbackCommand(id, flags, secrets)),
+      perform(async (secrets) => (await import('../rollback.ts')).rollbackCommand(id, flags, secrets), flags),
     );
 }

@@ -18,6 +18,6 @@ export function registerRuns(program: Command): void {
   addOutputOptions(addHostOptions(command))
     .addHelpText('after', EXAMPLES)
     .action((flags: OutputFlags) =>
-      perform(async (secrets) => (await import('../runs.ts')).runsCommand(flags, secrets)),
+      perform(async (secrets) => (await import('../runs.ts')).runsCommand(flags, secrets), flags),
     );
 }
