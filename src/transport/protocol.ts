@@ -3,7 +3,7 @@ import { UserError } from '../errors.ts';
 import type { Request, StreamedInput } from './contract.ts';
 import type { Marks } from './frames.ts';
 import { STOP_FUNCTION } from './process-scripts.ts';
-import { quote } from './quote.ts';
+import { printing, quote } from './quote.ts';
 
 /** The most that one request may print on stdout and stderr together, unless it streams its output. */
 export const MAX_CAPTURED_BYTES = 64 * 1024 * 1024;
@@ -73,7 +73,7 @@ export class Protocol {
       return `${this.feeder(streamed.size)} | ${drained}`;
     }
     // A here-document would need a temporary file in bash.
-    if (Buffer.isBuffer(request.stdin)) return `printf '${printfFormat(request.stdin)}' | ${command}`;
+    if (Buffer.isBuffer(request.stdin)) return `${printing(request.stdin)} | ${command}`;
     return `${command} </dev/null`;
   }
 
@@ -94,13 +94,4 @@ export class Protocol {
 export function streamedInput({ stdin }: Request): StreamedInput | undefined {
   if (!Buffer.isBuffer(stdin)) return stdin?.size === 0 ? undefined : stdin;
   return stdin.length > MAX_INLINE_BYTES ? { size: stdin.length, open: () => Readable.from([stdin]) } : undefined;
-}
-
-/** A format that prints exactly these bytes, and that is safe between single quotes in any locale. */
-function printfFormat(bytes: Buffer): string {
-  return bytes
-    .toString('latin1')
-    .replace(/^-|[^\n -~]|['%\\]/g, (character) =>
-      character === '%' ? '%%' : `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`,
-    );
 }

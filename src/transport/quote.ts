@@ -17,3 +17,13 @@ export function sh(code: TemplateStringsArray, ...values: readonly (string | num
   const words = values.map((value) => (typeof value === 'object' ? commandLine(value) : quote(String(value))));
   return String.raw(code, ...words);
 }
+
+/** A built-in command that prints exactly these bytes, in any locale. */
+export function printing(bytes: Buffer): string {
+  const format = bytes
+    .toString('latin1')
+    .replace(/^-|[^\n -~]|['%\\]/g, (character) =>
+      character === '%' ? '%%' : `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`,
+    );
+  return `printf '${format}'`;
+}

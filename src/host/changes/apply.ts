@@ -41,14 +41,17 @@ export function inOrder(steps: readonly string[]): string {
   return steps.map((step) => `{ ${step}\n} || exit`).join('\n');
 }
 
-/** A change whose steps leave something at `path`. */
+/** A change whose steps leave something at `path`. A last step that has what `stat` says of it leaves that in `$_made`. */
 export function pathChange(summary: string, path: string, diff: Diff, steps: (host: Host) => string[]): FileChange {
   const change: FileChange = {
     kind: 'file',
     summary,
     diff: () => diff,
     async apply(host) {
-      const code = inOrder([...steps(host), `stat -c "$_format" ${quote(path)}`]);
+      const code = inOrder([
+        ...steps(host),
+        `if [ -n "$_made" ]; then printf %s "$_made"; else stat -c "$_format" ${quote(path)}; fi`,
+      ]);
       change.outcome = parseStat(await performChange(host, summary, code));
     },
   };

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
-import { quote, sh } from '../../transport/quote.ts';
+import { printing, quote, sh } from '../../transport/quote.ts';
 import type { CommandOutput, Diff, Host, PathFacts, PathState } from '../contract.ts';
 import { resolveMode } from '../mode.ts';
 import { expandingWord, exportLines, HostError } from '../shell.ts';
@@ -37,6 +37,8 @@ export interface WriteOptions {
 export class StaleObservation extends UserError {}
 
 const READABLE_BY_ALL = 0o004;
+/** The shell itself writes content up to this size, which saves two processes. */
+const MAX_PRINTED_BYTES = 16 * 1024;
 const STATUS_INVALID = 90;
 const STATUS_STALE = 91;
 
@@ -70,7 +72,7 @@ export async function planWrite(
     summary: `write ${state.path}`,
     diff: async (reader) => ({ ...(await contentDiff(reader, state, content)), ...privacyOf(write) }),
     async apply(writer) {
-      const stdin = 'hostPath' in content ? undefined : content;
+      const stdin = 'hostPath' in content || isSmall(content) ? undefined : content;
       const input = { stdin, wellBehaved: !options.validation };
       const output = await attemptChange(writer, change.summary, writeScript(writer, write), input);
       if (output.status !== 0) throw failureOf(write, output);
@@ -97,6 +99,17 @@ function failureOf({ state, validation }: Write, output: CommandOutput): Error {
   return validation.rejection({ status, stdout: output.stdout.slice(0, end), stderr: output.stderr });
 }
 
+function isSmall(content: Content): content is Buffer {
+  return Buffer.isBuffer(content) && content.length <= MAX_PRINTED_BYTES;
+}
+
+function fillingStep(content: Content): string {
+  if ('hostPath' in content) return sh`cat ${content.hostPath} > "$_new"`;
+  if (!isSmall(content)) return 'cat > "$_new"';
+  // When a write fails, dash does not say why, and cat does.
+  return `_print() { ${printing(content)}; }; _print > "$_new" 2>/dev/null || _print | cat > "$_new"`;
+}
+
 /** `$_new` is the temporary file. Only its owner can read it until it has its final owners and mode. */
 function writeScript(host: Host, write: Write): string {
   const { state, content, attributes = {} } = write;
@@ -106,7 +119,7 @@ function writeScript(host: Host, write: Write): string {
     sh`_path=${state.absolutePath}; _new=; trap 'rm -f "$_new"' EXIT; trap 'exit 1' HUP INT TERM PIPE`,
     sh`[ -d ${folder} ] || { echo ${`the directory ${folder} does not exist`} >&2; exit 1; }`,
     sh`_new=$(mktemp ${`${folder}/.deployctl.XXXXXX`})` + (write.unsafeWrites ? ' || _new=$(mktemp)' : ''),
-    'hostPath' in content ? sh`cat ${content.hostPath} > "$_new"` : 'cat > "$_new"',
+    fillingStep(content),
     'sync "$_new"',
     ...permissionSteps(write),
     '_made=$(stat -c "$_format" "$_new")',
