@@ -1,10 +1,12 @@
 import { locate } from '../errors.ts';
+import { StaleObservation } from '../host/changes/apply.ts';
 import type { Host } from '../host/contract.ts';
 import { createHost } from '../host/host.ts';
 import { ArgumentError, checkArguments, secretArguments } from '../modules/arguments.ts';
 import { type ChangeRecord, carryOut } from '../modules/carry-out.ts';
 import { type Module, type ModuleContext, ModuleFailure, type Plan, type Way } from '../modules/contract.ts';
 import type { Task } from '../playbook/model.ts';
+import { equal } from '../values/compare.ts';
 import { positionOf } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import { type Dict, isDict, UndefinedError } from '../values/value.ts';
@@ -39,6 +41,8 @@ export class Call {
   private readonly args: RenderedArguments;
   private readonly timeout: number;
   private prepared: Promise<Plan> | undefined;
+  /** The plan made ahead, if other changes to the host cannot make it do wrong. */
+  private lasting: Plan | undefined;
 
   constructor(
     private readonly assignment: Assignment,
@@ -61,8 +65,20 @@ export class Call {
   planAhead(): void {
     if (this.timeout > 0 || this.prepared) return;
     this.prepared = this.plan(this.context(this.assignment.batch.run.setup.abort));
-    // A failure is reported when the plan's turn comes, unless the plan is dropped first.
-    this.prepared.catch(() => {});
+    this.prepared.then(
+      (plan) => {
+        if (plan.changes?.length === 1 && plan.changes[0]?.checksItself) this.lasting = plan;
+      },
+      // A failure is reported when the plan's turn comes, unless the plan is dropped first.
+      () => {},
+    );
+  }
+
+  /** Takes over the plan that was made for the same item before the host changed, where that is safe. */
+  inherit(earlier: Call): void {
+    if (!earlier.lasting || earlier.delegate !== this.delegate || !equal(earlier.args.given, this.args.given)) return;
+    this.lasting = earlier.lasting;
+    this.prepared = Promise.resolve(this.lasting);
   }
 
   async run(): Promise<Outcome> {
@@ -71,12 +87,12 @@ export class Call {
     try {
       return await this.withinTimeout(async (signal) => {
         const context = this.context(signal);
-        const plan = await (this.prepared ?? this.plan(context));
-        const result = await carryOut(plan, context, (change) => {
-          changes.push(
-            this.assignment.batch.run.setup.planning && !context.checkMode ? { ...change, isProbe: true } : change,
-          );
-          if (!context.checkMode) this.assignment.memory?.changing(this.assignment.info);
+        let plan = await (this.prepared ?? this.plan(context));
+        const result = await this.apply(plan, context, changes).catch(async (error: unknown) => {
+          if (!(error instanceof StaleObservation && plan.changes?.[0]?.checksItself)) throw error;
+          changes.length = 0;
+          plan = await this.plan(context);
+          return this.apply(plan, context, changes);
         });
         // The interrupted run may have made the change, and its handlers are still owed.
         if (this.assignment.memory?.hadBegunChanging) result.set('changed', true);
@@ -90,6 +106,14 @@ export class Call {
     } finally {
       this.prepared = undefined;
     }
+  }
+
+  private apply(plan: Plan, context: ModuleContext, changes: ChangeRecord[]): Promise<Dict> {
+    const { batch, memory, info } = this.assignment;
+    return carryOut(plan, context, (change) => {
+      changes.push(batch.run.setup.planning && !context.checkMode ? { ...change, isProbe: true } : change);
+      if (!context.checkMode) memory?.changing(info);
+    });
   }
 
   private async plan(context: ModuleContext): Promise<Plan> {

@@ -8,7 +8,7 @@ import { type DataMap, positionOf, writtenText } from '../values/data.ts';
 import { dictFromPlain, Exact } from '../values/plain.ts';
 import { str, typeName } from '../values/python.ts';
 import { type Dict, type Key, PyObject, UndefinedError, type Value } from '../values/value.ts';
-import type { Assignment } from './call.ts';
+import type { Assignment, Call } from './call.ts';
 import { conclude, Item, skipOf } from './item.ts';
 import { allHold, Keywords } from './keyword-values.ts';
 import { CENSORED_LABEL, censored } from './masking.ts';
@@ -110,6 +110,8 @@ class LoopRun {
   /** What earlier items have set, which later ones see before the task's end makes it the host's. */
   private readonly carried: DataMap = new Map();
   private readonly ahead = new Map<number, Item>();
+  /** Calls that were planned before the latest change. */
+  private readonly outdated = new Map<number, Call>();
 
   constructor(
     private readonly assignment: Assignment,
@@ -137,6 +139,7 @@ class LoopRun {
       const item = this.item(index);
       const outcome = await this.finish(item, index);
       if (outcome.changes.length > 0 && !run.setup.checkMode) {
+        for (const [next, { call }] of this.ahead) if (call) this.outdated.set(next, call);
         this.ahead.clear();
         [reach, plannedUntil] = [1, 0];
       }
@@ -151,6 +154,9 @@ class LoopRun {
     if (!item) {
       const own = this.rounds[index] ?? new Map();
       item = new Item(this.assignment, this.module, this.variables.with(new Map([...this.carried, ...own])), own);
+      const earlier = this.outdated.get(index);
+      if (earlier) item.call?.inherit(earlier);
+      this.outdated.delete(index);
       this.ahead.set(index, item);
     }
     return item;

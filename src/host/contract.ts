@@ -123,6 +123,8 @@ export interface Change {
   readonly kind: 'file' | 'mount' | 'object' | 'system' | 'command';
   /** What it does, in a few words and without secrets: `write /etc/fstab`. */
   readonly summary: string;
+  /** `apply` first makes sure that what was observed still holds, and else throws `StaleObservation` with nothing done. */
+  readonly checksItself?: boolean;
   /** Called before `apply`, and only when a diff is wanted. It may read from the host. */
   diff?(host: Host): Promise<Diff | undefined> | Diff | undefined;
   apply(host: Host): Promise<void>;

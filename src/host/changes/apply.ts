@@ -1,3 +1,4 @@
+import { UserError } from '../../errors.ts';
 import type { Request } from '../../transport/contract.ts';
 import { quote } from '../../transport/quote.ts';
 import type { Change, CommandOutput, Diff, Host, PathFacts } from '../contract.ts';
@@ -13,6 +14,12 @@ export interface FileChange extends Change {
   backupFile?: string;
 }
 
+/** The path is no longer as it was observed, and nothing was done to it. */
+export class StaleObservation extends UserError {}
+
+/** What a change's script exits with to say so. */
+export const STATUS_STALE = 91;
+
 type Input = Pick<Request, 'stdin' | 'wellBehaved'>;
 
 /** Runs a change's shell code, in which `$_format` is set for `stat -c`. The caller judges the status. */
@@ -26,6 +33,7 @@ export async function attemptChange(host: Host, summary: string, code: string, i
 
 export async function performChange(host: Host, summary: string, code: string, input?: Input): Promise<string> {
   const output = await attemptChange(host, summary, code, input);
+  if (output.status === STATUS_STALE) throw new StaleObservation(`Could not ${summary}: the path keeps changing.`);
   if (output.status !== 0) throw new HostError(summary, output);
   return output.stdout;
 }

@@ -3,16 +3,23 @@ import { quote } from '../../transport/quote.ts';
 import type { PathState } from '../contract.ts';
 import { resolveMode } from '../mode.ts';
 import { pathRecord, recordingScript } from '../undo/record.ts';
-import { type FileChange, inOrder, pathChange, propertyDiff } from './apply.ts';
+import { type FileChange, inOrder, pathChange, propertyDiff, STATUS_STALE } from './apply.ts';
 import { type Attributes, attributeSteps, type Settings } from './attributes.ts';
 
 /** Makes a directory that is absent, and its missing parents. Each one that is made gets the attributes. */
-export function makeDirectory(state: PathState, attributes: Attributes = {}): FileChange {
+export function makeDirectory(
+  state: PathState,
+  attributes: Attributes = {},
+  { onlyIfAbsent = false } = {},
+): FileChange {
   const mode =
     attributes.mode === undefined ? undefined : resolveMode(attributes.mode, 0o777 & ~state.umask, true, state.umask);
   const diff = propertyDiff(state.path, { state: 'absent' }, { state: 'directory' });
-  return pathChange(`create the directory ${state.path}`, state.absolutePath, diff, ({ access }) =>
-    ancestry(state.absolutePath).map((path, index, all) => {
+  const leaf = quote(state.absolutePath);
+  const guard = onlyIfAbsent ? [`[ ! -e ${leaf} ] && [ ! -L ${leaf} ] || exit ${STATUS_STALE}`] : [];
+  const change = pathChange(`create the directory ${state.path}`, state.absolutePath, diff, ({ access }) => [
+    ...guard,
+    ...ancestry(state.absolutePath).map((path, index, all) => {
       const word = quote(path);
       const record = pathRecord(`create the directory ${path}`, {
         path,
@@ -31,7 +38,8 @@ export function makeDirectory(state: PathState, attributes: Attributes = {}): Fi
       ];
       return `if [ ! -d ${word} ]; then ${inOrder(steps)}; fi`;
     }),
-  );
+  ]);
+  return Object.assign(change, { checksItself: onlyIfAbsent });
 }
 
 /** An inherited setgid bit or access control list outlasts mkdir's own mode. The last directory's `stat` shows if one did. */

@@ -6,7 +6,7 @@ import { resolveMode } from '../mode.ts';
 import { expandingWord, exportLines, HostError } from '../shell.ts';
 import { parseStat } from '../stat-format.ts';
 import { pathRecord, recordingScript, snapshotOf } from '../undo/record.ts';
-import { attemptChange, type FileChange, inOrder } from './apply.ts';
+import { attemptChange, type FileChange, inOrder, STATUS_STALE, StaleObservation } from './apply.ts';
 import { type Attributes, attributeSteps, planAttributes } from './attributes.ts';
 import { type Content, checksumOf, contentDiff, sizeOf } from './content.ts';
 import { backupName, refuseBrokenManifest } from './static-pods.ts';
@@ -34,13 +34,10 @@ export interface WriteOptions {
   readonly restoring?: boolean;
 }
 
-export class StaleObservation extends UserError {}
-
 const READABLE_BY_ALL = 0o004;
 /** The shell itself writes content up to this size, which saves two processes. */
 const MAX_PRINTED_BYTES = 16 * 1024;
 const STATUS_INVALID = 90;
-const STATUS_STALE = 91;
 
 /**
  * Makes the path a file with this content and these attributes. `state` must have been observed with `sha1` or

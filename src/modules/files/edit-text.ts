@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { FileChange } from '../../host/changes/apply.ts';
+import { StaleObservation } from '../../host/changes/apply.ts';
 import { planAttributes } from '../../host/changes/attributes.ts';
 import { makeDirectory } from '../../host/changes/directory.ts';
-import { planWrite, StaleObservation, type WriteOptions } from '../../host/changes/write.ts';
+import { planWrite, type WriteOptions } from '../../host/changes/write.ts';
 import type { Host, PathState } from '../../host/contract.ts';
 import type { Connection } from '../../transport/contract.ts';
 import { type Codec, UTF8 } from '../../values/codecs.ts';

@@ -89,7 +89,9 @@ async function planEntry(host: Host, args: FileArgs): Promise<Plan> {
   }
 
   const create = (): FileChange | Promise<FileChange | undefined> =>
-    wanted === 'touch' ? planWrite(host, state, Buffer.alloc(0), { attributes }) : makeDirectory(state, attributes);
+    wanted === 'touch'
+      ? planWrite(host, state, Buffer.alloc(0), { attributes })
+      : makeDirectory(state, attributes, { onlyIfAbsent: !named.facts });
   const changes = present([
     await (state.facts ? planAttributes(host, state, attributes, contents) : create()),
     planTimes(
