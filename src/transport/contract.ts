@@ -1,5 +1,6 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { UserError } from '../errors.ts';
+import type { Script } from './script.ts';
 
 /** How to reach one host. What is left out comes from the user's SSH configuration. */
 export interface SshTarget {
@@ -43,7 +44,7 @@ export interface StreamedInput {
 
 export interface Request {
   /** POSIX shell code. It runs in a subshell, reaches the host on stdin and appears in no command line. */
-  readonly script: string;
+  readonly script: Script | string;
   /** The script's standard input; empty without this. The script need not read all of it. */
   readonly stdin?: Buffer | StreamedInput;
   /** Takes the output as it comes, with no limit on its size, in place of `Reply.stdout`. */

@@ -46,9 +46,10 @@ export class Protocol {
 
   /** The braces keep a request that arrives in part from running at all. */
   encode(request: Request): string {
-    if (request.script.includes('\0')) throw new UserError('A command cannot contain a NUL character.');
+    const code = typeof request.script === 'string' ? request.script : request.script.code;
+    if (code.includes('\0')) throw new UserError('A command cannot contain a NUL character.');
     const run = (redirect: string): string =>
-      this.withInput(`(eval ${quote(request.script)}) ${redirect} 3>&- 4>&- 5>&-`, request);
+      this.withInput(`(eval ${quote(code)}) ${redirect} 3>&- 4>&- 5>&-`, request);
     const statusFormat = this.marks.format(`${Word.status}%d`);
     const status = `printf '${statusFormat}' $?`;
     const end = this.marks.print(Word.end);

@@ -72,8 +72,11 @@ export class ShellLibrary {
     return new Script(call.code, [...new Set([...this.withUsed(), ...call.libraries])]);
   }
 
+  /** The definitions, without the lines that are only a comment. */
   read(): Promise<string> {
-    this.text ??= readFile(join(packageRoot, 'src', this.path), 'utf8');
+    this.text ??= readFile(join(packageRoot, 'src', this.path), 'utf8').then((text) =>
+      text.replaceAll('\r\n', '\n').replace(/^ *#.*\n/gm, ''),
+    );
     return this.text;
   }
 

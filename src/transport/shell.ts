@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { encodeText } from '../values/bytes.ts';
 import { type Reply, type Request, UnreachableError } from './contract.ts';
 import { Exchange } from './exchange.ts';
 import { FrameReader, Marks } from './frames.ts';
 import { type Channel, CLOSING_MS } from './link.ts';
 import { releaseScript, type ShellIdentity, stopScript } from './process-scripts.ts';
 import { Protocol } from './protocol.ts';
+import type { ShellLibrary } from './script.ts';
 
 /** A shell that has answered and waits for code. */
 export interface StartedShell extends ShellIdentity {
@@ -21,7 +23,10 @@ export class Shell {
   /** False once the shell has ended or a request on it has failed. */
   usable = true;
   private readonly protocol: Protocol;
+  /** Code that goes ahead of the next request. */
   private preamble: string;
+  private readonly defined = new Set<ShellLibrary>();
+  private loss: UnreachableError | undefined;
   private exchange: Exchange | undefined;
 
   constructor(private readonly started: StartedShell) {
@@ -37,20 +42,23 @@ export class Shell {
     }
     channel.ended.then((cause) => {
       this.usable = false;
-      this.exchange?.fail(lostError(started.hostName, cause));
+      this.loss = lostError(started.hostName, cause);
+      this.exchange?.fail(this.loss);
     });
   }
 
   async run(request: Request, intervene?: Intervene): Promise<Reply> {
-    request.signal?.throwIfAborted();
     const code = this.protocol.encode(request);
+    if (typeof request.script !== 'string') await this.define(request.script.libraries);
+    request.signal?.throwIfAborted();
+    if (this.loss) throw this.loss;
     const { channel } = this.started;
     let released: Promise<void> | undefined;
     const exchange = new Exchange(request, channel, this.protocol, () => {
       released = this.release(exchange, intervene);
     });
     this.exchange = exchange;
-    channel.stdin.write(this.preamble + code);
+    channel.stdin.write(encodeText(this.preamble + code));
     this.preamble = '';
     try {
       return await exchange.reply;
@@ -81,6 +89,14 @@ export class Shell {
     else channel.stdin.end();
     await Promise.race([channel.ended, sleep(CLOSING_MS, undefined, { ref: false })]);
     this.close();
+  }
+
+  private async define(libraries: readonly ShellLibrary[]): Promise<void> {
+    for (const library of libraries) {
+      if (this.defined.has(library)) continue;
+      this.preamble += `${await library.read()}\n`;
+      this.defined.add(library);
+    }
   }
 
   private async release(exchange: Exchange, intervene: Intervene | undefined): Promise<void> {
