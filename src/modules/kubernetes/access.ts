@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { UserError } from '../../errors.ts';
 import { type Cluster, openCluster } from '../../kube/cluster.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
@@ -42,23 +42,26 @@ const PROXY_HEADERS = {
   user_agent: { type: 'str', description: 'The User-Agent header.' },
 } as const;
 
-export function connect(args: Arguments<typeof ACCESS_PARAMETERS>, context: ModuleContext): Promise<Cluster> {
+export async function connect(args: Arguments<typeof ACCESS_PARAMETERS>, context: ModuleContext): Promise<Cluster> {
   checkSuboptions('proxy_headers', PROXY_HEADERS, args.proxy_headers);
-  return openCluster(context.host, { ...args, kubeconfig: locateKubeconfig(args.kubeconfig, context) }, context);
+  return openCluster(context.host, { ...args, kubeconfig: await locateKubeconfig(args.kubeconfig, context) }, context);
 }
 
 /** On the controller, a task's file is looked for as `copy` would look for it. */
-export function controllerFile(path: string, context: ModuleContext): string | undefined {
+export async function controllerFile(path: string, context: ModuleContext): Promise<string | undefined> {
   return context.host.access.connection.target.kind === 'local' ? context.templar.findFile('files', path) : undefined;
 }
 
-export function locateKubeconfig(given: Value | undefined, context: ModuleContext): string | Dict | undefined {
+export async function locateKubeconfig(
+  given: Value | undefined,
+  context: ModuleContext,
+): Promise<string | Dict | undefined> {
   if (given === undefined || isDict(given)) return given;
   if (typeof given !== 'string') throw new UserError('kubeconfig must be a path or a mapping.');
-  const file = given === '' ? undefined : controllerFile(given, context);
+  const file = given === '' ? undefined : await controllerFile(given, context);
   if (!file) return given;
-  if (!isVaultFile(readFileSync(file))) return file;
-  const decrypted = parseYaml(context.templates.readFile(file).toString());
+  if (!isVaultFile(await readFile(file))) return file;
+  const decrypted = parseYaml((await context.templates.readFile(file)).toString());
   if (!isDict(decrypted)) throw new UserError(`Invalid kube-config file. ${file} is not a YAML mapping.`);
   return decrypted;
 }

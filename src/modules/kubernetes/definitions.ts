@@ -63,11 +63,14 @@ function isEmpty(value: Value): boolean {
 async function readSource(args: DefinitionArguments, context: ModuleContext): Promise<Value | undefined> {
   const { template, src } = args;
   if (template !== undefined) {
-    return (Array.isArray(template) ? template : [template]).map((one) => renderTemplate(one, context));
+    const rendered: string[] = [];
+    for (const one of Array.isArray(template) ? template : [template])
+      rendered.push(await renderTemplate(one, context));
+    return rendered;
   }
   if (src === undefined) return args.resource_definition;
-  const local = WEB_ADDRESS.test(src) ? undefined : controllerFile(src, context);
-  return local ? context.templates.readFile(local).toString() : readHostText(context.host, src);
+  const local = WEB_ADDRESS.test(src) ? undefined : await controllerFile(src, context);
+  return local ? (await context.templates.readFile(local)).toString() : readHostText(context.host, src);
 }
 
 /** A file on the host, or a page as the host sees it. */
@@ -80,9 +83,9 @@ export async function readHostText(host: Host, path: string): Promise<string> {
   });
 }
 
-function renderTemplate(given: Value, { templar }: ModuleContext): string {
+async function renderTemplate(given: Value, { templar }: ModuleContext): Promise<string> {
   const options = checkSuboptions('template', TEMPLATE_OPTIONS, isDict(given) ? given : new Map([['path', given]]));
-  return templar.renderFile(templar.requireFile('templates', options.path), {
+  return templar.renderFile(await templar.requireFile('templates', options.path), {
     newlineSequence: options.newline_sequence?.replace('\\r', '\r').replace('\\n', '\n'),
     blockStart: options.block_start_string,
     blockEnd: options.block_end_string,

@@ -10,6 +10,8 @@ export interface EncodedBody {
   readonly type?: string;
 }
 
+type FileReader = (path: string) => Promise<Buffer>;
+
 function formEncoded(body: Value): string {
   if (typeof body === 'string') return body;
   const pairs = isDict(body) ? [...body] : body;
@@ -22,7 +24,7 @@ function formEncoded(body: Value): string {
   return new URLSearchParams(fields).toString();
 }
 
-function formPart(name: string, value: Value, readFile: (path: string) => Buffer): Buffer[] {
+async function formPart(name: string, value: Value, readFile: FileReader): Promise<Buffer[]> {
   const field = (key: string): string | undefined =>
     isDict(value) && value.get(key) != null ? str(value.get(key) ?? '') : undefined;
   const [filename, content] = isDict(value) ? [field('filename'), field('content')] : [undefined, str(value)];
@@ -34,17 +36,14 @@ function formPart(name: string, value: Value, readFile: (path: string) => Buffer
     field('mime_type')?.replace(/[\r\n]/g, '') ?? (isDict(value) ? 'application/octet-stream' : 'text/plain');
   const disposition = `form-data; name=${quoted(name)}${filename ? `; filename=${quoted(basename(filename))}` : ''}`;
   const head = Buffer.from(`Content-Type: ${type}\r\nContent-Disposition: ${disposition}\r\n\r\n`);
-  return [head, content === undefined ? readFile(filename ?? '') : Buffer.from(content)];
+  return [head, content === undefined ? await readFile(filename ?? '') : Buffer.from(content)];
 }
 
-function multipart(body: Value, readFile: (path: string) => Buffer): EncodedBody {
+async function multipart(body: Value, readFile: FileReader): Promise<EncodedBody> {
   if (!isDict(body)) throw new ModuleFailure(`body must be mapping, cannot be type ${typeName(body)}`);
   const boundary = randomUUID();
-  const parts = [...body].flatMap(([name, value]) => [
-    Buffer.from(`--${boundary}\r\n`),
-    ...formPart(str(name), value, readFile),
-    Buffer.from('\r\n'),
-  ]);
+  const fields = await Promise.all([...body].map(([name, value]) => formPart(str(name), value, readFile)));
+  const parts = fields.flatMap((field) => [Buffer.from(`--${boundary}\r\n`), ...field, Buffer.from('\r\n')]);
   return {
     bytes: Buffer.concat([...parts, Buffer.from(`--${boundary}--\r\n`)]),
     type: `multipart/form-data; boundary=${boundary}`,
@@ -52,7 +51,7 @@ function multipart(body: Value, readFile: (path: string) => Buffer): EncodedBody
 }
 
 /** `readFile` reads what a multipart field names on the controller. */
-export function encodeBody(body: Value | undefined, format: string, readFile: (path: string) => Buffer): EncodedBody {
+export async function encodeBody(body: Value | undefined, format: string, readFile: FileReader): Promise<EncodedBody> {
   if (format === 'form-multipart') return multipart(body ?? null, readFile);
   const encoded = (text: (given: Value) => string, type?: string): EncodedBody => ({
     bytes: body === undefined ? undefined : Buffer.from(text(body)),

@@ -53,13 +53,14 @@ async function buildRequest(
   const method = args.method.toUpperCase();
   if (!/^[A-Z]+$/.test(method))
     throw new ModuleFailure("Parameter 'method' needs to be a single word in uppercase, like GET or POST.");
-  const readFile = (path: string): Buffer => context.templates.readFile(context.templar.requireFile('files', path));
-  const encoded = encodeBody(args.body, args.body_format, readFile);
+  const readFile = async (path: string): Promise<Buffer> =>
+    context.templates.readFile(await context.templar.requireFile('files', path));
+  const encoded = await encodeBody(args.body, args.body_format, readFile);
   let body = encoded.bytes;
   if (args.src !== undefined) {
     body = args.remote_src
       ? (await context.host.observe(args.src, { follow: true, content: true })).facts?.content
-      : readFile(args.src);
+      : await readFile(args.src);
     if (!body) throw new ModuleFailure(`Unable to open source file ${args.src}`);
   }
   const type = encoded.type ?? (body && 'application/x-www-form-urlencoded');

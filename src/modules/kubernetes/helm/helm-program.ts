@@ -61,7 +61,10 @@ export class Helm {
     const { host } = context;
     const { api_key, ca_cert, validate_certs } = args;
     const given = { context: args.context, host: args.host, api_key, ca_cert, validate_certs };
-    const options = await settleOptions(host, { ...given, kubeconfig: locateKubeconfig(args.kubeconfig, context) });
+    const options = await settleOptions(host, {
+      ...given,
+      kubeconfig: await locateKubeconfig(args.kubeconfig, context),
+    });
     const { kubeconfig } = options;
     const variables = {
       KUBECONFIG: typeof kubeconfig === 'string' && (await expandPath(host, kubeconfig)),
