@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import {
   type Become,
   type Connection,
-  type Gate,
+  type Locks,
   type Reply,
   type Request,
   type Target,
@@ -22,14 +22,14 @@ export class HostConnection implements Connection {
   constructor(
     readonly target: Target,
     private readonly connect: (signal: AbortSignal) => Promise<Link>,
-    private readonly owner: { readonly gate?: Gate } = {},
+    private readonly owner: { readonly locks?: Locks } = {},
   ) {}
 
   async request(request: Request, become?: Become): Promise<Reply> {
     request.signal?.throwIfAborted();
     // One signal may well serve every host of a run.
     if (request.signal) setMaxListeners(0, request.signal);
-    if (this.owner.gate) await unlessAborted(this.owner.gate.enter(this.target), request.signal);
+    if (this.owner.locks) await unlessAborted(this.owner.locks.enter(this.target), request.signal);
     const shells = this.current() ?? (await unlessAborted(this.reconnect(), request.signal));
     return shells.request(request, become);
   }
@@ -43,7 +43,7 @@ export class HostConnection implements Connection {
   }
 
   async close(): Promise<void> {
-    this.owner.gate?.left(this.target);
+    this.owner.locks?.left(this.target);
     this.attempt?.controller.abort(new UnreachableError('The connection was closed before it was made.'));
     this.attempt = undefined;
     const { shells } = this;

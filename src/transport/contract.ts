@@ -83,7 +83,7 @@ export class UnreachableError extends UserError {}
 export class BecomeError extends UserError {}
 
 /** How the transport speaks to the person at the controller. Without a terminal there is nobody to ask. */
-export interface Operator {
+export interface Prompter {
   confirm?(question: string): Promise<boolean>;
   askSecret?(question: string): Promise<string>;
   warn(message: string): void;
@@ -92,8 +92,10 @@ export interface Operator {
 /** The host will not `dial`, so nothing is known about the address that was asked for. */
 export class ForwardingForbidden extends UserError {}
 
-/** Stands between a run and its hosts. */
-export interface Gate {
+export type Gate = Locks;
+
+/** The locks that a run holds on its hosts. */
+export interface Locks {
   /** Settles before each request, which fails if this does. */
   enter(target: Target): Promise<void>;
   /** The run has dropped its link to the host, as it does for a reboot. */

@@ -1,7 +1,7 @@
 import { HostConnection } from './connection.ts';
-import type { Connection, Gate, Operator, Target } from './contract.ts';
+import type { Connection, Locks, Prompter, Target } from './contract.ts';
+import { kindOf } from './kinds.ts';
 import type { Link } from './link.ts';
-import { LocalLink } from './local-link.ts';
 import type { SshConnector } from './ssh/connector.ts';
 
 export function targetKey(target: Target): string {
@@ -10,11 +10,15 @@ export function targetKey(target: Target): string {
 
 /** The connections of one run: one for each distinct target. */
 export class ConnectionPool {
-  gate: Gate | undefined;
+  locks: Locks | undefined;
   private readonly connections = new Map<string, Connection>();
   private ssh: Promise<SshConnector> | undefined;
 
-  constructor(private readonly operator: Operator) {}
+  constructor(private readonly prompter: Prompter) {}
+
+  set gate(locks: Locks) {
+    this.locks = locks;
+  }
 
   get(target: Target): Connection {
     return this.kept(
@@ -23,7 +27,7 @@ export class ConnectionPool {
     );
   }
 
-  /** A second connection to the target, which no task uses or resets and no gate holds up. */
+  /** A second connection to the target, which no task uses or resets and no lock holds up. */
   aside(target: Target): Connection {
     return this.kept(
       `aside ${targetKey(target)}`,
@@ -32,7 +36,7 @@ export class ConnectionPool {
   }
 
   async closeAll(): Promise<void> {
-    await this.gate?.close();
+    await this.locks?.close();
     await Promise.all([...this.connections.values()].map((connection) => connection.close()));
     await (await this.ssh)?.close();
   }
@@ -43,9 +47,12 @@ export class ConnectionPool {
     return connection;
   }
 
-  private async connect(target: Target, signal: AbortSignal): Promise<Link> {
-    if (target.kind === 'local') return new LocalLink(target);
-    this.ssh ??= import('./ssh/connector.ts').then(({ SshConnector }) => new SshConnector(this.operator));
-    return (await this.ssh).connect(target, signal);
+  private connect(target: Target, signal: AbortSignal): Promise<Link> {
+    return kindOf(target).link(target, { ssh: () => this.sshConnector() }, signal);
+  }
+
+  private sshConnector(): Promise<SshConnector> {
+    this.ssh ??= import('./ssh/connector.ts').then(({ SshConnector }) => new SshConnector(this.prompter));
+    return this.ssh;
   }
 }

@@ -2,7 +2,7 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { HostConnection } from '../connection.ts';
-import { type Operator, type SshTarget, UnreachableError } from '../contract.ts';
+import { type Prompter, type SshTarget, UnreachableError } from '../contract.ts';
 import type { Link } from '../link.ts';
 import { Askpass } from './askpass.ts';
 import { needsOpenSsh } from './capabilities.ts';
@@ -44,8 +44,8 @@ export class SshConnector {
   private readonly limits = new Map<string | undefined, LimitFunction>();
   private startedAskpass: Askpass | undefined;
 
-  constructor(operator: Operator) {
-    this.questions = new Questions(operator);
+  constructor(prompter: Prompter) {
+    this.questions = new Questions(prompter);
     this.keyring = new Keyring(this.questions);
   }
 
@@ -73,7 +73,7 @@ export class SshConnector {
     const hostKey = new HostKeyCheck(config, this.knownHosts, this.questions);
     if (hostKey.hasAuthority) return this.linkByOpenSsh(route);
     try {
-      // The question is put between two connections, so that none is held open while the operator thinks.
+      // The question is put between two connections, so that none is held open while the user thinks.
       return await this.linkBySsh2(route, hostKey).catch(async (error) => {
         if (error instanceof UnknownHostKeyError && (await hostKey.ask(error.key)))
           return this.linkBySsh2(route, hostKey);

@@ -1,0 +1,128 @@
+import { userInfo } from 'node:os';
+import type { Settings } from '../playbook/settings.ts';
+import { expandPath } from '../playbook/settings-file.ts';
+import { splitWords } from '../values/words.ts';
+import type { LocalTarget, SshTarget, Target } from './contract.ts';
+import type { Link } from './link.ts';
+import { LocalLink } from './local-link.ts';
+import type { SshConnector } from './ssh/connector.ts';
+
+/** Where a kind finds a host's settings. Only what it asks for is rendered. */
+export interface HostSettings {
+  readonly host: string;
+  readonly playbookFolder: string;
+  /** Flags and ansible.cfg. */
+  readonly settings: Settings;
+  readonly keywords: { text(name: 'remote_user'): string | undefined; number(name: 'port'): number | undefined };
+  /** The first of the variables `ansible_<name>` that is defined. */
+  text(...names: string[]): string | undefined;
+  flag(...names: string[]): boolean | undefined;
+  number(...names: string[]): number | undefined;
+  /** Like `text`, or else the password that was asked for. It is masked from then on. */
+  password(...names: string[]): string | undefined;
+}
+
+/** What the links of one run share. */
+export interface Connectors {
+  ssh(): Promise<SshConnector>;
+}
+
+export interface ConnectionKind<T extends Target = Target> {
+  /** The values of `ansible_connection` that choose it. */
+  readonly names: readonly string[];
+  /** Whether the host is the machine that deployctl runs on. */
+  readonly isController: boolean;
+  /** Whether commands pass through the user's login shell, as those of sshd do. */
+  readonly hasLoginShell: boolean;
+  /** What a journal keeps of a target: where the host is, and no secret. */
+  readonly stored: readonly string[];
+  target(from: HostSettings): T;
+  /** The host, as messages name it. */
+  describe(target: T): string;
+  /** Who commands run as without `become`, if that is known beforehand. */
+  user(target: T): string | undefined;
+  link(target: T, connectors: Connectors, signal: AbortSignal): Promise<Link>;
+}
+
+const SSH_STORED = ['kind', 'address', 'port', 'user', 'privateKeyFile'] as const;
+
+export type StoredTarget = LocalTarget | Pick<SshTarget, (typeof SSH_STORED)[number]>;
+
+function sshTarget(kind: SshTarget['kind'], from: HostSettings): SshTarget {
+  const { settings, keywords } = from;
+  const privateKeyFile = from.text('ssh_private_key_file', 'private_key_file');
+  const sshArguments = [
+    from.text('ssh_args') ?? settings.sshArgs,
+    from.text('ssh_common_args') ?? settings.sshCommonArgs,
+    from.text('ssh_extra_args') ?? settings.sshExtraArgs,
+  ];
+  return {
+    kind,
+    address: from.text('ssh_host', 'host') ?? from.host,
+    port: from.number('ssh_port', 'port') ?? keywords.number('port') ?? settings.remotePort,
+    user: from.text('ssh_user', 'user') ?? keywords.text('remote_user') ?? settings.remoteUser,
+    password: from.password('ssh_password', 'ssh_pass', 'password'),
+    privateKeyFile: privateKeyFile ? expandPath(privateKeyFile) : settings.privateKeyFile,
+    sshArguments: sshArguments.flatMap((text) => (text ? splitWords(text) : [])),
+    sshExecutable: from.text('ssh_executable') ?? settings.sshExecutable,
+    hostKeyChecking: from.flag('ssh_host_key_checking', 'host_key_checking') ?? settings.hostKeyChecking,
+    timeoutSeconds: from.number('ssh_timeout', 'timeout') ?? settings.timeout,
+    retries: from.number('ssh_retries') ?? settings.sshRetries,
+  };
+}
+
+function overSsh(kind: SshTarget['kind'], names: readonly string[]): ConnectionKind<SshTarget> {
+  return {
+    names,
+    isController: false,
+    hasLoginShell: true,
+    stored: SSH_STORED,
+    target: (from) => sshTarget(kind, from),
+    describe: (target) => target.address,
+    user: (target) => target.user,
+    link: async (target, connectors, signal) => (await connectors.ssh()).connect(target, signal),
+  };
+}
+
+const local: ConnectionKind<LocalTarget> = {
+  names: ['local'],
+  isController: true,
+  hasLoginShell: false,
+  stored: ['kind', 'folder'],
+  target: (from) => ({ kind: 'local', folder: from.playbookFolder }),
+  describe: () => 'localhost',
+  user: () => userInfo().username,
+  link: async (target) => new LocalLink(target),
+};
+
+/** Every way to reach a host. A new one is a member of `Target`, a `Link` and an entry here. */
+export const CONNECTION_KINDS: Readonly<Record<Target['kind'], ConnectionKind>> = {
+  local,
+  ssh: overSsh('ssh', ['ssh', 'smart', 'paramiko', 'paramiko_ssh']),
+  openssh: overSsh('openssh', ['openssh']),
+};
+
+/** The kinds by the values of `ansible_connection`. */
+export const CONNECTION_NAMES: Readonly<Record<string, ConnectionKind>> = Object.fromEntries(
+  Object.values(CONNECTION_KINDS).flatMap((kind) => kind.names.map((name) => [name, kind])),
+);
+
+export function kindOf(target: Pick<Target, 'kind'>): ConnectionKind {
+  return CONNECTION_KINDS[target.kind];
+}
+
+/** For programs that reach the host with an `ssh` of their own, as rsync does. */
+export function isSshTarget(target: Target): target is SshTarget {
+  return 'sshArguments' in target;
+}
+
+export function storedTarget(target: Target): StoredTarget {
+  return Object.fromEntries(
+    Object.entries(target).filter(([key]) => kindOf(target).stored.includes(key)),
+  ) as StoredTarget;
+}
+
+/** The journal says where the host was. The rest, such as passwords, comes from today's settings. */
+export function restoredTarget(stored: StoredTarget, from: HostSettings): Target {
+  return { ...kindOf(stored).target(from), ...stored } as Target;
+}
