@@ -17,7 +17,7 @@ export async function explainCommand(
 ): Promise<number> {
   const path = parseVariablePath(variable);
   const { run, places, gaps, setters: all } = await openPreview(host, flags, secrets);
-  const readings = readingsOf(run, places, path, variable);
+  const readings = await readingsOf(run, places, path, variable);
   const involved = new Set([path.name, ...readings.flatMap(({ explanation }) => namesIn(explanation))]);
   const setters = all.filter(({ name }) => involved.has(name));
   const screen = standardScreen(secrets, run.settings);

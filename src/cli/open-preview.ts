@@ -25,9 +25,9 @@ export interface OpenPreview extends Preview {
 }
 
 /** No module runs, so one that is missing is no obstacle. */
-function readPlaybook(run: Run, name: string): Playbook {
+async function readPlaybook(run: Run, name: string): Promise<Playbook> {
   const findings: UserError[] = [];
-  const playbook = loadPlaybook(name, loadingFor(run), findings);
+  const playbook = await loadPlaybook(name, loadingFor(run), findings);
   if (findings.length > 0) throw new Findings(findings);
   for (const play of playbook.plays) {
     run.addHome(play.folder);
@@ -46,12 +46,12 @@ export async function openPreview(host: string, flags: PreviewFlags, secrets: Se
     listener: () => (event) => event.type === 'warning' && warn(event.message, event.position),
   });
   if (flags.playbook === undefined) run.addHome(folder);
-  const { places, gaps } = previewHost(
+  const { places, gaps } = await previewHost(
     run,
     host,
-    flags.playbook === undefined ? [] : [readPlaybook(run, flags.playbook)],
+    flags.playbook === undefined ? [] : [await readPlaybook(run, flags.playbook)],
     folder,
   );
-  const later = settersOf(run, places);
+  const later = await settersOf(run, places);
   return { run, places, setters: later.setters, gaps: [...gaps, ...later.gaps] };
 }

@@ -94,8 +94,8 @@ export async function openRun(
     collections: project.collections(dirname(resolve(playbook))),
     extraVariables: embedding
       ? [{ label: 'extra vars', values: embedding.variables }]
-      : loadExtraVariables(flags.extraVars ?? [], project.files),
-    ansibleVersion: chooseAnsibleVersion(flags.ansibleVersion, playbook, project.files),
+      : await loadExtraVariables(flags.extraVars ?? [], project.files),
+    ansibleVersion: await chooseAnsibleVersion(flags.ansibleVersion, playbook, project.files),
     checkMode: flags.check ?? false,
     connectionPassword,
     startAtTask: flags.startAtTask,

@@ -19,7 +19,7 @@ export interface RenderFlags extends PreviewFlags {
 const GET_FACTS = 'Set fact_caching and gather the facts once, or give the value with -e.';
 
 /** Renders, and says where a run would know more. */
-function rendered(use: TemplateUse, { setters }: OpenPreview): { content: Buffer; notes: string[] } {
+async function rendered(use: TemplateUse, { setters }: OpenPreview): Promise<{ content: Buffer; notes: string[] }> {
   const read = new Set<string>();
   const notes = (): string[] => [
     ...[...read]
@@ -28,7 +28,7 @@ function rendered(use: TemplateUse, { setters }: OpenPreview): { content: Buffer
     ...setters.filter(({ name }) => read.has(name)).map(setterNote),
   ];
   try {
-    return { content: renderUse(use, (name) => read.add(name)), notes: notes() };
+    return { content: await renderUse(use, (name) => read.add(name)), notes: notes() };
   } catch (error) {
     if (!(error instanceof UndefinedError)) throw error;
     // Another host's facts are read through `hostvars`, where only the message names them.
@@ -41,9 +41,9 @@ function rendered(use: TemplateUse, { setters }: OpenPreview): { content: Buffer
 
 export async function renderCommand(name: string, flags: RenderFlags, secrets: Secrets): Promise<number> {
   const preview = await openPreview(flags.host, flags, secrets);
-  const [use, ...others] = usesOf(name, preview.places);
+  const [use, ...others] = await usesOf(name, preview.places);
   if (!use) throw new UserError(`Nothing renders ${name} on ${flags.host}.`);
-  const { content, notes } = rendered(use, preview);
+  const { content, notes } = await rendered(use, preview);
   const text = content.toString();
   const shown = flags.showSecrets ? text : secrets.maskText(text);
   const { task, owner } = use.place;

@@ -30,7 +30,7 @@ class FixJournal extends JournalKeeper {
     });
   }
 
-  override begin(turn: Turn): TurnMemory | undefined {
+  override async begin(turn: Turn): Promise<TurnMemory | undefined> {
     return this.isFixing ? super.begin(turn) : undefined;
   }
 
@@ -43,11 +43,11 @@ class FixJournal extends JournalKeeper {
 async function makePlan({ doctor }: Consultation, pattern: string): Promise<HostHealth[]> {
   const hosts = doctor.select(pattern);
   const locks = new HostLocks(doctor.run, `repair ${pattern}`);
-  await locks.take(doctor.targets(hosts));
+  await locks.take(await doctor.targets(hosts));
   const plan = await doctor.examine(hosts);
   // Two repairs of different members would each count on the other's vote.
   if (plan.flatMap(stepsOf).some(({ restarts }) => restarts === 'etcd')) {
-    await locks.take(doctor.targets(doctor.members('kube_control_plane', 'etcd')));
+    await locks.take(await doctor.targets(doctor.members('kube_control_plane', 'etcd')));
   }
   return plan;
 }

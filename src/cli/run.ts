@@ -41,8 +41,8 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
   if (flags.syntaxCheck || flags.listHosts || flags.listTasks || flags.listTags) {
     screen.print(
       wantsJson(flags)
-        ? jsonDocument(listingFields(run, playbooks, flags), jsonIndent(flags))
-        : formatListing(run, playbooks, flags),
+        ? jsonDocument(await listingFields(run, playbooks, flags), jsonIndent(flags))
+        : await formatListing(run, playbooks, flags),
     );
     return 0;
   }

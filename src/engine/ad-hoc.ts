@@ -34,7 +34,10 @@ function mappingOf(entries: Readonly<Record<string, Data | undefined>>): DataMap
 }
 
 /** The playbook of one play that runs the task, checked as any other is. */
-export function loadAdHoc(run: Run, { pattern, module, args, folder, ...limits }: AdHocTask): Promise<Playbook[]> {
+export async function loadAdHoc(
+  run: Run,
+  { pattern, module, args, folder, ...limits }: AdHocTask,
+): Promise<Playbook[]> {
   const action = mappingOf({ module, args: isJsonObject(args) ? loadYaml(args, '--args') : authored(args) });
   // The tags of the settings are meant for playbooks.
   const play = mappingOf({
@@ -45,5 +48,9 @@ export function loadAdHoc(run: Run, { pattern, module, args, folder, ...limits }
   });
   const findings: UserError[] = [];
   run.addHome(folder);
-  return checkPlaybooks(run, [{ name: module, plays: loadPlay(play, folder, loadingFor(run), findings) }], findings);
+  return checkPlaybooks(
+    run,
+    [{ name: module, plays: await loadPlay(play, folder, loadingFor(run), findings) }],
+    findings,
+  );
 }

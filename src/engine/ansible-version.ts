@@ -62,11 +62,15 @@ function checkedFlag(flag: string): string {
 }
 
 /** The flag's version or, without it, the newest that the `requires_ansible` of the playbook's collection allows. */
-export function chooseAnsibleVersion(flag: string | undefined, playbookPath: string, files: UserFiles): string {
+export async function chooseAnsibleVersion(
+  flag: string | undefined,
+  playbookPath: string,
+  files: UserFiles,
+): Promise<string> {
   if (flag !== undefined) return checkedFlag(flag);
   const folder = dirname(resolve(playbookPath));
   const path = [folder, dirname(folder)].map((root) => join(root, 'meta/runtime.yml')).find(statPath);
-  const runtime = path ? files.loadVariables(path) : undefined;
+  const runtime = path ? await files.loadVariables(path) : undefined;
   const required = runtime?.get('requires_ansible');
   if (!runtime || typeof required !== 'string') return REFERENCE_VERSION;
   const clauses = required.split(',').filter((clause) => clause.trim());

@@ -13,6 +13,7 @@ import { type Dict, isDict, UndefinedError } from '../values/value.ts';
 import type { Batch } from './batch.ts';
 import { ConnectionSettings } from './connection-settings.ts';
 import type { TaskInfo } from './events.ts';
+import { flatMapInOrder } from './in-order.ts';
 import { Keywords } from './keyword-values.ts';
 import { followLines } from './latest-line.ts';
 import type { TurnMemory } from './memory.ts';
@@ -23,6 +24,16 @@ import { taskVariables, type Variables } from './variables.ts';
 
 /** A longer timer would fire at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** Waits for work that may not be needed. Its error is thrown only to whoever asks for its result. */
+function deferred<T>(work: Promise<T>): Promise<() => T> {
+  return work.then(
+    (value) => () => value,
+    (error: unknown) => () => {
+      throw error;
+    },
+  );
+}
 
 /** One task for one host. */
 export interface Assignment {
@@ -35,11 +46,11 @@ export interface Assignment {
 
 /** A module with its arguments rendered, for one item of a task on one host. It may be run more than once. */
 export class Call {
-  readonly delegate: string | undefined;
-  private readonly variables: Variables;
+  delegate: string | undefined;
   private readonly keywords: Keywords;
-  private readonly args: RenderedArguments;
-  private readonly timeout: number;
+  private args!: RenderedArguments;
+  private timeout = 0;
+  private reached!: () => Variables;
   private prepared: Promise<Plan> | undefined;
   /** The plan made ahead, if other changes to the host cannot make it do wrong. */
   private lasting: Plan | undefined;
@@ -47,24 +58,32 @@ export class Call {
   constructor(
     private readonly assignment: Assignment,
     private readonly module: Module,
-    variables: Variables,
+    private variables: Variables,
     private readonly loopVariables: Dict,
     private readonly noLog: boolean,
   ) {
-    const { batch, task } = assignment;
+    this.keywords = Keywords.inherited(assignment.task.inherited, variables);
+  }
+
+  async render(): Promise<this> {
+    const { batch, task } = this.assignment;
     const { setup, settings } = batch.run;
-    this.keywords = Keywords.inherited(task.inherited, variables);
-    this.delegate = this.keywords.text('delegate_to') || undefined;
-    this.variables = this.delegate ? variables.delegatedTo(() => this.reachedVariables()) : variables;
-    this.timeout = this.keywords.number('timeout') ?? settings.taskTimeout;
-    this.args = renderArguments(task, module, this.variables.templar, batch.run);
-    for (const secret of secretArguments(module, this.args.given)) setup.secrets.add(secret);
+    const delegate = (await this.keywords.text('delegate_to')) || undefined;
+    this.delegate = delegate;
+    this.reached = delegate
+      ? await deferred(taskVariables(batch, task.inherited, delegate).then((own) => own.with(this.loopVariables)))
+      : () => this.variables;
+    if (delegate) this.variables = this.variables.delegatedTo(this.reached);
+    this.timeout = (await this.keywords.number('timeout')) ?? settings.taskTimeout;
+    this.args = await renderArguments(task, this.module, this.variables.templar, batch.run);
+    for (const secret of secretArguments(this.module, this.args.given)) setup.secrets.add(secret);
+    return this;
   }
 
   /** Plans now, so that the observations share a request with those of other items. */
   planAhead(): void {
     if (this.timeout > 0 || this.prepared) return;
-    this.prepared = this.plan(this.context(this.assignment.batch.run.setup.abort));
+    this.prepared = this.context(this.assignment.batch.run.setup.abort).then((context) => this.plan(context));
     this.prepared.then(
       (plan) => {
         if (plan.changes?.length === 1 && plan.changes[0]?.checksItself) this.lasting = plan;
@@ -86,7 +105,7 @@ export class Call {
     const details = { changes, delegate: this.delegate };
     try {
       return await this.withinTimeout(async (signal) => {
-        const context = this.context(signal);
+        const context = await this.context(signal);
         let plan = await (this.prepared ?? this.plan(context));
         const result = await this.apply(plan, context, changes).catch(async (error: unknown) => {
           if (!(error instanceof StaleObservation && plan.changes?.[0]?.checksItself)) throw error;
@@ -98,7 +117,7 @@ export class Call {
         if (this.assignment.memory?.hadBegunChanging) result.set('changed', true);
         if (!result.has('failed'))
           result.set('failed', ![undefined, null, 0n, '0'].includes(result.get('rc') as bigint));
-        return outcomeOf(result, { ...details, gains: this.gainsOf(plan, result), shown: plan.shown ?? false });
+        return outcomeOf(result, { ...details, gains: await this.gainsOf(plan, result), shown: plan.shown ?? false });
       });
     } catch (error) {
       const place = error instanceof ArgumentError ? positionOf(this.args.written, error.argument) : undefined;
@@ -121,8 +140,8 @@ export class Call {
     return module.plan(checkArguments(module, this.args.given), context);
   }
 
-  private gainsOf(plan: Plan, result: Dict): Gain[] {
-    const recipient = this.delegate && this.keywords.flag('delegate_facts') ? this.delegate : undefined;
+  private async gainsOf(plan: Plan, result: Dict): Promise<Gain[]> {
+    const recipient = this.delegate && (await this.keywords.flag('delegate_facts')) ? this.delegate : undefined;
     const facts = result.get('ansible_facts');
     const effects = plan.effects ?? (isDict(facts) ? [{ kind: 'facts' as const, values: facts }] : []);
     return effects.map((effect) => ({ effect, recipient }));
@@ -130,7 +149,7 @@ export class Call {
 
   private async withinTimeout<T>(work: (signal: AbortSignal | undefined) => Promise<T>): Promise<T> {
     const { abort } = this.assignment.batch.run.setup;
-    const period = this.timeout || this.pollLimit();
+    const period = this.timeout || (await this.pollLimit());
     if (period <= 0) return work(abort);
     const expiry = new AbortController();
     let timer: NodeJS.Timeout | undefined;
@@ -148,91 +167,95 @@ export class Call {
     return Promise.race([work(signal), expired]).finally(() => clearTimeout(timer));
   }
 
-  private asyncSettings(): ModuleContext['async'] {
+  private async asyncSettings(): Promise<ModuleContext['async']> {
     const { task, batch } = this.assignment;
     if (!task.written.has('async')) return undefined;
     const own = Keywords.own(task.written, this.variables);
-    const limit = own.number('async') ?? 0;
-    return limit > 0 ? { limit, poll: own.number('poll') ?? batch.run.settings.pollInterval } : undefined;
+    const limit = (await own.number('async')) ?? 0;
+    return limit > 0 ? { limit, poll: (await own.number('poll')) ?? batch.run.settings.pollInterval } : undefined;
   }
 
   /** For a module that cannot run in the background, `async` with polling is a time limit. */
-  private pollLimit(): number {
-    const settings = this.module.supportsAsync ? undefined : this.asyncSettings();
+  private async pollLimit(): Promise<number> {
+    const settings = this.module.supportsAsync ? undefined : await this.asyncSettings();
     if (settings?.poll !== 0) return settings?.limit ?? 0;
     throw new ModuleFailure(`${this.module.name} cannot run in the background.`, {}, "Remove 'poll: 0'.");
   }
 
-  private isCheck(): boolean {
+  private async isCheck(): Promise<boolean> {
     const { batch, task } = this.assignment;
     const { checkMode, planning } = batch.run.setup;
-    if (this.keywords.flag('check_mode') ?? checkMode) return true;
+    if ((await this.keywords.flag('check_mode')) ?? checkMode) return true;
     return planning === true && !runsInPlan(batch.run, task, this.module, this.args.given);
   }
 
-  private context(signal: AbortSignal | undefined): ModuleContext {
+  private async context(signal: AbortSignal | undefined): Promise<ModuleContext> {
     const { batch, task, info, host: hostName } = this.assignment;
     const { run } = batch;
     const { operator } = run.setup;
-    const showsDiffs = !this.noLog && this.keywords.flag('diff');
+    const showsDiffs = !this.noLog && (await this.keywords.flag('diff'));
     const progress = (message: string): void => {
       if (!this.noLog) run.emit({ type: 'progress', task: info, host: hostName, message });
     };
     let host: Host | undefined;
-    const reach = (): Host => (host ??= this.reach(signal, progress));
+    const connect = this.module.controllerOnly ? undefined : await deferred(this.access());
+    const reach = (): Host => (host ??= this.reach(connect, signal, progress));
     return {
       hostName,
       get host() {
         return reach();
       },
-      delegator: this.delegate ? () => this.wayTo(hostName, this.variables) : undefined,
+      delegator: this.delegate ? ((() => this.wayTo(hostName, this.variables)) as never) : undefined,
       templar: this.variables.templar,
       templates: this.variables.environment,
       files: run.setup.files,
       inventory: run.inventory,
-      defaultsFor: (name) => renderDefaults(task, [name], this.variables.templar, run.setup.collections),
+      defaultsFor: (name) => renderDefaults(task, [name], this.variables.templar, run.setup.collections) as never,
       writtenArguments: this.args.written,
       givenArguments: this.args.given,
-      checkMode: this.isCheck(),
+      checkMode: await this.isCheck(),
       diffMode: showsDiffs ?? run.settings.diffAlways,
       keepsDiffs: showsDiffs !== false && this.assignment.memory !== undefined,
       noLog: this.noLog,
       verbosity: run.settings.verbosity,
       playbookFolder: batch.play.folder,
-      async: this.module.supportsAsync ? this.asyncSettings() : undefined,
+      async: this.module.supportsAsync ? await this.asyncSettings() : undefined,
       signal,
       defaultShell: run.settings.executable,
-      reachedVariable: (name) => this.reachedVariables().templar.variable(name),
+      reachedVariable: (name) => this.reached().templar.variable(name) as never,
       warn: (message) => run.warn(this.noLog ? 'A warning was hidden by no_log.' : message, task.position),
       progress,
       prompt: async (question, { echo }) => operator?.ask(question, { echo, signal }),
     };
   }
 
-  private reachedVariables(): Variables {
-    const { batch, task } = this.assignment;
-    return this.delegate
-      ? taskVariables(batch, task.inherited, this.delegate).with(this.loopVariables)
-      : this.variables;
+  private async access(): Promise<Way & { environment: Record<string, string> }> {
+    const way = await this.wayTo(this.delegate ?? this.assignment.host, this.reached());
+    return { ...way, environment: await this.environment() };
   }
 
-  private wayTo(host: string, variables: Variables): Way {
+  private async wayTo(host: string, variables: Variables): Promise<Way> {
     const { run, play } = this.assignment.batch;
     const settings = new ConnectionSettings(run, host, variables, this.keywords);
-    const target = settings.target(play.folder);
-    return { target, become: settings.become(target) };
+    const target = await settings.target(play.folder);
+    return { target, become: await settings.become(target) };
   }
 
-  private reach(signal: AbortSignal | undefined, progress: (message: string) => void): Host {
+  private reach(
+    connect: (() => Way & { environment: Record<string, string> }) | undefined,
+    signal: AbortSignal | undefined,
+    progress: (message: string) => void,
+  ): Host {
     const { batch, task, host } = this.assignment;
     const { run } = batch;
     try {
-      const { target, become } = this.wayTo(this.delegate ?? host, this.reachedVariables());
+      if (!connect) throw new Error(`${this.module.name} is declared never to reach the host.`);
+      const { target, become, environment } = connect();
       return createHost({
         connection: run.connections.get(target),
         become,
         undo: this.assignment.memory?.reaching(this.delegate ?? host, target, become),
-        environment: this.environment(),
+        environment,
         signal,
         onOutput: run.setup.followsOutput ? followLines(progress) : undefined,
       });
@@ -241,11 +264,11 @@ export class Call {
     }
   }
 
-  private environment(): Record<string, string> {
+  private async environment(): Promise<Record<string, string>> {
     const { task, batch } = this.assignment;
-    const entries = task.inherited.environment.flatMap((written) => {
+    const entries = await flatMapInOrder(task.inherited.environment, async (written) => {
       try {
-        return [...renderMapping(written, this.variables.templar, "'environment'")];
+        return [...(await renderMapping(written, this.variables.templar, "'environment'"))];
       } catch (error) {
         // A play's environment is often made from the facts that its first task is about to gather.
         if (task === batch.play.gatherFacts && error instanceof UndefinedError) return [];

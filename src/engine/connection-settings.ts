@@ -46,58 +46,62 @@ export class ConnectionSettings {
     private readonly keywords: Keywords,
   ) {}
 
-  target(playbookFolder: string): Target {
+  async target(playbookFolder: string): Promise<Target> {
     const { settings } = this.run;
-    const kind = connectionKind(this.text('connection') ?? this.keywords.text('connection') ?? settings.transport);
+    const kind = connectionKind(
+      (await this.text('connection')) ?? (await this.keywords.text('connection')) ?? settings.transport,
+    );
     return kind === 'local' ? { kind, folder: playbookFolder } : this.sshTarget(kind);
   }
 
-  sshTarget(kind: SshTarget['kind']): SshTarget {
+  async sshTarget(kind: SshTarget['kind']): Promise<SshTarget> {
     const { settings, setup } = this.run;
-    const privateKeyFile = this.text('ssh_private_key_file', 'private_key_file');
+    const privateKeyFile = await this.text('ssh_private_key_file', 'private_key_file');
     const sshArguments = [
-      this.text('ssh_args') ?? settings.sshArgs,
-      this.text('ssh_common_args') ?? settings.sshCommonArgs,
-      this.text('ssh_extra_args') ?? settings.sshExtraArgs,
+      (await this.text('ssh_args')) ?? settings.sshArgs,
+      (await this.text('ssh_common_args')) ?? settings.sshCommonArgs,
+      (await this.text('ssh_extra_args')) ?? settings.sshExtraArgs,
     ];
     return {
       kind,
-      address: this.text('ssh_host', 'host') ?? this.host,
-      port: this.number('ssh_port', 'port') ?? this.keywords.number('port') ?? settings.remotePort,
-      user: this.text('ssh_user', 'user') ?? this.keywords.text('remote_user') ?? settings.remoteUser,
-      password: this.secret(this.text('ssh_password', 'ssh_pass', 'password') ?? setup.connectionPassword),
+      address: (await this.text('ssh_host', 'host')) ?? this.host,
+      port: (await this.number('ssh_port', 'port')) ?? (await this.keywords.number('port')) ?? settings.remotePort,
+      user: (await this.text('ssh_user', 'user')) ?? (await this.keywords.text('remote_user')) ?? settings.remoteUser,
+      password: this.secret((await this.text('ssh_password', 'ssh_pass', 'password')) ?? setup.connectionPassword),
       privateKeyFile: privateKeyFile ? expandPath(privateKeyFile) : settings.privateKeyFile,
       sshArguments: sshArguments.flatMap((text) => (text ? splitWords(text) : [])),
-      sshExecutable: this.text('ssh_executable') ?? settings.sshExecutable,
-      hostKeyChecking: this.flag('ssh_host_key_checking', 'host_key_checking') ?? settings.hostKeyChecking,
-      timeoutSeconds: this.number('ssh_timeout', 'timeout') ?? settings.timeout,
-      retries: this.number('ssh_retries') ?? settings.sshRetries,
+      sshExecutable: (await this.text('ssh_executable')) ?? settings.sshExecutable,
+      hostKeyChecking: (await this.flag('ssh_host_key_checking', 'host_key_checking')) ?? settings.hostKeyChecking,
+      timeoutSeconds: (await this.number('ssh_timeout', 'timeout')) ?? settings.timeout,
+      retries: (await this.number('ssh_retries')) ?? settings.sshRetries,
     };
   }
 
-  become(target: Target): Become | undefined {
+  async become(target: Target): Promise<Become | undefined> {
     const { settings } = this.run;
     const { keywords } = this;
-    if (!(this.flag('become') ?? keywords.flag('become') ?? settings.become)) return undefined;
-    const method = becomeMethod(this.text('become_method') ?? keywords.text('become_method') ?? settings.becomeMethod);
-    const option = (name: string): string | undefined =>
-      this.text(`${method}_${name}`, `become_${name}`) ?? keywords.text(`become_${name}`);
-    const user = option('user') ?? settings.becomeUser;
+    if (!((await this.flag('become')) ?? (await keywords.flag('become')) ?? settings.become)) return undefined;
+    const method = becomeMethod(
+      (await this.text('become_method')) ?? (await keywords.text('become_method')) ?? settings.becomeMethod,
+    );
+    const option = async (name: string): Promise<string | undefined> =>
+      (await this.text(`${method}_${name}`, `become_${name}`)) ?? (await keywords.text(`become_${name}`));
+    const user = (await option('user')) ?? settings.becomeUser;
     // Like Ansible, so that root on a host without sudo can play `become: true`.
     if (user === (target.kind === 'local' ? localUser() : target.user)) return undefined;
-    const flags = option('flags') ?? settings.becomeFlags;
+    const flags = (await option('flags')) ?? settings.becomeFlags;
     return {
       method,
       user,
-      password: this.becomePassword(method),
-      executable: option('exe') ?? settings.becomeExe,
+      password: await this.becomePassword(method),
+      executable: (await option('exe')) ?? settings.becomeExe,
       flags: flags === undefined ? undefined : splitWords(flags),
     };
   }
 
-  becomePassword(method: Become['method']): string | undefined {
+  async becomePassword(method: Become['method']): Promise<string | undefined> {
     return this.secret(
-      this.text(`${method}_pass`, 'become_pass', 'become_password') ?? this.run.settings.becomePassword,
+      (await this.text(`${method}_pass`, 'become_pass', 'become_password')) ?? this.run.settings.becomePassword,
     );
   }
 
@@ -107,26 +111,26 @@ export class ConnectionSettings {
   }
 
   /** The first of the variables `ansible_<name>` that is defined. */
-  private variable(type: 'str' | 'int' | 'bool', names: readonly string[]): unknown {
+  private async variable(type: 'str' | 'int' | 'bool', names: readonly string[]): Promise<unknown> {
     for (const suffix of names) {
       const name = `ansible_${suffix}`;
       const data = this.variables.scope.defined(name) ?? null;
-      const value = data !== null && typeof data === 'object' ? this.variables.templar.render(data) : data;
+      const value = data !== null && typeof data === 'object' ? await this.variables.templar.render(data) : data;
       if (value !== null && value !== OMIT) return convert(value, type, `The variable ${name}`);
     }
     return undefined;
   }
 
-  private text(...names: string[]): string | undefined {
-    return this.variable('str', names) as string | undefined;
+  private async text(...names: string[]): Promise<string | undefined> {
+    return (await this.variable('str', names)) as string | undefined;
   }
 
-  private flag(...names: string[]): boolean | undefined {
-    return this.variable('bool', names) as boolean | undefined;
+  private async flag(...names: string[]): Promise<boolean | undefined> {
+    return (await this.variable('bool', names)) as boolean | undefined;
   }
 
-  private number(...names: string[]): number | undefined {
-    const value = this.variable('int', names);
+  private async number(...names: string[]): Promise<number | undefined> {
+    const value = await this.variable('int', names);
     return value === undefined ? undefined : Number(value);
   }
 }

@@ -114,8 +114,8 @@ export class Flow {
       const failure = failureOf(error, task.position);
       for (const host of hosts) {
         const assignment = { batch, task, info, host };
-        const { noLog } = conclude(failure, assignment, taskVariables(batch, task.inherited, host));
-        settle(assignment, { ...failure, noLog }, { ...place, sharedWith: [host], countsAsFailed: true });
+        const { noLog } = await conclude(failure, assignment, await taskVariables(batch, task.inherited, host));
+        await settle(assignment, { ...failure, noLog }, { ...place, sharedWith: [host], countsAsFailed: true });
       }
       return undefined;
     }
@@ -126,7 +126,8 @@ export class Flow {
     if (place.inHandler) throw new UserError('flush_handlers cannot be used in a handler.');
     const notified = hosts.filter((host) => batch.notified.get(host)?.size);
     for (const handler of notified.length > 0 ? batch.contributions.handlers : []) {
-      const due = this.active(notified).filter((host) => takeIfDue(batch, host, handler));
+      const due: string[] = [];
+      for (const host of this.active(notified)) if (await takeIfDue(batch, host, handler)) due.push(host);
       if (due.length > 0) await this.task(handler, due, { ...place, inHandler: true });
     }
   }

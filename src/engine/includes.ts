@@ -44,13 +44,13 @@ export interface Included {
 }
 
 /** Reads what an include names. Mistakes inside it are added to `findings`. */
-export function readInclusion(
+export async function readInclusion(
   { run, play, contributions }: Pick<Batch, 'run' | 'play' | 'contributions'>,
   task: Task,
   { args, loopVariables }: { readonly args: Dict; readonly loopVariables: DataMap },
   findings: UserError[],
-): Included {
-  const loader = taskLoaderFor(loadingFor(run), play, contributions, findings);
+): Promise<Included> {
+  const loader = await taskLoaderFor(loadingFor(run), play, contributions, findings);
   const { surroundings } = task;
   const own = [
     { label: `vars of ${task.control}`, values: variablesAt(task.written) },
@@ -59,16 +59,21 @@ export function readInclusion(
   const apply = mappingAt(argumentsOf(task, { freeForm: 'file' }).named, 'apply');
   checkKeywords(apply, BLOCK_KEYWORDS, "'apply'");
   const start = { ...surroundings, includeParameters: [...surroundings.includeParameters, ...own] };
-  const inherited = inherit({ ...start, collections: task.inherited.collections }, apply, loader.render, 'apply vars');
+  const inherited = await inherit(
+    { ...start, collections: task.inherited.collections },
+    apply,
+    loader.render,
+    'apply vars',
+  );
   const isRole = task.control === 'include_role';
-  const source = isRole ? str(args.get('name') ?? args.get('role') ?? '') : loader.findTaskFile(task, args);
-  const steps = isRole ? [loader.includedRole(task, args, inherited)] : loader.loadTasks(source, inherited);
+  const source = isRole ? str(args.get('name') ?? args.get('role') ?? '') : await loader.findTaskFile(task, args);
+  const steps = isRole ? [await loader.includedRole(task, args, inherited)] : await loader.loadTasks(source, inherited);
   return { source, steps };
 }
 
 export async function loadInclusion(batch: Batch, task: Task, inclusion: Inclusion): Promise<Included> {
   const findings: UserError[] = [];
-  const included = readInclusion(batch, task, inclusion, findings);
+  const included = await readInclusion(batch, task, inclusion, findings);
   findings.push(...(await checkSteps(batch.run, batch.play, included.steps)));
   if (findings.length > 1) throw new UserError(new Findings(findings).message, { position: findings[0]?.position });
   if (findings[0]) throw findings[0];

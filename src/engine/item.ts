@@ -10,6 +10,7 @@ import { dictFromPlain } from '../values/plain.ts';
 import { str, truthy } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
 import { type Assignment, Call } from './call.ts';
+import { flatMapInOrder } from './in-order.ts';
 import { allHold, firstFalse, Keywords } from './keyword-values.ts';
 import { failureOf, isFailure, type Outcome, outcomeOf } from './outcome.ts';
 import { renderMapping } from './task-arguments.ts';
@@ -21,29 +22,33 @@ const DEFAULT_DELAY_SECONDS = 5;
 /** A task once on one host: the whole task, or one item of its loop. Its conditions and arguments are rendered at once. */
 export class Item {
   /** The module to run, unless the outcome is already settled. */
-  readonly call: Call | undefined;
-  private readonly settled: Outcome | undefined;
+  call: Call | undefined;
+  private settled: Outcome | undefined;
   private readonly keywords: Keywords;
-  private readonly noLog: boolean;
 
   constructor(
     private readonly assignment: Assignment,
-    module: Module | undefined,
+    private readonly module: Module | undefined,
     readonly variables: Variables,
     readonly loopVariables: Dict = new Map(),
   ) {
+    this.keywords = Keywords.inherited(assignment.task.inherited, variables);
+  }
+
+  async render(): Promise<this> {
+    const { assignment, module, variables, loopVariables } = this;
     const { task } = assignment;
-    this.keywords = Keywords.inherited(task.inherited, variables);
-    this.noLog = isSecret(assignment, this.keywords);
+    const noLog = await isSecret(assignment, this.keywords);
     try {
-      this.settled = skipOf(assignment, variables) ?? (module ? undefined : this.inclusion());
-      if (!module || this.settled) return;
+      this.settled = (await skipOf(assignment, variables)) ?? (module ? undefined : await this.inclusion());
+      if (!module || this.settled) return this;
       // Rendered again so that a mistake in it fails the task.
-      this.keywords.flag('no_log');
-      this.call = new Call(assignment, module, variables, loopVariables, this.noLog);
+      await this.keywords.flag('no_log');
+      this.call = await new Call(assignment, module, variables, loopVariables, noLog).render();
     } catch (error) {
       this.settled = failureOf(error, task.position);
     }
+    return this;
   }
 
   async run(): Promise<Outcome> {
@@ -51,14 +56,14 @@ export class Item {
     try {
       outcome = this.call ? await this.attempts(this.call) : (this.settled as Outcome);
       if (outcome.status === 'changed' || outcome.status === 'ok')
-        outcome = { ...outcome, notifications: this.notifications() };
+        outcome = { ...outcome, notifications: await this.notifications() };
     } catch (error) {
       outcome = failureOf(error, this.assignment.task.position);
     }
     return conclude(outcome, this.assignment, this.variables);
   }
 
-  private inclusion(): Outcome {
+  private async inclusion(): Promise<Outcome> {
     const { task } = this.assignment;
     const { templar } = this.variables;
     const isRole = task.control === 'include_role';
@@ -66,7 +71,9 @@ export class Item {
     // `apply` holds keywords for the included tasks, which render them for themselves.
     const own = { data: new Map([...named].filter(([key]) => key !== 'apply')), position: task.position };
     const args: Dict = new Map(
-      [...computed, own].flatMap((source) => [...renderMapping(source, templar, task.action)]),
+      await flatMapInOrder([...computed, own], async (source) => [
+        ...(await renderMapping(source, templar, task.action)),
+      ]),
     );
     checkKeywords(args, isRole ? ROLE_INCLUDE_PARAMETERS : TASKS_INCLUDE_PARAMETERS, task.action);
     const inclusions = [{ args, loopVariables: this.loopVariables, label: undefined }];
@@ -75,23 +82,24 @@ export class Item {
     return outcomeOf(result, { inclusions });
   }
 
-  private notifications(): string[] {
-    return [this.keywords.value('notify') ?? []].flat().map(str);
+  private async notifications(): Promise<string[]> {
+    return [(await this.keywords.value('notify')) ?? []].flat().map(str);
   }
 
   private async attempts(call: Call): Promise<Outcome> {
     const { batch, task, info, host } = this.assignment;
     if (!task.written.has('until') && !task.written.has('retries')) return this.judge(await call.run());
     const own = Keywords.own(task.written, this.variables);
-    const retries = own.number('retries') ?? (entriesAt(task.written, 'until').length > 0 ? DEFAULT_RETRIES : 0);
-    const delay = own.number('delay', 'float') ?? DEFAULT_DELAY_SECONDS;
+    const retries =
+      (await own.number('retries')) ?? (entriesAt(task.written, 'until').length > 0 ? DEFAULT_RETRIES : 0);
+    const delay = (await own.number('delay', 'float')) ?? DEFAULT_DELAY_SECONDS;
     if (retries <= 0) return this.judge(await call.run());
     for (let attempt = 1; ; attempt++) {
       const tried = await call.run();
       tried.result.set('attempts', BigInt(attempt));
-      const outcome = this.judge(tried);
+      const outcome = await this.judge(tried);
       if (outcome.status === 'unreachable') return outcome;
-      if (allHold(task.written, 'until', this.seeing(outcome)) ?? outcome.status !== 'failed') return outcome;
+      if ((await allHold(task.written, 'until', this.seeing(outcome))) ?? outcome.status !== 'failed') return outcome;
       if (attempt > retries || batch.run.isStopping) {
         // Retries that were cut short must not pass for done.
         if (attempt <= retries) outcome.result.delete('failed_when_result');
@@ -122,7 +130,7 @@ export class Item {
   }
 
   /** Applies `changed_when` and `failed_when`. */
-  private judge(outcome: Outcome): Outcome {
+  private async judge(outcome: Outcome): Promise<Outcome> {
     const { written, position } = this.assignment.task;
     const { result } = outcome;
     const isJudged = written.has('changed_when') || written.has('failed_when');
@@ -131,10 +139,10 @@ export class Item {
     if (!isJudged || didNotRun) return outcome;
     let keyword = 'changed_when';
     try {
-      const changed = allHold(written, keyword, this.seeing(outcome));
+      const changed = await allHold(written, keyword, this.seeing(outcome));
       if (changed !== undefined) result.set('changed', changed);
       keyword = 'failed_when';
-      const failed = allHold(written, keyword, this.seeing(outcome));
+      const failed = await allHold(written, keyword, this.seeing(outcome));
       if (failed !== undefined) result.set('failed', failed).set('failed_when_result', failed);
       return outcomeOf(result, failed === false ? { ...outcome, problem: undefined } : outcome);
     } catch (error) {
@@ -145,16 +153,16 @@ export class Item {
 }
 
 /** When `no_log` itself cannot be rendered, the task counts as secret. */
-function isSecret({ batch }: Assignment, keywords: Keywords): boolean {
+async function isSecret({ batch }: Assignment, keywords: Keywords): Promise<boolean> {
   try {
-    return keywords.flag('no_log') ?? batch.run.settings.noLog;
+    return (await keywords.flag('no_log')) ?? batch.run.settings.noLog;
   } catch {
     return true;
   }
 }
 
-export function skipOf({ task }: Assignment, variables: Variables): Outcome | undefined {
-  const unmet = firstFalse(task.inherited.when, variables);
+export async function skipOf({ task }: Assignment, variables: Variables): Promise<Outcome | undefined> {
+  const unmet = await firstFalse(task.inherited.when, variables);
   if (!unmet) return undefined;
   const condition = writtenText(unmet.data) ?? false;
   return outcomeOf(
@@ -168,12 +176,13 @@ export function skipOf({ task }: Assignment, variables: Variables): Outcome | un
 }
 
 /** Adds what the keywords `no_log`, `ignore_errors` and `ignore_unreachable` say of an outcome. */
-export function conclude(outcome: Outcome, assignment: Assignment, variables: Variables): Outcome {
+export async function conclude(outcome: Outcome, assignment: Assignment, variables: Variables): Promise<Outcome> {
   const keywords = Keywords.inherited(assignment.task.inherited, variables);
-  const noLog = isSecret(assignment, keywords);
+  const noLog = await isSecret(assignment, keywords);
   if (!isFailure(outcome.status)) return { ...outcome, noLog };
   try {
-    const ignored = keywords.flag(outcome.status === 'failed' ? 'ignore_errors' : 'ignore_unreachable') ?? false;
+    const ignored =
+      (await keywords.flag(outcome.status === 'failed' ? 'ignore_errors' : 'ignore_unreachable')) ?? false;
     return { ...outcome, noLog, ignored };
   } catch (error) {
     return failureOf(error, assignment.task.position, { noLog });

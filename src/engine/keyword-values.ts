@@ -22,10 +22,11 @@ export class Keywords {
     return new Keywords((keyword) => writtenAt(mapping, keyword), variables);
   }
 
-  value(keyword: string, type: ParameterType = 'raw'): Value | undefined {
+  async value(keyword: string, type: ParameterType = 'raw'): Promise<Value | undefined> {
     for (let written = this.find(keyword); written; written = written.outer) {
       try {
-        const value = typeof written.data === 'object' ? this.variables.templar.render(written.data) : written.data;
+        const value =
+          typeof written.data === 'object' ? await this.variables.templar.render(written.data) : written.data;
         if (value !== OMIT) return value === null ? undefined : convert(value, type, `The keyword '${keyword}'`);
       } catch (error) {
         throw locate(error, written.position);
@@ -34,35 +35,37 @@ export class Keywords {
     return undefined;
   }
 
-  flag(keyword: string): boolean | undefined {
-    return this.value(keyword, 'bool') as boolean | undefined;
+  async flag(keyword: string): Promise<boolean | undefined> {
+    return (await this.value(keyword, 'bool')) as boolean | undefined;
   }
 
-  text(keyword: string): string | undefined {
-    return this.value(keyword, 'str') as string | undefined;
+  async text(keyword: string): Promise<string | undefined> {
+    return (await this.value(keyword, 'str')) as string | undefined;
   }
 
-  number(keyword: string, type: 'int' | 'float' = 'int'): number | undefined {
-    const value = this.value(keyword, type);
+  async number(keyword: string, type: 'int' | 'float' = 'int'): Promise<number | undefined> {
+    const value = await this.value(keyword, type);
     return value === undefined ? undefined : Number(value);
   }
 }
 
 /** The first of the conditions that does not hold. */
-export function firstFalse(conditions: readonly Written[], variables: Variables): Written | undefined {
-  return conditions.find(({ data, position }) => {
+export async function firstFalse(conditions: readonly Written[], variables: Variables): Promise<Written | undefined> {
+  for (const condition of conditions) {
+    const { data, position } = condition;
     // An empty entry, as a condition that is commented out leaves.
-    if (data === null) return false;
+    if (data === null) continue;
     try {
-      return !(typeof data === 'boolean' ? data : variables.templar.condition(data, position));
+      if (!(typeof data === 'boolean' ? data : await variables.templar.condition(data, position))) return condition;
     } catch (error) {
       throw locate(error, position);
     }
-  });
+  }
+  return undefined;
 }
 
 /** Whether all conditions of `changed_when`, `until` or the like hold; `undefined` if there are none. */
-export function allHold(mapping: DataMap, keyword: string, variables: Variables): boolean | undefined {
+export async function allHold(mapping: DataMap, keyword: string, variables: Variables): Promise<boolean | undefined> {
   const conditions = entriesAt(mapping, keyword);
-  return conditions.length === 0 ? undefined : firstFalse(conditions, variables) === undefined;
+  return conditions.length === 0 ? undefined : (await firstFalse(conditions, variables)) === undefined;
 }

@@ -9,6 +9,7 @@ import { type Claim, HostLock, LockedError } from '../transport/lock.ts';
 import { targetKey } from '../transport/pool.ts';
 import { Batch } from './batch.ts';
 import { ConnectionSettings } from './connection-settings.ts';
+import { flatMapInOrder } from './in-order.ts';
 import { Keywords } from './keyword-values.ts';
 import { playHosts, playOptions } from './play-options.ts';
 import type { Run } from './run.ts';
@@ -91,9 +92,9 @@ export class HostLocks implements Gate {
 }
 
 /** What is not known before the play begins, such as an address that an earlier play finds out, gives nothing. */
-function knownNow<T>(find: () => T[]): T[] {
+async function knownNow<T>(find: () => Promise<T[]>): Promise<T[]> {
   try {
-    return find();
+    return await find();
   } catch (error) {
     if (error instanceof UserError) return [];
     throw error;
@@ -101,13 +102,13 @@ function knownNow<T>(find: () => T[]): T[] {
 }
 
 /** How a play reaches these hosts. */
-export function targetsOf(run: Run, play: Play, hosts: readonly string[]): NamedTarget[] {
-  const batch = new Batch(run, play, playOptions(run, play), hosts, hosts);
-  return hosts.flatMap((name) =>
-    knownNow(() => {
-      const variables = taskVariables(batch, play.inherited, name);
+export async function targetsOf(run: Run, play: Play, hosts: readonly string[]): Promise<NamedTarget[]> {
+  const batch = new Batch(run, play, await playOptions(run, play), hosts, hosts);
+  return flatMapInOrder(hosts, (name) =>
+    knownNow(async () => {
+      const variables = await taskVariables(batch, play.inherited, name);
       const settings = new ConnectionSettings(run, name, variables, Keywords.inherited(play.inherited, variables));
-      return [{ name, target: settings.target(play.folder) }];
+      return [{ name, target: await settings.target(play.folder) }];
     }),
   );
 }
@@ -115,7 +116,9 @@ export function targetsOf(run: Run, play: Play, hosts: readonly string[]): Named
 /** For `run --lock`. */
 export async function lockPlayHosts(run: Run, playbooks: readonly Playbook[], command: string): Promise<void> {
   const plays = playbooks.flatMap((playbook) => playbook.plays);
-  const hosts = plays.flatMap((play) => knownNow(() => targetsOf(run, play, playHosts(run, play))));
+  const hosts = await flatMapInOrder(plays, (play) =>
+    knownNow(async () => targetsOf(run, play, await playHosts(run, play))),
+  );
   await new HostLocks(run, command, true).take(hosts).catch(async (error: unknown) => {
     await run.connections.closeAll();
     throw error;

@@ -21,10 +21,10 @@ function folderFor(action: string): string {
   return action.includes('var') ? 'vars' : 'files';
 }
 
-function itemsOf({ lookup, items }: Loop, { templar }: Variables, action: string): Value[] {
+async function itemsOf({ lookup, items }: Loop, { templar }: Variables, action: string): Promise<Value[]> {
   try {
-    if (lookup) return templar.loopLookup(lookup, items.data, items.position, folderFor(action));
-    const value = templar.renderItems(items.data);
+    if (lookup) return await templar.loopLookup(lookup, items.data, items.position, folderFor(action));
+    const value = await templar.renderItems(items.data);
     const list = value instanceof PyObject ? value.items?.() : value;
     if (Array.isArray(list)) return list;
     throw new UserError(`'loop' needs a list, but was given a ${typeName(value)}.`, {
@@ -52,13 +52,13 @@ function extendedVariable(items: readonly Value[], index: number, withAll: boole
 }
 
 /** For each item, the variables that the loop sets. The first of them is the item itself. */
-function loopVariablesOf(loop: Loop, variables: Variables, action: string): Dict[] {
+async function loopVariablesOf(loop: Loop, variables: Variables, action: string): Promise<Dict[]> {
   const control = Keywords.own(loop.control, variables);
-  const items = itemsOf(loop, variables, action);
-  const name = control.text('loop_var') ?? 'item';
-  const indexName = control.text('index_var');
+  const items = await itemsOf(loop, variables, action);
+  const name = (await control.text('loop_var')) ?? 'item';
+  const indexName = await control.text('index_var');
   for (const each of [name, indexName ?? name]) checkVariableName(each, positionOf(loop.control));
-  const withAll = control.flag('extended') ? (control.flag('extended_allitems') ?? true) : undefined;
+  const withAll = (await control.flag('extended')) ? ((await control.flag('extended_allitems')) ?? true) : undefined;
   return items.map((item, index) => {
     const values = new Map<Key, Value>([
       [name, item],
@@ -123,7 +123,7 @@ class LoopRun {
 
   async run(): Promise<Outcome> {
     const { run } = this.assignment.batch;
-    const pause = Keywords.own(this.loop.control, this.variables).number('pause', 'float') ?? 0;
+    const pause = (await Keywords.own(this.loop.control, this.variables).number('pause', 'float')) ?? 0;
     const together = this.module?.plansTogether && areIndependent(this.assignment, this.loop);
     // All items are planned at once. After a change, the number planned ahead starts at one and doubles.
     let reach = this.rounds.length;
@@ -134,9 +134,9 @@ class LoopRun {
       if (together && index >= plannedUntil) {
         plannedUntil = Math.min(index + reach, this.rounds.length);
         reach *= 2;
-        for (let next = index; next < plannedUntil; next++) this.item(next).call?.planAhead();
+        for (let next = index; next < plannedUntil; next++) (await this.item(next)).call?.planAhead();
       }
-      const item = this.item(index);
+      const item = await this.item(index);
       const outcome = await this.finish(item, index);
       if (outcome.changes.length > 0 && !run.setup.checkMode) {
         for (const [next, { call }] of this.ahead) if (call) this.outdated.set(next, call);
@@ -144,16 +144,21 @@ class LoopRun {
         [reach, plannedUntil] = [1, 0];
       }
       if (outcome.status === 'unreachable' && !outcome.ignored) break;
-      if (allHold(this.loop.control, 'break_when', item.variables.with(this.carried))) break;
+      if (await allHold(this.loop.control, 'break_when', item.variables.with(this.carried))) break;
     }
     return summarise(this.outcomes);
   }
 
-  private item(index: number): Item {
+  private async item(index: number): Promise<Item> {
     let item = this.ahead.get(index);
     if (!item) {
       const own = this.rounds[index] ?? new Map();
-      item = new Item(this.assignment, this.module, this.variables.with(new Map([...this.carried, ...own])), own);
+      item = await new Item(
+        this.assignment,
+        this.module,
+        this.variables.with(new Map([...this.carried, ...own])),
+        own,
+      ).render();
       const earlier = this.outdated.get(index);
       if (earlier) item.call?.inherit(earlier);
       this.outdated.delete(index);
@@ -164,7 +169,7 @@ class LoopRun {
 
   private async finish(item: Item, index: number): Promise<Outcome> {
     const { batch, info, host } = this.assignment;
-    const { outcome: bare, label } = this.labelled(item, await item.run());
+    const { outcome: bare, label } = await this.labelled(item, await item.run());
     this.ahead.delete(index);
     for (const [name, value] of item.loopVariables) bare.result.set(name, value);
     const outcome = { ...bare, inclusions: bare.inclusions.map((inclusion) => ({ ...inclusion, label })) };
@@ -176,18 +181,21 @@ class LoopRun {
   }
 
   /** A label that cannot be rendered fails its item, which is not shown in its place: the label may be there to hide it. */
-  private labelled(item: Item, outcome: Outcome): { outcome: Outcome; label: string } {
+  private async labelled(item: Item, outcome: Outcome): Promise<{ outcome: Outcome; label: string }> {
     const [value = null] = item.loopVariables.values();
     const shown = (label: string): string => (outcome.noLog ? CENSORED_LABEL : label);
     try {
-      return { outcome, label: shown(Keywords.own(this.loop.control, item.variables).text('label') ?? str(value)) };
+      return {
+        outcome,
+        label: shown((await Keywords.own(this.loop.control, item.variables).text('label')) ?? str(value)),
+      };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       if (isFailure(outcome.status)) return { outcome, label: shown('?') };
       const { problem } = failureOf(error, this.loop.items.position);
       const result = outcome.result.set('failed', true).set('msg', `The loop's label: ${error.message}`);
       const failure = outcomeOf(result, { ...outcome, problem });
-      return { outcome: conclude(failure, this.assignment, item.variables), label: shown('?') };
+      return { outcome: await conclude(failure, this.assignment, item.variables), label: shown('?') };
     }
   }
 }
@@ -200,18 +208,18 @@ export async function runLoop(
 ): Promise<Outcome> {
   let rounds: Dict[];
   try {
-    rounds = loopVariablesOf(loop, variables, assignment.task.action);
+    rounds = await loopVariablesOf(loop, variables, assignment.task.action);
   } catch (error) {
-    const skip = error instanceof UndefinedError ? skipDespite(assignment, variables) : undefined;
-    return conclude(skip ?? failureOf(error, loop.items.position), assignment, variables);
+    const skip = error instanceof UndefinedError ? await skipDespite(assignment, variables) : undefined;
+    return await conclude(skip ?? failureOf(error, loop.items.position), assignment, variables);
   }
   return new LoopRun(assignment, module, loop, variables, rounds).run();
 }
 
 /** A loop over something undefined is no mistake where `when` rules the task out anyway. */
-function skipDespite(assignment: Assignment, variables: Variables): Outcome | undefined {
+async function skipDespite(assignment: Assignment, variables: Variables): Promise<Outcome | undefined> {
   try {
-    return skipOf(assignment, variables);
+    return await skipOf(assignment, variables);
   } catch {
     return undefined;
   }

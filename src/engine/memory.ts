@@ -43,5 +43,5 @@ export interface TurnMemory extends ReadWatcher {
 /** Remembers a run, so that it can be resumed and undone. */
 export interface Memory {
   /** Throws if the task does not fit the run that is being resumed. */
-  begin(turn: Turn): TurnMemory | undefined;
+  begin(turn: Turn): Promise<TurnMemory | undefined>;
 }

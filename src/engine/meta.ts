@@ -24,9 +24,9 @@ function endFor(batch: Batch, hosts: readonly string[]): void {
 }
 
 async function resetConnection(batch: Batch, task: Task, host: string): Promise<void> {
-  const variables = taskVariables(batch, task.inherited, host);
+  const variables = await taskVariables(batch, task.inherited, host);
   const settings = new ConnectionSettings(batch.run, host, variables, Keywords.inherited(task.inherited, variables));
-  await batch.run.connections.get(settings.target(batch.play.folder)).close();
+  await batch.run.connections.get(await settings.target(batch.play.folder)).close();
 }
 
 const META_ACTIONS: Readonly<Record<string, MetaAction>> = {
@@ -87,15 +87,15 @@ export function metaActionOf(task: Task): MetaAction {
 }
 
 /** A meta task counts in no recap, unless its condition cannot be evaluated. */
-function holdsFor(assignment: Assignment, { rescuable }: TaskPlace): boolean {
+async function holdsFor(assignment: Assignment, { rescuable }: TaskPlace): Promise<boolean> {
   const { batch, task, info, host } = assignment;
   try {
-    const skip = skipOf(assignment, taskVariables(batch, task.inherited, host));
+    const skip = await skipOf(assignment, await taskVariables(batch, task.inherited, host));
     if (skip)
       batch.run.emit({ type: 'task-result', task: info, host, looped: false, forgiven: undefined, ...reportOf(skip) });
     return !skip;
   } catch (error) {
-    settle(assignment, failureOf(error, task.position), { rescuable, sharedWith: [host] });
+    await settle(assignment, failureOf(error, task.position), { rescuable, sharedWith: [host] });
     return false;
   }
 }
@@ -108,9 +108,10 @@ export async function runMeta(
   flush: Flush,
 ): Promise<void> {
   const action = metaActionOf(task);
-  const info = describeTask(batch, task, hosts[0] ?? '', place.inHandler);
+  const info = await describeTask(batch, task, hosts[0] ?? '', place.inHandler);
   batch.run.emit({ type: 'task-start', task: info, hosts });
   const deciding = action.decidedBy === 'first' ? hosts.slice(0, 1) : hosts;
-  const willing = deciding.filter((host) => holdsFor({ batch, task, info, host }, place));
+  const willing: string[] = [];
+  for (const host of deciding) if (await holdsFor({ batch, task, info, host }, place)) willing.push(host);
   if (willing.length > 0) await action.act(batch, willing, task, flush);
 }

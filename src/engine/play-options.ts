@@ -25,19 +25,19 @@ export function checkStrategy(play: Play, fallback: string): void {
   if (typeof name === 'string') strategyNamed(name, play);
 }
 
-function playKeywords(run: Run, play: Play): Keywords {
-  return Keywords.own(play.written, playVariables(run, play, play.inherited, play.publicRoles));
+async function playKeywords(run: Run, play: Play): Promise<Keywords> {
+  return Keywords.own(play.written, await playVariables(run, play, play.inherited, play.publicRoles));
 }
 
-export function hostPatterns(run: Run, play: Play): string[] {
-  const patterns = [playKeywords(run, play).value('hosts') ?? []].flat().map(str);
+export async function hostPatterns(run: Run, play: Play): Promise<string[]> {
+  const patterns = [(await (await playKeywords(run, play)).value('hosts')) ?? []].flat().map(str);
   if (patterns.some((pattern) => pattern.trim())) return patterns;
   throw new ParseError("A play's 'hosts' cannot be empty.", { position: positionOf(play.written, 'hosts') });
 }
 
-export function playName(run: Run, play: Play): string {
+export async function playName(run: Run, play: Play): Promise<string> {
   try {
-    return playKeywords(run, play).text('name') || hostPatterns(run, play).join(',');
+    return (await (await playKeywords(run, play)).text('name')) || (await hostPatterns(run, play)).join(',');
   } catch (error) {
     const written = writtenText(play.written.get('name'));
     if (error instanceof UserError && written) return written;
@@ -45,8 +45,8 @@ export function playName(run: Run, play: Play): string {
   }
 }
 
-function maxFailPercentage(play: Play, keywords: Keywords): number | undefined {
-  const text = keywords.text('max_fail_percentage');
+async function maxFailPercentage(play: Play, keywords: Keywords): Promise<number | undefined> {
+  const text = await keywords.text('max_fail_percentage');
   if (text === undefined) return undefined;
   if (/^\s*-?\d+(\.\d+)?%?\s*$/.test(text)) return Number.parseFloat(text);
   throw new ParseError(`'max_fail_percentage' takes a number, not '${text}'.`, {
@@ -54,14 +54,14 @@ function maxFailPercentage(play: Play, keywords: Keywords): number | undefined {
   });
 }
 
-export function playOptions(run: Run, play: Play): PlayOptions {
-  const keywords = playKeywords(run, play);
+export async function playOptions(run: Run, play: Play): Promise<PlayOptions> {
+  const keywords = await playKeywords(run, play);
   return {
-    name: playName(run, play),
-    strategy: strategyNamed(keywords.text('strategy') ?? run.settings.strategy, play),
-    forceHandlers: keywords.flag('force_handlers') ?? run.settings.forceHandlers,
-    maxFailPercentage: maxFailPercentage(play, keywords),
-    gatherFacts: keywords.flag('gather_facts'),
+    name: await playName(run, play),
+    strategy: strategyNamed((await keywords.text('strategy')) ?? run.settings.strategy, play),
+    forceHandlers: (await keywords.flag('force_handlers')) ?? run.settings.forceHandlers,
+    maxFailPercentage: await maxFailPercentage(play, keywords),
+    gatherFacts: await keywords.flag('gather_facts'),
   };
 }
 
@@ -79,15 +79,15 @@ const ORDERS: Readonly<Record<string, (hosts: readonly string[]) => readonly str
 };
 
 /** The play's hosts within `--limit`, in the inventory's order. */
-export function matchedHosts(run: Run, play: Play): readonly string[] {
-  return run.setup.limit.apply(run.inventory.match(hostPatterns(run, play)));
+export async function matchedHosts(run: Run, play: Play): Promise<readonly string[]> {
+  return run.setup.limit.apply(run.inventory.match(await hostPatterns(run, play)));
 }
 
 /** The same in the play's `order`. */
-export function playHosts(run: Run, play: Play): readonly string[] {
-  const name = playKeywords(run, play).text('order') ?? 'inventory';
+export async function playHosts(run: Run, play: Play): Promise<readonly string[]> {
+  const name = (await (await playKeywords(run, play)).text('order')) ?? 'inventory';
   const order = Object.hasOwn(ORDERS, name) ? ORDERS[name] : undefined;
-  if (order) return order(matchedHosts(run, play));
+  if (order) return order(await matchedHosts(run, play));
   throw new ParseError(`'${name}' is not an order of hosts.`, {
     position: positionOf(play.written, 'order'),
     hint: `Use one of: ${Object.keys(ORDERS).join(', ')}.`,
@@ -95,8 +95,8 @@ export function playHosts(run: Run, play: Play): readonly string[] {
 }
 
 /** Splits the hosts by `serial`. Its last size repeats, and a size of zero or less takes all that are left. */
-export function serialBatches(run: Run, play: Play, hosts: readonly string[]): (readonly string[])[] {
-  const sizes = [playKeywords(run, play).value('serial') ?? []].flat().map((value) => {
+export async function serialBatches(run: Run, play: Play, hosts: readonly string[]): Promise<(readonly string[])[]> {
+  const sizes = [(await (await playKeywords(run, play)).value('serial')) ?? []].flat().map((value) => {
     const [, count, percent] = /^\s*(-?\d+(?:\.\d+)?)(%?)\s*$/.exec(str(value)) ?? [];
     if (count) return percent ? Math.floor((Number(count) * hosts.length) / 100) || 1 : Math.floor(Number(count));
     throw new ParseError(`'serial' takes numbers and percentages, not '${str(value)}'.`, {

@@ -24,12 +24,12 @@ async function runBatch(batch: Batch, selector: TaskSelector): Promise<void> {
 /** Returns whether the run goes on to the next play. */
 async function runPlay(run: Run, written: Play, selector: TaskSelector): Promise<boolean> {
   const play = await withPrompts(run, written);
-  const options = playOptions(run, play);
-  const hosts = playHosts(run, play);
-  const matched = matchedHosts(run, play);
+  const options = await playOptions(run, play);
+  const hosts = await playHosts(run, play);
+  const matched = await matchedHosts(run, play);
   const isLost = (host: string): boolean => run.failed.has(host) || run.unreachable.has(host);
   if (hosts.length === 0) run.emit({ type: 'play-start', name: options.name, hosts });
-  for (const members of serialBatches(run, play, hosts)) {
+  for (const members of await serialBatches(run, play, hosts)) {
     run.emit({ type: 'play-start', name: options.name, hosts: members });
     const lostBefore = members.some(isLost);
     const batch = new Batch(run, play, options, matched, members);
@@ -46,7 +46,7 @@ async function runPlay(run: Run, written: Play, selector: TaskSelector): Promise
 
 /** Plays one play on these hosts, whatever it and `--limit` name, and leaves the connections open. */
 export async function playOn(run: Run, play: Play, hosts: readonly string[]): Promise<void> {
-  const options = playOptions(run, play);
+  const options = await playOptions(run, play);
   run.emit({ type: 'play-start', name: options.name, hosts });
   await runBatch(new Batch(run, play, options, hosts, hosts), new TaskSelector(run));
 }

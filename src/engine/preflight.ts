@@ -2,7 +2,6 @@ import { dirname, resolve } from 'node:path';
 import { Findings, locate, UserError } from '../errors.ts';
 import { type Inherited, type Play, type Playbook, type Step, type Task, tasksOf } from '../playbook/model.ts';
 import { loadPlaybook } from '../playbook/play-loader.ts';
-import { collecting } from '../playbook/task-loader.ts';
 import { TemplateText } from '../values/data.ts';
 import { addRoleModules, resolveModule } from './actions.ts';
 import { becomeMethod, connectionKind } from './connection-settings.ts';
@@ -57,14 +56,20 @@ export function distinctFindings(findings: readonly UserError[]): UserError[] {
 export async function loadPlaybooks(run: Run, names: readonly string[]): Promise<Playbook[]> {
   const findings: UserError[] = [];
   for (const name of names) run.addHome(dirname(resolve(name)));
-  const playbooks = names.map((name) => loadPlaybook(name, loadingFor(run), findings));
+  const playbooks: Playbook[] = [];
+  for (const name of names) playbooks.push(await loadPlaybook(name, loadingFor(run), findings));
   return checkPlaybooks(run, playbooks, findings);
 }
 
 /** Throws what is wrong with the playbooks, together with the `findings` from loading them. */
 export async function checkPlaybooks(run: Run, playbooks: Playbook[], findings: UserError[]): Promise<Playbook[]> {
   for (const play of playbooks.flatMap((playbook) => playbook.plays)) {
-    collecting(findings, undefined, () => [checkStrategy(play, run.settings.strategy)]);
+    try {
+      checkStrategy(play, run.settings.strategy);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      findings.push(error);
+    }
     findings.push(...(await checkSteps(run, play, [...play.sections.flat(), ...play.handlers])));
   }
   const [first, ...others] = distinctFindings(findings);

@@ -11,18 +11,18 @@ const PROMPT_KEYWORDS = new Set('name prompt default private confirm encrypt sal
 const HASH = new TemplateText('{{ answer | password_hash(scheme, salt=salt, salt_size=size) }}');
 
 async function ask(run: Run, name: string, prompt: Keywords): Promise<Value> {
-  const fallback = prompt.value('default');
+  const fallback = await prompt.value('default');
   const { operator } = run.setup;
   if (!operator) {
     run.warn(`There is no terminal to ask for '${name}', so it has its default. Give it with -e.`);
     return fallback ?? 'None';
   }
-  const echo = prompt.flag('private') === false;
-  const question = `${prompt.text('prompt') ?? name}${fallback === undefined ? '' : ` [${prompt.text('default')}]`}: `;
+  const echo = (await prompt.flag('private')) === false;
+  const question = `${(await prompt.text('prompt')) ?? name}${fallback === undefined ? '' : ` [${await prompt.text('default')}]`}: `;
   for (;;) {
     const answer = await operator.ask(question, { echo });
     if (!echo) run.setup.secrets.add(answer);
-    if (!prompt.flag('confirm') || answer === (await operator.ask(`confirm ${question}`, { echo }))) {
+    if (!(await prompt.flag('confirm')) || answer === (await operator.ask(`confirm ${question}`, { echo }))) {
       return answer || (fallback ?? '');
     }
     await operator.ask('The two values differ. Press Enter to try again.', { echo: true });
@@ -32,9 +32,14 @@ async function ask(run: Run, name: string, prompt: Keywords): Promise<Value> {
 async function answerTo(run: Run, name: string, entry: DataMap, variables: Variables): Promise<Data> {
   const prompt = Keywords.own(entry, variables);
   const answer = await ask(run, name, prompt);
-  const scheme = prompt.text('encrypt');
-  if (!scheme) return typeof answer === 'string' && !prompt.flag('unsafe') ? authored(answer) : answer;
-  const inputs = { answer, scheme, salt: prompt.text('salt') ?? null, size: prompt.value('salt_size', 'int') ?? null };
+  const scheme = await prompt.text('encrypt');
+  if (!scheme) return typeof answer === 'string' && !(await prompt.flag('unsafe')) ? authored(answer) : answer;
+  const inputs = {
+    answer,
+    scheme,
+    salt: (await prompt.text('salt')) ?? null,
+    size: (await prompt.value('salt_size', 'int')) ?? null,
+  };
   return variables.with(new Map(Object.entries(inputs))).templar.render(HASH);
 }
 
@@ -48,7 +53,10 @@ export async function withPrompts(run: Run, play: Play): Promise<Play> {
     const name = entry.get('name');
     if (typeof name !== 'string') throw new ParseError("A prompt needs a 'name'.", { position: positionOf(entry) });
     if (run.setup.extraVariables.some((layer) => layer.values.has(name))) continue;
-    values.set(name, await answerTo(run, name, entry, playVariables(run, answered, play.inherited, play.publicRoles)));
+    values.set(
+      name,
+      await answerTo(run, name, entry, await playVariables(run, answered, play.inherited, play.publicRoles)),
+    );
   }
   return values.size > 0 ? answered : play;
 }

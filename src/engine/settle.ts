@@ -65,7 +65,7 @@ function report({ batch: { run }, info, host }: Assignment, outcome: Outcome, re
 }
 
 /** Reports an outcome and makes it part of the run: variables, counts, notifications, and whether the host goes on. */
-export function settle(assignment: Assignment, outcome: Outcome, circumstances: Circumstances): void {
+export async function settle(assignment: Assignment, outcome: Outcome, circumstances: Circumstances): Promise<void> {
   const { batch, task, host } = assignment;
   const { run } = batch;
   const { status, ignored } = outcome;
@@ -85,6 +85,6 @@ export function settle(assignment: Assignment, outcome: Outcome, circumstances: 
   } else {
     for (const gain of outcome.gains) applyGain(assignment, gain, circumstances.sharedWith);
     // As in Ansible, one changed item sends the notifications of them all.
-    if (status === 'changed') for (const name of outcome.notifications) notify(batch, host, name, task);
+    if (status === 'changed') for (const name of outcome.notifications) await notify(batch, host, name, task);
   }
 }

@@ -33,9 +33,9 @@ export function writtenArguments(task: Task, module: Module): TaskArguments {
   return known.args;
 }
 
-export function renderMapping({ data, position }: Written, templar: Templar, subject: string): Dict {
+export async function renderMapping({ data, position }: Written, templar: Templar, subject: string): Promise<Dict> {
   try {
-    const value = templar.render(data);
+    const value = await templar.render(data);
     if (isDict(value)) return value;
     if (value === OMIT || value === null || value === '') return new Map();
     const text = typeof value === 'string' ? parseKeyValues(value) : undefined;
@@ -47,7 +47,12 @@ export function renderMapping({ data, position }: Written, templar: Templar, sub
 }
 
 /** The `module_defaults` for a module that has these full names. An inner entry for a module or group replaces the outer one. */
-export function renderDefaults(task: Task, names: readonly string[], templar: Templar, collections: Collections): Dict {
+export async function renderDefaults(
+  task: Task,
+  names: readonly string[],
+  templar: Templar,
+  collections: Collections,
+): Promise<Dict> {
   const groups = new Map<Key, Written>();
   let own: Written[] = [];
   const isNamedBy = (key: string): boolean =>
@@ -55,7 +60,8 @@ export function renderDefaults(task: Task, names: readonly string[], templar: Te
       names.includes(name),
     );
   for (const written of task.inherited.moduleDefaults) {
-    const entries = written.data instanceof Map ? written.data : renderMapping(written, templar, 'module_defaults');
+    const entries =
+      written.data instanceof Map ? written.data : await renderMapping(written, templar, 'module_defaults');
     for (const [key, data] of entries) {
       const entry = { data, position: positionOf(entries, key) };
       const group = /^group\/(.*)/.exec(String(key))?.[1];
@@ -63,9 +69,10 @@ export function renderDefaults(task: Task, names: readonly string[], templar: Te
       else if (!group && isNamedBy(String(key))) own = [entry];
     }
   }
-  return new Map(
-    [...groups.values(), ...own].flatMap((entry) => [...renderMapping(entry, templar, 'module_defaults')]),
-  );
+  const values: Dict = new Map();
+  for (const entry of [...groups.values(), ...own])
+    for (const [key, value] of await renderMapping(entry, templar, 'module_defaults')) values.set(key, value);
+  return values;
 }
 
 export interface RenderedArguments {
@@ -73,14 +80,19 @@ export interface RenderedArguments {
   readonly given: Dict;
 }
 
-export function renderArguments(task: Task, module: Module, templar: Templar, run: Run): RenderedArguments {
+export async function renderArguments(
+  task: Task,
+  module: Module,
+  templar: Templar,
+  run: Run,
+): Promise<RenderedArguments> {
   const { named, computed } = writtenArguments(task, module);
   const known = [
     module.name,
     nativeName(task.action) ?? task.action,
     ...(module.program ? [shortName(module.name)] : []),
   ];
-  const given = renderDefaults(task, known, templar, run.setup.collections);
+  const given = await renderDefaults(task, known, templar, run.setup.collections);
   const names = parameterNames(module);
   const layOver = (values: Dict): void => {
     // A stronger source replaces a parameter under whichever of its names the weaker one used.
@@ -88,12 +100,12 @@ export function renderArguments(task: Task, module: Module, templar: Templar, ru
     for (const key of [...given.keys()]) if (replaced.has(names.get(String(key)) ?? key)) given.delete(key);
     for (const [key, value] of values) given.set(key, value);
   };
-  for (const source of computed) layOver(renderMapping(source, templar, "A task's arguments"));
+  for (const source of computed) layOver(await renderMapping(source, templar, "A task's arguments"));
   const own: Dict = new Map();
   for (const [key, data] of named) {
     try {
       const isKept = module.unrendered?.includes(names.get(String(key)) ?? '');
-      const value = isKept ? placeholder(data) : templar.render(data);
+      const value = isKept ? placeholder(data) : await templar.render(data);
       if (value !== OMIT) own.set(key, value);
       // Under the classic rules an omitted argument falls back to its module_defaults.
       else if (!run.templates.classic) given.delete(key);

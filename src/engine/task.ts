@@ -8,6 +8,7 @@ import { resolveModule } from './actions.ts';
 import type { Batch } from './batch.ts';
 import type { Assignment } from './call.ts';
 import type { TaskInfo } from './events.ts';
+import { flatMapInOrder } from './in-order.ts';
 import { conclude, Item } from './item.ts';
 import { Keywords } from './keyword-values.ts';
 import { runLoop } from './loop.ts';
@@ -15,21 +16,28 @@ import { failureOf, isFailure, type Outcome } from './outcome.ts';
 import { settle } from './settle.ts';
 import { taskVariables, type Variables } from './variables.ts';
 
-/** The task's name as Ansible prints it. Without variables, or where they do not suffice, it stays as written. */
-export function taskName(task: Task, variables?: () => Variables): string {
+/** The task's name as Ansible prints it, with its templates as written. */
+export function taskName(task: Task): string {
   const data = task.written.get('name') ?? null;
-  let name = writtenText(data) ?? (data === null ? '' : String(data));
-  try {
-    if (variables && data !== null && typeof data === 'object') name = str(variables().templar.render(data));
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-  }
-  return `${namePrefix(task)}${name || task.action}`;
+  return `${namePrefix(task)}${(writtenText(data) ?? (data === null ? '' : String(data))) || task.action}`;
 }
 
-export function describeTask(batch: Batch, task: Task, first: string, handler: boolean): TaskInfo {
+/** Where the variables do not suffice, the name stays as written. */
+async function renderedName(batch: Batch, task: Task, host: string): Promise<string> {
+  const data = task.written.get('name') ?? null;
+  if (data === null || typeof data !== 'object') return taskName(task);
+  try {
+    const { templar } = await taskVariables(batch, task.inherited, host);
+    return `${namePrefix(task)}${str(await templar.render(data)) || task.action}`;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return taskName(task);
+  }
+}
+
+export async function describeTask(batch: Batch, task: Task, first: string, handler: boolean): Promise<TaskInfo> {
   batch.run.variablesVersion++;
-  const name = taskName(task, () => taskVariables(batch, task.inherited, first));
+  const name = await renderedName(batch, task, first);
   return { id: batch.run.nextTaskId(), name, action: task.action, position: task.position, handler };
 }
 
@@ -42,35 +50,39 @@ async function perform(assignment: Assignment, variables: Variables, known: Modu
   batch.run.emit({ type: 'host-start', task: info, host });
   try {
     const action = hasComputedAction(task)
-      ? str(variables.templar.render(authored(task.action, task.position)))
+      ? str(await variables.templar.render(authored(task.action, task.position)))
       : undefined;
     const module = action ? await resolveModule(action, { ...batch, task }) : known;
     return await (task.loop
       ? runLoop(assignment, module, task.loop, variables)
-      : new Item(assignment, module, variables).run());
+      : (await new Item(assignment, module, variables).render()).run());
   } catch (error) {
     return conclude(failureOf(error, task.position), assignment, variables);
   }
 }
 
 /** The keywords that concern all of a task's hosts. Like Ansible, they are rendered for the first. */
-function stepOptions(
+async function stepOptions(
   batch: Batch,
   task: Task,
   first: string,
-): { runOnce: boolean; isFatal: boolean; throttle: number } {
+): Promise<{ runOnce: boolean; isFatal: boolean; throttle: number }> {
   const { run } = batch;
-  const keywords = Keywords.inherited(task.inherited, taskVariables(batch, task.inherited, first));
+  const keywords = Keywords.inherited(task.inherited, await taskVariables(batch, task.inherited, first));
   const isLinear = batch.options.strategy === 'linear';
-  const runOnce = keywords.flag('run_once') ?? false;
-  const isFatal = keywords.flag('any_errors_fatal') ?? run.settings.anyErrorsFatal;
+  const runOnce = (await keywords.flag('run_once')) ?? false;
+  const isFatal = (await keywords.flag('any_errors_fatal')) ?? run.settings.anyErrorsFatal;
   if (!isLinear && (runOnce || isFatal)) {
     run.warn(
       `${runOnce ? 'run_once' : 'any_errors_fatal'} has no effect under the ${batch.options.strategy} strategy.`,
       task.position,
     );
   }
-  return { runOnce: runOnce && isLinear, isFatal: isFatal && isLinear, throttle: keywords.number('throttle') ?? 0 };
+  return {
+    runOnce: runOnce && isLinear,
+    isFatal: isFatal && isLinear,
+    throttle: (await keywords.number('throttle')) ?? 0,
+  };
 }
 
 const throttles = new WeakMap<Task['written'], ReturnType<typeof pLimit>>();
@@ -101,13 +113,13 @@ export async function runTask(
   const { run } = batch;
   const module =
     task.control || hasComputedAction(task) ? undefined : await resolveModule(task.action, { ...batch, task });
-  const { runOnce, isFatal, throttle } = stepOptions(batch, task, hosts[0] ?? '');
+  const { runOnce, isFatal, throttle } = await stepOptions(batch, task, hosts[0] ?? '');
   const isSingle = runOnce || Boolean(module?.oncePerPlay);
   const chosen = isSingle ? hosts.slice(0, 1) : hosts;
-  const info = describeTask(batch, task, hosts[0] ?? '', place.inHandler);
+  const info = await describeTask(batch, task, hosts[0] ?? '', place.inHandler);
   // Every host is checked against the resumed run before any starts the task.
-  const turns = chosen.map((host) => {
-    const variables = taskVariables(batch, task.inherited, host);
+  const turns = await flatMapInOrder(chosen, async (host) => {
+    const variables = await taskVariables(batch, task.inherited, host);
     const turn = {
       ...place,
       run,
@@ -117,8 +129,8 @@ export async function runTask(
       scope: variables.scope,
       controllerOnly: Boolean(module?.controllerOnly),
     };
-    const memory = task.control ? undefined : run.setup.memory?.begin(turn);
-    return { batch, task, info, host, memory, variables: variables.watchedBy(memory) };
+    const memory = task.control ? undefined : await run.setup.memory?.begin(turn);
+    return [{ batch, task, info, host, memory, variables: variables.watchedBy(memory) }];
   });
   const running = turns.filter(({ memory }) => !memory?.recalled).map(({ host }) => host);
   if (running.length > 0) run.emit({ type: 'task-start', task: info, hosts: running });
@@ -128,7 +140,7 @@ export async function runTask(
     const outcome = memory?.recalled ?? (await perform(turn, turn.variables, module));
     const sharedWith = runOnce ? batch.hosts.filter((name) => name === host || batch.isInPlay(name)) : [host];
     if (!memory?.recalled) memory?.finish(info, outcome);
-    settle(turn, outcome, { rescuable: place.rescuable, sharedWith, recalled: memory?.recalled !== undefined });
+    await settle(turn, outcome, { rescuable: place.rescuable, sharedWith, recalled: memory?.recalled !== undefined });
     return [[host, outcome]];
   };
   const most = Math.min(throttle > 0 ? throttle : run.forks, run.forks);

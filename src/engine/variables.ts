@@ -40,7 +40,7 @@ export class Variables {
     const { watcher } = this;
     const { templates } = this.at.run;
     if (!watcher) return templates;
-    const readFile = (path: string): Buffer => {
+    const readFile: TemplateEnvironment['readFile'] = (path) => {
       watcher.readFile(path);
       return templates.readFile(path);
     };
@@ -54,7 +54,7 @@ export class Variables {
   /** The connection variables that this host does not define are then the delegate's, as in Ansible. */
   delegatedTo(delegate: () => Variables): Variables {
     const scope = this.scope.withFallback((own) => ({
-      lookup: (name) => (isConnectionVariable(name) ? delegate().templar.variable(name) : own?.lookup(name)),
+      lookup: (name) => (isConnectionVariable(name) ? delegate().templar.view().get(name) : own?.lookup(name)),
       names: () => own?.names() ?? [],
     }));
     return new Variables(scope, this.at, this.watcher);
@@ -133,20 +133,35 @@ function hostvarsOf(run: Run, playbookFolder: string): Dict {
 
 const fixedVariableFiles = new WeakMap<DataMap, readonly VariableLayer[]>();
 
-function withVariableFiles(at: Viewpoint, play: PlayHeader, structure: StructureLayers): Variables {
+/** Goes on at once with a value, and later with a promise. */
+function andThen<T, R>(value: T, next: (value: Awaited<T>) => R): R | Promise<R> {
+  return value instanceof Promise ? value.then(next) : next(value as Awaited<T>);
+}
+
+function withVariableFiles(
+  at: Viewpoint,
+  play: PlayHeader,
+  structure: StructureLayers,
+): Variables | Promise<Variables> {
   const { run, host } = at;
-  let layers = fixedVariableFiles.get(play.written);
-  if (!layers) {
-    const running = host !== undefined && run.stateOf(host).hasGatheredFacts ? 'gathered' : 'running';
-    const stage = host === undefined ? 'loading' : running;
-    layers = loadVariableFiles(play, run.setup.files, (earlier) => assemble(at, structure, earlier).templar, stage);
+  const fixed = fixedVariableFiles.get(play.written);
+  if (fixed) return assemble(at, structure, fixed);
+  const running = host !== undefined && run.stateOf(host).hasGatheredFacts ? 'gathered' : 'running';
+  const stage = host === undefined ? 'loading' : running;
+  const templarWith = (earlier: readonly VariableLayer[]): Templar => assemble(at, structure, earlier).templar;
+  return andThen(loadVariableFiles(play, run.setup.files, templarWith, stage), (layers) => {
     if (stage !== 'loading' && !hasComputedVariableFiles(play)) fixedVariableFiles.set(play.written, layers);
-  }
-  return assemble(at, structure, layers);
+    return assemble(at, structure, layers);
+  });
 }
 
 /** What is known of a play without any host. */
-export function playVariables(run: Run, play: PlayHeader, inherited: Inherited, roles: readonly RoleUse[]): Variables {
+export function playVariables(
+  run: Run,
+  play: PlayHeader,
+  inherited: Inherited,
+  roles: readonly RoleUse[],
+): Variables | Promise<Variables> {
   const hostvars = (): Dict => hostvarsOf(run, play.folder);
   return withVariableFiles(
     { run, play, inherited, playbookFolder: play.folder, hostvars },
@@ -156,18 +171,19 @@ export function playVariables(run: Run, play: PlayHeader, inherited: Inherited, 
 }
 
 export function earlyRenderer(run: Run, play: PlayHeader, roles: readonly RoleUse[]): RenderEarly {
-  return (data, inherited) => {
+  const render = (data: Data, inherited: Inherited): unknown => {
     // Most names and tags are plain, and gathering the variables for each would slow loading down.
     if (typeof data !== 'object') return data;
     const isPlain = data instanceof Map && [...data.values()].every((item) => typeof item !== 'object');
     if (isPlain) return new Map(data) as Dict;
-    return playVariables(run, play, inherited, roles).templar.render(data);
+    return andThen(playVariables(run, play, inherited, roles), ({ templar }) => templar.render(data));
   };
+  return render as RenderEarly;
 }
 
 const knownStructures = new WeakMap<Inherited, { readonly roles: number; readonly layers: StructureLayers }>();
 
-export function taskVariables(batch: Batch, inherited: Inherited, host: string): Variables {
+export async function taskVariables(batch: Batch, inherited: Inherited, host: string): Promise<Variables> {
   const { run, play } = batch;
   const { publicRoles } = batch.contributions;
   let known = knownStructures.get(inherited);

@@ -49,7 +49,7 @@ export class JournalKeeper implements Memory {
     }
   }
 
-  begin(turn: Turn): TurnMemory | undefined {
+  async begin(turn: Turn): Promise<TurnMemory | undefined> {
     return this.memory?.begin(turn);
   }
 

@@ -22,7 +22,7 @@ export class JournalMemory implements Memory {
     private readonly replay: Replay | undefined,
   ) {}
 
-  begin(turn: Turn): TurnMemory {
+  async begin(turn: Turn): Promise<TurnMemory> {
     const { task, run, host } = turn;
     const mark: Omit<TaskMark, 'task'> = {
       host: turn.isSingle ? '' : host,
@@ -33,7 +33,7 @@ export class JournalMemory implements Memory {
     };
     // What a failed host still runs, such as `always`, must run again once the failure is mended.
     const isAftermath = run.failed.has(host);
-    const recollection = isAftermath ? undefined : this.replay?.recall(turn, mark);
+    const recollection = isAftermath ? undefined : await this.replay?.recall(turn, mark);
     const isKept = !isAftermath && !recollection?.isRepeat;
     const variables = new Set<string>();
     const files: Record<string, string> = {};

@@ -37,11 +37,11 @@ export class Replay {
     this.unfinished = [...carried.unfinished];
   }
 
-  recall(turn: Turn, mark: Mark): Recollection {
+  async recall(turn: Turn, mark: Mark): Promise<Recollection> {
     const steps = this.unused.get(mark.host) ?? [];
     const step =
       steps.find(({ text, context }) => text === mark.text && context === mark.context) ??
-      this.edited(turn, mark, steps);
+      (await this.edited(turn, mark, steps));
     if (step) {
       steps.splice(steps.indexOf(step), 1);
       return this.replay(turn, mark, step);
@@ -62,10 +62,14 @@ export class Replay {
   }
 
   /** Where one host stopped, others may have gone on. A task that they finished may since have been edited. */
-  private edited({ run }: Turn, { name, file, text }: Mark, steps: readonly StepRecord[]): StepRecord | undefined {
+  private async edited(
+    { run }: Turn,
+    { name, file, text }: Mark,
+    steps: readonly StepRecord[],
+  ): Promise<StepRecord | undefined> {
     const namesakes = steps.filter((step) => step.carried === 'open' && step.name === name && step.file === file);
     if (namesakes.length === 0 || file === undefined) return undefined;
-    const written = new Set(this.digestsIn(run.setup.files.load(file)));
+    const written = new Set(this.digestsIn(await run.setup.files.load(file)));
     return namesakes.find((step) => step.text === text || !written.has(step.text));
   }
 

@@ -48,14 +48,15 @@ export function hasChanges(journal: Journal): boolean {
 }
 
 /** The journal says where the host was and who changed it. Passwords and SSH options come from today's inventory. */
-function reach(run: Run, folder: string, { host, target: recorded, become }: AccessRecord): Host {
+async function reach(run: Run, folder: string, { host, target: recorded, become }: AccessRecord): Promise<Host> {
   const variables = hostVariables(run, host, folder);
 
   const settings = new ConnectionSettings(run, host, variables, Keywords.own(new Map(), variables));
-  const target: Target = recorded.kind === 'local' ? recorded : { ...settings.sshTarget(recorded.kind), ...recorded };
+  const target: Target =
+    recorded.kind === 'local' ? recorded : { ...(await settings.sshTarget(recorded.kind)), ...recorded };
   return createHost({
     connection: run.connections.get(target),
-    become: become && { ...become, password: settings.becomePassword(become.method) },
+    become: become && { ...become, password: await settings.becomePassword(become.method) },
     environment: {},
     signal: run.setup.abort,
   });
@@ -96,7 +97,7 @@ export async function planMachines(run: Run, chain: readonly Journal[]): Promise
   for (const journal of chain) {
     for (const access of journal.all('access')) {
       if (run.setup.limit.apply([access.host]).length === 0) continue;
-      const user = reach(run, journal.header.folder, access);
+      const user = await reach(run, journal.header.folder, access);
       const machine = machines.get(user.access.connection) ?? { hosts: new Set(), users: new Map() };
       machine.hosts.add(access.host);
       machine.users.set(access.become?.user ?? '', user);

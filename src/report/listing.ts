@@ -1,3 +1,4 @@
+import { flatMapInOrder } from '../engine/in-order.ts';
 import { hostPatterns, playHosts, playName } from '../engine/play-options.ts';
 import type { Run } from '../engine/run.ts';
 import { TaskSelector } from '../engine/selection.ts';
@@ -29,15 +30,15 @@ function selectedTasks(run: Run, play: Play): Task[] {
   return listed(play.sections.flat()).filter((task) => selector.hasTags(task));
 }
 
-function playLines(run: Run, play: Play, number: number, listing: Listing): string[] {
-  const patterns = hostPatterns(run, play);
+async function playLines(run: Run, play: Play, number: number, listing: Listing): Promise<string[]> {
+  const patterns = await hostPatterns(run, play);
   const { tags } = play.inherited;
   const lines = [
     '',
-    `  play #${number} (${patterns.join(',')}): ${playName(run, play)}\tTAGS: [${[...new Set(tags)].join(',')}]`,
+    `  play #${number} (${patterns.join(',')}): ${await playName(run, play)}\tTAGS: [${[...new Set(tags)].join(',')}]`,
   ];
   if (listing.listHosts) {
-    const hosts = playHosts(run, play);
+    const hosts = await playHosts(run, play);
     lines.push(
       `    pattern: ${repr(patterns)}`,
       `    hosts (${hosts.length}):`,
@@ -53,31 +54,35 @@ function playLines(run: Run, play: Play, number: number, listing: Listing): stri
 }
 
 /** What `--list-hosts`, `--list-tasks`, `--list-tags` and, with none of them, `--syntax-check` print. */
-export function formatListing(run: Run, playbooks: readonly Playbook[], listing: Listing): string {
+export async function formatListing(run: Run, playbooks: readonly Playbook[], listing: Listing): Promise<string> {
   const listsPlays = listing.listHosts || listing.listTasks || listing.listTags;
-  return playbooks
-    .flatMap(({ name, plays }) => [
-      '',
-      `playbook: ${name}`,
-      ...(listsPlays ? plays.flatMap((play, index) => playLines(run, play, index + 1, listing)) : []),
-    ])
-    .join('\n');
+  const lines: string[] = [];
+  for (const { name, plays } of playbooks) {
+    lines.push('', `playbook: ${name}`);
+    for (const [index, play] of listsPlays ? plays.entries() : [])
+      lines.push(...(await playLines(run, play, index + 1, listing)));
+  }
+  return lines.join('\n');
 }
 
 /** The same, for programs. */
-export function listingFields(run: Run, playbooks: readonly Playbook[], listing: Listing): PlainObject {
-  const describe = (play: Play): PlainObject => {
+export async function listingFields(run: Run, playbooks: readonly Playbook[], listing: Listing): Promise<PlainObject> {
+  const describe = async (play: Play): Promise<PlainObject[]> => {
     const tasks = selectedTasks(run, play).map((task) => ({ name: taskName(task), tags: task.inherited.tags }));
-    return {
-      name: playName(run, play),
-      hosts: listing.listHosts ? playHosts(run, play) : undefined,
-      tasks: listing.listTasks ? tasks : undefined,
-      tags: listing.listTags ? [...new Set(tasks.flatMap(({ tags }) => tags))].sort() : undefined,
-    };
+    return [
+      {
+        name: await playName(run, play),
+        hosts: listing.listHosts ? await playHosts(run, play) : undefined,
+        tasks: listing.listTasks ? tasks : undefined,
+        tags: listing.listTags ? [...new Set(tasks.flatMap(({ tags }) => tags))].sort() : undefined,
+      },
+    ];
   };
   const listsPlays = listing.listHosts || listing.listTasks || listing.listTags;
   return {
     type: 'listing',
-    playbooks: playbooks.map(({ name, plays }) => ({ name, plays: listsPlays ? plays.map(describe) : undefined })),
+    playbooks: await flatMapInOrder(playbooks, async ({ name, plays }) => [
+      { name, plays: listsPlays ? await flatMapInOrder(plays, describe) : undefined },
+    ]),
   };
 }

@@ -49,7 +49,7 @@ export class Doctor {
     return [...new Set(groups.flatMap((group) => (inventory.groups().has(group) ? inventory.match(group) : [])))];
   }
 
-  targets(hosts: readonly string[]): NamedTarget[] {
+  targets(hosts: readonly string[]): Promise<NamedTarget[]> {
     return targetsOf(this.run, this.plays.repair, hosts);
   }
 
@@ -61,7 +61,7 @@ export class Doctor {
       ...new Set([...hosts, ...this.members('kube_control_plane', 'kube_node', 'etcd')]),
     ]);
     await playOn(this.run, this.plays.check, hosts);
-    return hosts.map((name) => this.healthOf(name));
+    return Promise.all(hosts.map((name) => this.healthOf(name)));
   }
 
   /** Gives an outcome for each step. */
@@ -73,7 +73,7 @@ export class Doctor {
     );
     state.setVariable('doctor_outcomes', []);
     await playOn(this.run, this.plays.repair, [host]);
-    const outcomes = this.listOf(host, 'doctor_outcomes');
+    const outcomes = await this.listOf(host, 'doctor_outcomes');
     return steps.map((_, index) => {
       const entry = outcomes[index];
       if (!entry) return { outcome: 'failed', reason: this.whyStopped(host) };
@@ -85,16 +85,16 @@ export class Doctor {
     return this.observer.unreachable.get(host) ?? this.observer.of(host).failure ?? 'It was interrupted.';
   }
 
-  private listOf(host: string, variable: string): Dict[] {
+  private async listOf(host: string, variable: string): Promise<Dict[]> {
     this.run.variablesVersion++;
-    const value = hostVariables(this.run, host, process.cwd()).templar.variable(variable);
+    const value = await hostVariables(this.run, host, process.cwd()).templar.variable(variable);
     return Array.isArray(value) ? value.filter(isDict) : [];
   }
 
-  private healthOf(name: string): HostHealth {
+  private async healthOf(name: string): Promise<HostHealth> {
     if (this.run.unreachable.has(name)) return { name, unreachable: this.whyStopped(name), findings: [] };
     const { diffs, unrun } = this.observer.of(name);
-    const report = this.listOf(name, 'doctor_report');
+    const report = await this.listOf(name, 'doctor_report');
     const gaps = [...unrun].map((task) => ({
       summary: `The command of '${task}' was not run`,
       fix: "Checks run in check mode. Give a command that only reads 'check_mode: false'.",

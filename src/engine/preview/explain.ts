@@ -5,6 +5,7 @@ import { authored, type Data, EncryptedText, TemplateText } from '../../values/d
 import type { Value } from '../../values/value.ts';
 import { isVaultFile } from '../../values/vault.ts';
 import { statPath } from '../../vars/files.ts';
+import { flatMapInOrder } from '../in-order.ts';
 import { RESERVED_VARIABLES } from '../magic-variables.ts';
 import type { Run } from '../run.ts';
 import { MASK } from '../secrets.ts';
@@ -72,14 +73,16 @@ class Explainer {
     private readonly variables: Variables,
   ) {}
 
-  explain(path: VariablePath, name: string): Explanation {
+  async explain(path: VariablePath, name: string): Promise<Explanation> {
     this.known.set(name, undefined);
     const definitions = this.definitions(path);
     const { data } = follow(new Map([[path.name, this.variables.scope.lookup(path.name) ?? null]]), path);
     const isDefinedByUser = definitions.some(({ outcome, written }) => outcome !== 'beaten' && written !== undefined);
-    const madeFrom = isDefinedByUser ? this.mentions(data).flatMap((mention) => this.ingredient(mention)) : [];
+    const madeFrom = isDefinedByUser
+      ? await flatMapInOrder(this.mentions(data), (mention) => this.ingredient(mention))
+      : [];
     const isEncrypted = definitions.some(({ outcome, position }) => outcome !== 'beaten' && isFromVaultFile(position));
-    const { value, error } = this.evaluate(path);
+    const { value, error } = await this.evaluate(path);
     const explanation = {
       name,
       value: value === undefined ? value : isEncrypted ? blanked(value) : this.masked(data, value),
@@ -98,17 +101,17 @@ class Explainer {
     return explanation;
   }
 
-  private ingredient(name: string): Explanation[] {
+  private async ingredient(name: string): Promise<Explanation[]> {
     if (EVERYTHING.has(name) || name === 'omit') return [];
-    if (!this.known.has(name)) return [this.explain({ name, keys: [] }, name)];
+    if (!this.known.has(name)) return [await this.explain({ name, keys: [] }, name)];
     // A variable that is made from itself is still being explained, and its problem says so.
     const earlier = this.known.get(name);
     return earlier ? [{ ...earlier, madeFrom: [], repeated: true }] : [];
   }
 
-  private evaluate(path: VariablePath): { value?: Value; error?: UserError } {
+  private async evaluate(path: VariablePath): Promise<{ value?: Value; error?: UserError }> {
     try {
-      return { value: this.variables.templar.evaluate(authored(expressionOf(path))) };
+      return { value: await this.variables.templar.evaluate(authored(expressionOf(path))) };
     } catch (error) {
       if (error instanceof UserError) return { error };
       throw error;
@@ -176,7 +179,12 @@ class Explainer {
 }
 
 /** `name` is the path as the user typed it. */
-export function explainVariable(run: Run, variables: Variables, path: VariablePath, name: string): Explanation {
+export async function explainVariable(
+  run: Run,
+  variables: Variables,
+  path: VariablePath,
+  name: string,
+): Promise<Explanation> {
   return new Explainer(run, variables).explain(path, name);
 }
 

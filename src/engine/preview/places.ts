@@ -7,6 +7,7 @@ import { positionOf } from '../../values/data.ts';
 import type { Dict } from '../../values/value.ts';
 import { addRoleModules } from '../actions.ts';
 import { Batch } from '../batch.ts';
+import { flatMapInOrder } from '../in-order.ts';
 import { readInclusion } from '../includes.ts';
 import { playHosts, playOptions } from '../play-options.ts';
 import type { Run } from '../run.ts';
@@ -44,26 +45,26 @@ class Walk {
   ) {}
 
   /** `trail` holds the includes that led here, since a file may include itself. */
-  steps(steps: readonly Step[], trail: readonly Task['written'][] = []): void {
+  async steps(steps: readonly Step[], trail: readonly Task['written'][] = []): Promise<void> {
     const { play, options } = this.batch;
     for (const task of tasksOf(steps)) {
       const { role } = task.inherited;
-      const variables = taskVariables(this.batch, task.inherited, this.host);
+      const variables = await taskVariables(this.batch, task.inherited, this.host);
       const owner = `${role ? `role ${qualifiedName(role)} in ` : ''}play '${options.name}'`;
       this.places.push({ owner, variables, task, play });
       if (task.control && task.control !== 'meta' && !trail.includes(task.written))
-        this.steps(this.included(task, variables), [...trail, task.written]);
+        await this.steps(await this.included(task, variables), [...trail, task.written]);
     }
   }
 
-  private included(task: Task, { templar }: Variables): readonly Step[] {
+  private async included(task: Task, { templar }: Variables): Promise<readonly Step[]> {
     const { position } = task;
     const findings: UserError[] = [];
     try {
       const { named } = argumentsOf(task, { freeForm: task.control === 'include_role' ? undefined : 'file' });
       const data = new Map([...named].filter(([key]) => key !== 'apply'));
-      const args: Dict = renderMapping({ data, position }, templar, task.action);
-      const { steps } = readInclusion(this.batch, task, { args, loopVariables: new Map() }, findings);
+      const args: Dict = await renderMapping({ data, position }, templar, task.action);
+      const { steps } = await readInclusion(this.batch, task, { args, loopVariables: new Map() }, findings);
       addRoleModules(this.batch.run, steps);
       return steps;
     } catch (error) {
@@ -80,12 +81,12 @@ class Walk {
   }
 }
 
-function previewPlay(run: Run, play: Play, host: string): Preview[] {
+async function previewPlay(run: Run, play: Play, host: string): Promise<Preview[]> {
   let batch: Batch;
   try {
-    const hosts = playHosts(run, play);
+    const hosts = await playHosts(run, play);
     if (!hosts.includes(host)) return [];
-    batch = new Batch(run, play, playOptions(run, play), hosts, hosts);
+    batch = new Batch(run, play, await playOptions(run, play), hosts, hosts);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return [
@@ -100,20 +101,28 @@ function previewPlay(run: Run, play: Play, host: string): Preview[] {
     const message = 'No facts are cached, so any of these vars_files whose name needs one was left out.';
     walk.gaps.push({ message, position: positionOf(play.written, 'vars_files') });
   }
-  walk.steps([play.gatherFacts, ...play.sections.flat()]);
-  walk.steps(batch.contributions.handlers);
+  await walk.steps([play.gatherFacts, ...play.sections.flat()]);
+  await walk.steps(batch.contributions.handlers);
   return [walk];
 }
 
 /** The places of a host in the playbooks or, without any, the one outside all plays, whose `playbook_dir` is `folder`. */
-export function previewHost(run: Run, host: string, playbooks: readonly Playbook[], folder: string): Preview {
+export async function previewHost(
+  run: Run,
+  host: string,
+  playbooks: readonly Playbook[],
+  folder: string,
+): Promise<Preview> {
   if (!run.inventory.hasHost(host)) {
     const hint =
       didYouMean(host, run.inventory.match('all')) ?? "Name one host. See them with 'deployctl inventory --graph'.";
     throw new UserError(`The inventory has no host '${host}'.`, { hint });
   }
   if (playbooks.length === 0) return { places: [{ owner: '', variables: hostVariables(run, host, folder) }], gaps: [] };
-  const previews = playbooks.flatMap(({ plays }) => plays.flatMap((play) => previewPlay(run, play, host)));
+  const previews = await flatMapInOrder(
+    playbooks.flatMap(({ plays }) => plays),
+    (play) => previewPlay(run, play, host),
+  );
   const [places, gaps] = [previews.flatMap((each) => each.places), previews.flatMap((each) => each.gaps)];
   if (places.length > 0) return { places, gaps };
   throw new UserError(`No play of ${playbooks[0]?.name} runs on ${host}.`, {

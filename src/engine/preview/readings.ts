@@ -23,13 +23,18 @@ function definitionsKey({ variables: { scope } }: Place, names: readonly string[
 }
 
 /** Explains a variable once for each way in which it is defined among the places. */
-export function readingsOf(run: Run, places: readonly Place[], path: VariablePath, typed: string): Reading[] {
+export async function readingsOf(
+  run: Run,
+  places: readonly Place[],
+  path: VariablePath,
+  typed: string,
+): Promise<Reading[]> {
   const known: (Reading & { readonly names: string[]; readonly key: string })[] = [];
   const byOwner = new Map<string, [Place, Reading][]>();
   for (const place of places) {
     let reading = known.find(({ names, key }) => definitionsKey(place, names) === key);
     if (!reading) {
-      const explanation = explainVariable(run, place.variables, path, typed);
+      const explanation = await explainVariable(run, place.variables, path, typed);
       const names = [path.name, ...explanation.madeFrom.flatMap(namesIn)];
       reading = { explanation, places: [], names, key: definitionsKey(place, names) };
       known.push(reading);

@@ -7,6 +7,7 @@ import type { Data, DataMap } from '../../values/data.ts';
 import { str } from '../../values/python.ts';
 import { type Dict, OMIT, type Value } from '../../values/value.ts';
 import { statPath } from '../../vars/files.ts';
+import { flatMapInOrder } from '../in-order.ts';
 import type { Place } from './places.ts';
 
 /** The parameters of `template` that have a say in the bytes. */
@@ -21,9 +22,9 @@ export interface TemplateUse {
 }
 
 /** What needs a loop's item or a fact cannot be rendered beforehand. */
-function renderIfPossible(data: Data | undefined, { variables }: Place): Value | undefined {
+async function renderIfPossible(data: Data | undefined, { variables }: Place): Promise<Value | undefined> {
   try {
-    const value = data === undefined ? undefined : variables.templar.render(data);
+    const value = data === undefined ? undefined : await variables.templar.render(data);
     return value === OMIT ? undefined : value;
   } catch (error) {
     if (error instanceof UserError) return undefined;
@@ -31,17 +32,23 @@ function renderIfPossible(data: Data | undefined, { variables }: Place): Value |
   }
 }
 
-function useByTask(place: Place, path: string): TemplateUse[] {
+async function useByTask(place: Place, path: string): Promise<TemplateUse[]> {
   if (!place.task || nativeName(place.task.action) !== 'ansible.builtin.template') return [];
   const { named } = argumentsOf(place.task, {});
-  const source = renderIfPossible(named.get('src'), place);
-  const found = source === undefined ? undefined : place.variables.templar.findFile('templates', str(source));
+  const source = await renderIfPossible(named.get('src'), place);
+  const found = source === undefined ? undefined : await place.variables.templar.findFile('templates', str(source));
   return found && resolve(found) === path ? [{ path, place, args: named }] : [];
 }
 
-function locateTemplate(name: string, places: readonly Place[]): string {
+async function locateTemplate(name: string, places: readonly Place[]): Promise<string> {
   if (statPath(name)?.isFile()) return resolve(name);
-  const paths = [...new Set(places.flatMap(({ variables }) => variables.templar.findFile('templates', name) ?? []))];
+  const paths = [
+    ...new Set(
+      await flatMapInOrder(places, async ({ variables }) =>
+        [(await variables.templar.findFile('templates', name)) ?? []].flat(),
+      ),
+    ),
+  ];
   if (paths.length === 1 && paths[0]) return resolve(paths[0]);
   if (paths.length > 1)
     throw new UserError(`There are ${paths.length} templates named ${name}.`, {
@@ -53,9 +60,9 @@ function locateTemplate(name: string, places: readonly Place[]): string {
 }
 
 /** The tasks that render the template or, failing those, the role that holds it, or else the first play. */
-export function usesOf(name: string, places: readonly Place[]): TemplateUse[] {
-  const path = locateTemplate(name, places);
-  const byTasks = places.flatMap((place) => useByTask(place, path));
+export async function usesOf(name: string, places: readonly Place[]): Promise<TemplateUse[]> {
+  const path = await locateTemplate(name, places);
+  const byTasks = await flatMapInOrder(places, (place) => useByTask(place, path));
   if (byTasks.length > 0) return byTasks;
   const inRole = places.filter(({ task }) => task?.inherited.role && path.startsWith(task.inherited.role.path + sep));
   const place = inRole.find(({ task }) => !task?.written.has('vars')) ?? inRole[0] ?? places[0];
@@ -63,13 +70,13 @@ export function usesOf(name: string, places: readonly Place[]): TemplateUse[] {
 }
 
 /** The bytes that the `template` module would write. `read` hears of each variable that they depend on. */
-export function renderUse({ path, place, args }: TemplateUse, read: (name: string) => void): Buffer {
+export async function renderUse({ path, place, args }: TemplateUse, read: (name: string) => void): Promise<Buffer> {
   const given: Dict = new Map([
     ['src', path],
     ['dest', path],
   ]);
   for (const [key, data] of args ?? []) {
-    const value = SHAPING.test(String(key)) ? renderIfPossible(data, place) : undefined;
+    const value = SHAPING.test(String(key)) ? await renderIfPossible(data, place) : undefined;
     if (value !== undefined) given.set(key, value);
   }
   return renderTemplateFile(path, given, place.variables.watchedBy({ readVariable: read, readFile() {} }).templar);

@@ -30,22 +30,25 @@ function keysOf(values: DataMap, by: Setter['by']): Setter[] {
   return [...values.keys()].map((key) => ({ name: String(key), by, position: positionOf(values, key) }));
 }
 
-function includedVariables(run: Run, task: Task, { templar }: Variables): Setter[] {
+async function includedVariables(run: Run, task: Task, { templar }: Variables): Promise<Setter[]> {
   const { named } = argumentsOf(task, { freeForm: 'file' });
-  const text = (key: string): string => str(templar.render(named.get(key) ?? '')).trim();
-  if (named.has('name')) return [{ name: text('name'), by: 'include_vars', position: task.position }];
+  const text = async (key: string): Promise<string> => str(await templar.render(named.get(key) ?? '')).trim();
+  if (named.has('name')) return [{ name: await text('name'), by: 'include_vars', position: task.position }];
   if (!named.has('file')) throw new UserError('it reads a folder');
-  return keysOf(run.setup.files.loadVariables(templar.requireFile('vars', text('file'))), 'include_vars');
+  return keysOf(
+    await run.setup.files.loadVariables(await templar.requireFile('vars', await text('file'))),
+    'include_vars',
+  );
 }
 
-function settersOfTask(run: Run, task: Task, variables: Variables): Setter[] {
+async function settersOfTask(run: Run, task: Task, variables: Variables): Promise<Setter[]> {
   const action = withoutBuiltinPrefix(task.action);
   if (action === 'set_fact') return keysOf(argumentsOf(task, {}).named, 'set_fact');
   return action === 'include_vars' ? includedVariables(run, task, variables) : [];
 }
 
 /** Every variable that these places would set when run. */
-export function settersOf(run: Run, places: readonly Place[]): { setters: Setter[]; gaps: Gap[] } {
+export async function settersOf(run: Run, places: readonly Place[]): Promise<{ setters: Setter[]; gaps: Gap[] }> {
   const setters: Setter[] = [];
   const gaps: Gap[] = [];
   for (const { task, play, variables } of places) {
@@ -55,7 +58,7 @@ export function settersOf(run: Run, places: readonly Place[]): { setters: Setter
     const name = writtenText(task.written.get('register'));
     if (name) setters.push({ name, by: 'register', position: positionOf(task.written, 'register') });
     try {
-      setters.push(...settersOfTask(run, task, variables));
+      setters.push(...(await settersOfTask(run, task, variables)));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       gaps.push({ message: `What this ${task.action} sets is not known: ${error.message}`, position: task.position });

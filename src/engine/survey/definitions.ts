@@ -19,10 +19,10 @@ function certain(layers: readonly VariableLayer[]): Source[] {
   return layers.map(({ values }) => ({ values, isCertain: true }));
 }
 
-function hostsOf(run: Run, play: Play): readonly string[] {
+export async function hostsOf(run: Run, play: Play): Promise<readonly string[]> {
   const { inventory, limit } = run.setup;
   try {
-    const hosts = inventory.matchQuietly(hostPatterns(run, play));
+    const hosts = inventory.matchQuietly(await hostPatterns(run, play));
     if (hosts.length > 0) return limit.apply(hosts);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -31,8 +31,7 @@ function hostsOf(run: Run, play: Play): readonly string[] {
   return limit.apply(inventory.match('all'));
 }
 
-function inventorySources(run: Run, play: Play): Source[] {
-  const hosts = hostsOf(run, play);
+function inventorySources(run: Run, play: Play, hosts: readonly string[]): Source[] {
   const counts = new Map<DataMap, number>();
   // A host that the inventory does not know has the variables of `all`.
   for (const host of hosts.length > 0 ? hosts : ['']) {
@@ -53,11 +52,12 @@ export class PlayDefinitions {
   constructor(
     private readonly run: Run,
     private readonly play: Play,
+    hosts: readonly string[],
     private readonly publicRoles: readonly RoleUse[],
     /** What `include_vars` may have read so far, in any play. */
     private readonly included: ReadonlySet<DataMap>,
   ) {
-    this.inventory = inventorySources(run, play);
+    this.inventory = inventorySources(run, play, hosts);
   }
 
   addVariableFile(values: DataMap, isCertain: boolean): void {

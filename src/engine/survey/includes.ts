@@ -9,6 +9,7 @@ import { argumentsOf, withoutBuiltinPrefix } from '../../playbook/task-parser.ts
 import { type DataMap, TemplateText } from '../../values/data.ts';
 import { type Dict, UndefinedError } from '../../values/value.ts';
 import { statPath } from '../../vars/files.ts';
+import { flatMapInOrder } from '../in-order.ts';
 import { readInclusion } from '../includes.ts';
 import { type Reason, reasonFor, unknowable } from './reasons.ts';
 import { guessFiles, namesAt, type Site } from './site.ts';
@@ -23,12 +24,12 @@ export interface Target {
 }
 
 /** A guess may also hit a playbook, a variable file or a README. */
-function isTaskFile({ run }: Site, path: string): boolean {
+async function isTaskFile({ run }: Site, path: string): Promise<boolean> {
   if (!/\.(ya?ml|json)$/.test(path)) return false;
   const isPlay = (entry: DataMap): boolean =>
     [...entry.keys()].some((key) => ['hosts', 'import_playbook'].includes(withoutBuiltinPrefix(String(key))));
   try {
-    const data = run.setup.files.load(path);
+    const data = await run.setup.files.load(path);
     return Array.isArray(data) && data.every((entry) => entry instanceof Map && !isPlay(entry));
   } catch (error) {
     // Reading it as tasks reports the mistake.
@@ -37,10 +38,16 @@ function isTaskFile({ run }: Site, path: string): boolean {
   }
 }
 
-function taskFiles(site: Site, named: DataMap): Dict[] {
+function taskFilesAmong(site: Site, paths: readonly string[]): Promise<string[]> {
+  return flatMapInOrder(paths, async (path) => ((await isTaskFile(site, path)) ? [path] : []));
+}
+
+async function taskFiles(site: Site, named: DataMap): Promise<Dict[]> {
   const names = [true, false].flatMap((trusts) => namesAt(site, named.get('file'), trusts));
-  const isOther = (path: string): boolean => !site.task.inherited.files.includes(path) && isTaskFile(site, path);
-  const files = names.flatMap((name) => (isGuess(name) ? guessFiles(site, 'tasks', name).filter(isOther) : [name]));
+  const isOther = (path: string): boolean => !site.task.inherited.files.includes(path);
+  const files = await flatMapInOrder(names, async (name) =>
+    isGuess(name) ? taskFilesAmong(site, guessFiles(site, 'tasks', name).filter(isOther)) : [name],
+  );
   return [...new Set(files)].map((file) => new Map([['file', file]]));
 }
 
@@ -60,23 +67,23 @@ function roleNames(site: Site, named: DataMap): string[] {
   });
 }
 
-function entryPoints(site: Site, role: string, named: DataMap): string[] {
+async function entryPoints(site: Site, role: string, named: DataMap): Promise<string[]> {
   const { run, play, task } = site;
   const search = { playbookFolder: play.folder, rolesPath: run.settings.rolesPath, collections: run.setup.collections };
-  return namesAt(site, named.get('tasks_from') ?? 'main', false).flatMap((entry) => {
+  return flatMapInOrder(namesAt(site, named.get('tasks_from') ?? 'main', false), async (entry) => {
     if (!isGuess(entry)) return [entry];
-    const folder = join(findRole(role, search, task.inherited).path, 'tasks');
+    const folder = join((await findRole(role, search, task.inherited)).path, 'tasks');
     const paths = [entry, `${entry}.yml`, `${entry}.yaml`].flatMap((name) => matchingFiles(name, [folder], true));
-    return paths.filter((path) => isTaskFile(site, path)).map((path) => relative(folder, path));
+    return (await taskFilesAmong(site, paths)).map((path) => relative(folder, path));
   });
 }
 
-function roles(site: Site, named: DataMap): Dict[] {
+async function roles(site: Site, named: DataMap): Promise<Dict[]> {
   const written = [...named].filter((entry): entry is [string, string | boolean] =>
     ['string', 'boolean'].includes(typeof entry[1]),
   );
-  return roleNames(site, named).flatMap((name) =>
-    entryPoints(site, name, named).map((entry): Dict => {
+  return flatMapInOrder(roleNames(site, named), async (name) =>
+    (await entryPoints(site, name, named)).map((entry): Dict => {
       const args: Dict = new Map([...written, ['name', name]]);
       return named.has('tasks_from') ? args.set('tasks_from', entry) : args;
     }),
@@ -95,14 +102,18 @@ function itemsOf(site: Site): [Site, DataMap][] {
 }
 
 /** What an `include_tasks` or `include_role` may bring in. Throws for arguments that no run would accept. */
-export function targetsOf(site: Site): Target[] {
+export async function targetsOf(site: Site): Promise<Target[]> {
   const { task } = site;
   const isRole = task.control === 'include_role';
   const { named } = argumentsOf(task, { freeForm: isRole ? undefined : 'file' });
   checkKeywords(named, isRole ? ROLE_INCLUDE_PARAMETERS : TASKS_INCLUDE_PARAMETERS, task.action);
   const isWritten = ![...named.values()].some((data) => data instanceof TemplateText);
-  return itemsOf(site).flatMap(([narrowed, loopVariables]) =>
-    (isRole ? roles(narrowed, named) : taskFiles(narrowed, named)).map((args) => ({ args, loopVariables, isWritten })),
+  return flatMapInOrder(itemsOf(site), async ([narrowed, loopVariables]) =>
+    (await (isRole ? roles(narrowed, named) : taskFiles(narrowed, named))).map((args) => ({
+      args,
+      loopVariables,
+      isWritten,
+    })),
   );
 }
 
@@ -119,11 +130,11 @@ export interface Followed {
 }
 
 /** Reads a target. There is nothing to follow if it was only a guess, and is not there. */
-export function follow(site: Site, target: Target): Followed | undefined {
+export async function follow(site: Site, target: Target): Promise<Followed | undefined> {
   const { position } = site.task;
   const findings: UserError[] = [];
   try {
-    const { steps } = readInclusion(site, site.task, target, findings);
+    const { steps } = await readInclusion(site, site.task, target, findings);
     return { steps, reasons: findings.map((finding) => reasonForFinding(finding)) };
   } catch (error) {
     const reason = reasonForFinding(error, position);

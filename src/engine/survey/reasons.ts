@@ -22,9 +22,13 @@ export function reasonFor(error: unknown, subject: Subject, position?: Position)
 }
 
 /** The reason why `check` throws, if it does. */
-export function refusals(subject: Subject, position: Position | undefined, check: () => unknown): Reason[] {
+export async function refusals(
+  subject: Subject,
+  position: Position | undefined,
+  check: () => unknown,
+): Promise<Reason[]> {
   try {
-    check();
+    await check();
     return [];
   } catch (error) {
     return [reasonFor(error, subject, position)];

@@ -4,6 +4,7 @@ import { searchPathOf } from '../../playbook/precedence.ts';
 import { SearchPath } from '../../template/search-path.ts';
 import type { Data } from '../../values/data.ts';
 import type { ActionSite } from '../actions.ts';
+import { flatMapInOrder } from '../in-order.ts';
 import type { Definitions } from './definitions.ts';
 import { hasClue, isGuess, loopVariable, matchingFiles, spellings, writtenItems } from './targets.ts';
 
@@ -40,9 +41,9 @@ export function guessFiles({ task: { inherited }, play }: Site, folder: string, 
 }
 
 /** The existing files that an argument may name. */
-export function filesAt(site: Site, folder: string, data: Data | undefined): string[] {
+export async function filesAt(site: Site, folder: string, data: Data | undefined): Promise<string[]> {
   const searchPath = searchPathAt(site.task, site.play);
-  const find = (name: string): string[] =>
-    isGuess(name) ? guessFiles(site, folder, name) : [searchPath.find(folder, name) ?? []].flat();
-  return [...new Set([...namesAt(site, data, true), ...namesAt(site, data, false)].flatMap(find))];
+  const find = async (name: string): Promise<string[]> =>
+    isGuess(name) ? guessFiles(site, folder, name) : [(await searchPath.find(folder, name)) ?? []].flat();
+  return [...new Set(await flatMapInOrder([...namesAt(site, data, true), ...namesAt(site, data, false)], find))];
 }

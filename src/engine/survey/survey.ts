@@ -8,12 +8,13 @@ import { type DataMap, positionOf } from '../../values/data.ts';
 import { findVariableFiles, statPath } from '../../vars/files.ts';
 import { addRoleModules } from '../actions.ts';
 import { becomeMethod, connectionKind } from '../connection-settings.ts';
+import { flatMapInOrder } from '../in-order.ts';
 import { loadingFor } from '../load.ts';
 import { checkStrategy } from '../play-options.ts';
 import type { Run } from '../run.ts';
 import { TaskSelector } from '../selection.ts';
 import { taskName } from '../task.ts';
-import { PlayDefinitions } from './definitions.ts';
+import { hostsOf, PlayDefinitions } from './definitions.ts';
 import { follow, type Target, targetsOf } from './includes.ts';
 import { distinctReasons, keyOf, type Reason, reasonFor, refusals, unknowable } from './reasons.ts';
 import { filesAt, type Site } from './site.ts';
@@ -79,9 +80,12 @@ class Surveyor {
     const { run } = this;
     const findings: UserError[] = [];
     for (const name of names) run.addHome(dirname(resolve(name)));
-    const plays = names.flatMap((name) => loadPlaybook(name, loadingFor(run), findings).plays);
+    const plays = await flatMapInOrder(
+      names,
+      async (name) => (await loadPlaybook(name, loadingFor(run), findings)).plays,
+    );
     this.general.push(...findings.map((finding) => reasonFor(finding, 'playbook')));
-    this.general.push(...refusals('playbook', undefined, () => connectionKind(run.settings.transport)));
+    this.general.push(...(await refusals('playbook', undefined, () => connectionKind(run.settings.transport))));
     for (const play of plays) addRoleModules(run, play.sections.flat());
     for (const play of plays) await this.play(play);
     const tasks = [...this.tasks.values()].map(({ task, reasons }) => ({
@@ -91,32 +95,40 @@ class Surveyor {
       verdict: verdictOf(reasons),
       reasons: distinctReasons(reasons),
     }));
-    const remaining = this.options.readsTemplates ? this.remainingVariables(tasks) : [];
+    const remaining = this.options.readsTemplates ? await this.remainingVariables(tasks) : [];
     return { tasks, general: distinctReasons([...this.general, ...remaining]) };
   }
 
   private async play(play: Play): Promise<void> {
     const contributions = { handlers: [...play.handlers], roles: [...play.roles], publicRoles: [...play.publicRoles] };
-    const definitions = new PlayDefinitions(this.run, play, contributions.publicRoles, this.included);
+    const definitions = new PlayDefinitions(
+      this.run,
+      play,
+      await hostsOf(this.run, play),
+      contributions.publicRoles,
+      this.included,
+    );
     const walk = { play, contributions, definitions, followed: new Map() };
-    this.general.push(...refusals('playbook', undefined, () => checkStrategy(play, this.run.settings.strategy)));
-    this.readVariableFiles(walk);
+    this.general.push(
+      ...(await refusals('playbook', undefined, () => checkStrategy(play, this.run.settings.strategy))),
+    );
+    await this.readVariableFiles(walk);
     await this.steps(walk, play.sections.flat(), true);
     // Included roles add to the handlers meanwhile.
     for (const handler of contributions.handlers) await this.task(walk, handler, false);
     for (const values of definitions.seen) this.variables.add(values);
   }
 
-  private readVariableFiles(walk: PlayWalk): void {
+  private async readVariableFiles(walk: PlayWalk): Promise<void> {
     const site = this.siteOf(walk, walk.play.gatherFacts);
     for (const { data, position } of entriesAt(walk.play.written, 'vars_files')) {
-      const paths = [data].flat().flatMap((name) => filesAt(site, 'vars', name));
+      const paths = await flatMapInOrder([data].flat(), (name) => filesAt(site, 'vars', name));
       if (paths.length === 0) {
         this.general.push(unknowable('include', 'The variable file was not found, or its name is computed.', position));
       }
-      const read = (path: string): void =>
-        walk.definitions.addVariableFile(this.run.setup.files.loadVariables(path), typeof data === 'string');
-      const refused = paths.flatMap((path) => refusals('playbook', position, () => read(path)));
+      const read = async (path: string): Promise<void> =>
+        walk.definitions.addVariableFile(await this.run.setup.files.loadVariables(path), typeof data === 'string');
+      const refused = await flatMapInOrder(paths, (path) => refusals('playbook', position, () => read(path)));
       if (typeof data === 'string') this.general.push(...refused);
     }
   }
@@ -137,37 +149,41 @@ class Surveyor {
     this.tasks.set(task.written, entry);
     const site = this.siteOf(walk, task);
     const { call, reasons } = await surveyCall(site);
-    entry.reasons.push(...reasons, ...(this.options.readsTemplates ? surveyTemplates(site, call, this.templates) : []));
-    if (call?.module.name === 'ansible.builtin.include_vars') entry.reasons.push(...this.includeVariables(site, call));
+    entry.reasons.push(
+      ...reasons,
+      ...(this.options.readsTemplates ? await surveyTemplates(site, call, this.templates) : []),
+    );
+    if (call?.module.name === 'ansible.builtin.include_vars')
+      entry.reasons.push(...(await this.includeVariables(site, call)));
     if (task.control && task.control !== 'meta') entry.reasons.push(...(await this.include(walk, site, selects)));
   }
 
-  private includeVariables(site: Site, { named }: WrittenCall): Reason[] {
+  private async includeVariables(site: Site, { named }: WrittenCall): Promise<Reason[]> {
     const source = named.get('file') ?? named.get('dir');
-    const paths = filesAt(site, 'vars', source).flatMap((path) =>
+    const paths = await flatMapInOrder(await filesAt(site, 'vars', source), async (path) =>
       statPath(path)?.isDirectory() ? findVariableFiles(dirname(path), basename(path)) : [path],
     );
     const name = named.get('name');
-    const read = (path: string): void => {
-      const values = this.run.setup.files.loadVariables(path);
+    const read = async (path: string): Promise<void> => {
+      const values = await this.run.setup.files.loadVariables(path);
       this.included.add(typeof name === 'string' ? new Map([[name, values]]) : values);
     };
-    const refused = paths.flatMap((path) => refusals('include', site.task.position, () => read(path)));
+    const refused = await flatMapInOrder(paths, (path) => refusals('include', site.task.position, () => read(path)));
     return typeof source === 'string' ? refused : [];
   }
 
   private async include(walk: PlayWalk, site: Site, selects: boolean): Promise<Reason[]> {
     const { position, surroundings } = site.task;
     let targets: Target[] = [];
-    const reasons = refusals('include', position, () => {
-      targets = targetsOf(site);
+    const reasons = await refusals('include', position, async () => {
+      targets = await targetsOf(site);
     });
     let leadsOn = reasons.length > 0;
     for (const target of targets) {
       const tags = [...new Set(surroundings.tags)].sort();
       const key = [position?.file, position?.line, fingerprint([target.args, tags])].join(' ');
       if (!walk.followed.has(key)) {
-        const followed = follow(site, target);
+        const followed = await follow(site, target);
         walk.followed.set(key, followed !== undefined);
         reasons.push(...(followed?.reasons ?? []));
         await this.steps(walk, followed?.steps ?? [], selects);
@@ -180,15 +196,14 @@ class Surveyor {
   }
 
   /** A variable may be reached in ways that cannot be seen, as through `hostvars`. A fault in it harms only then. */
-  private remainingVariables(tasks: readonly SurveyedTask[]): Reason[] {
+  private async remainingVariables(tasks: readonly SurveyedTask[]): Promise<Reason[]> {
     const told = new Set(tasks.flatMap(({ reasons }) => reasons.map(keyOf)));
-    return [...new Set([...this.variables, ...this.included])].flatMap((values) => {
-      const connections = Object.entries(CONNECTION_VARIABLES).flatMap(([name, check]) => {
+    return flatMapInOrder(new Set([...this.variables, ...this.included]), async (values) => {
+      const connections = await flatMapInOrder(Object.entries(CONNECTION_VARIABLES), async ([name, check]) => {
         const data = values.get(name);
         return typeof data === 'string' ? refusals('playbook', positionOf(values, name), () => check(data)) : [];
       });
-      const unused = [...values.values()]
-        .flatMap((data) => this.templates.ofData(data))
+      const unused = (await flatMapInOrder(values.values(), (data) => this.templates.ofData(data)))
         .flatMap(({ reasons }) => reasons)
         .filter((reason) => !told.has(keyOf(reason)))
         .map((reason): Reason => {

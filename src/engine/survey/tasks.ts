@@ -6,6 +6,7 @@ import { type Data, type DataMap, dig, positionOf, TemplateText } from '../../va
 import type { Dict } from '../../values/value.ts';
 import { statPath } from '../../vars/files.ts';
 import { resolveModule } from '../actions.ts';
+import { flatMapInOrder } from '../in-order.ts';
 import { metaActionOf } from '../meta.ts';
 import { checkKeywordValues } from '../preflight.ts';
 import { hasComputedAction } from '../task.ts';
@@ -30,11 +31,11 @@ function mayBeOmitted(data: Data): boolean {
   return data instanceof TemplateText && /\bomit\b/.test(data.source);
 }
 
-function programReasons({ name, program }: Module, named: DataMap, { position }: Task): Reason[] {
+async function programReasons({ name, program }: Module, named: DataMap, { position }: Task): Promise<Reason[]> {
   const plain = [...named].filter(([, data]) => typeof data !== 'object');
   // What a template gives cannot be judged, and leaving it out would stand for its default.
   const isJudged = !(named.get('remote_src') instanceof TemplateText);
-  const refused = isJudged ? refusals('module', position, () => program?.checkUse(new Map(plain) as Dict)) : [];
+  const refused = isJudged ? await refusals('module', position, () => program?.checkUse(new Map(plain) as Dict)) : [];
   if (refused.length > 0 || !program?.needsPython) return refused;
   return [
     { consequence: 'python', subject: 'module', message: `The module ${name} runs in Python, on the host.`, position },
@@ -54,7 +55,9 @@ async function parameterReasons({ run, task }: Site, { module, named }: WrittenC
       const original = await run.modules.forArguments(module, new Map([[key, data]]));
       const message = `With '${name}', ${module.name} runs in Python, on the host.`;
       reasons.push({ consequence: 'python', subject: 'parameter', message, position });
-      reasons.push(...programReasons(original, named, task).filter(({ consequence }) => consequence === 'blocked'));
+      reasons.push(
+        ...(await programReasons(original, named, task)).filter(({ consequence }) => consequence === 'blocked'),
+      );
     }
   }
   return reasons;
@@ -63,7 +66,7 @@ async function parameterReasons({ run, task }: Site, { module, named }: WrittenC
 /** What a task's module and keywords need. */
 export async function surveyCall(site: Site): Promise<{ call?: WrittenCall; reasons: Reason[] }> {
   const { task } = site;
-  const reasons = refusals('playbook', task.position, () => {
+  const reasons = await refusals('playbook', task.position, () => {
     checkKeywordValues(task.inherited);
     if (task.control === 'meta') metaActionOf(task);
   });
@@ -76,7 +79,7 @@ export async function surveyCall(site: Site): Promise<{ call?: WrittenCall; reas
   try {
     const module = await resolveModule(task.action, site);
     const call = { module, named: writtenArguments(task, module).named };
-    const own = module.program ? programReasons(module, call.named, task) : await parameterReasons(site, call);
+    const own = module.program ? await programReasons(module, call.named, task) : await parameterReasons(site, call);
     return { call, reasons: [...reasons, ...own] };
   } catch (error) {
     return { reasons: [...reasons, reasonFor(error, 'module', task.position)] };
@@ -109,16 +112,24 @@ function fileOptions(options: Data): FileOptions {
 }
 
 /** What a task's templates need: its own, those of the variables it uses, and the files it renders. */
-export function surveyTemplates(site: Site, call: WrittenCall | undefined, survey: TemplateSurvey): Reason[] {
+export async function surveyTemplates(
+  site: Site,
+  call: WrittenCall | undefined,
+  survey: TemplateSurvey,
+): Promise<Reason[]> {
   const { task, play, definitions } = site;
-  const sources = (call ? templateArguments(call) : []).map(([source, options]) => ({
-    paths: filesAt(site, 'templates', source).filter((path) => statPath(path)?.isFile()),
-    options: fileOptions(options),
-  }));
+  const sources = await flatMapInOrder(call ? templateArguments(call) : [], async ([source, options]) => [
+    {
+      paths: (await filesAt(site, 'templates', source)).filter((path) => statPath(path)?.isFile()),
+      options: fileOptions(options),
+    },
+  ]);
   const start = [
-    ...writtenTemplates(task).flatMap((template) => survey.ofText(template)),
-    survey.ofMentions(loopMentions(task)),
-    ...sources.flatMap(({ paths, options }) => paths.flatMap((path) => survey.ofFile(path, options))),
+    ...(await flatMapInOrder(writtenTemplates(task), (template) => survey.ofText(template))),
+    await survey.ofMentions(loopMentions(task)),
+    ...(await flatMapInOrder(sources, ({ paths, options }) =>
+      flatMapInOrder(paths, (path) => survey.ofFile(path, options)),
+    )),
   ];
   const searchPath = besideTemplates(
     searchPathAt(task, play),
@@ -127,5 +138,5 @@ export function surveyTemplates(site: Site, call: WrittenCall | undefined, surve
   const unread = sources.some(({ paths }) => paths.length === 0)
     ? [unknowable('template', 'The template file was not found, or its name is computed.', task.position)]
     : [];
-  return [...survey.reach(start, definitions, searchPath), ...unread];
+  return [...(await survey.reach(start, definitions, searchPath)), ...unread];
 }

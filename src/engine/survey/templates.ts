@@ -6,6 +6,7 @@ import { SearchPath } from '../../template/search-path.ts';
 import { dialectOf } from '../../template/syntax/dialect.ts';
 import { readTemplateFile } from '../../template/template-file.ts';
 import type { Data } from '../../values/data.ts';
+import { flatMapInOrder } from '../in-order.ts';
 import type { Run } from '../run.ts';
 import { templatesIn, type WrittenTemplate } from '../template-mentions.ts';
 import type { Definitions } from './definitions.ts';
@@ -20,61 +21,69 @@ export interface Needs {
 
 /** Finds the filters, tests and lookups that are not built in. Nothing is rendered. */
 export class TemplateSurvey {
-  private readonly known = new Map<unknown, Needs[]>();
+  private readonly known = new Map<unknown, Promise<Needs[]>>();
 
   constructor(private readonly run: Run) {}
 
-  ofText({ text, bare, position }: WrittenTemplate): Needs[] {
+  async ofText({ text, bare, position }: WrittenTemplate): Promise<Needs[]> {
     const key = [bare, position?.file, position?.line, text].join(' ');
-    return this.remembered(key, () => [this.inspect(() => text, { bare, position })]);
+    return this.remembered(key, async () => [await this.inspect(() => text, { bare, position })]);
   }
 
-  ofData(data: Data): Needs[] {
+  async ofData(data: Data): Promise<Needs[]> {
     if (typeof data !== 'object') return [];
-    return this.remembered(data, () => templatesIn(data).flatMap((template) => this.ofText(template)));
+    return this.remembered(data, () => flatMapInOrder(templatesIn(data), (template) => this.ofText(template)));
   }
 
-  ofFile(path: string, file: FileOptions): Needs[] {
-    const read = (): string => readTemplateFile('file', path, dialectOf(file), this.run.templates).text;
+  async ofFile(path: string, file: FileOptions): Promise<Needs[]> {
+    const read = async (): Promise<string> =>
+      (await readTemplateFile('file', path, dialectOf(file), this.run.templates)).text;
     const position = { file: path, line: 1, column: 1 };
-    return this.remembered(`${path} ${JSON.stringify(file)}`, () => [this.inspect(read, { file, position })]);
+    return this.remembered(`${path} ${JSON.stringify(file)}`, async () => [
+      await this.inspect(read, { file, position }),
+    ]);
   }
 
-  ofMentions(mentions: readonly Mention[]): Needs {
+  async ofMentions(mentions: readonly Mention[]): Promise<Needs> {
     const named = (wanted: Mention['kind']): string[] => [
       ...new Set(mentions.filter(({ kind }) => kind === wanted).map(({ name }) => name)),
     ];
-    const reasons = mentions.flatMap(({ kind, ...mention }) =>
+    const reasons = await flatMapInOrder(mentions, async ({ kind, ...mention }) =>
       kind === 'variable' || kind === 'template' ? [] : this.judge(kind, mention),
     );
     return { reasons, variables: named('variable'), templates: named('template') };
   }
 
   /** The reasons of these templates, and of every variable and template file that they lead to. */
-  reach(start: readonly Needs[], definitions: Definitions, searchPath: SearchPath): Reason[] {
+  async reach(start: readonly Needs[], definitions: Definitions, searchPath: SearchPath): Promise<Reason[]> {
     const reached = new Set(start);
     const visited = new Set<string>();
     for (const { variables, templates } of reached) {
       const fresh = variables.filter((name) => !visited.has(name) && visited.add(name));
-      const files = templates.flatMap((name) => searchPath.find('templates', name) ?? []);
+      const files = await flatMapInOrder(templates, async (name) =>
+        [(await searchPath.find('templates', name)) ?? []].flat(),
+      );
       const further = [
-        ...fresh.flatMap(definitions).flatMap((data) => this.ofData(data)),
-        ...files.flatMap((path) => this.ofFile(path, {})),
+        ...(await flatMapInOrder(fresh.flatMap(definitions), (data) => this.ofData(data))),
+        ...(await flatMapInOrder(files, (path) => this.ofFile(path, {}))),
       ];
       for (const needs of further) reached.add(needs);
     }
     return [...reached].flatMap(({ reasons }) => reasons);
   }
 
-  private remembered(key: unknown, find: () => Needs[]): Needs[] {
+  private remembered(key: unknown, find: () => Promise<Needs[]>): Promise<Needs[]> {
     const needs = this.known.get(key) ?? find();
     this.known.set(key, needs);
     return needs;
   }
 
-  private inspect(read: () => string, options: Omit<InspectOptions, 'environment'>): Needs {
+  private async inspect(
+    read: () => string | Promise<string>,
+    options: Omit<InspectOptions, 'environment'>,
+  ): Promise<Needs> {
     try {
-      return this.ofMentions(inspectTemplate(read(), { ...options, environment: this.run.templates }));
+      return await this.ofMentions(inspectTemplate(await read(), { ...options, environment: this.run.templates }));
     } catch (error) {
       return { reasons: [reasonFor(error, 'template', options.position)], variables: [], templates: [] };
     }
