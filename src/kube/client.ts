@@ -1,14 +1,15 @@
-import { once } from 'node:events';
-import { type Agent, type IncomingMessage, request } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../errors.ts';
+import { asRequestFailure, type ServerAgent } from '../http/agent.ts';
+import { DialFailure, LinkFailure } from '../http/contract.ts';
+import { UnreachableError } from '../transport/contract.ts';
 import { dumpJson, parseJson } from '../values/json.ts';
 import { type Dict, isDict, type Value } from '../values/value.ts';
 import { ApiError, isTransient, NoAnswerError } from './api-error.ts';
 import type { Endpoint } from './endpoint.ts';
 import { textAt } from './fields.ts';
-import { DialError } from './tunnel.ts';
 
 export type Query = Readonly<Record<string, string | undefined>>;
 
@@ -47,7 +48,7 @@ export class ApiClient {
 
   constructor(
     readonly endpoint: Endpoint,
-    private readonly agent: Agent,
+    private readonly agent: ServerAgent,
     readonly caller: Caller,
   ) {}
 
@@ -68,8 +69,9 @@ export class ApiClient {
 
   /** The JSON lines of an answer, as they come. */
   async *stream(call: ApiRequest): AsyncGenerator<Dict> {
+    const deadline = deadlineOf(call);
     try {
-      const response = await this.open(call);
+      const response = await this.open(call, deadline);
       let unfinished = '';
       for await (const chunk of response.setEncoding('utf8')) {
         const lines = (unfinished + chunk).split('\n');
@@ -77,7 +79,7 @@ export class ApiClient {
         for (const line of lines) if (line) yield this.decode(line);
       }
     } catch (error) {
-      throw this.explain(error);
+      throw this.explain(error, deadline);
     }
   }
 
@@ -87,20 +89,21 @@ export class ApiClient {
   }
 
   private async sendOnce(call: ApiRequest): Promise<Dict> {
+    const deadline = deadlineOf(call);
     try {
-      return this.decode(await text(await this.open(call)));
+      return this.decode(await text(await this.open(call, deadline)));
     } catch (error) {
-      throw this.explain(error);
+      throw this.explain(error, deadline);
     }
   }
 
-  private async open(call: ApiRequest): Promise<IncomingMessage> {
+  private async open(call: ApiRequest, deadline: AbortSignal): Promise<IncomingMessage> {
     const url = new URL(this.endpoint.server + call.path);
     for (const [name, value] of Object.entries(call.query ?? {})) if (value) url.searchParams.set(name, value);
     const body = call.body === undefined ? undefined : Buffer.from(dumpJson(call.body, { ensureAscii: false }));
-    const timeout = AbortSignal.timeout(call.timeoutMs ?? (call.method === 'GET' ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS));
-    const outgoing = request({
-      agent: this.agent,
+    const response = await this.agent.send({
+      body,
+      signal: AbortSignal.any([deadline, ...(this.caller.signal ? [this.caller.signal] : [])]),
       method: call.method,
       path: url.pathname + url.search,
       headers: {
@@ -111,7 +114,6 @@ export class ApiClient {
         ...(body && { 'content-type': call.contentType ?? 'application/json', 'content-length': body.length }),
       },
     });
-    const response = await answerTo(outgoing.end(body), [timeout, this.caller.signal]);
     this.passOnWarnings(response);
     if ((response.statusCode ?? 0) >= 300) throw refusal(response, await text(response));
     return response;
@@ -133,45 +135,27 @@ export class ApiClient {
     }
   }
 
-  private explain(error: unknown): unknown {
+  private explain(error: unknown, deadline: AbortSignal): unknown {
     const { signal } = this.caller;
     if (signal?.aborted) return signal.reason;
-    if (error instanceof UserError && !(error instanceof DialError)) return error;
-    return new NoAnswerError(`No answer from the API server at ${this.endpoint.server}: ${messageOf(error)}`, {
-      cause: error,
-      hint: error instanceof DialError ? error.hint : undefined,
+    if (error instanceof UserError && error.cause instanceof UnreachableError) return error.cause;
+    if (error instanceof UserError && !(error instanceof LinkFailure)) return error;
+    const cause = asRequestFailure(error, deadline.aborted);
+    return new NoAnswerError(`No answer from the API server at ${this.endpoint.server}: ${cause.message}`, {
+      cause,
+      hint: cause.hint,
     });
   }
 }
 
-/** Any of the signals ends the request, whether it is still connecting or already being answered. */
-async function answerTo(
-  outgoing: ReturnType<typeof request>,
-  signals: readonly (AbortSignal | undefined)[],
-): Promise<IncomingMessage> {
-  const abandoned = new AbortController();
-  const abandon = (): void => {
-    outgoing.destroy(new Error('timed out'));
-    abandoned.abort();
-  };
-  for (const signal of signals) {
-    signal?.addEventListener('abort', abandon);
-    outgoing.once('close', () => signal?.removeEventListener('abort', abandon));
-  }
-  // An error after the answer has begun also reaches whoever reads the answer.
-  outgoing.on('error', () => {});
-  try {
-    const [response] = await once(outgoing, 'response', { signal: abandoned.signal });
-    return response;
-  } catch (error) {
-    throw abandoned.signal.aborted ? new Error('timed out') : error;
-  }
+function deadlineOf({ method, timeoutMs }: ApiRequest): AbortSignal {
+  return AbortSignal.timeout(timeoutMs ?? (method === 'GET' ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS));
 }
 
 function mayRetry({ retry = 'always' }: ApiRequest, error: unknown): boolean {
   if (retry !== 'if-unseen') return retry === 'always' && isTransient(error);
   if (error instanceof ApiError) return error.status === 429;
-  return error instanceof NoAnswerError && error.cause instanceof DialError;
+  return error instanceof NoAnswerError && error.cause instanceof DialFailure;
 }
 
 function parseMapping(body: string): Dict | undefined {

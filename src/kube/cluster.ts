@@ -1,11 +1,11 @@
 import type { Host } from '../host/contract.ts';
+import { ServerAgent } from '../http/agent.ts';
 import type { Connection } from '../transport/contract.ts';
 import { ApiClient, type Caller } from './client.ts';
 import { Collection } from './collection.ts';
 import { Discovery, DiscoveryCache } from './discovery.ts';
 import { resolveEndpoint } from './endpoint.ts';
 import { type ClusterOptions, type SettledOptions, settleOptions } from './options.ts';
-import { TunnelAgent } from './tunnel.ts';
 
 /** One task's view of an API server. */
 export class Cluster {
@@ -21,7 +21,7 @@ export class Cluster {
 }
 
 interface Session {
-  readonly agent: TunnelAgent;
+  readonly agent: ServerAgent;
   readonly cache: DiscoveryCache;
 }
 
@@ -35,7 +35,7 @@ export async function openCluster(host: Host, given: ClusterOptions, caller: Omi
   const sessions = sessionsOf.get(connection) ?? new Map<string, Session>();
   const key = JSON.stringify([endpoint.server, endpoint.tls, endpoint.proxy]);
   const session = sessions.get(key) ?? {
-    agent: new TunnelAgent((address, port) => connection.dial(address, port), endpoint),
+    agent: new ServerAgent((address, port) => connection.dial(address, port), endpoint),
     cache: new DiscoveryCache(),
   };
   sessionsOf.set(connection, sessions.set(key, session));

@@ -1,6 +1,8 @@
 import { UserError } from '../errors.ts';
 import type { Host } from '../host/contract.ts';
-import { basicCredentials } from '../values/http.ts';
+import type { Route } from '../http/agent.ts';
+import { basicAuthorization } from '../http/credentials.ts';
+import { chooseProxy, type HttpProxy } from '../http/proxy.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { isDict } from '../values/value.ts';
 import { runExecPlugin } from './exec-plugin.ts';
@@ -14,8 +16,6 @@ import {
   selectContext,
 } from './kubeconfig.ts';
 import type { SettledOptions } from './options.ts';
-import { chooseProxy } from './proxy.ts';
-import type { Route } from './tunnel.ts';
 
 /** An API server and who we are to it. */
 export interface Endpoint extends Route {
@@ -45,9 +45,23 @@ export async function resolveEndpoint(host: Host, options: SettledOptions): Prom
       rejectUnauthorized: options.validate_certs ?? at(cluster.settings, 'insecure-skip-tls-verify') !== true,
       servername: textAt(cluster.settings, 'tls-server-name'),
     },
-    proxy: chooseProxy(server, options.proxy ?? textAt(cluster.settings, 'proxy-url'), options),
+    proxy: proxyTo(server, cluster, options),
     headers: { ...authorization(token ?? issued?.token, options, user), ...impersonation(options, user) },
   };
+}
+
+function proxyTo(server: string, { settings }: Section, options: SettledOptions): HttpProxy | undefined {
+  const proxy = chooseProxy(server, options.proxy ?? textAt(settings, 'proxy-url'), options.no_proxy);
+  const [login, basic, agent] = ['proxy_basic_auth', 'basic_auth', 'user_agent'].map((name) =>
+    textAt(options.proxy_headers, name),
+  );
+  const headers = {
+    ...proxy?.headers,
+    ...(login && { 'proxy-authorization': basicAuthorization(login) }),
+    ...(basic && { authorization: basicAuthorization(basic) }),
+    ...(agent && { 'user-agent': agent }),
+  };
+  return proxy && { url: proxy.url, headers };
 }
 
 async function loadContext(host: Host, options: SettledOptions): Promise<KubeContext> {
@@ -110,7 +124,7 @@ function authorization(token: string | undefined, options: SettledOptions, user:
   if (token) return { authorization: `Bearer ${token.trim()}` };
   const username = options.username ?? textAt(user.settings, 'username');
   const password = options.password ?? textAt(user.settings, 'password');
-  return username && password ? { authorization: basicCredentials(`${username}:${password}`) } : {};
+  return username && password ? { authorization: basicAuthorization({ user: username, password }) } : {};
 }
 
 function impersonation(options: SettledOptions, { settings }: Section): Endpoint['headers'] {

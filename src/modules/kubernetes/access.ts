@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { UserError } from '../../errors.ts';
 import { type Cluster, openCluster } from '../../kube/cluster.ts';
+import { kindOf } from '../../transport/kinds.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
 import { isVaultFile } from '../../values/vault.ts';
 import { parseYaml } from '../../values/yaml-load.ts';
@@ -49,7 +50,9 @@ export async function connect(args: Arguments<typeof ACCESS_PARAMETERS>, context
 
 /** On the controller, a task's file is looked for as `copy` would look for it. */
 export async function controllerFile(path: string, context: ModuleContext): Promise<string | undefined> {
-  return context.host.access.connection.target.kind === 'local' ? context.templar.findFile('files', path) : undefined;
+  return kindOf(context.host.access.connection.target).isController
+    ? context.templar.findFile('files', path)
+    : undefined;
 }
 
 export async function locateKubeconfig(

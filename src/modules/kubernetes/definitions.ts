@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { UserError } from '../../errors.ts';
 import type { Host } from '../../host/contract.ts';
+import { PLAIN_FETCH } from '../../http/contract.ts';
 import { at, dictAt, listAt, nameOf, textAt, withField } from '../../kube/fields.ts';
 import { dumpJson } from '../../values/json.ts';
 import { typeName } from '../../values/python.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
 import { parseYamlDocuments } from '../../values/yaml-load.ts';
 import type { Arguments, ModuleContext } from '../contract.ts';
-import { PLAIN_FETCH } from '../network/http/contract.ts';
 import { fetchSmallFile } from '../network/http/download.ts';
 import { controllerFile } from './access.ts';
 import { checkSuboptions } from './suboptions.ts';

@@ -3,13 +3,13 @@ import { planAttributes } from '../../host/changes/attributes.ts';
 import { planWrite } from '../../host/changes/write.ts';
 import type { Host, PathState } from '../../host/contract.ts';
 import { expandingWord } from '../../host/shell.ts';
+import { describeStatus } from '../../http/client.ts';
+import type { HttpRequest } from '../../http/contract.ts';
 import { quote } from '../../transport/quote.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters, type Plan } from '../contract.ts';
 import { attributesOf, describePath, writeOptionsOf, writeParameters } from '../files/file-parameters.ts';
 import { type Checksum, digestOf, resolveChecksum } from './checksum.ts';
-import { describeStatus, headersOf, parseUrl } from './http/client.ts';
-import type { HttpRequest, Session } from './http/contract.ts';
 import {
   contentAt,
   fetchSmallFile,
@@ -19,7 +19,8 @@ import {
   withTemporaryFile,
 } from './http/download.ts';
 import { httpParameters } from './http/parameters.ts';
-import { openSession } from './http/session.ts';
+import { headersOf, parseUrl } from './http/request.ts';
+import { type HostSession, openSession } from './http/session.ts';
 import { secondsSince } from './polling.ts';
 
 const NOT_MODIFIED = 304;
@@ -40,7 +41,7 @@ const parameters = {
 
 interface Download {
   readonly args: Arguments<typeof parameters>;
-  readonly session: Session;
+  readonly session: HostSession;
   readonly request: HttpRequest;
   readonly dest: PathState;
   readonly checksum: Checksum | undefined;
@@ -122,7 +123,7 @@ export default defineModule({
   summary: 'Downloads a file to the host.',
   notes: [
     'The host’s curl fetches it if there is one, and FTP needs that. Otherwise it passes through the controller and the SSH connection.',
-    'Credentials are not sent on to another host that a redirect leads to.',
+    'Credentials are not sent on to another server that a redirect leads to.',
   ],
   parameters,
   unsupported: ['use_gssapi'],
@@ -134,7 +135,7 @@ export default defineModule({
     backup_file: 'With `backup`, where the old file is.',
   },
   async plan(args, { host, checkMode, progress }) {
-    const url = parseUrl(args.url);
+    const { url, path } = parseUrl(args.url);
     const options = { ...args, follow_redirects: 'urllib2' } as const;
     const given = headersOf(args.headers, args.http_agent);
     const checksum = args.checksum
@@ -156,7 +157,7 @@ export default defineModule({
       ...(refresh && dest.facts && { 'cache-control': 'no-cache' }),
       ...given,
     };
-    const download = { args, session, dest, checksum, request: { url, method: 'GET', headers } };
+    const download = { args, session, dest, checksum, request: { url, path, method: 'GET', headers } };
     const known = { url: args.url, dest: dest.path, elapsed: 0, checksum_src: null, checksum_dest: null };
     if (checksum && !refresh) return planKeeping(host, download, known);
     progress(`downloading from ${url.host}`);

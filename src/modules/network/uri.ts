@@ -2,16 +2,16 @@ import { posix } from 'node:path';
 import { planAttributes } from '../../host/changes/attributes.ts';
 import { planWrite } from '../../host/changes/write.ts';
 import type { Host, PathState } from '../../host/contract.ts';
+import { cookieHeader, describeStatus, type Outcome, perform } from '../../http/client.ts';
+import { type HttpRequest, RequestFailure } from '../../http/contract.ts';
 import { parseJson } from '../../values/json.ts';
 import { Exact, type PlainObject } from '../../values/plain.ts';
 import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
 import { attributesOf, describePath, writeOptionsOf } from '../files/file-parameters.ts';
-import { cookieHeader, describeStatus, headersOf, type Outcome, parseUrl, perform } from './http/client.ts';
-import { type HttpRequest, RequestFailure } from './http/contract.ts';
 import { fileNameOf } from './http/download.ts';
 import { httpParameters } from './http/parameters.ts';
-import { openSession } from './http/session.ts';
-import { tunnelExchange } from './http/tunnel-exchange.ts';
+import { headersOf, parseUrl } from './http/request.ts';
+import { openSession, tunnelExchange } from './http/session.ts';
 import { secondsSince } from './polling.ts';
 import { encodeBody } from './request-body.ts';
 
@@ -73,7 +73,7 @@ async function buildRequest(
     ...headersOf(args.headers, args.http_agent),
     ...(type && args.body_format === 'form-multipart' && { 'content-type': type }),
   };
-  return { url: parseUrl(args.url), method, headers, body };
+  return { ...parseUrl(args.url), method, headers, body };
 }
 
 function describeResponse(outcome: Outcome, { return_content, url }: UriArguments): PlainObject {
@@ -167,7 +167,7 @@ export default defineModule({
   summary: 'Makes an HTTP request from the host.',
   notes: [
     'The controller speaks HTTP through the SSH connection, so the host must allow TCP forwarding.',
-    'Credentials and cookies are not sent on to another host that a redirect leads to.',
+    'Credentials and cookies are not sent on to another server that a redirect leads to.',
   ],
   parameters,
   unsupported: ['unix_socket', 'use_gssapi'],
@@ -189,7 +189,7 @@ export default defineModule({
       result = await send(args, context);
     };
     return {
-      changes: [{ kind: 'command', summary: `send ${args.method} to ${parseUrl(args.url).host}`, apply }],
+      changes: [{ kind: 'command', summary: `send ${args.method} to ${parseUrl(args.url).url.host}`, apply }],
       result: () => result,
     };
   },

@@ -1,4 +1,7 @@
 import { messageOf, UserError } from '../../errors.ts';
+import { PLAIN_FETCH } from '../../http/contract.ts';
+import { requestFromController } from '../../http/controller.ts';
+import { basicAuthorization } from '../../http/credentials.ts';
 import { parseBoolean } from '../../values/boolean.ts';
 import { type Data, dig, writtenText } from '../../values/data.ts';
 import { parseJson } from '../../values/json.ts';
@@ -22,37 +25,20 @@ export function shownUrl(url: URL | string): string {
     .replace(/\?.*/, '');
 }
 
-function basicAuthorization(user: string, password: string): string {
-  return `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
-}
-
 /** The body, or nothing if there is no such page. The timeout counts from the last sign of life. */
 export async function download(url: URL, timeoutSeconds: number, given?: string): Promise<Buffer | undefined> {
-  const bare = Object.assign(new URL(url), { username: '', password: '' });
-  const { username, password } = url;
-  const authorization = username
-    ? basicAuthorization(decodeURIComponent(username), decodeURIComponent(password))
-    : given;
-  const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort(new Error(`no answer for ${timeoutSeconds} s`)), timeoutSeconds * 1000);
+  const headers = { 'user-agent': 'deployctl', ...(given && { authorization: given }) };
+  const options = { ...PLAIN_FETCH, timeout: timeoutSeconds, force_basic_auth: true, use_netrc: false };
   try {
-    const response = await fetch(bare, { headers: authorization ? { authorization } : {}, signal: abort.signal });
-    if (response.status === NOT_FOUND) return undefined;
-    if (!response.ok) throw new Error(`the server answered ${response.status} ${response.statusText}`);
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length;
-      if (size > MAX_COLLECTION_BYTES) throw new Error(`it is larger than ${MAX_COLLECTION_BYTES} bytes`);
-      chunks.push(chunk);
-      timer.refresh();
-    }
-    return Buffer.concat(chunks);
+    const { status, reason, body } = await requestFromController(
+      { url, method: 'GET', headers },
+      { ...options, maxBytes: MAX_COLLECTION_BYTES },
+    );
+    if (status === NOT_FOUND) return undefined;
+    if (status >= 300) throw new Error(`the server answered ${status} ${reason}`);
+    return body;
   } catch (error) {
-    throw new UserError(`${shownUrl(url)} could not be fetched: ${messageOf((error as Error).cause ?? error)}.`);
-  } finally {
-    clearTimeout(timer);
-    abort.abort();
+    throw new UserError(`${shownUrl(url)} could not be fetched: ${messageOf(error)}.`);
   }
 }
 
@@ -69,7 +55,7 @@ export function galaxyServers(settings: Settings, wanted: string | undefined): G
         hint: "Use a token, and name the server's certificate authority in NODE_EXTRA_CA_CERTS.",
       });
     }
-    const authorization = token ? `Token ${token}` : user && basicAuthorization(user, password ?? '');
+    const authorization = token ? `Token ${token}` : user && basicAuthorization({ user, password: password ?? '' });
     return new GalaxyServer(url, settings.galaxyServerTimeout, authorization);
   };
   if (wanted === undefined && names.length > 0) return names.map(configured);

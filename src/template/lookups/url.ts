@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { UserError } from '../../errors.ts';
+import { DEFAULT_AGENT } from '../../http/contract.ts';
 import { packageRoot } from '../../package-root.ts';
 import { type Arguments, asChoice, asDict, asText } from '../../values/callable.ts';
 import { str } from '../../values/python.ts';
@@ -37,7 +38,7 @@ const SETTING_NAMES: Partial<Record<keyof Options, string>> = {
 };
 const DEFAULT_TIMEOUT_SECONDS = 10;
 
-function downloadOf(url: string, options: Options, { templar }: LookupContext): Download {
+function downloadOf(address: string, options: Options, { templar }: LookupContext): Download {
   /** An option that is not given may come from a variable or the environment. */
   const setting = (name: keyof Options): Value => {
     const variable = `ansible_lookup_url_${SETTING_NAMES[name] ?? name}`;
@@ -47,8 +48,8 @@ function downloadOf(url: string, options: Options, { templar }: LookupContext): 
   const text = (name: keyof Options): string | undefined => (setting(name) === null ? undefined : str(setting(name)));
   const words = (name: keyof Options): string[] => listed(setting(name) ?? []).flatMap((word) => str(word).split(','));
   if (flag('use_gssapi')) throw new UserError('use_gssapi is not supported');
-  const timeoutSeconds = Number(text('timeout') ?? DEFAULT_TIMEOUT_SECONDS);
-  if (!(timeoutSeconds > 0)) throw new UserError('timeout must be a number of seconds');
+  const timeout = Number(text('timeout') ?? DEFAULT_TIMEOUT_SECONDS);
+  if (!(timeout > 0)) throw new UserError('timeout must be a number of seconds');
   const redirects = asChoice(
     text('follow_redirects')?.toLowerCase() ?? 'all',
     ['all', 'yes', 'true', 'safe', 'urllib2', 'none', 'no', 'false'],
@@ -57,19 +58,24 @@ function downloadOf(url: string, options: Options, { templar }: LookupContext): 
   const given = [...asDict(options.headers, 'headers')].map(([name, value]) => [str(name).toLowerCase(), str(value)]);
   const caching = flag('force') ? { 'cache-control': 'no-cache' } : {};
   return {
-    url,
-    timeoutSeconds,
-    headers: { 'user-agent': text('http_agent') ?? 'ansible-httpget', ...caching, ...Object.fromEntries(given) },
-    unredirectedHeaders: words('unredirected_headers').map((name) => name.toLowerCase()),
-    followRedirects: !['none', 'no', 'false'].includes(redirects),
-    credentials: options.username === null ? undefined : `${str(options.username)}:${str(options.password ?? '')}`,
-    forceBasicAuth: flag('force_basic_auth'),
-    useNetrc: flag('use_netrc', true),
-    useProxy: flag('use_proxy'),
-    validateCertificates: flag('validate_certs'),
-    caPath: text('ca_path'),
-    ciphers: words('ciphers').join(':') || undefined,
-    socketPath: text('unix_socket'),
+    address,
+    headers: { 'user-agent': text('http_agent') ?? DEFAULT_AGENT, ...caching, ...Object.fromEntries(given) },
+    options: {
+      timeout,
+      unredirected_headers: words('unredirected_headers'),
+      follow_redirects: ['none', 'no', 'false'].includes(redirects) ? 'none' : 'all',
+      url_username: options.username === null ? undefined : str(options.username),
+      url_password: str(options.password ?? ''),
+      force_basic_auth: flag('force_basic_auth'),
+      use_netrc: flag('use_netrc', true),
+      use_proxy: flag('use_proxy'),
+      validate_certs: flag('validate_certs'),
+      ca_path: text('ca_path'),
+      ciphers: words('ciphers').length > 0 ? words('ciphers') : undefined,
+      unix_socket: text('unix_socket'),
+      decompress: true,
+      maxBytes: MAX_OUTPUT_SIZE,
+    },
   };
 }
 
@@ -81,7 +87,7 @@ function fetchText(download: Download): string {
     maxBuffer: MAX_OUTPUT_SIZE,
   });
   if (status === 0 && !error) return stdout;
-  const shown = download.url.replace(/\/\/[^/]*@/, '//');
+  const shown = download.address.replace(/\/\/[^/]*@/, '//');
   throw new UserError(`${shown} could not be read: ${error?.message ?? stderr.trim()}`);
 }
 

@@ -1,17 +1,18 @@
 import { expandingWord } from '../../../host/shell.ts';
+import { type Exchange, type HttpRequest, type HttpResponse, RequestFailure } from '../../../http/contract.ts';
+import { proxyFor } from '../../../http/proxy.ts';
 import { sh } from '../../../transport/quote.ts';
 import { succeeded } from '../../system/programs.ts';
-import { type Exchange, type HttpRequest, type HttpResponse, RequestFailure, type Session } from './contract.ts';
-import { proxyFor } from './session.ts';
+import type { HostSession } from './session.ts';
 
 /** What may be secret, as a file of options for curl's standard input. */
-function privateOptions(session: Session, { url, headers }: HttpRequest): Buffer {
+function privateOptions(session: HostSession, { url, path, headers }: HttpRequest): Buffer {
   const proxy = proxyFor(session, url);
   const lines = (option: string, values: HttpRequest['headers']): string[][] =>
     Object.entries(values).map(([name, value]) => [option, value === '' ? `${name};` : `${name}: ${value}`]);
   const { url_username, url_password = '' } = session.options;
   const options = [
-    ['url', url.href],
+    ['url', path ? url.origin + path : url.href],
     ['proxy', proxy?.url ?? ''],
     ['noproxy', proxy ? '' : '*'],
     ...lines('header', headers),
@@ -22,11 +23,11 @@ function privateOptions(session: Session, { url, headers }: HttpRequest): Buffer
   return Buffer.from(options.map(([option, value]) => `${option} = ${quoted(value)}\n`).join(''));
 }
 
-function publicOptions({ options }: Session, { method }: HttpRequest): string {
+function publicOptions({ options }: HostSession, { method }: HttpRequest): string {
   const { timeout, validate_certs, ciphers } = options;
   const files = Object.entries({ cert: options.client_cert, key: options.client_key, cacert: options.ca_path });
   return [
-    sh`--silent --show-error --globoff --connect-timeout ${timeout} --speed-limit 1 --speed-time ${timeout}`,
+    sh`--silent --show-error --globoff --path-as-is --connect-timeout ${timeout} --speed-limit 1 --speed-time ${timeout}`,
     ...files.flatMap(([option, path]) => (path ? [`--${option} ${expandingWord(path)}`] : [])),
     ...(ciphers ? [sh`--ciphers ${ciphers.join(':')}`] : []),
     ...(validate_certs ? [] : ['--insecure']),
@@ -58,7 +59,7 @@ function parseHeaders(dump: string): HttpResponse {
 }
 
 /** Has the host's own curl fetch into a file there, so that nothing passes through the controller. */
-export function curlExchange(session: Session, file: string): Exchange {
+export function curlExchange(session: HostSession, file: string): Exchange {
   const { host, options } = session;
   return async (request) => {
     const script = `${sh`: > ${file}; exec curl -q --config - --dump-header - --output ${file}`} ${publicOptions(session, request)}`;

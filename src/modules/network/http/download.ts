@@ -6,16 +6,15 @@ import { pipeline } from 'node:stream/promises';
 import type { HostContent } from '../../../host/changes/content.ts';
 import type { Host } from '../../../host/contract.ts';
 import { expandingWord } from '../../../host/shell.ts';
+import { describeStatus, type Outcome, perform } from '../../../http/client.ts';
+import { DEFAULT_AGENT, type HttpOptions, type HttpRequest, RequestFailure } from '../../../http/contract.ts';
+import type { BodyReader } from '../../../http/exchange.ts';
 import { sh } from '../../../transport/quote.ts';
 import { ModuleFailure } from '../../contract.ts';
 import { succeeded } from '../../system/programs.ts';
-import { describeStatus, headersOf, type Outcome, parseUrl, perform } from './client.ts';
-import { type HttpOptions, type HttpRequest, RequestFailure, type Session } from './contract.ts';
 import { curlExchange } from './curl-exchange.ts';
-import { openSession } from './session.ts';
-import { type BodyReader, tunnelExchange } from './tunnel-exchange.ts';
-
-export const DEFAULT_AGENT = 'ansible-httpget';
+import { headersOf, parseUrl } from './request.ts';
+import { type HostSession, openSession, tunnelExchange } from './session.ts';
 
 /** Lends `use` a private, empty file on the host, in `folder` if that can be written to. */
 export async function withTemporaryFile<T>(host: Host, folder: string, use: (file: string) => Promise<T>): Promise<T> {
@@ -46,7 +45,7 @@ function intoHostFile(host: Host, file: string): BodyReader {
 }
 
 /** Makes a request whose body ends up in a file on the host. */
-export function requestIntoFile(session: Session, request: HttpRequest, file: string): Promise<Outcome> {
+export function requestIntoFile(session: HostSession, request: HttpRequest, file: string): Promise<Outcome> {
   const byCurl = session.hasCurl && ['GET', 'HEAD'].includes(request.method) && !request.body;
   return perform(
     session,
@@ -84,7 +83,7 @@ export async function required(
 }
 
 export function plainRequest(url: string): HttpRequest {
-  return { url: parseUrl(url), method: 'GET', headers: headersOf(undefined, DEFAULT_AGENT) };
+  return { ...parseUrl(url), method: 'GET', headers: headersOf(undefined, DEFAULT_AGENT) };
 }
 
 /** A small file, such as a key or a list of checksums, as the host would get it. */

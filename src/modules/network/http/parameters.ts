@@ -1,6 +1,6 @@
+import { DEFAULT_AGENT } from '../../../http/contract.ts';
 import type { Parameters } from '../../contract.ts';
 import { fileParameters } from '../../files/file-parameters.ts';
-import { DEFAULT_AGENT } from './download.ts';
 
 /** What `uri` and `get_url` both take. */
 export const httpParameters = {
