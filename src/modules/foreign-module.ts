@@ -33,7 +33,7 @@ export function foreignModule(found: FoundModule, runner: ModuleRunner): Module 
     supportsAsync: true,
     plan(_args, context) {
       checkUse(context.givenArguments);
-      const run = (host: Host) => runModule(code, requestOf(host, action, context), runner, context);
+      const run = async (host: Host) => runModule(code, await requestOf(host, action, context), runner, context);
       return context.checkMode ? forecast(code, () => run(context.host)) : planRun(name, run);
     },
   };
@@ -77,17 +77,17 @@ async function runModule(
   return result;
 }
 
-function requestOf(host: Host, { uploads }: ThinAction, context: ModuleContext): ModuleRequest {
+async function requestOf(host: Host, { uploads }: ThinAction, context: ModuleContext): Promise<ModuleRequest> {
   const { givenArguments, checkMode, diffMode, noLog, verbosity } = context;
-  const interpreterFor = (language: string) => {
-    const value = context.reachedVariable(`ansible_${language}_interpreter`) ?? null;
+  const interpreterFor = async (language: string) => {
+    const value = (await context.reachedVariable(`ansible_${language}_interpreter`)) ?? null;
     return value === null ? undefined : str(value);
   };
   const request = { host, arguments: givenArguments, checkMode, diffMode, noLog, verbosity, interpreterFor };
   const source = uploads && !parseBoolean(givenArguments.get('remote_src')) && givenArguments.get(uploads);
   if (!uploads || !source) return request;
-  const path = context.templar.requireFile('files', str(source));
-  const content = context.templates.readFile(path);
+  const path = await context.templar.requireFile('files', str(source));
+  const content = await context.templates.readFile(path);
   if (content.length > MAX_UPLOAD_BYTES) {
     throw new UserError(`${path} is larger than the ${MAX_UPLOAD_BYTES} bytes that a Python module can be sent.`, {
       hint: 'Copy it to the host first, and set remote_src.',

@@ -44,7 +44,7 @@ export interface ModuleRequest {
   readonly noLog: boolean;
   readonly verbosity: number;
   /** The host's `ansible_<language>_interpreter`. */
-  interpreterFor(language: string): string | undefined;
+  interpreterFor(language: string): Promise<string | undefined>;
   /** Turns the script that runs the module into one that starts it in the background. */
   readonly detach?: (work: FolderScript) => FolderScript;
 }
@@ -117,11 +117,11 @@ export class ModuleRunner {
     const [program = '', ...options] = splitWords(/^#!(.*)/.exec(code.source)?.[1] ?? '');
     const language = basename(program);
     if (language === 'python') return [...(await this.pythonOn(code, request)), ...options];
-    return [...splitWords(request.interpreterFor(language) ?? program), ...options];
+    return [...splitWords((await request.interpreterFor(language)) ?? program), ...options];
   }
 
   private async pythonOn(code: ModuleCode, request: ModuleRequest): Promise<readonly string[]> {
-    const setting = request.interpreterFor('python') ?? this.defaultPython;
+    const setting = (await request.interpreterFor('python')) ?? this.defaultPython;
     const { pythons } = this.userOn(request.host);
     // A failed search is not remembered, since a later task may install Python.
     const python = pythons.get(setting) ?? (await findInterpreter(request.host, setting, code.name));

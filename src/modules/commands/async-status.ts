@@ -21,7 +21,7 @@ export default defineModule({
     erased: 'What `cleanup` removed.',
   },
   async plan({ jid, mode }, context) {
-    const job = jobNamed(jid, context);
+    const job = await jobNamed(jid, context);
     const result = await readJob(context.host, job);
     if (!result)
       throw new ModuleFailure('could not find job', {

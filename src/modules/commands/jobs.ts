@@ -35,9 +35,9 @@ type StoredJob = { readonly format: 1; readonly limit: number } & (Invocation | 
 
 type Timing = NonNullable<ModuleContext['async']>;
 
-export function jobNamed(id: string, { templar }: ModuleContext): Job {
+export async function jobNamed(id: string, { templar }: ModuleContext): Promise<Job> {
   if (!/^\w[\w.-]*$/.test(id)) throw new UserError(`'${id}' is not the id of a job.`);
-  return { id, folder: `${str(templar.variable('ansible_async_dir') ?? '~/.ansible_async')}/${id}` };
+  return { id, folder: `${str((await templar.variable('ansible_async_dir')) ?? '~/.ansible_async')}/${id}` };
 }
 
 /** Takes the job's folder and its limit. The command gets a process group of its own, which is killed at the limit. */
@@ -119,7 +119,7 @@ async function followJob(
   context: ModuleContext,
 ): Promise<PlainObject> {
   const { host } = context;
-  const job = jobNamed(`j${randomInt(2 ** 40)}.${process.pid}`, context);
+  const job = await jobNamed(`j${randomInt(2 ** 40)}.${process.pid}`, context);
   const output = await start(job);
   if (output.status !== 0) throw new HostError('start the job', output);
   if (poll === 0) {

@@ -35,7 +35,7 @@ export default defineModule({
       throw new ModuleFailure(`chdir ${args.chdir} must be an absolute path for a Unix-aware remote node`);
     }
     const [name = ''] = splitWords(args.cmd);
-    const stdin = await openSource(context.templar.requireFile('files', name), args.decrypt, context);
+    const stdin = await openSource(await context.templar.requireFile('files', name), args.decrypt, context);
     // As in Ansible, the shell reads the arguments.
     const line = `${args.executable ?? ''} "$0"${args.cmd.replace(FIRST_WORD, '')}`;
     const script = `${MAKE_FOLDER}

@@ -25,10 +25,11 @@ export default defineModule({
   freeForm: 'cmd',
   supportsAsync: true,
   returns: executionReturns,
-  plan(args, context) {
+  async plan(args, context) {
     if (!args.cmd?.trim()) throw new ModuleFailure('no command given', { rc: 256 });
     const executable =
-      args.executable || str(context.templar.variable('ansible_shell_executable') ?? context.defaultShell ?? '/bin/sh');
+      args.executable ||
+      str((await context.templar.variable('ansible_shell_executable')) ?? context.defaultShell ?? '/bin/sh');
     return planExecution(args.cmd, shellScript(executable, args.cmd, context.noLog), args, context);
   },
 });

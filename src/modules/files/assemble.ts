@@ -39,7 +39,7 @@ async function localFragments(
   wanted: Wanted,
   decrypt: boolean,
 ): Promise<Buffer[]> {
-  const folder = context.templar.requireFile('files', src);
+  const folder = await context.templar.requireFile('files', src);
   if (!statSource(folder).isDirectory()) throw new ModuleFailure(`Source (${folder}) is not a directory`);
   const paths = readdirSync(folder)
     .filter(wanted)

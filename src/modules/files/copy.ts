@@ -39,8 +39,8 @@ function folderName(src: string): string {
   return src.endsWith('/') ? '' : basename(src);
 }
 
-function planFromController(context: ModuleContext, args: CopyArguments, src: string): Promise<Plan> {
-  const path = context.templar.requireFile('files', src);
+async function planFromController(context: ModuleContext, args: CopyArguments, src: string): Promise<Plan> {
+  const path = await context.templar.requireFile('files', src);
   const stats = statSource(path);
   if (stats.isDirectory()) {
     const open = (file: string): Promise<Source['content']> => openSource(file, args.decrypt, context);

@@ -57,7 +57,7 @@ export async function openSource(
   if (!stats.isFile()) throw new UserError(`${path} on the controller is not a regular file.`);
   templates.noteFile?.(path);
   try {
-    if (decrypt && isVaultFile(headerOf(path))) return templates.readFile(path);
+    if (decrypt && isVaultFile(headerOf(path))) return await templates.readFile(path);
     if (stats.size <= MAX_BUFFERED_BYTES) return readFileSync(path);
     const version = [stats.dev, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
     const digest = digests.get(version) ?? digestOfFile(path, 'sha1');

@@ -27,11 +27,11 @@ function isSameMachine(a: Target, b: Target): boolean {
 }
 
 /** A path on the controller. A final slash, which rsync goes by, is kept. */
-function controllerPath(path: string, context: ModuleContext, isSource: boolean): string {
+async function controllerPath(path: string, context: ModuleContext, isSource: boolean): Promise<string> {
   if (path.startsWith('rsync://')) return path;
   const expanded = expandUser(path);
   if (expanded.startsWith('/')) return expanded;
-  const found = isSource ? context.templar.findFile('files', expanded) : undefined;
+  const found = isSource ? await context.templar.findFile('files', expanded) : undefined;
   return resolve(context.playbookFolder, found ?? expanded) + (path.endsWith('/') ? '/' : '');
 }
 
@@ -44,16 +44,16 @@ async function runOnController(command: readonly string[], { host }: ModuleConte
 }
 
 /** rsync runs on the delegate if there is one, and otherwise on the controller. Its far side is the task's own host. */
-function transferOf(args: RsyncArguments, context: ModuleContext): Transfer {
+async function transferOf(args: RsyncArguments, context: ModuleContext): Promise<Transfer> {
   const { host, templar } = context;
   const reached = host.access.connection.target;
-  const delegator = context.delegator?.();
+  const delegator = await context.delegator?.();
   const { target: far, become } = delegator ?? { target: reached, become: host.access.become };
   const fromController = !delegator || reached.kind === 'local';
   const isRemote = far.kind !== 'local' && !(delegator && isSameMachine(far, reached));
   const push = args.mode === 'push';
   const nearPath = push ? args.src : args.dest;
-  const near = fromController ? controllerPath(nearPath, context, push) : nearPath;
+  const near = fromController ? await controllerPath(nearPath, context, push) : nearPath;
   const farPath = push ? args.dest : args.src;
   const address =
     isRemote && !farPath.startsWith('rsync://')
@@ -62,7 +62,7 @@ function transferOf(args: RsyncArguments, context: ModuleContext): Transfer {
   // As in Ansible, `become` is for the far side when there is one.
   const runner = isRemote ? createHost({ ...host.access, become: undefined }) : host;
   const start = [
-    str(templar.variable('ansible_rsync_path') ?? 'rsync'),
+    str((await templar.variable('ansible_rsync_path')) ?? 'rsync'),
     ...(isRemote ? [remoteShellOption(far, args, fromController)] : []),
     ...remoteProgramOption(args, isRemote ? become : undefined),
     ...rsyncOptions(args),
@@ -91,7 +91,7 @@ export default defineModule({
   parameters: rsyncParameters,
   returns: { cmd: 'The rsync command.', msg: 'What rsync changed, one item a line; also as stdout_lines.' },
   async plan(args, context) {
-    const transfer = transferOf(args, context);
+    const transfer = await transferOf(args, context);
     // Outside check mode, a dry run that fails is left to the real one, which may make what it missed.
     let output = await itemsOf(transfer, ['--dry-run']).catch((error: unknown) => {
       if (context.checkMode || !(error instanceof ModuleFailure)) throw error;

@@ -27,8 +27,8 @@ const parameters = {
   comment_end_string: { type: 'str', description: 'In place of `#}`.' },
 } as const satisfies Parameters;
 
-function contentOf(path: string, args: Arguments<typeof parameters>, templar: Templar): Buffer {
-  const text = templar.renderFile(path, {
+async function contentOf(path: string, args: Arguments<typeof parameters>, templar: Templar): Promise<Buffer> {
+  const text = await templar.renderFile(path, {
     trimBlocks: args.trim_blocks,
     lstripBlocks: args.lstrip_blocks,
     newlineSequence: args.newline_sequence?.replace('\\r', '\r').replace('\\n', '\n'),
@@ -50,10 +50,10 @@ const template = defineModule({
   parameters,
   returns: deliveryReturns,
   plansTogether: true,
-  plan(args, context) {
+  async plan(args, context) {
     if (args.remote_src) throw new ModuleFailure('A template is read on the controller.', {}, "Remove 'remote_src'.");
-    const path = context.templar.requireFile('templates', args.src);
-    const content = contentOf(path, args, context.templar);
+    const path = await context.templar.requireFile('templates', args.src);
+    const content = await contentOf(path, args, context.templar);
     const mode = args.mode === 'preserve' ? statSource(path).mode & 0o7777 : undefined;
     return planDelivery(context, args, basename(path), { content, mode, path });
   },
@@ -62,6 +62,6 @@ const template = defineModule({
 export default template;
 
 /** What a task with these arguments would write. */
-export function renderTemplateFile(path: string, given: Dict, templar: Templar): Buffer {
+export function renderTemplateFile(path: string, given: Dict, templar: Templar): Promise<Buffer> {
   return contentOf(path, checkArguments(template, given) as Arguments<typeof parameters>, templar);
 }

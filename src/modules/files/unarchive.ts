@@ -50,7 +50,7 @@ function fromHost({ path, absolutePath, facts }: PathState): Lender {
 }
 
 async function fromController(args: UnarchiveArguments, context: ModuleContext): Promise<Lender> {
-  const archive = await openSource(context.templar.requireFile('files', args.src), args.decrypt, context);
+  const archive = await openSource(await context.templar.requireFile('files', args.src), args.decrypt, context);
   return (use) => use(archive);
 }
 

@@ -21,7 +21,7 @@ export default defineModule({
   openParameters: true,
   plansTogether: true,
   async plan({ use }, context) {
-    const chosen = use === 'auto' ? context.reachedVariable('ansible_package_use') : use;
+    const chosen = use === 'auto' ? await context.reachedVariable('ansible_package_use') : use;
     const manager = chosen ? str(chosen).replace(/.*\./, '') : await findPackageManager(context.host);
     const module = MODULES.get(manager);
     if (!module) {
@@ -31,7 +31,7 @@ export default defineModule({
         'Use that package manager’s own module, or set `use`.',
       );
     }
-    const given = argumentsFor(module, [manager], context);
+    const given = await argumentsFor(module, [manager], context);
     return module.plan(checkArguments(module, given), { ...context, givenArguments: given });
   },
 });

@@ -87,7 +87,7 @@ export default defineModule({
     if (!['auto', 'service', 'systemd', 'systemd_service'].includes(use)) {
       throw new ModuleFailure(`The service manager '${args.use}' is not supported. Use systemd, sysvinit or openrc.`);
     }
-    const given = [...argumentsFor(systemd, ['systemd', 'systemd_service'], context)].filter(
+    const given = [...(await argumentsFor(systemd, ['systemd', 'systemd_service'], context))].filter(
       ([name]) => !SCRIPT_ONLY.includes(String(name)),
     );
     const unitArguments = checkArguments(systemd, new Map(given)) as SystemdArguments;
