@@ -1,7 +1,7 @@
-import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { $ } from 'zx';
-import { findProgram, toolsBin, toolsFolder } from '../lab/tools.ts';
+import { findProgram, linkIntoTools, toolsFolder } from '../lab/tools.ts';
 
 /** Makes an environment from conda-forge, and links only `programs` into the tools folder, so it shadows no others. */
 export async function installFromConda(environment: string, packages: string[], programs: string[]): Promise<void> {
@@ -14,9 +14,5 @@ export async function installFromConda(environment: string, packages: string[], 
   const flags = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
   const { ok, stderr } = await $({ quiet: true, nothrow: true })`${conda} create ${flags} ${packages} </dev/null`;
   if (!ok) throw new Error(`${conda} could not install ${packages.join(' ')}\n${stderr}`.trim());
-  mkdirSync(toolsBin, { recursive: true });
-  for (const program of programs) {
-    rmSync(join(toolsBin, program), { force: true });
-    symlinkSync(join(prefix, 'bin', program), join(toolsBin, program));
-  }
+  linkIntoTools(join(prefix, 'bin'), programs);
 }

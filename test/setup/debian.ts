@@ -5,9 +5,13 @@ import type { DebianPackages } from './requirements.ts';
 
 /** Debian starts these on installation, but only lab hosts are to run them. */
 const SERVICES: Record<string, string[]> = {
+  bird2: ['bird.service'],
   containerd: ['containerd.service'],
+  firewalld: ['firewalld.service'],
   keepalived: ['keepalived.service'],
+  nftables: ['nftables.service'],
   'openssh-server': ['ssh.socket', 'ssh.service'],
+  ufw: ['ufw.service'],
 };
 
 export async function installDebianPackages(packages: DebianPackages): Promise<void> {
@@ -20,8 +24,12 @@ export async function installDebianPackages(packages: DebianPackages): Promise<v
   const apt = ['apt-get', '--quiet', '--yes', '--option=DPkg::Lock::Timeout=300'];
   // One unreachable source fails the update, while the others may have all we need.
   await run`${apt} update`.nothrow();
-  await run`${apt} install --no-install-recommends --no-remove ${missing} </dev/null`;
-  for (const unit of missing.flatMap((name) => SERVICES[name] ?? [])) {
-    await run`systemctl disable ${unit}; systemctl stop ${unit}`.nothrow();
+  const units = missing.flatMap((name) => SERVICES[name] ?? []);
+  // Masked beforehand, because a firewall that ran for a moment could already cut the machine off.
+  for (const unit of units) await run`systemctl mask ${unit}`.nothrow();
+  try {
+    await run`${apt} install --no-install-recommends --no-remove ${missing} </dev/null`;
+  } finally {
+    for (const unit of units) await run`systemctl unmask ${unit}; systemctl disable ${unit}`.nothrow();
   }
 }

@@ -2,6 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { findProgram, toolsBin } from '../lab/tools.ts';
 import { installFromConda } from './conda.ts';
 import { installDebianPackages } from './debian.ts';
+import { installLinters } from './linters.ts';
+import { withSetUpLock } from './lock.ts';
 import { installRelease, officialRelease } from './releases.ts';
 import { ANSIBLE_VERSION, KUBERNETES_VERSION, type Requirements } from './requirements.ts';
 
@@ -26,18 +28,27 @@ export function prepareLab(requirements: Requirements): Promise<string | undefin
     if (spawnSync('unshare', ['--net', '--mount', '--pid', '--fork', 'true']).status !== 0) {
       throw new Error('the lab needs the right to make namespaces');
     }
-    await installDebianPackages(requirements.debian);
-    await installKubernetes(requirements);
+    await withSetUpLock(async () => {
+      await installDebianPackages(requirements.debian);
+      await installKubernetes(requirements);
+    });
   });
 }
 
 /** The same for the Ansible that tests compare with. */
 export function prepareAnsible(): Promise<string | undefined> {
-  return reasonFor(async () => {
-    if (hasVersion('ansible-community', ANSIBLE_VERSION)) return;
-    const programs = ['ansible', ...ANSIBLE_PROGRAMS.map((name) => `ansible-${name}`)];
-    await installFromConda('ansible', [`ansible=${ANSIBLE_VERSION}`, 'ansible-core=2.20'], programs);
-  });
+  return reasonFor(() => withSetUpLock(installAnsible));
+}
+
+/** The same for what `.ci/lint` runs. */
+export function prepareLinters(): Promise<string | undefined> {
+  return reasonFor(() => withSetUpLock(installLinters));
+}
+
+async function installAnsible(): Promise<void> {
+  if (hasVersion('ansible-community', ANSIBLE_VERSION)) return;
+  const programs = ['ansible', ...ANSIBLE_PROGRAMS.map((name) => `ansible-${name}`)];
+  await installFromConda('ansible', [`ansible=${ANSIBLE_VERSION}`, 'ansible-core=2.20'], programs);
 }
 
 function hasVersion(program: string, version: string): boolean {

@@ -35,16 +35,24 @@ const HOST_KINDS: DebianPackages = {
   systemd: '/lib/systemd/systemd',
 };
 
+const NODE: DebianPackages = {
+  containerd: '/usr/bin/containerd',
+  iptables: '/usr/sbin/iptables',
+  keepalived: '/usr/sbin/keepalived',
+  nftables: '/usr/sbin/nft',
+};
+
 export const TESTS: Requirements = {
   debian: {
     ...HOST_KINDS,
+    ...NODE,
     acl: '/usr/bin/setfacl',
     'createrepo-c': '/usr/bin/createrepo_c',
     dnf: '/usr/bin/dnf',
+    firewalld: '/usr/sbin/firewalld',
     fish: '/usr/bin/fish',
     git: '/usr/bin/git',
     gnupg: '/usr/bin/gpg',
-    keepalived: '/usr/sbin/keepalived',
     'netcat-openbsd': '/usr/bin/nc.openbsd',
     opendoas: '/usr/bin/doas',
     passwd: '/usr/sbin/useradd',
@@ -57,6 +65,7 @@ export const TESTS: Requirements = {
     rpm: '/usr/bin/rpmbuild',
     rsync: '/usr/bin/rsync',
     tcsh: '/usr/bin/tcsh',
+    ufw: '/usr/sbin/ufw',
     unzip: '/usr/bin/unzip',
     zip: '/usr/bin/zip',
     zsh: '/usr/bin/zsh',
@@ -69,17 +78,20 @@ export const CLUSTER: Requirements = {
   exactVersion: true,
   debian: {
     ...HOST_KINDS,
-    containerd: '/usr/bin/containerd',
+    ...NODE,
     'containernetworking-plugins': '/usr/lib/cni/bridge',
-    iptables: '/usr/sbin/iptables',
-    keepalived: '/usr/sbin/keepalived',
-    nftables: '/usr/sbin/nft',
     runc: '/usr/sbin/runc',
   },
   kubernetes: [
     ...LAB.kubernetes,
     ...['coredns', 'etcdctl', 'kube-controller-manager', 'kube-proxy', 'kube-scheduler', 'kubeadm', 'kubelet'],
   ],
+};
+
+export const LINTERS: { debian: DebianPackages; pypi: string[] } = {
+  debian: { 'python3-venv': '/usr/share/doc/python3-venv', shellcheck: '/usr/bin/shellcheck' },
+  // ansible-lint resolves modules in the collections of `ansible`, whose 12 is the last for Debian 12's Python.
+  pypi: ['ansible==12.3.0', 'ansible-lint==26.11.0', 'mypy==2.5.0', 'ruff==0.17.8'],
 };
 
 export const BENCH: Requirements = {
