@@ -50,3 +50,14 @@
       ansible.builtin.include_role:
         name: etcd_anchor
       when: etcd_anchor_enabled | default(false) | bool
+
+- name: Prove that the cluster works
+  hosts: kube_control_plane:kube_node
+  become: true
+  gather_facts: false
+  tags: [cluster_check]
+  tasks:
+    - name: Check
+      ansible.builtin.include_role:
+        name: cluster_check
+      when: cluster_check_enabled | default(cluster_bootstrap) | default(false) | bool

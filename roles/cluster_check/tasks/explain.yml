@@ -1,0 +1,33 @@
+- name: Look for the cause on the nodes that failed or were not reached
+  ansible.builtin.script:
+    cmd: >-
+      diagnose.sh {{ 'pods' if senders else _cluster_check_result.step }}
+      {{ others | zip(others | map('extract', _cluster_check_pods, 'address')) | map('join', '=') | map('quote') | join(' ') }}
+  vars:
+    senders: "{{ _cluster_check_failures | selectattr('unreached', 'contains', _cluster_check_node) | map(attribute='node') | list }}"
+    others: "{{ (_cluster_check_result.unreached + senders) | unique | list }}"
+  register: _cluster_check_diagnosis
+  changed_when: false
+  when: _cluster_check_result.step != '' or senders | length > 0
+
+- name: Note the causes
+  ansible.builtin.set_fact:
+    _cluster_check_causes: >-
+      {{ [_cluster_check_node] | product(_cluster_check_diagnosis.stdout_lines | default([]) | select('match', 'cause '))
+         | map('join', ': ') | map('replace', ': cause ', ': ', 1) | list }}
+
+- name: Look for a DNS server that is ready
+  ansible.builtin.command: >-
+    kubectl --request-timeout=30s --namespace=kube-system get pods --selector=k8s-app=kube-dns
+    --output='jsonpath={range .items[*]}{.status.conditions[?(@.type=="Ready")].status} {.spec.nodeName}{"\n"}{end}'
+  delegate_to: "{{ _cluster_check_api_host }}"
+  run_once: true
+  register: _cluster_check_dns_pods
+  changed_when: false
+  failed_when: false
+
+# As a list, because only then is each row printed on a line of its own.
+- name: Stop, because the cluster does not work
+  ansible.builtin.fail:
+    msg: "{{ lookup('ansible.builtin.template', _cluster_check_templates ~ '/report.txt.njk').splitlines() }}"
+  run_once: true
