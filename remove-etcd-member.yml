@@ -1,4 +1,4 @@
-# deployctl run remove-etcd-member.yml -i INVENTORY -e node=HOST
+# deployctl run deployctl.cluster.remove-etcd-member -i INVENTORY -e node=HOST
 - name: Remove a member from the anchored etcd cluster
   hosts: kube_control_plane:kube_node
   become: true

@@ -1,4 +1,4 @@
-# deployctl run remove-node.yml -i INVENTORY -e node=HOST
+# deployctl run deployctl.cluster.remove-node -i INVENTORY -e node=HOST
 - name: Remove a host from the cluster
   hosts: kube_control_plane:kube_node
   become: true

@@ -1,4 +1,4 @@
-# deployctl run reset.yml -i INVENTORY
+# deployctl run deployctl.cluster.reset -i INVENTORY
 - name: Wipe Kubernetes from the hosts
   hosts: kube_control_plane:kube_node
   become: true

@@ -6,12 +6,17 @@
 # For bare hosts: build the cluster first, with its API on this address. See docs/cluster.md.
 # cluster_bootstrap: true
 # cluster_vip: "{{ kube_vip_address }}"
+# To hold that address with keepalived in place of kube-vip.
+# cluster_vip_provider: keepalived
+
+# The run ends by proving pod to pod, a Service and DNS. Without this, it does so for a cluster that it builds.
+# cluster_check_enabled: true
 
 # Objects are applied from the first control plane, with this kubeconfig.
 cluster_kubeconfig: /etc/kubernetes/admin.conf
 
 # kube-vip: one address for the API server, free and in the control planes' subnet.
-kube_vip_enabled: true
+kube_vip_enabled: "{{ cluster_vip_provider | default('kube-vip') == 'kube-vip' }}"
 kube_vip_address: 192.0.2.100
 kube_vip_interface: eth0
 kube_vip_controlplane_enabled: true

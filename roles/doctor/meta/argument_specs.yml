@@ -3,7 +3,7 @@ argument_specs:
     short_description: Play the checks of `deployctl doctor` and the fixes of `deployctl repair`
     description:
       - >-
-        `doctor.yml` and `repair.yml` play this role, which plays one role for each check. See [Doctor and repair](../repair.md).
+        The playbooks `deployctl.cluster.doctor` and `deployctl.cluster.repair` play this role, which plays one role for each check. See [Doctor and repair](../repair.md).
     options:
       doctor_checks: {type: list, elements: str, description: "The roles of the checks, in the order in which they are made and repaired."}
       doctor_extra_checks: {type: list, elements: str, description: "Your own roles, which come after those."}

@@ -25,7 +25,7 @@ has_option() {
 # Offers the mount unless it would hide data or has nothing to show. Reads the fields that its caller has set.
 offer_mount() {
   if has_option "$options" bind && [ ! -e "$source" ]; then
-    problem "$point" "$1, and its source is gone" "$2" "Find out what became of $source. To begin with an empty one, play site.yml."
+    problem "$point" "$1, and its source is gone" "$2" "Find out what became of $source. To begin with an empty one, play deployctl.cluster.site."
   elif [ -z "$(mounted_at "$point")" ] && [ -d "$point" ] && [ -n "$(ls -A "$point")" ]; then
     problem "$point" "$1, and holds data that a mount would hide" "$2
 $(ls -A "$point" | head -n 5)" "Move that data to $source or elsewhere, and repair again."

@@ -4,7 +4,7 @@ wanted=$1 etcd_in_doubt=$2
 if [ ! -e "$CONFIG_DIR/kubelet.conf" ]; then
   [ -n "$wanted" ] || [ -e /var/lib/kubelet/config.yaml ] || skip 'not a node'
   problem kubelet 'kubelet has no credentials' "$CONFIG_DIR/kubelet.conf is missing." \
-    'Join the host with site.yml. If it was a member, take it out with remove-node.yml first.'
+    'Join the host with deployctl.cluster.site. If it was a member, take it out with deployctl.cluster.remove-node first.'
   exit
 fi
 [ -d /run/systemd/system ] || {
@@ -15,7 +15,7 @@ fi
 # A kubelet that starts makes the pods match the manifests, whatever became of those while it was away.
 restarts() {
   [ "$1" = kubelet ] && [ -n "$(pids_of etcd)" ] && [ -e "$CONFIG_DIR/pki/etcd/peer.crt" ] || return 0
-  stopped=$(systemctl show kubelet --property=InactiveEnterTimestamp --value)
+  stopped=$(TZ=UTC systemctl show kubelet --property=InactiveEnterTimestamp --value)
   stopped=$(date -d "${stopped:-@0}" +%s 2>/dev/null || echo 0)
   written=$(stat -c %Z "$MANIFEST_DIR/etcd.yaml" 2>/dev/null) || etcd_in_doubt=yes
   if [ -n "$etcd_in_doubt" ] || [ "$written" -gt "$stopped" ]; then echo etcd; fi
@@ -38,7 +38,7 @@ check_unit() {
     journalctl --unit="$unit" --lines=3 --output=cat --quiet --no-pager 2>/dev/null | cut -c 1-200
   }
   case ${boot:-not-found}:$state in
-    not-found:*) problem "$unit" "$unit is not installed" "$(evidence)" 'Play site.yml.' ;;
+    not-found:*) problem "$unit" "$unit is not installed" "$(evidence)" 'Play deployctl.cluster.site.' ;;
     masked*) problem "$unit" "$unit is masked" "$(evidence)" "Someone meant it to stay off. If that is over: systemctl unmask $unit" ;;
     *:activating) problem "$unit" "$unit keeps starting" "$(evidence)" "Read: journalctl -u $unit" settles yes ;;
     *:active)
