@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Duplex } from 'node:stream';
+import { messageOf } from '../errors.ts';
 import {
   type Become,
   type Connection,
@@ -10,32 +11,55 @@ import {
   UnreachableError,
 } from './contract.ts';
 import type { Link } from './link.ts';
-import { ShellPool } from './shell-pool.ts';
+import type { Writes } from './login.ts';
+import { sh } from './script.ts';
+import { OutdatedLogin, ShellPool } from './shell-pool.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
-/** Keeps one link to a host, and makes a new one for the first use after a loss. A request is never sent twice. */
+/** What the connections that tasks use have in common. */
+export interface Owner {
+  readonly locks?: Locks;
+  readonly writes: Writes;
+  warn(message: string): void;
+}
+
+/**
+ * Keeps one link to a host. It makes a new one for the first use after a loss, and when a new login would differ.
+ * A request is never run twice.
+ */
 export class HostConnection implements Connection {
   private shells: ShellPool | undefined;
+  /** Replaced links, which requests or tunnels still use. */
+  private readonly retiring = new Set<ShellPool>();
   private closing: Promise<unknown> | undefined;
   private attempt: { readonly shells: Promise<ShellPool>; readonly controller: AbortController } | undefined;
 
   constructor(
     readonly target: Target,
     private readonly connect: (signal: AbortSignal) => Promise<Link>,
-    private readonly owner: { readonly locks?: Locks } = {},
+    private readonly owner?: Owner,
   ) {}
 
   async request(request: Request, become?: Become): Promise<Reply> {
     request.signal?.throwIfAborted();
     // One signal may well serve every host of a run.
     if (request.signal) setMaxListeners(0, request.signal);
-    if (this.owner.locks) await unlessAborted(this.owner.locks.enter(this.target), request.signal);
-    const shells = this.current() ?? (await unlessAborted(this.reconnect(), request.signal));
-    return shells.request(request, become);
+    if (this.owner?.locks) await unlessAborted(this.owner.locks.enter(this.target), request.signal);
+    for (;;) {
+      const shells = this.current() ?? (await unlessAborted(this.reconnect(), request.signal));
+      try {
+        return await shells.request(request, become);
+      } catch (error) {
+        if (!(error instanceof OutdatedLogin)) throw error;
+        if (shells === this.shells) await unlessAborted(this.reconnect(become), request.signal);
+      } finally {
+        this.owner?.writes.count(request);
+      }
+    }
   }
 
   async dial(address: string, port: number): Promise<Duplex> {
-    return (await this.open()).dial(address, port);
+    return (this.current() ?? (await this.reconnect())).dial(address, port);
   }
 
   async open(): Promise<Link> {
@@ -43,12 +67,12 @@ export class HostConnection implements Connection {
   }
 
   async close(): Promise<void> {
-    this.owner.locks?.left(this.target);
+    this.owner?.locks?.left(this.target);
     this.attempt?.controller.abort(new UnreachableError('The connection was closed before it was made.'));
     this.attempt = undefined;
-    const { shells } = this;
+    const all = [this.shells, ...this.retiring];
     this.shells = undefined;
-    this.closing = Promise.all([this.closing, shells?.close()]);
+    this.closing = Promise.all([this.closing, ...all.map((shells) => shells?.close())]);
     await this.closing;
   }
 
@@ -56,23 +80,48 @@ export class HostConnection implements Connection {
     return this.shells?.link.lost ? undefined : this.shells;
   }
 
-  private reconnect(): Promise<ShellPool> {
+  private reconnect(become?: Become): Promise<ShellPool> {
     if (!this.attempt) {
       const controller = new AbortController();
-      this.attempt = { controller, shells: unlessAborted(this.adopt(controller.signal), controller.signal) };
+      this.attempt = { controller, shells: unlessAborted(this.adopt(become, controller.signal), controller.signal) };
     }
     return this.attempt.shells;
   }
 
-  private async adopt(signal: AbortSignal): Promise<ShellPool> {
+  private async adopt(become: Become | undefined, signal: AbortSignal): Promise<ShellPool> {
     try {
-      const link = await this.connect(signal);
-      if (signal.aborted) await link.close();
+      const outdated = this.current();
+      const shells = await (outdated ? this.logInAgain(outdated, become, signal) : this.logIn(signal));
+      if (signal.aborted) await shells.close();
       signal.throwIfAborted();
-      this.shells = new ShellPool(link);
-      return this.shells;
+      this.shells = shells;
+      return shells;
     } finally {
       if (!signal.aborted) this.attempt = undefined;
     }
+  }
+
+  private async logIn(signal: AbortSignal): Promise<ShellPool> {
+    return new ShellPool(await this.connect(signal), this.owner?.writes);
+  }
+
+  /** A play may have closed the way by which it came in. It then goes on over the old connection, as in Ansible. */
+  private async logInAgain(outdated: ShellPool, become: Become | undefined, signal: AbortSignal): Promise<ShellPool> {
+    let fresh: ShellPool | undefined;
+    try {
+      if (outdated.link.holdsPorts) throw new UnreachableError('Its forwarded ports would be lost.');
+      fresh = await this.logIn(signal);
+      await fresh.request({ script: sh`:`, wellBehaved: true, signal }, become);
+    } catch (error) {
+      await fresh?.close();
+      signal.throwIfAborted();
+      const kept = `${outdated.link.name} keeps the groups, limits and environment of its first login`;
+      this.owner?.warn(`${kept}, because a new one is not possible. ${messageOf(error)}`);
+      outdated.keepLogin();
+      return outdated;
+    }
+    this.retiring.add(outdated);
+    outdated.retire().then(() => this.retiring.delete(outdated));
+    return fresh;
   }
 }

@@ -54,6 +54,8 @@ export interface Request {
    * itself. The transport may then skip what guards against users' commands.
    */
   readonly wellBehaved?: boolean;
+  /** The script changes nothing on the host, so no kept shell has to look whether its login is still current. */
+  readonly readsOnly?: boolean;
   readonly onOutput?: (chunk: Buffer) => void;
   /** Ends the script and what it started; the request then rejects with the signal's reason. */
   readonly signal?: AbortSignal;

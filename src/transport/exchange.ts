@@ -10,6 +10,9 @@ const LINGER_MS = 1000;
 
 export type StreamName = 'stdout' | 'stderr';
 
+/** The shell has refused the request unrun, because a new login would give another shell. */
+export class OutdatedShell extends Error {}
+
 /** One request on its way: sends its input and gathers its reply. */
 export class Exchange {
   readonly reply: Promise<Reply>;
@@ -62,6 +65,9 @@ export class Exchange {
       if (--this.statusesDue === 0) this.lingering = setTimeout(this.onLinger, LINGER_MS);
     } else if (word === Word.end) {
       if (--this.endsDue === 0) this.finish();
+    } else if (word === Word.outdated) {
+      this.request.stdout?.off('error', this.fail);
+      this.fail(new OutdatedShell());
     } else if (word === Word.stderr) {
       this.encodedStderr = [];
     } else if (word === Word.sendInput) {

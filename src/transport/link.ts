@@ -17,6 +17,8 @@ export interface Link {
   readonly name: string;
   readonly lost: boolean;
   readonly maxShells: number;
+  /** It forwards ports for the user, which a second link could not take over. */
+  readonly holdsPorts?: boolean;
   /** How long a new shell may take to answer. */
   readonly timeoutSeconds: number;
   /** `command` is read by the user's login shell, which need not be a POSIX one. */

@@ -4,7 +4,7 @@ import type { Duplex } from 'node:stream';
 import { type LocalTarget, UnreachableError } from './contract.ts';
 import type { Channel, Link } from './link.ts';
 import { spawnChannel } from './process-channel.ts';
-import { sh } from './quote.ts';
+import { sh } from './script.ts';
 
 /** Every host may delegate a slow task to the controller at once, and no sshd limits it. */
 const MAX_LOCAL_SHELLS = 64;
@@ -43,5 +43,5 @@ export class LocalLink implements Link {
 
 /** `script` outlives its input, so whichever side ends first ends the channel's own process group. */
 function onTerminal(command: string): string {
-  return sh`{ cat; kill -KILL 0; } | { script -qec ${command} /dev/null; kill -KILL 0; }`;
+  return sh`{ cat; kill -KILL 0; } | { script -qec ${command} /dev/null; kill -KILL 0; }`.code;
 }

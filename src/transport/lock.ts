@@ -1,8 +1,12 @@
 import { UserError } from '../errors.ts';
 import type { Connection } from './contract.ts';
-import { LEASE_SECONDS, signalScript, takeScript } from './lock-scripts.ts';
+import { ShellLibrary } from './script.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
+const lock = new ShellLibrary('transport/lock.sh');
+
+/** A lock that is not renewed for this long lapses, as when the controller's link is cut. */
+const LEASE_SECONDS = 30;
 const RENEWAL_MS = 5000;
 /** Work goes on only while the lease is sure to have time left. */
 const TRUSTED_MS = (LEASE_SECONDS * 1000) / 2;
@@ -95,12 +99,13 @@ export class HostLock {
   }
 
   private async signal(signal: 'USR1' | 'KILL', holder: string): Promise<boolean> {
-    const script = signalScript(signal, holder, this.claim);
+    const script = lock.call('dc_lock_signal', signal, holder, this.claim);
     return (await this.connection.request({ script, wellBehaved: true })).status === 0;
   }
 
   private async take(): Promise<string> {
-    const reply = await this.connection.request({ script: takeScript(this.scope, this.claim), wellBehaved: true });
+    const script = lock.call('dc_lock_take', await lock.read(), this.scope, this.claim, LEASE_SECONDS);
+    const reply = await this.connection.request({ script, wellBehaved: true });
     const [verdict, ...details] = reply.stdout.toString().trim().split(/\s+/);
     if (verdict === 'taken' && details[0]) return details[0];
     if (verdict !== 'held') throw new UserError(`${this.name} cannot be locked. ${reply.stderr}`.trim());

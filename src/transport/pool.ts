@@ -2,6 +2,7 @@ import { HostConnection } from './connection.ts';
 import type { Connection, Locks, Prompter, Target } from './contract.ts';
 import { kindOf } from './kinds.ts';
 import type { Link } from './link.ts';
+import { Writes } from './login.ts';
 import type { SshConnector } from './ssh/connector.ts';
 
 export function targetKey(target: Target): string {
@@ -11,6 +12,7 @@ export function targetKey(target: Target): string {
 /** The connections of one run: one for each distinct target. */
 export class ConnectionPool {
   locks: Locks | undefined;
+  readonly writes = new Writes();
   private readonly connections = new Map<string, Connection>();
   private ssh: Promise<SshConnector> | undefined;
 
@@ -20,6 +22,10 @@ export class ConnectionPool {
     this.locks = locks;
   }
 
+  warn(message: string): void {
+    this.prompter.warn(message);
+  }
+
   get(target: Target): Connection {
     return this.kept(
       targetKey(target),
@@ -27,7 +33,7 @@ export class ConnectionPool {
     );
   }
 
-  /** A second connection to the target, which no task uses or resets and no lock holds up. */
+  /** A second connection to the target, which no task uses or resets and no lock holds up. Its shell is never replaced. */
   aside(target: Target): Connection {
     return this.kept(
       `aside ${targetKey(target)}`,

@@ -18,12 +18,16 @@ export function sh(code: TemplateStringsArray, ...values: readonly (string | num
   return String.raw(code, ...words);
 }
 
-/** A built-in command that prints exactly these bytes, in any locale. */
-export function printing(bytes: Buffer): string {
-  const format = bytes
+/** A format with which `printf` prints exactly these bytes, in any locale. */
+export function printfFormat(bytes: Buffer): string {
+  return bytes
     .toString('latin1')
     .replace(/^-|[^\n -~]|['%\\]/g, (character) =>
       character === '%' ? '%%' : `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`,
     );
-  return `printf '${format}'`;
+}
+
+/** A built-in command that prints exactly these bytes, in any locale. */
+export function printing(bytes: Buffer): string {
+  return `printf '${printfFormat(bytes)}'`;
 }

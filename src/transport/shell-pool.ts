@@ -1,8 +1,11 @@
+import type { Duplex } from 'node:stream';
 import pLimit from 'p-limit';
-import { TerminalNeededError } from './become.ts';
-import type { Become, Reply, Request } from './contract.ts';
+import { type Become, BecomeError, type Reply, type Request } from './contract.ts';
+import { OutdatedShell } from './exchange.ts';
 import { type Link, SessionRefusedError } from './link.ts';
-import type { Shell } from './shell.ts';
+import type { Writes } from './login.ts';
+import type { Script } from './script.ts';
+import { Shell } from './shell.ts';
 import { startShell } from './start-shell.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
@@ -11,6 +14,9 @@ const PATIENCE_MS = 30;
 
 /** How long the ending of a request may take, should the link have been cut too. */
 const INTERVENTION_MS = 20_000;
+
+/** The request has not run, because a new connection would log in with other groups, limits or variables. */
+export class OutdatedLogin extends Error {}
 
 interface Waiter {
   resolve(shell: Shell): void;
@@ -25,6 +31,8 @@ interface Group {
   busy: number;
   starting: number;
   terminal: boolean;
+  /** The very object that the last request came with. Each task has its own. */
+  lastServed?: Become;
   patience?: NodeJS.Timeout;
 }
 
@@ -34,22 +42,52 @@ export class ShellPool {
   private readonly oneAtATime = pLimit(1);
   private readonly abortable = new Map<Promise<Reply>, AbortSignal>();
   private capacity: number;
+  private connectionState: string | undefined;
+  private isOutdated = false;
+  /** Requests and tunnels that have not ended. */
+  private readonly uses = new Set<Promise<unknown>>();
 
-  constructor(readonly link: Link) {
+  /** Without `writes`, shells are kept whatever happens to the host. */
+  constructor(
+    readonly link: Link,
+    private readonly writes?: Writes,
+  ) {
     this.capacity = link.maxShells;
   }
 
   request(request: Request, become: Become | undefined): Promise<Reply> {
     const reply = this.serve(request, become);
-    if (!request.signal) return reply;
-    this.abortable.set(reply, request.signal);
-    return reply.finally(() => this.abortable.delete(reply));
+    if (request.signal) this.abortable.set(reply, request.signal);
+    return this.using(reply).finally(() => this.abortable.delete(reply));
+  }
+
+  async dial(address: string, port: number): Promise<Duplex> {
+    const socket = await this.using(this.link.dial(address, port));
+    this.using(new Promise((resolve) => socket.once('close', resolve)));
+    return socket;
+  }
+
+  /** Goes on with this connection, although a new one would differ. */
+  keepLogin(): void {
+    this.isOutdated = false;
+  }
+
+  /** Ends the idle shells now, and the link once nothing uses it. */
+  async retire(): Promise<void> {
+    for (const shell of [...this.groups.values()].flatMap((group) => group.idle.splice(0))) shell.close();
+    while (this.uses.size > 0) await Promise.allSettled(this.uses);
+    await this.close();
   }
 
   async close(): Promise<void> {
     const stopping = this.stopping();
     if (stopping.length > 0) await Promise.allSettled(stopping);
     await this.link.close();
+  }
+
+  private using<T>(work: Promise<T>): Promise<T> {
+    this.uses.add(work);
+    return work.finally(() => this.uses.delete(work));
   }
 
   /** Aborted requests whose scripts may still be running. Their callers need not have waited for them. */
@@ -59,16 +97,36 @@ export class ShellPool {
 
   private async serve(request: Request, become: Become | undefined): Promise<Reply> {
     const group = this.groupOf(become);
-    const leaving = [...this.stopping(), ...this.takeOutdated(group).map((shell) => shell.retire())];
+    const leaving = [...this.stopping(), ...this.takeOtherAccounts(group).map((shell) => shell.retire())];
     if (leaving.length > 0) await Promise.allSettled(leaving);
-    const shell = await this.acquire(group, request.signal);
+    let shell = await this.acquire(group, request.signal);
     try {
-      return await shell.run(request, (script) => this.intervene(group, script));
+      return await this.run(shell, group, request, this.writes).catch(async (error) => {
+        if (!(error instanceof OutdatedShell)) throw error;
+        shell = await this.replace(shell, group, become === group.lastServed);
+        return this.run(shell, group, request, undefined);
+      });
     } finally {
+      group.lastServed = become;
       group.busy--;
       group.idle.push(shell);
       this.dispatch();
     }
+  }
+
+  private async run(shell: Shell, group: Group, request: Request, writes: Writes | undefined): Promise<Reply> {
+    if (this.isOutdated) throw new OutdatedLogin();
+    return shell.run(request, (script) => this.intervene(group, script), writes);
+  }
+
+  /** A task that takes away its own right to become may finish, as it does in Ansible. */
+  private async replace(outdated: Shell, group: Group, isSameTask: boolean): Promise<Shell> {
+    const fresh = await this.start(group).catch((error: unknown) => error);
+    if (fresh instanceof BecomeError && isSameTask) return outdated;
+    await outdated.retire();
+    if (fresh instanceof Shell) return fresh;
+    if (fresh instanceof SessionRefusedError) return this.start(group);
+    throw fresh;
   }
 
   private groupOf(become: Become | undefined): Group {
@@ -81,10 +139,10 @@ export class ShellPool {
   }
 
   /**
-   * The idle shells of other accounts that were become, except root. The coming request may change such an account:
-   * its shell would keep the old groups, and would make `userdel` and `usermod` refuse.
+   * The idle shells of other accounts that were become, except root. The coming request may change such an account,
+   * and its shell would make `userdel` and `usermod` refuse.
    */
-  private takeOutdated(current: Group): Shell[] {
+  private takeOtherAccounts(current: Group): Shell[] {
     return [...this.groups.values()]
       .filter((group) => group !== current && group.become && group.become.user !== 'root')
       .flatMap((group) => group.idle.splice(0));
@@ -158,18 +216,16 @@ export class ShellPool {
   }
 
   private async start(group: Group): Promise<Shell> {
-    const { terminal } = group;
-    try {
-      return await startShell(this.link, group.become, terminal);
-    } catch (error) {
-      if (terminal || !(error instanceof TerminalNeededError)) throw error;
-      group.terminal = true;
-      return this.start(group);
-    }
+    const shell = await startShell(this.link, group.become, group.terminal);
+    const { protocol, connectionState } = shell.started;
+    group.terminal = protocol.terminal;
+    if (this.writes && connectionState !== (this.connectionState ?? connectionState)) this.isOutdated = true;
+    this.connectionState = connectionState;
+    return shell;
   }
 
   /** Uses a shell of its own: the requests in the queue might be the very ones that it has to end. */
-  private intervene(group: Group, script: string): Promise<boolean> {
+  private intervene(group: Group, script: Script): Promise<boolean> {
     const run = async (): Promise<boolean> => {
       const shell = await this.start(group);
       return (await shell.run({ script, wellBehaved: true }).finally(() => shell.close())).status === 0;

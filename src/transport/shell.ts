@@ -1,40 +1,54 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { encodeText } from '../values/bytes.ts';
 import { type Reply, type Request, UnreachableError } from './contract.ts';
-import { Exchange } from './exchange.ts';
-import { FrameReader, Marks } from './frames.ts';
+import { Exchange, OutdatedShell } from './exchange.ts';
+import { FrameReader } from './frames.ts';
 import { type Channel, CLOSING_MS } from './link.ts';
-import { releaseScript, type ShellIdentity, stopScript } from './process-scripts.ts';
-import { Protocol } from './protocol.ts';
-import type { ShellLibrary } from './script.ts';
+import type { LoginWatch, Writes } from './login.ts';
+import { type Protocol, processes } from './protocol.ts';
+import type { Script, ShellLibrary } from './script.ts';
+
+/** The libraries that one shell has been sent. */
+export class Definitions {
+  private readonly sent = new Set<ShellLibrary>();
+
+  /** The script as the shell must be sent it: after the libraries that it lacks, which from now on count as sent. */
+  async bytesOf(script: Script, more: readonly ShellLibrary[] = []): Promise<Buffer> {
+    const lacking = [...new Set([...script.libraries, ...more])].filter((library) => !this.sent.has(library));
+    const texts = await Promise.all(lacking.map((library) => library.read()));
+    for (const library of lacking) this.sent.add(library);
+    return encodeText([...texts, script.code, ''].join('\n'));
+  }
+}
 
 /** A shell that has answered and waits for code. */
-export interface StartedShell extends ShellIdentity {
+export interface StartedShell {
   readonly channel: Channel;
-  readonly terminal: boolean;
+  readonly protocol: Protocol;
+  readonly definitions: Definitions;
+  readonly pid: number;
+  /** A random word in the shell's command line. */
+  readonly tag: string;
   readonly hostName: string;
+  readonly login: LoginWatch;
+  /** What a new connection would have read when this shell started. */
+  readonly connectionState: string;
 }
 
 /** Runs a script in another shell of the same user, since a busy shell cannot be spoken to. True if it succeeded. */
-export type Intervene = (script: string) => Promise<boolean>;
+export type Intervene = (script: Script) => Promise<boolean>;
 
 /** One long-lived `sh`, which runs one request at a time. */
 export class Shell {
   /** False once the shell has ended or a request on it has failed. */
   usable = true;
-  private readonly protocol: Protocol;
-  /** Code that goes ahead of the next request. */
-  private preamble: string;
-  private readonly defined = new Set<ShellLibrary>();
   private loss: UnreachableError | undefined;
   private exchange: Exchange | undefined;
 
-  constructor(private readonly started: StartedShell) {
-    const { channel } = started;
-    this.protocol = new Protocol(new Marks(), started.terminal);
-    this.preamble = this.protocol.preamble();
+  constructor(readonly started: StartedShell) {
+    const { channel, protocol } = started;
     for (const stream of ['stdout', 'stderr'] as const) {
-      const reader = new FrameReader(this.protocol.marks, {
+      const reader = new FrameReader(protocol.marks, {
         data: (chunk) => this.exchange?.data(stream, chunk),
         mark: (word) => this.exchange?.mark(stream, word),
       });
@@ -47,26 +61,34 @@ export class Shell {
     });
   }
 
-  async run(request: Request, intervene?: Intervene): Promise<Reply> {
-    const code = this.protocol.encode(request);
-    if (typeof request.script !== 'string') await this.define(request.script.libraries);
+  /** Given the run's `writes`, a shell that is out of date throws `OutdatedShell`, and stays usable. */
+  async run(request: Request, intervene?: Intervene, writes?: Writes): Promise<Reply> {
     request.signal?.throwIfAborted();
-    if (this.loss) throw this.loss;
-    const { channel } = this.started;
+    const { channel, protocol, login, pid, tag } = this.started;
+    const bytes = await this.encode(request, writes).catch((error) => {
+      // It has missed definitions and a check that count as sent.
+      this.close();
+      throw error;
+    });
     let released: Promise<void> | undefined;
-    const exchange = new Exchange(request, channel, this.protocol, () => {
+    const exchange = new Exchange(request, channel, protocol, () => {
       released = this.release(exchange, intervene);
     });
     this.exchange = exchange;
-    channel.stdin.write(encodeText(this.preamble + code));
-    this.preamble = '';
+    if (this.loss) exchange.fail(this.loss);
+    else if (request.signal?.aborted) exchange.fail(request.signal.reason);
+    else channel.stdin.write(bytes);
     try {
       return await exchange.reply;
     } catch (error) {
+      if (error instanceof OutdatedShell) {
+        login.doubt();
+        throw error;
+      }
       // A paused channel keeps a flood of output from starving the shell that is to end it.
       channel.stdout.pause();
       channel.stderr.pause();
-      if (this.usable) await intervene?.(stopScript(this.started));
+      if (this.usable) await intervene?.(processes.call('dc_process_stop_shell', pid, tag));
       this.close();
       throw error;
     } finally {
@@ -83,24 +105,23 @@ export class Shell {
 
   /** Closes an idle shell and waits until it is gone. */
   async retire(): Promise<void> {
-    const { channel, terminal } = this.started;
+    const { channel, protocol } = this.started;
     // A raw terminal knows no end of input, only a hang-up.
-    if (terminal) channel.close();
+    if (protocol.terminal) channel.close();
     else channel.stdin.end();
     await Promise.race([channel.ended, sleep(CLOSING_MS, undefined, { ref: false })]);
     this.close();
   }
 
-  private async define(libraries: readonly ShellLibrary[]): Promise<void> {
-    for (const library of libraries) {
-      if (this.defined.has(library)) continue;
-      this.preamble += `${await library.read()}\n`;
-      this.defined.add(library);
-    }
+  private async encode(request: Request, writes: Writes | undefined): Promise<Buffer> {
+    const { protocol, definitions, login } = this.started;
+    const libraries = typeof request.script === 'string' ? [] : request.script.libraries;
+    return definitions.bytesOf(protocol.encode(request, writes && login.check(writes)), libraries);
   }
 
   private async release(exchange: Exchange, intervene: Intervene | undefined): Promise<void> {
-    if (await intervene?.(releaseScript(this.started))) return;
+    const { pid, tag } = this.started;
+    if (await intervene?.(processes.call('dc_process_end_relays', pid, tag))) return;
     exchange.finish();
     this.close();
   }

@@ -50,6 +50,10 @@ export class OpenSshLink implements Link {
     this.options = [...settings.flatMap((setting) => ['-o', setting]), ...config.destination.options];
   }
 
+  get holdsPorts(): boolean {
+    return ['localforward', 'remoteforward', 'dynamicforward', 'tunnel'].some((option) => this.config.isOn(option));
+  }
+
   /** Logs in, and leaves the connection in the background for the sessions to come. */
   async connect(signal: AbortSignal): Promise<this> {
     signal.throwIfAborted();
