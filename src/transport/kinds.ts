@@ -13,13 +13,16 @@ export interface HostSettings {
   readonly playbookFolder: string;
   /** Flags and ansible.cfg. */
   readonly settings: Settings;
-  readonly keywords: { text(name: 'remote_user'): string | undefined; number(name: 'port'): number | undefined };
+  readonly keywords: {
+    text(name: 'remote_user'): Promise<string | undefined>;
+    number(name: 'port'): Promise<number | undefined>;
+  };
   /** The first of the variables `ansible_<name>` that is defined. */
-  text(...names: string[]): string | undefined;
-  flag(...names: string[]): boolean | undefined;
-  number(...names: string[]): number | undefined;
+  text(...names: string[]): Promise<string | undefined>;
+  flag(...names: string[]): Promise<boolean | undefined>;
+  number(...names: string[]): Promise<number | undefined>;
   /** Like `text`, or else the password that was asked for. It is masked from then on. */
-  password(...names: string[]): string | undefined;
+  password(...names: string[]): Promise<string | undefined>;
 }
 
 /** What the links of one run share. */
@@ -36,7 +39,7 @@ export interface ConnectionKind<T extends Target = Target> {
   readonly hasLoginShell: boolean;
   /** What a journal keeps of a target: where the host is, and no secret. */
   readonly stored: readonly string[];
-  target(from: HostSettings): T;
+  target(from: HostSettings): Promise<T>;
   /** The host, as messages name it. */
   describe(target: T): string;
   /** Who commands run as without `become`, if that is known beforehand. */
@@ -48,26 +51,26 @@ const SSH_STORED = ['kind', 'address', 'port', 'user', 'privateKeyFile'] as cons
 
 export type StoredTarget = LocalTarget | Pick<SshTarget, (typeof SSH_STORED)[number]>;
 
-function sshTarget(kind: SshTarget['kind'], from: HostSettings): SshTarget {
+async function sshTarget(kind: SshTarget['kind'], from: HostSettings): Promise<SshTarget> {
   const { settings, keywords } = from;
-  const privateKeyFile = from.text('ssh_private_key_file', 'private_key_file');
+  const privateKeyFile = await from.text('ssh_private_key_file', 'private_key_file');
   const sshArguments = [
-    from.text('ssh_args') ?? settings.sshArgs,
-    from.text('ssh_common_args') ?? settings.sshCommonArgs,
-    from.text('ssh_extra_args') ?? settings.sshExtraArgs,
+    (await from.text('ssh_args')) ?? settings.sshArgs,
+    (await from.text('ssh_common_args')) ?? settings.sshCommonArgs,
+    (await from.text('ssh_extra_args')) ?? settings.sshExtraArgs,
   ];
   return {
     kind,
-    address: from.text('ssh_host', 'host') ?? from.host,
-    port: from.number('ssh_port', 'port') ?? keywords.number('port') ?? settings.remotePort,
-    user: from.text('ssh_user', 'user') ?? keywords.text('remote_user') ?? settings.remoteUser,
-    password: from.password('ssh_password', 'ssh_pass', 'password'),
+    address: (await from.text('ssh_host', 'host')) ?? from.host,
+    port: (await from.number('ssh_port', 'port')) ?? (await keywords.number('port')) ?? settings.remotePort,
+    user: (await from.text('ssh_user', 'user')) ?? (await keywords.text('remote_user')) ?? settings.remoteUser,
+    password: await from.password('ssh_password', 'ssh_pass', 'password'),
     privateKeyFile: privateKeyFile ? expandPath(privateKeyFile) : settings.privateKeyFile,
     sshArguments: sshArguments.flatMap((text) => (text ? splitWords(text) : [])),
-    sshExecutable: from.text('ssh_executable') ?? settings.sshExecutable,
-    hostKeyChecking: from.flag('ssh_host_key_checking', 'host_key_checking') ?? settings.hostKeyChecking,
-    timeoutSeconds: from.number('ssh_timeout', 'timeout') ?? settings.timeout,
-    retries: from.number('ssh_retries') ?? settings.sshRetries,
+    sshExecutable: (await from.text('ssh_executable')) ?? settings.sshExecutable,
+    hostKeyChecking: (await from.flag('ssh_host_key_checking', 'host_key_checking')) ?? settings.hostKeyChecking,
+    timeoutSeconds: (await from.number('ssh_timeout', 'timeout')) ?? settings.timeout,
+    retries: (await from.number('ssh_retries')) ?? settings.sshRetries,
   };
 }
 
@@ -89,7 +92,7 @@ const local: ConnectionKind<LocalTarget> = {
   isController: true,
   hasLoginShell: false,
   stored: ['kind', 'folder'],
-  target: (from) => ({ kind: 'local', folder: from.playbookFolder }),
+  target: async (from) => ({ kind: 'local', folder: from.playbookFolder }),
   describe: () => 'localhost',
   user: () => userInfo().username,
   link: async (target) => new LocalLink(target),
@@ -123,6 +126,6 @@ export function storedTarget(target: Target): StoredTarget {
 }
 
 /** The journal says where the host was. The rest, such as passwords, comes from today's settings. */
-export function restoredTarget(stored: StoredTarget, from: HostSettings): Target {
-  return { ...kindOf(stored).target(from), ...stored } as Target;
+export async function restoredTarget(stored: StoredTarget, from: HostSettings): Promise<Target> {
+  return { ...(await kindOf(stored).target(from)), ...stored } as Target;
 }

@@ -1,5 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { ConnectionPool } from '../../src/transport/pool.ts';
+import { sh } from '../../src/transport/script.ts';
 
 /** A pool that is closed after the test. */
 export function openPool(operator = {}, afterTest = onTestFinished) {
@@ -25,7 +26,7 @@ export function targetOf(lab, host, { options = [], ...more } = {}) {
 }
 
 export async function output(connection, script, become = undefined) {
-  const { status, stdout, stderr } = await connection.request({ script }, become);
+  const { status, stdout, stderr } = await connection.request({ script: sh`eval ${script}` }, become);
   if (status !== 0) throw new Error(`Status ${status} from ${script}: ${stderr}`);
   return stdout.toString().trimEnd();
 }

@@ -1,9 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { commandLine } from '../quote.ts';
+import { sh } from '../script.ts';
 import type { Questions } from './questions.ts';
 
 /** Run by ssh for each of its questions: passes it to the socket, and the answer back. */
@@ -14,6 +14,9 @@ process.exitCode = 1;
 require("net").connect(socket).end(JSON.stringify({ asker, kind, prompt }))
   .on("data", (answer) => { process.exitCode = 0; process.stdout.write(answer); });`;
 
+const PROGRAM = 'askpass';
+const SOCKET = 'ask';
+
 interface Question {
   readonly asker: string;
   readonly kind?: string;
@@ -22,18 +25,22 @@ interface Question {
 
 /** Answers the questions of the system's ssh, which has no terminal. No secret is put in a file or an environment. */
 export class Askpass {
-  /** Private to this run and user. */
-  readonly folder = mkdtempSync(join(tmpdir(), 'deployctl-'));
-  private readonly program = join(this.folder, 'askpass');
   private readonly passwords: (string | undefined)[] = [];
   private readonly passphrases = new Map<string, Promise<string | undefined>>();
   private readonly server: Server;
 
-  constructor(private readonly questions: Questions) {
-    const socket = join(this.folder, 'ask');
-    writeFileSync(this.program, `#!/bin/sh\nexec ${commandLine([process.execPath, '-e', CLIENT, socket])} "$1"\n`, {
-      mode: 0o700,
-    });
+  static async start(questions: Questions): Promise<Askpass> {
+    const folder = await mkdtemp(join(tmpdir(), 'deployctl-'));
+    const client = sh`exec ${[process.execPath, '-e', CLIENT, join(folder, SOCKET)]} "$1"`;
+    await writeFile(join(folder, PROGRAM), `#!/bin/sh\n${client.code}\n`, { mode: 0o700 });
+    return new Askpass(folder, questions);
+  }
+
+  private constructor(
+    /** Private to this run and user. */
+    readonly folder: string,
+    private readonly questions: Questions,
+  ) {
     this.server = createServer({ allowHalfOpen: true }, async (client) => {
       client.on('error', () => {});
       const answer = await json(client.iterator({ destroyOnReturn: false }))
@@ -42,7 +49,7 @@ export class Askpass {
       client.end(answer === undefined ? '' : `${answer}\n`);
     });
     this.server.on('error', (error) => questions.warn(`The questions of ssh cannot be answered: ${error.message}`));
-    this.server.listen(socket).unref();
+    this.server.listen(join(folder, SOCKET)).unref();
   }
 
   /** The environment for an ssh that logs in with this password. */
@@ -51,15 +58,15 @@ export class Askpass {
       // Before 8.4, ssh uses SSH_ASKPASS only if there is a display.
       DISPLAY: 'none',
       ...process.env,
-      SSH_ASKPASS: this.program,
+      SSH_ASKPASS: join(this.folder, PROGRAM),
       SSH_ASKPASS_REQUIRE: 'force',
       DEPLOYCTL_ASKER: String(this.passwords.push(password) - 1),
     };
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.server.close();
-    rmSync(this.folder, { recursive: true, force: true });
+    await rm(this.folder, { recursive: true, force: true });
   }
 
   private async answer({ asker, kind, prompt }: Question): Promise<string | undefined> {

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import { isIP } from 'node:net';
 import type { CipherAlgorithm, KexAlgorithm, MacAlgorithm, ServerHostKeyAlgorithm } from 'ssh2';
 import type { SshConfig } from './config.ts';
 import { identityPaths } from './keyring.ts';
+import { exists } from './known-hosts.ts';
 
 /** Options that change how a host is reached or trusted, and that only OpenSSH implements. */
 const OPENSSH_OPTIONS = [
@@ -80,13 +80,13 @@ export function algorithmsFor(config: SshConfig): Algorithms {
 }
 
 /** Whether the configuration asks for something that ssh2 cannot do. */
-export function needsOpenSsh(config: SshConfig): boolean {
+export async function needsOpenSsh(config: SshConfig): Promise<boolean> {
   return (
     config.destination.program !== 'ssh' ||
     OPENSSH_OPTIONS.some((option) => config.isOn(option)) ||
     (config.isOn('checkhostip') && !isIP(config.hostname)) ||
     (config.get('rekeylimit') ?? '0 0') !== '0 0' ||
     Object.values(algorithmsFor(config)).some((names) => names.length === 0) ||
-    identityPaths(config).some((path) => existsSync(`${path}-cert.pub`))
+    (await Promise.all(identityPaths(config).map((path) => exists(`${path}-cert.pub`)))).includes(true)
   );
 }

@@ -42,7 +42,7 @@ export class SshConnector {
   private readonly keyring: Keyring;
   private readonly jumps = new Map<string, HostConnection>();
   private readonly limits = new Map<string | undefined, LimitFunction>();
-  private startedAskpass: Askpass | undefined;
+  private startedAskpass: Promise<Askpass> | undefined;
 
   constructor(prompter: Prompter) {
     this.questions = new Questions(prompter);
@@ -63,14 +63,15 @@ export class SshConnector {
 
   async close(): Promise<void> {
     await Promise.all([...this.jumps.values()].map((jump) => jump.close()));
-    this.startedAskpass?.close();
+    const askpass = this.startedAskpass?.catch(() => undefined);
     this.startedAskpass = undefined;
+    await (await askpass)?.close();
   }
 
   private async link(route: Route): Promise<Link> {
     const { config, target } = route;
-    if (target.kind === 'openssh' || needsOpenSsh(config)) return this.linkByOpenSsh(route);
-    const hostKey = new HostKeyCheck(config, this.knownHosts, this.questions);
+    if (target.kind === 'openssh' || (await needsOpenSsh(config))) return this.linkByOpenSsh(route);
+    const hostKey = await HostKeyCheck.of(config, this.knownHosts, this.questions);
     if (hostKey.hasAuthority) return this.linkByOpenSsh(route);
     try {
       // The question is put between two connections, so that none is held open while the user thinks.
@@ -91,7 +92,7 @@ export class SshConnector {
   private linkByOpenSsh(route: Route): Promise<Link> {
     const { config, signal } = route;
     const limit = this.limitFor(config.get('proxyjump') ?? config.get('proxycommand'));
-    return limit(() => new OpenSshLink(config, this.askpass(signal), passwordFor(route)).connect(signal));
+    return limit(async () => new OpenSshLink(config, await this.askpass(signal), passwordFor(route)).connect(signal));
   }
 
   private async linkBySsh2(route: Route, hostKey: HostKeyCheck): Promise<Link> {
@@ -104,8 +105,8 @@ export class SshConnector {
     const command = config.get('proxycommand');
     if (command) {
       // The command is most often an ssh that logs in to a bastion, and may have questions of its own.
-      return this.limitFor(command)(() =>
-        logIn(proxySocket(config, command, this.askpass(signal).environment(route.target.password))),
+      return this.limitFor(command)(async () =>
+        logIn(proxySocket(config, command, (await this.askpass(signal)).environment(route.target.password))),
       );
     }
     const jump = this.jumpHost(route);
@@ -144,9 +145,9 @@ export class SshConnector {
     return limit;
   }
 
-  private askpass(signal: AbortSignal): Askpass {
+  private askpass(signal: AbortSignal): Promise<Askpass> {
     signal.throwIfAborted();
-    this.startedAskpass ??= new Askpass(this.questions);
+    this.startedAskpass ??= Askpass.start(this.questions);
     return this.startedAskpass;
   }
 }

@@ -14,6 +14,7 @@ const DEFAULT_KEEPALIVE_COUNT = 3;
 /** Takes a byte stream to an sshd as far as a client that is logged in. */
 export class Handshake {
   private readonly client = new ssh2.Client();
+  private recording: Promise<void> | undefined;
   private readonly login: Login;
   private timer: NodeJS.Timeout | undefined;
   private isOver = false;
@@ -62,7 +63,7 @@ export class Handshake {
       this.reject(new UnreachableError(`The password of ${config.user}@${config.name} has expired.`)),
     );
     client.once('handshake', () => {
-      hostKey.record();
+      this.recording = hostKey.record();
       this.allowForLogin();
     });
     client.connect({
@@ -89,8 +90,8 @@ export class Handshake {
   }
 
   private readonly authenticate: AuthHandlerMiddleware = (offered, _partial, proceed) => {
-    this.login
-      .next(offered, !this.hostKey.suspect)
+    Promise.resolve(this.recording)
+      .then(() => this.login.next(offered, !this.hostKey.suspect))
       .then((method) => (method ? proceed(method) : this.reject(this.login.failure())))
       .catch(this.reject);
   };

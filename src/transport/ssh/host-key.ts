@@ -9,7 +9,7 @@ import type { Questions } from './questions.ts';
 /** The bytes of an RSA public key that are not its modulus, with the usual exponent. */
 const RSA_OVERHEAD_BYTES = 23;
 
-/** The key may be accepted if the operator says so. */
+/** The key may be accepted if the user says so. */
 export class UnknownHostKeyError extends UnreachableError {
   constructor(
     name: string,
@@ -25,24 +25,27 @@ export class UnknownHostKeyError extends UnreachableError {
 export class HostKeyCheck {
   /** A changed key was let through, so the other end may be anyone and must not be told a password. */
   suspect = false;
-  private readonly name: string;
-  private readonly known: KnownKey[];
-  private readonly knownWithoutPort: KnownKey[];
   private accepted: Buffer | undefined;
   private unrecorded: Buffer | undefined;
 
-  constructor(
-    private readonly config: SshConfig,
-    private readonly knownHosts: KnownHosts,
-    private readonly questions: Questions,
-  ) {
+  static async of(config: SshConfig, knownHosts: KnownHosts, questions: Questions): Promise<HostKeyCheck> {
     const alias = config.get('hostkeyalias');
     const bare = (alias ?? config.hostname).toLowerCase();
     const files = [...config.paths('userknownhostsfile'), ...config.paths('globalknownhostsfile')];
-    this.name = alias || config.port === 22 ? bare : `[${bare}]:${config.port}`;
-    this.known = knownHosts.find(files, this.name);
-    this.knownWithoutPort = this.name === bare ? [] : knownHosts.find(files, bare);
+    const name = alias || config.port === 22 ? bare : `[${bare}]:${config.port}`;
+    const known = await knownHosts.find(files, name);
+    const knownWithoutPort = name === bare ? [] : await knownHosts.find(files, bare);
+    return new HostKeyCheck(config, knownHosts, questions, name, known, knownWithoutPort);
   }
+
+  private constructor(
+    private readonly config: SshConfig,
+    private readonly knownHosts: KnownHosts,
+    private readonly questions: Questions,
+    private readonly name: string,
+    private readonly known: readonly KnownKey[],
+    private readonly knownWithoutPort: readonly KnownKey[],
+  ) {}
 
   get hasAuthority(): boolean {
     return [...this.known, ...this.knownWithoutPort].some(({ marker }) => marker === '@cert-authority');
@@ -77,7 +80,7 @@ export class HostKeyCheck {
     this.accepted = key;
   }
 
-  /** Whether the operator accepts an unknown key. The next handshake then does. */
+  /** Whether the user accepts an unknown key. The next handshake then does. */
   async ask(key: Buffer): Promise<boolean> {
     if (this.config.get('stricthostkeychecking') !== 'ask' || this.config.isOn('batchmode')) return false;
     const question = `The host ${this.name} is not known. Its key is ${fingerprint(key)}. Trust it?`;
@@ -87,13 +90,13 @@ export class HostKeyCheck {
   }
 
   /** Adds a new key to known_hosts. To be called once the host has proved that it holds the key. */
-  record(): void {
+  async record(): Promise<void> {
     const [file] = this.config.paths('userknownhostsfile');
     const key = this.unrecorded;
     this.unrecorded = undefined;
     if (!key || !file) return;
     try {
-      this.knownHosts.add(file, this.name, key, this.config.isOn('hashknownhosts'));
+      await this.knownHosts.add(file, this.name, key, this.config.isOn('hashknownhosts'));
     } catch (error) {
       this.questions.warn(`Could not add the key of ${this.name} to ${file}: ${messageOf(error)}`);
     }

@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
 import ssh2, { type ParsedKey } from 'ssh2';
 import type { SshConfig } from './config.ts';
-import { keyType, readOrEmpty } from './known-hosts.ts';
+import { exists, keyType, readOrEmpty } from './known-hosts.ts';
 import type { Questions } from './questions.ts';
 
 const PASSPHRASE_ATTEMPTS = 3;
@@ -27,15 +26,17 @@ export function agentSocket(config: SshConfig): string | undefined {
 
 /** The user's keys. Each is parsed, and its passphrase asked for, once in a run. */
 export class Keyring {
-  private readonly files = new Map<string, KeyFile>();
+  private readonly files = new Map<string, Promise<KeyFile>>();
   private readonly unlocked = new Map<string, Promise<ParsedKey | undefined>>();
 
   constructor(private readonly questions: Questions) {}
 
-  file(path: string): KeyFile {
-    const file = this.files.get(path) ?? readKeyFile(path);
+  async file(path: string): Promise<KeyFile> {
+    const reading = this.files.get(path) ?? readKeyFile(path);
+    this.files.set(path, reading);
+    const file = await reading;
     // An earlier task may yet write it.
-    if (file.state !== 'missing') this.files.set(path, file);
+    if (file.state === 'missing') this.files.delete(path);
     return file;
   }
 
@@ -56,17 +57,17 @@ export class Keyring {
     for (let attempt = 0; attempt < PASSPHRASE_ATTEMPTS; attempt++) {
       const passphrase = await this.questions.askSecret(`Passphrase for the key ${path}: `);
       if (!passphrase) break;
-      const key = ssh2.utils.parseKey(readOrEmpty(path), passphrase);
+      const key = ssh2.utils.parseKey(await readOrEmpty(path), passphrase);
       if (!(key instanceof Error)) return key;
     }
     return undefined;
   }
 }
 
-function readKeyFile(path: string): KeyFile {
-  if (!existsSync(path) && !existsSync(`${path}.pub`)) return { path, state: 'missing' };
-  const text = readOrEmpty(path).trim();
-  const key = ssh2.utils.parseKey(text || readOrEmpty(`${path}.pub`));
+async function readKeyFile(path: string): Promise<KeyFile> {
+  if (!(await exists(path)) && !(await exists(`${path}.pub`))) return { path, state: 'missing' };
+  const text = (await readOrEmpty(path)).trim();
+  const key = ssh2.utils.parseKey(text || (await readOrEmpty(`${path}.pub`)));
   if (!(key instanceof Error)) {
     const publicKey = key.getPublicSSH();
     return key.isPrivateKey()
@@ -74,7 +75,7 @@ function readKeyFile(path: string): KeyFile {
       : { path, state: 'public', publicKey };
   }
   if (!/no passphrase given/.test(key.message)) return { path, state: 'foreign' };
-  const beside = ssh2.utils.parseKey(readOrEmpty(`${path}.pub`));
+  const beside = ssh2.utils.parseKey(await readOrEmpty(`${path}.pub`));
   const publicKey = beside instanceof Error ? embeddedPublicKey(text) : beside.getPublicSSH();
   return { path, state: publicKey && keyType(publicKey).startsWith('sk-') ? 'foreign' : 'encrypted', publicKey };
 }

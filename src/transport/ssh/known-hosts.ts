@@ -1,5 +1,5 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto';
-import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { access, appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { matchesList } from './patterns.ts';
 
@@ -18,20 +18,29 @@ export const ENTRY = /^\s*(?:(@\S+)\s+)?([^#@\s]\S*)\s+(\S+)\s+([A-Za-z0-9+/]+=*
 export class KnownHosts {
   private readonly parsed = new Map<string, { text: string; entries: KnownKey[] }>();
 
+  /** Keys are added one at a time, and before any later look-up. */
+  private adding: Promise<unknown> = Promise.resolve();
+
   /** `name` is a host name, or `[name]:port`. */
-  find(files: readonly string[], name: string): KnownKey[] {
-    return files.flatMap((file) => this.entriesOf(file).filter(({ hosts }) => namesHost(hosts, name)));
+  async find(files: readonly string[], name: string): Promise<KnownKey[]> {
+    await this.adding;
+    const entries = await Promise.all(files.map((file) => this.entriesOf(file)));
+    return entries.flat().filter(({ hosts }) => namesHost(hosts, name));
   }
 
-  add(file: string, name: string, key: Buffer, hashed: boolean): void {
-    const text = readOrEmpty(file);
+  add(file: string, name: string, key: Buffer, hashed: boolean): Promise<void> {
     const line = `${hashed ? hashName(name, randomBytes(20)) : name} ${keyType(key)} ${key.toString('base64')}\n`;
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    appendFileSync(file, text === '' || text.endsWith('\n') ? line : `\n${line}`);
+    const added = this.adding.then(async () => {
+      const text = await readOrEmpty(file);
+      await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+      await appendFile(file, text === '' || text.endsWith('\n') ? line : `\n${line}`);
+    });
+    this.adding = added.catch(() => {});
+    return added;
   }
 
-  private entriesOf(file: string): KnownKey[] {
-    const text = readOrEmpty(file);
+  private async entriesOf(file: string): Promise<KnownKey[]> {
+    const text = await readOrEmpty(file);
     const cached = this.parsed.get(file);
     if (cached?.text === text) return cached.entries;
     const entries = text.split('\n').flatMap((line, index) => {
@@ -44,12 +53,15 @@ export class KnownHosts {
 }
 
 /** As for ssh, a file that cannot be read holds nothing. */
-export function readOrEmpty(file: string): string {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch {
-    return '';
-  }
+export function readOrEmpty(file: string): Promise<string> {
+  return readFile(file, 'utf8').catch(() => '');
+}
+
+export function exists(file: string): Promise<boolean> {
+  return access(file).then(
+    () => true,
+    () => false,
+  );
 }
 
 export function namesHost(hosts: string, name: string): boolean {

@@ -25,7 +25,7 @@ export type Untimed = <T>(question: Promise<T>) => Promise<T>;
 
 /** The ways to log in to one host, in the order in which to try them. */
 export class Login {
-  private readonly files: KeyFile[];
+  private files: KeyFile[] = [];
   private readonly socket: string | undefined;
   private attempts: Attempt[] | undefined;
   private offered: readonly string[] | undefined;
@@ -35,7 +35,6 @@ export class Login {
     private readonly credentials: Credentials,
     private readonly untimed: Untimed,
   ) {
-    this.files = identityPaths(config).map((path) => credentials.keyring.file(path));
     this.socket = agentSocket(config);
   }
 
@@ -78,6 +77,7 @@ export class Login {
   private async plan(mayTellSecrets: boolean): Promise<Attempt[]> {
     const { config } = this;
     const username = config.user;
+    this.files = await Promise.all(identityPaths(config).map((path) => this.credentials.keyring.file(path)));
     const available = [
       ...(config.isOn('pubkeyauthentication') ? await this.keyAttempts() : []),
       ...(mayTellSecrets ? this.passwordAttempts() : []),

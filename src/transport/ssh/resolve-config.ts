@@ -1,11 +1,12 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
 import { promisify } from 'node:util';
 import pLimit from 'p-limit';
 import { UnreachableError } from '../contract.ts';
 import { type Destination, SshConfig } from './config.ts';
+import { exists } from './known-hosts.ts';
 import { matchesPattern } from './patterns.ts';
 
 const MAX_PARALLEL_LOOKUPS = 8;
@@ -77,7 +78,7 @@ export class ConfigResolver {
       return { text: stdout, files };
     } catch (error) {
       const { code, stderr, message } = error as NodeJS.ErrnoException & { stderr?: string };
-      if (code === 'ENOENT' && program === 'ssh') return { text: listWithoutSsh(destination), files: [] };
+      if (code === 'ENOENT' && program === 'ssh') return { text: await listWithoutSsh(destination), files: [] };
       const said = stderr?.replace(/^(debug\d:|OpenSSH_|Pseudo-terminal).*\s*/gm, '').replace(/^usage:.*/ms, '');
       throw new UnreachableError(`Cannot read the SSH options for ${address}: ${said?.trim() || message}`, {
         hint: 'Check ansible_ssh_common_args, ssh_args and ~/.ssh/config.',
@@ -87,8 +88,8 @@ export class ConfigResolver {
 }
 
 /** Undefined unless the listing is sure to be the same for other hosts, but for their name. */
-function generalize({ text, files }: Listing): CommonListing | undefined {
-  const source = files.map((file) => readFileSync(file, 'utf8')).join('\n');
+async function generalize({ text, files }: Listing): Promise<CommonListing | undefined> {
+  const source = (await Promise.all(files.map((file) => readFile(file, 'utf8')))).join('\n');
   const dependsOnHost =
     /^\s*Match\b(?![ \t=]+(final[ \t]+)?all\s*$)|KnownHostsFile.*%C/im.test(source) ||
     /^canonicalizehostname (?!false|no)/m.test(text) ||
@@ -103,11 +104,11 @@ function generalize({ text, files }: Listing): CommonListing | undefined {
 }
 
 /** On a controller without OpenSSH: its defaults, under the options that are given as arguments. */
-function listWithoutSsh({ options, address }: Destination): string {
+async function listWithoutSsh({ options, address }: Destination): Promise<string> {
   const refuse = (what: string): never => {
     throw new UnreachableError(`Reading ${what} needs the ssh program.`, { hint: 'Install the OpenSSH client.' });
   };
-  if (existsSync(`${userInfo().homedir}/.ssh/config`)) refuse('~/.ssh/config');
+  if (await exists(`${userInfo().homedir}/.ssh/config`)) refuse('~/.ssh/config');
   const words = options.filter((word) => word !== '-C');
   const lines: string[] = [];
   for (let word = words.shift(); word !== undefined; word = words.shift()) {

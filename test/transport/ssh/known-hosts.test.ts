@@ -19,23 +19,23 @@ test.each([
   ['[node*]:2222', '[node1]:2222', true],
   ['[node1]:2222', 'node1', false],
   ['# node1', 'node1', false],
-])('%s names %s: %s', (hosts, name, expected) => {
-  expect(new KnownHosts().find([fileWith(entry(hosts))], name).length > 0).toBe(expected);
+])('%s names %s: %s', async (hosts, name, expected) => {
+  expect((await new KnownHosts().find([fileWith(entry(hosts))], name)).length > 0).toBe(expected);
 });
 
-test('a BOM, CRLF, tabs, comments and broken lines leave the other entries readable', () => {
+test('a BOM, CRLF, tabs, comments and broken lines leave the other entries readable', async () => {
   const file = fileWith(`\ufeff${entry('a')}\r\n\r\na broken\r\n  @revoked\t${entry('a')} a comment\r\n`);
-  expect(new KnownHosts().find([file, '/no/such/file'], 'a')).toMatchObject([
+  expect(await new KnownHosts().find([file, '/no/such/file'], 'a')).toMatchObject([
     { marker: undefined, key: KEY, line: 1 },
     { marker: '@revoked', key: KEY, line: 4 },
   ]);
 });
 
-test('a hashed entry is found under its own name only, as soon as it is added', () => {
+test('a hashed entry is found under its own name only, as soon as it is added', async () => {
   const known = new KnownHosts();
   const file = fileWith('');
-  expect(known.find([file], 'a')).toEqual([]);
-  known.add(file, 'a', KEY, true);
-  expect(known.find([file], 'a')).toMatchObject([{ hosts: expect.stringMatching(/^\|1\|/), key: KEY }]);
-  expect(known.find([file], 'b')).toEqual([]);
+  expect(await known.find([file], 'a')).toEqual([]);
+  await known.add(file, 'a', KEY, true);
+  expect(await known.find([file], 'a')).toMatchObject([{ hosts: expect.stringMatching(/^\|1\|/), key: KEY }]);
+  expect(await known.find([file], 'b')).toEqual([]);
 });

@@ -62,7 +62,7 @@ test.each([
   ['-o KexAlgorithms=diffie-hellman-group14-sha256', true],
 ])('%s needs OpenSSH: %s', async (words, expected) => {
   const options = ['-F', '/dev/null', '-o', 'IdentityFile=none', ...words.split(' ')];
-  expect(needsOpenSsh(await new ConfigResolver().resolve({ program: 'ssh', options, address: 'node1' }))).toBe(
+  expect(await needsOpenSsh(await new ConfigResolver().resolve({ program: 'ssh', options, address: 'node1' }))).toBe(
     expected,
   );
 });
