@@ -36,8 +36,8 @@ mount_root() {
   # The kernel refuses a lower layer inside another, so ours must be on another file system than /.
   mount -t tmpfs tmpfs "$folder/layers"
   cd "$folder/layers"
-  cp -a "$lab/layers/." .
-  mount -t overlay overlay -o "lowerdir=$layers:/,upperdir=../upper,workdir=../work$overlay_options" ../root
+  cp -a "$layers_folder/." .
+  mount -t overlay overlay -o "lowerdir=$layers,upperdir=../upper,workdir=../work$overlay_options" ../root
   cd "$folder/root"
   mount -t tmpfs -o mode=755 tmpfs run
   mkdir run/sshd run/lock
@@ -117,7 +117,7 @@ prepare_for_kubelet() {
 BUSYBOX_ONLY='
   mkdir -p /.busybox/bin /.busybox/sbin
   for program in bin/busybox bin/sudo bin/doas sbin/sshd; do
-    [ ! -e /usr/$program ] || cp -a /usr/$program /.busybox/$program
+    [ ! -e /usr/$program ] || cp -aL /usr/$program /.busybox/$program
   done
   sed -i s,/bin/bash$,/bin/sh, /etc/passwd
   mount --bind /.busybox/sbin /usr/sbin
@@ -153,7 +153,8 @@ if [ -f /.lab-setup ]; then
 fi
 : >/run/lab-booted
 case $init in
-  systemd) exec env container=lab "${confined[@]}" /lib/systemd/systemd --unit=multi-user.target ;;
+  # Not through env: that of uutils 0.0.30 forks, and systemd must be PID 1.
+  systemd) container=lab exec "${confined[@]}" /lib/systemd/systemd --unit=multi-user.target ;;
   sshd) exec "${confined[@]}" sh -ec "$SSHD_ONLY" ;;
   busybox) exec "${confined[@]}" sh -ec "$BUSYBOX_ONLY$SSHD_ONLY" ;;
 esac

@@ -6,15 +6,18 @@ import { fileURLToPath } from 'node:url';
 import { quote } from 'zx';
 import { writeFiles } from '../write-files.ts';
 import { cgroupVersion, createHostCgroups } from './cgroups.ts';
-import { layerNames } from './layers.ts';
+import { layersFolder, lowerLayers } from './layers.ts';
 import { type Network, PREFIX_LENGTH } from './network.ts';
 import { killProcess, readPid, runWithInput, type Sandbox, system } from './sandbox.ts';
+import type { SystemName } from './systems.ts';
 import { waitFor } from './wait.ts';
 
 const BOOT = fileURLToPath(new URL('boot.sh', import.meta.url));
 const GREETING_TIMEOUT_MS = 2000;
 
 export interface HostOptions {
+  /** `debian13-uutils` has uutils and sudo-rs, as Ubuntu 26.04 does. Default: LAB_SYSTEM, else the machine's own. */
+  system?: SystemName;
   /** Keep /usr/bin/python3. */
   python?: boolean;
   /** Boot systemd as PID 1, with cgroups of its own. */
@@ -23,9 +26,11 @@ export interface HostOptions {
   busybox?: boolean;
   /** Lines for sshd, which win over the defaults. sshd must keep listening on port 22. */
   sshdConfig?: string[];
-  /** Runs once as root under `bash -e`, before sshd starts and while the GNU tools are still there. */
+  /** Runs once as root under `bash -e`, before sshd starts and before a BusyBox host loses its other tools. */
   setup?: string;
 }
+
+type SettledOptions = HostOptions & { system: SystemName };
 
 export interface CommandResult {
   exitCode: number;
@@ -57,7 +62,7 @@ export class Host {
     return existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
   }
 
-  async create(options: HostOptions, neighbours: Host[]): Promise<void> {
+  async create(options: SettledOptions, neighbours: Host[]): Promise<void> {
     if (options.busybox && (options.python || options.systemd)) {
       throw new Error('A BusyBox host has neither Python nor systemd');
     }
@@ -160,7 +165,7 @@ export class Host {
     }).finally(() => socket.destroy());
   }
 
-  private bootSettings(options: HostOptions): string {
+  private bootSettings(options: SettledOptions): string {
     const settings = {
       name: this.name,
       address: this.address,
@@ -169,7 +174,8 @@ export class Host {
       mac: `02:77:00:01:${this.number.toString(16).padStart(4, '0').replace(/^../, '$&:')}`,
       link: this.link,
       lab_network: `/proc/${this.sandbox.pid}/ns/net`,
-      layers: layerNames(options.python ?? false),
+      layers_folder: layersFolder(this.sandbox.folder, options.system),
+      layers: lowerLayers(options.system, options.python ?? false),
       // etcd loses its leader when a busy disk is slow to sync, and no lab outlives a crash anyway.
       overlay_options: options.systemd ? ',volatile' : '',
       lab: this.sandbox.folder,

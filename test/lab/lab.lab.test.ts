@@ -12,10 +12,12 @@ const lab = await useLab({
     { setup: 'echo made >/etc/marker', sshdConfig: ['SetEnv GREETING=hello'] },
     { busybox: true },
     { systemd: true, python: true },
+    { system: 'debian13' },
+    { system: 'debian13-uutils', systemd: true },
   ],
   api: true,
 });
-const [plain, busybox, systemd] = lab.hosts;
+const [plain, busybox, systemd, debian13, uutils] = lab.hosts;
 
 const ssh = (target, command, flags = []) =>
   $({
@@ -36,6 +38,13 @@ test('hosts follow their options', async () => {
   expect(await busybox.run('readlink -f /bin/sed')).toMatch(/busybox$/);
   expect((await busybox.tryRun('command -v bash')).exitCode).not.toBe(0);
   expect(await systemd.run('cat /proc/1/comm; python3 -c "print(1)"')).toBe('systemd\n1');
+});
+
+test('hosts have the system they ask for', async () => {
+  const describe = '. /etc/os-release; echo $VERSION_ID; readlink -f /usr/bin/stat /usr/bin/sudo';
+  expect(await debian13.run(describe)).toBe('13\n/usr/bin/stat\n/usr/bin/sudo');
+  expect(await uutils.run(describe)).toBe('13\n/usr/bin/coreutils\n/usr/lib/cargo/bin/sudo');
+  expect(await uutils.run('systemctl is-system-running --wait || systemctl --failed')).toBe('running');
 });
 
 test("a host sees none of the machine's private files and cannot change its kernel settings", async () => {

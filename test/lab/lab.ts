@@ -1,13 +1,14 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { stringify } from 'yaml';
 import { ApiServer } from './api-server.ts';
 import { Host, type HostOptions } from './host.ts';
-import { createLayers, USER } from './layers.ts';
+import { createLayers, layersFolder, USER } from './layers.ts';
 import { MAX_HOSTS, Network } from './network.ts';
 import { Sandbox, system } from './sandbox.ts';
+import { defaultSystem, type SystemName } from './systems.ts';
 
 export interface LabOptions {
   /** How many plain hosts, or the options of each. They are named h1, h2 and so on. */
@@ -43,6 +44,7 @@ export class Lab {
   /** For `ssh -F FILE h1`. */
   readonly sshConfigFile: string;
   private readonly apiServer: ApiServer;
+  private readonly layersInMaking = new Map<SystemName, Promise<void>>();
 
   private constructor(
     private readonly sandbox: Sandbox,
@@ -107,10 +109,14 @@ export class Lab {
   }
 
   async addHosts(wanted: number | HostOptions[]): Promise<Host[]> {
-    const options = typeof wanted === 'number' ? Array.from({ length: wanted }, () => ({})) : wanted;
+    const options: HostOptions[] = typeof wanted === 'number' ? Array.from({ length: wanted }, () => ({})) : wanted;
     const added = options.map((hostOptions) => ({ host: this.nextHost(), hostOptions }));
     const limit = pLimit(availableParallelism() * 2);
-    await limit.map(added, ({ host, hostOptions }) => host.create(hostOptions, this.hosts));
+    await limit.map(added, async ({ host, hostOptions }) => {
+      const systemName = hostOptions.system ?? defaultSystem();
+      await this.ensureLayers(systemName);
+      await host.create({ ...hostOptions, system: systemName }, this.hosts);
+    });
     this.writeAccessFiles();
     return added.map(({ host }) => host);
   }
@@ -151,7 +157,15 @@ export class Lab {
     mkdirSync(this.shareFolder);
     mkdirSync(join(this.folder, 'hosts'));
     await system`ssh-keygen -q -t ed25519 -N '' -C lab -f ${this.privateKeyFile}`;
-    await createLayers(this.folder, readFileSync(`${this.privateKeyFile}.pub`, 'utf8'));
+  }
+
+  /** Hosts of one system share their layers, which the process that started the lab may have made already. */
+  private async ensureLayers(systemName: SystemName): Promise<void> {
+    if (!this.layersInMaking.has(systemName) && !existsSync(layersFolder(this.folder, systemName))) {
+      const publicKey = readFileSync(`${this.privateKeyFile}.pub`, 'utf8');
+      this.layersInMaking.set(systemName, createLayers(this.folder, systemName, publicKey));
+    }
+    await this.layersInMaking.get(systemName);
   }
 
   private writeAccessFiles(): void {

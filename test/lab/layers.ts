@@ -1,8 +1,9 @@
-// A host's root is an overlay: the machine's own files, less what is private to it, plus a fresh system's settings.
+// A host's root is an overlay: a system's files, less what is private to the machine, plus fresh settings.
 import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeFiles } from '../write-files.ts';
 import { system } from './sandbox.ts';
+import { type SystemName, systemFolders } from './systems.ts';
 
 export const USER = 'ops';
 const USER_ID = 4200;
@@ -42,19 +43,27 @@ AcceptEnv LANG LC_*
 Subsystem sftp /usr/lib/openssh/sftp-server
 `;
 
-/** The layers above the machine's root, topmost first, as `lowerdir` lists them. */
-export function layerNames(python: boolean): string {
-  return python ? 'fresh:hidden' : 'fresh:no-python:hidden';
+/** Where a lab keeps its own layers for a system. */
+export function layersFolder(labFolder: string, systemName: SystemName): string {
+  return join(labFolder, 'layers', systemName);
 }
 
-export async function createLayers(labFolder: string, publicKey: string): Promise<void> {
-  const layer = (name: string): string => join(labFolder, 'layers', name);
-  const privateFolders = readdirSync('/').filter((name) => !SHARED_TOP_FOLDERS.test(name));
-  const pythons = readdirSync('/usr/bin').filter((name) => name.startsWith('python'));
+/** Topmost first, as `lowerdir` lists them. A relative name is one of the lab's own. */
+export function lowerLayers(systemName: SystemName, python: boolean): string {
+  const { root, overlays } = systemFolders(systemName);
+  const escaped = [...overlays, root].map((folder) => folder.replace(/[\\:,]/g, '\\$&'));
+  return ['fresh', ...(python ? [] : ['no-python']), 'hidden', ...escaped].join(':');
+}
+
+export async function createLayers(labFolder: string, systemName: SystemName, publicKey: string): Promise<void> {
+  const { root } = systemFolders(systemName);
+  const layer = (name: string): string => join(layersFolder(labFolder, systemName), name);
+  const privateFolders = readdirSync(root).filter((name) => !SHARED_TOP_FOLDERS.test(name));
+  const pythons = readdirSync(join(root, 'usr/bin')).filter((name) => name.startsWith('python'));
   await Promise.all([
     hide(layer('hidden'), [...privateFolders, ...EMPTIED_FOLDERS, ...REMOVED]),
     hide(layer('no-python'), [...pythons.map((name) => `usr/bin/${name}`), 'usr/libexec/platform-python']),
-    createFreshSystem(layer('fresh'), publicKey),
+    createFreshSystem(layer('fresh'), root, publicKey),
   ]);
 }
 
@@ -65,11 +74,11 @@ async function hide(layer: string, paths: string[]): Promise<void> {
   await system`for path in ${whiteouts}; do mknod "$path" c 0 0; done`;
 }
 
-async function createFreshSystem(layer: string, publicKey: string): Promise<void> {
+async function createFreshSystem(layer: string, root: string, publicKey: string): Promise<void> {
   for (const folder of EMPTIED_FOLDERS) mkdirSync(join(layer, folder), { recursive: true });
   for (const folder of ['tmp', 'var/tmp']) chmodSync(join(layer, folder), 0o1777);
   writeFiles(layer, {
-    ...accountFiles(),
+    ...accountFiles(root),
     'etc/environment': '',
     'etc/fstab': '',
     'etc/ssh/sshd_config': SSHD_CONFIG,
@@ -83,13 +92,13 @@ async function createFreshSystem(layer: string, publicKey: string): Promise<void
   symlinkSync('/lib/systemd/system/ssh.service', join(units, 'multi-user.target.wants/ssh.service'));
   await system({ cwd: layer })`chown -R ${USER_ID}:${USER_ID} home/${USER}
     chmod 700 root root/.ssh home/${USER}/.ssh; chmod 440 etc/sudoers.d/${USER}
-    chgrp shadow etc/shadow etc/gshadow; chmod 640 etc/shadow etc/gshadow`;
+    chgrp --reference=${join(root, 'etc/shadow')} etc/shadow etc/gshadow; chmod 640 etc/shadow etc/gshadow`;
 }
 
-/** The machine's accounts, which own its files, without their passwords. */
-function accountFiles(): Record<string, string> {
+/** The system's accounts, which own its files, without their passwords. */
+function accountFiles(root: string): Record<string, string> {
   const entries = (file: string, own: string): string[] => [
-    ...readFileSync(file, 'utf8')
+    ...readFileSync(join(root, file), 'utf8')
       .split('\n')
       .filter((line) => line && !line.startsWith(`${USER}:`)),
     `${USER}:x:${USER_ID}:${own}`,

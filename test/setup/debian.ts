@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { $ } from 'zx';
-import { findProgram } from '../lab/tools.ts';
-import type { DebianPackages } from './requirements.ts';
+import { debian13Folder } from '../lab/systems.ts';
+import { findProgram, pathWithTools } from '../lab/tools.ts';
+import { DEBIAN_13_PACKAGES, type DebianPackages } from './requirements.ts';
 
 /** Debian starts these on installation, but only lab hosts are to run them. */
 const SERVICES: Record<string, string[]> = {
@@ -32,4 +34,17 @@ export async function installDebianPackages(packages: DebianPackages): Promise<v
   } finally {
     for (const unit of units) await run`systemctl unmask ${unit}; systemctl disable ${unit}`.nothrow();
   }
+}
+
+export async function installDebian13(): Promise<void> {
+  if (existsSync(debian13Folder)) return;
+  await installDebianPackages({
+    'debian-archive-keyring': '/usr/share/keyrings/debian-archive-keyring.gpg',
+    mmdebstrap: '/usr/bin/mmdebstrap',
+  });
+  console.log(`Installing Debian 13 into ${debian13Folder}, which takes a minute or two`);
+  const script = fileURLToPath(new URL('debian13.sh', import.meta.url));
+  const run = $({ quiet: true, nothrow: true, env: { ...process.env, PATH: pathWithTools() } });
+  const { ok, stderr } = await run`bash ${script} ${debian13Folder} ${DEBIAN_13_PACKAGES} </dev/null`;
+  if (!ok) throw new Error(`mmdebstrap could not install Debian 13\n${stderr.slice(-2000)}`.trim());
 }

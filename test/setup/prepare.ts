@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
+import { defaultSystem } from '../lab/systems.ts';
 import { findProgram, toolsBin } from '../lab/tools.ts';
 import { installFromConda } from './conda.ts';
-import { installDebianPackages } from './debian.ts';
+import { installDebian13, installDebianPackages } from './debian.ts';
 import { installLinters } from './linters.ts';
 import { withSetUpLock } from './lock.ts';
 import { installRelease, officialRelease } from './releases.ts';
@@ -31,6 +32,7 @@ export function prepareLab(requirements: Requirements): Promise<string | undefin
     await withSetUpLock(async () => {
       await installDebianPackages(requirements.debian);
       await installKubernetes(requirements);
+      if (requirements.debian13 || defaultSystem() !== 'machine') await installDebian13();
     });
   });
 }

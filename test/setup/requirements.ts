@@ -11,6 +11,8 @@ export interface Requirements {
   kubernetes: string[];
   /** Take no Kubernetes program of another version from PATH. */
   exactVersion?: boolean;
+  /** Make the root file system for hosts of Debian 13. */
+  debian13?: boolean;
 }
 
 export const LAB: Requirements = {
@@ -43,6 +45,7 @@ const NODE: DebianPackages = {
 };
 
 export const TESTS: Requirements = {
+  debian13: true,
   debian: {
     ...HOST_KINDS,
     ...NODE,
@@ -87,6 +90,16 @@ export const CLUSTER: Requirements = {
     ...['coredns', 'etcdctl', 'kube-controller-manager', 'kube-proxy', 'kube-scheduler', 'kubeadm', 'kubelet'],
   ],
 };
+
+/** What hosts of Debian 13 have. */
+export const DEBIAN_13_PACKAGES: string[] = [
+  ...['acl', 'busybox', 'bzip2', 'ca-certificates', 'createrepo-c', 'curl', 'dbus'],
+  ...['dnf', 'fish', 'git', 'gnupg', 'iproute2', 'iptables', 'iputils-ping'],
+  ...['kmod', 'libpam-systemd', 'netbase', 'netcat-openbsd', 'nftables', 'opendoas', 'openssh-client'],
+  ...['openssh-server', 'openssl', 'passwd', 'patch', 'procps', 'python3-apt', 'python3-debian'],
+  ...['rpm', 'rsync', 'rust-coreutils', 'sudo', 'sudo-rs', 'systemd', 'systemd-sysv'],
+  ...['tcsh', 'unzip', 'xz-utils', 'zip', 'zsh', 'zypper'],
+];
 
 export const LINTERS: { debian: DebianPackages; pypi: string[] } = {
   debian: { 'python3-venv': '/usr/share/doc/python3-venv', shellcheck: '/usr/bin/shellcheck' },
