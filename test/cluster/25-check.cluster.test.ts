@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { packageRoot } from '../../src/package-root.ts';
-import { SITE } from '../lab/cluster.ts';
+import { CLUSTER_INVENTORY, SITE } from '../lab/cluster.ts';
 import { waitFor } from '../lab/wait.ts';
 import { useCluster } from './use-cluster.ts';
 
@@ -30,11 +30,12 @@ async function report(settings = {}, flags = []) {
   const variables = JSON.stringify({ cluster_check_timeout: 10, ...settings });
   const { exitCode, stdout, output } = await cluster.deployctl([...CHECK, ...flags, '-e', variables, '--output=jsonl']);
   const events = stdout.trim().split('\n').map(JSON.parse);
-  const rows = events.findLast(({ status }) => status === 'failed')?.result.msg;
-  expect([exitCode, rows?.[0]], output).toEqual([2, 'The cluster does not work.']);
-  const middle = rows.indexOf('Likely causes:');
-  const trimmed = rows.map((row) => row.trim());
-  return { failures: trimmed.slice(1, middle), causes: trimmed.slice(middle + 1, -1) };
+  const shown = events.find(({ result }) => result?.msg?.failures)?.result.msg;
+  expect([exitCode, shown], output).toEqual([2, expect.anything()]);
+  const failedHosts = events.filter(({ status }) => status === 'failed').map(({ host }) => host);
+  expect(failedHosts.sort()).toEqual(shown.failures.map((row) => row.split(':')[0]));
+  expect(output).not.toContain('Say what works');
+  return { failures: shown.failures, causes: shown['likely causes'] };
 }
 
 test('it passes on cordoned and tainted nodes, under Pod Security and a quota, and leaves nothing', async () => {
@@ -101,6 +102,21 @@ test('it names the node that does not forward, lacks routes and has firewalls', 
     expect.stringContaining('h3: a firewall rule rejects forwarded traffic: iptables -A FORWARD -j REJECT'),
     'h3: a firewall rejects forwarded traffic: nft list chain inet guard passing',
   ]);
+  await expectNothingLeft();
+});
+
+test('it plays under ansible-playbook', async () => {
+  // The hosts lack only the program, not its library.
+  copyFileSync('/usr/bin/python3', join(cluster.lab.shareFolder, 'python3'));
+  onTestFinished(() => h4.run('iptables -D FORWARD -j REJECT'));
+  await h4.run('iptables -I FORWARD -j REJECT');
+
+  const { exitCode, output } = await cluster.project.ansiblePlaybook(
+    [SITE, '-i', CLUSTER_INVENTORY, '--tags=cluster_check', '--limit=h1,h4', '-e', 'cluster_check_timeout=1'],
+    { env: { ...cluster.lab.environment, ANSIBLE_PYTHON_INTERPRETER: '/share/python3' } },
+  );
+  expect([exitCode, output]).toEqual([2, expect.stringContaining('h4: a firewall rule rejects forwarded traffic')]);
+  expect(output).toContain('h1: its pods do not reach those on h4');
   await expectNothingLeft();
 });
 

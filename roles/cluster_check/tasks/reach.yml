@@ -3,7 +3,7 @@
   block:
     - name: Answer requests in the pod's network
       ansible.builtin.script:
-        cmd: listen.sh {{ _cluster_check_pods[_cluster_check_node].uid }} {{ cluster_check_port | int }}
+        cmd: listen.sh {{ _cluster_check_pod.uid }} {{ cluster_check_port | int }}
       register: _cluster_check_listener
       changed_when: false
       # A node that cannot listen would have its peers blame the network.
@@ -14,10 +14,10 @@
         cmd: >-
           reach.sh {{ _cluster_check_listener.stdout_lines | last }} {{ cluster_check_timeout | int }} {{ cluster_check_port | int }}
           {{ _cluster_check_job.name }} {{ _cluster_check_service.stdout }}
-          {{ peers | zip(peers | map('extract', _cluster_check_pods, 'address')) | map('join', '=') | map('quote') | join(' ') }}
+          {{ _peers | zip(_peers | map('extract', _cluster_check_pods, 'address')) | map('join', '=') | map('quote') | join(' ') }}
       vars:
-        own: "{{ _cluster_check_running.index(_cluster_check_node) }}"
-        peers: "{{ (_cluster_check_running[own | int + 1:] + _cluster_check_running[:own | int])[:_cluster_check_peer_count] }}"
+        _own: "{{ _cluster_check_running.index(_cluster_check_node) }}"
+        _peers: "{{ (_cluster_check_running[_own | int + 1 :] + _cluster_check_running[: _own | int])[:_cluster_check_peer_count] }}"
       register: _cluster_check_reached
       changed_when: false
       failed_when: _cluster_check_reached.rc not in _cluster_check_steps

@@ -45,7 +45,7 @@
 
     - name: Note the pods
       ansible.builtin.set_fact:
-        _cluster_check_pods: "{{ dict(pods | map(attribute='node') | zip(pods)) }}"
-        _cluster_check_running: "{{ pods | selectattr('state', 'eq', 'running') | map(attribute='node') | list }}"
+        _cluster_check_pods: "{{ dict(_pods | map(attribute='node') | zip(_pods)) }}"
+        _cluster_check_running: "{{ _pods | selectattr('state', 'eq', 'running') | map(attribute='node') | list }}"
       vars:
-        pods: "{{ _cluster_check_waited.stdout_lines | select('match', '{') | map('from_json') | list }}"
+        _pods: "{{ _cluster_check_waited.stdout_lines | select('match', '{') | map('from_json') | list }}"

@@ -2,11 +2,12 @@
   ansible.builtin.set_fact:
     _cluster_check_result:
       node: "{{ _cluster_check_node }}"
-      step: "{{ 'start' if pod.state == 'stuck' else _cluster_check_steps[_cluster_check_reached.rc | default(0)] }}"
-      why: "{{ pod.why }}"
-      unreached: "{{ _cluster_check_reached.stdout_lines | default([]) | select('match', 'unreached ') | map('split') | map('last') | list }}"
+      step: "{{ _step }}"
+      unreached: "{{ _unreached }}"
+      symptom: "{{ _cluster_check_node }}: {{ _cluster_check_symptoms[_step] | default('') }}{{ _cluster_check_pod.why }}{{ _unreached | join(', ') }}"
   vars:
-    pod: "{{ _cluster_check_pods[_cluster_check_node] }}"
+    _step: "{{ 'start' if _cluster_check_pod.state == 'stuck' else _cluster_check_steps[_cluster_check_reached.rc | default(0)] }}"
+    _unreached: "{{ _cluster_check_reached.stdout_lines | default([]) | select('match', 'unreached ') | map('split') | map('last') | list }}"
 
 - name: Gather the failures
   ansible.builtin.set_fact:
