@@ -21,6 +21,10 @@
         - kube_vip_enabled | default(false) | bool
         # The bootstrap has then played this role already.
         - not (cluster_bootstrap | default(false) | bool and cluster_vip_provider | default('kube-vip') == 'kube-vip')
+        # Or it holds this very address with keepalived, and kube-vip has no other job.
+        - >-
+          not (cluster_bootstrap | default(false) | bool and kube_vip_address | default('') == cluster_vip
+          and not kube_vip_services_enabled | default(false) | bool)
 
 - name: Provide local volumes
   hosts: kube_control_plane:kube_node

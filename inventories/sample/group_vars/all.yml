@@ -16,15 +16,11 @@
 cluster_kubeconfig: /etc/kubernetes/admin.conf
 
 # kube-vip: one address for the API server, free and in the control planes' subnet.
-kube_vip_enabled: "{{ cluster_vip_provider | default('kube-vip') == 'kube-vip' }}"
+kube_vip_enabled: "{{ not (cluster_bootstrap | default(false) | bool and cluster_vip_provider | default('kube-vip') == 'keepalived') }}"
 kube_vip_address: 192.0.2.100
 kube_vip_interface: eth0
 kube_vip_controlplane_enabled: true
 kube_vip_arp_enabled: true
-# These survive a slow etcd better than the defaults of 5, 3 and 1, and fail over more slowly.
-# kube_vip_leaseduration: 15
-# kube_vip_renewdeadline: 10
-# kube_vip_retryperiod: 2
 
 # Local volumes: folders under srcRoot, bind-mounted under hostDir. host_vars/node4.yml shows a host that differs.
 local_volumes_enabled: true
