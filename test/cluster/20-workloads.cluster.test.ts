@@ -87,7 +87,7 @@ test("exactly one node holds the keepalived DaemonSet's address", async () => {
   await waitFor('one holder', async () => (await cluster.holdersOf(cluster.serviceVip)).length === 1);
 });
 
-test("a real kubelet accepts kube-vip's manifest", async () => {
+test("a real kubelet accepts kube-vip's manifest, and doctor names the pod that cannot start", async () => {
   const settings = {
     kube_vip_enabled: true,
     kube_vip_address: cluster.lab.network.spareAddress(2),
@@ -102,5 +102,8 @@ test("a real kubelet accepts kube-vip's manifest", async () => {
   const isPulling = async () =>
     /Image/.test(await cluster.kubectlEventually(['get', 'pod', '--namespace=kube-system', 'kube-vip-h1', reason]));
   await waitFor('kubelet to pull the image', isPulling, { intervalMs: 1000 });
+  const { exitCode, stdout } = await cluster.deployctl(['doctor', '-e', '{"doctor_checks": ["doctor_pods"]}']);
   await first.run('rm /etc/kubernetes/manifests/kube-vip.yml');
+  expect([exitCode, stdout]).toEqual([10, expect.stringContaining('The pod kube-vip-h1 is not ready')]);
+  expect(stdout).not.toContain('NOT CHECKED');
 });

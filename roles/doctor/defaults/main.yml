@@ -8,6 +8,7 @@ doctor_checks:
   - doctor_disk
   - doctor_clock
   - doctor_node
+  - doctor_pods
 doctor_extra_checks: []
 doctor_skip: []
 doctor_timeout: 60
