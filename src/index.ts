@@ -3,7 +3,6 @@ import type * as Api from './api.d.ts';
 import { openRun } from './cli/open-run.ts';
 import { rememberFlags } from './cli/remembered-flags.ts';
 import type { Listener } from './engine/events.ts';
-import { exitCodeFor } from './engine/exit-codes.ts';
 import { runPlaybooks } from './engine/plays.ts';
 import { loadPlaybooks } from './engine/preflight.ts';
 import { Secrets } from './engine/secrets.ts';
@@ -27,14 +26,14 @@ async function play(options: Api.RunOptions, stop: AbortSignal, tell: (line: str
   };
   try {
     const embedding = { variables: dictFromPlain(extraVars ?? {}), listener };
-    const wiring = { secrets, playbook: playbooks[0], memory: journal, stop, abort, embedding };
+    const wiring = { secrets, playbook: playbooks[0], journal, stop, abort, embedding };
     const run = await openRun(flags, { ...wiring, listener: () => listener });
     const loaded = await loadPlaybooks(run, playbooks);
     const remembered = rememberFlags(extraVars ? { ...flags, extraVars: ['given as data'] } : flags);
-    journal.open(run, { command: 'run', playbooks, keepsUndo: true, ...remembered });
-    await runPlaybooks(run, loaded);
+    await journal.keep(run, { command: 'run', playbooks, keepsUndo: true, ...remembered }, () =>
+      runPlaybooks(run, loaded),
+    );
   } catch (error) {
-    journal.abandon(exitCodeFor(error));
     if (error instanceof Error) error.message = secrets.maskText(messageOf(error));
     throw error;
   }

@@ -1,6 +1,6 @@
+import { surveyPlaybooks } from '../compat/survey.ts';
 import { EXIT } from '../engine/exit-codes.ts';
 import type { Secrets } from '../engine/secrets.ts';
-import { surveyPlaybooks } from '../engine/survey/survey.ts';
 import { canRun, compatFields, formatCompat } from '../report/compat.ts';
 import { jsonDocument } from '../report/json.ts';
 import { formatWarning } from '../report/problems.ts';

@@ -1,10 +1,10 @@
-import { Doctor } from '../engine/doctor/doctor.ts';
-import { exitCodeOfHealth } from '../engine/doctor/findings.ts';
-import { Observer } from '../engine/doctor/observer.ts';
+import { Doctor } from '../doctor/doctor.ts';
+import { exitCodeOfHealth } from '../doctor/findings.ts';
+import { Observer } from '../doctor/observer.ts';
 import type { Listener } from '../engine/events.ts';
 import { EXIT } from '../engine/exit-codes.ts';
-import type { Memory } from '../engine/memory.ts';
 import type { Secrets } from '../engine/secrets.ts';
+import type { RunJournal } from '../engine/task-journal.ts';
 import { formatHealth, healthFields, repairAdvice } from '../report/doctor.ts';
 import { jsonDocument } from '../report/json.ts';
 import { formatWarning } from '../report/problems.ts';
@@ -32,14 +32,14 @@ export async function consult(
   flags: DoctorFlags,
   secrets: Secrets,
   work: (consultation: Consultation) => Promise<number>,
-  journal?: Memory & { hear: Listener },
+  journal?: RunJournal & { hear: Listener },
 ): Promise<number> {
   const observer = new Observer();
   const early = standardScreen(secrets);
   const run = await openRun(flags, {
     secrets,
     playbook: undefined,
-    memory: journal,
+    journal,
     ...watchInterrupts((message) => early.printError(`\n${message}`, 'yellow')),
     listener: () => (event) => {
       observer.hear(event);
@@ -60,8 +60,7 @@ export async function consult(
     });
     return run.isStopping ? EXIT.interrupted : exitCode;
   } finally {
-    if (!run.setup.abort?.aborted) await run.modules.close();
-    await run.connections.closeAll();
+    await run.close();
   }
 }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { loadAdHoc } from '../engine/ad-hoc.ts';
 import type { RunEvent } from '../engine/events.ts';
-import { EXIT, exitCodeFor, OptionError } from '../engine/exit-codes.ts';
+import { EXIT, OptionError } from '../engine/exit-codes.ts';
 import { runPlaybooks } from '../engine/plays.ts';
 import type { Run } from '../engine/run.ts';
 import type { Secrets } from '../engine/secrets.ts';
@@ -62,12 +62,12 @@ export async function execCommand(pattern: string, flags: ExecFlags, secrets: Se
     new AdHocReport(screen, { diffContext, oneLine: flags.oneLine, collect: wantsJson(flags) ? results : undefined }),
     { hear: (event) => (hasRemoved ||= removes(event)) },
   ]);
-  const run = await openRun(flags, { ...wiring, memory: journal, playbook: join(folder, 'exec') });
+  const run = await openRun(flags, { ...wiring, journal, playbook: join(folder, 'exec') });
   const screen = standardScreen(secrets);
   const printJson = (fields: PlainObject): void =>
     screen.print(jsonDocument({ type: 'exec', ...fields }, jsonIndent(flags)));
   const hosts = run.setup.limit.apply(run.inventory.match(pattern));
-  if (hosts.length === 0) run.warn('No hosts matched, nothing to do.');
+  if (hosts.length === 0) run.events.warn('No hosts matched, nothing to do.');
   if (flags.listHosts) {
     if (wantsJson(flags)) printJson({ exitCode: EXIT.ok, hosts, results });
     else screen.print(screen.paint([`  hosts (${hosts.length}):`, ...hosts].join('\n    ')));
@@ -77,11 +77,8 @@ export async function execCommand(pattern: string, flags: ExecFlags, secrets: Se
   const background = flags.background ? { async: flags.background, poll: flags.poll } : {};
   const playbooks = await loadAdHoc(run, { pattern, folder, ...call, timeout: flags.taskTimeout, ...background });
   const subject = `${pattern} -m ${call.module}`;
-  journal.open(run, { command: 'exec', playbooks: [], subject, keepsUndo, ...rememberFlags(flags) });
-  const exitCode = await runPlaybooks(run, playbooks).catch((error: unknown) => {
-    journal.abandon(exitCodeFor(error));
-    throw error;
-  });
+  const description = { command: 'exec', playbooks: [], subject, keepsUndo, ...rememberFlags(flags) };
+  const exitCode = await journal.keep(run, description, () => runPlaybooks(run, playbooks));
   if (wantsJson(flags)) printJson({ run: journal.id, exitCode, hosts, results });
   if (hasRemoved && keepsUndo && !flags.check)
     screen.printError(

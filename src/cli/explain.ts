@@ -1,8 +1,8 @@
 import { EXIT } from '../engine/exit-codes.ts';
-import { namesIn } from '../engine/preview/explain.ts';
-import { readingsOf } from '../engine/preview/readings.ts';
-import { parseVariablePath } from '../engine/preview/variable-path.ts';
 import type { Secrets } from '../engine/secrets.ts';
+import { namesIn } from '../preview/explain.ts';
+import { readingsOf } from '../preview/readings.ts';
+import { parseVariablePath } from '../preview/variable-path.ts';
 import { caveatFields, explanationFields, formatReadings } from '../report/explanation.ts';
 import { jsonDocument } from '../report/json.ts';
 import { standardScreen } from '../report/screen.ts';

@@ -1,13 +1,11 @@
 import { join } from 'node:path';
-import { addRoleModules } from '../engine/actions.ts';
-import { loadingFor } from '../engine/load.ts';
-import { type Preview, previewHost } from '../engine/preview/places.ts';
-import { type Setter, settersOf } from '../engine/preview/run-time.ts';
 import type { Run } from '../engine/run.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { Findings, type UserError } from '../errors.ts';
 import type { Playbook } from '../playbook/model.ts';
 import { loadPlaybook } from '../playbook/play-loader.ts';
+import { type Preview, previewHost } from '../preview/places.ts';
+import { type Setter, settersOf } from '../preview/run-time.ts';
 import { terminalConsole } from './open-project.ts';
 import { openRun } from './open-run.ts';
 import type { OutputFlags } from './output-options.ts';
@@ -27,11 +25,11 @@ export interface OpenPreview extends Preview {
 /** No module runs, so one that is missing is no obstacle. */
 async function readPlaybook(run: Run, name: string): Promise<Playbook> {
   const findings: UserError[] = [];
-  const playbook = await loadPlaybook(name, loadingFor(run), findings);
+  const playbook = await loadPlaybook(name, run.loading, findings);
   if (findings.length > 0) throw new Findings(findings);
   for (const play of playbook.plays) {
-    run.addHome(play.folder);
-    addRoleModules(run, play.sections.flat());
+    run.plugins.addHome(play.folder);
+    run.plugins.addRoles(play.sections.flat());
   }
   return playbook;
 }
@@ -45,7 +43,7 @@ export async function openPreview(host: string, flags: PreviewFlags, secrets: Se
     playbook: flags.playbook ?? join(folder, 'playbook'),
     listener: () => (event) => event.type === 'warning' && warn(event.message, event.position),
   });
-  if (flags.playbook === undefined) run.addHome(folder);
+  if (flags.playbook === undefined) run.plugins.addHome(folder);
   const { places, gaps } = await previewHost(
     run,
     host,

@@ -1,8 +1,9 @@
 import { dirname, resolve } from 'node:path';
 import { chooseAnsibleVersion } from '../engine/ansible-version.ts';
 import type { Listener } from '../engine/events.ts';
-import { Run, type RunSetup } from '../engine/run.ts';
+import { Run } from '../engine/run.ts';
 import type { Secrets } from '../engine/secrets.ts';
+import type { RunSetup } from '../engine/setup.ts';
 import { UserError } from '../errors.ts';
 import type { Settings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
@@ -12,7 +13,7 @@ import { loadExtraVariables } from '../vars/extra-vars.ts';
 import { readPasswordFile } from '../vars/vault-passwords.ts';
 import { openProject, type ProjectConsole, terminalConsole } from './open-project.ts';
 import type { PlayFlags } from './run-options.ts';
-import { ask, terminalOperator } from './terminal.ts';
+import { ask, interactiveTerminal } from './terminal.ts';
 
 function tagsOf(flags: readonly string[] | undefined, configured: readonly string[]): string[] {
   return [...configured, ...(flags ?? []).flatMap((list) => list.split(','))].map((tag) => tag.trim());
@@ -61,12 +62,14 @@ function silentConsole(secrets: Secrets, listener: Listener): ProjectConsole {
   };
 }
 
-export interface RunWiring extends Pick<RunSetup, 'stop' | 'abort' | 'followsOutput' | 'memory' | 'planning'> {
+export interface RunWiring extends Pick<RunSetup, 'stop' | 'abort' | 'followsOutput' | 'journal'> {
   readonly secrets: Secrets;
+  /** For `plan`, in place of what `--check` says. */
+  readonly mode?: 'plan';
   /** The first playbook, whose folder holds `collections/` and `meta/runtime.yml`. */
   readonly playbook: string | undefined;
   listener(settings: Settings): Listener;
-  /** For a program that embeds deployctl: its variables and its ear. Nothing is then asked or printed. */
+  /** For a program that embeds deployctl: its extra variables, and who gets the warnings of loading. Nothing is then asked or printed. */
   readonly embedding?: { readonly variables: Dict; readonly listener: Listener };
 }
 
@@ -76,8 +79,8 @@ export async function openRun(
   { playbook = 'playbook', listener, embedding, ...wiring }: RunWiring,
 ): Promise<Run> {
   const { secrets } = wiring;
-  const operator = embedding ? undefined : terminalOperator();
-  if (flags.step && !operator) throw new UserError('--step needs a terminal to ask on.');
+  const terminal = embedding ? undefined : interactiveTerminal();
+  if (flags.step && !terminal) throw new UserError('--step needs a terminal to ask on.');
   const project = await openProject(
     flags,
     embedding ? silentConsole(secrets, embedding.listener) : terminalConsole(secrets),
@@ -96,13 +99,13 @@ export async function openRun(
       ? [{ label: 'extra vars', values: embedding.variables }]
       : await loadExtraVariables(flags.extraVars ?? [], project.files),
     ansibleVersion: await chooseAnsibleVersion(flags.ansibleVersion, playbook, project.files),
-    checkMode: flags.check ?? false,
+    mode: wiring.mode ?? (flags.check ? 'check' : 'run'),
     connectionPassword,
     startAtTask: flags.startAtTask,
     step: flags.step,
-    operator,
+    terminal,
     listener: listener(settings),
   });
-  if (flags.flushCache) for (const host of [...run.inventory.match('all'), 'localhost']) run.stateOf(host).clearFacts();
+  if (flags.flushCache) run.variables.clearFacts([...run.inventory.match('all'), 'localhost']);
   return run;
 }

@@ -19,7 +19,7 @@ export async function planCommand(names: readonly string[], flags: PlanFlags, se
     plan.diffContext = diffContext;
     return [plan, { hear: (event) => event.type === 'warning' && screen.printError(formatWarning(event), 'purple') }];
   });
-  const run = await openRun({ ...flags, check: true, diff: true }, { ...wiring, playbook: names[0], planning: true });
+  const run = await openRun({ ...flags, diff: true }, { ...wiring, playbook: names[0], mode: 'plan' });
   const ending = await runPlaybooks(run, await loadPlaybooks(run, names));
   const exitCode = ending === EXIT.ok && plan.hasDrift ? EXIT.drift : ending;
   const screen = standardScreen(secrets, run.settings);

@@ -1,8 +1,8 @@
 import { EXIT } from '../engine/exit-codes.ts';
-import { renderUse, type TemplateUse, usesOf } from '../engine/preview/render.ts';
-import { isMissingFact } from '../engine/preview/run-time.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
+import { renderUse, type TemplateUse, usesOf } from '../preview/render.ts';
+import { isMissingFact } from '../preview/run-time.ts';
 import { gapNotes, MISSING_FACT, setterNote } from '../report/explanation.ts';
 import { jsonDocument } from '../report/json.ts';
 import { formatWarning, nearbyPlace } from '../report/problems.ts';

@@ -1,11 +1,11 @@
-import { REPAIR_PLAYBOOK } from '../engine/doctor/doctor.ts';
-import { exitCodeOfHealth, type HostHealth, stepsOf } from '../engine/doctor/findings.ts';
-import { Repair, type StepReport } from '../engine/doctor/repair.ts';
+import { REPAIR_PLAYBOOK } from '../doctor/doctor.ts';
+import { exitCodeOfHealth, type HostHealth, stepsOf } from '../doctor/findings.ts';
+import { Repair, type StepReport } from '../doctor/repair.ts';
 import type { RunEvent } from '../engine/events.ts';
 import { EXIT } from '../engine/exit-codes.ts';
 import { HostLocks } from '../engine/locks.ts';
-import type { Turn, TurnMemory } from '../engine/memory.ts';
 import type { Secrets } from '../engine/secrets.ts';
+import type { StartingTask, TaskJournal } from '../engine/task-journal.ts';
 import { JournalKeeper } from '../journal/keeper.ts';
 import { formatHealth, formatRepairPlan, formatStep, healthFields, stepFields } from '../report/doctor.ts';
 import { type Consultation, consult, type DoctorFlags } from './doctor.ts';
@@ -30,8 +30,8 @@ class FixJournal extends JournalKeeper {
     });
   }
 
-  override async begin(turn: Turn): Promise<TurnMemory | undefined> {
-    return this.isFixing ? super.begin(turn) : undefined;
+  override async begin(starting: StartingTask): Promise<TaskJournal | undefined> {
+    return this.isFixing ? super.begin(starting) : undefined;
   }
 
   override hear(event: RunEvent): void {
@@ -89,33 +89,31 @@ async function repairHosts(
   const plan = await makePlan(consultation, pattern);
   const repair = repairOf(consultation, plan, wait, journal);
   say(formatHealth(plan, screen.paint));
-  if (plan.flatMap(stepsOf).length === 0 || run.isStopping) say('There is nothing for repair to do.');
-  else {
-    say(`\n${formatRepairPlan(plan, screen.paint)}\n`);
-    if (!yes) await confirm('Make these repairs?');
-    journal.open(run, {
-      command: 'repair',
-      playbooks: [REPAIR_PLAYBOOK],
-      keepsUndo: true,
-      ...rememberFlags(hostFlags),
-    });
-    await repair.carryOut(!yes).catch((error: unknown) => {
-      journal.abandon(EXIT.error);
-      throw error;
-    });
+  const end = (): number => {
+    const found = exitCodeOf(repair.health, repair.steps);
+    const exitCode = found === EXIT.ok && journal.isBroken ? EXIT.error : found;
+    run.events.end(exitCode, run.isStopping);
+    return exitCode;
+  };
+  const mend = async (): Promise<number> => {
+    await repair.carryOut(!yes);
     say(`\nChecked again:\n\n${formatHealth(repair.health, screen.paint)}`);
     const hasChanged = repair.steps.some(({ outcome }) => outcome === 'done' || outcome === 'failed');
     if (journal.id && hasChanged) say(`To undo the changes to files and mounts: deployctl rollback ${journal.id}`);
-  }
-  const exitCode = exitCodeOf(repair.health, repair.steps);
-  run.emit({ type: 'run-end', recap: run.recap.sorted(), exitCode, interrupted: run.isStopping });
+    return end();
+  };
+  const hasWork = plan.flatMap(stepsOf).length > 0 && !run.isStopping;
+  say(hasWork ? `\n${formatRepairPlan(plan, screen.paint)}\n` : 'There is nothing for repair to do.');
+  if (hasWork && !yes) await confirm('Make these repairs?');
+  const description = { command: 'repair', playbooks: [REPAIR_PLAYBOOK], keepsUndo: true, ...rememberFlags(hostFlags) };
+  const exitCode = hasWork ? await journal.keep(run, description, mend) : end();
   if (wantsJson(flags)) {
-    const steps = repair.steps.map(stepFields);
+    const healthy = exitCodeOf(repair.health, repair.steps) === EXIT.ok;
     printJson({
       type: 'repair',
-      healthy: exitCode === EXIT.ok,
+      healthy,
       run: journal.id,
-      steps,
+      steps: repair.steps.map(stepFields),
       hosts: healthFields(repair.health),
     });
   }

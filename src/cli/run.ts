@@ -1,8 +1,7 @@
-import { exitCodeFor } from '../engine/exit-codes.ts';
+import { warnOfMissingContent } from '../compat/forewarn.ts';
 import { runPlaybooks } from '../engine/plays.ts';
 import { loadPlaybooks } from '../engine/preflight.ts';
 import type { Secrets } from '../engine/secrets.ts';
-import { warnOfMissingContent } from '../engine/survey/forewarn.ts';
 import { UserError } from '../errors.ts';
 import { JournalKeeper } from '../journal/keeper.ts';
 import { jsonDocument } from '../report/json.ts';
@@ -26,7 +25,7 @@ export interface RunFlags extends PlayFlags, Listing, OutputFlags {
 
 export async function runCommand(given: readonly string[], typed: RunFlags, secrets: Secrets): Promise<number> {
   if (given.length === 0 && !typed.resume)
-    throw new UserError('Name a playbook.', { hint: 'deployctl run site.yml -i inventory' });
+    throw new UserError('Name a playbook.', { hint: 'deployctl run deployctl.cluster.site -i inventory' });
   const resumed = typed.resume ? runToResume(given) : undefined;
   const names = given.length > 0 ? given : (resumed?.header.playbooks ?? []);
   const flags = resumed ? recallFlags(resumed.header, typed) : typed;
@@ -35,7 +34,7 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
   const run = await openRun(flags, {
     ...watchedPlay(flags, secrets, (shown, settings) => [journal, ...runReports(flags, shown, settings, journal)]),
     playbook: names[0],
-    memory: journal,
+    journal,
   });
   const playbooks = await loadPlaybooks(run, names);
   if (flags.syntaxCheck || flags.listHosts || flags.listTasks || flags.listTags) {
@@ -49,10 +48,9 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
   await warnOfMissingContent(run, playbooks);
   if (flags.lock) await (await import('../engine/locks.ts')).lockPlayHosts(run, playbooks, `run ${names.join(' ')}`);
   const keepsUndo = typed.undo !== false && resumed?.header.keepsUndo !== false;
-  journal.open(run, { command: 'run', playbooks: names, keepsUndo, ...rememberFlags(flags) }, resumed);
-  if (resumed) screen.printError(`Resuming run ${resumed.header.id}.`, 'cyan');
-  return runPlaybooks(run, playbooks).catch((error: unknown) => {
-    journal.abandon(exitCodeFor(error));
-    throw error;
-  });
+  const play = (): Promise<number> => {
+    if (resumed) screen.printError(`Resuming run ${resumed.header.id}.`, 'cyan');
+    return runPlaybooks(run, playbooks);
+  };
+  return journal.keep(run, { command: 'run', playbooks: names, keepsUndo, ...rememberFlags(flags) }, play, resumed);
 }

@@ -1,14 +1,14 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import pLimit from 'p-limit';
-import type { Operator } from '../engine/run.ts';
+import type { Terminal } from '../engine/setup.ts';
 import { UserError } from '../errors.ts';
 import { withoutFooter } from '../report/screen.ts';
 
 const oneAtATime = pLimit(1);
 
 /** Asks on standard error and reads one line, also from a pipe. */
-export const ask: Operator['ask'] = (question, { echo, signal }) =>
+export const ask: Terminal['ask'] = (question, { echo, signal }) =>
   oneAtATime(withoutFooter<string>, async () => {
     const silence = new Writable({ write: (_chunk, _encoding, done) => done() });
     const lines = createInterface({
@@ -36,12 +36,12 @@ export const ask: Operator['ask'] = (question, { echo, signal }) =>
     }
   });
 
-/** There is an operator only where someone can type. */
-export function terminalOperator(): Operator | undefined {
+/** Only where someone can type. */
+export function interactiveTerminal(): Terminal | undefined {
   return process.stdin.isTTY ? { ask } : undefined;
 }
 
-/** Returns only if the operator agrees. */
+/** Returns only if the user agrees. */
 export async function confirm(question: string): Promise<void> {
   if (!process.stdin.isTTY)
     throw new UserError('Nothing was changed, as there is no terminal to ask on.', { hint: 'Add --yes to go ahead.' });

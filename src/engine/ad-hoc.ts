@@ -3,7 +3,6 @@ import type { Playbook } from '../playbook/model.ts';
 import { loadPlay } from '../playbook/play-loader.ts';
 import { authored, type Data, type DataMap } from '../values/data.ts';
 import { loadYaml } from '../values/yaml-load.ts';
-import { loadingFor } from './load.ts';
 import { checkPlaybooks } from './preflight.ts';
 import type { Run } from './run.ts';
 
@@ -47,10 +46,6 @@ export async function loadAdHoc(
     tasks: [mappingOf({ action, ...limits })],
   });
   const findings: UserError[] = [];
-  run.addHome(folder);
-  return checkPlaybooks(
-    run,
-    [{ name: module, plays: await loadPlay(play, folder, loadingFor(run), findings) }],
-    findings,
-  );
+  run.plugins.addHome(folder);
+  return checkPlaybooks(run, [{ name: module, plays: await loadPlay(play, folder, run.loading, findings) }], findings);
 }

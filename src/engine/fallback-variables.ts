@@ -2,7 +2,7 @@ import type { Settings } from '../playbook/settings.ts';
 import type { VariableSource } from '../template/contract.ts';
 import type { Data } from '../values/data.ts';
 import { computedSource } from '../vars/scope.ts';
-import type { Viewpoint } from './magic-variables.ts';
+import type { VariableContext } from './magic-variables.ts';
 
 interface ConnectionVariable {
   /** A task sees the value under each of them, whichever the user defined. */
@@ -23,17 +23,17 @@ const CONNECTION_VARIABLES: readonly ConnectionVariable[] = [
 ];
 
 interface Asking {
-  readonly at: Viewpoint;
+  readonly at: VariableContext;
   /** The user's own definition. */
   defined(name: string): Data | undefined;
 }
 
 function connectionValue(variable: ConnectionVariable, { at, defined }: Asking): Data | undefined {
-  const { run, host, inherited } = at;
+  const { setup, host, inherited } = at;
   if (!inherited || host === undefined) return undefined;
   const given = variable.names.map(defined).find((data) => data !== undefined);
   const keyword = variable.keyword === undefined ? undefined : inherited.keywords.get(variable.keyword);
-  const setting = variable.otherwise(run.settings, host);
+  const setting = variable.otherwise(setup.settings, host);
   return given ?? keyword?.data ?? (typeof setting === 'number' ? BigInt(setting) : setting);
 }
 

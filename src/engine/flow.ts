@@ -1,23 +1,21 @@
 import { UserError } from '../errors.ts';
 import type { Block, RoleSteps, Step, Task } from '../playbook/model.ts';
-import { addTo, type Batch } from './batch.ts';
 import type { TaskInfo } from './events.ts';
-import { takeIfDue } from './handlers.ts';
 import { groupInclusions, type Included, type IncludeGroup, loadInclusion } from './includes.ts';
 import { conclude } from './item.ts';
 import { runMeta } from './meta.ts';
 import { failureOf } from './outcome.ts';
+import type { PlayBatch } from './play-batch.ts';
+import { recordResult } from './results.ts';
 import type { TaskSelector } from './selection.ts';
-import { settle } from './settle.ts';
 import { runTask, type TaskPlace } from './task.ts';
-import { taskVariables } from './variables.ts';
 
 const TOP_LEVEL: TaskPlace = { rescuable: false, rescuing: false, inHandler: false };
 
 /** Takes a set of hosts through a play's steps, all ending each task before any starts the next. */
 export class Flow {
   constructor(
-    private readonly batch: Batch,
+    private readonly batch: PlayBatch,
     private readonly selector: TaskSelector,
   ) {}
 
@@ -28,19 +26,19 @@ export class Flow {
     for (const section of play.sections) {
       await this.steps(section, entering, TOP_LEVEL);
       const flush = (): Promise<void> => this.flushHandlers(entering, TOP_LEVEL);
-      await (options.forceHandlers ? this.despiteFailure(entering, flush) : flush());
+      await (options.forceHandlers ? this.batch.roster.despiteFailure(entering, flush) : flush());
     }
   }
 
   private active(hosts: readonly string[]): string[] {
-    return this.batch.run.isStopping ? [] : hosts.filter((host) => this.batch.isActive(host));
+    return this.batch.run.isStopping ? [] : hosts.filter((host) => this.batch.roster.isActive(host));
   }
 
   private async gatherFacts(hosts: readonly string[]): Promise<void> {
     const { run, play, options } = this.batch;
     const { gathering } = run.settings;
     if (!(options.gatherFacts ?? gathering !== 'explicit') || !this.selector.hasTags(play.gatherFacts)) return;
-    const wanting = hosts.filter((host) => gathering !== 'smart' || !run.stateOf(host).hasGatheredFacts);
+    const wanting = hosts.filter((host) => gathering !== 'smart' || !run.variables.hasGatheredFacts(host));
     if (wanting.length > 0) await runTask(this.batch, play.gatherFacts, wanting, TOP_LEVEL);
   }
 
@@ -55,21 +53,11 @@ export class Flow {
   }
 
   private async block(block: Block, hosts: readonly string[], place: TaskPlace): Promise<void> {
-    const { halted } = this.batch;
+    const { roster } = this.batch;
     const hasRescue = block.rescue.length > 0;
     await this.steps(block.tasks, hosts, hasRescue ? { ...place, rescuable: true } : place);
-    if (hasRescue) {
-      const failed = hosts.filter((host) => !this.batch.run.failed.has(host) && halted.delete(host));
-      await this.steps(block.rescue, failed, { ...place, rescuing: true });
-    }
-    if (block.always.length > 0) await this.despiteFailure(hosts, () => this.steps(block.always, hosts, place));
-  }
-
-  private async despiteFailure(hosts: readonly string[], work: () => Promise<void>): Promise<void> {
-    const { halted } = this.batch;
-    const failed = hosts.filter((host) => halted.delete(host));
-    await work();
-    for (const host of failed) halted.add(host);
+    if (hasRescue) await this.steps(block.rescue, roster.rescue(hosts), { ...place, rescuing: true });
+    if (block.always.length > 0) await roster.despiteFailure(hosts, () => this.steps(block.always, hosts, place));
   }
 
   private async role(
@@ -77,14 +65,12 @@ export class Flow {
     hosts: readonly string[],
     place: TaskPlace,
   ): Promise<void> {
-    const { rolesBegun, rolesFinished, leavingRole } = this.batch;
+    const { batch } = this;
     await this.steps(dependencies, hosts, place);
-    const due = hosts.filter((host) => use.allowsDuplicates || !rolesFinished.get(use.identity)?.has(host));
+    const due = hosts.filter((host) => use.allowsDuplicates || !batch.hasFinished(use, host));
     await this.steps(tasks, due, place);
-    for (const host of due) if (leavingRole.get(host) === use) leavingRole.delete(host);
-    // A role whose every task was skipped has not run, and a later use of it still may.
-    for (const host of this.active(due))
-      if (rolesBegun.get(use.identity)?.has(host)) addTo(rolesFinished, use.identity, host);
+    batch.roster.goOnAfterRole(due, use);
+    for (const host of this.active(due)) batch.finishRole(use, host);
   }
 
   private async task(task: Task, hosts: readonly string[], place: TaskPlace): Promise<void> {
@@ -106,28 +92,31 @@ export class Flow {
     if (hosts.length === 0) return undefined;
     try {
       const included = await loadInclusion(batch, task, group.inclusion);
-      batch.run.emit({ type: 'included', source: included.source, hosts, label: group.inclusion.label });
-      for (const host of hosts) batch.run.recap.add(host, 'ok');
+      batch.run.events.emit({ type: 'included', source: included.source, hosts, label: group.inclusion.label });
+      for (const host of hosts) batch.run.events.count(host, 'ok');
       return included;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       const failure = failureOf(error, task.position);
       for (const host of hosts) {
-        const assignment = { batch, task, info, host };
-        const { noLog } = await conclude(failure, assignment, await taskVariables(batch, task.inherited, host));
-        await settle(assignment, { ...failure, noLog }, { ...place, sharedWith: [host], countsAsFailed: true });
+        const hostTask = { batch, task, info, host };
+        const { noLog } = await conclude(
+          failure,
+          hostTask,
+          await batch.run.variables.forTask(batch, task.inherited, host),
+        );
+        await recordResult(hostTask, { ...failure, noLog }, { ...place, sharedWith: [host], countsAsFailed: true });
       }
       return undefined;
     }
   }
 
   private async flushHandlers(hosts: readonly string[], place: TaskPlace): Promise<void> {
-    const { batch } = this;
+    const { handlers } = this.batch;
     if (place.inHandler) throw new UserError('flush_handlers cannot be used in a handler.');
-    const notified = hosts.filter((host) => batch.notified.get(host)?.size);
-    for (const handler of notified.length > 0 ? batch.contributions.handlers : []) {
-      const due: string[] = [];
-      for (const host of this.active(notified)) if (await takeIfDue(batch, host, handler)) due.push(host);
+    const notified = hosts.filter((host) => handlers.isNotified(host));
+    for (const handler of notified.length > 0 ? handlers.all : []) {
+      const due = await handlers.takeDue(handler, this.active(notified));
       if (due.length > 0) await this.task(handler, due, { ...place, inHandler: true });
     }
   }

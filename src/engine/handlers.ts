@@ -1,40 +1,13 @@
 import { UserError } from '../errors.ts';
+import type { RenderEarly } from '../playbook/inheritance.ts';
 import { entriesAt } from '../playbook/keywords.ts';
 import { qualifiedName, type Task } from '../playbook/model.ts';
+import type { Settings } from '../playbook/settings.ts';
 import { didYouMean } from '../suggest.ts';
 import { writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
-import { addTo, type Batch } from './batch.ts';
-import { earlyRenderer } from './variables.ts';
-
-const renderedNames = new WeakMap<Task, Promise<string | undefined>>();
-
-/** A handler's name is rendered without a host. One that cannot be is reached by `listen` alone. */
-async function renderName(batch: Batch, handler: Task): Promise<string | undefined> {
-  const data = handler.written.get('name') ?? null;
-  if (data === null) return undefined;
-  try {
-    return str(await earlyRenderer(batch.run, batch.play, batch.contributions.publicRoles)(data, handler.inherited));
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    if (!handler.written.has('listen'))
-      batch.run.warn(`This handler cannot be notified: ${error.message}`, handler.position);
-    return undefined;
-  }
-}
-
-function nameOf(batch: Batch, handler: Task): Promise<string | undefined> {
-  const name = renderedNames.get(handler) ?? renderName(batch, handler);
-  renderedNames.set(handler, name);
-  return name;
-}
-
-async function answersTo(batch: Batch, handler: Task, notification: string): Promise<boolean> {
-  const name = await nameOf(batch, handler);
-  const { role } = handler.inherited;
-  const prefixes = role ? ['', `${role.name} : `, `${qualifiedName(role)} : `] : [''];
-  return name !== undefined && prefixes.some((prefix) => prefix + name === notification);
-}
+import type { EventStream } from './event-stream.ts';
+import { flatMapInOrder } from './promises.ts';
 
 /** Of handlers with one name, the list that was loaded last wins, and within a list the first. */
 function strongestFirst(handlers: readonly Task[]): Task[] {
@@ -47,54 +20,92 @@ function strongestFirst(handlers: readonly Task[]): Task[] {
   return lists.reverse().flat();
 }
 
-const matches = new WeakMap<Batch, Map<string, readonly Task[]>>();
+/** A play's handlers, and which of them each host has notified. */
+export class Handlers {
+  /** Notifications are matched to handlers only when they are due, since a later include may add some. */
+  private readonly notified = new Map<string, Set<string | Task>>();
+  private readonly names = new Map<Task, Promise<string | undefined>>();
+  private readonly matches = new Map<string, Promise<readonly Task[]>>();
 
-/** The handler of that name, and those that listen to it. */
-async function handlersFor(batch: Batch, notification: string): Promise<readonly Task[]> {
-  const { handlers } = batch.contributions;
-  const known = matches.get(batch) ?? new Map<string, readonly Task[]>();
-  matches.set(batch, known);
-  const key = `${handlers.length} ${notification}`;
-  let found = known.get(key);
-  if (!found) {
-    const ordered = strongestFirst(handlers);
-    const seen = new Set<unknown>();
-    const listeners: Task[] = [];
-    let named: Task | undefined;
-    for (const handler of ordered) {
-      if (!named && (await answersTo(batch, handler, notification))) named = handler;
-      if (!entriesAt(handler.written, 'listen').some(({ data }) => writtenText(data) === notification)) continue;
-      const identity = (await nameOf(batch, handler)) ?? handler.written;
-      if (!seen.has(identity) && seen.add(identity)) listeners.push(handler);
+  constructor(
+    /** Grows as roles are included. */
+    readonly all: readonly Task[],
+    private readonly render: RenderEarly,
+    private readonly settings: Pick<Settings, 'errorOnMissingHandler'>,
+    private readonly events: Pick<EventStream, 'warn'>,
+  ) {}
+
+  async notify(host: string, notification: string, from: Task): Promise<void> {
+    if ((await this.matching(notification)).length > 0) {
+      this.notified.set(host, (this.notified.get(host) ?? new Set<string | Task>()).add(notification));
+      return;
     }
-    found = named ? [named, ...listeners] : listeners;
-    known.set(key, found);
-  }
-  return found;
-}
-
-export async function notify(batch: Batch, host: string, notification: string, from: Task): Promise<void> {
-  if ((await handlersFor(batch, notification)).length > 0) {
-    addTo(batch.notified, host, notification);
-    return;
-  }
-  const message = `The requested handler '${notification}' was not found.`;
-  const position = from.inherited.keywords.get('notify')?.position;
-  const names = (await Promise.all(batch.contributions.handlers.map((handler) => nameOf(batch, handler)))).flatMap(
-    (name) => name ?? [],
-  );
-  if (batch.run.settings.errorOnMissingHandler)
+    const message = `The requested handler '${notification}' was not found.`;
+    const position = from.inherited.keywords.get('notify')?.position;
+    if (!this.settings.errorOnMissingHandler) return this.events.warn(message, position);
+    const names = await flatMapInOrder(this.all, async (handler) => [(await this.nameOf(handler)) ?? []].flat());
     throw new UserError(message, { position, hint: didYouMean(notification, names) });
-  batch.run.warn(message, position);
-}
-
-/** Whether the handler is due on the host. If so, it no longer is. */
-export async function takeIfDue(batch: Batch, host: string, handler: Task): Promise<boolean> {
-  const pending = batch.notified.get(host);
-  for (const entry of pending ?? []) {
-    if (typeof entry !== 'string') continue;
-    pending?.delete(entry);
-    for (const found of await handlersFor(batch, entry)) pending?.add(found);
   }
-  return pending?.delete(handler) ?? false;
+
+  isNotified(host: string): boolean {
+    return Boolean(this.notified.get(host)?.size);
+  }
+
+  /** Those of the hosts on which the handler is due. It then no longer is. */
+  takeDue(handler: Task, hosts: readonly string[]): Promise<string[]> {
+    return flatMapInOrder(hosts, async (host) => {
+      const pending = this.notified.get(host) ?? new Set();
+      for (const entry of pending) {
+        if (typeof entry !== 'string') continue;
+        pending.delete(entry);
+        for (const found of await this.matching(entry)) pending.add(found);
+      }
+      return pending.delete(handler) ? [host] : [];
+    });
+  }
+
+  private matching(notification: string): Promise<readonly Task[]> {
+    const key = `${this.all.length} ${notification}`;
+    const found = this.matches.get(key) ?? this.match(notification);
+    this.matches.set(key, found);
+    return found;
+  }
+
+  /** The handler of that name, and those that listen to it. */
+  private async match(notification: string): Promise<Task[]> {
+    const listeners = new Map<unknown, Task>();
+    let named: Task | undefined;
+    for (const handler of strongestFirst(this.all)) {
+      if (!named && (await this.answersTo(handler, notification))) named = handler;
+      if (!entriesAt(handler.written, 'listen').some(({ data }) => writtenText(data) === notification)) continue;
+      const identity = (await this.nameOf(handler)) ?? handler.written;
+      if (!listeners.has(identity)) listeners.set(identity, handler);
+    }
+    return [...(named ? [named] : []), ...listeners.values()];
+  }
+
+  private async answersTo(handler: Task, notification: string): Promise<boolean> {
+    const name = await this.nameOf(handler);
+    const { role } = handler.inherited;
+    const prefixes = role ? ['', `${role.name} : `, `${qualifiedName(role)} : `] : [''];
+    return name !== undefined && prefixes.some((prefix) => prefix + name === notification);
+  }
+
+  private nameOf(handler: Task): Promise<string | undefined> {
+    const name = this.names.get(handler) ?? this.renderName(handler);
+    this.names.set(handler, name);
+    return name;
+  }
+
+  /** A handler's name is rendered without a host. One that cannot be is reached by `listen` alone. */
+  private async renderName({ written, inherited, position }: Task): Promise<string | undefined> {
+    const data = written.get('name') ?? null;
+    try {
+      return data === null ? undefined : str(await this.render(data, inherited));
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      if (!written.has('listen')) this.events.warn(`This handler cannot be notified: ${error.message}`, position);
+      return undefined;
+    }
+  }
 }

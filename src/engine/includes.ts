@@ -8,9 +8,8 @@ import { fingerprint } from '../playbook/written-text.ts';
 import type { DataMap } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
-import type { Batch } from './batch.ts';
-import { loadingFor } from './load.ts';
 import type { Inclusion, Outcome } from './outcome.ts';
+import type { PlayBatch } from './play-batch.ts';
 import { checkSteps } from './preflight.ts';
 
 /** Hosts that include the same thing with the same item, and so go through it in step. */
@@ -45,12 +44,12 @@ export interface Included {
 
 /** Reads what an include names. Mistakes inside it are added to `findings`. */
 export async function readInclusion(
-  { run, play, contributions }: Pick<Batch, 'run' | 'play' | 'contributions'>,
+  { run, play, contributions }: Pick<PlayBatch, 'run' | 'play' | 'contributions'>,
   task: Task,
   { args, loopVariables }: { readonly args: Dict; readonly loopVariables: DataMap },
   findings: UserError[],
 ): Promise<Included> {
-  const loader = await taskLoaderFor(loadingFor(run), play, contributions, findings);
+  const loader = await taskLoaderFor(run.loading, play, contributions, findings);
   const { surroundings } = task;
   const own = [
     { label: `vars of ${task.control}`, values: variablesAt(task.written) },
@@ -71,7 +70,7 @@ export async function readInclusion(
   return { source, steps };
 }
 
-export async function loadInclusion(batch: Batch, task: Task, inclusion: Inclusion): Promise<Included> {
+export async function loadInclusion(batch: PlayBatch, task: Task, inclusion: Inclusion): Promise<Included> {
   const findings: UserError[] = [];
   const included = await readInclusion(batch, task, inclusion, findings);
   findings.push(...(await checkSteps(batch.run, batch.play, included.steps)));

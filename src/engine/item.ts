@@ -1,167 +1,148 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../errors.ts';
-import type { Module } from '../modules/contract.ts';
-import { checkKeywords, entriesAt } from '../playbook/keywords.ts';
+import { ModuleFailure } from '../modules/contract.ts';
+import { checkKeywords } from '../playbook/keywords.ts';
+import type { Task } from '../playbook/model.ts';
 import { ROLE_INCLUDE_PARAMETERS } from '../playbook/role-loader.ts';
 import { TASKS_INCLUDE_PARAMETERS } from '../playbook/task-loader.ts';
 import { argumentsOf } from '../playbook/task-parser.ts';
-import { type DataMap, writtenText } from '../values/data.ts';
+import { writtenText } from '../values/data.ts';
 import { dictFromPlain } from '../values/plain.ts';
-import { str, truthy } from '../values/python.ts';
+import { str } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
-import { type Assignment, Call } from './call.ts';
-import { flatMapInOrder } from './in-order.ts';
-import { allHold, firstFalse, Keywords } from './keyword-values.ts';
+import { type ReadyCall, runAttempts } from './attempts.ts';
+import type { TaskInfo } from './events.ts';
+import { firstFalse, Keywords } from './keyword-values.ts';
+import { taskMode } from './mode.ts';
+import type { TaskOnHost } from './module-context.ts';
 import { failureOf, isFailure, type Outcome, outcomeOf } from './outcome.ts';
-import { renderMapping } from './task-arguments.ts';
+import type { PlayBatch } from './play-batch.ts';
+import { deferred, flatMapInOrder } from './promises.ts';
+import type { PlannedCall } from './run-module.ts';
+import { type Action, renderArguments, renderMapping } from './task-arguments.ts';
+import type { TaskJournal } from './task-journal.ts';
+import { Timeout } from './timeout.ts';
 import type { Variables } from './variables.ts';
 
-const DEFAULT_RETRIES = 3;
-const DEFAULT_DELAY_SECONDS = 5;
-
-/** A task once on one host: the whole task, or one item of its loop. Its conditions and arguments are rendered at once. */
-export class Item {
-  /** The module to run, unless the outcome is already settled. */
-  call: Call | undefined;
-  private settled: Outcome | undefined;
-  private readonly keywords: Keywords;
-
-  constructor(
-    private readonly assignment: Assignment,
-    private readonly module: Module | undefined,
-    readonly variables: Variables,
-    readonly loopVariables: Dict = new Map(),
-  ) {
-    this.keywords = Keywords.inherited(assignment.task.inherited, variables);
-  }
-
-  async render(): Promise<this> {
-    const { assignment, module, variables, loopVariables } = this;
-    const { task } = assignment;
-    const noLog = await isSecret(assignment, this.keywords);
-    try {
-      this.settled = (await skipOf(assignment, variables)) ?? (module ? undefined : await this.inclusion());
-      if (!module || this.settled) return this;
-      // Rendered again so that a mistake in it fails the task.
-      await this.keywords.flag('no_log');
-      this.call = await new Call(assignment, module, variables, loopVariables, noLog).render();
-    } catch (error) {
-      this.settled = failureOf(error, task.position);
-    }
-    return this;
-  }
-
-  async run(): Promise<Outcome> {
-    let outcome: Outcome;
-    try {
-      outcome = this.call ? await this.attempts(this.call) : (this.settled as Outcome);
-      if (outcome.status === 'changed' || outcome.status === 'ok')
-        outcome = { ...outcome, notifications: await this.notifications() };
-    } catch (error) {
-      outcome = failureOf(error, this.assignment.task.position);
-    }
-    return conclude(outcome, this.assignment, this.variables);
-  }
-
-  private async inclusion(): Promise<Outcome> {
-    const { task } = this.assignment;
-    const { templar } = this.variables;
-    const isRole = task.control === 'include_role';
-    const { named, computed } = argumentsOf(task, { freeForm: isRole ? undefined : 'file' });
-    // `apply` holds keywords for the included tasks, which render them for themselves.
-    const own = { data: new Map([...named].filter(([key]) => key !== 'apply')), position: task.position };
-    const args: Dict = new Map(
-      await flatMapInOrder([...computed, own], async (source) => [
-        ...(await renderMapping(source, templar, task.action)),
-      ]),
-    );
-    checkKeywords(args, isRole ? ROLE_INCLUDE_PARAMETERS : TASKS_INCLUDE_PARAMETERS, task.action);
-    const inclusions = [{ args, loopVariables: this.loopVariables, label: undefined }];
-    const others = new Map([...args].filter(([key]) => key !== 'file'));
-    const result = dictFromPlain({ changed: false, include: args.get('file'), include_args: others });
-    return outcomeOf(result, { inclusions });
-  }
-
-  private async notifications(): Promise<string[]> {
-    return [(await this.keywords.value('notify')) ?? []].flat().map(str);
-  }
-
-  private async attempts(call: Call): Promise<Outcome> {
-    const { batch, task, info, host } = this.assignment;
-    if (!task.written.has('until') && !task.written.has('retries')) return this.judge(await call.run());
-    const own = Keywords.own(task.written, this.variables);
-    const retries =
-      (await own.number('retries')) ?? (entriesAt(task.written, 'until').length > 0 ? DEFAULT_RETRIES : 0);
-    const delay = (await own.number('delay', 'float')) ?? DEFAULT_DELAY_SECONDS;
-    if (retries <= 0) return this.judge(await call.run());
-    for (let attempt = 1; ; attempt++) {
-      const tried = await call.run();
-      tried.result.set('attempts', BigInt(attempt));
-      const outcome = await this.judge(tried);
-      if (outcome.status === 'unreachable') return outcome;
-      if ((await allHold(task.written, 'until', this.seeing(outcome))) ?? outcome.status !== 'failed') return outcome;
-      if (attempt > retries || batch.run.isStopping) {
-        // Retries that were cut short must not pass for done.
-        if (attempt <= retries) outcome.result.delete('failed_when_result');
-        return outcomeOf(
-          outcome.result.set('attempts', BigInt(Math.min(attempt, retries))).set('failed', true),
-          outcome,
-        );
-      }
-      batch.run.emit({ type: 'retry', task: info, host, retriesLeft: retries - attempt + 1 });
-      await sleep((delay < 0 ? 1 : delay) * 1000, undefined, { signal: batch.run.setup.abort });
-    }
-  }
-
-  /** What the outcome will add to the host's variables: the registered result, and the facts. */
-  variablesFrom({ result, gains }: Outcome): DataMap {
-    const { batch, task, host } = this.assignment;
-    const entries = gains.flatMap(({ effect, recipient }) => {
-      if (recipient || !('values' in effect)) return [];
-      return [...(effect.kind === 'facts' ? batch.run.stateOf(host).previewFacts(effect.values) : effect.values)];
-    });
-    const values: DataMap = new Map(entries);
-    const register = writtenText(task.written.get('register'));
-    return register ? values.set(register, result) : values;
-  }
-
-  private seeing(outcome: Outcome): Variables {
-    return this.variables.with(this.variablesFrom(outcome));
-  }
-
-  /** Applies `changed_when` and `failed_when`. */
-  private async judge(outcome: Outcome): Promise<Outcome> {
-    const { written, position } = this.assignment.task;
-    const { result } = outcome;
-    const isJudged = written.has('changed_when') || written.has('failed_when');
-    const didNotRun =
-      outcome.status === 'unreachable' || truthy(result.get('skipped') ?? false) || result.has('timedout');
-    if (!isJudged || didNotRun) return outcome;
-    let keyword = 'changed_when';
-    try {
-      const changed = await allHold(written, keyword, this.seeing(outcome));
-      if (changed !== undefined) result.set('changed', changed);
-      keyword = 'failed_when';
-      const failed = await allHold(written, keyword, this.seeing(outcome));
-      if (failed !== undefined) result.set('failed', failed).set('failed_when_result', failed);
-      return outcomeOf(result, failed === false ? { ...outcome, problem: undefined } : outcome);
-    } catch (error) {
-      result.set('failed', true).set(`${keyword}_result`, messageOf(error));
-      return outcomeOf(result, { ...outcome, problem: failureOf(error, position).problem });
-    }
-  }
+/** One task for one host. */
+export interface HostTask {
+  readonly batch: PlayBatch;
+  readonly task: Task;
+  readonly info: TaskInfo;
+  readonly host: string;
+  readonly journal?: TaskJournal;
+  /** Absent for includes and `meta`. */
+  readonly action?: Action;
 }
 
-/** When `no_log` itself cannot be rendered, the task counts as secret. */
-async function isSecret({ batch }: Assignment, keywords: Keywords): Promise<boolean> {
+/** A task without a loop, or one item of a loop, with its conditions and arguments rendered. Nothing has run yet. */
+export type Item = { readonly variables: Variables; readonly loopVariables: Dict } & (
+  | { readonly ready: ReadyCall }
+  | { readonly ready?: undefined; readonly outcome: Outcome }
+);
+
+export async function renderItem(
+  hostTask: HostTask,
+  variables: Variables,
+  loopVariables: Dict = new Map(),
+): Promise<Item> {
+  const { batch, task, action } = hostTask;
+  const item = { variables, loopVariables };
   try {
-    return (await keywords.flag('no_log')) ?? batch.run.settings.noLog;
-  } catch {
-    return true;
+    const { timeout, check } = await Timeout.of(Keywords.inherited(task.inherited, variables), batch.run.settings);
+    // Ansible's timeout does not count `when`, so that has a period of its own.
+    const skip = await timeout.renewed().within(variables, (limited) => skipOf(task, limited));
+    if (skip) return { ...item, outcome: skip };
+    if (!action)
+      return {
+        ...item,
+        outcome: await timeout.within(variables, (limited) => inclusionOf(task, limited, loopVariables)),
+      };
+    check();
+    const ready = await timeout.within(variables, (limited) =>
+      renderCall(hostTask, action, limited, loopVariables, timeout),
+    );
+    return { ...item, ready };
+  } catch (error) {
+    return { ...item, outcome: failureOf(error, task.position) };
   }
 }
 
-export async function skipOf({ task }: Assignment, variables: Variables): Promise<Outcome | undefined> {
+/** `planned` is the plan of the item's module, if that was made ahead. */
+export async function runItem(hostTask: HostTask, item: Item, planned?: Promise<PlannedCall>): Promise<Outcome> {
+  const { batch, task } = hostTask;
+  let outcome: Outcome;
+  try {
+    outcome = item.ready ? await runAttempts(item.ready, item.variables, batch.run, planned) : item.outcome;
+    if (outcome.status === 'changed' || outcome.status === 'ok') {
+      const notify = await Keywords.inherited(task.inherited, item.variables).value('notify');
+      outcome = { ...outcome, notifications: [notify ?? []].flat().map(str) };
+    }
+  } catch (error) {
+    outcome = failureOf(error, task.position);
+  }
+  return conclude(outcome, hostTask, item.variables);
+}
+
+async function renderCall(
+  hostTask: HostTask,
+  action: Action,
+  own: Variables,
+  loopVariables: Dict,
+  timeout: Timeout,
+): Promise<ReadyCall> {
+  const { batch, task, info, host, journal } = hostTask;
+  const { run, play } = batch;
+  const { module } = action;
+  const keywords = Keywords.inherited(task.inherited, own);
+  const noLog = (await keywords.flag('no_log')) ?? run.settings.noLog;
+  const delegate = await delegateOf(hostTask, await keywords.text('delegate_to'), own, loopVariables);
+  const variables = delegate ? own.delegatedTo(delegate.variables) : own;
+  const background = await asyncSettings(hostTask, variables);
+  if (background?.poll === 0 && !module.supportsAsync)
+    throw new ModuleFailure(`${module.name} cannot run in the background.`, {}, "Remove 'poll: 0'.");
+  const args = await renderArguments(task, action, variables, run.setup.collections);
+  const mode = await taskMode(run.setup.mode, task, module, args, own);
+  return {
+    call: { module, args, written: action.written.named },
+    on: { services: run, play, task, info, host, variables, delegate, mode, noLog, async: background, journal },
+    timeout,
+  };
+}
+
+async function delegateOf(
+  { batch, task }: HostTask,
+  name: string | undefined,
+  { oversight }: Variables,
+  loopVariables: Dict,
+): Promise<TaskOnHost['delegate']> {
+  if (!name) return undefined;
+  const gathering = batch.run.variables.forTask(batch, task.inherited, name, oversight);
+  return { name, variables: await deferred(gathering.then((variables) => variables.with(loopVariables))) };
+}
+
+async function asyncSettings({ batch, task }: HostTask, variables: Variables): Promise<TaskOnHost['async']> {
+  if (!task.written.has('async')) return undefined;
+  const own = Keywords.own(task.written, variables);
+  const limit = (await own.number('async')) ?? 0;
+  return limit > 0 ? { limit, poll: (await own.number('poll')) ?? batch.run.settings.pollInterval } : undefined;
+}
+
+async function inclusionOf(task: Task, { templar }: Variables, loopVariables: Dict): Promise<Outcome> {
+  const isRole = task.control === 'include_role';
+  const { named, computed } = argumentsOf(task, { freeForm: isRole ? undefined : 'file' });
+  // `apply` holds keywords for the included tasks, which render them for themselves.
+  const own = { data: new Map([...named].filter(([key]) => key !== 'apply')), position: task.position };
+  const args: Dict = new Map(
+    await flatMapInOrder([...computed, own], async (source) => [
+      ...(await renderMapping(source, templar, task.action)),
+    ]),
+  );
+  checkKeywords(args, isRole ? ROLE_INCLUDE_PARAMETERS : TASKS_INCLUDE_PARAMETERS, task.action);
+  const others = new Map([...args].filter(([key]) => key !== 'file'));
+  const result = dictFromPlain({ changed: false, include: args.get('file'), include_args: others });
+  return outcomeOf(result, { inclusions: [{ args, loopVariables, label: undefined }] });
+}
+
+export async function skipOf(task: Task, variables: Variables): Promise<Outcome | undefined> {
   const unmet = await firstFalse(task.inherited.when, variables);
   if (!unmet) return undefined;
   const condition = writtenText(unmet.data) ?? false;
@@ -176,15 +157,16 @@ export async function skipOf({ task }: Assignment, variables: Variables): Promis
 }
 
 /** Adds what the keywords `no_log`, `ignore_errors` and `ignore_unreachable` say of an outcome. */
-export async function conclude(outcome: Outcome, assignment: Assignment, variables: Variables): Promise<Outcome> {
-  const keywords = Keywords.inherited(assignment.task.inherited, variables);
-  const noLog = await isSecret(assignment, keywords);
+export async function conclude(outcome: Outcome, { batch, task }: HostTask, variables: Variables): Promise<Outcome> {
+  const keywords = Keywords.inherited(task.inherited, variables);
+  // When `no_log` itself cannot be rendered, the task counts as secret.
+  const noLog = (await keywords.flag('no_log').catch(() => true)) ?? batch.run.settings.noLog;
   if (!isFailure(outcome.status)) return { ...outcome, noLog };
   try {
     const ignored =
       (await keywords.flag(outcome.status === 'failed' ? 'ignore_errors' : 'ignore_unreachable')) ?? false;
     return { ...outcome, noLog, ignored };
   } catch (error) {
-    return failureOf(error, assignment.task.position, { noLog });
+    return failureOf(error, task.position, { noLog });
   }
 }

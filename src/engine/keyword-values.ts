@@ -35,12 +35,12 @@ export class Keywords {
     return undefined;
   }
 
-  async flag(keyword: string): Promise<boolean | undefined> {
-    return (await this.value(keyword, 'bool')) as boolean | undefined;
+  flag(keyword: string): Promise<boolean | undefined> {
+    return this.value(keyword, 'bool') as Promise<boolean | undefined>;
   }
 
-  async text(keyword: string): Promise<string | undefined> {
-    return (await this.value(keyword, 'str')) as string | undefined;
+  text(keyword: string): Promise<string | undefined> {
+    return this.value(keyword, 'str') as Promise<string | undefined>;
   }
 
   async number(keyword: string, type: 'int' | 'float' = 'int'): Promise<number | undefined> {

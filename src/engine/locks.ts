@@ -4,16 +4,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { Findings, UserError } from '../errors.ts';
 import type { Play, Playbook } from '../playbook/model.ts';
-import type { Gate, Target } from '../transport/contract.ts';
+import type { Locks, Target } from '../transport/contract.ts';
+import { kindOf } from '../transport/kinds.ts';
 import { type Claim, HostLock, LockedError } from '../transport/lock.ts';
 import { targetKey } from '../transport/pool.ts';
-import { Batch } from './batch.ts';
 import { ConnectionSettings } from './connection-settings.ts';
-import { flatMapInOrder } from './in-order.ts';
 import { Keywords } from './keyword-values.ts';
+import { PlayBatch } from './play-batch.ts';
 import { playHosts, playOptions } from './play-options.ts';
+import { flatMapInOrder } from './promises.ts';
 import type { Run } from './run.ts';
-import { taskVariables } from './variables.ts';
 
 /** Long enough for the lock of a run that was just killed to go, and for two runs that began together to draw apart. */
 const ATTEMPTS = 5;
@@ -26,13 +26,13 @@ export interface NamedTarget {
 }
 
 /** The locks of one run. No request reaches a locked host unless its lock is held; closing the connections frees them. */
-export class HostLocks implements Gate {
+export class HostLocks implements Locks {
   private readonly locks = new Map<string, HostLock>();
   private readonly claim: Claim;
 
   /** With `locksAll`, a host that was not named beforehand is locked when it is first reached. */
   constructor(
-    private readonly run: Run,
+    private readonly run: Pick<Run, 'setup' | 'connections' | 'forks'>,
     command: string,
     private readonly locksAll = false,
   ) {
@@ -43,7 +43,7 @@ export class HostLocks implements Gate {
       since: new Date().toISOString(),
       command: run.setup.secrets.maskText(`deployctl ${command}`).slice(0, MAX_COMMAND_LENGTH),
     };
-    run.connections.gate = this;
+    run.connections.locks = this;
   }
 
   /** Takes all of these locks or none. A host that cannot be reached is left to fail when it is used. */
@@ -61,8 +61,11 @@ export class HostLocks implements Gate {
   }
 
   async enter(target: Target): Promise<void> {
-    const isLatecomer = this.locksAll && target.kind !== 'local';
-    await (isLatecomer ? this.lockOf({ name: target.address, target }) : this.locks.get(targetKey(target)))?.hold();
+    const isLatecomer = this.locksAll && !kindOf(target).isController;
+    await (isLatecomer
+      ? this.lockOf({ name: kindOf(target).describe(target), target })
+      : this.locks.get(targetKey(target))
+    )?.hold();
   }
 
   left(target: Target): void {
@@ -84,8 +87,8 @@ export class HostLocks implements Gate {
 
   /** One controller serves many inventories, so a local host is the whole machine only if it bears its name. */
   private scopeOf({ name, target }: NamedTarget): string {
-    if (target.kind !== 'local' || name.split('.')[0] === hostname().split('.')[0]) return '';
-    const { sources } = this.run.inventory;
+    if (!kindOf(target).isController || name.split('.')[0] === hostname().split('.')[0]) return '';
+    const { sources } = this.run.setup.inventory;
     const project = sources.some((source) => source.startsWith('/')) ? sources.join() : process.cwd();
     return createHash('sha256').update(project).digest('hex');
   }
@@ -103,12 +106,18 @@ async function knownNow<T>(find: () => Promise<T[]>): Promise<T[]> {
 
 /** How a play reaches these hosts. */
 export async function targetsOf(run: Run, play: Play, hosts: readonly string[]): Promise<NamedTarget[]> {
-  const batch = new Batch(run, play, await playOptions(run, play), hosts, hosts);
+  const batch = new PlayBatch(run, play, await playOptions(run, play), hosts);
   return flatMapInOrder(hosts, (name) =>
     knownNow(async () => {
-      const variables = await taskVariables(batch, play.inherited, name);
-      const settings = new ConnectionSettings(run, name, variables, Keywords.inherited(play.inherited, variables));
-      return [{ name, target: await settings.target(play.folder) }];
+      const variables = await run.variables.forTask(batch, play.inherited, name);
+      const settings = new ConnectionSettings(
+        run.setup,
+        name,
+        play.folder,
+        variables,
+        Keywords.inherited(play.inherited, variables),
+      );
+      return [{ name, target: await settings.target() }];
     }),
   );
 }

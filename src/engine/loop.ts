@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { locate, UserError } from '../errors.ts';
-import type { Module } from '../modules/contract.ts';
 import { checkVariableName } from '../playbook/inheritance.ts';
 import type { Loop } from '../playbook/model.ts';
-import { fingerprint } from '../playbook/written-text.ts';
 import { type DataMap, positionOf, writtenText } from '../values/data.ts';
 import { dictFromPlain, Exact } from '../values/plain.ts';
 import { str, typeName } from '../values/python.ts';
 import { type Dict, type Key, PyObject, UndefinedError, type Value } from '../values/value.ts';
-import type { Assignment, Call } from './call.ts';
-import { conclude, Item, skipOf } from './item.ts';
+import { mayRetry, variablesFrom } from './attempts.ts';
+import { conclude, type HostTask, type Item, renderItem, runItem, skipOf } from './item.ts';
 import { allHold, Keywords } from './keyword-values.ts';
+import { type DueItem, LoopPlanner } from './loop-planner.ts';
 import { CENSORED_LABEL, censored } from './masking.ts';
 import { failureOf, isFailure, type Outcome, outcomeOf, reportOf } from './outcome.ts';
-import type { Variables } from './variables.ts';
+import { Timeout } from './timeout.ts';
+import type { RenderWatcher, Variables } from './variables.ts';
 
 /** Where `with_first_found` looks first, as the module itself would. */
 function folderFor(action: string): string {
@@ -70,14 +70,14 @@ async function loopVariablesOf(loop: Loop, variables: Variables, action: string)
   });
 }
 
-/** Whether no item can depend on the result or the timing of those before it. */
-function areIndependent({ task }: Assignment, loop: Loop): boolean {
-  if (['until', 'retries'].some((key) => task.written.has(key))) return false;
-  if (['pause', 'break_when'].some((key) => loop.control.has(key))) return false;
-  const register = writtenText(task.written.get('register'));
-  const rendered = [...task.arguments, ...task.inherited.when].map(({ data }) => data);
-  const text = fingerprint([...rendered, task.written.get('vars') ?? null]);
-  return !new RegExp(`\\b(${register ?? 'lookup'}|lookup|query|q)\\b[^/]`).test(text);
+/** Retries, pauses and timeouts make an item's time matter, and after a break no other host may be reached. */
+function mayPlanAhead({ batch, task, action }: HostTask, { control }: Loop): boolean {
+  const isTimed =
+    task.inherited.keywords.has('timeout') || task.written.has('async') || batch.run.settings.taskTimeout > 0;
+  return (
+    Boolean(action?.module.plansTogether) &&
+    !(isTimed || mayRetry(task) || control.has('pause') || control.has('break_when'))
+  );
 }
 
 function summarise(outcomes: readonly Outcome[]): Outcome {
@@ -97,7 +97,7 @@ function summarise(outcomes: readonly Outcome[]): Outcome {
   return outcomeOf(result, {
     looped: true,
     problem: failures[0]?.problem,
-    gains: outcomes.flatMap((outcome) => outcome.gains),
+    effects: outcomes.flatMap((outcome) => outcome.effects),
     notifications: outcomes.flatMap((outcome) => outcome.notifications),
     inclusions: outcomes.flatMap((outcome) => outcome.inclusions),
     ignored: failures.length > 0 && failures.every((outcome) => outcome.ignored),
@@ -109,74 +109,59 @@ class LoopRun {
   private readonly outcomes: Outcome[] = [];
   /** What earlier items have set, which later ones see before the task's end makes it the host's. */
   private readonly carried: DataMap = new Map();
-  private readonly ahead = new Map<number, Item>();
-  /** Calls that were planned before the latest change. */
-  private readonly outdated = new Map<number, Call>();
+  private readonly planner: LoopPlanner | undefined;
 
   constructor(
-    private readonly assignment: Assignment,
-    private readonly module: Module | undefined,
+    private readonly hostTask: HostTask,
     private readonly loop: Loop,
     private readonly variables: Variables,
     private readonly rounds: readonly Dict[],
-  ) {}
+  ) {
+    const register = writtenText(hostTask.task.written.get('register'));
+    this.planner = mayPlanAhead(hostTask, loop)
+      ? new LoopPlanner(rounds.length, register, (index, watchers) => this.render(index, watchers))
+      : undefined;
+  }
 
   async run(): Promise<Outcome> {
-    const { run } = this.assignment.batch;
-    const pause = (await Keywords.own(this.loop.control, this.variables).number('pause', 'float')) ?? 0;
-    const together = this.module?.plansTogether && areIndependent(this.assignment, this.loop);
-    // All items are planned at once. After a change, the number planned ahead starts at one and doubles.
-    let reach = this.rounds.length;
-    let plannedUntil = 0;
+    const { control } = this.loop;
+    const { signal } = this.variables.oversight;
+    const pause = (await Keywords.own(control, this.variables).number('pause', 'float')) ?? 0;
     for (let index = 0; index < this.rounds.length; index++) {
-      if (index > 0 && pause > 0) await sleep(pause * 1000, undefined, { signal: run.setup.abort });
-      run.setup.abort?.throwIfAborted();
-      if (together && index >= plannedUntil) {
-        plannedUntil = Math.min(index + reach, this.rounds.length);
-        reach *= 2;
-        for (let next = index; next < plannedUntil; next++) (await this.item(next)).call?.planAhead();
-      }
-      const item = await this.item(index);
-      const outcome = await this.finish(item, index);
-      if (outcome.changes.length > 0 && !run.setup.checkMode) {
-        for (const [next, { call }] of this.ahead) if (call) this.outdated.set(next, call);
-        this.ahead.clear();
-        [reach, plannedUntil] = [1, 0];
-      }
+      if (index > 0 && pause > 0) await sleep(pause * 1000, undefined, { signal });
+      signal?.throwIfAborted();
+      const due = this.planner ? await this.planner.take(index) : { item: await this.render(index, []) };
+      const outcome = await this.play(due);
       if (outcome.status === 'unreachable' && !outcome.ignored) break;
-      if (await allHold(this.loop.control, 'break_when', item.variables.with(this.carried))) break;
+      if (control.has('break_when') && (await allHold(control, 'break_when', due.item.variables.with(this.carried))))
+        break;
     }
     return summarise(this.outcomes);
   }
 
-  private async item(index: number): Promise<Item> {
-    let item = this.ahead.get(index);
-    if (!item) {
-      const own = this.rounds[index] ?? new Map();
-      item = await new Item(
-        this.assignment,
-        this.module,
-        this.variables.with(new Map([...this.carried, ...own])),
-        own,
-      ).render();
-      const earlier = this.outdated.get(index);
-      if (earlier) item.call?.inherit(earlier);
-      this.outdated.delete(index);
-      this.ahead.set(index, item);
-    }
-    return item;
+  private render(index: number, watchers: readonly RenderWatcher[]): Promise<Item> {
+    const own = this.rounds[index] ?? new Map();
+    return renderItem(
+      this.hostTask,
+      this.variables.with(new Map([...this.carried, ...own])).watchedBy(...watchers),
+      own,
+    );
   }
 
-  private async finish(item: Item, index: number): Promise<Outcome> {
-    const { batch, info, host } = this.assignment;
-    const { outcome: bare, label } = await this.labelled(item, await item.run());
-    this.ahead.delete(index);
+  private async play({ item, planned }: DueItem): Promise<Outcome> {
+    const { batch, info, host } = this.hostTask;
+    const { outcome: bare, label } = await this.labelled(item, await runItem(this.hostTask, item, planned));
     for (const [name, value] of item.loopVariables) bare.result.set(name, value);
     const outcome = { ...bare, inclusions: bare.inclusions.map((inclusion) => ({ ...inclusion, label })) };
     this.outcomes.push(outcome);
-    for (const [name, value] of item.variablesFrom(outcome)) this.carried.set(name, value);
+    const set = variablesFrom(outcome, this.hostTask, batch.run.variables);
+    for (const [name, value] of set) this.carried.set(name, value);
+    // An outcome that a later mistake has replaced no longer tells of its changes.
+    const mayHaveWritten = outcome.changes.length > 0 || isFailure(outcome.status);
+    this.planner?.itemEnded(set.keys(), mayHaveWritten && item.ready !== undefined && item.ready.on.mode !== 'check');
     const report = outcome.noLog ? censored(outcome) : reportOf(outcome);
-    if (outcome.inclusions.length === 0) batch.run.emit({ type: 'item-result', task: info, host, label, ...report });
+    if (outcome.inclusions.length === 0)
+      batch.run.events.emit({ type: 'item-result', task: info, host, label, ...report });
     return outcome;
   }
 
@@ -195,32 +180,24 @@ class LoopRun {
       const { problem } = failureOf(error, this.loop.items.position);
       const result = outcome.result.set('failed', true).set('msg', `The loop's label: ${error.message}`);
       const failure = outcomeOf(result, { ...outcome, problem });
-      return { outcome: await conclude(failure, this.assignment, item.variables), label: shown('?') };
+      return { outcome: await conclude(failure, this.hostTask, item.variables), label: shown('?') };
     }
   }
 }
 
-export async function runLoop(
-  assignment: Assignment,
-  module: Module | undefined,
-  loop: Loop,
-  variables: Variables,
-): Promise<Outcome> {
+export async function runLoop(hostTask: HostTask, loop: Loop, variables: Variables): Promise<Outcome> {
+  const { batch, task } = hostTask;
+  const { timeout } = await Timeout.of(Keywords.inherited(task.inherited, variables), batch.run.settings);
   let rounds: Dict[];
   try {
-    rounds = await loopVariablesOf(loop, variables, assignment.task.action);
+    rounds = await timeout.within(variables, (limited) => loopVariablesOf(loop, limited, task.action));
   } catch (error) {
-    const skip = error instanceof UndefinedError ? await skipDespite(assignment, variables) : undefined;
-    return await conclude(skip ?? failureOf(error, loop.items.position), assignment, variables);
+    // A loop over something undefined is no mistake where `when` rules the task out anyway.
+    const skip =
+      error instanceof UndefinedError
+        ? await timeout.within(variables, (limited) => skipOf(task, limited)).catch(() => undefined)
+        : undefined;
+    return conclude(skip ?? failureOf(error, loop.items.position), hostTask, variables);
   }
-  return new LoopRun(assignment, module, loop, variables, rounds).run();
-}
-
-/** A loop over something undefined is no mistake where `when` rules the task out anyway. */
-async function skipDespite(assignment: Assignment, variables: Variables): Promise<Outcome | undefined> {
-  try {
-    return await skipOf(assignment, variables);
-  } catch {
-    return undefined;
-  }
+  return new LoopRun(hostTask, loop, variables, rounds).run();
 }

@@ -5,23 +5,25 @@ import { findAnsible } from '../python/installation.ts';
 import type { Data } from '../values/data.ts';
 import type { Dict } from '../values/value.ts';
 import { versionVariable } from './ansible-version.ts';
-import type { Batch } from './batch.ts';
-import type { Run } from './run.ts';
+import type { PlayBatch } from './play-batch.ts';
+import { forksOf, type RunSetup } from './setup.ts';
+
+export type BatchProgress = Pick<PlayBatch, 'play' | 'options' | 'hosts' | 'playHosts' | 'contributions' | 'roster'>;
 
 /** Where variables are being read. Less is known while loading, and through `hostvars`. */
-export interface Viewpoint {
-  readonly run: Run;
+export interface VariableContext {
+  readonly setup: RunSetup;
   readonly playbookFolder: string;
   readonly host?: string;
   readonly play?: PlayHeader;
-  readonly batch?: Batch;
+  readonly batch?: BatchProgress;
   readonly inherited?: Inherited;
-  readonly hostvars?: () => Dict;
+  readonly hostvars: () => Dict;
 }
 
-type Table = ReadonlyMap<string, (at: Viewpoint) => Data | undefined>;
+type Table = ReadonlyMap<string, (at: VariableContext) => Data | undefined>;
 
-function playRoles({ batch }: Viewpoint): RoleUse[] | undefined {
+function playRoles({ batch }: VariableContext): RoleUse[] | undefined {
   return batch?.contributions.roles;
 }
 
@@ -30,35 +32,35 @@ function names(roles: readonly RoleUse[] | undefined): string[] | undefined {
 }
 
 /** The roles that included the current one, nearest first. */
-function includingRoles({ inherited }: Viewpoint): RoleUse[] | undefined {
+function includingRoles({ inherited }: VariableContext): RoleUse[] | undefined {
   const parents = lineage(inherited?.role).flatMap((role) => (role.included && role.parent ? [role.parent] : []));
   return parents.length > 0 ? parents.reverse() : undefined;
 }
 
 /** Ansible's magic variables, which no definition can override. */
-export const RESERVED_VARIABLES: Table = new Map<string, (at: Viewpoint) => Data | undefined>([
+export const RESERVED_VARIABLES: Table = new Map<string, (at: VariableContext) => Data | undefined>([
   ['inventory_hostname', ({ host }) => host],
   ['inventory_hostname_short', ({ host }) => host && (isIP(host) ? host : host.split('.')[0])],
-  ['group_names', ({ run, host }) => (host === undefined ? undefined : [...run.inventory.groupNames(host)])],
-  ['groups', ({ run }) => run.inventory.groups()],
-  ['hostvars', (at) => at.hostvars?.()],
+  ['group_names', ({ setup, host }) => (host === undefined ? undefined : [...setup.inventory.groupNames(host)])],
+  ['groups', ({ setup }) => setup.inventory.groups()],
+  ['hostvars', (at) => at.hostvars()],
   ['playbook_dir', (at) => at.playbookFolder],
   ['ansible_playbook_python', () => findAnsible()?.python ?? 'python3'],
-  ['ansible_config_file', ({ run }) => run.settings.file ?? null],
-  ['ansible_version', ({ run }) => versionVariable(run.setup.ansibleVersion)],
-  ['ansible_check_mode', ({ run }) => run.setup.checkMode],
-  ['ansible_diff_mode', ({ run }) => run.settings.diffAlways],
-  ['ansible_forks', ({ run }) => BigInt(run.forks)],
-  ['ansible_verbosity', ({ run }) => BigInt(run.settings.verbosity)],
-  ['ansible_inventory_sources', ({ run }) => [...run.inventory.sources]],
-  ['ansible_limit', ({ run }) => run.setup.limit.pattern],
-  ['ansible_run_tags', ({ run }) => (run.settings.tagsRun.length > 0 ? [...run.settings.tagsRun] : ['all'])],
-  ['ansible_skip_tags', ({ run }) => [...run.settings.tagsSkip]],
+  ['ansible_config_file', ({ setup }) => setup.settings.file ?? null],
+  ['ansible_version', ({ setup }) => versionVariable(setup.ansibleVersion)],
+  ['ansible_check_mode', ({ setup }) => setup.mode !== 'run'],
+  ['ansible_diff_mode', ({ setup }) => setup.settings.diffAlways],
+  ['ansible_forks', ({ setup }) => BigInt(forksOf(setup.settings))],
+  ['ansible_verbosity', ({ setup }) => BigInt(setup.settings.verbosity)],
+  ['ansible_inventory_sources', ({ setup }) => [...setup.inventory.sources]],
+  ['ansible_limit', ({ setup }) => setup.limit.pattern],
+  ['ansible_run_tags', ({ setup }) => (setup.settings.tagsRun.length > 0 ? [...setup.settings.tagsRun] : ['all'])],
+  ['ansible_skip_tags', ({ setup }) => [...setup.settings.tagsSkip]],
   ['ansible_play_name', ({ batch, play }) => batch?.options.name ?? play?.written.get('name')],
   ['ansible_play_hosts_all', ({ batch }) => batch?.playHosts as string[] | undefined],
-  ['ansible_play_hosts', ({ batch }) => batch?.hostsInPlay('playHosts')],
-  ['ansible_play_batch', ({ batch }) => batch?.hostsInPlay('hosts')],
-  ['play_hosts', ({ batch }) => batch?.hostsInPlay('hosts')],
+  ['ansible_play_hosts', ({ batch }) => batch?.roster.stillInPlay(batch.playHosts)],
+  ['ansible_play_batch', ({ batch }) => batch?.roster.stillInPlay(batch.hosts)],
+  ['play_hosts', ({ batch }) => batch?.roster.stillInPlay(batch.hosts)],
   ['role_names', (at) => playRoles(at)?.map(qualifiedName)],
   ['ansible_play_role_names', (at) => playRoles(at)?.map(qualifiedName)],
   ['ansible_dependent_role_names', (at) => names(playRoles(at)?.flatMap(dependenciesOf))],

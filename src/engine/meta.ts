@@ -2,72 +2,59 @@ import { ParseError } from '../errors.ts';
 import type { Task } from '../playbook/model.ts';
 import { didYouMean } from '../suggest.ts';
 import { writtenText } from '../values/data.ts';
-import type { Batch } from './batch.ts';
-import type { Assignment } from './call.ts';
 import { ConnectionSettings } from './connection-settings.ts';
-import { skipOf } from './item.ts';
+import { type HostTask, skipOf } from './item.ts';
 import { Keywords } from './keyword-values.ts';
 import { failureOf, reportOf } from './outcome.ts';
-import { settle } from './settle.ts';
-import { describeTask, type TaskPlace } from './task.ts';
-import { taskVariables } from './variables.ts';
+import type { PlayBatch } from './play-batch.ts';
+import { recordResult } from './results.ts';
+import { startTask, type TaskPlace } from './task.ts';
 
 interface MetaAction {
   /** Whose `when` counts: each host's own, or the first host's for all. */
   readonly decidedBy: 'each' | 'first';
-  act(batch: Batch, hosts: readonly string[], task: Task, flush: Flush): unknown;
+  act(batch: PlayBatch, hosts: readonly string[], task: Task, flush: Flush): unknown;
 }
 type Flush = (hosts: readonly string[]) => Promise<void>;
 
-function endFor(batch: Batch, hosts: readonly string[]): void {
-  for (const host of hosts) batch.ended.add(host);
-}
-
-async function resetConnection(batch: Batch, task: Task, host: string): Promise<void> {
-  const variables = await taskVariables(batch, task.inherited, host);
-  const settings = new ConnectionSettings(batch.run, host, variables, Keywords.inherited(task.inherited, variables));
-  await batch.run.connections.get(await settings.target(batch.play.folder)).close();
+async function resetConnection(batch: PlayBatch, task: Task, host: string): Promise<void> {
+  const variables = await batch.run.variables.forTask(batch, task.inherited, host);
+  const settings = new ConnectionSettings(
+    batch.run.setup,
+    host,
+    batch.play.folder,
+    variables,
+    Keywords.inherited(task.inherited, variables),
+  );
+  await batch.run.connections.get(await settings.target()).close();
 }
 
 const META_ACTIONS: Readonly<Record<string, MetaAction>> = {
   noop: { decidedBy: 'first', act: () => {} },
   flush_handlers: { decidedBy: 'each', act: (_batch, hosts, _task, flush) => flush(hosts) },
-  refresh_inventory: { decidedBy: 'first', act: ({ run }) => run.inventory.refresh() },
-  clear_facts: {
-    decidedBy: 'first',
-    act(batch) {
-      for (const host of batch.hosts) batch.run.stateOf(host).clearFacts();
-    },
-  },
+  refresh_inventory: { decidedBy: 'first', act: ({ run }) => run.variables.refreshInventory() },
+  clear_facts: { decidedBy: 'first', act: ({ run, hosts }) => run.variables.clearFacts(hosts) },
   clear_host_errors: {
     decidedBy: 'first',
-    act(batch) {
-      // A failed host comes back for the next play, an unreachable one for the next task.
-      endFor(
-        batch,
-        batch.hosts.filter((host) => batch.run.failed.has(host)),
-      );
-      for (const host of batch.ended) batch.halted.delete(host);
-      batch.clearErrors();
-    },
+    act: ({ roster, hosts, playHosts }) => roster.clearErrors(hosts, playHosts),
   },
   reset_connection: {
     decidedBy: 'each',
     act: (batch, hosts, task) => Promise.all(hosts.map((host) => resetConnection(batch, task, host))),
   },
-  end_host: { decidedBy: 'each', act: endFor },
-  end_batch: { decidedBy: 'first', act: (batch) => endFor(batch, batch.hosts) },
+  end_host: { decidedBy: 'each', act: ({ roster }, hosts) => roster.endHosts(hosts) },
+  end_batch: { decidedBy: 'first', act: ({ roster, hosts }) => roster.endHosts(hosts) },
   end_play: {
     decidedBy: 'first',
     act(batch) {
-      endFor(batch, batch.hosts);
-      batch.endsPlay = true;
+      batch.roster.endHosts(batch.hosts);
+      batch.endings.add('end_play');
     },
   },
   end_role: {
     decidedBy: 'each',
     act(batch, hosts, { inherited: { role } }) {
-      if (role) for (const host of hosts) batch.leavingRole.set(host, role);
+      if (role) batch.roster.endRole(hosts, role);
     },
   },
 };
@@ -87,29 +74,36 @@ export function metaActionOf(task: Task): MetaAction {
 }
 
 /** A meta task counts in no recap, unless its condition cannot be evaluated. */
-async function holdsFor(assignment: Assignment, { rescuable }: TaskPlace): Promise<boolean> {
-  const { batch, task, info, host } = assignment;
+async function holdsFor(hostTask: HostTask, { rescuable }: TaskPlace): Promise<boolean> {
+  const { batch, task, info, host } = hostTask;
   try {
-    const skip = await skipOf(assignment, await taskVariables(batch, task.inherited, host));
+    const skip = await skipOf(task, await batch.run.variables.forTask(batch, task.inherited, host));
     if (skip)
-      batch.run.emit({ type: 'task-result', task: info, host, looped: false, forgiven: undefined, ...reportOf(skip) });
+      batch.run.events.emit({
+        type: 'task-result',
+        task: info,
+        host,
+        looped: false,
+        forgiven: undefined,
+        ...reportOf(skip),
+      });
     return !skip;
   } catch (error) {
-    await settle(assignment, failureOf(error, task.position), { rescuable, sharedWith: [host] });
+    await recordResult(hostTask, failureOf(error, task.position), { rescuable, sharedWith: [host] });
     return false;
   }
 }
 
 export async function runMeta(
-  batch: Batch,
+  batch: PlayBatch,
   task: Task,
   hosts: readonly string[],
   place: TaskPlace,
   flush: Flush,
 ): Promise<void> {
   const action = metaActionOf(task);
-  const info = await describeTask(batch, task, hosts[0] ?? '', place.inHandler);
-  batch.run.emit({ type: 'task-start', task: info, hosts });
+  const { info } = await startTask(batch, task, hosts[0] ?? '', place);
+  batch.run.events.emit({ type: 'task-start', task: info, hosts });
   const deciding = action.decidedBy === 'first' ? hosts.slice(0, 1) : hosts;
   const willing: string[] = [];
   for (const host of deciding) if (await holdsFor({ batch, task, info, host }, place)) willing.push(host);

@@ -8,7 +8,7 @@ import type { Dict } from '../values/value.ts';
 import type { Report, Status } from './events.ts';
 
 /** What a task's success adds to the run's state. */
-export interface Gain {
+export interface TaskEffect {
   readonly effect: Effect | { readonly kind: 'facts'; readonly values: Dict };
   /** Under `delegate_facts`, the host that gets it in place of the task's own. */
   readonly recipient?: string;
@@ -23,7 +23,7 @@ export interface Inclusion {
 
 /** All that the play needs to know of a task on one host. Working it out changes nothing in the run. */
 export interface Outcome extends Report {
-  readonly gains: readonly Gain[];
+  readonly effects: readonly TaskEffect[];
   readonly notifications: readonly string[];
   readonly inclusions: readonly Inclusion[];
   /** `ignore_errors` or `ignore_unreachable` covers the failure. */
@@ -51,7 +51,7 @@ export function outcomeOf(result: Dict, details: Partial<Outcome> = {}): Outcome
     delegate: undefined,
     problem: undefined,
     shown: false,
-    gains: [],
+    effects: [],
     notifications: [],
     inclusions: [],
     ignored: false,

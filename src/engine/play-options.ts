@@ -3,10 +3,26 @@ import { ParseError, UserError } from '../errors.ts';
 import type { Play } from '../playbook/model.ts';
 import { positionOf, writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
-import type { PlayOptions, Strategy } from './batch.ts';
 import { Keywords } from './keyword-values.ts';
-import type { Run } from './run.ts';
-import { playVariables } from './variables.ts';
+import type { RunSetup } from './setup.ts';
+import type { VariableManager } from './variable-manager.ts';
+
+type Strategy = 'linear' | 'free' | 'host_pinned';
+
+/** A play's own keywords, rendered. */
+export interface PlayOptions {
+  readonly name: string;
+  readonly strategy: Strategy;
+  readonly forceHandlers: boolean;
+  readonly maxFailPercentage: number | undefined;
+  readonly gatherFacts: boolean | undefined;
+}
+
+/** The parts of a run that a play's keywords are rendered with. */
+export interface PlayInputs {
+  readonly setup: Pick<RunSetup, 'settings' | 'inventory' | 'limit'>;
+  readonly variables: VariableManager;
+}
 
 const STRATEGIES: readonly Strategy[] = ['linear', 'free', 'host_pinned'];
 
@@ -25,17 +41,17 @@ export function checkStrategy(play: Play, fallback: string): void {
   if (typeof name === 'string') strategyNamed(name, play);
 }
 
-async function playKeywords(run: Run, play: Play): Promise<Keywords> {
-  return Keywords.own(play.written, await playVariables(run, play, play.inherited, play.publicRoles));
+async function playKeywords(run: PlayInputs, play: Play): Promise<Keywords> {
+  return Keywords.own(play.written, await run.variables.forPlay(play, play.publicRoles));
 }
 
-export async function hostPatterns(run: Run, play: Play): Promise<string[]> {
+export async function hostPatterns(run: PlayInputs, play: Play): Promise<string[]> {
   const patterns = [(await (await playKeywords(run, play)).value('hosts')) ?? []].flat().map(str);
   if (patterns.some((pattern) => pattern.trim())) return patterns;
   throw new ParseError("A play's 'hosts' cannot be empty.", { position: positionOf(play.written, 'hosts') });
 }
 
-export async function playName(run: Run, play: Play): Promise<string> {
+export async function playName(run: PlayInputs, play: Play): Promise<string> {
   try {
     return (await (await playKeywords(run, play)).text('name')) || (await hostPatterns(run, play)).join(',');
   } catch (error) {
@@ -54,12 +70,12 @@ async function maxFailPercentage(play: Play, keywords: Keywords): Promise<number
   });
 }
 
-export async function playOptions(run: Run, play: Play): Promise<PlayOptions> {
+export async function playOptions(run: PlayInputs, play: Play): Promise<PlayOptions> {
   const keywords = await playKeywords(run, play);
   return {
     name: await playName(run, play),
-    strategy: strategyNamed((await keywords.text('strategy')) ?? run.settings.strategy, play),
-    forceHandlers: (await keywords.flag('force_handlers')) ?? run.settings.forceHandlers,
+    strategy: strategyNamed((await keywords.text('strategy')) ?? run.setup.settings.strategy, play),
+    forceHandlers: (await keywords.flag('force_handlers')) ?? run.setup.settings.forceHandlers,
     maxFailPercentage: await maxFailPercentage(play, keywords),
     gatherFacts: await keywords.flag('gather_facts'),
   };
@@ -79,12 +95,12 @@ const ORDERS: Readonly<Record<string, (hosts: readonly string[]) => readonly str
 };
 
 /** The play's hosts within `--limit`, in the inventory's order. */
-export async function matchedHosts(run: Run, play: Play): Promise<readonly string[]> {
-  return run.setup.limit.apply(run.inventory.match(await hostPatterns(run, play)));
+export async function matchedHosts(run: PlayInputs, play: Play): Promise<readonly string[]> {
+  return run.setup.limit.apply(run.setup.inventory.match(await hostPatterns(run, play)));
 }
 
 /** The same in the play's `order`. */
-export async function playHosts(run: Run, play: Play): Promise<readonly string[]> {
+export async function playHosts(run: PlayInputs, play: Play): Promise<readonly string[]> {
   const name = (await (await playKeywords(run, play)).text('order')) ?? 'inventory';
   const order = Object.hasOwn(ORDERS, name) ? ORDERS[name] : undefined;
   if (order) return order(await matchedHosts(run, play));
@@ -95,7 +111,11 @@ export async function playHosts(run: Run, play: Play): Promise<readonly string[]
 }
 
 /** Splits the hosts by `serial`. Its last size repeats, and a size of zero or less takes all that are left. */
-export async function serialBatches(run: Run, play: Play, hosts: readonly string[]): Promise<(readonly string[])[]> {
+export async function serialBatches(
+  run: PlayInputs,
+  play: Play,
+  hosts: readonly string[],
+): Promise<(readonly string[])[]> {
   const sizes = [(await (await playKeywords(run, play)).value('serial')) ?? []].flat().map((value) => {
     const [, count, percent] = /^\s*(-?\d+(?:\.\d+)?)(%?)\s*$/.exec(str(value)) ?? [];
     if (count) return percent ? Math.floor((Number(count) * hosts.length) / 100) || 1 : Math.floor(Number(count));

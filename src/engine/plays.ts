@@ -1,79 +1,94 @@
 import pLimit from 'p-limit';
 import { UserError } from '../errors.ts';
 import type { Play, Playbook } from '../playbook/model.ts';
-import { Batch } from './batch.ts';
 import { EXIT } from './exit-codes.ts';
 import { Flow } from './flow.ts';
+import { PlayBatch } from './play-batch.ts';
 import { matchedHosts, playHosts, playOptions, serialBatches } from './play-options.ts';
+import { allEnded } from './promises.ts';
 import { withPrompts } from './prompts.ts';
+import { Roster } from './roster.ts';
 import type { Run } from './run.ts';
 import { TaskSelector } from './selection.ts';
-import { allEnded } from './task.ts';
+import type { RunSetup } from './setup.ts';
 
-async function runBatch(batch: Batch, selector: TaskSelector): Promise<void> {
+function runBatch(batch: PlayBatch, selector: TaskSelector): Promise<void> {
+  const { hosts, options, roster, run } = batch;
   const flow = new Flow(batch, selector);
-  if (batch.options.strategy === 'linear') await flow.play(batch.hosts);
-  else {
+  return roster.duringBatch(hosts, async () => {
+    if (options.strategy === 'linear') return flow.play(hosts);
     // Under `free` the forks limit each task; under `host_pinned` a host keeps its fork to the end of the play.
-    const limit = pLimit(batch.options.strategy === 'free' ? Number.POSITIVE_INFINITY : batch.run.forks);
-    await allEnded(batch.hosts.map((host) => limit(() => flow.play([host]))));
-  }
-  for (const host of batch.halted) batch.run.failed.add(host);
+    const limit = pLimit(options.strategy === 'free' ? Number.POSITIVE_INFINITY : run.forks);
+    await allEnded(hosts.map((host) => limit(() => flow.play([host]))));
+  });
 }
 
 /** Returns whether the run goes on to the next play. */
-async function runPlay(run: Run, written: Play, selector: TaskSelector): Promise<boolean> {
+async function runPlay(run: Run, written: Play, roster: Roster, selector: TaskSelector): Promise<boolean> {
   const play = await withPrompts(run, written);
   const options = await playOptions(run, play);
   const hosts = await playHosts(run, play);
   const matched = await matchedHosts(run, play);
-  const isLost = (host: string): boolean => run.failed.has(host) || run.unreachable.has(host);
-  if (hosts.length === 0) run.emit({ type: 'play-start', name: options.name, hosts });
+  const isLost = (host: string): boolean => roster.isLost(host);
+  if (hosts.length === 0) run.events.emit({ type: 'play-start', name: options.name, hosts });
   for (const members of await serialBatches(run, play, hosts)) {
-    run.emit({ type: 'play-start', name: options.name, hosts: members });
+    run.events.emit({ type: 'play-start', name: options.name, hosts: members });
     const lostBefore = members.some(isLost);
-    const batch = new Batch(run, play, options, matched, members);
+    const batch = new PlayBatch(run, play, options, members, matched, roster);
     await runBatch(batch, selector);
     if (run.isStopping) return false;
-    if (batch.endsRun || (members.every(isLost) && (!lostBefore || batch.wasFatal))) {
-      if (batch.endsRun || batch.wasFatal) run.emit({ type: 'no-hosts-left' });
+    const { endings } = batch;
+    const allLost = members.every(isLost);
+    if (endings.has('max_fail_percentage') || (allLost && endings.has('fatal'))) {
+      run.events.emit({ type: 'no-hosts-left' });
       return false;
     }
-    if (batch.endsPlay) break;
+    if (allLost && !lostBefore) return false;
+    if (endings.has('end_play')) break;
   }
   return true;
 }
 
-/** Plays one play on these hosts, whatever it and `--limit` name, and leaves the connections open. */
-export async function playOn(run: Run, play: Play, hosts: readonly string[]): Promise<void> {
-  const options = await playOptions(run, play);
-  run.emit({ type: 'play-start', name: options.name, hosts });
-  await runBatch(new Batch(run, play, options, hosts, hosts), new TaskSelector(run));
+/** An abort also ends what is rendered between tasks, which is then no mistake of the user's. */
+async function unlessAborted({ abort }: RunSetup, play: () => Promise<void>): Promise<void> {
+  try {
+    await play();
+  } catch (error) {
+    if (!(abort?.aborted && (error instanceof UserError || error === abort.reason))) throw error;
+  }
 }
 
-function exitCodeOf(run: Run): number {
+/** Plays one play on these hosts, whatever it and `--limit` name, and leaves the connections open. */
+export function playOn(run: Run, play: Play, hosts: readonly string[], roster: Roster): Promise<void> {
+  return unlessAborted(run.setup, async () => {
+    const options = await playOptions(run, play);
+    run.events.emit({ type: 'play-start', name: options.name, hosts });
+    await runBatch(new PlayBatch(run, play, options, hosts, hosts, roster), new TaskSelector(run.setup));
+  });
+}
+
+function exitCodeOf(run: Run, roster: Roster): number {
   if (run.isStopping) return EXIT.interrupted;
-  if (run.unreachable.size > 0) return EXIT.unreachable;
-  return run.failed.size > 0 ? EXIT.failed : EXIT.ok;
+  if (roster.unreachableHosts.size > 0) return EXIT.unreachable;
+  if (roster.anyFailed) return EXIT.failed;
+  return run.setup.journal?.isBroken ? EXIT.error : EXIT.ok;
 }
 
 /** Plays the playbooks in order, and returns the exit code. */
 export async function runPlaybooks(run: Run, playbooks: readonly Playbook[]): Promise<number> {
-  const selector = new TaskSelector(run);
-  try {
+  const selector = new TaskSelector(run.setup);
+  const roster = new Roster();
+  await unlessAborted(run.setup, async () => {
     for (const play of playbooks.flatMap((playbook) => playbook.plays)) {
-      if (!(await runPlay(run, play, selector))) break;
+      if (!(await runPlay(run, play, roster, selector))) break;
     }
-  } finally {
-    if (!run.setup.abort?.aborted) await run.modules.close();
-    await run.connections.closeAll();
-  }
-  const exitCode = exitCodeOf(run);
+  }).finally(() => run.close());
+  const exitCode = exitCodeOf(run, roster);
   if (selector.isWaiting && exitCode === EXIT.ok) {
     throw new UserError(`No task matches --start-at-task '${run.setup.startAtTask}'.`, {
       hint: 'See the names with --list-tasks. A task inside include_tasks or include_role cannot be started at.',
     });
   }
-  run.emit({ type: 'run-end', recap: run.recap.sorted(), exitCode, interrupted: run.isStopping });
+  run.events.end(exitCode, run.isStopping);
   return exitCode;
 }

@@ -3,14 +3,12 @@ import { Findings, locate, UserError } from '../errors.ts';
 import { type Inherited, type Play, type Playbook, type Step, type Task, tasksOf } from '../playbook/model.ts';
 import { loadPlaybook } from '../playbook/play-loader.ts';
 import { TemplateText } from '../values/data.ts';
-import { addRoleModules, resolveModule } from './actions.ts';
 import { becomeMethod, connectionKind } from './connection-settings.ts';
-import { loadingFor } from './load.ts';
 import { metaActionOf } from './meta.ts';
 import { checkStrategy } from './play-options.ts';
 import type { Run } from './run.ts';
 import { hasComputedAction } from './task.ts';
-import { writtenArguments } from './task-arguments.ts';
+import { actionOf } from './task-arguments.ts';
 import { checkPythonPlugins } from './template-mentions.ts';
 
 export function checkKeywordValues({ keywords }: Inherited): void {
@@ -22,19 +20,22 @@ export function checkKeywordValues({ keywords }: Inherited): void {
 
 async function checkTask(run: Run, play: Play, task: Task): Promise<void> {
   checkKeywordValues(task.inherited);
-  checkPythonPlugins(run, task);
+  if (run.plugins.python.lacksAnsible) checkPythonPlugins(run.templates, task);
   if (task.control === 'meta') metaActionOf(task);
   if (task.control || hasComputedAction(task)) return;
-  const module = await resolveModule(task.action, { run, play, task });
-  const { named } = writtenArguments(task, module);
+  const module = await run.plugins.findModule(task.action, play, task);
+  const { named } = actionOf(task, module).written;
   // A template may still render as `omit`.
-  await run.modules.forArguments(module, new Map([...named].filter(([, data]) => !(data instanceof TemplateText))));
+  await run.plugins.modules.forArguments(
+    module,
+    new Map([...named].filter(([, data]) => !(data instanceof TemplateText))),
+  );
 }
 
 /** What would keep these steps from running, as far as that is known without a host. */
 export async function checkSteps(run: Run, play: Play, steps: readonly Step[]): Promise<UserError[]> {
   const findings: UserError[] = [];
-  addRoleModules(run, steps);
+  run.plugins.addRoles(steps);
   for (const task of tasksOf(steps)) {
     try {
       await checkTask(run, play, task);
@@ -55,9 +56,9 @@ export function distinctFindings(findings: readonly UserError[]): UserError[] {
 /** Loads playbooks and refuses, all at once and before any connection, whatever in them cannot run. */
 export async function loadPlaybooks(run: Run, names: readonly string[]): Promise<Playbook[]> {
   const findings: UserError[] = [];
-  for (const name of names) run.addHome(dirname(resolve(name)));
+  for (const name of names) run.plugins.addHome(dirname(resolve(name)));
   const playbooks: Playbook[] = [];
-  for (const name of names) playbooks.push(await loadPlaybook(name, loadingFor(run), findings));
+  for (const name of names) playbooks.push(await loadPlaybook(name, run.loading, findings));
   return checkPlaybooks(run, playbooks, findings);
 }
 

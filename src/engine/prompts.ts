@@ -3,33 +3,41 @@ import { checkKeywords, entriesAt, mappingOf } from '../playbook/keywords.ts';
 import type { Play } from '../playbook/model.ts';
 import { authored, type Data, type DataMap, positionOf, TemplateText } from '../values/data.ts';
 import type { Key, Value } from '../values/value.ts';
+import type { EventStream } from './event-stream.ts';
 import { Keywords } from './keyword-values.ts';
-import type { Run } from './run.ts';
-import { playVariables, type Variables } from './variables.ts';
+import type { RunSetup } from './setup.ts';
+import type { VariableManager } from './variable-manager.ts';
+import type { Variables } from './variables.ts';
 
 const PROMPT_KEYWORDS = new Set('name prompt default private confirm encrypt salt salt_size unsafe'.split(' '));
 const HASH = new TemplateText('{{ answer | password_hash(scheme, salt=salt, salt_size=size) }}');
 
-async function ask(run: Run, name: string, prompt: Keywords): Promise<Value> {
+interface PromptInputs {
+  readonly setup: Pick<RunSetup, 'terminal' | 'secrets' | 'extraVariables'>;
+  readonly events: Pick<EventStream, 'warn'>;
+  readonly variables: VariableManager;
+}
+
+async function ask(run: PromptInputs, name: string, prompt: Keywords): Promise<Value> {
   const fallback = await prompt.value('default');
-  const { operator } = run.setup;
-  if (!operator) {
-    run.warn(`There is no terminal to ask for '${name}', so it has its default. Give it with -e.`);
+  const { terminal } = run.setup;
+  if (!terminal) {
+    run.events.warn(`There is no terminal to ask for '${name}', so it has its default. Give it with -e.`);
     return fallback ?? 'None';
   }
   const echo = (await prompt.flag('private')) === false;
   const question = `${(await prompt.text('prompt')) ?? name}${fallback === undefined ? '' : ` [${await prompt.text('default')}]`}: `;
   for (;;) {
-    const answer = await operator.ask(question, { echo });
+    const answer = await terminal.ask(question, { echo });
     if (!echo) run.setup.secrets.add(answer);
-    if (!(await prompt.flag('confirm')) || answer === (await operator.ask(`confirm ${question}`, { echo }))) {
+    if (!(await prompt.flag('confirm')) || answer === (await terminal.ask(`confirm ${question}`, { echo }))) {
       return answer || (fallback ?? '');
     }
-    await operator.ask('The two values differ. Press Enter to try again.', { echo: true });
+    await terminal.ask('The two values differ. Press Enter to try again.', { echo: true });
   }
 }
 
-async function answerTo(run: Run, name: string, entry: DataMap, variables: Variables): Promise<Data> {
+async function answerTo(run: PromptInputs, name: string, entry: DataMap, variables: Variables): Promise<Data> {
   const prompt = Keywords.own(entry, variables);
   const answer = await ask(run, name, prompt);
   const scheme = await prompt.text('encrypt');
@@ -44,7 +52,7 @@ async function answerTo(run: Run, name: string, entry: DataMap, variables: Varia
 }
 
 /** The play with the answers to its `vars_prompt` among its variables. What `-e` gives is not asked for. */
-export async function withPrompts(run: Run, play: Play): Promise<Play> {
+export async function withPrompts(run: PromptInputs, play: Play): Promise<Play> {
   const values = new Map<Key, Data>();
   const answered = { ...play, variables: [...play.variables, { label: 'vars_prompt', values }] };
   for (const written of entriesAt(play.written, 'vars_prompt')) {
@@ -53,10 +61,7 @@ export async function withPrompts(run: Run, play: Play): Promise<Play> {
     const name = entry.get('name');
     if (typeof name !== 'string') throw new ParseError("A prompt needs a 'name'.", { position: positionOf(entry) });
     if (run.setup.extraVariables.some((layer) => layer.values.has(name))) continue;
-    values.set(
-      name,
-      await answerTo(run, name, entry, await playVariables(run, answered, play.inherited, play.publicRoles)),
-    );
+    values.set(name, await answerTo(run, name, entry, await run.variables.forPlay(answered, play.publicRoles)));
   }
   return values.size > 0 ? answered : play;
 }

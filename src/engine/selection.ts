@@ -2,7 +2,7 @@ import type { Task } from '../playbook/model.ts';
 import { isSelected } from '../playbook/tags.ts';
 import { writtenText } from '../values/data.ts';
 import { globToRegExp } from '../values/glob.ts';
-import type { Run } from './run.ts';
+import type { RunSetup } from './setup.ts';
 import { taskName } from './task.ts';
 
 /** Decides which tasks run, by `--tags`, `--skip-tags`, `--start-at-task` and `--step`. */
@@ -10,9 +10,9 @@ export class TaskSelector {
   private startAt: string | undefined;
   private isStepping: boolean;
 
-  constructor(private readonly run: Run) {
-    this.startAt = run.setup.startAtTask;
-    this.isStepping = run.setup.step ?? false;
+  constructor(private readonly setup: Pick<RunSetup, 'settings' | 'startAtTask' | 'step' | 'terminal'>) {
+    this.startAt = setup.startAtTask;
+    this.isStepping = setup.step ?? false;
   }
 
   /** Whether `--start-at-task` has yet to meet its task. */
@@ -21,7 +21,7 @@ export class TaskSelector {
   }
 
   hasTags(task: Task): boolean {
-    const { tagsRun, tagsSkip } = this.run.settings;
+    const { tagsRun, tagsSkip } = this.setup.settings;
     return isSelected(task.inherited.tags, { only: tagsRun, skip: tagsSkip });
   }
 
@@ -35,7 +35,7 @@ export class TaskSelector {
     }
     if (!this.isStepping || task.control === 'meta') return true;
     const question = `Perform task: ${taskName(task)} (N)o/(y)es/(c)ontinue: `;
-    const answer = (await this.run.setup.operator?.ask(question, { echo: true })) ?? '';
+    const answer = (await this.setup.terminal?.ask(question, { echo: true })) ?? '';
     if (/^c(ontinue)?$/i.test(answer)) this.isStepping = false;
     return /^(y|yes|c|continue)$/i.test(answer);
   }

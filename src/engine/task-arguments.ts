@@ -6,31 +6,29 @@ import type { Collections } from '../playbook/collections.ts';
 import type { Task, Written } from '../playbook/model.ts';
 import { type ArgumentSyntax, argumentsOf, type TaskArguments } from '../playbook/task-parser.ts';
 import type { Templar } from '../template/contract.ts';
-import { type Data, type DataMap, positionOf } from '../values/data.ts';
+import { type Data, positionOf } from '../values/data.ts';
 import { typeName } from '../values/python.ts';
 import { type Dict, isDict, type Key, OMIT } from '../values/value.ts';
 import { parseKeyValues } from '../vars/key-value.ts';
-
-import type { Run } from './run.ts';
+import type { Variables } from './variables.ts';
 
 /** In a command line, any other `key=value` word is part of the command. */
 const COMMAND_OPTIONS = new Set('creates removes chdir executable stdin stdin_add_newline strip_empty_ends'.split(' '));
 const COMMANDS = new Set(['command', 'shell', 'raw', 'script']);
 
-export function syntaxOf(module: Module): ArgumentSyntax {
+function syntaxOf(module: Module): ArgumentSyntax {
   const isKey = COMMANDS.has(shortName(module.name)) ? (key: string) => COMMAND_OPTIONS.has(key) : undefined;
   return { freeForm: module.freeForm, isKey };
 }
 
-const parsed = new WeakMap<Task, { readonly module: Module; readonly args: TaskArguments }>();
+/** A task's module, with the arguments as they are written. */
+export interface Action {
+  readonly module: Module;
+  readonly written: TaskArguments;
+}
 
-export function writtenArguments(task: Task, module: Module): TaskArguments {
-  let known = parsed.get(task);
-  if (known?.module !== module) {
-    known = { module, args: argumentsOf(task, syntaxOf(module)) };
-    parsed.set(task, known);
-  }
-  return known.args;
+export function actionOf(task: Task, module: Module): Action {
+  return { module, written: argumentsOf(task, syntaxOf(module)) };
 }
 
 export async function renderMapping({ data, position }: Written, templar: Templar, subject: string): Promise<Dict> {
@@ -75,24 +73,18 @@ export async function renderDefaults(
   return values;
 }
 
-export interface RenderedArguments {
-  readonly written: DataMap;
-  readonly given: Dict;
-}
-
 export async function renderArguments(
   task: Task,
-  module: Module,
-  templar: Templar,
-  run: Run,
-): Promise<RenderedArguments> {
-  const { named, computed } = writtenArguments(task, module);
+  { module, written: { named, computed } }: Action,
+  { templar, environment }: Variables,
+  collections: Collections,
+): Promise<Dict> {
   const known = [
     module.name,
     nativeName(task.action) ?? task.action,
     ...(module.program ? [shortName(module.name)] : []),
   ];
-  const given = await renderDefaults(task, known, templar, run.setup.collections);
+  const given = await renderDefaults(task, known, templar, collections);
   const names = parameterNames(module);
   const layOver = (values: Dict): void => {
     // A stronger source replaces a parameter under whichever of its names the weaker one used.
@@ -108,13 +100,13 @@ export async function renderArguments(
       const value = isKept ? placeholder(data) : await templar.render(data);
       if (value !== OMIT) own.set(key, value);
       // Under the classic rules an omitted argument falls back to its module_defaults.
-      else if (!run.templates.classic) given.delete(key);
+      else if (!environment.classic) given.delete(key);
     } catch (error) {
       throw locate(error, positionOf(named, key));
     }
   }
   layOver(own);
-  return { written: named, given };
+  return given;
 }
 
 /** Stands for an argument that the module renders itself, so that it still counts as given. */

@@ -1,99 +1,17 @@
-import pLimit from 'p-limit';
 import { UserError } from '../errors.ts';
-import type { Module } from '../modules/contract.ts';
 import { namePrefix, type Task } from '../playbook/model.ts';
 import { authored, writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
-import { resolveModule } from './actions.ts';
-import type { Batch } from './batch.ts';
-import type { Assignment } from './call.ts';
 import type { TaskInfo } from './events.ts';
-import { flatMapInOrder } from './in-order.ts';
-import { conclude, Item } from './item.ts';
+import { conclude, type HostTask, renderItem, runItem } from './item.ts';
 import { Keywords } from './keyword-values.ts';
 import { runLoop } from './loop.ts';
 import { failureOf, isFailure, type Outcome } from './outcome.ts';
-import { settle } from './settle.ts';
-import { taskVariables, type Variables } from './variables.ts';
-
-/** The task's name as Ansible prints it, with its templates as written. */
-export function taskName(task: Task): string {
-  const data = task.written.get('name') ?? null;
-  return `${namePrefix(task)}${(writtenText(data) ?? (data === null ? '' : String(data))) || task.action}`;
-}
-
-/** Where the variables do not suffice, the name stays as written. */
-async function renderedName(batch: Batch, task: Task, host: string): Promise<string> {
-  const data = task.written.get('name') ?? null;
-  if (data === null || typeof data !== 'object') return taskName(task);
-  try {
-    const { templar } = await taskVariables(batch, task.inherited, host);
-    return `${namePrefix(task)}${str(await templar.render(data)) || task.action}`;
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return taskName(task);
-  }
-}
-
-export async function describeTask(batch: Batch, task: Task, first: string, handler: boolean): Promise<TaskInfo> {
-  batch.run.variablesVersion++;
-  const name = await renderedName(batch, task, first);
-  return { id: batch.run.nextTaskId(), name, action: task.action, position: task.position, handler };
-}
-
-export function hasComputedAction(task: Task): boolean {
-  return task.action.includes('{{');
-}
-
-async function perform(assignment: Assignment, variables: Variables, known: Module | undefined): Promise<Outcome> {
-  const { batch, task, info, host } = assignment;
-  batch.run.emit({ type: 'host-start', task: info, host });
-  try {
-    const action = hasComputedAction(task)
-      ? str(await variables.templar.render(authored(task.action, task.position)))
-      : undefined;
-    const module = action ? await resolveModule(action, { ...batch, task }) : known;
-    return await (task.loop
-      ? runLoop(assignment, module, task.loop, variables)
-      : (await new Item(assignment, module, variables).render()).run());
-  } catch (error) {
-    return conclude(failureOf(error, task.position), assignment, variables);
-  }
-}
-
-/** The keywords that concern all of a task's hosts. Like Ansible, they are rendered for the first. */
-async function stepOptions(
-  batch: Batch,
-  task: Task,
-  first: string,
-): Promise<{ runOnce: boolean; isFatal: boolean; throttle: number }> {
-  const { run } = batch;
-  const keywords = Keywords.inherited(task.inherited, await taskVariables(batch, task.inherited, first));
-  const isLinear = batch.options.strategy === 'linear';
-  const runOnce = (await keywords.flag('run_once')) ?? false;
-  const isFatal = (await keywords.flag('any_errors_fatal')) ?? run.settings.anyErrorsFatal;
-  if (!isLinear && (runOnce || isFatal)) {
-    run.warn(
-      `${runOnce ? 'run_once' : 'any_errors_fatal'} has no effect under the ${batch.options.strategy} strategy.`,
-      task.position,
-    );
-  }
-  return {
-    runOnce: runOnce && isLinear,
-    isFatal: isFatal && isLinear,
-    throttle: (await keywords.number('throttle')) ?? 0,
-  };
-}
-
-const throttles = new WeakMap<Task['written'], ReturnType<typeof pLimit>>();
-
-/** Kept with the task, since hosts that do not move in step reach it one by one. */
-function throttleOf(task: Task, most: number): ReturnType<typeof pLimit> {
-  const limit = throttles.get(task.written) ?? pLimit(most);
-  limit.concurrency = most;
-  throttles.set(task.written, limit);
-  return limit;
-}
+import type { PlayBatch } from './play-batch.ts';
+import { allEnded } from './promises.ts';
+import { recordResult } from './results.ts';
+import { type Action, actionOf } from './task-arguments.ts';
+import type { Variables } from './variables.ts';
 
 export interface TaskPlace {
   /** A `rescue` will take up a failure. */
@@ -103,75 +21,154 @@ export interface TaskPlace {
   readonly inHandler: boolean;
 }
 
+/** The keywords that concern all of a task's hosts. Like Ansible, they are rendered for the first. */
+interface SharedKeywords {
+  readonly runOnce: boolean;
+  readonly anyErrorsFatal: boolean;
+  readonly throttle: number;
+}
+
 /** Runs one task on its hosts at once, and returns when all have ended it. */
 export async function runTask(
-  batch: Batch,
+  batch: PlayBatch,
   task: Task,
   hosts: readonly string[],
   place: TaskPlace,
 ): Promise<{ readonly info: TaskInfo; readonly outcomes: ReadonlyMap<string, Outcome> }> {
-  const { run } = batch;
-  const module =
-    task.control || hasComputedAction(task) ? undefined : await resolveModule(task.action, { ...batch, task });
-  const { runOnce, isFatal, throttle } = await stepOptions(batch, task, hosts[0] ?? '');
-  const isSingle = runOnce || Boolean(module?.oncePerPlay);
-  const chosen = isSingle ? hosts.slice(0, 1) : hosts;
-  const info = await describeTask(batch, task, hosts[0] ?? '', place.inHandler);
-  // Every host is checked against the resumed run before any starts the task.
-  const turns = await flatMapInOrder(chosen, async (host) => {
-    const variables = await taskVariables(batch, task.inherited, host);
-    const turn = {
-      ...place,
-      run,
-      task,
-      host,
-      isSingle,
-      scope: variables.scope,
-      controllerOnly: Boolean(module?.controllerOnly),
-    };
-    const memory = task.control ? undefined : await run.setup.memory?.begin(turn);
-    return [{ batch, task, info, host, memory, variables: variables.watchedBy(memory) }];
-  });
-  const running = turns.filter(({ memory }) => !memory?.recalled).map(({ host }) => host);
-  if (running.length > 0) run.emit({ type: 'task-start', task: info, hosts: running });
-  const work = async (turn: (typeof turns)[number]): Promise<[string, Outcome][]> => {
+  const { run, roster } = batch;
+  const action = task.control || hasComputedAction(task) ? undefined : await findAction(batch, task, task.action);
+  const { info, variables: first } = await startTask(batch, task, hosts[0] ?? '', place);
+  const { runOnce, anyErrorsFatal, throttle } = await sharedKeywords(batch, task, first);
+  const isSingle = runOnce || Boolean(action?.module.oncePerPlay);
+  const chosen = (isSingle ? hosts.slice(0, 1) : hosts).map((host) => ({ batch, task, info, host, action }));
+  const started = await startOnHosts(chosen, place, isSingle);
+  const running = started.filter(({ journal }) => !journal?.recalled).map(({ host }) => host);
+  if (running.length > 0) run.events.emit({ type: 'task-start', task: info, hosts: running });
+  const work = async (hostTask: StartedTask): Promise<[string, Outcome][]> => {
     if (run.isStopping) return [];
-    const { host, memory } = turn;
-    const outcome = memory?.recalled ?? (await perform(turn, turn.variables, module));
-    const sharedWith = runOnce ? batch.hosts.filter((name) => name === host || batch.isInPlay(name)) : [host];
-    if (!memory?.recalled) memory?.finish(info, outcome);
-    await settle(turn, outcome, { rescuable: place.rescuable, sharedWith, recalled: memory?.recalled !== undefined });
+    const { host, journal } = hostTask;
+    const recalled = journal?.recalled;
+    const outcome = recalled ?? (await runOnHost(hostTask));
+    if (!recalled) await journal?.finish(info, outcome);
+    const sharedWith = runOnce ? [...new Set([host, ...roster.stillInPlay(batch.hosts)])] : [host];
+    await recordResult(hostTask, outcome, { rescuable: place.rescuable, sharedWith, recalled: recalled !== undefined });
     return [[host, outcome]];
   };
   const most = Math.min(throttle > 0 ? throttle : run.forks, run.forks);
-  const isLimited = chosen.length > most || batch.options.strategy !== 'linear';
-  const limited: typeof work = (turn) => throttleOf(task, most)(work, turn);
-  const outcomes = new Map((await allEnded(turns.map(isLimited ? limited : work))).flat());
+  const isLimited = started.length > most || batch.options.strategy !== 'linear';
+  const limited: typeof work = (hostTask) => batch.throttle(task, most)(work, hostTask);
+  const outcomes = new Map((await allEnded(started.map(isLimited ? limited : work))).flat());
   const anyFailed = [...outcomes.values()].some(({ status, ignored }) => isFailure(status) && !ignored);
-  if (anyFailed && (isFatal || isSingle)) haltAll(batch, place.rescuable);
+  if (anyFailed && (anyErrorsFatal || isSingle)) failAll(batch, place.rescuable);
   checkFailureLimit(batch);
   return { info, outcomes };
 }
 
-/** Like `Promise.all`, but one error does not leave the other hosts' work running unwatched. */
-export async function allEnded<T>(work: readonly Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
+/** The task's name as Ansible prints it, with its templates as written. */
+export function taskName(task: Task): string {
+  const data = task.written.get('name') ?? null;
+  return `${namePrefix(task)}${(writtenText(data) ?? (data === null ? '' : String(data))) || task.action}`;
 }
 
-function haltAll(batch: Batch, rescuable: boolean): void {
-  batch.wasFatal ||= !rescuable;
-  for (const host of batch.hosts.filter((name) => batch.isActive(name))) {
-    batch.halted.add(host);
-    if (!rescuable) batch.run.failed.add(host);
+export function hasComputedAction(task: Task): boolean {
+  return task.action.includes('{{');
+}
+
+/** Numbers and names the task, with the variables of its first host. */
+export async function startTask(
+  batch: PlayBatch,
+  task: Task,
+  first: string,
+  { inHandler }: TaskPlace,
+): Promise<{ readonly info: TaskInfo; readonly variables: Variables }> {
+  const { run } = batch;
+  run.variables.startTask();
+  const variables = await run.variables.forTask(batch, task.inherited, first);
+  const name = await renderedName(task, variables);
+  const { action, position } = task;
+  return { info: { id: run.events.nextTaskId(), name, action, position, handler: inHandler }, variables };
+}
+
+/** Where the variables do not suffice, the name stays as written. */
+async function renderedName(task: Task, variables: Variables): Promise<string> {
+  const data = task.written.get('name') ?? null;
+  if (data === null || typeof data !== 'object') return taskName(task);
+  try {
+    return `${namePrefix(task)}${str(await variables.templar.render(data)) || task.action}`;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return taskName(task);
   }
 }
 
-function checkFailureLimit(batch: Batch): void {
+async function findAction({ run, play }: PlayBatch, task: Task, name: string): Promise<Action> {
+  return actionOf(task, await run.plugins.findModule(name, play, task));
+}
+
+async function sharedKeywords(
+  { run, options: { strategy } }: PlayBatch,
+  task: Task,
+  variables: Variables,
+): Promise<SharedKeywords> {
+  const keywords = Keywords.inherited(task.inherited, variables);
+  const runOnce = (await keywords.flag('run_once')) ?? false;
+  const anyErrorsFatal = (await keywords.flag('any_errors_fatal')) ?? run.settings.anyErrorsFatal;
+  const throttle = (await keywords.number('throttle')) ?? 0;
+  if (strategy === 'linear') return { runOnce, anyErrorsFatal, throttle };
+  if (runOnce || anyErrorsFatal)
+    run.events.warn(
+      `${runOnce ? 'run_once' : 'any_errors_fatal'} has no effect under the ${strategy} strategy.`,
+      task.position,
+    );
+  return { runOnce: false, anyErrorsFatal: false, throttle };
+}
+
+interface StartedTask extends HostTask {
+  readonly variables: Variables;
+}
+
+/** Every host is checked against the resumed run before any starts the task. */
+function startOnHosts(
+  hostTasks: readonly HostTask[],
+  { rescuable, rescuing }: TaskPlace,
+  isSingle: boolean,
+): Promise<StartedTask[]> {
+  return allEnded(
+    hostTasks.map(async (hostTask) => {
+      const { batch, task, host, action } = hostTask;
+      const variables = await batch.run.variables.forTask(batch, task.inherited, host);
+      const controllerOnly = Boolean(action?.module.controllerOnly);
+      const hasFailed = batch.roster.hasFailed(host);
+      const starting = { task, host, scope: variables.scope, isSingle, controllerOnly, rescuable, rescuing, hasFailed };
+      const journal = task.control ? undefined : await batch.run.setup.journal?.begin(starting);
+      return { ...hostTask, journal, variables: journal ? variables.watchedBy(journal) : variables };
+    }),
+  );
+}
+
+async function runOnHost(started: StartedTask): Promise<Outcome> {
+  const { batch, task, info, host, variables } = started;
+  batch.run.events.emit({ type: 'host-start', task: info, host });
+  try {
+    const name = hasComputedAction(task) && str(await variables.templar.render(authored(task.action, task.position)));
+    const hostTask = name === false ? started : { ...started, action: await findAction(batch, task, name) };
+    if (task.loop) return await runLoop(hostTask, task.loop, variables);
+    return await runItem(hostTask, await renderItem(hostTask, variables));
+  } catch (error) {
+    return conclude(failureOf(error, task.position), started, variables);
+  }
+}
+
+function failAll({ hosts, roster, endings }: PlayBatch, rescuable: boolean): void {
+  if (!rescuable) endings.add('fatal');
+  for (const host of hosts) if (roster.isActive(host)) roster.fail(host, { rescuable });
+}
+
+function checkFailureLimit(batch: PlayBatch): void {
   const limit = batch.options.maxFailPercentage;
   if (limit === undefined) return;
-  const failures = batch.hosts.filter((host) => batch.run.failed.has(host)).length;
+  const failures = batch.hosts.filter((host) => batch.roster.hasFailed(host)).length;
   if (failures * 100 <= limit * batch.hosts.length) return;
-  haltAll(batch, false);
-  batch.endsRun = true;
+  failAll(batch, false);
+  batch.endings.add('max_fail_percentage');
 }

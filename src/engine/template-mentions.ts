@@ -1,12 +1,12 @@
 import { locate, type Position } from '../errors.ts';
 import type { Task } from '../playbook/model.ts';
 import { withoutBuiltinPrefix } from '../playbook/task-parser.ts';
+import type { TemplateEnvironment } from '../template/contract.ts';
 import { findFunction } from '../template/functions.ts';
 import { inspectTemplate, type Mention } from '../template/inspect.ts';
 import { TemplateSyntaxError } from '../template/syntax/lexer.ts';
 import { type Data, positionOf, TemplateText } from '../values/data.ts';
 import type { Key } from '../values/value.ts';
-import type { Run } from './run.ts';
 
 const CONDITION_KEYWORDS = new Set(['when', 'until', 'changed_when', 'failed_when']);
 /** The parameters that hold an expression, by module. */
@@ -44,9 +44,9 @@ export function loopMentions({ loop, position }: Task): Mention[] {
   return loop?.lookup ? [{ kind: 'lookup', name: loop.lookup, position, conditional: false }] : [];
 }
 
-function mentionsIn(run: Run, { text, bare, position }: WrittenTemplate): Mention[] {
+function mentionsIn(environment: TemplateEnvironment, { text, bare, position }: WrittenTemplate): Mention[] {
   try {
-    return inspectTemplate(text, { environment: run.templates, bare, position });
+    return inspectTemplate(text, { environment, bare, position });
   } catch (error) {
     // As in Ansible, it fails its own task, and only if that runs.
     if (error instanceof TemplateSyntaxError) return [];
@@ -55,17 +55,16 @@ function mentionsIn(run: Run, { text, bare, position }: WrittenTemplate): Mentio
 }
 
 /** The variables, filters, tests and lookups that a task names in its own text. */
-export function mentionsOf(run: Run, task: Task): Mention[] {
+function mentionsOf(environment: TemplateEnvironment, task: Task): Mention[] {
   const templates = [...task.written.keys()].flatMap((key) => templatesAt(task, key));
-  return [...templates.flatMap((template) => mentionsIn(run, template)), ...loopMentions(task)];
+  return [...templates.flatMap((template) => mentionsIn(environment, template)), ...loopMentions(task)];
 }
 
-/** Refuses a task that needs a Python filter, test or lookup when there is no Ansible to run it. */
-export function checkPythonPlugins(run: Run, task: Task): void {
-  if (!run.pythonPlugins.lacksAnsible) return;
-  for (const { kind, name, position } of mentionsOf(run, task)) {
+/** Refuses a task that needs a Python filter, test or lookup. For use where there is no Ansible to run one. */
+export function checkPythonPlugins(environment: TemplateEnvironment, task: Task): void {
+  for (const { kind, name, position } of mentionsOf(environment, task)) {
     try {
-      if (kind !== 'variable' && kind !== 'template') findFunction(kind, name, run.templates);
+      if (kind !== 'variable' && kind !== 'template') findFunction(kind, name, environment);
     } catch (error) {
       throw locate(error, position);
     }

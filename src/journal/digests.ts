@@ -1,19 +1,21 @@
 import { createHmac } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
+import pLimit from 'p-limit';
 import type { Task } from '../playbook/model.ts';
 import { fingerprint } from '../playbook/written-text.ts';
 import type { Data, DataMap } from '../values/data.ts';
-import { statPath } from '../vars/files.ts';
 
 /** A larger file is known by its size and time. */
 const MAX_HASHED_BYTES = 16 * 2 ** 20;
+const MAX_OPEN_FILES = 16;
 const DIGEST_LENGTH = 12;
 
 /** Short keyed digests of what tasks are made from. Each is worked out once. */
 export class Digests {
   private readonly ofObjects = new WeakMap<object, string>();
   private readonly ofScalars = new Map<Data, string>();
-  private readonly ofFiles = new Map<string, string>();
+  private readonly ofFiles = new Map<string, Promise<string>>();
+  private readonly reading = pLimit(MAX_OPEN_FILES);
 
   constructor(private readonly key: Buffer) {}
 
@@ -35,12 +37,19 @@ export class Digests {
     });
   }
 
-  file(path: string): string {
-    const stat = statPath(path);
-    if (!stat?.isFile()) return '';
-    const version = `${stat.size} ${stat.mtimeMs}`;
+  /** Empty for what is no file, or cannot be read. */
+  async file(path: string): Promise<string> {
+    const facts = await stat(path).catch(() => undefined);
+    if (!facts?.isFile()) return '';
+    const version = `${facts.size} ${facts.mtimeMs}`;
+    if (facts.size > MAX_HASHED_BYTES) return this.hash(version);
     return kept(this.ofFiles, `${version} ${path}`, () =>
-      this.hash(stat.size > MAX_HASHED_BYTES ? version : readFileSync(path)),
+      this.reading(() =>
+        readFile(path).then(
+          (content) => this.hash(content),
+          () => '',
+        ),
+      ),
     );
   }
 
@@ -49,11 +58,11 @@ export class Digests {
   }
 }
 
-function kept<Key>(
-  known: { get(key: Key): string | undefined; set(key: Key, digest: string): unknown },
+function kept<Key, Digest>(
+  known: { get(key: Key): Digest | undefined; set(key: Key, digest: Digest): unknown },
   key: Key,
-  compute: () => string,
-): string {
+  compute: () => Digest,
+): Digest {
   let digest = known.get(key);
   if (digest === undefined) {
     digest = compute();

@@ -1,6 +1,7 @@
 import type { Counts, Status, TaskInfo } from '../engine/events.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
-import type { Become, SshTarget, Target } from '../transport/contract.ts';
+import type { Become } from '../transport/contract.ts';
+import type { StoredTarget } from '../transport/kinds.ts';
 import type { Json } from '../values/plain.ts';
 
 /** A journal is one JSON record a line. Readers pass over record types and fields that they do not know. */
@@ -100,9 +101,7 @@ export interface StepRecord extends TaskMark {
 export interface AccessRecord {
   readonly type: 'access';
   readonly host: string;
-  readonly target:
-    | Exclude<Target, SshTarget>
-    | Pick<SshTarget, 'kind' | 'address' | 'port' | 'user' | 'privateKeyFile'>;
+  readonly target: StoredTarget;
   readonly become?: Omit<Become, 'password'>;
 }
 

@@ -1,16 +1,17 @@
 import { hostname } from 'node:os';
 import type { RunEvent } from '../engine/events.ts';
-import type { Memory, Turn, TurnMemory } from '../engine/memory.ts';
+import { EXIT, exitCodeFor } from '../engine/exit-codes.ts';
 import type { Run } from '../engine/run.ts';
 import { Secrets } from '../engine/secrets.ts';
+import type { RunJournal, StartingTask, TaskJournal } from '../engine/task-journal.ts';
 import { messageOf, UserError } from '../errors.ts';
 import { carriedFrom } from './carry.ts';
 import { Digests } from './digests.ts';
 import { type Header, JOURNAL_FORMAT } from './format.ts';
-import { JournalMemory } from './memory.ts';
 import { Recorder } from './recorder.ts';
 import { Replay } from './replay.ts';
 import { namesSecret } from './secrecy.ts';
+import { StepJournal } from './steps.ts';
 import { digestKey, type Journal, newRunId, prepareStore } from './store.ts';
 import { JournalWriter } from './writer.ts';
 
@@ -25,10 +26,11 @@ function namedSecrets(run: Run): Secrets {
 }
 
 /** Keeps a run's journal. It is wired in before the run exists, and opened once the playbooks have loaded. */
-export class JournalKeeper implements Memory {
+export class JournalKeeper implements RunJournal {
   private writer: JournalWriter | undefined;
   private recorder: Recorder | undefined;
-  private memory: JournalMemory | undefined;
+  private steps: StepJournal | undefined;
+  private failedToOpen = false;
 
   get header(): Header | undefined {
     return this.writer?.header;
@@ -38,35 +40,58 @@ export class JournalKeeper implements Memory {
     return this.header?.id;
   }
 
-  /** A run goes on without a journal rather than fail for the lack of one, unless it resumes another. */
-  open(run: Run, description: RunDescription, resumed?: Journal): void {
+  get isBroken(): boolean {
+    return this.failedToOpen || (this.writer?.isBroken ?? false);
+  }
+
+  /** Keeps the journal while `play` lasts, and passes on its exit code: never success, if the journal is broken. */
+  async keep(run: Run, description: RunDescription, play: () => Promise<number>, resumed?: Journal): Promise<number> {
+    this.open(run, description, resumed);
+    try {
+      const exitCode = await play();
+      return exitCode === EXIT.ok && this.isBroken ? EXIT.error : exitCode;
+    } catch (error) {
+      // The run has ended in an error of its own, with no recap.
+      this.writer?.write({
+        type: 'end',
+        at: this.writer.now(),
+        ending: 'error',
+        exitCode: exitCodeFor(error),
+        recap: {},
+      });
+      throw error;
+    } finally {
+      this.writer?.close();
+    }
+  }
+
+  /** A run goes on without a journal, since the work may be urgent, unless it resumes another. */
+  private open(run: Run, description: RunDescription, resumed: Journal | undefined): void {
     try {
       this.start(run, description, resumed);
     } catch (error) {
       const problem = `No journal can be kept: ${messageOf(error)}.`;
       if (resumed) throw new UserError(problem, { cause: error });
-      run.warn(`${problem} This run cannot be resumed or rolled back.`);
+      this.failedToOpen = true;
+      run.events.warn(
+        `${problem} This run cannot be resumed or rolled back, and will not exit with 0. Set XDG_STATE_HOME to a folder that can be written.`,
+      );
     }
   }
 
-  async begin(turn: Turn): Promise<TurnMemory | undefined> {
-    return this.memory?.begin(turn);
+  async begin(starting: StartingTask): Promise<TaskJournal | undefined> {
+    return this.steps?.begin(starting);
   }
 
   hear(event: RunEvent): void {
     this.recorder?.hear(event);
   }
 
-  /** The run ended in an error of its own, with no recap. */
-  abandon(exitCode: number): void {
-    this.writer?.write({ type: 'end', at: this.writer.now(), ending: 'error', exitCode, recap: {} });
-  }
-
   private start(run: Run, description: RunDescription, resumed: Journal | undefined): void {
     prepareStore();
     const digests = new Digests(digestKey());
     const started = Date.now();
-    const { checkMode, secrets } = run.setup;
+    const { mode, secrets, files } = run.setup;
     const header: Header = {
       type: 'run',
       format: JOURNAL_FORMAT,
@@ -74,7 +99,7 @@ export class JournalKeeper implements Memory {
       started,
       folder: process.cwd(),
       ...description,
-      checkMode,
+      checkMode: mode !== 'run',
       resumes: resumed ? [...resumed.header.resumes, resumed.header.id] : [],
       machine: hostname(),
       pid: process.pid,
@@ -82,9 +107,10 @@ export class JournalKeeper implements Memory {
     const carried = resumed && carriedFrom(resumed);
     const named = namedSecrets(run);
     this.writer = new JournalWriter(header, carried ? [...carried.steps, ...carried.unfinished] : [], (message) =>
-      run.warn(message),
+      run.events.warn(message),
     );
+    const replay = carried && new Replay(carried, digests, files, run.events);
     this.recorder = new Recorder(this.writer, named);
-    this.memory = new JournalMemory(this.writer, digests, [secrets, named], carried && new Replay(carried, digests));
+    this.steps = new StepJournal(this.writer, digests, [secrets, named], replay, run);
   }
 }

@@ -1,4 +1,4 @@
-import { type Gain, type Outcome, outcomeOf } from '../engine/outcome.ts';
+import { type Outcome, outcomeOf, type TaskEffect } from '../engine/outcome.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import type { Task } from '../playbook/model.ts';
 import { dictFromPlain, type PlainObject } from '../values/plain.ts';
@@ -22,17 +22,19 @@ export function storeOutcome(
   outcome: Outcome,
   { task, isRescued, secrets, hasRoom }: Storing,
 ): Pick<StepRecord, 'outcome' | 'withheld'> {
-  const { gains, ignored, noLog } = outcome;
+  const { effects, ignored, noLog } = outcome;
   // Variable files hold templates, and are quick to read again.
-  if (gains.some(({ effect }) => effect.kind === 'include-variables')) return { withheld: 'recomputed' };
+  if (effects.some(({ effect }) => effect.kind === 'include-variables')) return { withheld: 'recomputed' };
   const isRead = task.written.has('register') || isRescued;
-  const hasDetails = isRead || gains.length > 0;
+  const hasDetails = isRead || effects.length > 0;
   const result = isRead ? outcome.result : new Map([...outcome.result].filter(([key]) => STATUS_KEYS.includes(key)));
   const stored = dictFromPlain({
     result,
     ignored: ignored || undefined,
     gains:
-      gains.length > 0 ? gains.map(({ effect, recipient }) => ({ ...(effect as PlainObject), recipient })) : undefined,
+      effects.length > 0
+        ? effects.map(({ effect, recipient }) => ({ ...(effect as PlainObject), recipient }))
+        : undefined,
   });
   if (hasDetails && ((noLog && outcome.status !== 'skipped') || holdsSecret(stored, secrets)))
     return { withheld: 'secret' };
@@ -48,9 +50,9 @@ export function storeOutcome(
 
 export function restoreOutcome({ outcome = null, notifications = [] }: StepRecord): Outcome {
   const stored = decodeValue(outcome) as Dict;
-  const gains = ((stored.get('gains') ?? []) as Dict[]).map((gain) => {
-    const { recipient, ...effect } = Object.fromEntries(gain) as Record<string, Value>;
-    return { effect, recipient } as Gain;
+  const effects = ((stored.get('gains') ?? []) as Dict[]).map((entry) => {
+    const { recipient, ...effect } = Object.fromEntries(entry) as Record<string, Value>;
+    return { effect, recipient } as TaskEffect;
   });
-  return outcomeOf(stored.get('result') as Dict, { gains, notifications, ignored: stored.has('ignored') });
+  return outcomeOf(stored.get('result') as Dict, { effects, notifications, ignored: stored.has('ignored') });
 }

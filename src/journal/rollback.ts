@@ -3,7 +3,6 @@ import { ConnectionSettings } from '../engine/connection-settings.ts';
 import { Keywords } from '../engine/keyword-values.ts';
 import { HostLocks } from '../engine/locks.ts';
 import type { Run } from '../engine/run.ts';
-import { hostVariables } from '../engine/variables.ts';
 import { messageOf, UserError } from '../errors.ts';
 import type { Host } from '../host/contract.ts';
 import { createHost } from '../host/host.ts';
@@ -11,7 +10,8 @@ import { type Finding, planRollback, type RollbackStep } from '../host/undo/roll
 import { reverseObject } from '../kube/reverser.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import { mountReversers } from '../modules/system/mount/reversers.ts';
-import type { Connection, Target } from '../transport/contract.ts';
+import type { Connection } from '../transport/contract.ts';
+import { restoredTarget } from '../transport/kinds.ts';
 import type { AccessRecord } from './format.ts';
 import { type Journal, readJournal, runIds } from './store.ts';
 
@@ -49,11 +49,10 @@ export function hasChanges(journal: Journal): boolean {
 
 /** The journal says where the host was and who changed it. Passwords and SSH options come from today's inventory. */
 async function reach(run: Run, folder: string, { host, target: recorded, become }: AccessRecord): Promise<Host> {
-  const variables = hostVariables(run, host, folder);
+  const variables = run.variables.forHost(host, folder);
 
-  const settings = new ConnectionSettings(run, host, variables, Keywords.own(new Map(), variables));
-  const target: Target =
-    recorded.kind === 'local' ? recorded : { ...(await settings.sshTarget(recorded.kind)), ...recorded };
+  const settings = new ConnectionSettings(run.setup, host, folder, variables, Keywords.own(new Map(), variables));
+  const target = await restoredTarget(recorded, settings);
   return createHost({
     connection: run.connections.get(target),
     become: become && { ...become, password: await settings.becomePassword(become.method) },

@@ -1,4 +1,4 @@
-import { appendFileSync, openSync, renameSync } from 'node:fs';
+import { appendFileSync, closeSync, openSync, renameSync, rmSync } from 'node:fs';
 import { messageOf } from '../errors.ts';
 import type { Header, JournalRecord } from './format.ts';
 import { journalPath } from './store.ts';
@@ -12,7 +12,7 @@ export const MAX_JOURNAL_BYTES = 128 * 2 ** 20;
 export class JournalWriter {
   private readonly file: number;
   private bytes = 0;
-  private state: 'open' | 'full' | 'broken' = 'open';
+  private state: 'open' | 'full' | 'broken' | 'closed' = 'open';
 
   /** The journal appears with its header and all of `carried`, or not at all. */
   constructor(
@@ -22,8 +22,18 @@ export class JournalWriter {
   ) {
     const path = journalPath(header.id);
     this.file = openSync(`${path}.new`, 'ax', 0o600);
-    this.append([header, ...carried]);
-    renameSync(`${path}.new`, path);
+    try {
+      this.append([header, ...carried]);
+      renameSync(`${path}.new`, path);
+    } catch (error) {
+      closeSync(this.file);
+      rmSync(`${path}.new`);
+      throw error;
+    }
+  }
+
+  get isBroken(): boolean {
+    return this.state === 'broken';
   }
 
   get hasRoomForDetails(): boolean {
@@ -36,7 +46,7 @@ export class JournalWriter {
   }
 
   write(record: JournalRecord): void {
-    if (this.state === 'broken' || (this.state === 'full' && record.type !== 'end')) return;
+    if (this.state === 'broken' || this.state === 'closed' || (this.state === 'full' && record.type !== 'end')) return;
     try {
       this.append([record]);
       if (this.state === 'open' && this.bytes > MAX_JOURNAL_BYTES) {
@@ -48,6 +58,11 @@ export class JournalWriter {
       this.state = 'broken';
       this.warn(`The journal cannot be written, so resuming would repeat the tasks from here on: ${messageOf(error)}`);
     }
+  }
+
+  close(): void {
+    closeSync(this.file);
+    if (!this.isBroken) this.state = 'closed';
   }
 
   private append(records: readonly JournalRecord[]): void {

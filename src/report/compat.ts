@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
-import type { Consequence, Reason } from '../engine/survey/reasons.ts';
-import type { Survey, SurveyedTask, Verdict } from '../engine/survey/survey.ts';
+import type { Consequence, Reason } from '../compat/reasons.ts';
+import type { Survey, SurveyedTask, Verdict } from '../compat/survey.ts';
 import type { Position } from '../errors.ts';
 import type { PlainObject } from '../values/plain.ts';
 import type { Screen } from './text.ts';

@@ -1,5 +1,5 @@
-import { concerns, type Finding, type HostHealth, stepsOf } from '../engine/doctor/findings.ts';
-import type { StepReport } from '../engine/doctor/repair.ts';
+import { concerns, type Finding, type HostHealth, stepsOf } from '../doctor/findings.ts';
+import type { StepReport } from '../doctor/repair.ts';
 import type { PlainObject } from '../values/plain.ts';
 import { diffLines, paintDiff } from './diffs.ts';
 import type { Paint } from './paint.ts';

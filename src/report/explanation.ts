@@ -1,7 +1,7 @@
-import type { Definition, Explanation } from '../engine/preview/explain.ts';
-import type { Gap } from '../engine/preview/places.ts';
-import type { Reading } from '../engine/preview/readings.ts';
-import type { Setter } from '../engine/preview/run-time.ts';
+import type { Definition, Explanation } from '../preview/explain.ts';
+import type { Gap } from '../preview/places.ts';
+import type { Reading } from '../preview/readings.ts';
+import type { Setter } from '../preview/run-time.ts';
 import { dumpJson } from '../values/json.ts';
 import { Exact, type PlainObject } from '../values/plain.ts';
 import type { Value } from '../values/value.ts';

@@ -1,5 +1,5 @@
-import { flatMapInOrder } from '../engine/in-order.ts';
 import { hostPatterns, playHosts, playName } from '../engine/play-options.ts';
+import { flatMapInOrder } from '../engine/promises.ts';
 import type { Run } from '../engine/run.ts';
 import { TaskSelector } from '../engine/selection.ts';
 import { taskName } from '../engine/task.ts';
@@ -26,7 +26,7 @@ function tagList(tags: Iterable<string>): string {
 }
 
 function selectedTasks(run: Run, play: Play): Task[] {
-  const selector = new TaskSelector(run);
+  const selector = new TaskSelector(run.setup);
   return listed(play.sections.flat()).filter((task) => selector.hasTags(task));
 }
 

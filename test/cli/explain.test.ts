@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseVariablePath } from '../../src/engine/preview/variable-path.ts';
+import { parseVariablePath } from '../../src/preview/variable-path.ts';
 import { Project } from '../project.ts';
 
 const FILES = {

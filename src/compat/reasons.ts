@@ -1,0 +1,48 @@
+import { type Position, UserError } from '../errors.ts';
+
+/** `unknown` marks what only a run can tell. It does not count against a task. */
+export type Consequence = 'python' | 'blocked' | 'unknown';
+
+export type Subject = 'module' | 'parameter' | 'filter' | 'test' | 'lookup' | 'template' | 'include' | 'playbook';
+
+/** Why something does not simply run natively. */
+export interface Reason {
+  readonly consequence: Consequence;
+  readonly subject: Subject;
+  readonly message: string;
+  readonly position: Position | undefined;
+  readonly hint?: string | undefined;
+}
+
+/** The reason that an error stands for. Any error but the user's is thrown again. */
+export function reasonFor(error: unknown, subject: Subject, position?: Position): Reason {
+  if (!(error instanceof UserError)) throw error;
+  const { message, hint } = error;
+  return { consequence: 'blocked', subject, message, hint, position: error.position ?? position };
+}
+
+/** The reason why `check` throws, if it does. */
+export async function refusals(
+  subject: Subject,
+  position: Position | undefined,
+  check: () => unknown,
+): Promise<Reason[]> {
+  try {
+    await check();
+    return [];
+  } catch (error) {
+    return [reasonFor(error, subject, position)];
+  }
+}
+
+export function unknowable(subject: Subject, message: string, position: Position | undefined): Reason {
+  return { consequence: 'unknown', subject, message, position };
+}
+
+export function keyOf({ message, position }: Reason): string {
+  return `${message} ${position?.file} ${position?.line}`;
+}
+
+export function distinctReasons(reasons: readonly Reason[]): Reason[] {
+  return [...new Map(reasons.map((reason) => [keyOf(reason), reason])).values()];
+}

@@ -1,0 +1,135 @@
+import { locate } from '../errors.ts';
+import type { Host } from '../host/contract.ts';
+import { createHost } from '../host/host.ts';
+import type { ModuleContext, Way } from '../modules/contract.ts';
+import type { Play, Task } from '../playbook/model.ts';
+import type { ConnectionPool } from '../transport/pool.ts';
+import { str } from '../values/python.ts';
+import { UndefinedError } from '../values/value.ts';
+import { ConnectionSettings } from './connection-settings.ts';
+import type { EventStream } from './event-stream.ts';
+import type { TaskInfo } from './events.ts';
+import { Keywords } from './keyword-values.ts';
+import { followLines } from './latest-line.ts';
+import type { TaskMode } from './mode.ts';
+import type { Plugins } from './plugins.ts';
+import { deferred } from './promises.ts';
+import type { ModuleCall } from './run-module.ts';
+import type { RunSetup } from './setup.ts';
+import { renderDefaults, renderMapping } from './task-arguments.ts';
+import type { TaskJournal } from './task-journal.ts';
+import type { Variables } from './variables.ts';
+
+/** The parts of a run that running a module takes. */
+export interface ModuleServices {
+  readonly setup: RunSetup;
+  readonly events: EventStream;
+  readonly plugins: Plugins;
+  readonly connections: ConnectionPool;
+}
+
+/** A task, or one item of its loop, whose `when` holds for a host: all that a module runs under. */
+export interface TaskOnHost {
+  readonly services: ModuleServices;
+  readonly play: Play;
+  readonly task: Task;
+  readonly info: TaskInfo;
+  readonly host: string;
+  readonly variables: Variables;
+  /** Its variables throw if they could not be gathered. */
+  readonly delegate: { readonly name: string; variables(): Variables } | undefined;
+  readonly mode: TaskMode;
+  readonly noLog: boolean;
+  readonly async: ModuleContext['async'];
+  readonly journal: TaskJournal | undefined;
+}
+
+/** Those of the host that the task runs on. */
+function reachedVariables({ delegate, variables }: TaskOnHost): Variables {
+  return delegate?.variables().until(variables.oversight.signal) ?? variables;
+}
+
+async function connectionTo(host: string, hostVariables: Variables, on: TaskOnHost): Promise<Way> {
+  const keywords = Keywords.inherited(on.task.inherited, on.variables);
+  const settings = new ConnectionSettings(on.services.setup, host, on.play.folder, hostVariables, keywords);
+  const target = await settings.target();
+  return { target, become: await settings.become(target) };
+}
+
+async function environmentOf({ play, task, variables }: TaskOnHost): Promise<Record<string, string>> {
+  const entries: [string, string][] = [];
+  for (const written of task.inherited.environment) {
+    try {
+      for (const [name, value] of await renderMapping(written, variables.templar, "'environment'"))
+        entries.push([String(name), str(value)]);
+    } catch (error) {
+      // A play's environment is often made from the facts that its first task is about to gather.
+      if (!(task === play.gatherFacts && error instanceof UndefinedError)) throw error;
+    }
+  }
+  return Object.fromEntries(entries);
+}
+
+/** Renders how the host is reached. The function that it returns makes the `Host`, which connects when it is used. */
+async function prepareHost(on: TaskOnHost, progress: (message: string) => void): Promise<() => Host> {
+  const { setup, connections } = on.services;
+  const name = on.delegate?.name ?? on.host;
+  try {
+    const { target, become } = await connectionTo(name, reachedVariables(on), on);
+    const environment = await environmentOf(on);
+    return () =>
+      createHost({
+        connection: connections.get(target),
+        become,
+        undo: on.journal?.reaching(name, target, become),
+        environment,
+        signal: on.variables.oversight.signal,
+        onOutput: setup.followsOutput ? followLines(progress) : undefined,
+      });
+  } catch (error) {
+    throw locate(error, on.task.position);
+  }
+}
+
+export async function moduleContext({ module, args, written }: ModuleCall, on: TaskOnHost): Promise<ModuleContext> {
+  const { task, info, host: hostName, variables, noLog } = on;
+  const { setup, events } = on.services;
+  const { settings } = setup;
+  const { signal } = variables.oversight;
+  const showsDiffs = !noLog && (await Keywords.inherited(task.inherited, variables).flag('diff'));
+  const progress = (message: string): void => {
+    if (!noLog) events.emit({ type: 'progress', task: info, host: hostName, message });
+  };
+  // A module that ends without reaching the host does not fail for the lack of a way there.
+  const prepared = module.controllerOnly ? undefined : await deferred(prepareHost(on, progress));
+  let host: Host | undefined;
+  return {
+    hostName,
+    get host() {
+      if (!prepared) throw new Error(`${module.name} is declared never to reach the host.`);
+      host ??= prepared()();
+      return host;
+    },
+    delegator: on.delegate && (() => connectionTo(hostName, variables, on)),
+    templar: variables.templar,
+    templates: variables.environment,
+    files: setup.files,
+    inventory: setup.inventory,
+    defaultsFor: (name) => renderDefaults(task, [name], variables.templar, setup.collections),
+    writtenArguments: written ?? args,
+    givenArguments: args,
+    checkMode: on.mode === 'check',
+    diffMode: showsDiffs ?? settings.diffAlways,
+    keepsDiffs: showsDiffs !== false && on.journal !== undefined,
+    noLog,
+    verbosity: settings.verbosity,
+    playbookFolder: on.play.folder,
+    async: module.supportsAsync ? on.async : undefined,
+    signal,
+    defaultShell: settings.executable,
+    reachedVariable: async (name) => reachedVariables(on).templar.variable(name),
+    warn: (message) => variables.environment.warn(noLog ? 'A warning was hidden by no_log.' : message, task.position),
+    progress,
+    prompt: async (question, { echo }) => setup.terminal?.ask(question, { echo, signal }),
+  };
+}

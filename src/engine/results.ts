@@ -1,0 +1,71 @@
+import { namePrefix } from '../playbook/model.ts';
+import { withoutBuiltinPrefix } from '../playbook/task-parser.ts';
+import { writtenText } from '../values/data.ts';
+import { dictFromPlain } from '../values/plain.ts';
+import type { Counts } from './events.ts';
+import type { HostTask } from './item.ts';
+import { censored } from './masking.ts';
+import { type Outcome, reportOf } from './outcome.ts';
+
+export interface Circumstances {
+  /** A `rescue` will take up a failure. */
+  readonly rescuable: boolean;
+  /** The hosts that get the result and the facts: the task's own or, under `run_once`, the whole batch. */
+  readonly sharedWith: readonly string[];
+  /** The outcome is from the run that this one resumes, which has reported and counted it. */
+  readonly recalled?: boolean;
+  /** Ansible counts an include that cannot be loaded as failed even where it is rescued. */
+  readonly countsAsFailed?: boolean;
+}
+
+function noteRescue({ batch, task, info, host }: HostTask, outcome: Outcome): void {
+  const { tags } = task.inherited;
+  const name = task.written.has('name') ? info.name.slice(namePrefix(task).length) : '';
+  const { variables } = batch.run;
+  variables.set(host, 'ansible_failed_task', dictFromPlain({ name, action: task.action, tags }));
+  variables.set(host, 'ansible_failed_result', outcome.result);
+}
+
+function countsOf({ status, ignored, result, inclusions }: Outcome, rescued: boolean): (keyof Counts)[] {
+  const changed = result.get('changed') === true ? (['changed'] as const) : [];
+  if (ignored) return ['ok', 'ignored', ...changed];
+  if (status === 'ok' || status === 'changed') {
+    // An include counts once for each file that it then loads.
+    return inclusions.length > 0 ? [] : ['ok', ...changed];
+  }
+  return [rescued ? 'rescued' : status];
+}
+
+function report({ batch: { run }, info, host }: HostTask, outcome: Outcome, rescued: boolean): void {
+  const counts = countsOf(outcome, rescued);
+  if (counts.length === 0) return;
+  run.events.count(host, ...counts);
+  const forgiven = (['ignored', 'rescued'] as const).find((kind) => counts.includes(kind));
+  const told = outcome.noLog ? censored(outcome) : reportOf(outcome);
+  run.events.emit({ type: 'task-result', task: info, host, looped: outcome.looped, forgiven, ...told });
+}
+
+/** Reports an outcome and makes it part of the run: variables, counts, notifications, and whether the host goes on. */
+export async function recordResult(hostTask: HostTask, outcome: Outcome, circumstances: Circumstances): Promise<void> {
+  const { batch, task, host } = hostTask;
+  const { variables } = batch.run;
+  const { sharedWith } = circumstances;
+  const { status, ignored } = outcome;
+  const rescued = status === 'failed' && !ignored && circumstances.rescuable;
+  if (!circumstances.recalled) report(hostTask, outcome, rescued && !circumstances.countsAsFailed);
+  const register = writtenText(task.written.get('register'));
+  if (register) for (const name of sharedWith) variables.set(name, register, outcome.result);
+  const { role } = task.inherited;
+  if (role && status !== 'skipped') batch.ranTaskOf(role, host);
+  if (ignored) return;
+  if (status === 'unreachable') batch.roster.markUnreachable(host);
+  else if (status === 'failed') {
+    batch.roster.fail(host, circumstances);
+    if (rescued) noteRescue(hostTask, outcome);
+  } else {
+    const isGathering = withoutBuiltinPrefix(task.action) === 'gather_facts';
+    for (const effect of outcome.effects) variables.apply(host, effect, sharedWith, isGathering);
+    // As in Ansible, one changed item sends the notifications of them all.
+    if (status === 'changed') for (const name of outcome.notifications) await batch.handlers.notify(host, name, task);
+  }
+}

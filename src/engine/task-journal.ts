@@ -1,0 +1,47 @@
+import type { UndoOptions } from '../host/contract.ts';
+import type { Task } from '../playbook/model.ts';
+import type { Become, Target } from '../transport/contract.ts';
+import type { VariableScope } from '../vars/scope.ts';
+import type { TaskInfo } from './events.ts';
+import type { Outcome } from './outcome.ts';
+import type { RenderWatcher } from './variables.ts';
+
+/** A task that is about to run for a host. */
+export interface StartingTask {
+  readonly task: Task;
+  readonly host: string;
+  readonly scope: VariableScope;
+  /** The host stands for all, as under `run_once`. */
+  readonly isSingle: boolean;
+  /** The module never reaches a host. */
+  readonly controllerOnly: boolean;
+  /** A `rescue` will take up a failure. */
+  readonly rescuable: boolean;
+  /** The task stands in a `rescue`. */
+  readonly rescuing: boolean;
+  /** The host has failed, and runs only what it must all the same, such as `always`. */
+  readonly hasFailed: boolean;
+}
+
+/** The journal of one task on one host. It watches what the task is made from. */
+export interface TaskJournal extends RenderWatcher {
+  /** How the task ended in the run that this one resumes. With it, the task is not run. */
+  readonly recalled: Outcome | undefined;
+  /** Whether the task had begun to change the host when the resumed run stopped. */
+  readonly hadBegunChanging: boolean;
+  /** Notes how `host` is reached, and says whether it keeps undo records. */
+  reaching(host: string, target: Target, become: Become | undefined): UndoOptions | undefined;
+  /** Resolves once the files that the task has read are digested, after which it may change them. */
+  filesDigested(): Promise<unknown>;
+  /** Called before each change is made. The record is with the system when it returns. */
+  changing(info: TaskInfo): void;
+  finish(info: TaskInfo, outcome: Outcome): Promise<void>;
+}
+
+/** What the engine tells a run's journal, so that the run can be resumed and undone. */
+export interface RunJournal {
+  /** Part of it could not be written, so the run must not report success. */
+  readonly isBroken: boolean;
+  /** Throws if the task does not fit the run that is being resumed. */
+  begin(starting: StartingTask): Promise<TaskJournal | undefined>;
+}

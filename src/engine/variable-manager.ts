@@ -1,0 +1,213 @@
+import type { RenderEarly } from '../playbook/inheritance.ts';
+import type { Inherited, PlayHeader, RoleUse } from '../playbook/model.ts';
+import {
+  hasComputedVariableFiles,
+  loadVariableFiles,
+  type StructureLayers,
+  searchPathOf,
+  structureLayers,
+} from '../playbook/precedence.ts';
+import type { Templar, TemplateEnvironment } from '../template/contract.ts';
+import { LazyDict } from '../template/lazy.ts';
+import type { DataMap } from '../values/data.ts';
+import type { Dict, Value } from '../values/value.ts';
+import { type FactCache, openFactCache } from '../vars/fact-cache.ts';
+import { HostState } from '../vars/host-state.ts';
+import type { VariableLayer } from '../vars/layer.ts';
+import { computedSource, VariableScope } from '../vars/scope.ts';
+import { fallbackVariables } from './fallback-variables.ts';
+import { type BatchProgress, RESERVED_VARIABLES, type VariableContext } from './magic-variables.ts';
+import type { TaskEffect } from './outcome.ts';
+import type { RunSetup } from './setup.ts';
+import { type Oversight, Variables } from './variables.ts';
+
+const NO_STRUCTURE: StructureLayers = { defaults: [], variables: [], parameters: [] };
+
+type Where = Omit<VariableContext, 'setup' | 'hostvars'>;
+
+/** Owns all that a run learns about its hosts, and lays it among the user's variables in Ansible's order of precedence. */
+export class VariableManager {
+  private readonly states = new Map<string, HostState>();
+  private readonly factCache: FactCache | undefined;
+  /** By playbook folder. It remembers what it has rendered, so every change here drops it. */
+  private readonly hostvars = new Map<string, Dict>();
+  private readonly fixedVariableFiles = new WeakMap<DataMap, readonly VariableLayer[]>();
+  private readonly structures = new WeakMap<Inherited, { readonly roles: number; readonly layers: StructureLayers }>();
+  private readonly unwatched: Oversight;
+
+  constructor(
+    private readonly setup: RunSetup,
+    private readonly templates: TemplateEnvironment,
+  ) {
+    this.factCache = openFactCache(setup.settings, templates);
+    this.unwatched = { signal: setup.abort, watchers: [] };
+  }
+
+  /** A host's variables outside any play, as `hostvars` shows them. */
+  forHost(host: string, playbookFolder: string): Variables {
+    return this.assemble({ host, playbookFolder }, NO_STRUCTURE, [], this.unwatched);
+  }
+
+  /** What is known of a play without any host. */
+  forPlay(play: PlayHeader, roles: readonly RoleUse[], inherited: Inherited = play.inherited): Promise<Variables> {
+    const where = { play, inherited, playbookFolder: play.folder };
+    return this.withVariableFiles(where, structureLayers(inherited, roles), this.unwatched);
+  }
+
+  forTask(
+    batch: BatchProgress,
+    inherited: Inherited,
+    host: string,
+    oversight: Oversight = this.unwatched,
+  ): Promise<Variables> {
+    const { play } = batch;
+    const { publicRoles } = batch.contributions;
+    let known = this.structures.get(inherited);
+    if (known?.roles !== publicRoles.length) {
+      known = { roles: publicRoles.length, layers: structureLayers(inherited, publicRoles) };
+      this.structures.set(inherited, known);
+    }
+    return this.withVariableFiles(
+      { play, batch, host, inherited, playbookFolder: play.folder },
+      known.layers,
+      oversight,
+    );
+  }
+
+  earlyRenderer(play: PlayHeader, roles: readonly RoleUse[]): RenderEarly {
+    return async (data, inherited) => {
+      // Most names and tags are plain, and gathering the variables for each would slow loading down.
+      if (typeof data !== 'object') return data;
+      const isPlain = data instanceof Map && [...data.values()].every((item) => typeof item !== 'object');
+      if (isPlain) return new Map(data) as Dict;
+      return (await this.forPlay(play, roles, inherited)).templar.render(data);
+    };
+  }
+
+  hasGatheredFacts(host: string): boolean {
+    return this.stateOf(host).hasGatheredFacts;
+  }
+
+  /** The variables that an effect would give the host, without giving them. */
+  preview(host: string, { effect, recipient }: TaskEffect): DataMap {
+    if (recipient || !('values' in effect)) return new Map();
+    return effect.kind === 'facts' ? this.stateOf(host).previewFacts(effect.values) : effect.values;
+  }
+
+  /** As in Ansible, each task runs the lookups in other hosts' variables afresh. */
+  startTask(): void {
+    this.hostvars.clear();
+  }
+
+  set(host: string, name: string, value: Value): void {
+    this.changing(host).setVariable(name, value);
+  }
+
+  /** Applies what a task on `host` asked for. Variables go to all of `sharedWith`, unless they have a recipient. */
+  apply(host: string, { effect, recipient }: TaskEffect, sharedWith: readonly string[], isGathering: boolean): void {
+    const { inventory } = this.setup;
+    this.hostvars.clear();
+    if (effect.kind === 'add-host') inventory.addHost(effect.name, effect.groups, effect.variables);
+    else if (effect.kind === 'group-by') inventory.addToGroup(host, effect.group, effect.parents);
+    else {
+      for (const state of (recipient ? [recipient] : sharedWith).map((name) => this.changing(name))) {
+        if (isGathering) state.noteFactsGathered();
+        if (effect.kind === 'include-variables') state.include(effect.values);
+        else if (effect.kind === 'facts' || effect.cacheable) state.addFacts(effect.values);
+        if (effect.kind === 'set-facts') for (const [name, value] of effect.values) state.setVariable(name, value);
+      }
+    }
+  }
+
+  clearFacts(hosts: readonly string[]): void {
+    for (const host of hosts) this.changing(host).clearFacts();
+  }
+
+  async refreshInventory(): Promise<void> {
+    await this.setup.inventory.refresh();
+    this.hostvars.clear();
+  }
+
+  private changing(host: string): HostState {
+    this.hostvars.clear();
+    return this.stateOf(host);
+  }
+
+  private stateOf(host: string): HostState {
+    const state = this.states.get(host) ?? new HostState(host, this.setup.settings.injectFactsAsVars, this.factCache);
+    this.states.set(host, state);
+    return state;
+  }
+
+  private async withVariableFiles(
+    where: Where & { readonly play: PlayHeader },
+    structure: StructureLayers,
+    oversight: Oversight,
+  ): Promise<Variables> {
+    const { play, host } = where;
+    let layers = this.fixedVariableFiles.get(play.written);
+    if (!layers) {
+      const running = host !== undefined && this.hasGatheredFacts(host) ? 'gathered' : 'running';
+      const stage = host === undefined ? 'loading' : running;
+      const templarWith = (earlier: readonly VariableLayer[]): Templar =>
+        this.assemble(where, structure, earlier, oversight).templar;
+      layers = await loadVariableFiles(play, this.setup.files, templarWith, stage);
+      if (stage !== 'loading' && !hasComputedVariableFiles(play)) this.fixedVariableFiles.set(play.written, layers);
+    }
+    return this.assemble(where, structure, layers, oversight);
+  }
+
+  /** Ansible's order of precedence, weakest first. */
+  private assemble(
+    where: Where,
+    structure: StructureLayers,
+    variableFiles: readonly VariableLayer[],
+    oversight: Oversight,
+  ): Variables {
+    const { setup } = this;
+    const { host, play, inherited, playbookFolder } = where;
+    const state = host === undefined ? undefined : this.stateOf(host);
+    const layers = [
+      structure.defaults,
+      host === undefined ? [] : setup.inventory.layers(host, [playbookFolder]),
+      state?.factLayers ?? [],
+      play?.variables ?? [],
+      variableFiles,
+      structure.variables,
+      state?.includedLayers ?? [],
+      state?.setLayers ?? [],
+      structure.parameters,
+      setup.extraVariables,
+    ];
+    const at: VariableContext = { ...where, setup, hostvars: () => this.hostvarsIn(playbookFolder) };
+    const scope: VariableScope = new VariableScope({
+      layers,
+      reserved: computedSource(RESERVED_VARIABLES, at),
+      fallback: fallbackVariables({ at, defined: (name) => scope.defined(name) }),
+      mergeMappings: setup.settings.hashBehaviour === 'merge',
+    });
+    const searchPath = (): string[] => (inherited ? searchPathOf(inherited, playbookFolder) : [playbookFolder]);
+    return new Variables(scope, this.templates, searchPath, oversight);
+  }
+
+  private hostvarsIn(playbookFolder: string): Dict {
+    const { inventory } = this.setup;
+    const holds = (name: Value): name is string => typeof name === 'string' && inventory.hasHost(name);
+    const hostvars =
+      this.hostvars.get(playbookFolder) ??
+      new LazyDict(
+        () => inventory.match('all'),
+        (name) => (holds(name) ? this.hostvarsEntry(name, playbookFolder) : undefined),
+        holds,
+      );
+    this.hostvars.set(playbookFolder, hostvars);
+    return hostvars;
+  }
+
+  /** A host's entry leaves out `hostvars` itself, or printing one would never end. */
+  private hostvarsEntry(host: string, playbookFolder: string): Dict {
+    const view = this.forHost(host, playbookFolder).templar.view();
+    const keys = (): string[] => [...view.keys()].map(String).filter((name) => name !== 'hostvars' && name !== 'vars');
+    return new LazyDict(keys, (name) => view.get(name));
+  }
+}
