@@ -62,7 +62,7 @@ export async function installCommand(
   const settings = readSettings();
   for (const warning of settings.warnings) warn(warning);
   const listed =
-    file === undefined ? [] : readRequirements(new UserFiles(new Vault(), markSecret).load(file), file, warn);
+    file === undefined ? [] : readRequirements(await new UserFiles(new Vault(), markSecret).load(file), file, warn);
   const requirements = [...listed, ...names.map((name) => parseRequirement(name))];
   const path = collectionsPath && resolve(expandPath(collectionsPath));
   for (const done of await installCollections(requirements, settings, { ...flags, path })) {

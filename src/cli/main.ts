@@ -18,9 +18,9 @@ import { registerRollback } from './commands/rollback.ts';
 import { registerRun } from './commands/run.ts';
 import { registerRuns } from './commands/runs.ts';
 import { registerVault } from './commands/vault.ts';
+import { watchStandardStreams } from './standard-streams.ts';
 
-// A reader that leaves early, as `head` does, must not end a run halfway.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+watchStandardStreams();
 
 const program = new Command('deployctl')
   .description('Play Ansible content over SSH, with no Python on the hosts.')

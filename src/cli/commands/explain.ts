@@ -6,7 +6,7 @@ import { addPreviewOptions } from '../preview-options.ts';
 const EXAMPLES = `
 Examples:
   deployctl explain node1 kube_vip_address -i inventory
-  deployctl explain node1 'local_volumes_classes[0].name' -i inventory --playbook site.yml`;
+  deployctl explain node1 'local_volumes_classes[0].name' -i inventory --playbook deployctl.cluster.site`;
 
 export function registerExplain(program: Command): void {
   const command = program

@@ -9,8 +9,8 @@ Commands are not run, and are marked "may change". The exception is one that say
 'check_mode: false' and 'changed_when: false', which is how a playbook reads a host's state.
 
 Examples:
-  deployctl plan site.yml -i inventory
-  deployctl plan site.yml -i inventory -l node2 -t kube_vip
+  deployctl plan deployctl.cluster.site -i inventory
+  deployctl plan deployctl.cluster.site -i inventory -l node2 -t kube_vip
   deployctl plan site.yml -i inventory --json`;
 
 export function registerPlan(program: Command): void {

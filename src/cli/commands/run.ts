@@ -6,8 +6,8 @@ import { addPlayOptions } from '../run-options.ts';
 
 const EXAMPLES = `
 Examples:
-  deployctl run site.yml -i inventory
-  deployctl run site.yml -i inventory -l node2 -t kube_vip --check --diff
+  deployctl run deployctl.cluster.site -i inventory
+  deployctl run deployctl.cluster.site -i inventory -l node2 -t kube_vip --check --diff
   deployctl run cluster.yml -i hosts.ini -u ops -b -e @site-vars.yml
   deployctl run site.yml -i inventory --output jsonl
   deployctl run --resume`;
