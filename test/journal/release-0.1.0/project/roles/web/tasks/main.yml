@@ -1,0 +1,1 @@
+- {name: Configure, template: {src: conf.j2, dest: /srv/conf, owner: ops, mode: "0640"}}
