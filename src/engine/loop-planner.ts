@@ -1,8 +1,7 @@
-import type { Access } from '../values/suspension.ts';
 import type { Key } from '../values/value.ts';
 import type { Item } from './item.ts';
 import { checksItself, type PlannedCall, planModule } from './run-module.ts';
-import type { RenderWatcher } from './variables.ts';
+import type { Access, RenderWatcher } from './variables.ts';
 
 /** An item whose turn has come, with its module's plan if that was made together with others. */
 export interface DueItem {

@@ -110,12 +110,12 @@ export async function moduleContext({ module, args, written }: ModuleCall, on: T
       host ??= prepared()();
       return host;
     },
-    delegator: on.delegate && (() => connectionTo(hostName, variables, on)),
+    delegator: (on.delegate && (() => connectionTo(hostName, variables, on))) as never,
     templar: variables.templar,
     templates: variables.environment,
     files: setup.files,
     inventory: setup.inventory,
-    defaultsFor: (name) => renderDefaults(task, [name], variables.templar, setup.collections),
+    defaultsFor: (name) => renderDefaults(task, [name], variables.templar, setup.collections) as never,
     writtenArguments: written ?? args,
     givenArguments: args,
     checkMode: on.mode === 'check',
@@ -127,7 +127,7 @@ export async function moduleContext({ module, args, written }: ModuleCall, on: T
     async: module.supportsAsync ? on.async : undefined,
     signal,
     defaultShell: settings.executable,
-    reachedVariable: async (name) => reachedVariables(on).templar.variable(name),
+    reachedVariable: (name) => reachedVariables(on).templar.variable(name) as never,
     warn: (message) => variables.environment.warn(noLog ? 'A warning was hidden by no_log.' : message, task.position),
     progress,
     prompt: async (question, { echo }) => setup.terminal?.ask(question, { echo, signal }),

@@ -9,7 +9,7 @@ import {
 } from '../playbook/precedence.ts';
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import { LazyDict } from '../template/lazy.ts';
-import type { DataMap } from '../values/data.ts';
+import type { Data, DataMap } from '../values/data.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { type FactCache, openFactCache } from '../vars/fact-cache.ts';
 import { HostState } from '../vars/host-state.ts';
@@ -75,13 +75,21 @@ export class VariableManager {
   }
 
   earlyRenderer(play: PlayHeader, roles: readonly RoleUse[]): RenderEarly {
-    return async (data, inherited) => {
+    const render = (data: Data, inherited: Inherited): unknown => {
       // Most names and tags are plain, and gathering the variables for each would slow loading down.
       if (typeof data !== 'object') return data;
       const isPlain = data instanceof Map && [...data.values()].every((item) => typeof item !== 'object');
       if (isPlain) return new Map(data) as Dict;
-      return (await this.forPlay(play, roles, inherited)).templar.render(data);
+      const where = { play, inherited, playbookFolder: play.folder };
+      const structure = structureLayers(inherited, roles);
+      const templarWith = (layers: readonly VariableLayer[]): Templar =>
+        this.assemble(where, structure, layers, this.unwatched).templar;
+      const layers: unknown =
+        this.fixedVariableFiles.get(play.written) ?? loadVariableFiles(play, this.setup.files, templarWith, 'loading');
+      const finish = (loaded: unknown): unknown => templarWith(loaded as VariableLayer[]).render(data);
+      return layers instanceof Promise ? layers.then(finish) : finish(layers);
     };
+    return render as RenderEarly;
   }
 
   hasGatheredFacts(host: string): boolean {
