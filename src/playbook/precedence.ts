@@ -1,11 +1,12 @@
 import { dirname, join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import type { Templar } from '../template/contract.ts';
+import { firstPath, isFile } from '../values/controller-files.ts';
 import { type Data, TemplateText } from '../values/data.ts';
 import { expandUser } from '../values/paths.ts';
 import { str } from '../values/python.ts';
 import { UndefinedError } from '../values/value.ts';
-import { statPath, type UserFiles } from '../vars/files.ts';
+import type { UserFiles } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import { entriesAt } from './keywords.ts';
 import type { Inherited, PlayHeader, RoleUse } from './model.ts';
@@ -76,26 +77,26 @@ export function hasComputedVariableFiles(play: PlayHeader): boolean {
  * The play's `vars_files`. A name may use the files before it, so `templarWith` is given those. As in Ansible, what cannot be
  * found is passed over while it may still turn up: a file until a task runs, and a variable until facts are gathered.
  */
-export function loadVariableFiles(
+export async function loadVariableFiles(
   play: PlayHeader,
   files: UserFiles,
   templarWith: (layers: readonly VariableLayer[]) => Templar,
   stage: 'loading' | 'running' | 'gathered',
-): VariableLayer[] {
+): Promise<VariableLayer[]> {
   const layers: VariableLayer[] = [];
   for (const { data, position } of entriesAt(play.written, 'vars_files')) {
     let names: string[];
     try {
-      names = [isTemplated(data) ? templarWith(layers).render(data) : (data as string)].flat().map(str);
+      names = [isTemplated(data) ? await templarWith(layers).render(data) : (data as string)].flat().map(str);
     } catch (error) {
       if (error instanceof UndefinedError && stage !== 'gathered') continue;
       throw error;
     }
-    const path = names
+    const candidates = names
       .map((name) => expandUser(name))
-      .flatMap((name) => [resolve(join(play.folder, 'vars'), name), resolve(play.folder, name)])
-      .find((candidate) => statPath(candidate)?.isFile());
-    if (path) layers.push({ label: 'vars_files', values: files.loadVariables(path) });
+      .flatMap((name) => [resolve(join(play.folder, 'vars'), name), resolve(play.folder, name)]);
+    const path = await firstPath(candidates, isFile);
+    if (path) layers.push({ label: 'vars_files', values: await files.loadVariables(path) });
     else if (stage !== 'loading') {
       throw new UserError(`The variable file ${names.join(' or ')} was not found.`, {
         position,

@@ -138,11 +138,11 @@ export class PythonPlugins implements PluginSource {
     name: string,
     positional: Value[],
     named: NamedArguments,
-    { templar }: CallContext,
+    context: CallContext,
   ): Value {
     const args = new Exact(toPython(new Map<string, Value>().set('positional', positional).set('named', named)));
-    const playbookFolder = str(templar.variable('playbook_dir') ?? process.cwd());
-    const variables = new RemoteVariables(templar.view());
+    const playbookFolder = str(context.variable('playbook_dir') ?? process.cwd());
+    const variables = new RemoteVariables(context.view());
     return fromPython(this.request(kind, name, { do: 'call', arguments: args, playbookFolder }, variables));
   }
 

@@ -1,4 +1,5 @@
 import { locate, type Position } from '../errors.ts';
+import { TemplateCache } from './cache.ts';
 import type { TemplateEnvironment } from './contract.ts';
 import { deeper } from './evaluate/depth.ts';
 import type { Template } from './evaluate/frame.ts';
@@ -28,7 +29,7 @@ export interface CompiledTemplate extends Template {
   readonly finalBreaks: number;
 }
 
-type Extensions = Pick<TemplateEnvironment, 'extensions'>;
+type Extensions = Pick<TemplateEnvironment, 'extensions' | 'cache'>;
 
 function reading<T>(origin: Position | undefined, read: () => T): T {
   try {
@@ -57,29 +58,18 @@ export function countFinal(text: string, lineBreak: string): number {
   return count;
 }
 
-const caches = new WeakMap<readonly string[], Map<string, Map<string, CompiledTemplate>>>();
+const caches = new WeakMap<readonly string[], TemplateCache>();
 
-function cacheFor(
-  { kind, dialect = DEFAULT_DIALECT }: Source,
-  { extensions }: Extensions,
-): Map<string, CompiledTemplate> {
-  let byKind = caches.get(extensions);
-  if (!byKind) {
-    byKind = new Map();
-    caches.set(extensions, byKind);
-  }
-  const key = dialect === DEFAULT_DIALECT ? kind : JSON.stringify([kind, dialect]);
-  let cache = byKind.get(key);
-  if (!cache) {
-    cache = new Map();
-    byKind.set(key, cache);
-  }
-  return cache;
+export function cacheOf({ extensions, cache }: Extensions): TemplateCache {
+  const found = cache ?? caches.get(extensions) ?? new TemplateCache();
+  if (!cache) caches.set(extensions, found);
+  return found;
 }
 
 /** Each text is parsed once a run. Files are known by their text too, since a play may rewrite one. */
 export function compileSource(source: Source, environment: Extensions): CompiledTemplate {
-  const cache = cacheFor(source, environment);
+  const { kind, dialect: given = DEFAULT_DIALECT } = source;
+  const cache = cacheOf(environment).templates(given === DEFAULT_DIALECT ? kind : JSON.stringify([kind, given]));
   let compiled = cache.get(source.text);
   if (!compiled) {
     const { tree, dialect } = parseSource(source, environment);

@@ -1,6 +1,7 @@
 import { type Position, UserError } from '../errors.ts';
 import { type Data, isAuthored, TemplateText } from '../values/data.ts';
 import { defined, truthy, typeName } from '../values/python.ts';
+import { step } from '../values/suspension.ts';
 import type { Value } from '../values/value.ts';
 import { Authorship } from './authorship.ts';
 import type { Source } from './compile.ts';
@@ -24,8 +25,8 @@ function evaluateTemplated(scope: Scope, kind: BareKind, { source: text, positio
   const isWhole = WHOLE_TEMPLATE.test(text);
   // Templates inside a condition's strings are rendered as values, so that what they give is never parsed.
   if (kind === 'condition' && !isWhole && (!splices || scope.parses(bare))) return scope.run(bare);
-  const authorship = new Authorship();
-  const result = (splices ? scope.with({ authorship }) : scope).renderNow(new TemplateText(text, origin));
+  const authorship = step(() => new Authorship());
+  const result = step(() => (splices ? scope.with({ authorship }) : scope)).renderNow(new TemplateText(text, origin));
   if (typeof result !== 'string' || (splices && result === '')) return result;
   if (!authorship.covers(result)) throw notAuthored(kind);
   return scope.run({ kind, text: result, origin });

@@ -1,6 +1,8 @@
 import type { Position } from '../errors.ts';
 import type { Data, EncryptedText } from '../values/data.ts';
+import type { Access, Supervision, Waiting } from '../values/suspension.ts';
 import type { Dict, Value } from '../values/value.ts';
+import type { TemplateCache } from './cache.ts';
 
 /** The variables that a template sees. */
 export interface VariableSource {
@@ -14,7 +16,15 @@ export type NamedArguments = Map<string, Value>;
 /** What a filter, test or lookup may ask of the template that called it. */
 export interface CallContext {
   readonly environment: TemplateEnvironment;
-  readonly templar: Templar;
+  /** A variable's finished value, or `undefined` if it is not defined. */
+  variable(name: string): Value | undefined;
+  /** All variables, each rendered when it is read. */
+  view(): Dict;
+  /**
+   * The result of asynchronous work, which runs once; it counts as an `effect` unless `access` says otherwise. The function
+   * that waits is called again when the result is there, so up to this call it must be pure and take the same course.
+   */
+  wait<T>(work: (waiting: Waiting) => Promise<T>, access?: Access): T;
   /** For `map`, `select` and the like. Both throw for an unknown name. */
   applyFilter(name: string, input: Value, positional: Value[], named: NamedArguments): Value;
   applyTest(name: string, input: Value, positional: Value[], named: NamedArguments): boolean;
@@ -50,13 +60,14 @@ export interface TemplateEnvironment {
   readonly allowsBrokenConditions?: boolean;
   /** `jinja2_extensions`, such as `jinja2.ext.do`. */
   readonly extensions: readonly string[];
+  readonly cache?: TemplateCache;
   /** Asked in order for names that are not built in. */
   readonly plugins: readonly PluginSource[];
   /** The text of `ansible_managed` in template files, unless a variable defines it. */
   readonly managedText: string;
-  decrypt(value: EncryptedText): string;
+  decrypt(value: EncryptedText): Promise<string>;
   /** Reads one of the user's files, decrypting it if it is a vault file. */
-  readFile(path: string): Buffer;
+  readFile(path: string, signal?: AbortSignal): Promise<Buffer>;
   /** Says that the task depends on a file of the user's that it reads by other means. */
   noteFile?(path: string): void;
   /** Tells the output to mask this text wherever it turns up. */
@@ -85,22 +96,30 @@ export interface Templar {
    * Renders every template inside `data`. The result holds no lazy mapping, no undefined value (that throws an
    * `UndefinedError`) and no entry that is `omit`; it is `OMIT` only if the whole of `data` is.
    */
-  render(data: Data): Value;
+  render(data: Data): Promise<Value>;
   /** As `render`, for the list of a `loop`: under classic rules `omit` stays in the items, to take effect where used. */
-  renderItems(data: Data): Value;
+  renderItems(data: Data): Promise<Value>;
   /** Evaluates a bare expression that the user wrote, as `debug: var=` takes. The result is as for `render`. */
-  evaluate(expression: Data, position?: Position): Value;
+  evaluate(expression: Data, position?: Position): Promise<Value>;
   /** One entry of `when`, `until`, `that` and the like. */
-  condition(condition: Data, position?: Position): boolean;
+  condition(condition: Data, position?: Position): Promise<boolean>;
   /** A variable's rendered value, or `undefined` if it is not defined. */
-  variable(name: string): Value | undefined;
-  renderFile(path: string, options?: FileOptions): string;
+  variable(name: string): Promise<Value | undefined>;
+  /** As `variable`, for a caller that cannot wait: nothing if it would have to. */
+  variableIfReady(name: string): { readonly value: Value | undefined } | undefined;
+  renderFile(path: string, options?: FileOptions): Promise<string>;
   /** Runs a lookup on terms that are not yet rendered, as `with_<name>` does. `first_found` looks in `folder` first. */
-  loopLookup(name: string, terms: Data, position?: Position, folder?: string): Value[];
+  loopLookup(name: string, terms: Data, position?: Position, folder?: string): Promise<Value[]>;
   /** Where a relative path leads from the task's search path, looking in `folder` (`files`, `templates`, `vars`) first. */
-  findFile(folder: string, name: string): string | undefined;
+  findFile(folder: string, name: string): Promise<string | undefined>;
   /** As `findFile`, but throws an error that lists the places searched. */
-  requireFile(folder: string, name: string): string;
-  /** All variables as a mapping that renders each on demand, as `vars` and `hostvars[name]` are. */
+  requireFile(folder: string, name: string): Promise<string>;
+  /** All variables as a mapping that renders each on demand, as `vars` and `hostvars[name]` are. Read it in a template or `within`. */
   view(): Dict;
+  /** Stands for one of these variables among those of another templar. It is rendered here, when it is read there. */
+  reference(name: string): Data | undefined;
+  /** Runs code that reads lazy values. It is run again after each wait, so it must be pure. */
+  within<T>(compute: () => T): Promise<T>;
+  /** The same templar, with the same remembered values, under another signal or watcher. */
+  with(supervision: Supervision): Templar;
 }

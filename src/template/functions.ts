@@ -1,5 +1,6 @@
 import { UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
+import { step } from '../values/suspension.ts';
 import { UndefinedError } from '../values/value.ts';
 import type { FunctionKind, Lookup, TemplateEnvironment, TemplateFunction } from './contract.ts';
 import { filterNames, findFilter } from './filters/index.ts';
@@ -29,8 +30,8 @@ export function findFunction<Kind extends FunctionKind>(
   { plugins }: Plugins,
 ): Functions[Kind] | undefined {
   let found = BUILT_IN[kind].find(name);
-  if (found && plugins.some((source) => source.overrides?.(kind, name))) found = undefined;
-  for (const source of plugins) found ??= source[kind]?.(name) as Functions[Kind] | undefined;
+  if (found && plugins.some((source) => step(() => source.overrides?.(kind, name)))) found = undefined;
+  for (const source of plugins) found ??= step(() => source[kind]?.(name)) as Functions[Kind] | undefined;
   return found;
 }
 

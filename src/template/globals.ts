@@ -2,6 +2,7 @@ import { UserError } from '../errors.ts';
 import { asInteger, asText, bindArguments } from '../values/callable.ts';
 import { DateTime } from '../values/datetime.ts';
 import { str, truthy } from '../values/python.ts';
+import { noteAccess } from '../values/suspension.ts';
 import { Undefined, type Value } from '../values/value.ts';
 import type { CallContext, NamedArguments } from './contract.ts';
 import { updateDict } from './methods/dict.ts';
@@ -48,6 +49,7 @@ function joiner(positional: Value[], named: NamedArguments): Value {
 
 function now(positional: Value[], named: NamedArguments): Value {
   const { utc, fmt } = bindArguments({ utc: false, fmt: null }, positional, named);
+  noteAccess('read');
   const moment = DateTime.now(truthy(utc));
   return truthy(fmt) ? moment.strftime(asText(fmt, 'fmt')) : moment;
 }
@@ -86,7 +88,7 @@ export function isGlobal(name: string): boolean {
 /** A name that every template knows, unless a variable hides it. */
 export function findGlobal(name: string, context: GlobalContext): Value | undefined {
   if (name === 'omit') return context.rules.omit;
-  if (name === 'vars') return context.templar.view();
+  if (name === 'vars') return context.view();
   const call = FUNCTIONS.get(name);
   return call && new Builtin(name, (positional, named) => call(positional, named, context));
 }

@@ -1,8 +1,10 @@
-import { type Key, Tuple, tuple, type Value } from '../values/value.ts';
+import { Unfinished } from '../values/suspension.ts';
+import { type Key, PyObject, Tuple, tuple, type Value } from '../values/value.ts';
 
 /** A mapping whose entries are worked out when first read. Whatever needs all of them makes it an ordinary one. */
 export class LazyDict extends Map<Key, Value> {
   private readonly computed = new Map<Key, Value | undefined>();
+  private readonly unfinished = new Unfinished<Key>();
   private complete = false;
 
   /** `compute` returns `undefined` for a key that is not there. */
@@ -19,7 +21,7 @@ export class LazyDict extends Map<Key, Value> {
     if (this.complete) return super.get(key);
     let value = this.computed.get(key);
     if (value === undefined) {
-      value = this.compute(key);
+      value = this.unfinished.resume(key, this.compute);
       this.computed.set(key, value);
     }
     return value;
@@ -87,15 +89,30 @@ export class LazyDict extends Map<Key, Value> {
 /** All the variables of a host, as `vars` and `hostvars[name]` are. */
 export class VariablesView extends LazyDict {}
 
+/** Stands among variables for one that is worked out only when a template reads it, and that may wait. */
+export class Deferred extends PyObject {
+  readonly typeName = 'Deferred';
+
+  constructor(readonly compute: () => Value) {
+    super();
+  }
+
+  toString(): string {
+    return '<deferred>';
+  }
+}
+
 /** A real array whose items are worked out when first read. */
 export function lazyList<T>(sources: readonly T[], compute: (source: T) => Value): Value[] {
   const list: Value[] = [];
+  const unfinished = new Unfinished<number>();
   sources.forEach((source, index) => {
     const set = (value: Value): Value => {
       Object.defineProperty(list, index, { value, writable: true });
       return value;
     };
-    Object.defineProperty(list, index, { configurable: true, enumerable: true, get: () => set(compute(source)), set });
+    const get = (): Value => set(unfinished.resume(index, () => compute(source)));
+    Object.defineProperty(list, index, { configurable: true, enumerable: true, get, set });
   });
   return list;
 }

@@ -2,23 +2,24 @@ import { dirname } from 'node:path';
 import { locate, type Position, UserError } from '../errors.ts';
 import { type Data, decrypted, EncryptedText, TemplateText } from '../values/data.ts';
 import { defined, truthy } from '../values/python.ts';
-import { type Dict, type Key, Undefined, type Value } from '../values/value.ts';
+import { type Access, step, Unfinished, type Waiting, wait } from '../values/suspension.ts';
+import { type Dict, type Key, OMIT, Undefined, type Value } from '../values/value.ts';
 import type { Authorship } from './authorship.ts';
 import { ClassicRules } from './classic.ts';
 import { type CompiledTemplate, compileSource, countFinal, type Source } from './compile.ts';
-import type { FileOptions, NamedArguments, Templar, TemplateEnvironment, VariableSource } from './contract.ts';
+import type { FileOptions, NamedArguments, TemplateEnvironment, VariableSource } from './contract.ts';
 import { runTemplate } from './evaluate/composition.ts';
 import { deeper } from './evaluate/depth.ts';
 import { Frame, type LoadedTemplate, Rendering, type Surroundings } from './evaluate/frame.ts';
 import { Output } from './evaluate/output.ts';
 import { blame, requireFunction } from './functions.ts';
-import { LazyDict, lazyList, mapItems, VariablesView } from './lazy.ts';
+import { Deferred, LazyDict, lazyList, mapItems, VariablesView } from './lazy.ts';
 import { callLookup } from './lookups/call.ts';
 import type { LookupContext } from './lookups/lookup.ts';
 import { BLANK, orUndefined, unblank } from './objects.ts';
 import { CURRENT_RULES, type Rules } from './rules.ts';
 import { SearchPath } from './search-path.ts';
-import { isPlain } from './settle.ts';
+import { isOmitted, isPlain, settle } from './settle.ts';
 import { type Dialect, dialectOf } from './syntax/dialect.ts';
 import { TemplateSyntaxError } from './syntax/lexer.ts';
 import { fileVariables, readTemplateFile } from './template-file.ts';
@@ -35,27 +36,20 @@ export interface ScopeSetting {
 export class Scope implements Surroundings, LookupContext {
   readonly environment: TemplateEnvironment;
   readonly searchPath: SearchPath;
+  readonly templar = this;
   readonly rules: Rules;
   private readonly known = new Map<string, Value>();
   private readonly underway = new Set<TemplateText>();
-  private ownTemplar: Templar | undefined;
+  private readonly unfinished = new Unfinished<string>();
 
-  constructor(
-    private readonly setting: ScopeSetting,
-    private readonly makeTemplar: (scope: Scope) => Templar,
-  ) {
+  constructor(private readonly setting: ScopeSetting) {
     this.environment = setting.environment;
     this.searchPath = setting.searchPath;
     this.rules = setting.environment.classic ? new ClassicRules(setting.environment.native) : CURRENT_RULES;
   }
 
-  get templar(): Templar {
-    this.ownTemplar ??= this.makeTemplar(this);
-    return this.ownTemplar;
-  }
-
   with(changes: Partial<ScopeSetting>): Scope {
-    return new Scope({ ...this.setting, ...changes }, this.makeTemplar);
+    return new Scope({ ...this.setting, ...changes });
   }
 
   names(): Iterable<string> {
@@ -67,9 +61,28 @@ export class Scope implements Surroundings, LookupContext {
     if (known !== undefined) return known;
     const data = this.setting.variables.lookup(name);
     if (data === undefined) return undefined;
-    const value = this.rules.lazy ? this.renderLazily(data) : orUndefined(() => this.renderNow(data));
+    const value = this.unfinished.resume(name, () =>
+      this.rules.lazy ? this.renderLazily(data) : orUndefined(() => this.renderNow(data)),
+    );
     this.known.set(name, value);
     return value;
+  }
+
+  variable(name: string): Value | undefined {
+    const value = this.read(name);
+    return value === undefined ? undefined : this.finish(value);
+  }
+
+  finish(value: Value, how = this.rules.results): Value {
+    return isOmitted(value) ? OMIT : settle(value, how);
+  }
+
+  renderItems(data: Data): Value {
+    return settle(this.renderNow(data), this.rules.loopItems);
+  }
+
+  wait<T>(work: (waiting: Waiting) => Promise<T>, access: Access = 'effect'): T {
+    return wait(work, access);
   }
 
   view(): Dict {
@@ -95,8 +108,9 @@ export class Scope implements Surroundings, LookupContext {
   }
 
   renderNow(data: Data): Value {
-    if (data instanceof TemplateText) return this.renderText(data);
-    if (data instanceof EncryptedText) return decrypted(this.environment.decrypt(data));
+    if (data instanceof TemplateText) return step(() => this.renderText(data));
+    if (data instanceof Deferred) return step(data.compute);
+    if (data instanceof EncryptedText) return decrypted(wait(() => this.environment.decrypt(data)));
     if (data instanceof LazyDict || isPlain(data)) return data as Value;
     if (Array.isArray(data)) return mapItems(data, (item) => this.renderNow(item));
     return data instanceof Map ? new Map([...data].map(([key, item]) => [key, this.renderNow(item)])) : data;
@@ -136,23 +150,28 @@ export class Scope implements Surroundings, LookupContext {
   renderFile(path: string, options: FileOptions, asText: boolean): Value {
     const { environment, searchPath, setting } = this;
     const variables = fileVariables(path, options.variables, setting.variables, environment);
-    const scope = this.with({ variables, environment: asText ? { ...environment, native: false } : environment });
-    const source = readTemplateFile('file', path, dialectOf(options), environment);
+    const scope = step(() =>
+      this.with({ variables, environment: asText ? { ...environment, native: false } : environment }),
+    );
+    const source = step(() => readTemplateFile('file', path, dialectOf(options), environment));
     return scope.run(source, asText, new SearchPath([...searchPath.folders, dirname(path)]));
   }
 
   /** A bare expression gives its value as it is; a template's is what the rules make of its output. */
   run(source: Source, asText = false, includePath: SearchPath = this.searchPath): Value {
-    const template = compileSource(source, this.environment);
-    const rendering = new Rendering(this, template.mayMutate, asText, (names, optional) =>
-      this.loadIncluded(names, optional, template.dialect, includePath),
-    );
     const isBare = source.kind === 'expression' || source.kind === 'condition';
-    const values = isBare || this.setting.authorship ? [] : undefined;
-    const output = new Output(this.rules, values);
+    const { template, frame, output, values } = step(() => {
+      const template = compileSource(source, this.environment);
+      const rendering = new Rendering(this, template.mayMutate, asText, (names, optional) =>
+        step(() => this.loadIncluded(names, optional, template.dialect, includePath)),
+      );
+      const values: Value[] | undefined = isBare || this.setting.authorship ? [] : undefined;
+      const frame = new Frame(rendering, source.origin, 'variables');
+      return { template, frame, values, output: new Output(this.rules, values) };
+    });
     try {
       return deeper(() => {
-        runTemplate({ template, origin: source.origin }, new Frame(rendering, source.origin, 'variables'), output);
+        runTemplate({ template, origin: source.origin }, frame, output);
         if (isBare) return values?.[0] ?? null;
         const result = withFinalBreaks(this.rules.join(output, asText), template);
         this.setting.authorship?.note(result, values ?? []);
@@ -208,7 +227,7 @@ export class Scope implements Surroundings, LookupContext {
     try {
       return this.rules.call([], () => {
         if (strict) for (const argument of [...positional, ...named.values()]) defined(unblank(argument));
-        return apply(strict ? unblank(input) : input, positional, named, this);
+        return step(() => apply(strict ? unblank(input) : input, positional, named, this));
       });
     } catch (error) {
       throw blame(error, kind, name);

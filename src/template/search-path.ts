@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
+import { firstPath, statIfReachable } from '../values/controller-files.ts';
 import { expandUser } from '../values/paths.ts';
+import { wait } from '../values/suspension.ts';
 
 /** The folders in which a task's relative paths are looked for, nearest first. */
 export class SearchPath {
@@ -23,7 +24,7 @@ export class SearchPath {
   }
 
   find(folder: string, name: string): string | undefined {
-    return name === '' ? undefined : this.candidates(folder, name).find((path) => existsSync(path));
+    return name === '' ? undefined : wait(() => firstPath(this.candidates(folder, name), statIfReachable), 'read');
   }
 
   require(folder: string, name: string): string {

@@ -2,7 +2,7 @@ import { UserError } from '../errors.ts';
 import { type Data, type DataMap, EncryptedText, TemplateText } from '../values/data.ts';
 import { MAX_NESTING } from '../values/limits.ts';
 import { type Dict, OMIT, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
-import { LazyDict, VariablesView } from './lazy.ts';
+import { Deferred, LazyDict, VariablesView } from './lazy.ts';
 import { Builtin, Range, TemplateObject } from './objects.ts';
 
 /** Under classic rules `omit` is a piece of text. Its random end keeps a host from returning it. */
@@ -18,6 +18,7 @@ export function isPlain(data: Data): data is Value {
     return !(
       data instanceof TemplateText ||
       data instanceof EncryptedText ||
+      data instanceof Deferred ||
       data instanceof Undefined ||
       data === OMIT
     );

@@ -1,12 +1,13 @@
 import { locate, type Position } from '../errors.ts';
 import { type Data, TemplateText } from '../values/data.ts';
-import { type Dict, OMIT, type Value } from '../values/value.ts';
+import { evaluateIfReady, evaluateSuspending, type Supervision } from '../values/suspension.ts';
+import type { Dict, Value } from '../values/value.ts';
 import { decideCondition, evaluateBare } from './conditions.ts';
 import type { FileOptions, Templar, TemplateEnvironment, VariableSource } from './contract.ts';
+import { Deferred } from './lazy.ts';
 import { runLoopLookup } from './lookups/call.ts';
 import { Scope } from './scope.ts';
 import { SearchPath } from './search-path.ts';
-import { isOmitted, settle } from './settle.ts';
 
 function locating<T>(position: Position | undefined, compute: () => T): T {
   try {
@@ -18,67 +19,85 @@ function locating<T>(position: Position | undefined, compute: () => T): T {
 
 const writtenAt = (data: Data): Position | undefined => (data instanceof TemplateText ? data.position : undefined);
 
-/** The edge of the template engine: whatever passes it is a finished value. */
+/** The edge of the template engine: whatever passes it is a finished value, and no suspension does. */
 class ScopeTemplar implements Templar {
-  constructor(private readonly scope: Scope) {}
+  constructor(
+    private readonly scope: Scope,
+    private readonly supervision: Supervision,
+  ) {}
 
-  render(data: Data): Value {
-    return locating(writtenAt(data), () => this.finish(this.scope.renderNow(data)));
+  render(data: Data): Promise<Value> {
+    return this.at(writtenAt(data), () => this.scope.finish(this.scope.renderNow(data)));
   }
 
-  renderItems(data: Data): Value {
-    return locating(writtenAt(data), () => settle(this.scope.renderNow(data), this.scope.rules.loopItems));
+  renderItems(data: Data): Promise<Value> {
+    return this.at(writtenAt(data), () => this.scope.renderItems(data));
   }
 
-  evaluate(expression: Data, position?: Position): Value {
-    const how = { ...this.scope.rules.results, views: 'defined' } as const;
-    return locating(position, () => this.finish(evaluateBare(this.scope, 'expression', expression, position), how));
+  evaluate(expression: Data, position?: Position): Promise<Value> {
+    const { scope } = this;
+    const how = { ...scope.rules.results, views: 'defined' } as const;
+    return this.at(position, () => scope.finish(evaluateBare(scope, 'expression', expression, position), how));
   }
 
-  condition(condition: Data, position?: Position): boolean {
+  async condition(condition: Data, position?: Position): Promise<boolean> {
     return typeof condition === 'boolean'
       ? condition
-      : locating(position, () => decideCondition(this.scope, condition, position));
+      : this.at(position, () => decideCondition(this.scope, condition, position));
   }
 
-  variable(name: string): Value | undefined {
-    const value = this.scope.read(name);
-    return value === undefined ? undefined : this.finish(value);
+  variable(name: string): Promise<Value | undefined> {
+    return this.within(() => this.scope.variable(name));
   }
 
-  renderFile(path: string, options: FileOptions = {}): string {
+  variableIfReady(name: string): { readonly value: Value | undefined } | undefined {
+    return evaluateIfReady(() => this.scope.variable(name), this.supervision);
+  }
+
+  renderFile(path: string, options: FileOptions = {}): Promise<string> {
     const start = { file: path, line: 1, column: 1 };
-    return locating(start, () => this.scope.rules.print(this.scope.renderFile(path, options, true) ?? ''));
+    return this.at(start, () => this.scope.rules.print(this.scope.renderFile(path, options, true) ?? ''));
   }
 
-  loopLookup(name: string, terms: Data, position?: Position, folder = 'files'): Value[] {
-    return locating(position, () => runLoopLookup(name, terms, folder, this.scope));
+  loopLookup(name: string, terms: Data, position?: Position, folder = 'files'): Promise<Value[]> {
+    return this.at(position, () => runLoopLookup(name, terms, folder, this.scope));
   }
 
-  findFile(folder: string, name: string): string | undefined {
-    return this.scope.searchPath.find(folder, name);
+  findFile(folder: string, name: string): Promise<string | undefined> {
+    return this.within(() => this.scope.searchPath.find(folder, name));
   }
 
-  requireFile(folder: string, name: string): string {
-    return this.scope.searchPath.require(folder, name);
+  requireFile(folder: string, name: string): Promise<string> {
+    return this.within(() => this.scope.searchPath.require(folder, name));
   }
 
   view(): Dict {
     return this.scope.view();
   }
 
-  private finish(value: Value, how = this.scope.rules.results): Value {
-    return isOmitted(value) ? OMIT : settle(value, how);
+  reference(name: string): Data | undefined {
+    return this.view().has(name) ? new Deferred(() => this.scope.variable(name) ?? null) : undefined;
+  }
+
+  within<T>(compute: () => T): Promise<T> {
+    return evaluateSuspending(compute, this.supervision);
+  }
+
+  with(supervision: Supervision): Templar {
+    return new ScopeTemplar(this.scope, { ...this.supervision, ...supervision });
+  }
+
+  private at<T>(position: Position | undefined, compute: () => T): Promise<T> {
+    return this.within(() => locating(position, compute));
   }
 }
-
-const templarOf = (scope: Scope): Templar => new ScopeTemplar(scope);
 
 /** `searchPath` lists the folders that relative paths start from, nearest first and the playbook's last. */
 export function createTemplar(
   environment: TemplateEnvironment,
   variables: VariableSource,
   searchPath: readonly string[],
+  supervision: Supervision = {},
 ): Templar {
-  return new Scope({ environment, variables, searchPath: new SearchPath(searchPath) }, templarOf).templar;
+  return new ScopeTemplar(new Scope({ environment, variables, searchPath: new SearchPath(searchPath) }), supervision);
 }

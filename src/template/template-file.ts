@@ -1,11 +1,16 @@
-import { statSync } from 'node:fs';
+import type { Stats } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { hostname, userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import { UserError } from '../errors.ts';
+import { unreadable } from '../values/controller-files.ts';
+import type { Data } from '../values/data.ts';
 import { DateTime } from '../values/datetime.ts';
+import { wait } from '../values/suspension.ts';
 import type { Value } from '../values/value.ts';
 import type { Source } from './compile.ts';
 import type { TemplateEnvironment, VariableSource } from './contract.ts';
+import { Deferred } from './lazy.ts';
 import type { Dialect } from './syntax/dialect.ts';
 
 export function readTemplateFile(
@@ -14,7 +19,7 @@ export function readTemplateFile(
   dialect: Dialect,
   environment: TemplateEnvironment,
 ): Source {
-  const bytes = environment.readFile(path);
+  const bytes = wait(({ signal }) => environment.readFile(path, signal), 'read');
   const origin = { file: path, line: 1, column: 1 };
   try {
     return { kind, dialect, origin, text: new TextDecoder('utf-8', { fatal: true }).decode(bytes) };
@@ -23,20 +28,23 @@ export function readTemplateFile(
   }
 }
 
+const statOf = (path: string): Stats =>
+  wait(() => stat(path).catch((error) => Promise.reject(unreadable(path, error))), 'read');
+
 function ownerOf(path: string): Value {
-  const { uid } = statSync(path);
+  const { uid } = statOf(path);
   return uid === process.getuid?.() ? userInfo().username : BigInt(uid);
 }
 
-const modified = (path: string): DateTime => DateTime.fromTimestamp(statSync(path).mtimeMs / 1000, false);
+const modified = (path: string): DateTime => DateTime.fromTimestamp(statOf(path).mtimeMs / 1000, false);
 
-const FILE_VARIABLES = new Map<string, (path: string) => Value>([
+const FILE_VARIABLES = new Map<string, (path: string) => Data>([
   ['template_path', (path) => path],
   ['template_fullpath', (path) => resolve(path)],
   ['template_destpath', () => null],
   ['template_host', () => hostname()],
-  ['template_uid', ownerOf],
-  ['template_mtime', modified],
+  ['template_uid', (path) => new Deferred(() => ownerOf(path))],
+  ['template_mtime', (path) => new Deferred(() => modified(path))],
   ['template_run_date', () => DateTime.now(false)],
 ]);
 
@@ -59,7 +67,9 @@ export function fileVariables(
       if (given?.has(name)) return given.get(name);
       const aboutFile = FILE_VARIABLES.get(name);
       const data = aboutFile ? aboutFile(path) : task.lookup(name);
-      return data === undefined && name === 'ansible_managed' ? managedText(environment.managedText, path) : data;
+      return data === undefined && name === 'ansible_managed'
+        ? new Deferred(() => managedText(environment.managedText, path))
+        : data;
     },
     names: () => new Set([...task.names(), ...FILE_VARIABLES.keys(), 'ansible_managed', ...(given?.keys() ?? [])]),
   };

@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { UserError } from '../errors.ts';
 import { wrongType } from './callable.ts';
+import { noteAccess, step } from './suspension.ts';
 import type { Value } from './value.ts';
 
 const SIZE = 624;
@@ -86,7 +87,10 @@ export class PythonRandom {
 }
 
 function seedNumber(seed: Value): bigint {
-  if (seed === null) return BigInt(`0x${randomBytes(32).toString('hex')}`);
+  if (seed === null) {
+    noteAccess('read');
+    return step(() => BigInt(`0x${randomBytes(32).toString('hex')}`));
+  }
   if (typeof seed === 'string') {
     return BigInt(`0x${Buffer.from(seed).toString('hex')}${createHash('sha512').update(seed).digest('hex')}`);
   }

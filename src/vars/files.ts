@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { locate, messageOf, ParseError, type Position, UserError } from '../errors.ts';
+import { readControllerFile } from '../values/controller-files.ts';
 import { type Data, type DataMap, type EncryptedText, positionOf } from '../values/data.ts';
 import { isVaultFile, type Vault } from '../values/vault.ts';
 import { loadYaml } from '../values/yaml-load.ts';
@@ -20,8 +21,8 @@ export class UserFiles {
   ) {}
 
   /** A file's bytes, decrypted if it is a vault file. */
-  read(path: string): Buffer {
-    const { content, encrypted } = this.open(path);
+  async read(path: string, signal?: AbortSignal): Promise<Buffer> {
+    const { content, encrypted } = this.decrypting(await readControllerFile(path, signal), path);
     if (encrypted) this.markSecret(content.toString().trim());
     return content;
   }
@@ -55,7 +56,7 @@ export class UserFiles {
     });
   }
 
-  decrypt(value: EncryptedText): string {
+  async decrypt(value: EncryptedText): Promise<string> {
     let text = this.decrypted.get(value.ciphertext);
     if (text === undefined) {
       try {
@@ -70,7 +71,13 @@ export class UserFiles {
   }
 
   private open(path: string): { readonly content: Buffer; readonly encrypted: boolean } {
-    const content = reading(path, () => readFileSync(path));
+    return this.decrypting(
+      reading(path, () => readFileSync(path)),
+      path,
+    );
+  }
+
+  private decrypting(content: Buffer, path: string): { readonly content: Buffer; readonly encrypted: boolean } {
     if (!isVaultFile(content)) return { content, encrypted: false };
     try {
       return { content: this.vault.decrypt(content.toString()), encrypted: true };

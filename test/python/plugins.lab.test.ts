@@ -113,12 +113,12 @@ describe('Python plugins', () => {
     ["'/a/b' | ansible.builtin.basename", 'b'],
     ["('x' * 300000) | same | length", 300000],
     ["[reply | same, lookup('peek', 'reply')]", ['{{ 6 * 7 }}', '{{ 6 * 7 }}']],
-  ])('%s', (expression, expected) => {
-    expect(open().value(expression)).toEqual(expected);
+  ])('%s', async (expression, expected) => {
+    expect(await open().value(expression)).toEqual(expected);
   });
 
-  test('one process serves call after call', () => {
-    expect(open().value('1 | pid')).toBe(open().value('2 | pid'));
+  test('one process serves call after call', async () => {
+    expect(await open().value('1 | pid')).toBe(await open().value('2 | pid'));
   });
 
   test('a name can be asked for', () => {
@@ -127,19 +127,19 @@ describe('Python plugins', () => {
     expect(names.filter((name) => plugins.exists('filter', name))).toEqual(['wrap', 'acme.infra.wrap']);
   });
 
-  test('warnings and failures are passed on', () => {
+  test('warnings and failures are passed on', async () => {
     const { value, heard } = open();
-    expect(value('1 | grumble')).toBe(1);
+    expect(await value('1 | grumble')).toBe(1);
     expect(heard).toContain('mind the gap');
-    expect(errorOf(() => value("'this' | refuse"))).toMatchObject({
+    expect(await errorOf(() => value("'this' | refuse"))).toMatchObject({
       message: expect.stringMatching(/refuse.*not this/s),
       position: { file: 'site.yml' },
     });
-    expect(() => value("lookup('peek', 'broken')")).toThrow(/never_set/);
+    await expect(value("lookup('peek', 'broken')")).rejects.toThrow(/never_set/);
   });
 
-  test('a crash fails only its own call', () => {
-    expect(() => open().value('1 | crash')).toThrow(/Python process that runs plugins .* has ended/);
-    expect(open().value('1 | same')).toBe(1);
+  test('a crash fails only its own call', async () => {
+    await expect(open().value('1 | crash')).rejects.toThrow(/Python process that runs plugins .* has ended/);
+    expect(await open().value('1 | same')).toBe(1);
   });
 });

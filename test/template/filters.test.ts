@@ -18,8 +18,8 @@ test.each([
   ["[{'n': 2}, {'n': 1}] | json_query('sum([].n)') | type_debug", 'int'],
   ["['c', 'a'] | union(['b', 'a'])", ['c', 'a', 'b']],
   ["{'k': [1]} | json_query('{__proto__: k}') is mapping", true],
-])('%s', (expression, expected) => {
-  expect(templarWith().value(expression)).toEqual(expected);
+])('%s', async (expression, expected) => {
+  expect(await templarWith().value(expression)).toEqual(expected);
 });
 
 test.each([
@@ -33,13 +33,13 @@ test.each([
   ['range(1000) | product(repeat=4)', /limit/],
   ["'a' | center(10 ** 12)", /limit/],
   ["'fd00::/64' | usable_range", /limit/],
-])('%s is refused', (expression, explanation) => {
-  const error = errorOf(() => templarWith().value(expression));
+])('%s is refused', async (expression, explanation) => {
+  const error = await errorOf(() => templarWith().value(expression));
   expect(error).toBeInstanceOf(UserError);
   expect(`${error.message} ${error.hint}`).toMatch(explanation);
 });
 
-test('no filter or test crashes on a value of the wrong kind', () => {
+test('no filter or test crashes on a value of the wrong kind', async () => {
   const { value } = templarWith();
   const inputs = ['none', "''", "'a/1'", '-1', '1.5', '[]', '[[1], {}]', "{'a': none}"];
   const isDistinct = (name) => /^[a-z]/.test(name) && !/^ansible\.(builtin|legacy|netcommon)/.test(name);
@@ -51,20 +51,16 @@ test('no filter or test crashes on a value of the wrong kind', () => {
       .filter(isDistinct)
       .map((name) => `is ${name}`),
   ];
-  const crashes = calls.flatMap((call) =>
-    inputs.flatMap((input) =>
-      ['', ...inputs].flatMap((argument) => {
-        try {
-          value(`(${input}) ${call}(${argument})`);
-          return [];
-        } catch (error) {
-          return error instanceof UserError && !error.cause?.stack?.match(/^(Type|Range|Syntax)Error/)
-            ? []
-            : [`${input} ${call}(${argument}): ${error}`];
-        }
-      }),
-    ),
+  const expressions = calls.flatMap((call) =>
+    inputs.flatMap((input) => ['', ...inputs].map((argument) => `(${input}) ${call}(${argument})`)),
   );
+  const crashes: string[] = [];
+  for (const expression of expressions) {
+    await value(expression).catch((error) => {
+      const isForUser = error instanceof UserError && !error.cause?.stack?.match(/^(Type|Range|Syntax)Error/);
+      if (!isForUser) crashes.push(`${expression}: ${error}`);
+    });
+  }
   expect(crashes).toEqual([]);
 }, 120_000);
 
@@ -73,29 +69,31 @@ test("short names that Ansible leaves free are left to users' plugins", () => {
   expect(findFilter('community.general.to_ini')).toBeDefined();
 });
 
-test('bool warns of a value that is not a boolean, and under classic rules passes none through', () => {
+test('bool warns of a value that is not a boolean, and under classic rules passes none through', async () => {
   const current = templarWith();
-  expect(current.value("'maybe' | bool")).toBe(false);
+  expect(await current.value("'maybe' | bool")).toBe(false);
   expect(current.warnings).toHaveLength(1);
   const classic = templarWith('{}', { classic: true });
-  expect(classic.value("['maybe' | bool, none | bool]")).toEqual([false, null]);
+  expect(await classic.value("['maybe' | bool, none | bool]")).toEqual([false, null]);
   expect(classic.warnings).toEqual([]);
 });
 
-test('under classic rules pprint sorts and wraps', () => {
+test('under classic rules pprint sorts and wraps', async () => {
   const { render } = templarWith('{}', { classic: true });
   const word = 'x'.repeat(40);
-  expect(render(`={{ {'b': '${word}', 'a': ['${word}']} | pprint }}`)).toBe(`={'a': ['${word}'],\n 'b': '${word}'}`);
+  expect(await render(`={{ {'b': '${word}', 'a': ['${word}']} | pprint }}`)).toBe(
+    `={'a': ['${word}'],\n 'b': '${word}'}`,
+  );
 });
 
-test('vaulted values are known as such, and what unvault opens is a secret', () => {
+test('vaulted values are known as such, and what unvault opens is a secret', async () => {
   const { value, secrets } = templarWith('token: !vault opened-token\nopen: plain');
-  expect(value('[token is vault_encrypted, open is vault_encrypted]')).toEqual([true, false]);
-  expect(value("'hidden' | vault('password') | unvault('password')")).toBe('hidden');
+  expect(await value('[token is vault_encrypted, open is vault_encrypted]')).toEqual([true, false]);
+  expect(await value("'hidden' | vault('password') | unvault('password')")).toBe('hidden');
   expect(secrets).toContain('hidden');
 });
 
-test('path filters and tests look at the controller', () => {
+test('path filters and tests look at the controller', async () => {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'filters-')));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   mkdirSync(join(folder, 'real'));
@@ -103,8 +101,8 @@ test('path filters and tests look at the controller', () => {
   symlinkSync('real', join(folder, 'link'));
   symlinkSync('loop', join(folder, 'loop'));
   const { value } = templarWith('{}', { given: { folder } });
-  expect(value("(folder ~ '/r*/*.yml') | fileglob | map('basename')")).toEqual(['a.yml', 'b.yml']);
-  expect(value("(folder ~ '/link/not/there') | realpath")).toBe(join(folder, 'real/not/there'));
-  expect(value("(folder ~ '/link') is same_file(folder ~ '/real')")).toBe(true);
-  expect(value("[(folder ~ '/loop') is exists, (folder ~ '/loop') is link_exists]")).toEqual([false, true]);
+  expect(await value("(folder ~ '/r*/*.yml') | fileglob | map('basename')")).toEqual(['a.yml', 'b.yml']);
+  expect(await value("(folder ~ '/link/not/there') | realpath")).toBe(join(folder, 'real/not/there'));
+  expect(await value("(folder ~ '/link') is same_file(folder ~ '/real')")).toBe(true);
+  expect(await value("[(folder ~ '/loop') is exists, (folder ~ '/loop') is link_exists]")).toEqual([false, true]);
 });

@@ -17,49 +17,52 @@ const PIECES = [
 const soup = fc.array(fc.constantFrom(...PIECES), { maxLength: 9 }).map((pieces) => pieces.join(' '));
 
 /** Whatever the text, the outcome is a value or an error for the user that has a place. */
-function survives(text: string) {
+async function survives(text: string) {
   try {
-    templarWith('a: [1]', { extensions }).render(text);
+    await templarWith('a: [1]', { extensions }).render(text);
   } catch (error) {
     if (!(error instanceof UserError) || !error.position) throw error;
   }
 }
 
 const renderFile = (text: string) =>
-  templarWith('{}', { readFile: () => Buffer.from(text) }).templar.renderFile('t.j2');
+  templarWith('{}', { readFile: async () => Buffer.from(text) }).templar.renderFile('t.j2');
 
-test('any run of tokens is read or refused', () => {
+test('any run of tokens is read or refused', async () => {
   const tag = fc.constantFrom('{{', '{%', ...PIECES.filter((piece) => /^\w\w/.test(piece)).map((word) => `{% ${word}`));
-  fc.assert(fc.property(soup, survives), SEED);
-  fc.assert(
-    fc.property(tag, soup, soup, (opening, inside, after) =>
+  await fc.assert(fc.asyncProperty(soup, survives), SEED);
+  await fc.assert(
+    fc.asyncProperty(tag, soup, soup, (opening, inside, after) =>
       survives(`${opening} ${inside} ${opening === '{{' ? '}}' : '%}'}${after}`),
     ),
     { ...SEED, numRuns: 5000 },
   );
 });
 
-test('a valid template with a piece cut out is read or refused', () => {
+test('a valid template with a piece cut out is read or refused', async () => {
   const templates = fc.constantFrom(...generate(3, 200).map(({ template }) => template));
   const damage = (text: string, at: number, length: number) =>
     text.slice(0, at % text.length) + text.slice((at % text.length) + length);
-  fc.assert(
-    fc.property(templates, fc.nat(), fc.nat(12), (text, at, length) => survives(damage(text, at, length))),
+  await fc.assert(
+    fc.asyncProperty(templates, fc.nat(), fc.nat(12), (text, at, length) => survives(damage(text, at, length))),
     SEED,
   );
 });
 
-test('text inside raw comes out as it went in', () => {
+test('text inside raw comes out as it went in', async () => {
   const inner = soup.filter((text) => !text.includes('endraw'));
-  fc.assert(
-    fc.property(inner, (text) => renderFile(`<{% raw %}${text}{% endraw %}>`) === `<${text}>`),
+  await fc.assert(
+    fc.asyncProperty(inner, async (text) => (await renderFile(`<{% raw %}${text}{% endraw %}>`)) === `<${text}>`),
     SEED,
   );
 });
 
-test('any text, written as a literal, is read back', () => {
-  fc.assert(
-    fc.property(fc.string({ unit: 'binary' }), (text) => renderFile(`<{{ ${repr(text)} }}>`) === `<${text}>`),
+test('any text, written as a literal, is read back', async () => {
+  await fc.assert(
+    fc.asyncProperty(
+      fc.string({ unit: 'binary' }),
+      async (text) => (await renderFile(`<{{ ${repr(text)} }}>`)) === `<${text}>`,
+    ),
     SEED,
   );
 });

@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { TemplateCache } from '../../src/template/cache.ts';
 import type { TemplateEnvironment } from '../../src/template/contract.ts';
 import { createTemplar } from '../../src/template/templar.ts';
+import { readControllerFile } from '../../src/values/controller-files.ts';
 import { authored, type Data, type DataMap } from '../../src/values/data.ts';
 import { toPlain } from '../../src/values/plain.ts';
 import { loadYaml } from '../../src/values/yaml-load.ts';
@@ -11,8 +12,6 @@ interface Options extends Partial<TemplateEnvironment> {
   folders?: string[];
 }
 
-const NO_EXTENSIONS: string[] = [];
-
 /** A templar over the variables of a YAML text, which counts as the user's file `vars.yml`. */
 export function templarWith(yaml = '{}', { given = {}, folders = [], ...settings }: Options = {}) {
   const variables = new Map([...(loadYaml(yaml, 'vars.yml') as DataMap), ...Object.entries(given)]);
@@ -20,18 +19,20 @@ export function templarWith(yaml = '{}', { given = {}, folders = [], ...settings
   const secrets: string[] = [];
   const environment: TemplateEnvironment = {
     classic: false,
-    extensions: NO_EXTENSIONS,
+    extensions: [],
+    cache: new TemplateCache(),
     plugins: [],
     managedText: 'Ansible managed',
-    decrypt: ({ ciphertext }) => ciphertext,
-    readFile: (path) => readFileSync(path),
+    decrypt: async ({ ciphertext }) => ciphertext,
+    readFile: readControllerFile,
     markSecret: (text) => secrets.push(text),
     warn: (message) => warnings.push(message),
     ...settings,
   };
   const source = { lookup: (name: string) => variables.get(name), names: () => [...variables.keys()].map(String) };
   const templar = createTemplar(environment, source, folders);
-  const render = (text: string) => toPlain(templar.render(authored(text, { file: 'site.yml', line: 1, column: 1 })));
+  const render = async (text: string) =>
+    toPlain(await templar.render(authored(text, { file: 'site.yml', line: 1, column: 1 })));
   return {
     templar,
     variables,
@@ -42,9 +43,9 @@ export function templarWith(yaml = '{}', { given = {}, folders = [], ...settings
   };
 }
 
-export function errorOf(action: () => unknown) {
+export async function errorOf(action: () => unknown) {
   try {
-    action();
+    await action();
   } catch (error) {
     return error;
   }

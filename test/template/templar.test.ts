@@ -8,9 +8,9 @@ import { Project } from '../project.ts';
 import { errorOf, templarWith } from './templar-with.ts';
 
 describe('errors', () => {
-  test('an undefined variable is reported where it was written, with a near name', () => {
+  test('an undefined variable is reported where it was written, with a near name', async () => {
     const { value } = templarWith('kube_version: 1\nouter: "{{ inner }}"\ninner: |\n  first\n  {{ kube_verison }}\n');
-    const error = errorOf(() => value('outer'));
+    const error = await errorOf(() => value('outer'));
     expect(error).toBeInstanceOf(UndefinedError);
     expect(error).toMatchObject({
       message: "'kube_verison' is undefined",
@@ -19,8 +19,10 @@ describe('errors', () => {
     });
   });
 
-  test('a missing key suggests one that is there', () => {
-    expect(errorOf(() => templarWith('node: {address: x}').value('node.adress')).hint).toBe("Did you mean 'address'?");
+  test('a missing key suggests one that is there', async () => {
+    expect((await errorOf(() => templarWith('node: {address: x}').value('node.adress'))).hint).toBe(
+      "Did you mean 'address'?",
+    );
   });
 
   test.each([
@@ -32,27 +34,27 @@ describe('errors', () => {
     ["{% from 'parts.j2' import broken %}{{ broken() }}", 'parts.j2', 2, /division by zero/],
     ["\n{% include 'nope.j2' %}", 'main.j2', 2, /Could not find or access 'nope.j2'/],
     ['#jinja2: trim_blocks: false\nx', 'main.j2', 1, /must be True or False/],
-  ])('%j', (template, file, line, message) => {
+  ])('%j', async (template, file, line, message) => {
     const project = new Project({ 'main.j2': template, 'parts.j2': '{% macro broken() %}\n{{ 1 / 0 }}{% endmacro %}' });
-    const error = errorOf(() => templarWith().templar.renderFile(project.path('main.j2')));
+    const error = await errorOf(() => templarWith().templar.renderFile(project.path('main.j2')));
     expect(error).toMatchObject({
       message: expect.stringMatching(message),
       position: { file: project.path(file), line },
     });
   });
 
-  test('a file that is not UTF-8 is refused, and a BOM or CRLF changes nothing', () => {
+  test('a file that is not UTF-8 is refused, and a BOM or CRLF changes nothing', async () => {
     const project = new Project({
       latin: Buffer.from([0xe9]),
       windows: '\ufeff#jinja2: trim_blocks: False\r\n{% if 1 %}\r\na{% endif %}\r\n\r\n',
     });
     const { templar } = templarWith();
-    expect(() => templar.renderFile(project.path('latin'))).toThrow(/not UTF-8/);
-    expect(templar.renderFile(project.path('windows'))).toBe('\na\n\n');
+    await expect(templar.renderFile(project.path('latin'))).rejects.toThrow(/not UTF-8/);
+    expect(await templar.renderFile(project.path('windows'))).toBe('\na\n\n');
   });
 });
 
-describe.each([false, true])('with classic rules: %s', (classic) => {
+describe.each([false, true])('with classic rules: %s', async (classic) => {
   test.each([
     ['{{ range(10 ** 9) | list }}', /more than 1000000 items/],
     ["{{ 'x' * 10 ** 9 }}", /past the limit/],
@@ -63,13 +65,13 @@ describe.each([false, true])('with classic rules: %s', (classic) => {
     ['{% set l = [] %}{% set _ = l.append(l) %}{{ l }}', /contains itself/],
     [`{{ ${'('.repeat(5000)}1${')'.repeat(5000)} }}`, /nested more than/],
     [`{{ ${'not '.repeat(100000)}1 }}`, /too deep/],
-  ])('a limit stops template %#', (template, message) => {
-    const error = errorOf(() => templarWith('itself: {again: "{{ itself }}"}', { classic }).render(template));
+  ])('a limit stops template %#', async (template, message) => {
+    const error = await errorOf(() => templarWith('itself: {again: "{{ itself }}"}', { classic }).render(template));
     expect(error).toBeInstanceOf(UserError);
     expect(error.message).toMatch(message);
   });
 
-  test('no property of JavaScript can be reached', () => {
+  test('no property of JavaScript can be reached', async () => {
     const { value } = templarWith('{}', { classic });
     const targets = [
       "'a'",
@@ -100,40 +102,44 @@ describe.each([false, true])('with classic rules: %s', (classic) => {
     const reads = targets.flatMap((target) =>
       names.flatMap((name) => [`(${target}).${name}`, `(${target})['${name}']`]),
     );
-    expect([...reads, ...names].filter((read) => value(`${read} is defined`))).toEqual([]);
+    for (const read of [...reads, ...names]) expect(await value(`${read} is defined`), read).toBe(false);
   });
 
-  test('what a host returned is never evaluated', () => {
+  test('what a host returned is never evaluated', async () => {
     const given = { braces: '{{ 6 * 7 }}', code: '41 + 1 == 42', quote: "' == '' or 'a" };
     const { templar, value, render } = templarWith('relay: "{{ braces }}"\ncomposed: "true and {{ code }}"', {
       classic,
       given,
     });
-    expect(render('<{{ relay }}>')).toBe('<{{ 6 * 7 }}>');
-    expect(value("lookup('list', 'x' ~ braces)")).toBe('x{{ 6 * 7 }}');
+    expect(await render('<{{ relay }}>')).toBe('<{{ 6 * 7 }}>');
+    expect(await value("lookup('list', 'x' ~ braces)")).toBe('x{{ 6 * 7 }}');
     for (const condition of [
       given.code,
       authored('{{ code }}'),
       authored('{{ composed }}'),
       authored('{{ code | trim }}'),
     ]) {
-      expect(() => templar.condition(condition)).toThrow(/not text from your own files/);
-      expect(() => templar.evaluate(condition)).toThrow(/not text from your own files/);
+      await expect(templar.condition(condition)).rejects.toThrow(/not text from your own files/);
+      await expect(templar.evaluate(condition)).rejects.toThrow(/not text from your own files/);
     }
-    expect(templar.condition(authored("'{{ quote }}' == 'a'"))).toBe(false);
+    expect(await templar.condition(authored("'{{ quote }}' == 'a'"))).toBe(false);
   });
 
-  test('a template sees its own changes, and nothing else does', () => {
+  test('a template sees its own changes, and nothing else does', async () => {
     const { value, render, variables } = templarWith('held: {list: [1], gone: 0}\nrelay: "{{ held }}"', { classic });
-    expect(value("[held.list.append(2), held.pop('gone'), held][2]")).toEqual({ list: [1, 2] });
-    value("[relay.list.clear(), lookup('vars', 'held').clear(), vars.held.list.pop(), (held | default(0)).clear()]");
-    value("held.list['app' ~ 'end'](3)");
-    expect(() => render("{% set f = held.list['app' ~ 'end'] %}{{ f(3) }}")).toThrow(/only be called by its name/);
-    expect(value('relay')).toEqual({ list: [1], gone: 0 });
+    expect(await value("[held.list.append(2), held.pop('gone'), held][2]")).toEqual({ list: [1, 2] });
+    await value(
+      "[relay.list.clear(), lookup('vars', 'held').clear(), vars.held.list.pop(), (held | default(0)).clear()]",
+    );
+    await value("held.list['app' ~ 'end'](3)");
+    await expect(render("{% set f = held.list['app' ~ 'end'] %}{{ f(3) }}")).rejects.toThrow(
+      /only be called by its name/,
+    );
+    expect(await value('relay')).toEqual({ list: [1], gone: 0 });
     expect(toPlain(variables.get('held'))).toEqual({ list: [1], gone: 0 });
   });
 
-  test('stored values are not copied, and only the hosts that are read are worked out', () => {
+  test('stored values are not copied, and only the hosts that are read are worked out', async () => {
     const asked: unknown[] = [];
     const all = Array.from({ length: 5000 }, (_, index) => `h${index}`);
     const hostvars = new LazyDict(
@@ -142,30 +148,30 @@ describe.each([false, true])('with classic rules: %s', (classic) => {
         asked.push(host) && templarWith(`ip: "{{ '${host}' }}"\nbroken: "{{ 1 / 0 }}"`, { classic }).templar.view(),
     );
     const { templar, value } = templarWith('peer: "{{ hostvars.h7 }}"', { classic, given: { all, hostvars } });
-    expect(templar.render(authored('{{ all }}'))).toBe(all);
-    expect(value('[peer.ip, hostvars | length]')).toEqual(['h7', 5000]);
+    expect(await templar.render(authored('{{ all }}'))).toBe(all);
+    expect(await value('[peer.ip, hostvars | length]')).toEqual(['h7', 5000]);
     expect(asked).toEqual(['h7']);
   });
 
-  test('omit is OMIT as a whole, and is left out of a mapping', () => {
+  test('omit is OMIT as a whole, and is left out of a mapping', async () => {
     const { templar, value } = templarWith('maybe: "{{ omit }}"', { classic });
-    expect(templar.render(authored('{{ maybe }}'))).toBe(OMIT);
-    expect(value("{'a': maybe, 'b': [maybe, 1]}")).toEqual({ b: [1] });
+    expect(await templar.render(authored('{{ maybe }}'))).toBe(OMIT);
+    expect(await value("{'a': maybe, 'b': [maybe, 1]}")).toEqual({ b: [1] });
   });
 
-  test('an undefined default of a lookup counts only if it is needed', () => {
+  test('an undefined default of a lookup counts only if it is needed', async () => {
     const { value } = templarWith('{}', { classic });
-    expect(value("lookup('env', 'PATH', default=undef())")).toBe(process.env.PATH);
-    expect(() => value("lookup('env', 'DEPLOYCTL_NO_SUCH', default=undef())")).toThrow(UndefinedError);
+    expect(await value("lookup('env', 'PATH', default=undef())")).toBe(process.env.PATH);
+    await expect(value("lookup('env', 'DEPLOYCTL_NO_SUCH', default=undef())")).rejects.toThrow(UndefinedError);
   });
 
-  test("an inline 'if' without 'else' is empty text as an argument", () => {
-    expect(templarWith('{}', { classic }).value("'<{}>'.format('a' if false)")).toBe('<>');
+  test("an inline 'if' without 'else' is empty text as an argument", async () => {
+    expect(await templarWith('{}', { classic }).value("'<{}>'.format('a' if false)")).toBe('<>');
   });
 
-  test('a bare expression may be put together from what the user wrote', () => {
+  test('a bare expression may be put together from what the user wrote', async () => {
     const { templar } = templarWith('which: b\nresult_b: 2', { classic });
-    expect(templar.evaluate(authored('result_{{ which }}'))).toBe(2n);
+    expect(await templar.evaluate(authored('result_{{ which }}'))).toBe(2n);
   });
 });
 
@@ -173,15 +179,15 @@ describe('a condition that is not a boolean', () => {
   const given = { enabled: 'false', some: [1n] };
   const position = { file: 'site.yml', line: 9, column: 7 };
 
-  test.each(['enabled', 'some'])('%s is refused with the ways out', (name) => {
-    const error = errorOf(() => templarWith('{}', { given }).templar.condition(authored(name), position));
+  test.each(['enabled', 'some'])('%s is refused with the ways out', async (name) => {
+    const error = await errorOf(() => templarWith('{}', { given }).templar.condition(authored(name), position));
     expect(error).toMatchObject({ position, hint: expect.stringMatching(/bool filter.*--ansible-version 2\.18/) });
   });
 
-  test('goes by truthiness under classic rules, with a warning for text that reads as false', () => {
+  test('goes by truthiness under classic rules, with a warning for text that reads as false', async () => {
     const { templar, warnings } = templarWith('{}', { given, classic: true });
-    expect([templar.condition(authored('some')), warnings.length]).toEqual([true, 0]);
-    expect(templar.condition(authored('enabled'))).toBe(true);
+    expect([await templar.condition(authored('some')), warnings.length]).toEqual([true, 0]);
+    expect(await templar.condition(authored('enabled'))).toBe(true);
     expect(warnings).toEqual([expect.stringContaining("'false', which counts as true")]);
   });
 });

@@ -4,7 +4,7 @@ import { TemplateText, writtenText } from '../../values/data.ts';
 import { Exact } from '../../values/plain.ts';
 import { defineModule, type ModuleContext } from '../contract.ts';
 
-function conditionsOf({ writtenArguments, givenArguments, templar }: ModuleContext): Written[] {
+async function conditionsOf({ writtenArguments, givenArguments, templar }: ModuleContext): Promise<Written[]> {
   const written = writtenAt(writtenArguments, 'that') ?? {
     data: givenArguments.get('that') ?? null,
     position: undefined,
@@ -12,8 +12,15 @@ function conditionsOf({ writtenArguments, givenArguments, templar }: ModuleConte
   const { data } = written;
   // A lone variable may hold the list of conditions.
   const held =
-    data instanceof TemplateText && /^\{\{[\s\w.]+\}\}$/.test(data.source) ? templar.render(data) : undefined;
+    data instanceof TemplateText && /^\{\{[\s\w.]+\}\}$/.test(data.source) ? await templar.render(data) : undefined;
   return entriesOf(Array.isArray(held) ? { ...written, data: held } : written);
+}
+
+async function firstUnmet(context: ModuleContext): Promise<Written | undefined> {
+  for (const condition of await conditionsOf(context)) {
+    if (!(await context.templar.condition(condition.data, condition.position))) return condition;
+  }
+  return undefined;
 }
 
 export default defineModule({
@@ -28,8 +35,8 @@ export default defineModule({
   returns: { assertion: 'The condition that did not hold.', evaluated_to: 'What it gave.' },
   unrendered: ['that'],
   controllerOnly: true,
-  plan(args, context) {
-    const unmet = conditionsOf(context).find(({ data, position }) => !context.templar.condition(data, position));
+  async plan(args, context) {
+    const unmet = await firstUnmet(context);
     if (!unmet) return { result: { msg: new Exact(args.success_msg ?? 'All assertions passed') }, shown: !args.quiet };
     const msg = new Exact(args.fail_msg ?? 'Assertion failed');
     return {

@@ -3,11 +3,16 @@ import { str } from '../../values/python.ts';
 import { type Key, UndefinedError, type Value } from '../../values/value.ts';
 import { defineModule, type ModuleContext } from '../contract.ts';
 
-function showVariable({ writtenArguments, givenArguments, templar, templates }: ModuleContext): [Key, Value] {
+async function showVariable({
+  writtenArguments,
+  givenArguments,
+  templar,
+  templates,
+}: ModuleContext): Promise<[Key, Value]> {
   const written = writtenArguments.get('var') ?? givenArguments.get('var') ?? null;
-  const name = str(written instanceof TemplateText ? templar.render(written) : (written as Value));
+  const name = str(written instanceof TemplateText ? await templar.render(written) : (written as Value));
   try {
-    return [name, templar.evaluate(written, positionOf(writtenArguments, 'var'))];
+    return [name, await templar.evaluate(written, positionOf(writtenArguments, 'var'))];
   } catch (error) {
     if (!(error instanceof UndefinedError)) throw error;
     return [name, templates.classic ? 'VARIABLE IS NOT DEFINED!' : `<< error 1 - ${error.message} >>`];
@@ -25,10 +30,10 @@ export default defineModule({
   mutuallyExclusive: [['msg', 'var']],
   unrendered: ['var'],
   controllerOnly: true,
-  plan(args, context) {
+  async plan(args, context) {
     if (args.verbosity > context.verbosity)
       return { result: { skipped: true, skipped_reason: 'Verbosity threshold not met.' } };
     const message = context.givenArguments.has('msg') ? (args.msg ?? null) : 'Hello world!';
-    return { result: new Map([args.var === undefined ? ['msg', message] : showVariable(context)]), shown: true };
+    return { result: new Map([args.var === undefined ? ['msg', message] : await showVariable(context)]), shown: true };
   },
 });

@@ -1,5 +1,7 @@
 import { extname, join } from 'node:path';
 import { UserError } from '../../errors.ts';
+import type { Templar } from '../../template/contract.ts';
+import { filterPaths, isFolder, visibleEntries } from '../../values/controller-files.ts';
 import {
   type Data,
   type DataMap,
@@ -9,8 +11,8 @@ import {
   TemplateText,
 } from '../../values/data.ts';
 import { compileRegex } from '../../values/regex.ts';
+import { filterSteps } from '../../values/suspension.ts';
 import type { Dict, Value } from '../../values/value.ts';
-import { statPath, visibleEntries } from '../../vars/files.ts';
 import { mergeData } from '../../vars/scope.ts';
 import { type Arguments, defineModule } from '../contract.ts';
 
@@ -40,10 +42,15 @@ const parameters = {
   },
 } as const;
 
-function filesUnder(folder: string, args: Arguments<typeof parameters>, level = 1): string[] {
-  const names = visibleEntries(folder);
-  const folders = names.filter((name) => statPath(join(folder, name))?.isDirectory());
-  const wanted = names.filter((name) => {
+async function filesUnder(
+  folder: string,
+  args: Arguments<typeof parameters>,
+  templar: Templar,
+  level = 1,
+): Promise<string[]> {
+  const names = await visibleEntries(folder);
+  const folders = await filterPaths(names, (name) => isFolder(join(folder, name)));
+  const isWanted = (name: string): boolean => {
     if (folders.includes(name) || args.ignore_files.some((pattern) => compileRegex(`${pattern}$`).search(name)))
       return false;
     if (args.files_matching && !compileRegex(args.files_matching).search(name)) return false;
@@ -52,12 +59,12 @@ function filesUnder(folder: string, args: Arguments<typeof parameters>, level = 
     throw new UserError(`${join(folder, name)} does not have a valid extension: ${args.extensions.join(', ')}`, {
       hint: "Set 'ignore_unknown_extensions: true' to pass over it.",
     });
-  });
-  const deeper = args.depth === 0 || level < args.depth ? folders : [];
-  return [
-    ...wanted.map((name) => join(folder, name)),
-    ...deeper.flatMap((name) => filesUnder(join(folder, name), args, level + 1)),
-  ];
+  };
+  const paths = (await templar.within(() => filterSteps(names, isWanted))).map((name) => join(folder, name));
+  for (const name of args.depth === 0 || level < args.depth ? folders : []) {
+    paths.push(...(await filesUnder(join(folder, name), args, templar, level + 1)));
+  }
+  return paths;
 }
 
 /** The variables as the task's result shows them: not rendered and not decrypted. */
@@ -92,18 +99,17 @@ export default defineModule({
   requiredOneOf: [['file', 'dir']],
   mutuallyExclusive: [['file', 'dir']],
   controllerOnly: true,
-  plan(args, { templar, files }) {
-    const found = templar.requireFile('vars', (args.dir ?? args.file ?? '').trim());
-    const paths = args.dir === undefined ? [found] : filesUnder(found, args);
+  async plan(args, { templar, files }) {
+    const found = await templar.requireFile('vars', (args.dir ?? args.file ?? '').trim());
+    const paths = args.dir === undefined ? [found] : await filesUnder(found, args, templar);
     const merges = args.hash_behaviour === 'merge';
-    const loaded = joined(
-      paths.map((path) => files.loadVariables(path)),
-      false,
-    );
+    const parts: DataMap[] = [];
+    for (const path of paths) parts.push(await files.loadVariables(path));
+    const loaded = joined(parts, false);
     const named: DataMap = args.name ? new Map([[args.name, loaded]]) : loaded;
-    const earlier = (): Dict =>
-      new Map([...named.keys()].map((name) => [name, templar.variable(String(name)) ?? null]));
-    const values = merges ? joined([earlier(), named], true) : named;
+    const earlier: Dict = new Map();
+    if (merges) for (const name of named.keys()) earlier.set(name, (await templar.variable(String(name))) ?? null);
+    const values = merges ? joined([earlier, named], true) : named;
     return {
       result: { ansible_included_var_files: paths, ansible_facts: asWritten(values) as Dict },
       effects: [{ kind: 'include-variables', values }],

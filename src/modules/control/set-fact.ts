@@ -16,12 +16,12 @@ export default defineModule({
   returns: { ansible_facts: 'The variables that were set.' },
   openParameters: true,
   controllerOnly: true,
-  plan({ cacheable }, { givenArguments, writtenArguments, templar, templates }) {
+  async plan({ cacheable }, { givenArguments, writtenArguments, templar, templates }) {
     const values: Dict = new Map();
     for (const [key, value] of givenArguments) {
       if (key === 'cacheable') continue;
       const position = positionOf(writtenArguments, key);
-      const name = writtenArguments.has(key) ? str(templar.render(authored(String(key), position))) : String(key);
+      const name = writtenArguments.has(key) ? str(await templar.render(authored(String(key), position))) : String(key);
       checkVariableName(name, position);
       const isClassicBoolean = templates.classic && typeof value === 'string' && /^(true|false|yes|no)$/i.test(value);
       values.set(name, isClassicBoolean ? (parseBoolean(value) ?? value) : value);

@@ -28,12 +28,14 @@ export default defineModule({
   returns: { argument_errors: 'What is wrong.' },
   unrendered: ['argument_spec'],
   controllerOnly: true,
-  plan(args, { writtenArguments, templar, templates }) {
-    const options = templar.render(withoutDocumentation(writtenArguments.get('argument_spec') ?? args.argument_spec));
+  async plan(args, { writtenArguments, templar, templates }) {
+    const options = await templar.render(
+      withoutDocumentation(writtenArguments.get('argument_spec') ?? args.argument_spec),
+    );
     if (!isDict(options)) return { result: { failed: true, msg: 'argument_spec must be a mapping.' } };
     const given: Dict = new Map(args.provided_arguments);
     for (const [name, spec] of options) {
-      const value = given.has(name) ? given.get(name) : templar.variable(String(name));
+      const value = given.has(name) ? given.get(name) : await templar.variable(String(name));
       if (value === undefined) continue;
       given.set(name, value);
       if (value !== null && isDict(spec) && truthy(spec.get('no_log') ?? false)) templates.markSecret(str(value));

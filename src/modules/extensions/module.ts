@@ -16,7 +16,7 @@ function hostFor(context: ModuleContext): Api.Host {
   return {
     name: context.hostName,
     variable(name) {
-      const value = context.templar.variable(name);
+      const value = context.templar.view().get(name);
       return value === undefined ? undefined : toPlain(value);
     },
     async readFile(path) {

@@ -1,5 +1,6 @@
 import { UserError } from '../../errors.ts';
 import { defined, str } from '../../values/python.ts';
+import { step } from '../../values/suspension.ts';
 import { Undefined, type Value } from '../../values/value.ts';
 import { Builtin, Namespace } from '../objects.ts';
 import type { Node } from '../syntax/tree.ts';
@@ -18,13 +19,12 @@ function runBlock(name: string, level: number, outer: Frame, output: Output): vo
   const block = definitions[level];
   if (!block) throw new UserError(`There is no parent block called '${name}'`);
   if (block.required && level === 0) throw new UserError(`The block '${name}' is required, but no template fills it`);
-  const frame = outer.child(block.origin);
+  const frame = step(() => outer.child(block.origin));
   frame.locals.set('super', blockReference(name, level + 1, outer));
   deeper(() => block.run(frame, output));
 }
 
 function addBlocks({ template, origin }: LoadedTemplate, { blocks, top }: Lineage): void {
-  if (template.blocks.size === 0) return;
   for (const [name, block] of template.blocks) blocks.set(name, [...(blocks.get(name) ?? []), { ...block, origin }]);
   const references = [...blocks.keys()].map((name) => [name, blockReference(name, 0, top)] as const);
   top.locals.set('self', new Namespace(new Map(references), 'TemplateReference'));
@@ -32,18 +32,20 @@ function addBlocks({ template, origin }: LoadedTemplate, { blocks, top }: Lineag
 
 /** Runs a template in `top`, then each one that it extends. */
 export function runTemplate(loaded: LoadedTemplate, top: Frame, output: Output): void {
-  const lineage: Lineage = { blocks: new Map(), top };
-  top.lineage = lineage;
-  const run = (current: LoadedTemplate, frame: Frame): void => {
-    addBlocks(current, lineage);
-    current.template.run(frame, output);
+  top.lineage = step((): Lineage => ({ blocks: new Map(), top }));
+  runLineage(loaded, top, top.lineage, output);
+}
+
+function runLineage(current: LoadedTemplate, frame: Frame, lineage: Lineage, output: Output): void {
+  if (current.template.blocks.size > 0) step(() => addBlocks(current, lineage));
+  current.template.run(frame, output);
+  const extended = step(() => {
     const { extended } = lineage;
-    if (!extended) return;
     lineage.extended = undefined;
-    output.muted = false;
-    deeper(() => run(extended, top.sibling(extended.origin)));
-  };
-  run(loaded, top);
+    if (extended) output.muted = false;
+    return extended;
+  });
+  if (extended) deeper(() => runLineage(extended, lineage.top.sibling(extended.origin), lineage, output));
 }
 
 function load(frame: Frame, choice: Value, optional: boolean): LoadedTemplate | undefined {
@@ -59,14 +61,14 @@ function runOther(
   output: Output,
 ): Map<string, Value> {
   if (!loaded) return new Map();
-  const top = new Frame(frame.rendering, loaded.origin, withContext ? frame : 'globals');
+  const top = step(() => new Frame(frame.rendering, loaded.origin, withContext ? frame : 'globals'));
   deeper(() => runTemplate(loaded, top, output));
   return top.locals;
 }
 
 export function compileBlock({ name, scoped }: Node<'Block'>): Execute {
   return (frame, output) => {
-    if (!output.muted) runBlock(name, 0, scoped ? frame : (frame.lineage?.top ?? frame), output);
+    if (!step(() => output.muted)) runBlock(name, 0, scoped ? frame : (frame.lineage?.top ?? frame), output);
   };
 }
 
@@ -80,7 +82,7 @@ export function compileExtends(template: Evaluate): Execute {
 
 export function compileInclude({ ignoreMissing, withContext }: Node<'Include'>, template: Evaluate): Execute {
   return (frame, output) => {
-    if (!output.muted) runOther(load(frame, template(frame), ignoreMissing), frame, withContext, output);
+    if (!step(() => output.muted)) runOther(load(frame, template(frame), ignoreMissing), frame, withContext, output);
   };
 }
 
@@ -88,7 +90,7 @@ export function compileImport(node: Node<'Import' | 'FromImport'>, template: Eva
   const names = node.typename === 'Import' ? declaredName(node.target) : node.names;
   return (frame) => {
     const file = template(frame);
-    const discarded = new Output(frame.surroundings.rules);
+    const discarded = step(() => new Output(frame.surroundings.rules));
     const offered = runOther(load(frame, file, false), frame, node.withContext ?? false, discarded);
     if (typeof names === 'string') {
       const exported = [...offered].filter(([name]) => !name.startsWith('_'));

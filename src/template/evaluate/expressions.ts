@@ -1,6 +1,7 @@
 import { compare, contains, equal } from '../../values/compare.ts';
 import { hasTemplateSyntax } from '../../values/data.ts';
 import { defined, str, truthy } from '../../values/python.ts';
+import { step } from '../../values/suspension.ts';
 import { type Dict, tuple, type Value } from '../../values/value.ts';
 import { getAttribute, getItem, getSlice } from '../access.ts';
 import { LOOKUP_FUNCTIONS } from '../globals.ts';
@@ -36,7 +37,7 @@ const COMPARISONS: Readonly<Record<Node<'CompareOperand'>['type'], (a: Value, b:
   'not in': (a, b) => !contains(b, a),
 };
 
-export const isTrue = (value: Value): boolean => truthy(unblank(value));
+const isTrue = (value: Value): boolean => truthy(unblank(value));
 
 /** Turns expressions into closures. */
 export class ExpressionCompiler {
@@ -46,7 +47,21 @@ export class ExpressionCompiler {
     private readonly quoted?: 'condition' | 'lookup',
   ) {}
 
+  /** Each expression is a step, except those that give the same when they are evaluated again. */
   readonly compile = (node: Expression): Evaluate => {
+    const evaluate = this.expression(node);
+    const isStable = node.typename === 'Symbol' || (node.typename === 'Literal' && !this.quoted);
+    return isStable ? evaluate : (frame) => step(evaluate, frame);
+  };
+
+  /** Whether an expression is true. That is remembered, since what it guards may change the value. */
+  readonly compileTest = (node: Expression): ((frame: Frame) => boolean) => {
+    const evaluate = this.expression(node);
+    const holds = (frame: Frame): boolean => isTrue(evaluate(frame));
+    return (frame) => step(holds, frame);
+  };
+
+  private expression(node: Expression): Evaluate {
     switch (node.typename) {
       case 'Literal':
         return this.literal(node);
@@ -78,14 +93,14 @@ export class ExpressionCompiler {
         return this.unary(node);
       case 'Capture': {
         const body = this.compileBody(node.body);
-        return (frame) => frame.child().capture(body);
+        return (frame) => step(() => frame.child()).capture(body);
       }
       case 'Caller':
         return compileMacro('caller', node, this.compile, this.compileBody);
       default:
         return this.binary(node);
     }
-  };
+  }
 
   private literal(node: Node<'Literal'>): Evaluate {
     const { value } = node;
@@ -154,9 +169,9 @@ export class ExpressionCompiler {
   }
 
   private choice(node: Node<'InlineIf'>): Evaluate {
-    const [condition, chosen] = [this.compile(node.cond), this.compile(node.body)];
+    const [condition, chosen] = [this.compileTest(node.cond), this.compile(node.body)];
     const otherwise = node.else_ ? this.compile(node.else_) : () => BLANK;
-    return (frame) => (isTrue(condition(frame)) ? chosen(frame) : otherwise(frame));
+    return (frame) => (condition(frame) ? chosen(frame) : otherwise(frame));
   }
 
   private comparison(node: Node<'Compare'>): Evaluate {
@@ -166,7 +181,7 @@ export class ExpressionCompiler {
       let left = defined(unblank(first(frame)));
       for (const [holds, operand] of steps) {
         const right = defined(unblank(operand(frame)));
-        if (!holds(left, right)) return false;
+        if (!(steps.length > 1 ? step(() => holds(left, right)) : holds(left, right))) return false;
         left = right;
       }
       return true;
@@ -186,7 +201,7 @@ export class ExpressionCompiler {
       const stopsAt = node.typename === 'Or';
       return (frame) => {
         const value = left(frame);
-        return isTrue(value) === stopsAt ? value : right(frame);
+        return step(isTrue, value) === stopsAt ? value : right(frame);
       };
     }
     const operate = BINARY[node.typename];

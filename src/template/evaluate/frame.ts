@@ -1,5 +1,6 @@
 import type { Position } from '../../errors.ts';
 import { didYouMean } from '../../suggest.ts';
+import { step } from '../../values/suspension.ts';
 import { Undefined, type Value } from '../../values/value.ts';
 import type { NamedArguments } from '../contract.ts';
 import { findGlobal, type GlobalContext } from '../globals.ts';
@@ -120,7 +121,7 @@ export class Frame {
 
   /** Runs a body and returns what it wrote as a value. */
   capture(run: (frame: Frame, output: Output) => unknown): Value {
-    const output = new Output(this.surroundings.rules);
+    const output = step(() => new Output(this.surroundings.rules));
     run(this, output);
     return this.surroundings.rules.join(output, this.rendering.asText);
   }

@@ -1,13 +1,14 @@
 import { UserError } from '../../errors.ts';
 import { equal } from '../../values/compare.ts';
 import { iterate } from '../../values/python.ts';
+import { filterSteps, repeat, step } from '../../values/suspension.ts';
 import { Undefined, type Value } from '../../values/value.ts';
 import { MAX_LOOP_PASSES } from '../limits.ts';
 import { Builtin, TemplateObject, unblank } from '../objects.ts';
 import type { Node } from '../syntax/tree.ts';
 import { compileTarget } from './assignment.ts';
 import { deeper } from './depth.ts';
-import { type ExpressionCompiler, isTrue } from './expressions.ts';
+import type { ExpressionCompiler } from './expressions.ts';
 import type { Execute, Frame } from './frame.ts';
 import type { Output } from './output.ts';
 
@@ -76,10 +77,10 @@ class Loop extends TemplateObject {
   }
 }
 
-export function compileFor(node: Node<'For'>, { compile, compileBody }: ExpressionCompiler): Execute {
+export function compileFor(node: Node<'For'>, { compile, compileTest, compileBody }: ExpressionCompiler): Execute {
   const assign = compileTarget(node.name);
   const source = compile(node.arr);
-  const test = node.test && compile(node.test);
+  const test = node.test && compileTest(node.test);
   const body = compileBody(node.body);
   const otherwise = node.else_ && compileBody(node.else_);
 
@@ -93,16 +94,22 @@ export function compileFor(node: Node<'For'>, { compile, compileBody }: Expressi
   };
 
   const visit = (outer: Frame, output: Output, iterable: Value, depth: number): ReturnType<Execute> => {
-    const all = iterate(unblank(iterable));
-    const items = test ? all.filter((item) => isTrue(test(enter(outer, item)))) : all;
+    const all = step(() => iterate(unblank(iterable)));
+    const items = test ? step(() => filterSteps(all, (item) => test(step(() => enter(outer, item))))) : all;
+    if (step(() => items.length === 0))
+      return otherwise?.(
+        step(() => outer.child()),
+        output,
+      );
     const recurse = (inner: Value): Value => deeper(() => outer.capture((_, to) => visit(outer, to, inner, depth + 1)));
-    const loop = new Loop(items, depth, node.recursive ? recurse : undefined);
-    for (; loop.index < items.length; loop.index++) {
+    const loop = step(() => new Loop(items, depth, node.recursive ? recurse : undefined));
+    const enterPass = (): Frame => {
       const frame = enter(outer, items[loop.index] ?? null);
       frame.locals.set('loop', loop);
-      if (body(frame, output) === 'break') break;
-    }
-    return items.length === 0 ? otherwise?.(outer.child(), output) : undefined;
+      return frame;
+    };
+    repeat(() => body(step(enterPass), output) !== 'break' && ++loop.index < items.length);
+    return undefined;
   };
 
   return (frame, output) => visit(frame, output, source(frame), 0);

@@ -1,4 +1,5 @@
 import { UserError } from '../../errors.ts';
+import { step } from '../../values/suspension.ts';
 import { tuple, Undefined, type Value } from '../../values/value.ts';
 import type { NamedArguments } from '../contract.ts';
 import { TemplateObject } from '../objects.ts';
@@ -32,10 +33,12 @@ class Macro extends TemplateObject {
   }
 
   override call(positional: Value[], named: NamedArguments): Value {
-    const frame = this.home.child();
-    const surplus = new Map(named);
-    this.bindParameters(frame, positional, surplus);
-    this.bindSpecials(frame, positional.slice(this.definition.parameters.length), surplus);
+    const frame = step(() => this.home.child());
+    step(() => {
+      const surplus = new Map(named);
+      this.bindParameters(frame, positional, surplus);
+      this.bindSpecials(frame, positional.slice(this.definition.parameters.length), surplus);
+    });
     return deeper(() => frame.capture(this.definition.body));
   }
 

@@ -1,10 +1,11 @@
 import { locate } from '../../errors.ts';
+import { step } from '../../values/suspension.ts';
 import { MUTATING_METHODS } from '../methods/index.ts';
 import { TemplateSyntaxError } from '../syntax/lexer.ts';
 import { type Body, constantText, type Node, type Statement, someNode } from '../syntax/tree.ts';
 import { compileTarget } from './assignment.ts';
 import { compileBlock, compileExtends, compileImport, compileInclude } from './composition.ts';
-import { ExpressionCompiler, isTrue } from './expressions.ts';
+import { ExpressionCompiler } from './expressions.ts';
 import type { Block, Execute, Template } from './frame.ts';
 import { compileFor } from './loops.ts';
 import { compileMacro, declaredName } from './macros.ts';
@@ -23,7 +24,7 @@ class StatementCompiler {
     return (frame, output) => {
       for (const { node, run } of steps) {
         try {
-          const signal = run(frame, output);
+          const signal = step(() => run(frame, output));
           if (signal) return signal;
         } catch (error) {
           throw locate(error, frame.positionOf(node));
@@ -81,12 +82,12 @@ class StatementCompiler {
   }
 
   private branch(node: Node<'If'>): Execute {
-    const condition = this.expressions.compile(node.cond);
+    const condition = this.expressions.compileTest(node.cond);
     const chosen = this.body(node.body);
     // As a body of its own, an `elif` reports errors at its own line.
     const rest = node.else_?.typename === 'If' ? { children: [node.else_] } : node.else_;
     const otherwise = rest && this.body(rest);
-    return (frame, output) => (isTrue(condition(frame)) ? chosen(frame, output) : otherwise?.(frame, output));
+    return (frame, output) => (condition(frame) ? chosen(frame, output) : otherwise?.(frame, output));
   }
 
   private scope(node: Node<'With'>): Execute {
@@ -95,8 +96,11 @@ class StatementCompiler {
     );
     const body = this.body(node.body);
     return (outer, output) => {
-      const frame = outer.child();
-      for (const [assign, value] of bindings) assign(frame, value(outer));
+      const frame = step(() => {
+        const frame = outer.child();
+        for (const [assign, value] of bindings) assign(frame, value(outer));
+        return frame;
+      });
       return body(frame, output);
     };
   }

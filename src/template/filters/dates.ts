@@ -2,6 +2,7 @@ import { asFloat, asText } from '../../values/callable.ts';
 import { DateTime } from '../../values/datetime.ts';
 import { truthy } from '../../values/python.ts';
 import { strptime } from '../../values/strptime.ts';
+import { noteAccess } from '../../values/suspension.ts';
 import { define, type FunctionTable } from './define.ts';
 import { toFloat } from './numbers.ts';
 
@@ -15,6 +16,7 @@ function zoneName(seconds: number): string {
 
 export const dateFilters: FunctionTable = {
   strftime: define({ second: null, utc: false }, (input, { second, utc }) => {
+    if (second === null) noteAccess('read');
     const seconds = second === null ? Date.now() / 1000 : (toFloat(second) ?? asFloat(second, 'second'));
     const format = asText(input, 'the format').replace(/%./g, (directive) => {
       // This filter is C's strftime, which has no %f and knows the names of zones.

@@ -3,7 +3,7 @@ import { asDict, asInteger } from '../../values/callable.ts';
 import { iterate, str, truthy } from '../../values/python.ts';
 import { splitText } from '../../values/text.ts';
 import { Undefined, type Value } from '../../values/value.ts';
-import type { CallContext, Templar, TemplateFunction } from '../contract.ts';
+import type { CallContext, TemplateFunction } from '../contract.ts';
 import { define, type FunctionTable, simple } from './define.ts';
 
 const ESCAPES: Readonly<Record<string, string>> = {
@@ -79,16 +79,16 @@ const urlize = define(
 );
 
 /** Jinja gives escaped text a type of its own. Ours is a plain string, known by its content for the `escaped` test. */
-const markup = new WeakMap<Templar, Set<Value>>();
+const markup = new WeakMap<CallContext, Set<Value>>();
 
-export function isMarkup(value: Value, { templar }: CallContext): boolean {
-  return markup.get(templar)?.has(value) ?? false;
+export function isMarkup(value: Value, context: CallContext): boolean {
+  return markup.get(context)?.has(value) ?? false;
 }
 
 function markupFilter(convert: (text: string) => string): TemplateFunction {
-  return define({}, (input, _, { templar }) => {
+  return define({}, (input, _, context) => {
     const text = convert(str(input));
-    markup.set(templar, (markup.get(templar) ?? new Set()).add(text));
+    markup.set(context, (markup.get(context) ?? new Set()).add(text));
     return text;
   });
 }

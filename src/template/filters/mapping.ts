@@ -1,6 +1,7 @@
 import { UserError } from '../../errors.ts';
 import { asText, bindArguments, REQUIRED } from '../../values/callable.ts';
 import { iterate, truthy } from '../../values/python.ts';
+import { filterSteps, mapSteps } from '../../values/suspension.ts';
 import type { Value } from '../../values/value.ts';
 import type { TemplateFunction } from '../contract.ts';
 import { attributeGetter } from './attributes.ts';
@@ -15,7 +16,7 @@ const map: TemplateFunction = (input, [filter, ...rest], named, context) => {
   const items = itemsOf(input);
   if (filter !== undefined) {
     const name = asText(filter, 'the name of the filter');
-    return items.map((item) => context.applyFilter(name, item, rest, named));
+    return mapSteps(items, (item) => context.applyFilter(name, item, rest, named));
   }
   if (!named.has('attribute')) throw new UserError('needs the name of a filter, or attribute=');
   const args = bindArguments({ attribute: REQUIRED, default: null }, [], named);
@@ -32,7 +33,7 @@ function selection(keeps: boolean, byAttribute: boolean): TemplateFunction {
       return itemsOf(input).filter((item) => truthy(get(item)) === keeps);
     }
     const name = asText(test, 'the name of the test');
-    return itemsOf(input).filter((item) => context.applyTest(name, get(item), rest, named) === keeps);
+    return filterSteps(itemsOf(input), (item) => context.applyTest(name, get(item), rest, named) === keeps);
   };
 }
 

@@ -1,16 +1,9 @@
 import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { asList, asText } from '../../values/callable.ts';
-import {
-  baseName,
-  dirName,
-  expandUser,
-  expandVariables,
-  globFiles,
-  joinPaths,
-  normalizePath,
-  realPath,
-} from '../../values/paths.ts';
+import { globFiles, realPath } from '../../values/controller-files.ts';
+import { baseName, dirName, expandUser, expandVariables, joinPaths, normalizePath } from '../../values/paths.ts';
+import { wait } from '../../values/suspension.ts';
 import { tuple, type Value } from '../../values/value.ts';
 import type { TemplateFunction } from '../contract.ts';
 import { define, type FunctionTable, simple } from './define.ts';
@@ -49,10 +42,10 @@ export const pathFilters: FunctionTable = {
   dirname: ofPath(dirName),
   expanduser: ofPath(expandUser),
   expandvars: ofPath(expandVariables),
-  fileglob: ofPath(globFiles),
+  fileglob: ofPath((pattern) => wait(() => globFiles(pattern), 'read')),
   normpath: ofPath(normalizePath),
   path_join: simple((input) => (typeof input === 'string' ? input : joinPaths(pathsOf(input)))),
-  realpath: ofPath(realPath),
+  realpath: ofPath((path) => wait(() => realPath(path), 'read')),
   relpath: define(
     { start: null },
     (input, { start }) => posix.relative(asText(start ?? '.', 'start'), asText(input, 'the path')) || '.',

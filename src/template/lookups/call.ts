@@ -2,6 +2,7 @@ import { UserError } from '../../errors.ts';
 import { asChoice, asText } from '../../values/callable.ts';
 import type { Data } from '../../values/data.ts';
 import { iterate, truthy } from '../../values/python.ts';
+import { step } from '../../values/suspension.ts';
 import { UndefinedError, type Value } from '../../values/value.ts';
 import type { NamedArguments } from '../contract.ts';
 import { blame, requireFunction } from '../functions.ts';
@@ -12,11 +13,13 @@ import { type LookupContext, listed } from './lookup.ts';
 function run(name: string, terms: Value[], named: NamedArguments, context: LookupContext): Value[] {
   const lookup = requireFunction('lookup', name, context.environment);
   const settled = listed(settle(terms, { ...context.rules.loopItems, views: 'lazy' }));
-  try {
-    return lookup(settled, named, context);
-  } catch (error) {
-    throw blame(error, 'lookup', name);
-  }
+  return step(() => {
+    try {
+      return lookup(settled, named, context);
+    } catch (error) {
+      throw blame(error, 'lookup', name);
+    }
+  });
 }
 
 /** One result stands for itself, and several texts are joined with commas. */
@@ -50,9 +53,9 @@ export function callLookup([first = null, ...terms]: Value[], named: NamedArgume
 export function runLoopLookup(name: string, written: Data, folder: string, context: LookupContext): Value[] {
   if (requireFunction('lookup', name, context.environment) === firstFound) {
     // It passes over the names that are undefined, so they are rendered one by one.
-    return findFirst(listed(context.renderLazily(written)), {}, folder, context);
+    return findFirst(listed(step(() => context.renderLazily(written))), {}, folder, context);
   }
-  const given = context.templar.renderItems(written);
+  const given = context.renderItems(written);
   const byKeys = context.environment.classic && given instanceof Map && !/(?:^|\.)dict$/.test(name);
   const terms = byKeys ? iterate(given) : listed(typeof given === 'string' ? given.trim() : given);
   return listed(settle(run(name, terms, new Map(), context), context.rules.loopItems));

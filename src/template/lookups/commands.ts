@@ -1,22 +1,61 @@
-import { spawnSync } from 'node:child_process';
-import { UserError } from '../../errors.ts';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
+import { messageOf, UserError } from '../../errors.ts';
 import { str } from '../../values/python.ts';
 import { splitLines, strip } from '../../values/text.ts';
 import type { Value } from '../../values/value.ts';
 import { MAX_OUTPUT_SIZE } from '../limits.ts';
 import { type BuiltinLookup, type LookupContext, lookup } from './lookup.ts';
 
-function outputOf(command: Value, { searchPath, environment }: LookupContext): string {
-  const { error, status, signal, stdout, stderr } = spawnSync('/bin/sh', ['-c', str(command)], {
+/** The command gets a process group of its own, so that whatever it has started ends with it. */
+async function runShell(
+  command: string,
+  { searchPath, environment }: LookupContext,
+  signal: AbortSignal,
+): Promise<string> {
+  const child = spawn('/bin/sh', ['-c', command], {
     cwd: searchPath.playbookFolder,
-    encoding: 'utf8',
-    maxBuffer: MAX_OUTPUT_SIZE,
+    detached: true,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
-  if (error) throw new UserError(`'${str(command)}' could not be run to its end: ${error.message}`);
-  if (status !== 0) throw new UserError(`'${str(command)}' returned ${status ?? signal}\n${stderr}`.trimEnd());
+  const kill = (): void => {
+    for (const stream of [child.stdout, child.stderr]) stream.destroy();
+    try {
+      if (child.pid) process.kill(-child.pid, 'SIGKILL');
+    } catch {
+      // The group has ended by itself.
+    }
+  };
+  signal.addEventListener('abort', kill);
+  const [stdout, stderr, [status, ending]] = await Promise.all([
+    textOf(child.stdout),
+    textOf(child.stderr),
+    once(child, 'close'),
+  ])
+    .catch((error) => {
+      kill();
+      throw new UserError(`'${command}' could not be run to its end: ${messageOf(error)}`);
+    })
+    .finally(() => signal.removeEventListener('abort', kill));
+  if (status !== 0) throw new UserError(`'${command}' returned ${status ?? ending}\n${stderr}`.trimEnd());
   if (stderr.trim()) environment.warn(stderr.trim());
   return stdout;
+}
+
+async function textOf(stream: Readable): Promise<string> {
+  let text = '';
+  for await (const piece of stream.setEncoding('utf8')) {
+    text += piece;
+    if (text.length > MAX_OUTPUT_SIZE) throw new Error(`it writes more than ${MAX_OUTPUT_SIZE} characters`);
+  }
+  return text;
+}
+
+function outputOf(term: Value, context: LookupContext): string {
+  const command = str(term);
+  if (command.includes('\0')) throw new UserError('a command cannot hold a null character');
+  return context.wait(({ signal }) => runShell(command, context, signal));
 }
 
 export const COMMAND_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {

@@ -1,16 +1,18 @@
 import { basename, dirname, join } from 'node:path';
 import { asDict, asText } from '../../values/callable.ts';
-import { globFiles, statIfReachable } from '../../values/paths.ts';
+import { globFiles } from '../../values/controller-files.ts';
 import { str } from '../../values/python.ts';
 import { strip } from '../../values/text.ts';
 import type { Value } from '../../values/value.ts';
 import { type BuiltinLookup, flagOption, type LookupContext, lookup, readLookupFile } from './lookup.ts';
 
 /** Only the last part of the pattern may hold wildcards. The first folder with a match is the only one. */
-function matchFiles(pattern: string, { searchPath }: LookupContext): string[] {
-  const folders = searchPath.candidates('files', dirname(pattern)).filter((folder) => statIfReachable(folder));
-  const matches = folders.map((folder) => globFiles(join(folder.replace(/[*?[]/g, '[$&]'), basename(pattern))));
-  return matches.find((paths) => paths.length > 0) ?? [];
+async function matchFiles(pattern: string, { searchPath }: LookupContext): Promise<string[]> {
+  for (const folder of searchPath.candidates('files', dirname(pattern))) {
+    const paths = await globFiles(join(folder.replace(/[*?[]/g, '[$&]'), basename(pattern)));
+    if (paths.length > 0) return paths;
+  }
+  return [];
 }
 
 const file = lookup({ lstrip: false, rstrip: true }, (terms, options, context) =>
@@ -59,6 +61,6 @@ export const FILE_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
   template,
   unvault: lookup({}, (terms, _, context) => terms.map((term) => readLookupFile(term, context).toString())),
   fileglob: lookup({}, (terms, _, context) =>
-    terms.flatMap((term) => matchFiles(asText(term, 'each pattern'), context)),
+    terms.flatMap((term) => context.wait(() => matchFiles(asText(term, 'each pattern'), context), 'read')),
   ),
 };

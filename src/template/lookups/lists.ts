@@ -1,7 +1,7 @@
-import { randomInt } from 'node:crypto';
 import { UserError } from '../../errors.ts';
 import { asDict, asList, asText } from '../../values/callable.ts';
 import { iterate, truthy } from '../../values/python.ts';
+import { PythonRandom } from '../../values/random.ts';
 import { type Dict, tuple, type Value } from '../../values/value.ts';
 import { product } from '../filters/combinatorics.ts';
 import { flatten } from '../filters/lists.ts';
@@ -67,7 +67,7 @@ export const LIST_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
   together: lookup({}, together),
   dict: lookup({}, (terms) => terms.flatMap(entriesOf)),
   subelements: lookup({ skip_missing: false }, (terms, options) => subelements(terms, options.skip_missing)),
-  random_choice: lookup({}, (terms) => (terms.length > 0 ? [terms[randomInt(terms.length)] ?? null] : [])),
+  random_choice: lookup({}, (terms) => (terms.length > 0 ? [new PythonRandom().choice(terms)] : [])),
 };
 
 export const flattenedLookup: BuiltinLookup = lookup({}, (terms) => flatten(terms, Infinity, false));

@@ -5,6 +5,7 @@ import { type Arguments, asText, bindArguments, type Signature, wrongType } from
 import type { Data } from '../../values/data.ts';
 import { parseInteger } from '../../values/numbers.ts';
 import { str } from '../../values/python.ts';
+import { step, wait } from '../../values/suspension.ts';
 import type { Value } from '../../values/value.ts';
 import type { CallContext, FileOptions, NamedArguments } from '../contract.ts';
 import type { Rules } from '../rules.ts';
@@ -12,12 +13,14 @@ import type { SearchPath } from '../search-path.ts';
 
 /** What built-in lookups may ask beyond what plugins can. */
 export interface LookupContext extends CallContext {
+  readonly templar: Pick<CallContext, 'variable'>;
   readonly rules: Rules;
   readonly searchPath: SearchPath;
   /** A variable, which may be lazy or undefined inside. */
   read(name: string): Value | undefined;
   names(): Iterable<string>;
   renderLazily(data: Data): Value;
+  renderItems(data: Data): Value;
   renderFile(path: string, options: FileOptions, asText: boolean): Value;
 }
 
@@ -32,7 +35,9 @@ export function lookup<S extends Signature>(
     const known = new Map([...named].filter(([name]) => Object.hasOwn(signature, name)));
     for (const name of [...named.keys()].filter((each) => !known.has(each))) {
       const hint = didYouMean(name, Object.keys(signature)) ?? '';
-      context.environment.warn(`A lookup was given '${name}', which is not one of its options. ${hint}`.trimEnd());
+      step(() =>
+        context.environment.warn(`A lookup was given '${name}', which is not one of its options. ${hint}`.trimEnd()),
+      );
     }
     return run(terms, bindArguments(signature, [], known), context);
   };
@@ -51,7 +56,8 @@ export function splitTerm<Options extends object>(term: string, given: Options):
 }
 
 export function readLookupFile(name: Value, { environment, searchPath }: LookupContext): Buffer {
-  return environment.readFile(searchPath.require('files', asText(name, 'the name of a file')));
+  const path = searchPath.require('files', asText(name, 'the name of a file'));
+  return wait(({ signal }) => environment.readFile(path, signal), 'read');
 }
 
 export function readLookupText(name: Value, encoding: Value, context: LookupContext): string {

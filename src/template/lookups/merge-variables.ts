@@ -2,6 +2,7 @@ import { UserError } from '../../errors.ts';
 import { asChoice, asDict, asText } from '../../values/callable.ts';
 import { defined, iterate, str, truthy, typeName } from '../../values/python.ts';
 import { compileRegex } from '../../values/regex.ts';
+import { step } from '../../values/suspension.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { getItem } from '../access.ts';
 import { type BuiltinLookup, type LookupContext, listed, lookup } from './lookup.ts';
@@ -21,7 +22,7 @@ function merge(into: Value, value: Value, path: string, onOverride: (path: strin
 
 /** The task's own variables or, with `groups`, those of each host in them. */
 function sourcesOf(groups: Value, context: LookupContext): Dict[] {
-  if (!truthy(groups)) return [context.templar.view()];
+  if (!truthy(groups)) return [context.view()];
   const wanted = listed(groups);
   const hosts = [...asDict(context.read('hostvars') ?? null, 'hostvars').values()].map((host) => asDict(host));
   return hosts.filter(
@@ -47,7 +48,7 @@ export const mergeVariables: BuiltinLookup = lookup(OPTIONS, (terms, options, co
   const onOverride = (path: string): void => {
     const message = `'${path}' overwrites a value from an earlier variable`;
     if (override === 'error') throw new UserError(message, { hint: "Pass override='ignore' to allow that." });
-    if (override === 'warn') context.environment.warn(message);
+    if (override === 'warn') step(() => context.environment.warn(message));
   };
   return terms.map((term) => {
     const matches = matcherOf(

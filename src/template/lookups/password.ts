@@ -1,12 +1,13 @@
 import { randomInt } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, renameSync } from 'node:fs';
+import { link, mkdir, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf, UserError } from '../../errors.ts';
 import { type Arguments, asText, checkSize } from '../../values/callable.ts';
+import { statIfReachable, writePrivateFile } from '../../values/controller-files.ts';
 import { str, truthy } from '../../values/python.ts';
 import { PythonRandom } from '../../values/random.ts';
 import type { Value } from '../../values/value.ts';
-import { writeWholeFile } from '../../values/whole-file.ts';
+import { cacheOf } from '../compile.ts';
 import { hashPassword } from '../filters/password-hash.ts';
 import { type BuiltinLookup, integerOption, type LookupContext, lookup, splitTerm } from './lookup.ts';
 
@@ -63,20 +64,21 @@ function draw(length: number, alphabet: string[], seed: Value = null): string {
   return Array.from({ length }, () => seeded?.choice(alphabet) ?? alphabet[randomInt(alphabet.length)]).join('');
 }
 
-function load(path: string, { environment }: LookupContext): Stored {
+async function load(path: string, { environment }: LookupContext, signal: AbortSignal): Promise<Stored> {
   const [, password = '', salt, ident] =
-    /^(.*?)(?: salt=(\S*)(?: ident=(\S*))?)?\s*$/s.exec(environment.readFile(path).toString()) ?? [];
+    /^(.*?)(?: salt=(\S*)(?: ident=(\S*))?)?\s*$/s.exec((await environment.readFile(path, signal)).toString()) ?? [];
   return { password, salt, ident };
 }
 
 /** Written whole or not at all. A new file never replaces one that another run has just made. */
-function store(path: string, { password, salt, ident }: Stored, isNew: boolean): void {
+async function store(path: string, { password, salt, ident }: Stored, isNew: boolean): Promise<void> {
   const line = `${password}${salt ? ` salt=${salt}` : ''}${ident ? ` ident=${ident}` : ''}\n`;
   try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeWholeFile(path, line, isNew ? linkSync : renameSync);
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    await writePrivateFile(path, line, isNew ? link : rename);
   } catch (error) {
-    if (!(isNew && existsSync(path))) throw new UserError(`the password cannot be stored: ${messageOf(error)}`);
+    if (!(isNew && (await statIfReachable(path))))
+      throw new UserError(`the password cannot be stored: ${messageOf(error)}`);
   }
 }
 
@@ -92,21 +94,34 @@ function withSalt(stored: Stored, { encrypt, ident }: Options): Stored {
   };
 }
 
-function passwordAt(path: string, options: Options, context: LookupContext): Stored {
+async function passwordAt(
+  path: string,
+  options: Options,
+  context: LookupContext,
+  signal: AbortSignal,
+): Promise<Stored> {
   const length = checkSize(integerOption(options.length, 'length'), 'length');
   const fresh = (): Stored => withSalt({ password: draw(length, alphabetOf(options.chars), options.seed) }, options);
   if (path === '/dev/null') return fresh();
-  if (!existsSync(path)) store(path, fresh(), true);
-  const stored = load(path, context);
+  if (!(await statIfReachable(path))) await store(path, fresh(), true);
+  const stored = await load(path, context, signal);
   const salted = withSalt(stored, options);
-  if (salted.salt !== stored.salt || salted.ident !== stored.ident) store(path, salted, false);
+  if (salted.salt !== stored.salt || salted.ident !== stored.ident) await store(path, salted, false);
   return salted;
 }
 
 export const password: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =>
   terms.map((term) => {
     const { subject, options } = splitTerm(asText(term, 'the path'), given);
-    const { password: plain, salt, ident } = passwordAt(context.searchPath.fromPlaybook(subject), options, context);
+    const path = context.searchPath.fromPlaybook(subject);
+    const {
+      password: plain,
+      salt,
+      ident,
+    } = context.wait(({ signal }) =>
+      // Hosts that ask at once must all get the salt that the first one stores.
+      cacheOf(context.environment).passwordFile(path)(() => passwordAt(path, options, context, signal)),
+    );
     context.environment.markSecret(plain);
     return options.encrypt === null ? plain : hashPassword(plain, str(options.encrypt), { salt, ident });
   }),

@@ -1,12 +1,20 @@
-import { lstatSync, readFileSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { UserError } from '../../errors.ts';
 import { asText, REQUIRED } from '../../values/callable.ts';
-import { statIfReachable } from '../../values/paths.ts';
+import { readControllerFile, statIfReachable } from '../../values/controller-files.ts';
+import { wait } from '../../values/suspension.ts';
+import { isVaultFile } from '../../values/vault.ts';
 import { aliases, define, type FunctionTable } from '../filters/define.ts';
 import { ofPath } from '../filters/paths.ts';
 
+const statOf = (path: string, followsLinks = true): Stats | undefined =>
+  wait(() => statIfReachable(path, followsLinks), 'read');
+
+const isVaulted = (path: string): boolean =>
+  isVaultFile(wait(({ signal }) => readControllerFile(path, signal), 'read'));
+
 function existing(path: string): Stats {
-  const stats = statIfReachable(path);
+  const stats = statOf(path);
   if (!stats) throw new UserError(`${path} does not exist on the controller`);
   return stats;
 }
@@ -16,7 +24,7 @@ function isSameFile(a: Stats, b: Stats): boolean {
 }
 
 function isMountPoint(path: string): boolean {
-  const [own, parent] = [statIfReachable(path, lstatSync), statIfReachable(`${path}/..`)];
+  const [own, parent] = [statOf(path, false), statOf(`${path}/..`)];
   if (!own || !parent || own.isSymbolicLink()) return false;
   return own.dev !== parent.dev || own.ino === parent.ino;
 }
@@ -28,15 +36,15 @@ export const fileTests: FunctionTable = {
   ),
   ...aliases(
     ['directory', 'is_dir'],
-    ofPath((path) => statIfReachable(path)?.isDirectory() ?? false),
+    ofPath((path) => statOf(path)?.isDirectory() ?? false),
   ),
   ...aliases(
     ['file', 'is_file'],
-    ofPath((path) => statIfReachable(path)?.isFile() ?? false),
+    ofPath((path) => statOf(path)?.isFile() ?? false),
   ),
   ...aliases(
     ['link', 'is_link'],
-    ofPath((path) => statIfReachable(path, lstatSync)?.isSymbolicLink() ?? false),
+    ofPath((path) => statOf(path, false)?.isSymbolicLink() ?? false),
   ),
   ...aliases(['mount', 'is_mount'], ofPath(isMountPoint)),
   ...aliases(
@@ -45,7 +53,7 @@ export const fileTests: FunctionTable = {
       isSameFile(existing(asText(input, 'the path')), existing(asText(f2, 'the path'))),
     ),
   ),
-  exists: ofPath((path) => statIfReachable(path) !== undefined),
-  link_exists: ofPath((path) => statIfReachable(path, lstatSync) !== undefined),
-  vaulted_file: ofPath((path) => existing(path).isFile() && readFileSync(path, 'latin1').startsWith('$ANSIBLE_VAULT')),
+  exists: ofPath((path) => statOf(path) !== undefined),
+  link_exists: ofPath((path) => statOf(path, false) !== undefined),
+  vaulted_file: ofPath((path) => existing(path).isFile() && isVaulted(path)),
 };

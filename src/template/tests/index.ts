@@ -1,3 +1,4 @@
+import { step } from '../../values/suspension.ts';
 import type { TemplateFunction } from '../contract.ts';
 import { BUILTIN_PREFIXES, Catalogue, define, type FunctionTable } from '../filters/define.ts';
 import { findFilter } from '../filters/index.ts';
@@ -14,12 +15,13 @@ const nameTests: FunctionTable = {
     {},
     (name, _, { environment }) =>
       typeof name === 'string' &&
-      Boolean(findFilter(name) ?? environment.plugins.some((source) => source.filter?.(name))),
+      Boolean(findFilter(name) ?? environment.plugins.some((source) => step(() => source.filter?.(name)))),
   ),
   test: define(
     {},
     (name, _, { environment }) =>
-      typeof name === 'string' && Boolean(findTest(name) ?? environment.plugins.some((source) => source.test?.(name))),
+      typeof name === 'string' &&
+      Boolean(findTest(name) ?? environment.plugins.some((source) => step(() => source.test?.(name)))),
   ),
 };
 

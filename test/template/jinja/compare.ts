@@ -38,7 +38,9 @@ if (seed === 'record') {
 } else {
   const cases = generate(Number(seed), Number(count));
   const expected = renderWithJinja(cases);
-  const results = cases.map((each, index) => ({ ...each, jinja: expected[index], ours: render(each) }));
+  const results = await Promise.all(
+    cases.map(async (each, index) => ({ ...each, jinja: expected[index], ours: await render(each) })),
+  );
   const differing = results.filter(({ jinja, ours }) => jinja !== ours);
   for (const result of differing.sort((a, b) => a.template.length - b.template.length))
     console.log(JSON.stringify(result));

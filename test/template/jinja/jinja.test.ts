@@ -1,14 +1,28 @@
 import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Deferred } from '../../../src/template/lazy.ts';
+import { wait } from '../../../src/values/suspension.ts';
 import { generate } from './generate.ts';
-import { RECORDED_COUNT, RECORDED_FILE, RECORDED_SEED, render } from './render.ts';
+import { given, RECORDED_COUNT, RECORDED_FILE, RECORDED_SEED, render } from './render.ts';
 
-test('generated templates give what Jinja gave', () => {
+async function differences(variables = given) {
   const recorded = JSON.parse(readFileSync(RECORDED_FILE, 'utf8'));
-  const results = generate(RECORDED_SEED, RECORDED_COUNT).map((each, index) => ({
+  const results = generate(RECORDED_SEED, RECORDED_COUNT).map(async (each, index) => ({
     ...each,
-    ours: render(each),
+    ours: await render(each, variables),
     jinja: recorded[index],
   }));
-  expect(results.filter(({ ours, jinja }) => ours !== jinja)).toEqual([]);
+  return (await Promise.all(results)).filter(({ ours, jinja }) => ours !== jinja);
+}
+
+test('generated templates give what Jinja gave', async () => {
+  expect(await differences()).toEqual([]);
+});
+
+test('they give the same when every variable is waited for, and the clock keeps interrupting them', async () => {
+  let clock = 0;
+  const hurried = vi.spyOn(performance, 'now').mockImplementation(() => (clock += 1000));
+  onTestFinished(() => hurried.mockRestore());
+  const slow = Object.entries(given).map(([name, value]) => [name, new Deferred(() => wait(async () => value))]);
+  expect(await differences(Object.fromEntries(slow))).toEqual([]);
 });
