@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import './ensure-built.mjs';
+import { runCommand } from './bundle.cjs';
 
-await import('../../dist/cli.js');
+await runCommand();

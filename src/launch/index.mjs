@@ -1,3 +1,3 @@
-import './ensure-built.mjs';
+import { loadBundle } from './bundle.cjs';
 
-export const { defineFilters, defineModule, run } = await import('../../dist/index.js');
+export const { defineFilters, defineModule, run } = await (await loadBundle()).library();

@@ -87,6 +87,9 @@ function overSsh(kind: SshTarget['kind'], names: readonly string[]): ConnectionK
   };
 }
 
+/** The same for every run of this process. */
+let controllerUser: string | undefined;
+
 const local: ConnectionKind<LocalTarget> = {
   names: ['local'],
   isController: true,
@@ -94,7 +97,10 @@ const local: ConnectionKind<LocalTarget> = {
   stored: ['kind', 'folder'],
   target: async (from) => ({ kind: 'local', folder: from.playbookFolder }),
   describe: () => 'localhost',
-  user: () => userInfo().username,
+  user() {
+    controllerUser ??= userInfo().username;
+    return controllerUser;
+  },
   link: async (target) => new LocalLink(target),
 };
 

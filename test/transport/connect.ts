@@ -25,8 +25,12 @@ export function targetOf(lab, host, { options = [], ...more } = {}) {
   };
 }
 
+export function code(text) {
+  return sh`eval ${text}`;
+}
+
 export async function output(connection, script, become = undefined) {
-  const { status, stdout, stderr } = await connection.request({ script: sh`eval ${script}` }, become);
+  const { status, stdout, stderr } = await connection.request({ script: code(script) }, become);
   if (status !== 0) throw new Error(`Status ${status} from ${script}: ${stderr}`);
   return stdout.toString().trimEnd();
 }

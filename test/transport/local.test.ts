@@ -8,6 +8,7 @@ import { afterAll, describe, expect, test, vi } from 'vitest';
 import { UnreachableError } from '../../src/transport/contract.ts';
 import { ConnectionPool } from '../../src/transport/pool.ts';
 import { quote } from '../../src/transport/quote.ts';
+import { code } from './connect.ts';
 
 vi.setConfig({ testTimeout: 60_000 });
 
@@ -23,7 +24,7 @@ afterAll(async () => {
 
 describe.each([true, false])('wellBehaved: %s', (wellBehaved) => {
   const run = async (script, more = {}) => {
-    const { status, stdout, stderr } = await connection.request({ script, wellBehaved, ...more });
+    const { status, stdout, stderr } = await connection.request({ script: code(script), wellBehaved, ...more });
     return [status, stdout.toString(), stderr.toString()];
   };
 
@@ -44,7 +45,7 @@ describe.each([true, false])('wellBehaved: %s', (wellBehaved) => {
   test('any bytes come back as they were sent', async () => {
     const echoes = async (bytes) => {
       const stdin = Buffer.from(bytes);
-      expect((await connection.request({ script: 'cat', stdin, wellBehaved })).stdout.equals(stdin)).toBe(true);
+      expect((await connection.request({ script: code('cat'), stdin, wellBehaved })).stdout.equals(stdin)).toBe(true);
     };
     await fc.assert(fc.asyncProperty(fc.uint8Array({ maxLength: 300, size: 'max' }), echoes), { seed: 1, numRuns: 40 });
     for (const bytes of ['-n', '%s\\c', randomBytes(100_000), randomBytes(3_000_000)]) await echoes(bytes);
@@ -75,7 +76,7 @@ test('quoted words reach the program unchanged', async () => {
     { minLength: 1 },
   );
   const survives = async (sent) => {
-    const { stdout } = await connection.request({ script: `printf '%s\\0' ${sent.map(quote).join(' ')}` });
+    const { stdout } = await connection.request({ script: code(`printf '%s\\0' ${sent.map(quote).join(' ')}`) });
     expect(stdout.toString().split('\0').slice(0, -1)).toEqual(sent);
   };
   await fc.assert(fc.asyncProperty(words, survives), { seed: 2, numRuns: 100 });
@@ -83,8 +84,10 @@ test('quoted words reach the program unchanged', async () => {
 
 test('a daemon that holds stdout lives on, and does not write into later replies', async () => {
   const daemon = `(trap '' PIPE; until [ -e go ]; do sleep 0.1; done; echo late; echo late >&2; touch spoke) &`;
-  expect((await connection.request({ script: `${daemon} echo started` })).stdout.toString()).toBe('started\n');
-  const next = await connection.request({ script: 'touch go; until [ -e spoke ]; do sleep 0.1; done; echo next' });
+  expect((await connection.request({ script: code(`${daemon} echo started`) })).stdout.toString()).toBe('started\n');
+  const next = await connection.request({
+    script: code('touch go; until [ -e spoke ]; do sleep 0.1; done; echo next'),
+  });
   expect([next.stdout.toString(), next.stderr.toString()]).toEqual(['next\n', '']);
 });
 
@@ -96,15 +99,17 @@ test('an abort ends the script and its children, and runs its traps', async () =
     pid += chunk;
     controller.abort(new Error('enough'));
   };
-  await expect(connection.request({ script, signal: controller.signal, onOutput })).rejects.toThrow('enough');
-  const state = await connection.request({ script: `cat /proc/${Number(pid)}/cmdline` });
+  await expect(connection.request({ script: code(script), signal: controller.signal, onOutput })).rejects.toThrow(
+    'enough',
+  );
+  const state = await connection.request({ script: code(`cat /proc/${Number(pid)}/cmdline`) });
   expect(state.stdout.toString()).toBe('');
   await eventually(() => expect(existsSync(join(folder, 'cleaned'))).toBe(true));
   expect(existsSync(join(folder, 'continued'))).toBe(false);
 });
 
 test.each([
-  ['the next request', () => connection.request({ script: 'true' })],
+  ['the next request', () => connection.request({ script: code('true') })],
   ['closing', () => connection.close()],
 ])('%s waits until an aborted script is gone', async (_, next) => {
   const controller = new AbortController();
@@ -113,44 +118,44 @@ test.each([
     pid = Number(chunk);
   };
   const script = `exec sh -c 'echo $$; exec sleep 100'`;
-  connection.request({ script, signal: controller.signal, onOutput }).catch(() => {});
+  connection.request({ script: code(script), signal: controller.signal, onOutput }).catch(() => {});
   await eventually(() => expect(pid).toBeGreaterThan(0));
   controller.abort();
   await next();
-  expect((await connection.request({ script: `cat /proc/${pid}/cmdline` })).stdout.toString()).toBe('');
+  expect((await connection.request({ script: code(`cat /proc/${pid}/cmdline`) })).stdout.toString()).toBe('');
 });
 
 test('endless output is stopped at the limit', async () => {
-  await expect(connection.request({ script: 'cat /dev/zero' })).rejects.toThrow('more than 64 MiB');
+  await expect(connection.request({ script: code('cat /dev/zero') })).rejects.toThrow('more than 64 MiB');
 });
 
 test('streamed output has no limit and waits for a slow sink', async () => {
   const hash = createHash('sha1');
   const stdout = new Writable({ write: (chunk, _, done) => setImmediate(() => done(void hash.update(chunk))) });
-  await connection.request({ script: 'head -c 70000000 /dev/zero', stdout, wellBehaved: true });
+  await connection.request({ script: code('head -c 70000000 /dev/zero'), stdout, wellBehaved: true });
   expect(hash.digest('hex')).toBe(createHash('sha1').update(Buffer.alloc(70_000_000)).digest('hex'));
 });
 
 test('a sink that fails fails the request', async () => {
   const stdout = new Writable({ write: (_chunk, _, done) => done(new Error('disk full')) });
-  await expect(connection.request({ script: 'echo text', stdout })).rejects.toThrow('disk full');
+  await expect(connection.request({ script: code('echo text'), stdout })).rejects.toThrow('disk full');
 });
 
 test('requests that wait for each other overlap', async () => {
   const meet = (n) => `touch met${n}; until [ -e met0 -a -e met1 -a -e met2 ]; do sleep 0.05; done; printf ${n}`;
-  const replies = await Promise.all([0, 1, 2].map((n) => connection.request({ script: meet(n) })));
+  const replies = await Promise.all([0, 1, 2].map((n) => connection.request({ script: code(meet(n)) })));
   expect(replies.map((reply) => reply.stdout.toString())).toEqual(['0', '1', '2']);
 });
 
 test('a command whose shell dies is not run again, and the next one gets a new shell', async () => {
-  await expect(connection.request({ script: 'echo ran >>runs; kill -9 $$' })).rejects.toThrow(UnreachableError);
-  expect((await connection.request({ script: 'true' })).status).toBe(0);
+  await expect(connection.request({ script: code('echo ran >>runs; kill -9 $$') })).rejects.toThrow(UnreachableError);
+  expect((await connection.request({ script: code('true') })).status).toBe(0);
   expect(readFileSync(join(folder, 'runs'), 'utf8')).toBe('ran\n');
 });
 
 test('closing the connection ends the wait for a running command', async () => {
   const script = 'echo started; while echo still; do sleep 0.1; done';
-  await expect(connection.request({ script, onOutput: () => connection.close() })).rejects.toThrow(
+  await expect(connection.request({ script: code(script), onOutput: () => connection.close() })).rejects.toThrow(
     'closed the connection',
   );
 });

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { BecomeError } from '../../src/transport/contract.ts';
 import { sh } from '../../src/transport/script.ts';
 import { useLab } from '../lab/use-lab.ts';
-import { openPool, output, targetOf } from './connect.ts';
+import { code, openPool, output, targetOf } from './connect.ts';
 
 const setup = `
   for service in sshd sudo; do
@@ -29,8 +29,8 @@ async function logIn(host, user, kind = 'ssh') {
   const connection = openPool({ warn: (text) => warnings.push(text) }).get(targetOf(lab, host, { user, kind }));
   const ask = (script, become = undefined) => output(connection, script, become);
   // As a module does: its script is not looked at for hints.
-  const change = async (code) => {
-    const reply = await connection.request({ script: sh`eval ${code}`, wellBehaved: true }, root());
+  const change = async (text) => {
+    const reply = await connection.request({ script: code(text), wellBehaved: true }, root());
     expect([reply.status, reply.stderr.toString()]).toEqual([0, '']);
   };
   const shells = async () => [await ask('echo $$'), await ask('echo $$', root())];

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { BecomeError } from '../../src/transport/contract.ts';
 import { useLab } from '../lab/use-lab.ts';
-import { openPool, output, targetOf } from './connect.ts';
+import { code, openPool, output, targetOf } from './connect.ts';
 
 const PASSWORD = `it's a "pass" $word`;
 const setup = `
@@ -35,16 +35,16 @@ describe.each([
     const connection = openPool({}, onTestFinished).get(targetOf(lab, host, more));
     const run = (request) => connection.request(request, become);
     const text = async (script) => {
-      const { status, stdout, stderr } = await run({ script });
+      const { status, stdout, stderr } = await run({ script: code(script) });
       return [status, stdout.toString(), stderr.toString()];
     };
     for (const wellBehaved of [true, false]) {
       for (const stdin of [Buffer.concat([Buffer.from('\n~.\x03\x04\r'), randomBytes(5000)]), randomBytes(1_000_000)]) {
-        expect((await run({ script: 'cat', stdin, wellBehaved })).stdout.equals(stdin)).toBe(true);
-        expect((await run({ script: 'cat >&2', stdin, wellBehaved })).stderr.equals(stdin)).toBe(true);
+        expect((await run({ script: code('cat'), stdin, wellBehaved })).stdout.equals(stdin)).toBe(true);
+        expect((await run({ script: code('cat >&2'), stdin, wellBehaved })).stderr.equals(stdin)).toBe(true);
       }
     }
-    expect((await run({ script: 'if ( "' })).status).toBe(2);
+    expect((await run({ script: code('if ( "') })).status).toBe(2);
     expect(await text('cat; printf "é\\r"; printf err >&2; exit 7')).toEqual([7, 'é\r', 'err']);
     expect(await text('sleep 1000 & echo out; echo err >&2')).toEqual([0, 'out\n', 'err\n']);
 
@@ -55,7 +55,7 @@ describe.each([
       controller.abort(new Error('enough'));
     };
     await expect(
-      run({ script: `sh -c 'echo $$; exec sleep 1000'`, onOutput, signal: controller.signal }),
+      run({ script: code(`sh -c 'echo $$; exec sleep 1000'`), onOutput, signal: controller.signal }),
     ).rejects.toThrow('enough');
     expect(pid).toBeGreaterThan(1);
     expect((await text(`cat /proc/${pid}/cmdline`))[1]).toBe('');

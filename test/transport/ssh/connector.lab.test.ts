@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { UnreachableError } from '../../../src/transport/contract.ts';
 import { useLab } from '../../lab/use-lab.ts';
-import { openPool, output, targetOf } from '../connect.ts';
+import { code, openPool, output, targetOf } from '../connect.ts';
 
 const PASSWORD = `it's a "pass" $word`;
 const lab = await useLab({
@@ -192,7 +192,9 @@ describe('keys', () => {
 describe('host keys', () => {
   test('new session keys in the middle of a transfer', async () => {
     const stdin = randomBytes(8_000_000);
-    const { stdout } = await openPool().get(targetOf(lab, h2)).request({ script: 'cat', stdin });
+    const { stdout } = await openPool()
+      .get(targetOf(lab, h2))
+      .request({ script: code('cat'), stdin });
     expect(stdout.equals(stdin)).toBe(true);
   });
 
@@ -251,7 +253,7 @@ describe('routes', () => {
     const route = viaConfig(h2, 'Host h2\n  ProxyJump h1\nHost h1\n  PubkeyAuthentication no');
     const connection = openPool({ askSecret }).get(targetOf(lab, h2, route));
     const onOutput = () => h1.killSessions();
-    await expect(connection.request({ script: 'echo started; sleep 1000', onOutput })).rejects.toThrow(
+    await expect(connection.request({ script: code('echo started; sleep 1000'), onOutput })).rejects.toThrow(
       'outcome is unknown',
     );
     expect(await output(connection, 'hostname')).toBe('h2');

@@ -1,0 +1,101 @@
+// Builds dist/: the bundle and its bytecode, cli.js, and <name>.worker.js for each `*.worker.ts`.
+// Files are replaced one by one and the manifest last, so builds may overlap, or be killed, while deployctl is in use.
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
+import * as esbuild from 'esbuild';
+import { bundleFile, bytecodeFile, changeTimes, contentHash, dist, manifestFile, root, writeWhole } from './bundle.cjs';
+
+/** Each half is evaluated only when it is called for. */
+const ENTRY = `
+export const command = () => import('./cli/main.ts');
+export const library = () => import('./index.ts');`;
+
+const COMMAND = "#!/usr/bin/env node\nrequire('../src/launch/bundle.cjs').runCommand();\n";
+
+const common = {
+  write: false,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  // Large and rarely needed, or native.
+  external: ['cpu-features', 'semver', 'tar', 'zx'],
+  // The same parser as ES modules, without the debugging hook that reads the environment at every token.
+  alias: { yaml: fileURLToPath(new URL('browser/index.js', import.meta.resolve('yaml/package.json'))) },
+  plugins: [{ name: 'native-cipher', setup: leaveNativeCipher }],
+  logLevel: 'warning',
+};
+
+/** ssh2's optional cipher stays where npm built it. */
+function leaveNativeCipher({ onResolve }) {
+  const path = 'ssh2/lib/protocol/crypto/build/Release/sshcrypto.node';
+  onResolve({ filter: /sshcrypto\.node$/ }, () => ({ path, external: true }));
+}
+
+async function bundle() {
+  const { outputFiles } = await esbuild.build({
+    ...common,
+    stdin: { contents: ENTRY, resolveDir: join(root, 'src') },
+    format: 'cjs',
+    minifyWhitespace: true,
+    lineLimit: 200,
+    // The function that bundle.cjs calls. It has require(), but no import().
+    banner: { js: "(function (module, require, __dirname, moduleUrl) { 'use strict';" },
+    footer: { js: '})' },
+    define: { 'import.meta.url': 'moduleUrl' },
+    supported: { 'dynamic-import': false },
+  });
+  return outputFiles[0].text;
+}
+
+async function workers(files) {
+  const { outputFiles } = await esbuild.build({
+    ...common,
+    entryPoints: files.map((file) => ({ in: join(root, file), out: basename(file, '.ts') })),
+    outdir: dist,
+    outExtension: { '.js': '.mjs' },
+    format: 'esm',
+    // The bundled CommonJS packages call require() for Node's own modules.
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+    },
+  });
+  return outputFiles.flatMap(({ path, contents }) => [
+    [path, contents],
+    [path.replace(/mjs$/, 'js'), `import('./${basename(path)}');\n`],
+  ]);
+}
+
+function bytecodeOf(source) {
+  // Otherwise only the outermost function is compiled. The flags are stored too, and must be the usual ones by then.
+  setFlagsFromString('--no-lazy');
+  const script = new Script(source, { filename: bundleFile });
+  setFlagsFromString('--lazy');
+  return script.createCachedData();
+}
+
+export async function build() {
+  const sources = readdirSync(join(root, 'src'), { recursive: true }).filter((path) =>
+    /^(?!.*\/\.)\w.*\.(ts|[cm]js|json)$/.test(path),
+  );
+  const files = ['package.json', ...sources.sort().map((path) => `src/${path}`)];
+  // Taken first, so that an edit during the build leads to another.
+  const manifest = { files, times: changeTimes(files), hash: contentHash(files) };
+  const [source, programs] = await Promise.all([
+    bundle(),
+    workers(files.filter((file) => file.endsWith('.worker.ts'))),
+  ]);
+  const outputs = new Map([[bundleFile, source], [bytecodeFile(source), bytecodeOf(source)], ...programs]);
+  outputs.set(join(dist, 'package.json'), '{ "type": "commonjs" }\n').set(join(dist, 'cli.js'), COMMAND);
+
+  mkdirSync(dist, { recursive: true });
+  rmSync(manifestFile, { force: true });
+  for (const [file, content] of outputs) writeWhole(file, content, content === COMMAND ? 0o755 : 0o644);
+  // Another build's temporary files and manifest are its own.
+  for (const name of readdirSync(dist).filter((name) => /\.(m?js|bytecode)$/.test(name))) {
+    if (!outputs.has(join(dist, name))) rmSync(join(dist, name), { force: true });
+  }
+  writeWhole(manifestFile, JSON.stringify(manifest), 0o644);
+}
