@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -49,11 +50,11 @@ describe('the libraries', () => {
 const special = fc.constantFrom(...Buffer.from('\'"\\$`!*~#=% \n\t;&|(){}-'));
 const bytes = fc.array(fc.oneof(special, fc.integer({ min: 1, max: 255 }))).map((codes) => Buffer.from(codes));
 
-test.each(SHELLS)('%s takes any bytes for one word, however deep in a script', async (...shell) => {
+test.each(SHELLS)('%s takes any bytes for one word, however deep in a script', (shell, ...flags) => {
   const words = fc.sample(bytes, { seed: 3, numRuns: 300 });
   const print = sh`printf '%s\0' ${words.map(decodeText)}`;
   const input = encodeText(inOrder([sh`eval ${print.code}`]).code);
-  const printed = (await $({ input })`${shell}`).buffer();
+  const printed = execFileSync(shell, flags, { input });
   expect(printed.toString('hex')).toBe(words.map((word) => `${word.toString('hex')}00`).join(''));
 });
 
@@ -63,7 +64,7 @@ describe('in a kept shell', () => {
   const run = (script) => connection.request({ script, wellBehaved: true });
 
   test('words arrive byte for byte', async () => {
-    const arrives = async (word) => expect((await run(sh`printf %s ${decodeText(word)}`)).stdout).toEqual(word);
+    const arrives = async (word) => (await run(sh`printf %s ${decodeText(word)}`)).stdout.equals(word);
     await fc.assert(fc.asyncProperty(bytes, arrives), { seed: 4, numRuns: 50 });
   });
 
