@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { connect } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { type LocalTarget, UnreachableError } from './contract.ts';
 import type { Channel, Link } from './link.ts';
@@ -17,6 +17,7 @@ export class LocalLink implements Link {
   readonly timeoutSeconds = START_TIMEOUT_SECONDS;
   lost = false;
   private readonly channels = new Set<Channel>();
+  private readonly sockets = new Set<Socket>();
 
   constructor(private readonly target: LocalTarget) {}
 
@@ -32,12 +33,15 @@ export class LocalLink implements Link {
   async dial(address: string, port: number): Promise<Duplex> {
     const socket = connect({ host: address, port, noDelay: true });
     await once(socket, 'connect');
+    this.sockets.add(socket.once('close', () => this.sockets.delete(socket)));
+    if (this.lost) socket.destroy();
     return socket;
   }
 
   close(): void {
     this.lost = true;
     for (const channel of this.channels) channel.close();
+    for (const socket of this.sockets) socket.destroy();
   }
 }
 
