@@ -1,14 +1,13 @@
-import { spawnSync } from 'node:child_process';
-import { join } from 'node:path';
-import { UserError } from '../../errors.ts';
-import { DEFAULT_AGENT } from '../../http/contract.ts';
-import { packageRoot } from '../../package-root.ts';
+import { readFile } from 'node:fs/promises';
+import { messageOf, UserError } from '../../errors.ts';
+import { describeStatus, writtenPath } from '../../http/client.ts';
+import { DEFAULT_AGENT, type Headers } from '../../http/contract.ts';
+import type { ControllerOptions } from '../../http/controller.ts';
 import { type Arguments, asChoice, asDict, asText } from '../../values/callable.ts';
 import { str } from '../../values/python.ts';
 import { splitLines } from '../../values/text.ts';
 import type { Value } from '../../values/value.ts';
 import { MAX_OUTPUT_SIZE } from '../limits.ts';
-import type { Download } from './download.ts';
 import { type BuiltinLookup, flagOption, type LookupContext, listed, lookup } from './lookup.ts';
 
 const OPTIONS = {
@@ -38,11 +37,17 @@ const SETTING_NAMES: Partial<Record<keyof Options, string>> = {
 };
 const DEFAULT_TIMEOUT_SECONDS = 10;
 
-function downloadOf(address: string, options: Options, { templar }: LookupContext): Download {
+interface Download {
+  readonly address: string;
+  readonly headers: Headers;
+  readonly options: ControllerOptions;
+}
+
+function downloadOf(address: string, options: Options, context: LookupContext): Download {
   /** An option that is not given may come from a variable or the environment. */
   const setting = (name: keyof Options): Value => {
     const variable = `ansible_lookup_url_${SETTING_NAMES[name] ?? name}`;
-    return options[name] ?? templar.variable(variable) ?? process.env[variable.toUpperCase()] ?? null;
+    return options[name] ?? context.variable(variable) ?? process.env[variable.toUpperCase()] ?? null;
   };
   const flag = (name: keyof Options, otherwise = false): boolean => flagOption(setting(name) ?? otherwise, name);
   const text = (name: keyof Options): string | undefined => (setting(name) === null ? undefined : str(setting(name)));
@@ -79,21 +84,31 @@ function downloadOf(address: string, options: Options, { templar }: LookupContex
   };
 }
 
-/** Templates are synchronous, so the request is made by a program of its own. Its secrets go there on stdin. */
-function fetchText(download: Download): string {
-  const { error, status, stdout, stderr } = spawnSync(process.execPath, [join(packageRoot, 'dist/url.worker.js')], {
-    input: JSON.stringify(download),
-    encoding: 'utf8',
-    maxBuffer: MAX_OUTPUT_SIZE,
-  });
-  if (status === 0 && !error) return stdout;
-  const shown = download.address.replace(/\/\/[^/]*@/, '//');
-  throw new UserError(`${shown} could not be read: ${error?.message ?? stderr.trim()}`);
+async function downloadText({ address, headers, options }: Download, signal: AbortSignal): Promise<string> {
+  const url = new URL(address);
+  if (url.protocol === 'file:') return readFile(url, { encoding: 'utf8', signal });
+  const { requestFromController } = await import('../../http/controller.ts');
+  const request = { url, path: writtenPath(address), method: 'GET', headers };
+  let response = await requestFromController(request, options, signal);
+  // Some servers refuse without saying how to log in.
+  if (response.status === 401 && !response.headers['www-authenticate'] && (options.url_username || url.username)) {
+    response = await requestFromController(request, { ...options, force_basic_auth: true }, signal);
+  }
+  if (response.status >= 300) throw new Error(describeStatus(response));
+  return response.body.toString();
 }
 
-export const url: BuiltinLookup = lookup(OPTIONS, (terms, options, context) =>
-  terms.flatMap((term) => {
-    const text = fetchText(downloadOf(asText(term, 'the URL'), options, context));
-    return flagOption(options.split_lines, 'split_lines') ? splitLines(text) : [text];
-  }),
-);
+export const url: BuiltinLookup = lookup(OPTIONS, (terms, options, context) => {
+  const downloads = terms.map((term) => downloadOf(asText(term, 'the URL'), options, context));
+  const splits = flagOption(options.split_lines, 'split_lines');
+  return context.wait(async ({ signal }) => {
+    const texts: string[] = [];
+    for (const download of downloads) {
+      const text = await downloadText(download, signal).catch((error: unknown) => {
+        throw new UserError(`${download.address.replace(/\/\/[^/]*@/, '//')} could not be read: ${messageOf(error)}`);
+      });
+      texts.push(text);
+    }
+    return splits ? texts.flatMap((text) => splitLines(text)) : texts;
+  });
+});

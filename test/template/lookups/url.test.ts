@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import { afterAll, expect, test } from 'vitest';
+import { authored } from '../../../src/values/data.ts';
 import { Project } from '../../project.ts';
+import { templarWith } from '../templar-with.ts';
 
 const servers = [];
 afterAll(() => Promise.all(servers.map((server) => once(server.close(), 'close'))));
@@ -13,7 +15,6 @@ async function serve(listener: RequestListener) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-// The lookup blocks its process, so it runs in another than the servers'.
 test('lines, headers, credentials, redirects, a proxy and failures', async () => {
   const other = await serve((request, response) => response.end(`${request.url} ${request.headers.authorization}`));
   const main = await serve(({ url, headers }, response) => {
@@ -57,4 +58,25 @@ test('lines, headers, credentials, redirects, a proxy and failures', async () =>
     null,
     `${main}/lines undefined`,
   ]);
+});
+
+test('a lookup that waits holds up no other, and is ended by the signal', async () => {
+  const waiting = [];
+  const server = await serve(({ url }, response) => {
+    if (url === '/first') waiting.push(response);
+    else if (url === '/second') response.end('two');
+    else abort.abort(new Error('stop'));
+  });
+  const abort = new AbortController();
+  const { templar } = templarWith();
+  const lookUp = (path, signal) => {
+    const text = `{{ lookup('url', '${server}/${path}', use_proxy=false, timeout=600) }}`;
+    return templar.with({ signal }).render(authored(text, { file: 'site.yml', line: 1, column: 1 }));
+  };
+  const first = lookUp('first');
+  await expect.poll(() => waiting.length, { timeout: 60_000 }).toBe(1);
+  expect(await lookUp('second')).toBe('two');
+  waiting[0].end('one');
+  expect(await first).toBe('one');
+  await expect(lookUp('silent', abort.signal)).rejects.toThrow('stop');
 });

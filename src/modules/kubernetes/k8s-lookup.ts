@@ -1,13 +1,10 @@
-// Answers one `k8s` lookup: its options come as JSON on stdin, and the answer goes to stdout.
-import { text } from 'node:stream/consumers';
 import { UserError } from '../../errors.ts';
 import type { Host } from '../../host/contract.ts';
 import { createHost } from '../../host/host.ts';
 import { type Cluster, openCluster } from '../../kube/cluster.ts';
-import { dictAt, nameOf, namespaceOf, textAt } from '../../kube/fields.ts';
+import { nameOf, namespaceOf, textAt } from '../../kube/fields.ts';
 import { ConnectionPool } from '../../transport/pool.ts';
-import { dumpJson, parseJson } from '../../values/json.ts';
-import { dictFromPlain, type PlainObject } from '../../values/plain.ts';
+import { dictFromPlain } from '../../values/plain.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
 import type { Arguments } from '../contract.ts';
 import { ACCESS_PARAMETERS } from './access.ts';
@@ -45,26 +42,21 @@ async function findObjects(cluster: Cluster, options: Options, host: Host): Prom
   });
 }
 
-async function answer(given: Dict): Promise<PlainObject> {
-  const warnings: string[] = [];
-  const caller = { warn: (message: string) => warnings.push(message), progress() {} };
-  const pool = new ConnectionPool(caller);
+/** The lookup reaches the cluster as a task on the controller would. */
+export async function lookUpObjects(
+  given: Dict,
+  warn: (message: string) => void,
+  signal: AbortSignal,
+): Promise<Value[]> {
+  const options = checkSuboptions('the k8s lookup', OPTIONS, given);
+  const pool = new ConnectionPool({ warn });
+  const host = createHost({ connection: pool.get({ kind: 'local', folder: process.cwd() }), environment: {}, signal });
   try {
-    const options = checkSuboptions('the k8s lookup', OPTIONS, given);
-    const host = createHost({ connection: pool.get({ kind: 'local', folder: process.cwd() }), environment: {} });
     const kubeconfig = isDict(options.kubeconfig) ? options.kubeconfig : textAt(options.kubeconfig);
-    const cluster = await openCluster(host, { ...options, kubeconfig }, caller);
+    const cluster = await openCluster(host, { ...options, kubeconfig }, { warn, progress() {} });
     const topic = options.cluster_info;
-    return {
-      found: topic ? [await describeCluster(cluster, topic)] : await findObjects(cluster, options, host),
-      warnings,
-    };
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { error: error.message, hint: error.hint };
+    return topic ? [await describeCluster(cluster, topic)] : await findObjects(cluster, options, host);
   } finally {
     await pool.closeAll();
   }
 }
-
-process.stdout.write(dumpJson(dictFromPlain(await answer(dictAt(parseJson(await text(process.stdin)))))));
