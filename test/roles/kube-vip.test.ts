@@ -12,7 +12,7 @@ const REFUSED = {
   'with-prefix': [{ ...arp, kube_vip_address: '192.0.2.100/24' }, 'without a prefix'],
   'bad-octet': [{ ...arp, kube_vip_address: '192.0.2.300' }, 'one IP address'],
   'long-prefix': [{ ...arp, kube_vip_cidr: 64 }, 'kube_vip_cidr must be'],
-  lease: [{ ...arp, kube_vip_renewdeadline: 5 }, 'The lease needs'],
+  lease: [{ ...arp, kube_vip_renewdeadline: 15 }, 'The lease needs'],
   ipvs: [{ ...arp, kube_proxy_mode: 'ipvs' }, 'kube_proxy_strict_arp'],
   'no-router-id': [{ ...bgp, kube_vip_bgp_routerid: null }, 'kube_vip_bgp_routerid'],
   'two-sources': [{ ...bgp, kube_vip_bgp_sourceip: '192.0.2.11', kube_vip_bgp_sourceif: 'eth0' }, 'only one of'],
@@ -28,7 +28,8 @@ const READ_BY_KUBE_VIP = `address vip_arp port vip_nodename vip_interface vip_se
 );
 
 const refused = Object.fromEntries(Object.entries(REFUSED).map(([name, [settings]]) => [name, settings]));
-const cases = { ...KUBE_VIP_MODES, ...refused };
+const bootstrapped = { ...arp, cluster_bootstrap: true };
+const cases = { founder: bootstrapped, joiner: bootstrapped, ...KUBE_VIP_MODES, ...refused };
 
 describe.each(['2.20', '2.18'])('by the template rules of %s', async (version) => {
   const played = await playCases({ name: 'kube_vip' }, cases, {}, ['--ansible-version', version, '--diff']);
@@ -53,9 +54,14 @@ describe.each(['2.20', '2.18'])('by the template rules of %s', async (version) =
     expect(environment('bgp')).not.toHaveProperty('vip_leaderelection');
     expect(environment('metrics').prometheus_server).toBe(':2112');
     expect(container('masquerade')).toMatchObject({
-      image: 'ghcr.io/kube-vip/kube-vip-iptables:v1.0.3',
+      image: 'ghcr.io/kube-vip/kube-vip-iptables:v1.2.3',
       securityContext: { privileged: true },
     });
+  });
+
+  test('only the pod that the bootstrap replaces after kubeadm init leaves the address behind', () => {
+    const keeping = (mode) => 'vip_preserve_on_leadership_loss' in environment(mode);
+    expect(['founder', 'joiner', 'arp'].filter(keeping)).toEqual(['founder']);
   });
 
   test('a BGP password is in no diff', () => {

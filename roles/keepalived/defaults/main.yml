@@ -10,8 +10,8 @@ keepalived_tolerations:
 keepalived_interface_timeout: 300
 keepalived_wait_timeout: 300
 
-keepalived_image_repository: us-docker.pkg.dev/vexxhost-infra/openstack
-keepalived_image_tag: 2.0.19
+keepalived_image_repository: "{{ _keepalived_running.repository | default('ghcr.io/vexxhost') }}"
+keepalived_image_tag: "{{ _keepalived_running.tag | default('latest@sha256:b794c04706ec6914fc3635e23c9d6a95351dec4c0d320eb83ae5a781b791e30d') }}"
 keepalived_image: "{{ keepalived_image_repository }}/keepalived:{{ keepalived_image_tag }}"
 keepalived_entrypoint_image: ""
 keepalived_pod_dependency:

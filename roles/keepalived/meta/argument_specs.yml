@@ -3,9 +3,10 @@ argument_specs:
     short_description: Hold a virtual IP for workloads with a keepalived DaemonSet
     description:
       - Applies the Secret `keepalived-etc`, the ConfigMap `keepalived-bin`, and a ServiceAccount, Role, RoleBinding and DaemonSet named `keepalived`. The objects and variables are Atmosphere's. A change of configuration restarts the pods one at a time.
+      - A DaemonSet that exists keeps its image until the inventory names another. The role refuses the API server's address.
       - If ready nodes match the selector, the role checks their interface first, waits for the pods, and fails unless exactly one node holds the address. It asks the nodes whose names are in the inventory.
     options:
-      keepalived_enabled: {type: bool, description: "The role acts unless this is false. Without it, `site.yml` plays the role if `keepalived_vip` is set."}
+      keepalived_enabled: {type: bool, description: "The role acts unless this is false. Without it, `deployctl.cluster.site` plays the role if `keepalived_vip` is set."}
       keepalived_vip: {type: str, description: "The address, IPv4 or IPv6. Required."}
       keepalived_interface: {type: str, description: The interface for it. Required.}
       keepalived_password: {type: str, description: "Required for IPv4, where the first eight characters count. VRRP for IPv6 has no password."}
@@ -18,7 +19,7 @@ argument_specs:
       keepalived_interface_timeout: {type: int, description: Seconds that a pod waits for the interface to get an address.}
       keepalived_wait_timeout: {type: int, description: Seconds that the role waits for the pods. 0 skips the wait and the check of the holder.}
       keepalived_image_repository: {type: str, description: The registry and path of the image.}
-      keepalived_image_tag: {type: str, description: Its tag.}
+      keepalived_image_tag: {type: str, description: "Its tag. The default is pinned by digest, since its publisher tags no versions."}
       keepalived_image: {type: str, description: "The whole reference. The image needs `keepalived`, `sh` and `ip`."}
       atmosphere_network_backend: {type: str, description: "If set, keepalived starts only after this backend's pod on the same node."}
       keepalived_pod_dependency: {type: dict, description: "The pods to wait for, by backend."}
@@ -31,6 +32,7 @@ argument_specs:
     short_description: Hold the API server's address with a static pod
     description:
       - Needs no API server, so it can come before `kubeadm init`. A control plane holds the address only while its own API server listens.
+      - A host keeps the image of the manifest that it has, and one that has none gets that of another control plane, until the inventory names one. The role refuses an address that a static pod of kube-vip holds.
     options:
       keepalived_api_vip: {type: str, required: true, description: "The address, IPv4 or IPv6."}
       keepalived_api_interface: {type: str, required: true, description: The interface for it.}

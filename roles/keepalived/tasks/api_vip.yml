@@ -5,6 +5,30 @@
     - name: Check the settings
       ansible.builtin.import_tasks: check.yml
 
+    - name: See what runs already
+      ansible.builtin.include_role:
+        name: kube_vip
+        tasks_from: read_pods
+      vars:
+        _kube_vip_provider: keepalived
+        _kube_vip_pod_files:
+          - "{{ kube_vip_manifest_dir }}/kube-vip.yml"
+          - "{{ keepalived_api_manifest_dir }}/keepalived-api.yml"
+          - "{{ keepalived_api_config_dir }}/keepalived.conf"
+
+    - name: Refuse an address that kube-vip holds
+      ansible.builtin.assert:
+        that: _keepalived_address not in _kube_vip_pods | map(attribute='kube_vip.address') | map('lower') | list
+        fail_msg: >-
+          kube-vip holds {{ _keepalived_address }} already, and two nodes would answer for it.
+          To use keepalived, set kube_vip_enabled to false and delete the manifest kube-vip.yml on every control plane.
+        quiet: true
+
+    - name: Choose the image
+      ansible.builtin.import_tasks: keep_image.yml
+      vars:
+        _keepalived_running_image: "{{ (_kube_vip_pods | map(attribute='keepalived.image') | select | list + ['']) | first }}"
+
     - name: Create the folders
       ansible.builtin.file:
         path: "{{ item }}"

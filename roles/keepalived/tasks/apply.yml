@@ -24,6 +24,21 @@
   changed_when: false
   check_mode: false
 
+- name: Read the DaemonSet that runs already
+  kubernetes.core.k8s_info:
+    kubeconfig: "{{ cluster_kubeconfig | default(omit) }}"
+    api_version: apps/v1
+    kind: DaemonSet
+    namespace: "{{ keepalived_namespace }}"
+    name: keepalived
+  delegate_to: "{{ _keepalived_api_host }}"
+  register: _keepalived_daemon_sets
+
+- name: Choose the image
+  ansible.builtin.import_tasks: keep_image.yml
+  vars:
+    _keepalived_running_image: "{{ _keepalived_daemon_sets.resources | map(attribute='spec.template.spec.containers.0.image') | join }}"
+
 - name: Create the namespace and store the configuration
   kubernetes.core.k8s:
     kubeconfig: "{{ cluster_kubeconfig | default(omit) }}"

@@ -41,6 +41,11 @@ _keepalived_scripts:
 # On the pod, so that a change of configuration restarts it.
 _keepalived_checksum: "{{ (_keepalived_config ~ _keepalived_scripts.values() | join) | hash('sha256') }}"
 
+_keepalived_api_addresses:
+  - "{{ cluster_vip | default('') if cluster_bootstrap | default(false) | bool else '' }}"
+  - "{{ kube_vip_address | default('', true) if kube_vip_enabled | default(false) | bool and kube_vip_controlplane_enabled | default(false) | bool else '' }}"
+  - "{{ keepalived_api_vip | default('', true) | regex_replace('/.*', '') }}"
+
 _keepalived_rules:
   - holds: >-
       {{ _keepalived_address is match(_keepalived_address_form ~ '$')
@@ -54,6 +59,8 @@ _keepalived_rules:
       {{ keepalived_vip is undefined or keepalived_api_vip is undefined or keepalived_vrid | int != keepalived_api_vrid | int
          or keepalived_interface | default('') != keepalived_api_interface | default('') }}
     otherwise: keepalived_vrid and keepalived_api_vrid must differ on one network.
+  - holds: "{{ _keepalived_instance.name == 'API' or _keepalived_address not in _keepalived_api_addresses | select | map('lower') | list }}"
+    otherwise: "{{ _keepalived_address }} is the API server's address, and two nodes would answer for it. Give keepalived_vip another."
   - holds: "{{ _keepalived_instance.peers | reject('match', _keepalived_address_form ~ '$') | list | length == 0 }}"
     otherwise: "{{ _keepalived_instance.prefix }}_unicast_peers must be addresses of the same family as the virtual IP."
   - holds: "{{ _keepalived_instance.name == 'API' or _keepalived_is_ipv6 | bool or _keepalived_password is truthy }}"

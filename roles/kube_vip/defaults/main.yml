@@ -18,9 +18,9 @@ kube_vip_lb_fwdmethod: local
 kube_vip_arp_enabled: false
 kube_vip_leader_election_enabled: "{{ kube_vip_arp_enabled }}"
 kube_vip_leasename: plndr-cp-lock
-kube_vip_leaseduration: 5
-kube_vip_renewdeadline: 3
-kube_vip_retryperiod: 1
+kube_vip_leaseduration: "{{ _kube_vip_running.leaseduration | default(15) | int }}"
+kube_vip_renewdeadline: "{{ _kube_vip_running.renewdeadline | default([10, kube_vip_leaseduration | int * 2 // 3] | min) | int }}"
+kube_vip_retryperiod: "{{ _kube_vip_running.retryperiod | default(2 if kube_vip_renewdeadline | int > 5 else 1) | int }}"
 
 kube_vip_bgp_enabled: false
 kube_vip_bgp_routerid: ""
@@ -35,7 +35,7 @@ kube_vip_bgp_sourceif: ""
 kube_vip_metrics_enabled: false
 kube_vip_metrics_port: 2112
 
-kube_vip_version: 1.0.3
+kube_vip_version: "{{ _kube_vip_running.version | default('1.2.3') }}"
 kube_vip_image_repo: ghcr.io/kube-vip/kube-vip{{ '-iptables' if kube_vip_lb_fwdmethod == 'masquerade' else '' }}
 kube_vip_image_tag: v{{ kube_vip_version | string | regex_replace('^v', '') }}
 

@@ -4,9 +4,11 @@ argument_specs:
     description:
       - Writes `kube-vip.yml` to kubelet's manifest folder, after checking that kube-vip would start with these settings. The variables are Kubespray's.
       - On the first control plane the pod uses `super-admin.conf` until kubeadm has run. Play the role again afterwards, and it goes back to `admin.conf`.
+      - A host keeps the version and the lease timings of the manifest that it has, and one that has none gets those of another control plane. To change them, name them in the inventory; `doctor` reports an edit of these values only then.
+      - The role refuses an address that the inventory gives to keepalived too, or that a static pod of keepalived holds.
       - With a BGP password or a peer list, the task that writes the manifest hides its output.
     options:
-      kube_vip_enabled: {type: bool, description: "`site.yml` plays the role only where this is true. Played directly, the role acts unless it is false."}
+      kube_vip_enabled: {type: bool, description: "`deployctl.cluster.site` plays the role only where this is true. Played directly, the role acts unless it is false."}
       kube_vip_address: {type: str, description: "The virtual IP, IPv4 or IPv6, or a DNS name. Required for the control plane."}
       kube_vip_cidr: {type: str, description: "The address's prefix length. It becomes `vip_cidr` before kube-vip 0.9.0 and `vip_subnet` from then on."}
       kube_vip_interface: {type: str, description: "The interface for the address. If empty, that of the default route."}
@@ -28,8 +30,8 @@ argument_specs:
       kube_vip_arp_enabled: {type: bool, description: "Announce by ARP, or by NDP for IPv6. Exactly one of ARP and BGP must be on."}
       kube_vip_leader_election_enabled: {type: bool, description: Let only the holder of a Lease announce the address.}
       kube_vip_leasename: {type: str, description: The Lease for the control plane.}
-      kube_vip_leaseduration: {type: int, description: "Seconds until a silent holder loses the Lease. If etcd is slow, use 15, 10 and 2 for this and the next two."}
-      kube_vip_renewdeadline: {type: int, description: Seconds that the holder has to renew the Lease.}
+      kube_vip_leaseduration: {type: int, description: "Seconds until a silent holder loses the Lease, which is most of a fail-over's time."}
+      kube_vip_renewdeadline: {type: int, description: Seconds that the holder has to renew the Lease. A longer stall of etcd takes the address away.}
       kube_vip_retryperiod: {type: int, description: Seconds between attempts to get or renew it.}
       kube_vip_bgp_enabled: {type: bool, description: Announce by BGP.}
       kube_vip_bgp_routerid: {type: str, description: The host's router ID. Required for BGP.}
@@ -48,6 +50,9 @@ argument_specs:
       kube_vip_admin_conf: {type: str, description: "The name of the pod's kubeconfig in `kube_vip_config_dir`. If empty, the role chooses."}
       kube_vip_config_dir: {type: path, description: kubeadm's folder.}
       kube_vip_manifest_dir: {type: path, description: kubelet's manifest folder.}
+      kube_config_dir: {type: path, default: /etc/kubernetes, description: "kubeadm's folder, for all roles."}
+      kube_manifest_dir: {type: path, description: "kubelet's manifest folder, for all roles."}
+      kube_override_hostname: {type: str, description: "The host's name as a Node, for this role and `local_volumes`."}
       kube_apiserver_port: {type: int, default: 6443, description: The API server's port.}
       k8s_image_pull_policy: {type: str, default: IfNotPresent, choices: [Always, IfNotPresent, Never], description: The pod's pull policy.}
       kube_proxy_mode: {type: str, description: "kube-proxy's mode. With `ipvs`, ARP is refused unless one of the next two is true."}

@@ -1,6 +1,22 @@
 - name: Run kube-vip as a static pod
   when: kube_vip_enabled | default(true) | bool
   block:
+    - name: See what runs already
+      ansible.builtin.import_tasks: read_pods.yml
+      vars:
+        _kube_vip_provider: kube_vip
+        _kube_vip_pod_files:
+          - "{{ kube_vip_manifest_dir }}/kube-vip.yml"
+          - "{{ keepalived_api_manifest_dir | default(kube_vip_manifest_dir) }}/keepalived-api.yml"
+          - "{{ keepalived_api_config_dir | default(kube_vip_config_dir ~ '/keepalived-api') }}/keepalived.conf"
+
+    - name: Keep the running version and lease, unless the inventory names others
+      ansible.builtin.set_fact:
+        _kube_vip_running: "{{ pod | combine({'version': version}) | dict2items | selectattr('value') | items2dict }}"
+      vars:
+        pod: "{{ (_kube_vip_pods | map(attribute='kube_vip') | selectattr('image') | list + [{'image': ''}]) | first }}"
+        version: "{{ pod.image | regex_findall(':v?([0-9]+[.][0-9]+[.][0-9]+[^/@]*)(?:@|$)') | join }}"
+
     - name: Check the settings
       ansible.builtin.assert:
         that: _kube_vip_rules | rejectattr('holds') | list | length == 0

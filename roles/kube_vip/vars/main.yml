@@ -19,6 +19,11 @@ _kube_vip_kubeconfig: >-
 _kube_vip_has_secret: >-
   {{ kube_vip_bgp_enabled | bool and (kube_vip_bgp_peerpass is truthy or kube_vip_bgppeers is truthy) }}
 
+_kube_vip_held_address: "{{ kube_vip_address | default('', true) | lower if kube_vip_controlplane_enabled | bool else '' }}"
+_kube_vip_keepalived_addresses:
+  - "{{ cluster_vip | default('') if cluster_bootstrap | default(false) | bool and cluster_vip_provider | default('') == 'keepalived' else '' }}"
+  - "{{ keepalived_vip | default('', true) | regex_replace('/.*', '') if keepalived_enabled | default(true) | bool else '' }}"
+
 _kube_vip_rules:
   - holds: "{{ kube_vip_arp_enabled | bool != kube_vip_bgp_enabled | bool }}"
     otherwise: Set exactly one of kube_vip_arp_enabled and kube_vip_bgp_enabled.
@@ -49,6 +54,14 @@ _kube_vip_rules:
     otherwise: BGP needs kube_vip_bgp_peeraddress or kube_vip_bgppeers.
   - holds: "{{ not (kube_vip_bgp_enabled | bool and kube_vip_bgp_sourceip and kube_vip_bgp_sourceif) }}"
     otherwise: Set only one of kube_vip_bgp_sourceip and kube_vip_bgp_sourceif.
+  - holds: "{{ _kube_vip_held_address not in _kube_vip_keepalived_addresses | select | map('lower') | list }}"
+    otherwise: >-
+      The inventory gives {{ kube_vip_address }} to keepalived too, and two nodes would answer for it.
+      Set kube_vip_enabled or kube_vip_controlplane_enabled to false, or give them different addresses.
+  - holds: "{{ _kube_vip_held_address not in _kube_vip_pods | map(attribute='keepalived.address') | select | map('lower') | list }}"
+    otherwise: >-
+      keepalived holds {{ kube_vip_address }} already, and two nodes would answer for it.
+      To change to kube-vip, first delete the manifest keepalived-api.yml on every control plane.
 
 _kube_vip_ipv4: '((25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])([.](?=[0-9])|$)){4}'
 _kube_vip_address_forms:

@@ -1,0 +1,1 @@
+grep -qs ':192B [0:]* 0A' /proc/net/tcp /proc/net/tcp6

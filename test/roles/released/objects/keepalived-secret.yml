@@ -1,0 +1,12 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: "openstack"
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: keepalived-etc
+  namespace: "openstack"
+data:
+  keepalived.conf: Z2xvYmFsX2RlZnMgewogIHNjcmlwdF91c2VyIHJvb3QKICBlbmFibGVfc2NyaXB0X3NlY3VyaXR5Cn0KCnZycnBfaW5zdGFuY2UgVklfMSB7CiAgaW50ZXJmYWNlIGV0aDAKICB2aXJ0dWFsX3JvdXRlcl9pZCA1MQogIHN0YXRlIEJBQ0tVUAogIHByaW9yaXR5IDE1MAogIG5vcHJlZW1wdAogIGFkdmVydF9pbnQgMQogIGdhcnBfbWFzdGVyX3JlZnJlc2ggMzAKCiAgdmlydHVhbF9pcGFkZHJlc3MgewogICAgMTkyLjAuMi4xMDEKICB9CgogIGF1dGhlbnRpY2F0aW9uIHsKICAgIGF1dGhfdHlwZSBQQVNTCiAgICBhdXRoX3Bhc3MgImV4YW1wbGUiCiAgfQp9Cg==
