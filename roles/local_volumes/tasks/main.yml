@@ -17,5 +17,4 @@
       when: inventory_hostname == _local_volumes_hosts | first
 
     - name: Publish the volumes
-      ansible.builtin.include_tasks: publish.yml
-      when: _local_volumes_kept | length > 0
+      ansible.builtin.import_tasks: publish.yml

@@ -11,6 +11,12 @@ _local_volumes_hosts: "{{ ansible_play_batch | map('extract', hostvars) | select
 _local_volumes_nodes: "{{ _local_volumes_hosts | map('extract', hostvars, '_local_volumes_node') | list }}"
 _local_volumes_storage_classes: "{{ _local_volumes_nodes | map(attribute='storageClasses') | flatten | unique | list }}"
 
+_local_volumes_poll_seconds: 5
+_local_volumes_polls: "{{ local_volumes_wait_timeout | int // _local_volumes_poll_seconds + 1 }}"
+_local_volumes_is_ready: >-
+  {{ _local_volumes_pods.resources | default([]) | map(attribute='status.conditions', default=[]) | flatten
+     | selectattr('type', 'eq', 'Ready') | selectattr('status', 'eq', 'True') | list | length > 0 }}
+
 _local_volumes_rules:
   - holds: "{{ _local_volumes_node.name is match('[a-z0-9]([-.a-z0-9]*[a-z0-9])?$') }}"
     otherwise: "{{ _local_volumes_node.name }} cannot be the name of a Node. Set local_volumes_node_name."
