@@ -1,6 +1,9 @@
 // No kubelet runs here. What the anchors do is in test/cluster.
 import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { packageRoot } from '../../src/package-root.ts';
 import { useLab } from '../lab/use-lab.ts';
 import { Project } from '../project.ts';
 import { site } from './play-role.ts';
@@ -57,6 +60,32 @@ test('one host is marked, each has its own keys, and no key is shown', async () 
   expect(output).not.toMatch(new RegExp(`PRIVATE KEY|${btoa('-----BEGIN EC P')}`));
   const { recap } = await play();
   expect([recap.h1.changed, recap.h2.changed]).toEqual([0, 0]);
+});
+
+// Another pod template would restart every anchor of a running cluster, and another manifest every member.
+test('the anchors are those that the first release applied', async () => {
+  const { metadata } = await lab.api.get('/apis/apps/v1/namespaces/kube-system/daemonsets/app-etcd-anchor');
+  const released = readFileSync(join(packageRoot, 'test/roles/released/etcd-anchor.json'), 'utf8');
+  expect(JSON.parse(metadata.annotations['kubectl.kubernetes.io/last-applied-configuration'])).toEqual(
+    JSON.parse(released),
+  );
+});
+
+test("a removal finds kubectl in /usr/local/bin, which Red Hat's sudo leaves out of PATH", async () => {
+  await h1.write('/etc/sudoers.d/zz-path', 'Defaults secure_path = /sbin:/bin:/usr/sbin:/usr/bin\n', 0o440);
+  await h1.run('rm -f /usr/bin/kubectl');
+  await h1.write('/usr/local/bin/kubectl', '#!/bin/sh\necho "$@" >/tmp/asked\n', 0o755);
+  const pods = '/api/v1/namespaces/kube-system/pods';
+  const labels = { 'app.kubernetes.io/name': 'etcd-anchor', 'app.kubernetes.io/instance': 'app-etcd' };
+  const spec = { nodeName: 'h1', containers: [{ name: 'anchor', image: 'none' }] };
+  await lab.api.request('POST', pods, { metadata: { name: 'staying', labels }, spec });
+  const status = { phase: 'Running', containerStatuses: [{ name: 'anchor', ready: true }] };
+  await lab.api.request('PATCH', `${pods}/staying/status`, { status });
+
+  const removal = join(packageRoot, 'remove-etcd-member.yml');
+  const { exitCode, output } = await project.deployctl(['run', removal, '-i', 'hosts.yml', '-e', 'node=h2', '--check']);
+  expect(exitCode, output).toBe(0);
+  expect(await h1.read('/tmp/asked')).toContain(`staying -- /anchor/anchor.sh check-removal h2 ${h2.address}`);
 });
 
 test('a certificate near its end is renewed with the same key, but not by --check', async () => {

@@ -2,6 +2,7 @@
 # Issues this host's certificates where they are missing, near their end or for other names, and prints which.
 # issue-certificates.sh issue|check CONFIG_DIR DAYS RENEWAL_DAYS NODE_NAMES SERVICE_NAMES
 set -eu
+PATH=$PATH:/usr/local/bin
 umask 077
 mode=$1 config=$2 days=$3 renewal_seconds=$(($4 * 86400)) node_names=$5 service_names=$6
 

@@ -1,6 +1,7 @@
 #!/bin/sh
 # make-authorities.sh CONFIG_DIR CLUSTER_NAME. Peers have an authority of their own, so no client can pass for a member.
 set -eu
+PATH=$PATH:/usr/local/bin
 umask 077
 AUTHORITY_DAYS=36500
 cd "$1/ca"

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Prints, as JSON, what this host has of the cluster: probe.sh CONFIG_DIR DATA_DIR MANIFEST PORT...
 set -eu
+PATH=$PATH:/usr/local/bin
 config=$1 data=$2 manifest=$3
 shift 3
 

@@ -2,8 +2,9 @@ argument_specs:
   main:
     short_description: Keep an etcd cluster of static pods with a DaemonSet
     description:
-      - Issues certificates on each host, labels its Node, and applies the Service `NAME`, the Secret `NAME-client`, and a ConfigMap and DaemonSet named `NAME-anchor`. It never removes a member. `site.yml` plays it if `etcd_anchor_enabled` is true. See [the guide](../etcd-anchor.md).
+      - Issues certificates on each host, labels its Node, and applies the Service `NAME`, the Secret `NAME-client`, and a ConfigMap and DaemonSet named `NAME-anchor`. It never removes a member. See [the guide](../etcd-anchor.md).
     options:
+      etcd_anchor_enabled: {type: bool, description: "`deployctl.cluster.site` plays the role only where this is true."}
       etcd_anchor_name: {type: str, description: "The cluster's name, `NAME`. Each cluster on a host needs its own name and ports."}
       etcd_anchor_namespace: {type: str, description: The namespace of the objects and the pods. It is created if missing.}
       etcd_anchor_hosts: {type: list, elements: str, description: "The hosts that are to be members, named like their Nodes."}
@@ -33,7 +34,7 @@ argument_specs:
   remove:
     short_description: Remove one member, after a snapshot
     description:
-      - Played by `remove-etcd-member.yml`, with the variables above. It refuses unless the members that stay have a quorum. `cluster_api_host` needs `kubectl`, and `cluster_kubeconfig` must be a path.
+      - Played by `deployctl.cluster.remove-etcd-member`, with the variables above. It refuses unless the members that stay have a quorum. `cluster_api_host` needs `kubectl`, on `PATH` or in `/usr/local/bin`, and `cluster_kubeconfig` must be a path.
     options:
       node: {type: str, required: true, description: The host whose member is to go.}
       cluster_confirm: {type: bool, default: false, description: Do not ask for confirmation.}

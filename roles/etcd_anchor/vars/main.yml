@@ -89,6 +89,8 @@ _etcd_anchor_host_rules:
 # For a removal. Hosts have no etcdctl, so an anchor that stays does the work.
 _etcd_anchor_selectors: "{{ _etcd_anchor_labels.items() | map('join', '=') | list }}"
 _etcd_anchor_leaving: ["{{ node }}", "{{ _etcd_anchor_cluster.addresses[node] | default('unknown') }}"]
+# Red Hat's sudo leaves /usr/local/bin, where the bootstrap may have put kubectl, out of PATH.
+_etcd_anchor_kubectl: [sh, -c, 'PATH="$PATH:/usr/local/bin"; exec kubectl "$@"', kubectl]
 _etcd_anchor_exec: >-
-  {{ ['kubectl'] + (['--kubeconfig', cluster_kubeconfig] if cluster_kubeconfig is defined else [])
+  {{ _etcd_anchor_kubectl + (['--kubeconfig', cluster_kubeconfig] if cluster_kubeconfig is defined else [])
      + ['exec', '--namespace', etcd_anchor_namespace, '--container', 'anchor', _etcd_anchor_staying.metadata.name, '--', '/anchor/anchor.sh'] }}
