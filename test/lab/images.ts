@@ -1,17 +1,21 @@
 // Packs the machine's own programs into what the bootstrap role takes as an offline folder. No registry is involved.
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { KUBERNETES_VERSION } from '../setup/requirements.ts';
 import { type Files, writeFiles } from '../write-files.ts';
 import { system } from './sandbox.ts';
 import { architecture, requireProgram } from './tools.ts';
 
-interface Image {
-  /** Put in /usr/bin, with their libraries, beside every BusyBox command. */
+export interface Image {
+  /** Names on PATH, or paths. Put in /usr/bin, with their libraries, beside every BusyBox command. */
   programs?: string[];
+  /** Leave BusyBox out. Its libraries stay, for a pod that brings it along. */
+  withoutShell?: boolean;
   /** Copied to the same path. */
   paths?: string[];
   entrypoint?: string[];
+  /** Further references to the same image. */
+  aliases?: string[];
 }
 
 const REPOSITORY = 'localhost/lab';
@@ -40,17 +44,17 @@ export async function packOfflineFolder(folder: string): Promise<void> {
     CNI_PLUGINS.map((plugin) => join('/usr/lib/cni', plugin)),
   );
   mkdirSync(join(folder, 'images'));
-  await Promise.all(Object.entries(IMAGES).map(([tag, image]) => packImage(join(folder, 'images'), tag, image)));
+  await Promise.all(Object.entries(IMAGES).map(([tag, image]) => packImage(folder, `${REPOSITORY}/${tag}`, image)));
 }
 
-function copyInto(folder: string, files: string[]): void {
+export function copyInto(folder: string, files: string[]): void {
   mkdirSync(folder, { recursive: true });
   for (const file of files) copyFileSync(file, join(folder, basename(file)));
 }
 
-/** Writes the archive format of `docker save`. */
-async function packImage(folder: string, tag: string, image: Image): Promise<void> {
-  const work = mkdtempSync(join(folder, '.work-'));
+/** Adds an archive like that of `docker save` to an offline folder, in place of any with the same last name. */
+export async function packImage(folder: string, reference: string, image: Image): Promise<void> {
+  const work = mkdtempSync(join(folder, 'images', '.work-'));
   const inWork = system({ cwd: work });
   await fillRoot(join(work, 'root'), image);
   const digest = (await inWork`tar -C root -cf - . | tee layer.tar | openssl dgst -sha256 -r`).stdout.split(' ')[0];
@@ -62,23 +66,23 @@ async function packImage(folder: string, tag: string, image: Image): Promise<voi
       rootfs: { type: 'layers', diff_ids: [`sha256:${digest}`] },
     }),
     'manifest.json': JSON.stringify([
-      { Config: 'config.json', RepoTags: [`${REPOSITORY}/${tag}`], Layers: ['layer.tar'] },
+      { Config: 'config.json', RepoTags: [reference, ...(image.aliases ?? [])], Layers: ['layer.tar'] },
     ]),
   };
   writeFiles(work, description);
-  await inWork`tar -cf ../${tag.replace(/:.*/, '.tar')} ${Object.keys(description)} layer.tar`;
+  await inWork`tar -cf ../${basename(reference).replace(/:.*/, '.tar')} ${Object.keys(description)} layer.tar`;
   rmSync(work, { recursive: true });
 }
 
-async function fillRoot(root: string, { programs = [], paths = [] }: Image): Promise<void> {
+async function fillRoot(root: string, { programs = [], paths = [], withoutShell }: Image): Promise<void> {
   const bin = join(root, 'usr/bin');
-  const files = ['busybox', ...programs].map(requireProgram);
-  copyInto(bin, files);
+  const files = ['busybox', ...programs].map((program) => (isAbsolute(program) ? program : requireProgram(program)));
+  copyInto(bin, withoutShell ? files.slice(1) : files);
   for (const folder of ['etc', 'run', 'tmp', 'var']) mkdirSync(join(root, folder));
   // Official images have their programs in various folders, and manifests name them by path.
   const links = { bin: 'usr/bin', sbin: 'usr/bin', 'usr/sbin': 'bin', 'usr/local': '.', 'var/run': '../run' };
   for (const [link, target] of Object.entries(links)) symlinkSync(target, join(root, link));
-  for (const command of await system`busybox --list`.lines()) {
+  for (const command of withoutShell ? [] : await system`busybox --list`.lines()) {
     if (!existsSync(join(bin, command))) symlinkSync('busybox', join(bin, command));
   }
   // /bin/sh is listed for its loader, which some Go programs need although ldd calls them static.
