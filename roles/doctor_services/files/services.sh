@@ -15,8 +15,9 @@ fi
 # A kubelet that starts makes the pods match the manifests, whatever became of those while it was away.
 restarts() {
   [ "$1" = kubelet ] && [ -n "$(pids_of etcd)" ] && [ -e "$CONFIG_DIR/pki/etcd/peer.crt" ] || return 0
-  stopped=$(TZ=UTC systemctl show kubelet --property=InactiveEnterTimestamp --value)
-  stopped=$(date -d "${stopped:-@0}" +%s 2>/dev/null || echo 0)
+  # Without the weekday and the zone, which the date of uutils refuses.
+  stopped=$(TZ=UTC systemctl show kubelet --property=InactiveEnterTimestamp --value | cut -s -d ' ' -f 2,3)
+  stopped=$(date -u -d "${stopped:-@0}" +%s 2>/dev/null || echo 0)
   written=$(stat -c %Z "$MANIFEST_DIR/etcd.yaml" 2>/dev/null) || etcd_in_doubt=yes
   if [ -n "$etcd_in_doubt" ] || [ "$written" -gt "$stopped" ]; then echo etcd; fi
 }
