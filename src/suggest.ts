@@ -1,5 +1,5 @@
 /** Edits needed to turn one word into the other; swapping two neighbours counts as one. */
-function distance(a: string, b: string): number {
+export function distance(a: string, b: string): number {
   let beforeLast: number[] = [];
   let last = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 1; i <= a.length; i++) {
