@@ -20,6 +20,8 @@ const common = {
   bundle: true,
   platform: 'node',
   target: 'node20',
+  define: { 'import.meta.url': 'moduleUrl' },
+  format: 'cjs',
   // Large and rarely needed, or native.
   external: ['cpu-features', 'semver', 'tar', 'zx'],
   // The same parser as ES modules, without the debugging hook that reads the environment at every token.
@@ -38,13 +40,11 @@ async function bundle() {
   const { outputFiles } = await esbuild.build({
     ...common,
     stdin: { contents: ENTRY, resolveDir: join(root, 'src') },
-    format: 'cjs',
     minifyWhitespace: true,
     lineLimit: 200,
     // The function that bundle.cjs calls. It has require(), but no import().
     banner: { js: "(function (module, require, __dirname, moduleUrl) { 'use strict';" },
     footer: { js: '})' },
-    define: { 'import.meta.url': 'moduleUrl' },
     supported: { 'dynamic-import': false },
   });
   return outputFiles[0].text;
@@ -55,17 +55,9 @@ async function workers(files) {
     ...common,
     entryPoints: files.map((file) => ({ in: join(root, file), out: basename(file, '.ts') })),
     outdir: dist,
-    outExtension: { '.js': '.mjs' },
-    format: 'esm',
-    // The bundled CommonJS packages call require() for Node's own modules.
-    banner: {
-      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-    },
+    banner: { js: "'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
   });
-  return outputFiles.flatMap(({ path, contents }) => [
-    [path, contents],
-    [path.replace(/mjs$/, 'js'), `import('./${basename(path)}');\n`],
-  ]);
+  return outputFiles.map(({ path, contents }) => [path, contents]);
 }
 
 function bytecodeOf(source) {
@@ -94,7 +86,7 @@ export async function build() {
   rmSync(manifestFile, { force: true });
   for (const [file, content] of outputs) writeWhole(file, content, content === COMMAND ? 0o755 : 0o644);
   // Another build's temporary files and manifest are its own.
-  for (const name of readdirSync(dist).filter((name) => /\.(m?js|bytecode)$/.test(name))) {
+  for (const name of readdirSync(dist).filter((name) => /\.(js|bytecode)$/.test(name))) {
     if (!outputs.has(join(dist, name))) rmSync(join(dist, name), { force: true });
   }
   writeWhole(manifestFile, JSON.stringify(manifest), 0o644);

@@ -94,8 +94,6 @@ export interface Prompter {
 /** The host will not `dial`, so nothing is known about the address that was asked for. */
 export class ForwardingForbidden extends UserError {}
 
-export type Gate = Locks;
-
 /** The locks that a run holds on its hosts. */
 export interface Locks {
   /** Settles before each request, which fails if this does. */

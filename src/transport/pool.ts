@@ -18,10 +18,6 @@ export class ConnectionPool {
 
   constructor(private readonly prompter: Prompter) {}
 
-  set gate(locks: Locks) {
-    this.locks = locks;
-  }
-
   warn(message: string): void {
     this.prompter.warn(message);
   }

@@ -99,7 +99,7 @@ class Greeting {
   private firstLine(): string {
     const { marks, terminal, escalation } = this;
     const shell = `/bin/sh -s ${marks.token}`;
-    const loggedIn = this.onEachStream(`printf '${marks.format(`${LOGGED_IN}%s`)}' "$LOGNAME"`);
+    const loggedIn = this.onEachStream(`printf '${marks.format(`${LOGGED_IN}%s`)}' "\${LOGNAME:-$(id -un)}"`);
     if (!escalation) return `${loggedIn}; ${marks.print(BECAME)}; exec ${shell}`;
     // The script has no `$` and no single quote: su and `sudo -i` pass it through the other user's login shell.
     const became = `printf "${marks.format(BECAME)}"`;

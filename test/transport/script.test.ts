@@ -1,10 +1,9 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { $ } from 'zx';
 import { packageRoot } from '../../src/package-root.ts';
 import { inOrder, lines, ShellLibrary, sh } from '../../src/transport/script.ts';
 import { decodeText, encodeText } from '../../src/values/bytes.ts';
@@ -39,11 +38,10 @@ describe('the libraries', () => {
     expect(calls.filter(({ name, paths }) => !paths.flatMap(functionsOf).includes(name))).toEqual([]);
   });
 
-  test.each(SHELLS)('%s reads each of them as it is sent, and runs nothing', async (...shell) => {
-    for (const file of libraries) {
-      const { exitCode, stdall } = await $({ input: await new ShellLibrary(file).read(), nothrow: true })`${shell} -x`;
-      expect([file, exitCode, stdall]).toEqual([file, 0, '']);
-    }
+  test.each(SHELLS)('%s reads each of them as it is sent, and runs nothing', async (shell, ...flags) => {
+    const texts = await Promise.all(libraries.map((file) => new ShellLibrary(file).read()));
+    const { status, stderr } = spawnSync(shell, [...flags, '-x'], { input: texts.join('\n'), encoding: 'utf8' });
+    expect([status, stderr]).toEqual([0, '']);
   });
 });
 

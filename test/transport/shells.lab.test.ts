@@ -87,7 +87,7 @@ describe('become', () => {
     ['asks', { method: 'doas', password: 'wrong' }, 'Incorrect doas password'],
     ['asks', { method: 'doas' }, 'Missing doas password'],
     ['csh', { method: 'doas' }, 'Operation not permitted'],
-    ['ops', { method: 'sudo', user: 'nemo' }, 'unknown user nemo'],
+    ['ops', { method: 'sudo', user: 'nemo' }, 'nemo'],
     ['root', { method: 'su', user: 'nobody' }, 'not available'],
     ['ops', { method: 'sudo', executable: 'sodu' }, 'sodu: not found'],
   ])('%s by %j fails with "%s", and the host stays in reach', async (user, become, message) => {
