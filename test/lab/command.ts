@@ -1,10 +1,13 @@
 // `npm run lab`: a lab to try things on by hand.
 import { spawnSync } from 'node:child_process';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { prepareLab } from '../setup/prepare.ts';
+import { CLUSTER, HOSTS, LAB, type Requirements } from '../setup/requirements.ts';
 import { Cluster } from './cluster.ts';
 import type { HostOptions } from './host.ts';
 import { Lab } from './lab.ts';
 import { keptFolder, SYSTEM_PATH } from './sandbox.ts';
+import { SYSTEMS } from './systems.ts';
 import { pathWithTools } from './tools.ts';
 
 interface Flags extends HostOptions {
@@ -25,13 +28,22 @@ function withLabFlags(command: Command): Command {
     .option('--api', 'start etcd and kube-apiserver, and give root on each host a kubeconfig')
     .option('--cluster', 'instead, bootstrap three control planes and a worker')
     .option('--bare', 'with --cluster, only make the hosts and images')
+    .addOption(new Option('--system <name>', 'what the hosts run').choices(SYSTEMS).env('LAB_SYSTEM'))
     .option('--python', 'keep Python on the hosts')
     .option('--systemd', 'boot systemd on the hosts')
     .option('--busybox', 'leave only BusyBox on the hosts')
     .option('--setup <script>', 'shell commands to run as root on each host before sshd starts');
 }
 
-async function start({ hosts, api, cluster, bare, ...hostOptions }: Flags, keepAs?: string): Promise<Lab> {
+function requirementsOf({ api, cluster }: Flags): Requirements {
+  return cluster ? CLUSTER : { ...HOSTS, kubernetes: api ? LAB.kubernetes : [] };
+}
+
+async function start(flags: Flags, keepAs?: string): Promise<Lab> {
+  const { hosts, api, cluster, bare, system, ...hostOptions } = flags;
+  if (system) process.env.LAB_SYSTEM = system;
+  const reason = await prepareLab(requirementsOf(flags));
+  if (reason) throw new Error(`The lab cannot start, because ${reason}.`);
   if (cluster) {
     const started = await Cluster.start({ keepAs, python: hostOptions.python });
     if (!bare) await started.bootstrap();
@@ -70,6 +82,7 @@ withLabFlags(program.command('up <name>'))
   .description('start a lab that stays, and print its environment')
   .action(async (name: string, flags: Flags) => {
     const lab = await start(flags, name);
+    lab.keep();
     for (const [variable, value] of Object.entries(lab.environment)) console.log(`export ${variable}=${value}`);
   });
 

@@ -108,7 +108,10 @@ export class Host {
   }
 
   async tryRun(script: string, input: string | Buffer = ''): Promise<CommandResult> {
-    const { exitCode, stdout, stderr } = await runWithInput(this.command(['sh', '-c', script]), input).nothrow();
+    // nsenter stops itself for good when a reboot stops its child, and then holds up the host's end. setsid does not.
+    const reaper = ['nsenter', `--target=${this.pid}`, '--pid', '--no-fork', 'setsid', '--fork', '--wait'];
+    const command = [...reaper, ...this.command(['sh', '-c', script])];
+    const { exitCode, stdout, stderr } = await runWithInput(command, input).nothrow();
     return { exitCode: exitCode ?? 255, stdout, stderr };
   }
 

@@ -1,19 +1,17 @@
 #!/bin/bash
-# Owns one lab: keeper.sh FOLDER owned|kept|sweep
+# Owns one lab: keeper.sh FOLDER hold|sweep
 #
 # Every host and server descends from the lab's PID 1, so its end frees all their processes, mounts and links.
-# An owned lab's PID 1 reads a pipe from its owner and so ends with it, even after kill -9.
+# PID 1 reads a pipe from the lab's owner and so ends with it, even after kill -9, unless the owner left FOLDER/kept.
 set -u
 folder=$1 mode=$2
 
-case $mode in
-  owned) hold='read -r _' ;;
-  kept) hold='sleep infinity & wait' ;;
-esac
-if [ "$mode" != sweep ]; then
+if [ "$mode" = hold ]; then
   # /proc stays the machine's, so /proc/self gives the process id that the machine sees.
-  unshare --net --pid --fork --kill-child \
-    bash -c 'read -r pid _ </proc/self/stat; echo "$pid" >"$0/pid"; '"$hold" "$folder"
+  unshare --net --pid --fork --kill-child bash -c '
+    read -r pid _ </proc/self/stat; echo "$pid" >"$0/pid"
+    read -r _
+    if [ -e "$0/kept" ]; then sleep infinity & wait; fi' "$folder"
 fi
 
 if [ -f "$folder/cgroups" ]; then

@@ -15,7 +15,7 @@ export interface LabOptions {
   hosts?: number | HostOptions[];
   /** Start etcd and kube-apiserver, with any further flags for the latter. */
   api?: boolean | { flags: string[] };
-  /** Keep the lab up under this name after the process ends. */
+  /** The name under which the lab stays up, once `keep()` is called. */
   keepAs?: string;
 }
 
@@ -139,6 +139,11 @@ export class Lab {
       children: Object.fromEntries(Object.entries(groups).map(([group, names]) => [group, members(names)])),
     };
     return stringify({ all }, { version: '1.1', lineWidth: 0 });
+  }
+
+  /** Lets the lab outlive this process. Call it last, so that a start that fails half way leaves nothing. */
+  keep(): void {
+    this.sandbox.keep();
   }
 
   stop(): Promise<void> {

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -12,6 +12,8 @@ const FOLDER_PREFIX = 'deployctl-lab-';
 /** A younger folder may belong to a lab whose keeper has not taken its lock yet. */
 const SWEEP_AFTER_MS = 60_000;
 const KEEPER = fileURLToPath(new URL('keeper.sh', import.meta.url));
+/** The file that tells the keeper to outlive the lab's owner. */
+const KEPT = 'kept';
 
 export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 /** Without SHLVL, bash takes Node's socket on its stdin for a remote login, and reads ~/.bashrc. */
@@ -39,16 +41,15 @@ export class Sandbox {
     readonly pid: number,
   ) {}
 
-  /** Without a name it ends with this process; with one it stays until it is stopped. */
+  /** It ends with this process, unless it is kept. */
   static async start(name?: string): Promise<Sandbox> {
     await sweepAbandoned();
-    if (name && (await Sandbox.open(keptFolder(name)))) throw new Error(`The lab "${name}" is already up`);
     const folder = name ? keptFolder(name) : mkdtempSync(join(LABS_FOLDER, FOLDER_PREFIX));
     if (name) {
-      await sweep(folder);
+      await makeRoomFor(name);
       mkdirSync(folder, { mode: 0o700 });
     }
-    const keeper = spawn('flock', ['--close', folder, 'bash', KEEPER, folder, name ? 'kept' : 'owned'], {
+    const keeper = spawn('flock', ['--close', folder, 'bash', KEEPER, folder, 'hold'], {
       cwd: '/',
       detached: true,
       env: SYSTEM_ENVIRONMENT,
@@ -77,6 +78,10 @@ export class Sandbox {
     await system`nsenter --target ${this.pid} --net --pid setsid --fork ${command} </dev/null >>${log} 2>&1`;
   }
 
+  keep(): void {
+    writeFileSync(join(this.folder, KEPT), '');
+  }
+
   async stop(): Promise<void> {
     if (this.pid && (await isHeld(this.folder))) killProcess(this.pid);
     await waitFor('the lab to be removed', () => !existsSync(this.folder));
@@ -94,6 +99,17 @@ export function killProcess(pid: number): void {
 export function keptFolder(name: string): string {
   if (!/^[\w-]+$/.test(name)) throw new Error(`A lab's name may hold letters, digits, "-" and "_", not "${name}"`);
   return join(LABS_FOLDER, `${FOLDER_PREFIX}kept-${name}`);
+}
+
+/** A lab of that name that is not kept yet is still starting, or failed and is being removed. */
+async function makeRoomFor(name: string): Promise<void> {
+  const folder = keptFolder(name);
+  await waitFor(`the other start of the lab "${name}" to end`, async () => {
+    if (!(await isHeld(folder))) return true;
+    if (existsSync(join(folder, KEPT))) throw new Error(`The lab "${name}" is already up`);
+    return false;
+  });
+  await sweep(folder);
 }
 
 async function isHeld(folder: string): Promise<boolean> {

@@ -37,6 +37,8 @@ const HOST_KINDS: DebianPackages = {
   systemd: '/lib/systemd/systemd',
 };
 
+export const HOSTS: Requirements = { debian: { ...HOST_KINDS, opendoas: '/usr/bin/doas' }, kubernetes: [] };
+
 const NODE: DebianPackages = {
   containerd: '/usr/bin/containerd',
   iptables: '/usr/sbin/iptables',
