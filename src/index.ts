@@ -2,6 +2,7 @@ import { EventEmitter, on, setMaxListeners } from 'node:events';
 import type * as Api from './api.d.ts';
 import { openRun } from './cli/open-run.ts';
 import { rememberFlags } from './cli/remembered-flags.ts';
+import { warnOfUnreadVariables } from './compat/cluster-variables.ts';
 import type { Listener } from './engine/events.ts';
 import { runPlaybooks } from './engine/plays.ts';
 import { loadPlaybooks } from './engine/preflight.ts';
@@ -29,6 +30,7 @@ async function play(options: Api.RunOptions, stop: AbortSignal, tell: (line: str
     const wiring = { secrets, playbook: playbooks[0], journal, stop, abort, embedding };
     const run = await openRun(flags, { ...wiring, listener: () => listener });
     const loaded = await loadPlaybooks(run, playbooks);
+    await warnOfUnreadVariables(run, loaded);
     const remembered = rememberFlags(extraVars ? { ...flags, extraVars: ['given as data'] } : flags);
     await journal.keep(run, { command: 'run', playbooks, keepsUndo: true, ...remembered }, () =>
       runPlaybooks(run, loaded),

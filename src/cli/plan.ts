@@ -1,3 +1,4 @@
+import { warnOfUnreadVariables } from '../compat/cluster-variables.ts';
 import { EXIT } from '../engine/exit-codes.ts';
 import { runPlaybooks } from '../engine/plays.ts';
 import { loadPlaybooks } from '../engine/preflight.ts';
@@ -20,7 +21,9 @@ export async function planCommand(names: readonly string[], flags: PlanFlags, se
     return [plan, { hear: (event) => event.type === 'warning' && screen.printError(formatWarning(event), 'purple') }];
   });
   const run = await openRun({ ...flags, diff: true }, { ...wiring, playbook: names[0], mode: 'plan' });
-  const ending = await runPlaybooks(run, await loadPlaybooks(run, names));
+  const playbooks = await loadPlaybooks(run, names);
+  await warnOfUnreadVariables(run, playbooks);
+  const ending = await runPlaybooks(run, playbooks);
   const exitCode = ending === EXIT.ok && plan.hasDrift ? EXIT.drift : ending;
   const screen = standardScreen(secrets, run.settings);
   screen.print(

@@ -1,3 +1,4 @@
+import { warnOfUnreadVariables } from '../compat/cluster-variables.ts';
 import { warnOfMissingContent } from '../compat/forewarn.ts';
 import { runPlaybooks } from '../engine/plays.ts';
 import { loadPlaybooks } from '../engine/preflight.ts';
@@ -46,6 +47,7 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
     return 0;
   }
   await warnOfMissingContent(run, playbooks);
+  await warnOfUnreadVariables(run, playbooks);
   if (flags.lock) await (await import('../engine/locks.ts')).lockPlayHosts(run, playbooks, `run ${names.join(' ')}`);
   const keepsUndo = typed.undo !== false && resumed?.header.keepsUndo !== false;
   const play = (): Promise<number> => {

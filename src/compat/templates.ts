@@ -9,6 +9,7 @@ import { SearchPath } from '../template/search-path.ts';
 import { dialectOf } from '../template/syntax/dialect.ts';
 import { readTemplateFile } from '../template/template-file.ts';
 import type { Data } from '../values/data.ts';
+import { evaluateSuspending } from '../values/suspension.ts';
 import type { Definitions } from './definitions.ts';
 import { type Reason, reasonFor } from './reasons.ts';
 
@@ -49,7 +50,7 @@ export class TemplateSurvey {
       ...new Set(mentions.filter(({ kind }) => kind === wanted).map(({ name }) => name)),
     ];
     const reasons = await flatMapInOrder(mentions, async ({ kind, ...mention }) =>
-      kind === 'variable' || kind === 'template' ? [] : this.judge(kind, mention),
+      kind === 'variable' || kind === 'template' ? [] : evaluateSuspending(() => this.judge(kind, mention)),
     );
     return { reasons, variables: named('variable'), templates: named('template') };
   }

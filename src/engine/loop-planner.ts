@@ -1,7 +1,8 @@
+import type { Access } from '../values/suspension.ts';
 import type { Key } from '../values/value.ts';
 import type { Item } from './item.ts';
 import { checksItself, type PlannedCall, planModule } from './run-module.ts';
-import type { Access, RenderWatcher } from './variables.ts';
+import type { RenderWatcher } from './variables.ts';
 
 /** An item whose turn has come, with its module's plan if that was made together with others. */
 export interface DueItem {
@@ -81,7 +82,8 @@ class Forecast implements RenderWatcher {
   }
 
   access(kind: Access): void {
-    if (this.state !== 'due' && kind === 'effect') this.giveUp();
+    // `hostvars` remembers what it reads for the rest of the task, so there even reading early has an effect.
+    if (this.state !== 'due' && (kind === 'effect' || this.variables.has('hostvars'))) this.giveUp();
     this.readsController = true;
   }
 

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { locate, UserError } from '../errors.ts';
 import { checkVariableName } from '../playbook/inheritance.ts';
 import type { Loop } from '../playbook/model.ts';
-import { fingerprint } from '../playbook/written-text.ts';
 import { type DataMap, positionOf, writtenText } from '../values/data.ts';
 import { dictFromPlain, Exact } from '../values/plain.ts';
 import { str, typeName } from '../values/python.ts';
@@ -73,7 +72,6 @@ async function loopVariablesOf(loop: Loop, variables: Variables, action: string)
 
 /** Retries, pauses and timeouts make an item's time matter, and after a break no other host may be reached. */
 function mayPlanAhead({ batch, task, action }: HostTask, { control }: Loop): boolean {
-  if (/\b(lookup|query|q)\b[^/]/.test(fingerprint(task.written))) return false;
   const isTimed =
     task.inherited.keywords.has('timeout') || task.written.has('async') || batch.run.settings.taskTimeout > 0;
   return (

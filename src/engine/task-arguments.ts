@@ -63,7 +63,8 @@ export async function renderDefaults(
     for (const [key, data] of entries) {
       const entry = { data, position: positionOf(entries, key) };
       const group = /^group\/(.*)/.exec(String(key))?.[1];
-      if (group && names.some((name) => collections.inActionGroup(group, name))) groups.set(key, entry);
+      if (group && (await Promise.all(names.map((name) => collections.inActionGroup(group, name)))).includes(true))
+        groups.set(key, entry);
       else if (!group && isNamedBy(String(key))) own = [entry];
     }
   }

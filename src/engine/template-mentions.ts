@@ -6,6 +6,7 @@ import { findFunction } from '../template/functions.ts';
 import { inspectTemplate, type Mention } from '../template/inspect.ts';
 import { TemplateSyntaxError } from '../template/syntax/lexer.ts';
 import { type Data, positionOf, TemplateText } from '../values/data.ts';
+import { evaluateSuspending } from '../values/suspension.ts';
 import type { Key } from '../values/value.ts';
 
 const CONDITION_KEYWORDS = new Set(['when', 'until', 'changed_when', 'failed_when']);
@@ -61,10 +62,11 @@ function mentionsOf(environment: TemplateEnvironment, task: Task): Mention[] {
 }
 
 /** Refuses a task that needs a Python filter, test or lookup. For use where there is no Ansible to run one. */
-export function checkPythonPlugins(environment: TemplateEnvironment, task: Task): void {
+export async function checkPythonPlugins(environment: TemplateEnvironment, task: Task): Promise<void> {
   for (const { kind, name, position } of mentionsOf(environment, task)) {
     try {
-      if (kind !== 'variable' && kind !== 'template') findFunction(kind, name, environment);
+      if (kind !== 'variable' && kind !== 'template')
+        await evaluateSuspending(() => findFunction(kind, name, environment));
     } catch (error) {
       throw locate(error, position);
     }

@@ -2,10 +2,9 @@ import type { Position } from '../errors.ts';
 import type { Templar, TemplateEnvironment, VariableSource } from '../template/contract.ts';
 import { createTemplar } from '../template/templar.ts';
 import type { DataMap } from '../values/data.ts';
+import type { Access, Supervision } from '../values/suspension.ts';
 import type { VariableScope } from '../vars/scope.ts';
 import { isConnectionVariable } from './fallback-variables.ts';
-
-export type Access = 'read' | 'effect';
 
 /** Hears what rendering reads and does, before it happens. By throwing, it ends the rendering. */
 export interface RenderWatcher {
@@ -36,7 +35,7 @@ export class Variables {
   ) {}
 
   get templar(): Templar {
-    this.madeTemplar ??= createTemplar(this.environment, this.source(), this.searchPath());
+    this.madeTemplar ??= createTemplar(this.environment, this.source(), this.searchPath(), this.supervision());
     return this.madeTemplar;
   }
 
@@ -53,7 +52,7 @@ export class Variables {
   /** The connection variables that this host does not define are then the delegate's, as in Ansible. */
   delegatedTo(delegate: () => Variables): Variables {
     const scope = this.scope.withFallback((own) => ({
-      lookup: (name) => (isConnectionVariable(name) ? delegate().templar.view().get(name) : own?.lookup(name)),
+      lookup: (name) => (isConnectionVariable(name) ? delegate().templar.reference(name) : own?.lookup(name)),
       names: () => own?.names() ?? [],
     }));
     return new Variables(scope, this.templates, this.searchPath, this.oversight);
@@ -70,8 +69,16 @@ export class Variables {
   until(signal: AbortSignal | undefined): Variables {
     if (signal === this.oversight.signal) return this;
     const limited = new Variables(this.scope, this.templates, this.searchPath, { ...this.oversight, signal });
-    limited.madeTemplar = this.templar;
+    limited.madeTemplar = this.templar.with(limited.supervision());
     return limited;
+  }
+
+  private supervision(): Supervision {
+    const { signal, watchers } = this.oversight;
+    const onAccess = (kind: Access): void => {
+      for (const watcher of watchers) watcher.access?.(kind);
+    };
+    return { signal, onAccess };
   }
 
   private source(): VariableSource {
@@ -95,9 +102,9 @@ export class Variables {
     const noteFile = (path: string): void => {
       for (const watcher of watchers) watcher.readFile?.(path);
     };
-    const readFile: TemplateEnvironment['readFile'] = (...request) => {
-      noteFile(request[0]);
-      return templates.readFile(...request);
+    const readFile: TemplateEnvironment['readFile'] = (path, signal) => {
+      noteFile(path);
+      return templates.readFile(path, signal);
     };
     const warn = (message: string, position?: Position): void => {
       const give = (): void => templates.warn(message, position);

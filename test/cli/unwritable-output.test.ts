@@ -43,8 +43,8 @@ test.each([
 ])('a run whose journal cannot be %s does its work, and does not report success', async (_, obstacle) => {
   const { exitCode, stdout, project } = await inShell(`${obstacle}; ctl ${RUN} --output jsonl`);
   expect([exitCode, project.read('finished')]).toEqual([1, 'done\n']);
-  expect(stdout).toMatch(/"type":"warning".*journal can/);
-  expect(stdout).toMatch(/"type":"run-end".*"exitCode":1/);
+  expect(stdout).toMatch(/"type": "warning".*journal can/);
+  expect(stdout).toMatch(/"type": "run-end".*"exitCode": 1/);
 });
 
 test('a report that cannot be written is an error', async () => {

@@ -66,7 +66,7 @@ test('a run of the release is listed, reported and rolled back', async () => {
   const { runs } = JSON.parse((await succeeding(project, ['runs', '--json'])).stdout);
   expect(runs).toMatchObject([{ id, state: 'failed', hosts: 1, failedHosts: ['h1'], playbooks: ['site.yml'] }]);
   await succeeding(project, ['report', '-o', 'page.html']);
-  for (const text of ['write /srv/conf', 'port 8080', 'non-zero return code'])
+  for (const text of ['write /srv/conf', '+three', 'non-zero return code'])
     expect(project.read('page.html')).toContain(text);
   expect((await succeeding(project, ['rollback', '--yes'])).output).not.toContain('skipped');
   expect(await currentState()).toEqual(before);
