@@ -1,22 +1,25 @@
 import type { Connection, Reply } from '../transport/contract.ts';
+import { lines, type Script, sh } from '../transport/script.ts';
 import type { HostAccess, PathState } from './contract.ts';
-import { observationScript, type Question, readObservations } from './observation.ts';
+import { observationScript, type Question, readObservations, UnclearAnswer } from './observation.ts';
 import { newBoundary, Sections } from './sections.ts';
-import { exportLines, HostError, PLAIN_MESSAGES, SYSTEM_PATH, textOutput } from './shell.ts';
+import { exporting, HostError, OWN_CODE, textOutput } from './shell.ts';
 
 /** Keeps one `stat` well under the host's limit on the length of a command line. */
 const MAX_PATHS_PER_STAT = 500;
+const MAX_ATTEMPTS = 3;
 
 interface Answers {
-  readonly states: readonly (PathState | Error)[];
-  readonly replies: readonly Reply[];
+  readonly states: ReadonlyMap<Question, PathState | Error | undefined>;
+  readonly replies: ReadonlyMap<string, Reply>;
 }
 
 /** Everything that is asked of one host, as one user, in one turn of the event loop. */
 class Batch {
-  private readonly questions: Question[] = [];
-  private readonly questionIndex = new Map<string, number>();
-  private readonly scripts: string[] = [];
+  private readonly questions = new Map<string, Question>();
+  /** Each of these gets a `stat` of its own, so that a failure is known to be its own. */
+  private readonly repeated: Question[] = [];
+  private readonly scripts = new Map<string, Script>();
   private readonly answers: Promise<Answers>;
 
   constructor(
@@ -29,41 +32,42 @@ class Batch {
     });
   }
 
-  async observe(question: Question): Promise<PathState> {
-    const key = JSON.stringify(question);
-    const index = this.questionIndex.get(key) ?? this.questions.push(question) - 1;
-    this.questionIndex.set(key, index);
-    const state = (await this.answers).states[index] as PathState | Error;
+  async observe(asked: Question, attempt = 1): Promise<PathState> {
+    const key = JSON.stringify(asked);
+    const question = attempt > 1 ? { ...asked } : (this.questions.get(key) ?? asked);
+    if (attempt > 1) this.repeated.push(question);
+    else this.questions.set(key, question);
+    const state = (await this.answers).states.get(question) as PathState | Error;
+    if (state instanceof UnclearAnswer && attempt < MAX_ATTEMPTS) {
+      return currentBatch(this.access).observe(question, attempt + 1);
+    }
     if (state instanceof Error) throw state;
     return state;
   }
 
-  async query(script: string): Promise<Reply> {
-    if (!this.scripts.includes(script)) this.scripts.push(script);
-    return (await this.answers).replies[this.scripts.indexOf(script)] as Reply;
+  async query(script: Script): Promise<Reply> {
+    this.scripts.set(script.code, script);
+    return (await this.answers).replies.get(script.code) as Reply;
   }
 
   private async send(): Promise<Answers> {
     const { connection, become, environment, signal } = this.access;
-    const boundary = newBoundary();
-    const groups = inGroupsOf(MAX_PATHS_PER_STAT, this.questions);
-    const script = [
-      ...exportLines(environment),
-      SYSTEM_PATH,
-      PLAIN_MESSAGES,
-      ...this.scripts.map((code) => `( ${code}\n); printf '${boundary}%s${boundary}' $?; printf %s ${boundary} >&2`),
-      ...groups.map((group) => observationScript(group, boundary)),
-    ].join('\n');
-    const reply = await connection.request({ script, wellBehaved: true, signal }, become);
+    const end = newBoundary();
+    const scripts = [...this.scripts.values()];
+    const groups = [...inGroupsOf(MAX_PATHS_PER_STAT, [...this.questions.values()]), ...inGroupsOf(1, this.repeated)];
+    const script = lines([
+      exporting(environment),
+      OWN_CODE,
+      ...scripts.flatMap((each) => [sh`( ${each}`, sh`); printf %s ${end}$?${end}; printf %s ${end} >&2`]),
+      ...groups.map((group) => observationScript(group, end)),
+    ]);
+    const reply = await connection.request({ script, wellBehaved: true, readsOnly: true, signal }, become);
     if (reply.status !== 0) throw new HostError('examine the host', { ...textOutput(reply), stdout: '' });
-    const stdout = new Sections(reply.stdout, boundary);
-    const stderr = new Sections(reply.stderr, boundary);
-    const replies = this.scripts.map(() => ({
-      stdout: stdout.bytes(),
-      status: Number(stdout.text()),
-      stderr: stderr.bytes(),
-    }));
-    return { replies, states: groups.flatMap((group) => readObservations(group, stdout, stderr, boundary)) };
+    const [stdout, stderr] = [new Sections(reply.stdout, end), new Sections(reply.stderr, end)];
+    const nextReply = (): Reply => ({ stdout: stdout.bytes(), status: Number(stdout.text()), stderr: stderr.bytes() });
+    const replies = new Map(scripts.map(({ code }) => [code, nextReply()]));
+    const states = groups.flatMap((group) => readObservations(group, stdout, stderr));
+    return { replies, states: new Map(groups.flat().map((question, index) => [question, states[index]])) };
   }
 }
 
@@ -73,7 +77,7 @@ export function inGroupsOf<T>(size: number, items: readonly T[]): T[][] {
 
 const openBatches = new WeakMap<Connection, Set<Batch>>();
 
-/** The batch that has not left yet. The items of a loop share it even though each has a `Host` of its own. */
+/** The batch that has not left yet. The items of a loop share it even though each has an `Observer` of its own. */
 export function currentBatch(access: HostAccess): Batch {
   const open = openBatches.get(access.connection) ?? new Set();
   openBatches.set(access.connection, open);

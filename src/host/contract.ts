@@ -1,5 +1,6 @@
 import type { Duplex, Writable } from 'node:stream';
-import type { Become, Connection, Reply, Request } from '../transport/contract.ts';
+import type { Become, Connection, Reply, Request, Target } from '../transport/contract.ts';
+import type { Script } from '../transport/script.ts';
 
 export type PathKind = 'file' | 'directory' | 'link' | 'block' | 'character' | 'fifo' | 'socket';
 
@@ -91,18 +92,50 @@ export interface HostAccess {
   readonly undo?: UndoOptions;
 }
 
-/** What a module may do to a host. Every `observe` and `query` made in one turn of the event loop shares one request. */
-export interface Host {
-  readonly access: HostAccess;
+/** A program with its arguments, or shell code. */
+export type Command = readonly string[] | Script;
+
+/** Who asks, where that differs from the task. */
+export type Variation = Partial<Pick<HostAccess, 'become' | 'environment' | 'signal' | 'onOutput'>>;
+
+/**
+ * All that a module has of a host while it plans. Nothing here writes; to hand code to `query` or `probe` is to declare
+ * that it only reads. Every `observe` and `query` made in one turn of the event loop shares one request.
+ */
+export interface Observer extends Pick<HostAccess, 'become' | 'environment' | 'signal'> {
+  readonly target: Target;
+  /** Stands for the connection, as a key for what is remembered about the host. */
+  readonly connectionKey: object;
   observe(path: string, options?: ObserveOptions): Promise<PathState>;
-  /** Runs shell code of our own that only reads, with `LC_ALL=C`. */
-  query(script: string): Promise<Reply>;
-  /** Runs a program. A status other than 0 is for the caller to judge. */
-  run(argv: readonly string[], options?: RunOptions): Promise<CommandOutput>;
-  /** Runs shell code, which must be built with the functions of transport/quote.ts. */
-  runScript(script: string, options?: RunOptions): Promise<CommandOutput>;
+  /** Runs quick code of our own, with `LC_ALL=C`. */
+  query(script: Script | string): Promise<Reply>;
+  /** Runs a program that may take long or need input, such as a dry run, in a request of its own. */
+  probe(command: Command, options?: RunOptions): Promise<CommandOutput>;
   download(path: string, sink: Writable): Promise<void>;
+  /** A TCP connection made from the host. */
   dial(address: string, port: number): Promise<Duplex>;
+  /** Drops the link; the next use connects again. */
+  disconnect(): Promise<void>;
+  /**
+   * The path of a new private folder, which a probe may fill with what must be fetched or unpacked to be compared.
+   * It is made in `parent` if that can be done, and is removed when the task ends.
+   */
+  scratchFolder(parent?: string): Promise<string>;
+  with(variation: Variation): Observer;
+}
+
+/** A host that can be changed. Only the executors of changes are given one. */
+export interface Host extends Observer {
+  readonly access: HostAccess;
+  /** The same host, without the means to change it. */
+  readonly observer: Observer;
+  /** A status other than 0 is for the caller to judge. */
+  run(command: Command, options?: RunOptions): Promise<CommandOutput>;
+  /** @deprecated */
+  runScript(script: string, options?: RunOptions): Promise<CommandOutput>;
+  with(variation: Variation): Host;
+  /** Removes the scratch folders. */
+  release(): Promise<void>;
 }
 
 /** Two texts to compare, as `--diff` and `plan` show them. */
@@ -117,7 +150,23 @@ export interface Diff {
   readonly isPrivate?: boolean;
 }
 
-/** One step of a plan. Check mode, diff, the journal and rollback all read these, so no module handles them. */
+declare const OUTCOME: unique symbol;
+
+/** What every change has. A change is plain data; `Outcome` is what its executor returns. */
+export interface ChangeOf<Type extends string, Outcome> {
+  /** Chooses the executor. */
+  readonly type: Type;
+  /** How reports class it. `command` is a step whose effect cannot be known beforehand or undone. */
+  readonly kind: 'file' | 'mount' | 'object' | 'system' | 'command';
+  /** What it does, in a few words and without secrets: `write /etc/fstab`. */
+  readonly summary: string;
+  /** @deprecated */
+  readonly checksItself?: boolean;
+  /** Never set: it only carries the type. */
+  readonly [OUTCOME]?: Outcome;
+}
+
+/** @deprecated */
 export interface Change {
   /** `command` is a step whose effect cannot be known beforehand or undone. */
   readonly kind: 'file' | 'mount' | 'object' | 'system' | 'command';

@@ -1,31 +1,90 @@
-import { commandLine } from '../transport/quote.ts';
+import type { Request } from '../transport/contract.ts';
+import { lines, type Script, sh } from '../transport/script.ts';
 import { currentBatch } from './batch.ts';
-import type { CommandOutput, Host, HostAccess, RunOptions } from './contract.ts';
-import { expandingWord, exportLines, HostError, SYSTEM_PATH, textOutput } from './shell.ts';
+import type { Command, CommandOutput, Host, HostAccess, Observer, RunOptions } from './contract.ts';
+import { expanded, exporting, HostError, hostLibrary, ON_SYSTEM_PATH, scriptOf, textOutput } from './shell.ts';
 
-export function createHost(access: HostAccess): Host {
-  const runScript = async (code: string, options: RunOptions = {}): Promise<CommandOutput> => {
-    const script = [
-      ...exportLines({ ...access.environment, ...options.environment }),
-      ...(options.keepPath ? [] : [SYSTEM_PATH]),
-      ...(options.cwd === undefined ? [] : [`CDPATH= cd -- ${expandingWord(options.cwd)} || exit`]),
-      code,
-    ].join('\n');
-    const { stdin, stdout } = options;
-    const request = { script, stdin, stdout, signal: access.signal, onOutput: stdout ? undefined : access.onOutput };
-    return textOutput(await access.connection.request(request, access.become));
+/** A host that has been lost must not hold up the end of the task. */
+const REMOVAL_TIMEOUT_MS = 10_000;
+
+interface Scratch {
+  readonly access: HostAccess;
+  readonly folder: string;
+}
+
+async function run(
+  access: HostAccess,
+  command: Command,
+  options: RunOptions & Pick<Request, 'readsOnly'> = {},
+): Promise<CommandOutput> {
+  const script = lines([
+    exporting({ ...access.environment, ...options.environment }),
+    !options.keepPath && ON_SYSTEM_PATH,
+    options.cwd !== undefined && sh`CDPATH= cd -- ${expanded(options.cwd)} || exit`,
+    scriptOf(command),
+  ]);
+  const { stdin, stdout, readsOnly } = options;
+  const request = {
+    script,
+    stdin,
+    stdout,
+    readsOnly,
+    signal: access.signal,
+    onOutput: stdout ? undefined : access.onOutput,
   };
+  return textOutput(await access.connection.request(request, access.become));
+}
 
+const legacy = (script: Script | string): Script => (typeof script === 'string' ? sh`eval ${script}` : script);
+
+function observerOf(access: HostAccess, scratches: Scratch[]): Observer {
+  const { connection, become, environment, signal } = access;
   return {
-    access,
+    become,
+    environment,
+    signal,
+    target: connection.target,
+    connectionKey: connection,
     observe: (path, options) => currentBatch(access).observe({ path, ...options }),
-    query: (script) => currentBatch(access).query(script),
-    run: (argv, options) => runScript(`exec ${commandLine(argv)}`, options),
-    runScript,
+    query: (script) => currentBatch(access).query(legacy(script)),
+    probe: (command, options) => run(access, command, { ...options, readsOnly: true }),
     async download(path, sink) {
-      const output = await runScript(`exec cat < ${expandingWord(path)}`, { stdout: sink });
+      const output = await run(access, sh`exec cat < ${expanded(path)}`, { stdout: sink, readsOnly: true });
       if (output.status !== 0) throw new HostError(`read ${path}`, output);
     },
-    dial: (address, port) => access.connection.dial(address, port),
+    dial: (address, port) => connection.dial(address, port),
+    disconnect: () => connection.close(),
+    async scratchFolder(parent) {
+      const making = hostLibrary.call('dc_scratch_folder', parent === undefined ? [] : expanded(parent));
+      const output = await run({ ...access, onOutput: undefined }, making);
+      if (output.status !== 0) throw new HostError('make a temporary folder', output);
+      const folder = output.stdout.slice(0, -1);
+      scratches.push({ access, folder });
+      return folder;
+    },
+    with: (variation) => observerOf({ ...access, ...variation }, scratches),
   };
+}
+
+/** It is done even for a task that has timed out, and its failure is not the task's. */
+async function removeScratch({ access, folder }: Scratch): Promise<void> {
+  const signal = AbortSignal.timeout(REMOVAL_TIMEOUT_MS);
+  await run({ ...access, signal, onOutput: undefined }, hostLibrary.call('dc_remove_scratch', folder)).catch(() => {});
+}
+
+function hostOf(access: HostAccess, scratches: Scratch[]): Host {
+  const observer = observerOf(access, scratches);
+  return {
+    ...observer,
+    access,
+    observer,
+    run: (command, options) => run(access, command, options),
+    runScript: (script, options) => run(access, legacy(script), options),
+    with: (variation) => hostOf({ ...access, ...variation }, scratches),
+    release: async () => void (await Promise.all(scratches.splice(0).map(removeScratch))),
+  };
+}
+
+export function createHost(access: HostAccess): Host {
+  return hostOf(access, []);
 }

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { decodeText } from '../values/bytes.ts';
 
 /** Text that no file or name on the host holds, to part the pieces of one reply. */
 export function newBoundary(): string {
-  return `=${randomUUID().replaceAll('-', '')}=`;
+  return `@${randomUUID().replaceAll('-', '')}@`;
 }
 
 /** Reads output piece by piece, each piece ending in the boundary. */
@@ -27,6 +28,6 @@ export class Sections {
   }
 
   text(): string {
-    return this.bytes().toString();
+    return decodeText(this.bytes());
   }
 }

@@ -51,11 +51,7 @@ function deviceNumber(major: number, minor: number): number {
   return (minor >> 8) * 2 ** 20 + major * 2 ** 8 + (minor & 0xff);
 }
 
-/** The format for many paths at once, whatever their names hold. */
-export function namedFormat(boundary: string): string {
-  return `"$_format${boundary}%n${boundary}"`;
-}
-
+/** Reads lines that each go on with the file's name between two boundaries. */
 export function parseNamedStats(output: string, boundary: string): Map<string, PathFacts> {
   const pieces = output.split(boundary);
   const found = new Map<string, PathFacts>();
@@ -68,11 +64,10 @@ export function parseNamedStats(output: string, boundary: string): Map<string, P
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r' };
 
 /** Reads what `sha1sum` and its kin print. coreutils escapes awkward names and BusyBox prints them as they are. */
-export function parseChecksums(output: string): Map<string, string> {
+export function parseChecksums(output: string): [name: string, sum: string][] {
   const lines = /(\\?)([0-9a-f]{32,}) {2}(.*?)\n(?=\\?[0-9a-f]{32,} {2}|$)/gsy;
-  const sums = new Map<string, string>();
-  for (const [, escaped, sum = '', name = ''] of output.matchAll(lines)) {
-    sums.set(escaped ? name.replace(/\\(.)/g, (_, letter: string) => ESCAPES[letter] ?? letter) : name, sum);
-  }
-  return sums;
+  return [...output.matchAll(lines)].map(([, escaped, sum = '', name = '']) => [
+    escaped ? name.replace(/\\(.)/g, (_, letter: string) => ESCAPES[letter] ?? letter) : name,
+    sum,
+  ]);
 }

@@ -1,11 +1,14 @@
 import { posix } from 'node:path';
 import { UserError } from '../errors.ts';
-import { quote } from '../transport/quote.ts';
-import type { Host, PathFacts, PathState } from './contract.ts';
+import { type Script, ShellLibrary, type Word } from '../transport/script.ts';
+import { decodeText } from '../values/bytes.ts';
+import type { Observer, PathFacts, PathState } from './contract.ts';
 import { newBoundary, Sections } from './sections.ts';
-import { expandingWord } from './shell.ts';
-import { namedFormat, parseChecksums, parseNamedStats, parseStat, SET_STAT_FORMAT } from './stat-format.ts';
-import { SET_STORE } from './undo/record.ts';
+import { expanded, hostLibrary } from './shell.ts';
+import { parseChecksums, parseNamedStats, parseStat } from './stat-format.ts';
+import { undoLibrary } from './undo/record.ts';
+
+const library = new ShellLibrary('host/tree.sh', [hostLibrary, undoLibrary]);
 
 export interface TreeOptions {
   /** 1 lists the directory's own entries. There is no limit without it. */
@@ -29,46 +32,69 @@ export interface TreeEntry {
 export interface Tree {
   /** In byte order, so a directory comes before what it holds. Our own undo copies are left out. */
   readonly entries: readonly TreeEntry[];
-  /** What could not be listed, and why. */
+  /** The directories below it that could not be listed; `''` is the directory itself. */
+  readonly gaps: readonly string[];
+  /** What the host's programs said, to be shown to the user. */
   readonly complaints: readonly string[];
 }
 
 /** Lists a directory in the request that this turn's observations share. What is not a directory has no entries. */
-export async function listTree(host: Host, path: string, options: TreeOptions = {}): Promise<Tree> {
-  const listing = treeListing(options.literal ? quote(path) : expandingWord(path), options);
-  const { stdout, stderr } = await host.query(listing.script);
-  return { entries: listing.parse(stdout), complaints: stderr.toString().split('\n').filter(Boolean) };
+export async function listTree(host: Observer, path: string, options: TreeOptions = {}): Promise<Tree> {
+  const listing = treeListing(options.literal ? path : expanded(path), options);
+  const reply = await host.query(listing.script);
+  const { entries, gaps } = listing.parse(reply.stdout);
+  await refuseGarbledNames(host, path, options, entries);
+  return { entries, gaps, complaints: decodeText(reply.stderr).split('\n').filter(Boolean) };
+}
+
+/** uutils' `stat` prints a byte that is not UTF-8 as the replacement character, which names another file or none. */
+async function refuseGarbledNames(
+  host: Observer,
+  path: string,
+  { literal }: TreeOptions,
+  entries: readonly TreeEntry[],
+): Promise<void> {
+  const check = async ({ name, facts }: TreeEntry): Promise<void> => {
+    const found = await host.observe(path, { literal, below: name });
+    if (found.facts?.inode === facts.inode) return;
+    throw new UserError(`Could not list all of ${path}: the host's stat cannot print the name of ${name}.`, {
+      hint: 'Give it a name in UTF-8, or install GNU coreutils.',
+    });
+  };
+  await Promise.all(entries.filter(({ name }) => name.includes('\ufffd')).map(check));
 }
 
 interface Listing {
-  readonly script: string;
-  parse(stdout: Buffer): TreeEntry[];
+  readonly script: Script;
+  parse(stdout: Buffer): Omit<Tree, 'complaints'>;
 }
 
-/** Shell code that lists the directory that a shell word names, and the reader of what it prints. */
-export function treeListing(word: string, options: TreeOptions): Listing {
-  const [boundary, inner] = [newBoundary(), newBoundary()];
-  const depth = options.depth === undefined ? '' : `-maxdepth ${options.depth}`;
-  const find = `find ${options.follow ? '-L' : ''} . -mindepth 1 ${depth} -path "$_spared" -prune -o`;
-  const end = `printf %s ${boundary}`;
-  const describeLinks = `for _p; do [ -L "$_p" ] || continue; printf '%s${inner}' "$_p"; readlink "$_p"; printf %s ${inner}
-    [ ! -e "$_p" ] || { readlink -f "$_p"; printf %s ${inner}; stat -L -c "$0" "$_p"; }; printf %s ${inner}${inner}; done`;
-  const script = `_p=${word}
-[ -d "$_p" ] || exit 0; CDPATH= cd -- "$_p" || exit; ${SET_STAT_FORMAT}; ${SET_STORE}; _spared=./\${_store#"\${PWD%/}"/}
-${find} -exec stat -c ${namedFormat(inner)} {} +; ${end}
-${options.sha1 ? `${find} -type f -exec sha1sum {} +;` : ''} ${end}
-${options.links ? `${find} ${options.follow ? '' : '-type l'} -exec sh -c ${quote(describeLinks)} "$_format" {} +;` : ''} ${end}`;
-  return { script, parse: (stdout) => parseEntries(new Sections(stdout, boundary), inner) };
+/** The step that lists a directory, and the reader of what it prints. */
+export function treeListing(folder: Word, options: TreeOptions): Listing {
+  const [end, mark] = [newBoundary(), newBoundary()];
+  const wanted = (['follow', 'sha1', 'links'] as const).filter((option) => options[option]).join();
+  return {
+    script: library.call('dc_list_tree', folder, wanted, options.depth ?? '', end, mark),
+    parse(stdout) {
+      const sections = new Sections(stdout, end);
+      if (sections.exhausted) return { entries: [], gaps: [] };
+      const entries = parseEntries(sections, mark);
+      return { entries, gaps: sections.text().split(mark).slice(0, -1).map(withoutDot) };
+    },
+  };
 }
 
-function parseEntries(sections: Sections, inner: string): TreeEntry[] {
-  if (sections.exhausted) return [];
-  const found = parseNamedStats(sections.text(), inner);
-  const sums = parseChecksums(sections.text());
-  const links = parseLinks(sections.text(), inner);
+function withoutDot(name: string): string {
+  return name.slice('./'.length);
+}
+
+function parseEntries(sections: Sections, mark: string): TreeEntry[] {
+  const found = parseNamedStats(sections.text(), mark);
+  const sums = new Map(parseChecksums(sections.text()));
+  const links = parseLinks(sections.text(), mark);
   const entries = [...found].map(([name, facts]): TreeEntry => {
     const { target, destination } = links.get(name) ?? {};
-    return { name: name.slice('./'.length), facts: { ...facts, sha1: sums.get(name), target }, destination };
+    return { name: withoutDot(name), facts: { ...facts, sha1: sums.get(name), target }, destination };
   });
   return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
@@ -87,8 +113,7 @@ function parseLinks(output: string, boundary: string): Map<string, LinkDetails> 
 
 /** For callers that must not mistake an entry that they cannot see for one that is not there. */
 export function requireWhole(tree: Tree, path: string): readonly TreeEntry[] {
-  const complaint = tree.complaints.find((line) => !/loop/i.test(line));
-  if (complaint) throw new UserError(`Could not list all of ${path}: ${complaint}`);
+  if (tree.gaps.length > 0) throw new UserError(`Could not list all of ${path}: ${tree.complaints[0]}`);
   return tree.entries;
 }
 

@@ -1,8 +1,15 @@
-import type { Change, Diff } from '../host/contract.ts';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { ChangeOf, Diff, Host } from '../host/contract.ts';
+import { StaleObservation } from '../host/files/perform.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { splitLines } from '../values/text.ts';
 import type { Dict } from '../values/value.ts';
-import type { ModuleContext, Plan } from './contract.ts';
+import { checkArguments } from './arguments.ts';
+import { applyChange, type Change, diffOf } from './changes/executors.ts';
+import type { ExecutorContext, Module, ModuleContext, Outcomes, Plan } from './contract.ts';
+
+/** How often a plan is made, for a file that others keep changing. */
+const MAX_ATTEMPTS = 10;
 
 /** A change that was made or, in check mode, would be. */
 export interface ChangeRecord {
@@ -15,6 +22,18 @@ export interface ChangeRecord {
   readonly isProbe?: boolean;
 }
 
+/** One module with one set of arguments on one host. */
+export interface ModuleCall {
+  readonly module: Module;
+  readonly context: ModuleContext;
+  /** The host whose observer `context.host` is. It is asked for only when a change is about to be made. */
+  host(): Host;
+  /** Each change is added before it is made, so that a task that fails still shows what it did. */
+  readonly records: ChangeRecord[];
+  /** Waited for before each change that is really made. */
+  beforeChange?(): void | Promise<void>;
+}
+
 export function addOutputLines(result: Dict): void {
   for (const stream of ['stdout', 'stderr']) {
     const text = result.get(stream);
@@ -23,24 +42,123 @@ export function addOutputLines(result: Dict): void {
   }
 }
 
-/** Applies a plan, unless in check mode, and returns its result. `record` hears of each change before it is made. */
+/** Checks the task's arguments and has the module plan. */
+export async function planModule(module: Module, context: ModuleContext): Promise<Plan> {
+  const args = checkArguments(module, context.givenArguments);
+  if (context.checkMode && module.withoutDryRun) return { result: { skipped: true, ...module.withoutDryRun } };
+  return module.plan(args, context);
+}
+
+/** Whether the plan may be kept while the host changes: it finds out for itself if it is no longer due. */
+export function checksItself({ changes = [], next }: Plan): boolean {
+  const [change] = changes;
+  if (change && 'apply' in change) return changes.length === 1 && change.checksItself === true;
+  return !next && changes.length === 1 && change?.type === 'directory' && change.onlyIfAbsent;
+}
+
+/** Applies a plan and those that follow from it, unless in check mode. Gives the result and the plan that it came from. */
+export async function applyPlan(first: Plan, call: ModuleCall): Promise<{ result: Dict; plan: Plan }> {
+  const execution = new Execution(call);
+  let plan = await execution.applyAfresh(first, () => planModule(call.module, call.context));
+  while (plan.next) {
+    const planNext = plan.next.bind(plan, execution);
+    plan = await execution.applyAfresh(await planNext(), planNext);
+  }
+  const changed = execution.count > 0;
+  for (const diff of (call.context.diffMode && plan.reportedDiffs?.(execution)) || []) {
+    call.records.push({ kind: 'system', summary: `change ${diff.subject}`, diff });
+  }
+  const returned =
+    typeof plan.result === 'function'
+      ? await plan.result(
+          (plan.changes?.some((change) => 'apply' in change) ? execution.applied : execution) as Outcomes & boolean,
+        )
+      : (plan.result ?? {});
+  const result: Dict = returned instanceof Map ? new Map(returned) : dictFromPlain(returned);
+  if (!result.has('changed')) result.set('changed', changed);
+  addOutputLines(result);
+  return { result, plan };
+}
+
+/** @deprecated */
 export async function carryOut(
   plan: Plan,
-  context: Pick<ModuleContext, 'host' | 'checkMode' | 'diffMode' | 'keepsDiffs'>,
+  context: ModuleContext,
   record: (change: ChangeRecord) => void = () => {},
 ): Promise<Dict> {
-  const changes = plan.changes ?? [];
-  for (const change of changes) {
-    const diff = context.diffMode || context.keepsDiffs ? await change.diff?.(context.host) : undefined;
-    record({ kind: change.kind, summary: change.summary, [context.diffMode ? 'diff' : 'quietDiff']: diff });
-    if (!context.checkMode) await change.apply(context.host);
+  const records: ChangeRecord[] = [];
+  const flush = (): void => records.splice(0).forEach(record);
+  const module: Module = {
+    name: '',
+    summary: '',
+    parameters: {},
+    openParameters: true,
+    plan() {
+      throw new StaleObservation('The path keeps changing.');
+    },
+  };
+  try {
+    return (await applyPlan(plan, { module, context, host: () => context.host, records, beforeChange: flush })).result;
+  } finally {
+    flush();
+    if (plan.changes?.length) await context.host.release();
   }
-  for (const diff of (context.diffMode && plan.reportedDiffs?.()) || []) {
-    record({ kind: 'system', summary: `change ${diff.subject}`, diff });
+}
+
+const editQueues = new WeakMap<object, LimitFunction>();
+
+class Execution implements Outcomes {
+  readonly applied: boolean;
+  /** How many changes were made, or would be. */
+  count = 0;
+  private readonly outcomes = new Map<object | undefined, unknown>();
+  private readonly context: ExecutorContext;
+
+  constructor(private readonly call: ModuleCall) {
+    this.applied = !call.context.checkMode;
+    this.context = Object.create(call.context, { module: { value: call.module } });
   }
-  const returned = typeof plan.result === 'function' ? await plan.result(!context.checkMode) : (plan.result ?? {});
-  const result: Dict = returned instanceof Map ? new Map(returned) : dictFromPlain(returned);
-  if (!result.has('changed')) result.set('changed', changes.length > 0);
-  addOutputLines(result);
-  return result;
+
+  of<Outcome>(change: ChangeOf<string, Outcome> | undefined): Outcome | undefined {
+    return this.outcomes.get(change) as Outcome | undefined;
+  }
+
+  /** Plans again whenever a change finds the host other than it was observed. Gives the plan that went through. */
+  applyAfresh(first: Plan, planAgain: () => Plan | Promise<Plan>): Promise<Plan> {
+    const attempts = async (): Promise<Plan> => {
+      for (let plan = first, attempt = 1; ; plan = await planAgain(), attempt++) {
+        try {
+          for (const change of plan.changes ?? []) await this.apply(change);
+          return plan;
+        } catch (error) {
+          if (!(error instanceof StaleObservation) || attempt === MAX_ATTEMPTS) throw error;
+          this.call.records.pop();
+        }
+      }
+    };
+    const edits = first.changes?.some((change) => 'onlyIfUnchanged' in change && change.onlyIfUnchanged);
+    if (!edits || !this.applied) return attempts();
+    // Tasks that are delegated to one host edit the same file at the same moment, and none may lose another's lines.
+    const key = this.context.host.connectionKey;
+    const queue = editQueues.get(key) ?? pLimit(1);
+    editQueues.set(key, queue);
+    return queue(attempts);
+  }
+
+  private async apply(change: NonNullable<Plan['changes']>[number]): Promise<void> {
+    const { call, context } = this;
+    const wanted = context.diffMode || context.keepsDiffs;
+    const diff = !wanted
+      ? undefined
+      : await ('apply' in change ? change.diff?.(call.host()) : diffOf(change, context.host, context));
+    call.records.push({ kind: change.kind, summary: change.summary, [context.diffMode ? 'diff' : 'quietDiff']: diff });
+    if (this.applied) {
+      await call.beforeChange?.();
+      this.outcomes.set(
+        change,
+        await ('apply' in change ? change.apply(call.host()) : applyChange(change, call.host(), context)),
+      );
+    }
+    this.count++;
+  }
 }

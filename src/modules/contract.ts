@@ -1,5 +1,5 @@
 import { UserError } from '../errors.ts';
-import type { Change, Diff, Host } from '../host/contract.ts';
+import type { ChangeOf, Diff, Host, Change as LegacyChange } from '../host/contract.ts';
 import type { Inventory } from '../inventory/contract.ts';
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import type { Become, Target } from '../transport/contract.ts';
@@ -7,6 +7,7 @@ import type { DataMap } from '../values/data.ts';
 import type { PlainObject } from '../values/plain.ts';
 import type { Dict, Value } from '../values/value.ts';
 import type { UserFiles } from '../vars/files.ts';
+import type { Change } from './changes/executors.ts';
 
 /** What each of Ansible's parameter types is converted to. A `path` is text; the host expands `~` in it. */
 interface ParameterTypes {
@@ -61,23 +62,36 @@ export type Effect =
  */
 export type ModuleResult = PlainObject | Dict;
 
+/** What became of a plan's changes. */
+export interface Outcomes {
+  /** False in check mode. */
+  readonly applied: boolean;
+  /** What the change's executor returned, if the change was made. */
+  of<Outcome>(change: ChangeOf<string, Outcome> | undefined): Outcome | undefined;
+}
+
+/** The functions of a plan are called after its changes, in check mode too. Like `plan`, they can only observe. */
 export interface Plan {
   /** Applied in order, except in check mode. A change that throws fails the task and stops the rest. */
-  readonly changes?: readonly Change[];
-  /** A function is called after the changes; `applied` is false in check mode. */
-  readonly result?: ModuleResult | ((applied: boolean) => ModuleResult | Promise<ModuleResult>);
+  readonly changes?: readonly (Change | LegacyChange)[];
+  /** For what can be decided only after these changes. All but the changes is then taken from the last plan. */
+  next?(outcomes: Outcomes): Plan | Promise<Plan>;
+  readonly result?: ModuleResult | ((outcomes: Outcomes & boolean) => ModuleResult | Promise<ModuleResult>);
   readonly effects?: readonly Effect[];
-  /** For a module that tells what it changed only once it has run. Called after the changes, when a diff is wanted. */
-  reportedDiffs?(): readonly Diff[];
+  /** For a module that tells what it changed only once it has run. */
+  reportedDiffs?(outcomes: Outcomes): readonly Diff[];
   /** The result is what the task is for, so it is shown without `-v`. */
   readonly shown?: boolean;
 }
 
 /** How a task reaches a host. */
-export interface Way {
+export interface ConnectionDetails {
   readonly target: Target;
   readonly become: Become | undefined;
 }
+
+/** @deprecated */
+export type Way = ConnectionDetails;
 
 export interface ModuleContext {
   /** The inventory name of the host that the task is for, also when it is delegated. */
@@ -85,19 +99,19 @@ export interface ModuleContext {
   /** The host that the task runs on. Nothing connects until it is used. */
   readonly host: Host;
   /** Only for a delegated task: how to reach the host that it is for. */
-  delegator?(): Way;
+  delegator?(): Promise<ConnectionDetails>;
   /** The task's variables, and its search path for the user's files. */
   readonly templar: Templar;
   readonly templates: TemplateEnvironment;
   readonly files: UserFiles;
   readonly inventory: Pick<Inventory, 'hasHost' | 'groupNames' | 'layers'>;
   /** The task's rendered `module_defaults` for another module, which this one stands in for. */
-  defaultsFor(module: string): Dict;
+  defaultsFor(module: string): Promise<Dict>;
   /** The arguments as written, before rendering. */
   readonly writtenArguments: DataMap;
   /** The rendered arguments before checking and conversion, with those that `parameters` does not declare. */
   readonly givenArguments: Dict;
-  /** For return values and for programs that have a dry run of their own. Changes are never applied in check mode. */
+  /** For return values, and to bear with what an earlier task would have made. It is no licence to change anything. */
   readonly checkMode: boolean;
   readonly diffMode: boolean;
   /** The journal wants the diffs of changes, whether or not they are shown. */
@@ -111,7 +125,7 @@ export interface ModuleContext {
   /** The `executable` setting, for hosts without an `ansible_shell_executable`. */
   readonly defaultShell?: string;
   /** A variable of the host that the task runs on, which is the delegate if there is one. */
-  reachedVariable(name: string): Value | undefined;
+  reachedVariable(name: string): Promise<Value | undefined>;
   /** Fires when the task's `timeout` passes or the run is aborted. */
   readonly signal?: AbortSignal;
   warn(message: string): void;
@@ -119,6 +133,11 @@ export interface ModuleContext {
   progress(message: string): void;
   /** Asks the operator. Without a terminal the answer is `undefined`. */
   prompt(question: string, options: { readonly echo: boolean }): Promise<string | undefined>;
+}
+
+/** What an executor knows of the task, besides the change and the host. */
+export interface ExecutorContext extends ModuleContext {
+  readonly module: Module;
 }
 
 export interface ModuleDefinition<S extends Parameters = Parameters> {
@@ -132,6 +151,7 @@ export interface ModuleDefinition<S extends Parameters = Parameters> {
     readonly needsPython: boolean;
     /** Throws for arguments that only the module's action plugin could serve. */
     checkUse(given: Dict): void;
+    run(host: Host, context: ModuleContext): Promise<Dict>;
   };
   readonly parameters: S;
   /** Parameters of Ansible's module that this one lacks. A task that gives one goes to the Python original. */
@@ -153,6 +173,8 @@ export interface ModuleDefinition<S extends Parameters = Parameters> {
   /** Runs for the first host alone, as `pause` and `add_host` do. */
   readonly oncePerPlay?: boolean;
   readonly supportsAsync?: boolean;
+  /** It cannot tell what it would do, so in check mode it is skipped, with this as the rest of its result. */
+  readonly withoutDryRun?: { readonly msg?: string };
   /**
    * `plan` is quick and its outcome depends on the host's state alone. A loop then plans all its items at once, so
    * that they share one request, and plans again those that follow a change.

@@ -1,12 +1,16 @@
 import pLimit from 'p-limit';
-import type { CommandOutput, Host, HostAccess } from '../host/contract.ts';
-import { createHost } from '../host/host.ts';
+import type { CommandOutput, Observer } from '../host/contract.ts';
 import { HostError } from '../host/shell.ts';
-import { sh } from '../transport/quote.ts';
+import { lines, type Script, ShellLibrary, sh, type Word } from '../transport/script.ts';
 
-/** Shell code that finds the folder in `$_dir`, with its input. */
+export const folderLibrary = new ShellLibrary('python/host-folder.sh');
+
+/** A host's `run` or, for a module's own dry run, an observer's `probe`. */
+export type Execute = Observer['probe'];
+
+/** A script that uses the folder, with its input. */
 export interface FolderScript {
-  readonly script: string;
+  script(folder: Word): Script;
   readonly stdin: Buffer;
 }
 
@@ -19,13 +23,6 @@ export interface Delivery {
 }
 
 const GONE = 'deployctl: the module folder is gone';
-
-// The watcher removes the folder once the connection's shell ($$) has ended, in case the run does not get to.
-const CREATE = `for _base in "\${TMPDIR:-/tmp}" /var/tmp "$HOME"; do
-  _dir=$(mktemp -d "$_base/.deployctl-modules.XXXXXXXXXX") && break
-done || exit
-$(command -v setsid) /bin/sh -c 'trap : HUP INT TERM; while kill -0 "$1"; do sleep 1; done; rm -rf "$2"' watch $$ "$_dir" </dev/null >/dev/null 2>&1 &
-echo "$$ $_dir"`;
 
 /** A host that has been lost must not hold up the end of the run. */
 const REMOVAL_TIMEOUT_MS = 5000;
@@ -42,30 +39,33 @@ export class HostFolder {
   private readonly present = new Map<string, string>();
   private readonly oneAtATime = pLimit(1);
 
-  constructor(private readonly access: Pick<HostAccess, 'connection' | 'become'>) {}
+  constructor(private readonly host: Observer) {}
 
   /** Runs a script once the delivery is in the folder. A folder that went away, as in a reboot, is made again. */
-  async run(host: Host, delivery: Delivery, work: FolderScript): Promise<CommandOutput> {
-    const output = await this.runOnce(host, delivery, work);
-    return isGone(output) ? this.runOnce(host, delivery, work) : output;
+  async run(execute: Execute, delivery: Delivery, work: FolderScript): Promise<CommandOutput> {
+    const output = await this.runOnce(execute, delivery, work);
+    return isGone(output) ? this.runOnce(execute, delivery, work) : output;
   }
 
   async remove(): Promise<void> {
     if (!this.place) return;
-    const { connection, become } = this.access;
-    const host = createHost({ connection, become, environment: {}, signal: AbortSignal.timeout(REMOVAL_TIMEOUT_MS) });
-    await host.runScript(`${enter(this.place)}\nrm -rf "$_dir"`);
+    const host = this.host.with({
+      environment: {},
+      onOutput: undefined,
+      signal: AbortSignal.timeout(REMOVAL_TIMEOUT_MS),
+    });
+    await host.probe(inFolder(this.place, (folder) => sh`rm -rf ${folder}`));
   }
 
-  private async prepare(host: Host, delivery: Delivery): Promise<Place> {
+  private async prepare(execute: Execute, delivery: Delivery): Promise<Place> {
     const missing = [...delivery.files].filter(([path, text]) => this.present.get(path) !== text);
     const known = this.place;
     if (known && missing.length === 0) return known;
     const { script, stdin } = delivery.send(missing.map(([path]) => path));
-    const output = await host.runScript(`${known ? enter(known) : CREATE}\n${script}`, { stdin });
+    const output = await execute(known ? inFolder(known, script) : inNewFolder(script), { stdin });
     if (known && isGone(output)) {
       this.forget(known);
-      return this.prepare(host, delivery);
+      return this.prepare(execute, delivery);
     }
     const [, shell, path] = /^(\d+) (.+)/.exec(output.stdout) ?? [];
     this.place = known ?? (shell && path ? { shell, path } : undefined);
@@ -74,9 +74,9 @@ export class HostFolder {
     return this.place;
   }
 
-  private async runOnce(host: Host, delivery: Delivery, { script, stdin }: FolderScript): Promise<CommandOutput> {
-    const place = await this.oneAtATime(() => this.prepare(host, delivery));
-    const output = await host.runScript(`${enter(place)}\n${script}`, { stdin, keepPath: true });
+  private async runOnce(execute: Execute, delivery: Delivery, { script, stdin }: FolderScript): Promise<CommandOutput> {
+    const place = await this.oneAtATime(() => this.prepare(execute, delivery));
+    const output = await execute(inFolder(place, script), { stdin, keepPath: true });
     if (isGone(output)) await this.oneAtATime(() => this.forget(place));
     return output;
   }
@@ -88,14 +88,17 @@ export class HostFolder {
   }
 }
 
-/**
- * Sets `$_dir`, or reports the folder as gone. Another user could have made one of that name since, so its owner is
- * checked every time; and one whose shell has ended is about to be removed by its watcher.
- */
-function enter({ path, shell }: Place): string {
-  return sh`_dir=${path}; _gone() { printf %s ${GONE} >&2; exit 1; }
-[ ! -L "$_dir" ] && [ -O "$_dir" ] || _gone
-kill -0 ${shell} 2>/dev/null || { rm -rf "$_dir" 2>/dev/null; _gone; }`;
+function inFolder({ path, shell }: Place, script: FolderScript['script']): Script {
+  return lines([
+    sh`${folderLibrary.call('dc_modules_usable', path, shell)} || { printf %s ${GONE} >&2; exit 1; }`,
+    script(path),
+  ]);
+}
+
+/** Prints the shell's id and the folder's path first. */
+function inNewFolder(script: FolderScript['script']): Script {
+  const creating = sh`_dir=$(${folderLibrary.call('dc_modules_create')}) || exit; printf '%s\n' "$$ $_dir"`;
+  return lines([creating, script(sh`"$_dir"`)]);
 }
 
 function isGone({ status, stdout, stderr }: CommandOutput): boolean {

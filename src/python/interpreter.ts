@@ -1,7 +1,8 @@
 import { UserError } from '../errors.ts';
-import type { Host } from '../host/contract.ts';
-import { sh } from '../transport/quote.ts';
+import type { Observer } from '../host/contract.ts';
+import { sh } from '../transport/script.ts';
 import { splitWords } from '../values/words.ts';
+import { folderLibrary } from './host-folder.ts';
 
 /** Ansible's order, followed by what older distributions have. */
 const CANDIDATES = [
@@ -13,16 +14,13 @@ const CANDIDATES = [
   'python',
 ];
 
-/** A version manager's shim is on PATH even for versions that are not active, so each candidate is started. */
-const DISCOVERY = sh`for _name in ${CANDIDATES}; do
-  _path=$(command -v "$_name") && "$_path" -S -c '' 2>/dev/null && { echo "$_path"; break; }
-done`;
-
 /** The command that starts Python on a host. `setting` is `ansible_python_interpreter`: a command, or `auto`. */
-export async function findInterpreter(host: Host, setting: string, moduleName: string): Promise<string[]> {
+export async function findInterpreter(host: Observer, setting: string, moduleName: string): Promise<string[]> {
   const discovers = /^auto(_legacy)?(_silent)?$/.test(setting);
   const words = discovers ? [] : splitWords(setting);
-  const reply = await host.query(discovers ? DISCOVERY : sh`command -v ${words[0] ?? ''}`);
+  const reply = await host.query(
+    discovers ? folderLibrary.call('dc_find_python', CANDIDATES) : sh`command -v ${words[0] ?? ''}`,
+  );
   const found = reply.stdout.toString().trim();
   if (found) return discovers ? [found] : words;
   const problem = discovers ? 'none was found there' : `its interpreter ${setting} does not exist there`;

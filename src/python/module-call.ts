@@ -1,11 +1,12 @@
-import { createHash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
-import { commandLine, quote } from '../transport/quote.ts';
+import { checksum } from '../checksum.ts';
+import { quote } from '../transport/quote.ts';
+import { sh } from '../transport/script.ts';
 import { dumpJson } from '../values/json.ts';
 import { str } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
 import type { Bundle } from './bundle.ts';
-import type { Delivery, FolderScript } from './host-folder.ts';
+import { type Delivery, type FolderScript, folderLibrary } from './host-folder.ts';
 
 /** How a module takes its arguments. */
 export type ModuleStyle = 'python' | 'embedded-json' | 'json-file' | 'key-value-file' | 'binary';
@@ -30,7 +31,7 @@ export function styleOf(source: string): ModuleStyle {
 }
 
 export function fingerprint(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 12);
+  return checksum(text, 'sha256').slice(0, 12);
 }
 
 // Both programs also run under Python 2.7, for older versions of Ansible. Neither imports from the working folder.
@@ -75,10 +76,12 @@ function pack(bundle: Bundle, paths: readonly string[]): Buffer {
 
 /** For a module built on `module_utils`. `name` is its dotted name in the bundle. */
 export function pythonCall(python: readonly string[], name: string, bundle: Bundle, args: Dict): ModuleCall {
-  const start = (program: string) => `${commandLine([...python, '-c', program])} "$_dir"`;
   return {
-    delivery: { files: bundle, send: (paths) => ({ script: `exec ${start(UNPACK)}`, stdin: pack(bundle, paths) }) },
-    work: { script: `exec ${start(LAUNCH)} ${quote(name)}`, stdin: Buffer.from(dumpJson(args)) },
+    delivery: {
+      files: bundle,
+      send: (paths) => ({ script: (folder) => sh`exec ${python} -c ${UNPACK} ${folder}`, stdin: pack(bundle, paths) }),
+    },
+    work: { script: (folder) => sh`exec ${python} -c ${LAUNCH} ${folder} ${name}`, stdin: Buffer.from(dumpJson(args)) },
   };
 }
 
@@ -104,7 +107,6 @@ export function programCall(
   args: Dict,
 ): ModuleCall {
   const name = `program-${fingerprint(source)}`;
-  const program = `"$_dir/${name}"`;
   const embeds = style === 'embedded-json';
   const json = dumpJson(args);
   const pairs = () => [...args].map(([key, value]) => `${key}=${quote(str(value))} `).join('');
@@ -112,12 +114,14 @@ export function programCall(
   return {
     delivery: {
       files: new Map([[name, source]]),
-      send: () => ({ script: `cat > ${program} && chmod 700 ${program}`, stdin: Buffer.from(source, 'latin1') }),
+      send: () => ({
+        script: (folder) => sh`cat > ${folder}/${name} && chmod 700 ${folder}/${name}`,
+        stdin: Buffer.from(source, 'latin1'),
+      }),
     },
     work: {
-      script: `_input=$(mktemp "$_dir/input.XXXXXXXX") && cat > "$_input" || exit
-${commandLine(interpreter)} ${embeds ? '' : program} "$_input"
-_status=$?; rm -f "$_input"; exit $_status`,
+      script: (folder) =>
+        folderLibrary.call('dc_modules_run_on_input', folder, interpreter, embeds ? [] : sh`${folder}/${name}`),
       stdin: embeds ? Buffer.from(source.split(JSON_ARGUMENTS_MARK).join(json), 'latin1') : input,
     },
   };

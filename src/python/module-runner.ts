@@ -1,16 +1,14 @@
-import { readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { UserError } from '../errors.ts';
-import type { CommandOutput, Host } from '../host/contract.ts';
-import { createHost } from '../host/host.ts';
+import type { CommandOutput, Observer } from '../host/contract.ts';
 import { BUILTIN, splitQualified } from '../playbook/collections.ts';
-import type { Connection } from '../transport/contract.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';
 import { splitWords } from '../values/words.ts';
 import { reading } from '../vars/files.ts';
 import { type Bundle, bundleModule } from './bundle.ts';
-import { type FolderScript, HostFolder } from './host-folder.ts';
+import { type Execute, type FolderScript, HostFolder } from './host-folder.ts';
 import { findAnsible, requireAnsible } from './installation.ts';
 import { findInterpreter } from './interpreter.ts';
 import {
@@ -36,7 +34,8 @@ export interface ModuleCode {
 }
 
 export interface ModuleRequest {
-  readonly host: Host;
+  readonly host: Observer;
+  readonly execute: Execute;
   readonly arguments: Dict;
   readonly upload?: Upload;
   readonly checkMode: boolean;
@@ -46,7 +45,7 @@ export interface ModuleRequest {
   /** The host's `ansible_<language>_interpreter`. */
   interpreterFor(language: string): Promise<string | undefined>;
   /** Turns the script that runs the module into one that starts it in the background. */
-  readonly detach?: (work: FolderScript) => FolderScript;
+  readonly detach?: (work: FolderScript) => Promise<FolderScript>;
 }
 
 interface UserOnHost {
@@ -59,8 +58,14 @@ interface UserOnHost {
 const SELINUX_SPECIAL_FILE_SYSTEMS = ['fuse', 'nfs', 'vboxsf', 'ramfs', '9p', 'vfat'];
 
 /** Reads a module, and refuses it if what it needs on the controller is missing. */
-export function readModuleCode(name: string, path: string): ModuleCode {
-  const source = reading(path, () => readFileSync(path, 'latin1')).replace(/^\xef\xbb\xbf/, '');
+export async function readModuleCode(name: string, path: string): Promise<ModuleCode> {
+  const source = (
+    await readFile(path, 'latin1').catch((error: unknown) =>
+      reading(path, (): string => {
+        throw error;
+      }),
+    )
+  ).replace(/^\xef\xbb\xbf/, '');
   const style = styleOf(source);
   if (style === 'python') requireAnsible(`The Python module ${name}`);
   else if (style !== 'binary' && !source.startsWith('#!')) {
@@ -73,7 +78,7 @@ export function readModuleCode(name: string, path: string): ModuleCode {
 
 /** Runs modules that are not native. It knows which code each host already has. */
 export class ModuleRunner {
-  private readonly users = new Map<Connection, Map<string | undefined, UserOnHost>>();
+  private readonly users = new Map<object, Map<string | undefined, UserOnHost>>();
   private readonly bundles = new Map<ModuleCode, Bundle>();
 
   constructor(
@@ -82,10 +87,8 @@ export class ModuleRunner {
   ) {}
 
   async run(code: ModuleCode, request: ModuleRequest): Promise<CommandOutput> {
-    // What a module prints is its result, not progress.
-    const host = createHost({ ...request.host.access, onOutput: undefined });
     const { delivery, work } = await this.callOf(code, request);
-    return this.userOn(host).folder.run(host, delivery, request.detach?.(work) ?? work);
+    return this.userOn(request.host).folder.run(request.execute, delivery, (await request.detach?.(work)) ?? work);
   }
 
   /** Removes the modules' code from every host. Where that fails, the host does it once the connection has ended. */
@@ -129,11 +132,11 @@ export class ModuleRunner {
     return python;
   }
 
-  private userOn(host: Host): UserOnHost {
-    const { connection, become } = host.access;
-    const byName = this.users.get(connection) ?? new Map<string | undefined, UserOnHost>();
-    const user = byName.get(become?.user) ?? { folder: new HostFolder({ connection, become }), pythons: new Map() };
-    this.users.set(connection, byName.set(become?.user, user));
+  private userOn(host: Observer): UserOnHost {
+    const { connectionKey, become } = host;
+    const byName = this.users.get(connectionKey) ?? new Map<string | undefined, UserOnHost>();
+    const user = byName.get(become?.user) ?? { folder: new HostFolder(host), pythons: new Map() };
+    this.users.set(connectionKey, byName.set(become?.user, user));
     return user;
   }
 }

@@ -5,7 +5,7 @@ import { afterAll, expect } from 'vitest';
 import { createHost } from '../../src/host/host.ts';
 import { planRollback } from '../../src/host/undo/rollback.ts';
 import { ConnectionPool } from '../../src/transport/pool.ts';
-import { quote } from '../../src/transport/quote.ts';
+import { lines, sh } from '../../src/transport/script.ts';
 import { runModule } from '../modules/run-module.ts';
 
 /** One way into a host for a test file. `open()` gives each test a folder of its own there. */
@@ -18,7 +18,7 @@ export function useMachine(target?, become?) {
     rmSync(scratch, { recursive: true });
   });
   return async (setup = ':') => {
-    const script = `mktemp -d ${target ? '/tmp' : quote(scratch)}/site.XXXXXX`;
+    const script = sh`mktemp -d ${target ? '/tmp' : scratch}/site.XXXXXX`;
     const root = (await connection.request({ script }, become)).stdout;
     const site = new Site(connection, become, root.toString().trim(), mkdtempSync(join(scratch, 'controller-')));
     await site.sh(setup);
@@ -44,7 +44,16 @@ export class Site {
       target: real.target,
       request: (request, as) => {
         this.requests++;
-        return real.request({ ...request, script: `${start}\n${request.script}` }, as);
+        return real.request(
+          {
+            ...request,
+            script: lines([
+              sh`eval ${start}`,
+              typeof request.script === 'string' ? sh`eval ${request.script}` : request.script,
+            ]),
+          },
+          as,
+        );
       },
     };
   }
@@ -55,7 +64,7 @@ export class Site {
   }
 
   async sh(code) {
-    const { status, stdout, stderr } = await this.host().runScript(`set -e\n${code}`);
+    const { status, stdout, stderr } = await this.host().run(sh`set -e; eval ${code}`);
     if (status !== 0) throw new Error(`${code}\nended with ${status}: ${stderr}`);
     return stdout;
   }

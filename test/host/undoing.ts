@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { recordUndo } from '../../src/host/changes/apply.ts';
 import { KEPT_RUNS, MAX_COPY_KIB } from '../../src/host/undo/record.ts';
 import { planRollback } from '../../src/host/undo/rollback.ts';
+import { recordUndo } from '../../src/host/undo/store.ts';
 
 const outcomes = (findings) => findings.map(({ outcome }) => outcome);
 

@@ -1,6 +1,5 @@
 import { UserError } from '../../src/errors.ts';
-import { checkArguments } from '../../src/modules/arguments.ts';
-import { addOutputLines, carryOut } from '../../src/modules/carry-out.ts';
+import { addOutputLines, applyPlan, planModule } from '../../src/modules/carry-out.ts';
 import { ModuleFailure } from '../../src/modules/contract.ts';
 import { loadNative } from '../../src/modules/registry.ts';
 import { dictFromPlain, toPlain } from '../../src/values/plain.ts';
@@ -27,18 +26,21 @@ export async function runModule(host, name, args = {}, overrides = {}) {
     playbookFolder: process.cwd(),
     warn: (message) => warnings.push(message),
     progress() {},
+    files: {},
     defaultsFor: () => new Map(),
     prompt: async () => undefined,
     ...overrides,
   };
   try {
-    const plan = await module.plan(checkArguments(module, given), context);
-    const result = await carryOut(plan, context, (change) => changes.push(change));
+    const plan = await planModule(module, context);
+    const { result } = await applyPlan(plan, { module, context, host: () => host, records: changes });
     return { failed: false, ...toPlain(result), changes, warnings };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const result = dictFromPlain(error instanceof ModuleFailure ? error.result : {});
     addOutputLines(result);
     return { changed: false, ...toPlain(result), failed: true, msg: error.message, changes, warnings };
+  } finally {
+    await host.release();
   }
 }

@@ -1,10 +1,11 @@
-import { UserError } from '../../errors.ts';
 import type { Request } from '../../transport/contract.ts';
 import { quote } from '../../transport/quote.ts';
 import type { Change, CommandOutput, Diff, Host, PathFacts } from '../contract.ts';
+import { StaleObservation } from '../files/perform.ts';
 import { HostError, PLAIN_MESSAGES, SYSTEM_PATH, textOutput } from '../shell.ts';
 import { parseStat, SET_STAT_FORMAT } from '../stat-format.ts';
-import { recordingScript, UNRECORDED, type UndoRecord } from '../undo/record.ts';
+import { UNRECORDED, type UndoRecord } from '../undo/record.ts';
+import { recordingScript } from './recording.ts';
 
 /** A change to one path. */
 export interface FileChange extends Change {
@@ -14,8 +15,7 @@ export interface FileChange extends Change {
   backupFile?: string;
 }
 
-/** The path is no longer as it was observed, and nothing was done to it. */
-export class StaleObservation extends UserError {}
+export { StaleObservation };
 
 /** What a change's script exits with to say so. */
 export const STATUS_STALE = 91;

@@ -3,8 +3,9 @@ import { commandLine, quote, sh } from '../../transport/quote.ts';
 import { inGroupsOf } from '../batch.ts';
 import type { Diff, Host, PathFacts, PathState } from '../contract.ts';
 import { formatMode, type Mode, resolveMode } from '../mode.ts';
-import { pathRecord, recordingScript, snapshotOf, type UndoRecord } from '../undo/record.ts';
+import { pathRecord, snapshotOf, type UndoRecord } from '../undo/record.ts';
 import { type FileChange, pathChange, propertyDiff } from './apply.ts';
+import { recordingScript } from './recording.ts';
 
 const MAX_PATHS_PER_COMMAND = 500;
 const CONTEXT_OPTIONS = ['-u', '-r', '-t', '-l'];

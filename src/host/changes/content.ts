@@ -1,6 +1,6 @@
+import { checksum as sha1Of } from '../../checksum.ts';
 import type { StreamedInput } from '../../transport/contract.ts';
 import type { Diff, Host, PathState } from '../contract.ts';
-import { sha1Of } from '../observation.ts';
 
 /** Ansible's default for `max_diff_size`. */
 export const MAX_DIFF_BYTES = 104_448;

@@ -2,9 +2,10 @@ import { constants } from 'node:fs';
 import { quote } from '../../transport/quote.ts';
 import type { PathState } from '../contract.ts';
 import { resolveMode } from '../mode.ts';
-import { pathRecord, recordingScript } from '../undo/record.ts';
+import { pathRecord } from '../undo/record.ts';
 import { type FileChange, inOrder, pathChange, propertyDiff, STATUS_STALE } from './apply.ts';
 import { type Attributes, attributeSteps, type Settings } from './attributes.ts';
+import { recordingScript } from './recording.ts';
 
 /** Makes a directory that is absent, and its missing parents. Each one that is made gets the attributes. */
 export function makeDirectory(

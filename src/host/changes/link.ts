@@ -2,9 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import { quote, sh } from '../../transport/quote.ts';
 import type { PathState } from '../contract.ts';
-import { pathRecord, recordingScript, type Snapshot, snapshotOf } from '../undo/record.ts';
+import { pathRecord, type Snapshot, snapshotOf } from '../undo/record.ts';
 import { type FileChange, pathChange, propertyDiff } from './apply.ts';
 import { attributeSteps, type Settings } from './attributes.ts';
+import { recordingScript } from './recording.ts';
 
 export interface Link {
   /** What a symbolic link holds, or the absolute path of the file that a hard link shares. */

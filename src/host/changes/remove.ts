@@ -2,8 +2,9 @@ import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { sh } from '../../transport/quote.ts';
 import type { Change, PathState } from '../contract.ts';
-import { pathRecord, recordingScript, snapshotOf } from '../undo/record.ts';
+import { pathRecord, snapshotOf } from '../undo/record.ts';
 import { performChange, propertyDiff } from './apply.ts';
+import { recordingScript } from './recording.ts';
 
 /** Removes a path, and all that a directory holds. There is no change if nothing is there. */
 export function planRemoval({ path, absolutePath, facts }: PathState): Change | undefined {

@@ -1,26 +1,20 @@
 import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
-import { printing, quote, sh } from '../../transport/quote.ts';
+import { printing, sh } from '../../transport/quote.ts';
 import type { CommandOutput, Diff, Host, PathFacts, PathState } from '../contract.ts';
 import { resolveMode } from '../mode.ts';
-import { expandingWord, exportLines, HostError } from '../shell.ts';
+import { HostError } from '../shell.ts';
 import { parseStat } from '../stat-format.ts';
-import { pathRecord, recordingScript, snapshotOf } from '../undo/record.ts';
+import { pathRecord, snapshotOf } from '../undo/record.ts';
 import { attemptChange, type FileChange, inOrder, STATUS_STALE, StaleObservation } from './apply.ts';
 import { type Attributes, attributeSteps, planAttributes } from './attributes.ts';
 import { type Content, checksumOf, contentDiff, sizeOf } from './content.ts';
+import { recordingScript } from './recording.ts';
 import { backupName, refuseBrokenManifest } from './static-pods.ts';
-
-export interface Validation {
-  /** A program and its arguments, with `%s` where the new file's path goes. */
-  readonly command: readonly string[];
-  rejection(output: CommandOutput): Error;
-}
 
 export interface WriteOptions {
   /** Without them a file keeps its mode and owners, and a new one follows the umask. */
   readonly attributes?: Attributes;
-  readonly validation?: Validation;
   readonly backup?: boolean;
   /** Overwrite the file in place where it cannot be replaced, as when it is a mount point. */
   readonly unsafeWrites?: boolean;
@@ -37,7 +31,6 @@ export interface WriteOptions {
 const READABLE_BY_ALL = 0o004;
 /** The shell itself writes content up to this size, which saves two processes. */
 const MAX_PRINTED_BYTES = 16 * 1024;
-const STATUS_INVALID = 90;
 
 /**
  * Makes the path a file with this content and these attributes. `state` must have been observed with `sha1` or
@@ -70,7 +63,7 @@ export async function planWrite(
     diff: async (reader) => ({ ...(await contentDiff(reader, state, content)), ...privacyOf(write) }),
     async apply(writer) {
       const stdin = 'hostPath' in content || isSmall(content) ? undefined : content;
-      const input = { stdin, wellBehaved: !options.validation };
+      const input = { stdin, wellBehaved: true };
       const output = await attemptChange(writer, change.summary, writeScript(writer, write), input);
       if (output.status !== 0) throw failureOf(write, output);
       change.outcome = { ...parseStat(output.stdout), sha1 };
@@ -88,12 +81,9 @@ interface Write extends WriteOptions {
   readonly backupFile: string | undefined;
 }
 
-function failureOf({ state, validation }: Write, output: CommandOutput): Error {
+function failureOf({ state }: Write, output: CommandOutput): Error {
   if (output.status === STATUS_STALE) return new StaleObservation(`${state.path} keeps changing while it is edited.`);
-  if (output.status !== STATUS_INVALID || !validation) return new HostError(`write ${state.path}`, output);
-  const end = output.stdout.lastIndexOf('\n');
-  const status = Number(output.stdout.slice(end + 1));
-  return validation.rejection({ status, stdout: output.stdout.slice(0, end), stderr: output.stderr });
+  return new HostError(`write ${state.path}`, output);
 }
 
 function isSmall(content: Content): content is Buffer {
@@ -121,7 +111,6 @@ function writeScript(host: Host, write: Write): string {
     ...permissionSteps(write),
     '_made=$(stat -c "$_format" "$_new")',
     `_size=\${_made#*|*|*|}; [ "\${_size%%|*}" = ${size} ] || { echo 'the content did not arrive whole' >&2; exit 1; }`,
-    ...validationSteps(host, write),
     ...replacementSteps(host, write),
     ...attributeSteps({ flags: attributes.flags }, '"$_path"'),
     'printf %s "$_made"',
@@ -158,18 +147,6 @@ function permissionSteps(write: Write): string[] {
   // Access control lists and extended attributes, which BusyBox cannot copy.
   if (old?.mode === mode) steps.push('cp --attributes-only --preserve=mode,xattr "$_path" "$_new" 2>/dev/null || :');
   return mode === 0o600 && !old ? steps : [...steps, ...attributeSteps({ mode }, '"$_new"')];
-}
-
-function validationSteps(host: Host, { state, validation }: Write): string[] {
-  if (!validation) return [];
-  const words = validation.command.map((word) => word.split('%s').map(expandingWord).join('"$_new"'));
-  const suffix = quote(posix.extname(state.absolutePath));
-  const environment = ['unset LC_ALL', ...exportLines(host.access.environment)].join('\n');
-  return [
-    // Some validators go by the file's extension.
-    `[ -z ${suffix} ] || { mv "$_new" "$_new"${suffix} && _new=$_new${suffix}; }`,
-    `_said=$(${environment}\nexec ${words.join(' ')} </dev/null) || { printf '%s\\n%s' "$_said" $?; exit ${STATUS_INVALID}; }`,
-  ];
 }
 
 function replacementSteps(host: Host, write: Write): string[] {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isWithin } from '../../values/paths.ts';
-import { accountId } from '../changes/attributes.ts';
 import type { Host, PathFacts } from '../contract.ts';
+import { accountId } from '../files/attributes.ts';
 import { listTree } from '../tree.ts';
 import type { Forecast, Verdict } from './contract.ts';
 import { type PathRecord, type Snapshot, snapshotOf } from './record.ts';

@@ -1,5 +1,5 @@
 import { UserError } from '../../errors.ts';
-import { quote } from '../../transport/quote.ts';
+import { ShellLibrary, type Step, sh, type Word } from '../../transport/script.ts';
 import type { Json } from '../../values/plain.ts';
 import type { PathFacts, PathKind, UndoOptions } from '../contract.ts';
 
@@ -7,8 +7,7 @@ export const KEPT_RUNS = 10;
 export const MAX_COPY_KIB = 128 * 1024;
 export const MAX_RUN_KIB = 512 * 1024;
 
-/** Sets `$_store`. The format's version is part of the folder's name. */
-export const SET_STORE = '_store=${XDG_STATE_HOME:-$HOME/.local/state}/deployctl/undo-v1';
+export const undoLibrary = new ShellLibrary('host/undo/store.sh');
 
 /** What a change's script prints when the host could keep no record. */
 export const UNRECORDED = 'deployctl:unrecorded\n';
@@ -51,12 +50,12 @@ export function pathRecord(summary: string, data: PathRecord): UndoRecord {
   return { type: 'path', summary, data };
 }
 
-export function runFolder(run: string): string {
+export function runName(run: string): string {
   if (!/^\w[\w.-]*$/.test(run)) throw new UserError(`'${run}' is not the id of a run.`);
-  return `"$_store"/${run}`;
+  return run;
 }
 
-/** Numbers the records of all users of a host, so that they can be undone in one order. */
+/** A clock that never repeats. It numbers the records of all users of a host, so that they can be undone in one order. */
 let lastSequence = 0;
 
 /** How to keep what is about to be replaced or removed. */
@@ -67,41 +66,36 @@ export interface Keeping {
   readonly needsOwnCopy?: boolean;
 }
 
-/**
- * Shell code that stores the records, to be run just before the change takes effect. It never fails. If `$_made` holds
- * what `stat` said of the file that is about to take the path's place, that is stored too.
- */
-export function recordingScript(undo: UndoOptions | undefined, records: readonly UndoRecord[], keep?: Keeping): string {
-  if (!undo || records.length === 0) return ':';
-  lastSequence = Math.max(lastSequence, Date.now() * 1000);
-  const first = lastSequence + 1;
-  const lines = records.map((record) => quote(JSON.stringify({ sequence: ++lastSequence, ...record })));
-  return `${SET_STORE}; _run=${runFolder(undo.run)}; _copy=$_run/${first}.copy
-{ ${OPEN_RUN} && {
-${keep ? keepingScript(keep) : ':'}
-printf '\\n%s' ${lines.join(' ')} && printf '\\t%s\\n' "$_made"; } >> "$_run/${first}.record"
-} 2>/dev/null || printf %s ${quote(UNRECORDED)}`;
+/** What `dc_undo_keep` needs to know, or nothing if there is no content to keep. */
+function keepingWords(keep: Keeping | undefined): Word[] {
+  if (keep?.facts.kind !== 'file' && keep?.facts.kind !== 'directory') return ['', '', ''];
+  const { path, facts, needsOwnCopy } = keep;
+  const isFile = facts.kind === 'file';
+  return [
+    path,
+    isFile ? Math.ceil(facts.size / 1024) : '',
+    needsOwnCopy || (isFile && facts.links > 1) ? 'copy' : 'link',
+  ];
 }
 
-// A home that belongs to someone else, as under `sudo` without -H, is not written to.
-const OPEN_RUN = `{ [ -d "$_run" ] && [ -O "$_run" ] || {
-  { [ -n "$XDG_STATE_HOME" ] || [ -O "$HOME" ]; } && (umask 077; mkdir -p "$_run") && [ -O "$_store" ] && {
-    ls -t "$_store" | { _count=0; while read -r _old; do
-      [ $((_count += 1)) -le ${KEPT_RUNS} ] || rm -rf "$_store/$_old"
-    done; :; }
-  }
-}; }`;
+export function numbered(records: readonly UndoRecord[]): { first: number; texts: string[] } {
+  lastSequence = Math.max(lastSequence, Date.now() * 1000);
+  const first = lastSequence + 1;
+  return { first, texts: records.map((record) => JSON.stringify({ sequence: ++lastSequence, ...record })) };
+}
 
-function keepingScript({ path, facts, needsOwnCopy }: Keeping): string {
-  if (facts.kind !== 'file' && facts.kind !== 'directory') return ':';
-  const source = quote(path);
-  const isFile = facts.kind === 'file';
-  const size = isFile ? `_size=${Math.ceil(facts.size / 1024)}` : `_size=$(du -sk ${source}); _size=\${_size%%[!0-9]*}`;
-  const link = isFile ? `ln ${source} "$_copy"` : `cp -al ${source} "$_copy.part" && mv "$_copy.part" "$_copy"`;
-  const copy = `rm -rf "$_copy.part"; cp -a ${source} "$_copy.part" && mv "$_copy.part" "$_copy" || rm -rf "$_copy.part"`;
-  const shared = needsOwnCopy || (isFile && facts.links > 1);
-  return `${size}; _used=0; [ ! -f "$_run/used" ] || read -r _used < "$_run/used"; _used=$((_used + _size))
-case $_run/ in ${source}/*) ;; *) if [ "$_size" -le ${MAX_COPY_KIB} ] && [ $_used -le ${MAX_RUN_KIB} ]; then
-  ${shared ? copy : `${link} || { ${copy}; }`}; echo $_used > "$_run/used"
-fi;; esac`;
+/**
+ * The step that stores the records, to be run just before the change takes effect. It never fails. `made` is what
+ * `stat` said of the file that is about to take the path's place.
+ */
+export function recording(
+  undo: UndoOptions | undefined,
+  records: readonly UndoRecord[],
+  { keep, made = '' }: { readonly keep?: Keeping; readonly made?: Word } = {},
+): Step {
+  if (!undo || records.length === 0) return undefined;
+  const { first, texts } = numbered(records);
+  const limits = [KEPT_RUNS, MAX_COPY_KIB, MAX_RUN_KIB];
+  const storing = undoLibrary.call('dc_undo_record', runName(undo.run), first, limits, keepingWords(keep), made, texts);
+  return sh`${storing} 2>/dev/null || printf %s ${UNRECORDED}`;
 }

@@ -1,9 +1,10 @@
-import { quote, sh } from '../../transport/quote.ts';
-import { inOrder, performChange } from '../changes/apply.ts';
-import { attributeSteps } from '../changes/attributes.ts';
-import { makeLink, temporaryBeside } from '../changes/link.ts';
-import { planWrite } from '../changes/write.ts';
+import { type Step, sh } from '../../transport/script.ts';
 import type { Host, PathState } from '../contract.ts';
+import { attributeSteps } from '../files/attributes.ts';
+import { applyFileChange } from '../files/changes.ts';
+import { makeLink } from '../files/link.ts';
+import { filesLibrary, perform, temporaryBeside } from '../files/perform.ts';
+import { planWrite } from '../files/write.ts';
 import type { Verdict } from './contract.ts';
 import type { PathRecord } from './record.ts';
 
@@ -16,8 +17,7 @@ export function restore(host: Host, record: PathRecord, copy: PathState | undefi
     action,
     apply: async () => void (await apply()),
   });
-  const shellStep = (action: string, steps: string[]): Verdict =>
-    step(action, () => performChange(host, action, inOrder(steps)));
+  const shellStep = (action: string, steps: Step[]): Verdict => step(action, () => perform(host, action, steps));
 
   if (record.inPlace) {
     const settings = {
@@ -25,7 +25,7 @@ export function restore(host: Host, record: PathRecord, copy: PathState | undefi
       group: group === after.group ? undefined : group,
       mode: before.kind === 'link' ? undefined : mode,
     };
-    return shellStep(`restore the mode and owners of ${path}`, attributeSteps(settings, quote(path)));
+    return shellStep(`restore the mode and owners of ${path}`, attributeSteps(settings, path));
   }
   if (before.kind === 'absent') {
     return shellStep(`remove ${path}`, [after.kind === 'directory' ? sh`rmdir ${path}` : sh`rm -f ${path}`]);
@@ -33,7 +33,7 @@ export function restore(host: Host, record: PathRecord, copy: PathState | undefi
   if (target !== undefined) {
     return step(`restore the link ${path}`, async () => {
       const link = makeLink(await host.observe(path, { literal: true }), { target, attributes: { owner, group } });
-      await link.apply(host);
+      await applyFileChange(link, host);
     });
   }
   if (copy?.facts?.sha1) {
@@ -41,12 +41,11 @@ export function restore(host: Host, record: PathRecord, copy: PathState | undefi
     const options = { attributes: { owner, group, mode }, restoring: true, unsafeWrites: record.unsafeWrites };
     return step(`restore ${path}`, async () => {
       const state = await host.observe(path, { literal: true, sha1: true });
-      await (await planWrite(host, state, content, options))?.apply(host);
+      const write = await planWrite(host, state, content, options);
+      if (write) await applyFileChange(write, host);
     });
   }
   return shellStep(`restore the directory ${path}`, [
-    sh`_new=${temporaryBeside(path)}; trap 'rm -rf "$_new"' EXIT; trap 'exit 1' HUP INT TERM PIPE`,
-    sh`cp -a ${copy?.absolutePath ?? ''} "$_new"`,
-    sh`rm -f ${path} && mv -T "$_new" ${path}`,
+    filesLibrary.call('dc_put_directory', copy?.absolutePath ?? '', temporaryBeside(path), path),
   ]);
 }

@@ -1,10 +1,10 @@
-import { sh } from '../../transport/quote.ts';
-import { performChange } from '../changes/apply.ts';
+import { sh } from '../../transport/script.ts';
 import type { Host, PathFacts } from '../contract.ts';
+import { perform } from '../files/perform.ts';
 import { newBoundary, Sections } from '../sections.ts';
 import { HostError, textOutput } from '../shell.ts';
 import { parseStat } from '../stat-format.ts';
-import { runFolder, SET_STORE, type UndoRecord } from './record.ts';
+import { recording, runName, type UndoRecord, undoLibrary } from './record.ts';
 
 /*
  * A run's folder holds N.record, with one line of JSON for each record from number N on, the last followed by a tab and
@@ -21,13 +21,16 @@ export interface StoredRecord extends UndoRecord {
   readonly made: PathFacts | undefined;
 }
 
+/** Stores a record for a rollback. Call it just before the step that it describes; it does nothing if undo is off. */
+export async function recordUndo(host: Host, record: UndoRecord): Promise<void> {
+  const step = recording(host.access.undo, [record]);
+  if (step) await perform(host, record.summary, [step]);
+}
+
 /** The records that one user has of a run and that are not yet undone, or `undefined` if there is no trace of it. */
 export async function readRecords(host: Host, run: string): Promise<StoredRecord[] | undefined> {
   const boundary = newBoundary();
-  const reply = await host.query(`${SET_STORE}; _run=${runFolder(run)}
-[ -O "$_run" ] && cd "$_run" || exit 0
-printf '%s${boundary}' "$_run"; [ ! -f undone ] || cat undone || exit; printf %s ${boundary}
-find . -maxdepth 1 -name '*.record' -exec cat {} + && printf %s ${boundary}`);
+  const reply = await host.query(undoLibrary.call('dc_undo_read', runName(run), boundary));
   if (reply.status !== 0) throw new HostError(`read the undo records of run ${run}`, textOutput(reply));
   const sections = new Sections(reply.stdout, boundary);
   if (sections.exhausted) return undefined;
@@ -58,5 +61,5 @@ export function copyOf({ folder, sequence }: StoredRecord): string {
 
 /** A mark that cannot be written is no failure: the step is then judged by the state of the host alone. */
 export async function markUndone({ host, folder, sequence, summary }: StoredRecord): Promise<void> {
-  await performChange(host, summary, sh`{ echo ${sequence} >> ${`${folder}/undone`}; } 2>/dev/null || :`);
+  await perform(host, summary, [sh`{ echo ${sequence} >> ${folder}/undone; } 2>/dev/null || :`]);
 }

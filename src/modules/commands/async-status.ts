@@ -1,4 +1,4 @@
-import { runCommand } from '../../host/changes/command.ts';
+import { runCommand } from '../changes/command.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { jobNamed, readJob, removalScript } from './jobs.ts';
 

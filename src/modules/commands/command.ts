@@ -1,5 +1,4 @@
-import { expandingWord } from '../../host/shell.ts';
-import { quote } from '../../transport/quote.ts';
+import { expanded } from '../../host/shell.ts';
 import { splitWords } from '../../values/words.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { execScript, executionParameters, executionReturns, planExecution } from './execute.ts';
@@ -27,7 +26,7 @@ export default defineModule({
     }
     const words = args.cmd ? splitWords(args.cmd) : (args.argv ?? []);
     if (words.length === 0) throw new ModuleFailure('no command given', { rc: USAGE_STATUS });
-    const script = execScript(words.map(args.expand_argument_vars ? expandingWord : quote));
+    const script = execScript(args.expand_argument_vars ? words.map(expanded) : words);
     return planExecution(words, script, args, context);
   },
 });

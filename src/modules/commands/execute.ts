@@ -1,11 +1,11 @@
-import type { Change, Host } from '../../host/contract.ts';
-import { expandingWord } from '../../host/shell.ts';
-import { quote } from '../../transport/quote.ts';
+import { expanded } from '../../host/shell.ts';
+import { lines, type Script, type Word } from '../../transport/script.ts';
 import { encodeText } from '../../values/bytes.ts';
 import type { PlainObject } from '../../values/plain.ts';
+import { runCommand } from '../changes/command.ts';
 import type { Arguments, ModuleContext, Parameters, Plan } from '../contract.ts';
-import { findGuard, guardParameters } from './guards.ts';
-import { commandResult, guardedResult, type Invocation, idleResult, notStarted } from './outcome.ts';
+import { commandsLibrary, findGuard, guardParameters } from './guards.ts';
+import { commandResult, guardedResult, type Invocation, idleResult } from './outcome.ts';
 
 export const executionParameters = {
   ...guardParameters,
@@ -24,24 +24,16 @@ export const executionReturns = {
   delta: 'How long it took.',
 };
 
-const ENOENT = 2;
-const EACCES = 13;
 const MAX_SUMMARY_LENGTH = 80;
 
-/** Shell code that runs a program from `PATH`, never one of the shell's own commands. The words are shell words. */
-export function execScript(words: readonly string[]): string {
-  return `set -- ${words.join(' ')}
-_found() { case $1 in */*) [ -e "$1" ]; return;; esac
-  _rest=$PATH:; while [ -n "$_rest" ]; do [ ! -f "\${_rest%%:*}/$1" ] || return 0; _rest=\${_rest#*:}; done; [ -f "$1" ]; }
-_found "$1" || ${notStarted(ENOENT, `"Error executing command: there is no program '$1'."`)}
-case $1 in */*) [ -x "$1" ] && [ ! -d "$1" ] || ${notStarted(EACCES, `"Error executing command: '$1' is not executable."`)};; esac
-exec "$@"`;
+/** Runs a program from `PATH`, never one of the shell's own commands. */
+export function execScript(words: readonly Word[]): Script {
+  return commandsLibrary.call('dc_exec', words);
 }
 
-export function enterFolder(folder: string | undefined): string {
-  if (!folder) return '';
-  const message = quote(`Unable to change directory before execution: cannot enter ${folder}.`);
-  return `CDPATH= cd -- ${expandingWord(folder)} 2>/dev/null || ${notStarted(ENOENT, message)}\n`;
+/** The folder to run in, and how it was written. */
+export function folderWords(folder: string | undefined): Word[] {
+  return folder ? [expanded(folder), folder] : [];
 }
 
 /** Names only the program, since the arguments may hold secrets. */
@@ -54,7 +46,7 @@ export function summaryOf(cmd: Invocation['cmd']): string {
 /** What `command` and `shell` share: `creates` and `removes`, check mode, input and `async`. */
 export async function planExecution(
   cmd: Invocation['cmd'],
-  code: string,
+  code: Script,
   args: Arguments<typeof executionParameters>,
   context: ModuleContext,
 ): Promise<Plan> {
@@ -64,29 +56,29 @@ export async function planExecution(
   if (guard && !needsJob) return { result: guardedResult(cmd, guard, context.checkMode) };
 
   const invocation: Invocation = { cmd, keepEnds: !args.strip_empty_ends, guard };
-  const script = guard ? ':' : enterFolder(args.chdir) + code;
+  const script = lines(guard ? [] : [!!args.chdir && commandsLibrary.call('dc_enter', folderWords(args.chdir)), code]);
   const stdin = args.stdin ? encodeText(args.stdin + (args.stdin_add_newline ? '\n' : '')) : undefined;
   const predictable = Boolean(args.creates || args.removes);
-  let result: PlainObject = {
+  const unrun: PlainObject = {
     ...idleResult(cmd),
     changed: predictable,
     skipped: predictable ? undefined : true,
     msg: 'Command would have run if not in check mode',
   };
-  const change: Change = {
-    kind: 'command',
-    summary: summaryOf(cmd),
-    async apply(host) {
-      if (!context.async) result = await runNow(host, invocation, script, stdin);
-      else result = await (await import('./jobs.ts')).runAsJob({ invocation, script, stdin }, context.async, context);
+  const summary = summaryOf(cmd);
+  if (context.async) {
+    const job = (await import('./jobs.ts')).commandJob(
+      { summary },
+      { invocation, script, stdin, timing: context.async },
+    );
+    return { changes: [job], result: (outcomes) => outcomes.of(job) ?? unrun };
+  }
+  const change = runCommand(summary, script, { stdin, keepPath: true, failure: false });
+  return {
+    changes: [change],
+    result(outcomes) {
+      const outcome = outcomes.of(change);
+      return outcome ? commandResult(invocation, outcome, outcome) : unrun;
     },
   };
-  return { changes: [change], result: () => result };
-}
-
-async function runNow(host: Host, invocation: Invocation, script: string, stdin?: Buffer): Promise<PlainObject> {
-  const now = (): number => (performance.timeOrigin + performance.now()) / 1000;
-  const start = now();
-  const output = await host.runScript(script, { stdin, keepPath: true });
-  return commandResult(invocation, output, { start, end: now() });
 }

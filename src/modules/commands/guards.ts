@@ -1,6 +1,9 @@
-import type { Host } from '../../host/contract.ts';
-import { expandingWord } from '../../host/shell.ts';
+import type { Observer } from '../../host/contract.ts';
+import { expanded, glued } from '../../host/shell.ts';
+import { lines, type Script, ShellLibrary, sh } from '../../transport/script.ts';
 import type { Arguments, Parameters } from '../contract.ts';
+
+export const commandsLibrary = new ShellLibrary('modules/commands/commands.sh');
 
 export const guardParameters = {
   chdir: { type: 'path', description: 'The folder to run in.' },
@@ -16,22 +19,24 @@ export interface Guard {
 
 const WILDCARD = /(\*|\?|\[[\w!.-]+\])/;
 
-/** A shell word in which `*`, `?` and `[...]` are wildcards. */
-function patternWord(pattern: string): string {
-  const [first = '', ...rest] = pattern.split(WILDCARD);
-  const later = rest.map((part, index) => (index % 2 === 0 ? part : expandingWord(part).replace(/^~/, '\\~')));
-  return expandingWord(first) + later.join('');
+function wildcardWord(wildcard: string): Script {
+  if (!wildcard.startsWith('[')) return wildcard === '*' ? sh`*` : sh`?`;
+  // `WILDCARD` lets through no other character that would need quotes.
+  return sh`[${glued([...wildcard.slice(1, -1)].map((character) => (character === '!' ? sh`!` : sh`${character}`)))}]`;
 }
 
-async function exists(host: Host, pattern: string, folder: string | undefined): Promise<boolean> {
-  const enter = folder === undefined ? '' : `CDPATH= cd -- ${expandingWord(folder)} || exit;`;
-  const { status } = await host.query(
-    `${enter} for _p in ${patternWord(pattern)}; do [ ! -e "$_p" ] && [ ! -L "$_p" ] || exit 0; done; exit 1`,
-  );
+/** A shell word in which `*`, `?` and `[...]` are wildcards. A tilde is special only at its start. */
+function patternWord(pattern: string): Script {
+  return glued(pattern.split(WILDCARD).map((part, index) => (index % 2 === 0 ? expanded(part) : wildcardWord(part))));
+}
+
+async function exists(host: Observer, pattern: string, folder: string | undefined): Promise<boolean> {
+  const entering = folder !== undefined && sh`CDPATH= cd -- ${expanded(folder)} || exit`;
+  const { status } = await host.query(lines([entering, commandsLibrary.call('dc_any_exists', patternWord(pattern))]));
   return status === 0;
 }
 
-export async function findGuard(host: Host, args: Arguments<typeof guardParameters>): Promise<Guard | undefined> {
+export async function findGuard(host: Observer, args: Arguments<typeof guardParameters>): Promise<Guard | undefined> {
   const { creates, removes, chdir } = args;
   const [created, present] = await Promise.all([
     creates && exists(host, creates, chdir),

@@ -19,12 +19,8 @@ export interface Period {
   readonly end: number;
 }
 
+/** What `dc_not_started` prints. */
 const NOT_STARTED = /^deployctl: cannot start \((\d+)\): (.*)\n$/s;
-
-/** Shell code that reports a command which never started, so that this is not taken for the command's own failure. */
-export function notStarted(errno: number, messageWord: string): string {
-  return `{ printf 'deployctl: cannot start (${errno}): %s\\n' ${messageWord} >&2; exit 126; }`;
-}
 
 export function guardedResult(cmd: Invocation['cmd'], { path, exists }: Guard, checkMode = false): PlainObject {
   const state = exists ? 'exists' : 'does not exist';

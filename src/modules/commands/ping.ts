@@ -1,3 +1,4 @@
+import { sh } from '../../transport/script.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 
 export default defineModule({
@@ -6,7 +7,7 @@ export default defineModule({
   parameters: { data: { type: 'str', default: 'pong', description: 'What to answer. `crash` makes the task fail.' } },
   returns: { ping: 'The value of `data`.' },
   async plan({ data }, { host }) {
-    await host.query(':');
+    await host.query(sh`:`);
     if (data === 'crash') throw new ModuleFailure('boom');
     return { result: { ping: data } };
   },

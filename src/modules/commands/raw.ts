@@ -1,8 +1,8 @@
-import { runCommand } from '../../host/changes/command.ts';
-import { createHost } from '../../host/host.ts';
-import { quote } from '../../transport/quote.ts';
+import { kindOf } from '../../transport/kinds.ts';
+import { runCommand } from '../changes/command.ts';
 import { defineModule } from '../contract.ts';
 import { summaryOf } from './execute.ts';
+import { commandsLibrary } from './guards.ts';
 import { bareResult } from './outcome.ts';
 
 export default defineModule({
@@ -15,14 +15,20 @@ export default defineModule({
   },
   freeForm: 'cmd',
   returns: { rc: 'The exit status.', stdout: 'What it printed.', stderr: 'What it printed as errors.' },
-  plan({ cmd, executable }, { host: { access }, warn }) {
-    if (Object.keys(access.environment).length > 0) warn('raw module does not support the environment keyword');
-    const usual = access.become || access.connection.target.kind === 'local' ? '/bin/sh' : '"${SHELL:-/bin/sh}"';
-    const script = `exec ${executable ? quote(executable) : usual} -c ${quote(cmd)}`;
-    const command = runCommand(summaryOf(cmd), script, { keepPath: true, judge() {} });
+  plan({ cmd, executable }, { host, warn }) {
+    if (Object.keys(host.environment).length > 0) warn('raw module does not support the environment keyword');
+    const throughLoginShell = !executable && !host.become && kindOf(host.target).hasLoginShell;
+    const script = throughLoginShell
+      ? commandsLibrary.call('dc_exec_login_shell', cmd)
+      : [executable || '/bin/sh', '-c', cmd];
+    const options = { keepPath: true, ignoresEnvironment: true, failure: false } as const;
+    const command = runCommand(summaryOf(cmd), script, options);
     return {
-      changes: [{ ...command, apply: () => command.apply(createHost({ ...access, environment: {} })) }],
-      result: () => (command.output ? bareResult(command.output) : { changed: false, skipped: true }),
+      changes: [command],
+      result(outcomes) {
+        const output = outcomes.of(command);
+        return output ? bareResult(output) : { changed: false, skipped: true };
+      },
     };
   },
 });

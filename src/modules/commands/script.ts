@@ -1,18 +1,13 @@
 import { posix } from 'node:path';
-import { runCommand } from '../../host/changes/command.ts';
-import { quote } from '../../transport/quote.ts';
 import { splitWords } from '../../values/words.ts';
+import { runCommand } from '../changes/command.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { openSource } from '../files/local-source.ts';
-import { enterFolder } from './execute.ts';
-import { findGuard, guardParameters } from './guards.ts';
+import { folderWords } from './execute.ts';
+import { commandsLibrary, findGuard, guardParameters } from './guards.ts';
 import { bareResult } from './outcome.ts';
 
 const FIRST_WORD = /^\s*(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\])+/;
-
-// The home folder comes first because /tmp is often mounted noexec.
-const MAKE_FOLDER = `_folder=$([ -O "$HOME" ] && mktemp -d "$HOME/.deployctl.XXXXXX" 2>/dev/null || mktemp -d) || exit
-trap 'rm -rf "$_folder"' EXIT; trap 'exit 1' HUP INT TERM PIPE`;
 
 export default defineModule({
   name: 'ansible.builtin.script',
@@ -38,14 +33,18 @@ export default defineModule({
     const stdin = await openSource(await context.templar.requireFile('files', name), args.decrypt, context);
     // As in Ansible, the shell reads the arguments.
     const line = `${args.executable ?? ''} "$0"${args.cmd.replace(FIRST_WORD, '')}`;
-    const script = `${MAKE_FOLDER}
-_script=$_folder/${quote(posix.basename(name))}; cat > "$_script" && chmod u+x "$_script" || exit
-${enterFolder(args.chdir)}/bin/sh -c ${quote(line)} "$_script" </dev/null`;
-    const command = runCommand(`run the script ${name}`, script, { stdin, keepPath: true, judge() {} });
+    const script = commandsLibrary.call('dc_run_script', posix.basename(name), line, folderWords(args.chdir));
+    const command = runCommand(`run the script ${name}`, script, { stdin, keepPath: true, failure: false });
     const unrun =
       args.creates || args.removes
         ? {}
         : { changed: false, skipped: true, msg: 'Check mode is not supported for this task.' };
-    return { changes: [command], result: () => (command.output ? bareResult(command.output) : unrun) };
+    return {
+      changes: [command],
+      result(outcomes) {
+        const output = outcomes.of(command);
+        return output ? bareResult(output) : unrun;
+      },
+    };
   },
 });

@@ -1,5 +1,5 @@
-import { expandingWord } from '../../host/shell.ts';
-import { quote } from '../../transport/quote.ts';
+import { expanded } from '../../host/shell.ts';
+import { type Script, sh } from '../../transport/script.ts';
 import { str } from '../../values/python.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { execScript, executionParameters, executionReturns, planExecution } from './execute.ts';
@@ -7,10 +7,10 @@ import { execScript, executionParameters, executionReturns, planExecution } from
 const POSIX_SHELL = /(^|\/)(a|ba|da|k|z)?sh$/;
 
 /** With `no_log`, the text goes through the environment, which other users cannot list as they can a command line. */
-function shellScript(executable: string, cmd: string, secret: boolean): string {
-  const start = (code: string): string => execScript([expandingWord(executable), '-c', quote(code)]);
+function shellScript(executable: string, cmd: string, secret: boolean): Script {
+  const start = (code: string): Script => execScript([expanded(executable), '-c', code]);
   if (!secret || !POSIX_SHELL.test(executable)) return start(cmd);
-  return `export DEPLOYCTL_CODE=${quote(`unset DEPLOYCTL_CODE; ${cmd}`)}\n${start('eval "$DEPLOYCTL_CODE"')}`;
+  return sh`export DEPLOYCTL_CODE=${`unset DEPLOYCTL_CODE; ${cmd}`}; ${start('eval "$DEPLOYCTL_CODE"')}`;
 }
 
 export default defineModule({

@@ -1,30 +1,38 @@
 import type * as Api from '../../api.d.ts';
 import { messageOf, ParseError, UserError } from '../../errors.ts';
-import { runCommand } from '../../host/changes/command.ts';
-import { planRemoval } from '../../host/changes/remove.ts';
-import { planWrite } from '../../host/changes/write.ts';
-import type { Change } from '../../host/contract.ts';
+import { planRemoval } from '../../host/files/remove.ts';
+import { planWrite } from '../../host/files/write.ts';
 import { parseMode } from '../../host/mode.ts';
 import { decodeText, encodeText } from '../../values/bytes.ts';
 import { toPlain } from '../../values/plain.ts';
 import type { Value } from '../../values/value.ts';
-import type { Module, ModuleContext } from '../contract.ts';
+import { runCommand } from '../changes/command.ts';
+import type { Change } from '../changes/executors.ts';
+import type { Module, ModuleContext, Plan } from '../contract.ts';
 import { isParameterType } from '../convert.ts';
 import { loadExtension } from './script.ts';
 
-function hostFor(context: ModuleContext): Api.Host {
+/** Variables whose values need a slow lookup: those that a plan has asked for, and those that have been waited for. */
+interface SlowVariables {
+  readonly pending: Set<string>;
+  readonly known: Map<string, { readonly value: Value | undefined }>;
+}
+
+function hostFor(context: ModuleContext, { pending, known }: SlowVariables): Api.Host {
   return {
     name: context.hostName,
     variable(name) {
-      const value = context.templar.view().get(name);
-      return value === undefined ? undefined : toPlain(value);
+      const ready = known.get(name) ?? context.templar.variableIfReady(name);
+      if (ready) return ready.value === undefined ? undefined : toPlain(ready.value);
+      pending.add(name);
+      throw new Error(`The variable ${name} is not ready.`);
     },
     async readFile(path) {
       const { facts } = await context.host.observe(path, { follow: true, content: true });
       if (facts && !facts.content) throw new UserError(`${path} is not a regular file.`);
       return facts?.content && decodeText(facts.content);
     },
-    query: (argv) => context.host.run(argv),
+    query: (argv) => context.host.probe(argv),
     async planFile(path, content, { mode, owner, group } = {}) {
       const state = await context.host.observe(path, { follow: true, sha1: true });
       const attributes = { owner, group, mode: mode === undefined ? undefined : parseMode(mode) };
@@ -34,6 +42,25 @@ function hostFor(context: ModuleContext): Api.Host {
     planCommand: (argv, { stdin } = {}) =>
       runCommand(`run ${argv[0]}`, argv, { stdin: stdin === undefined ? undefined : encodeText(stdin) }),
   };
+}
+
+/** The API reads variables without waiting. A plan changes nothing, so one that came too early is simply made again. */
+async function planUntilReady(
+  plan: (host: Api.Host) => Api.Plan | Promise<Api.Plan>,
+  context: ModuleContext,
+): Promise<Plan> {
+  const slow: SlowVariables = { pending: new Set(), known: new Map() };
+  for (const { pending, known } = slow; ; pending.clear()) {
+    try {
+      const { changes = [], result } = await plan(hostFor(context, slow));
+      // A change that was not awaited is still a promise.
+      const given = (await Promise.all(changes)).filter((change) => change !== undefined);
+      if (pending.size === 0) return { changes: given as Change[], result };
+    } catch (error) {
+      if (pending.size === 0) throw error;
+    }
+    for (const name of pending) known.set(name, { value: await context.templar.variable(name) });
+  }
 }
 
 function checked(exported: unknown, path: string): Api.Module {
@@ -64,9 +91,7 @@ export function extensionModule(name: string, path: string): Module {
     async plan(args, context) {
       const plain = Object.fromEntries(Object.entries(args).map(([key, value]) => [key, toPlain(value as Value)]));
       try {
-        const { changes = [], result } = await module.plan(plain, hostFor(context));
-        // A change that was not awaited is still a promise.
-        return { changes: (await Promise.all(changes)).filter((change) => change !== undefined) as Change[], result };
+        return await planUntilReady((host) => module.plan(plain, host), context);
       } catch (error) {
         throw error instanceof UserError
           ? error

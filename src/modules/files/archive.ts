@@ -1,12 +1,13 @@
 import { UserError } from '../../errors.ts';
-import type { StreamedContent } from '../../host/changes/content.ts';
-import { commandLine, quote } from '../../transport/quote.ts';
+import { type ControllerContent, inputOf } from '../../host/files/content.ts';
+import { hostLibrary } from '../../host/shell.ts';
+import type { Request } from '../../transport/contract.ts';
+import { type Script, ShellLibrary, sh } from '../../transport/script.ts';
+
+export const archiveLibrary = new ShellLibrary('modules/files/archive.sh', [hostLibrary]);
 
 /** An archive on the host, by its absolute path, or one that is sent there. */
-export type Archive = string | Buffer | StreamedContent;
-
-/** Lends the archive to one step. One that is at a URL is downloaded for that step, and is gone after it. */
-export type Lender = <T>(use: (archive: Archive) => Promise<T>) => Promise<T>;
+export type Archive = string | Buffer | ControllerContent;
 
 export interface Selection {
   readonly include: readonly string[];
@@ -16,17 +17,17 @@ export interface Selection {
 
 const ZIP_MAGIC = '50 4b';
 
-/** By a file's first bytes: Ansible's name for its reader, and the option for a tar that does not look at them. */
-const COMPRESSIONS = [
-  { magic: '1f 8b', handler: 'TgzArchive', option: '-z' },
-  { magic: '42 5a', handler: 'TarBzipArchive', option: '-j' },
-  { magic: 'fd 37', handler: 'TarXzArchive', option: '-J' },
-  { magic: '28 b5', handler: 'TarZstdArchive', option: '--zstd' },
-];
+/** Ansible's names for its readers, by a file's first bytes. */
+const HANDLERS: Readonly<Record<string, string>> = {
+  [ZIP_MAGIC]: 'ZipArchive',
+  '1f 8b': 'TgzArchive',
+  '42 5a': 'TarBzipArchive',
+  'fd 37': 'TarXzArchive',
+  '28 b5': 'TarZstdArchive',
+};
 
 export function handlerOf(bytes: string): string {
-  if (bytes.includes(ZIP_MAGIC)) return 'ZipArchive';
-  return COMPRESSIONS.find(({ magic }) => bytes.includes(magic))?.handler ?? 'TarArchive';
+  return HANDLERS[bytes.trim()] ?? 'TarArchive';
 }
 
 const ESCAPING_OPTION =
@@ -39,25 +40,26 @@ export function refuseEscapingOptions(options: readonly string[]): void {
     throw new UserError(`unarchive does not support '${option}' in extra_opts.`, { hint: 'Run tar with `command`.' });
 }
 
-/**
- * Shell code that unpacks into `$_stage/tree`, where `$_stage` is a new private directory that goes when the script
- * ends. It leaves the archive's first bytes in `$_magic`, and the names of what it took in `$_stage/names`.
- */
-export function stagingScript(archive: Archive, { include, exclude, options }: Selection, makeStage: string): string {
-  const extra = commandLine(options);
-  const tarFilters = commandLine([...exclude.map((name) => `--exclude=${name}`), '--', ...include]);
-  const zipFilters = commandLine([...include, ...(exclude.length > 0 ? ['-x', ...exclude] : [])]);
-  return `_stage=$(${makeStage}) || exit
-trap 'chmod -R u+rwX "$_stage"; rm -rf "$_stage"' EXIT; trap 'exit 1' HUP INT TERM PIPE
-${typeof archive === 'string' ? `_archive=${quote(archive)}` : '_archive=$_stage/archive; cat > "$_archive" || exit'}
-mkdir "$_stage/tree" && cd "$_stage/tree" && _magic=$(od -An -tx1 -N2 "$_archive") || exit
-case $_magic in
-  *'${ZIP_MAGIC}'*) unzip -q -o ${extra} "$_archive" ${zipFilters} </dev/null >&2 && : > ../names;;
-  *) case $(tar --version 2>&1):$_magic in
-      *GNU*) set -- --show-transformed-names --quoting-style=literal;;
-      ${COMPRESSIONS.map(({ magic, option }) => `*'${magic}'*) set -- ${option};;`).join(' ')} *) set --;;
-    esac
-    tar -xv "$@" ${extra} -f "$_archive" ${tarFilters} </dev/null > ../names;;
-esac || exit
-`;
+/** Steps that unpack the archive in a private directory, in `parent` if that can be done, and stay there. */
+export function stagingSteps(archive: Archive, { include, exclude, options }: Selection, parent?: string): Script[] {
+  const isZip = archiveLibrary.call('dc_archive_starts_with', ZIP_MAGIC);
+  const unzip = archiveLibrary.call(
+    'dc_unzip',
+    options,
+    '../archive',
+    include,
+    exclude.length > 0 ? ['-x', exclude] : [],
+  );
+  const excluded = exclude.map((name) => `--exclude=${name}`);
+  const untar = archiveLibrary.call('dc_untar', options, '-f', '../archive', excluded, '--', include);
+  return [
+    sh`_stage=$(${hostLibrary.call('dc_scratch_folder', parent ?? [])})`,
+    archiveLibrary.call('dc_enter_stage', sh`"$_stage"`, typeof archive === 'string' ? archive : []),
+    sh`if ${isZip}; then ${unzip}; else ${untar}; fi`,
+  ];
+}
+
+/** What the request that has those steps must be sent. */
+export function archiveInput(archive: Archive): Request['stdin'] {
+  return typeof archive === 'string' ? undefined : inputOf(archive);
 }

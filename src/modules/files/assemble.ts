@@ -1,36 +1,37 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { bytesOf, checksumOf } from '../../host/changes/content.ts';
-import { planWrite } from '../../host/changes/write.ts';
-import type { Host } from '../../host/contract.ts';
+import type { Observer } from '../../host/contract.ts';
+import { bytesOf, checksumOf } from '../../host/files/content.ts';
+import { planWrite } from '../../host/files/write.ts';
 import { newBoundary, Sections } from '../../host/sections.ts';
-import { expandingWord, HostError, textOutput } from '../../host/shell.ts';
+import { expanded, HostError, textOutput } from '../../host/shell.ts';
 import { compileRegex } from '../../values/regex.ts';
+import { evaluateSuspending } from '../../values/suspension.ts';
 import { decodeEscapes } from '../../vars/key-value.ts';
 import { defineModule, type ModuleContext, ModuleFailure } from '../contract.ts';
-import { describePath, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';
-import { openSource, statSource } from './local-source.ts';
+import { backupOf, describePath, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';
+import { inspectLibrary } from './inspect.ts';
+import { openSource, readingSource, statSource } from './local-source.ts';
 
-type Wanted = (name: string) => boolean;
+/** Picks the fragments from a directory's names. */
+type Wanted = (names: readonly string[]) => Promise<string[]>;
 
 const LINE_FEED = 0x0a;
 
-async function hostFragments(host: Host, folder: string, wanted: Wanted): Promise<Buffer[]> {
+async function hostFragments(host: Observer, folder: string, wanted: Wanted): Promise<Buffer[]> {
   const boundary = newBoundary();
-  const reply = await host.query(`_p=${expandingWord(folder)}
-[ -d "$_p" ] && [ -r "$_p" ] && [ -x "$_p" ] || { echo 'it is not a directory that can be read' >&2; exit 1; }
-for _file in "$_p"/* "$_p"/.*; do [ -f "$_file" ] || continue
-  printf '%s${boundary}' "\${_file##*/}"; cat -- "$_file"; printf '${boundary}%s${boundary}' $?
-done`);
+  const reply = await host.query(inspectLibrary.call('dc_fragments', expanded(folder), boundary));
   if (reply.status !== 0) throw new HostError(`read the fragments in ${folder}`, textOutput(reply));
-  const fragments: { name: string; content: Buffer }[] = [];
+  const files = new Map<string, Buffer | undefined>();
   for (const sections = new Sections(reply.stdout, boundary); !sections.exhausted; ) {
     const [name, content, status] = [sections.text(), sections.bytes(), sections.text()];
-    if (!wanted(name)) continue;
-    if (status !== '0') throw new ModuleFailure(`Could not read the fragment ${folder}/${name}.`);
-    fragments.push({ name, content });
+    files.set(name, status === '0' ? content : undefined);
   }
-  return fragments.sort((a, b) => (a.name < b.name ? -1 : 1)).map(({ content }) => content);
+  return (await wanted([...files.keys()])).sort().map((name) => {
+    const content = files.get(name);
+    if (!content) throw new ModuleFailure(`Could not read the fragment ${folder}/${name}.`);
+    return content;
+  });
 }
 
 async function localFragments(
@@ -40,13 +41,14 @@ async function localFragments(
   decrypt: boolean,
 ): Promise<Buffer[]> {
   const folder = await context.templar.requireFile('files', src);
-  if (!statSource(folder).isDirectory()) throw new ModuleFailure(`Source (${folder}) is not a directory`);
-  const paths = readdirSync(folder)
-    .filter(wanted)
-    .sort()
-    .map((name) => join(folder, name))
-    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
-  return Promise.all(paths.map(async (path) => bytesOf(context.host, await openSource(path, decrypt, context))));
+  if (!(await statSource(folder)).isDirectory()) throw new ModuleFailure(`Source (${folder}) is not a directory`);
+  const fragments: Buffer[] = [];
+  for (const name of (await wanted(await readingSource(folder, readdir(folder)))).sort()) {
+    const path = join(folder, name);
+    const stats = await stat(path).catch(() => undefined);
+    if (stats?.isFile()) fragments.push(await bytesOf(context.host, await openSource(path, decrypt, context)));
+  }
+  return fragments;
 }
 
 function joined(fragments: readonly Buffer[], delimiter: string): Buffer {
@@ -77,8 +79,9 @@ export default defineModule({
   async plan(args, context) {
     const { host } = context;
     const pattern = compileRegex(args.regexp);
-    const wanted: Wanted = (name) =>
+    const isWanted = (name: string): boolean =>
       !(args.ignore_hidden && name.startsWith('.')) && pattern.search(name) !== undefined;
+    const wanted: Wanted = (names) => evaluateSuspending(() => names.filter(isWanted), { signal: host.signal });
     const [fragments, state] = await Promise.all([
       args.remote_src ? hostFragments(host, args.src, wanted) : localFragments(context, args.src, wanted, args.decrypt),
       host.observe(args.dest, { follow: true, sha1: true, flags: args.attributes !== undefined }),
@@ -87,13 +90,13 @@ export default defineModule({
     const write = await planWrite(host, state, content, writeOptionsOf(args));
     return {
       changes: write ? [write] : [],
-      result: () => ({
+      result: (outcomes) => ({
         src: args.src,
         dest: state.path,
         checksum: checksumOf(content),
         msg: args.remote_src ? 'OK' : undefined,
-        backup_file: write?.backupFile,
-        ...describePath(write?.outcome ?? state.facts),
+        backup_file: backupOf(write, outcomes),
+        ...describePath(outcomes.of(write) ?? state.facts),
       }),
     };
   },

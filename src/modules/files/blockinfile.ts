@@ -3,6 +3,7 @@ import { compileRegex } from '../../values/regex.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { planTextEdit } from './edit-text.ts';
 import { editingParameters, editingReturns, editMessage, editOptionsOf, MISSING_FILE } from './editing.ts';
+import { backupOf } from './file-parameters.ts';
 
 const parameters = {
   ...editingParameters,
@@ -84,7 +85,7 @@ export default defineModule({
     const { changes } = planned;
     return {
       changes,
-      result: () => ({ msg: editMessage(planned), backup_file: changes[0]?.backupFile }),
+      result: (outcomes) => ({ msg: editMessage(planned, outcomes), backup_file: backupOf(changes[0], outcomes) }),
     };
   },
 });

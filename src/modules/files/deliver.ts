@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import { type Content, checksumOf } from '../../host/changes/content.ts';
-import { makeDirectory } from '../../host/changes/directory.ts';
-import { planWrite, type WriteOptions } from '../../host/changes/write.ts';
+import { checksum as checksumWith } from '../../checksum.ts';
 import type { PathState } from '../../host/contract.ts';
+import { type Content, checksumOf } from '../../host/files/content.ts';
+import { makeDirectory } from '../../host/files/directory.ts';
+import { planWrite, type WriteOptions } from '../../host/files/write.ts';
 import { type Arguments, type ModuleContext, ModuleFailure, type Parameters, type Plan } from '../contract.ts';
-import { describePath, modeOf, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';
+import { backupOf, describePath, modeOf, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';
 
 /** What `copy` and `template` share. */
 export const deliveryParameters = {
@@ -91,12 +91,12 @@ export async function planDelivery(
   const { content } = source;
   return {
     changes: write ? [...newFolder, write] : [],
-    result: () => ({
+    result: (outcomes) => ({
       dest: state.path,
       checksum,
-      ...(isWritten ? { src: source.path, backup_file: write?.backupFile } : { path: state.path }),
-      md5sum: isWritten && Buffer.isBuffer(content) ? createHash('md5').update(content).digest('hex') : undefined,
-      ...describePath(write?.outcome ?? state.facts),
+      ...(isWritten ? { src: source.path, backup_file: backupOf(write, outcomes) } : { path: state.path }),
+      md5sum: isWritten && Buffer.isBuffer(content) ? checksumWith(content, 'md5') : undefined,
+      ...describePath(outcomes.of(write) ?? state.facts),
     }),
   };
 }

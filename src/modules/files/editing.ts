@@ -1,5 +1,5 @@
 import { codecNamed, withLineFeeds } from '../../values/codecs.ts';
-import type { Arguments, Parameters } from '../contract.ts';
+import type { Arguments, Outcomes, Parameters } from '../contract.ts';
 import type { EditOptions, PlannedEdit } from './edit-text.ts';
 import { writeOptionsOf, writeParameters } from './file-parameters.ts';
 
@@ -21,10 +21,13 @@ export function editOptionsOf(args: Arguments<typeof editingParameters>, keepLin
 }
 
 /** Ansible's `msg` for an edit. */
-export function editMessage({ edited, state, textChanged, changes: [change] }: PlannedEdit<{ msg: string }>): string {
+export function editMessage(
+  { edited, state, textChanged, changes: [change] }: PlannedEdit<{ msg: string }>,
+  outcomes: Outcomes,
+): string {
   const note = 'ownership, perms or SE linux context changed';
   if (!textChanged) return change ? note : edited.msg;
-  const after = change?.outcome;
+  const after = outcomes.of(change);
   const before = state.facts ?? { ...after, mode: 0o666 & ~state.umask };
   const same = !after || (before.mode === after.mode && before.uid === after.uid && before.gid === after.gid);
   return same ? edited.msg : `${edited.msg} and ${note}`;

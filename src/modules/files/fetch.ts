@@ -1,18 +1,21 @@
 import { randomUUID } from 'node:crypto';
-import { createWriteStream, statSync } from 'node:fs';
-import { mkdir, realpath, rename, rm } from 'node:fs/promises';
+import { createWriteStream } from 'node:fs';
+import { mkdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { finished } from 'node:stream/promises';
+import { checksumOfFile } from '../../checksum.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import type { Host } from '../../host/contract.ts';
+import { defineProcedure } from '../changes/opaque.ts';
 import { defineModule, type ModuleContext, ModuleFailure } from '../contract.ts';
-import { digestOfFile } from './local-source.ts';
 
-function destinationOf(src: string, dest: string, flat: boolean, context: ModuleContext): string {
+const statIfThere = (path: string) => stat(path).catch(() => undefined);
+
+async function destinationOf(src: string, dest: string, flat: boolean, context: ModuleContext): Promise<string> {
   const place = resolve(context.playbookFolder, dest.replace(/^~(?=\/|$)/, homedir));
   if (flat && dest.endsWith('/')) return join(place, posix.basename(src));
-  if (flat && statSync(place, { throwIfNoEntry: false })?.isDirectory()) {
+  if (flat && (await statIfThere(place))?.isDirectory()) {
     throw new ModuleFailure(
       'dest is an existing directory, use a trailing slash if you want to fetch src into that directory',
     );
@@ -24,15 +27,21 @@ function destinationOf(src: string, dest: string, flat: boolean, context: Module
   return path;
 }
 
+interface Fetching {
+  readonly src: string;
+  readonly dest: string;
+  readonly expected: string | undefined;
+}
+
 /** The file appears whole or not at all, and one that was there keeps its mode. Returns the SHA-1 of what came. */
-async function download(host: Host, src: string, dest: string, expected: string | undefined): Promise<string> {
+async function download({ src, dest, expected }: Fetching, host: Host): Promise<string> {
   await mkdir(dirname(dest), { recursive: true });
   const path = await realpath(dest).catch(() => dest);
   const temporary = join(dirname(path), `.${basename(path)}.${randomUUID().slice(0, 8)}`);
-  const sink = createWriteStream(temporary, { mode: statSync(path, { throwIfNoEntry: false })?.mode, flags: 'wx' });
+  const sink = createWriteStream(temporary, { mode: (await statIfThere(path))?.mode, flags: 'wx' });
   try {
     await Promise.all([finished(sink), host.download(src, sink).then(() => sink.end())]);
-    const checksum = await digestOfFile(temporary, 'sha1');
+    const checksum = await checksumOfFile(temporary);
     if (expected && checksum !== expected) {
       throw new ModuleFailure('checksum mismatch', { file: src, dest, checksum, remote_checksum: expected });
     }
@@ -43,6 +52,12 @@ async function download(host: Host, src: string, dest: string, expected: string 
     await rm(temporary, { force: true });
   }
 }
+
+const fetching = defineProcedure('fetch', (input: Fetching, host) =>
+  download(input, host).catch((error: unknown) => {
+    throw error instanceof UserError ? error : new UserError(`Could not write ${input.dest}: ${messageOf(error)}`);
+  }),
+);
 
 export default defineModule({
   name: 'ansible.builtin.fetch',
@@ -59,9 +74,9 @@ export default defineModule({
     validate_checksum: { type: 'bool', default: true, description: 'Check that the copy equals the file.' },
   },
   returns: { dest: 'The copy.', checksum: 'Its SHA-1.' },
+  withoutDryRun: { msg: 'check mode not (yet) supported for this module' },
   async plan(args, context) {
-    const { host, checkMode } = context;
-    if (checkMode) return { result: { skipped: true, msg: 'check mode not (yet) supported for this module' } };
+    const { host } = context;
     const [{ path: src }, { facts }] = await Promise.all([
       host.observe(args.src),
       host.observe(args.src, { follow: true, sha1: true }),
@@ -72,20 +87,23 @@ export default defineModule({
       if (args.fail_on_missing) throw new ModuleFailure(`the remote file ${src} ${reason}`, { file: src });
       return { result: { file: src, msg: `the remote file ${reason}, not transferring, ignored` } };
     }
-    const dest = destinationOf(src, args.dest, args.flat, context);
-    let checksum = await digestOfFile(dest, 'sha1').catch(() => undefined);
-    const sums = async () => ({ dest, file: src, checksum, md5sum: await digestOfFile(dest, 'md5') });
-    if (checksum === remote) return { result: await sums() };
-    const apply = async (): Promise<void> => {
-      checksum = await download(host, src, dest, args.validate_checksum ? remote : undefined).catch(
-        (error: unknown) => {
-          throw error instanceof UserError ? error : new UserError(`Could not write ${dest}: ${messageOf(error)}`);
-        },
-      );
-    };
+    const dest = await destinationOf(src, args.dest, args.flat, context);
+    const described = async (checksum: string | undefined) => ({
+      dest,
+      file: src,
+      checksum,
+      md5sum: await checksumOfFile(dest, 'md5'),
+    });
+    if ((await checksumOfFile(dest).catch(() => undefined)) === remote) return { result: await described(remote) };
+    const expected = args.validate_checksum ? remote : undefined;
+    const change = fetching({ summary: `fetch ${src} to ${dest} on the controller` }, { src, dest, expected });
     return {
-      changes: [{ kind: 'command', summary: `fetch ${src} to ${dest} on the controller`, apply }],
-      result: async () => ({ ...(await sums()), remote_md5sum: null, remote_checksum: remote }),
+      changes: [change],
+      result: async (outcomes) => ({
+        ...(await described(outcomes.of(change))),
+        remote_md5sum: null,
+        remote_checksum: remote,
+      }),
     };
   },
 });

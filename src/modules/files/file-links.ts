@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
-import type { FileChange } from '../../host/changes/apply.ts';
-import { type Attributes, planAttributes } from '../../host/changes/attributes.ts';
-import { makeLink } from '../../host/changes/link.ts';
-import type { Host, PathState } from '../../host/contract.ts';
+import type { Observer, PathState } from '../../host/contract.ts';
+import { type Attributes, planAttributes } from '../../host/files/attributes.ts';
+import type { FileChange } from '../../host/files/changes.ts';
+import { makeLink } from '../../host/files/link.ts';
+import { planTimes, type WantedTime } from '../../host/files/times.ts';
 import { listTree } from '../../host/tree.ts';
 import { ModuleFailure } from '../contract.ts';
 import { stateOf } from './file-parameters.ts';
-import { planTimes, type WantedTime } from './file-times.ts';
 
 export interface LinkRequest {
   readonly path: string;
@@ -29,7 +29,7 @@ function destinationOf(path: string, src: string): string {
   return /^[/~$]/.test(src) ? src : `${posix.dirname(path)}/${src}`;
 }
 
-export async function planSymbolicLink(host: Host, request: LinkRequest): Promise<PlannedLink> {
+export async function planSymbolicLink(host: Observer, request: LinkRequest): Promise<PlannedLink> {
   const { path, src, force, follow, attributes } = request;
   const flags = attributes.flags !== undefined;
   const [link, written, destination, contents, times] = await Promise.all([
@@ -66,7 +66,7 @@ export async function planSymbolicLink(host: Host, request: LinkRequest): Promis
   return { link, src: target, changes, broken: !destination.facts };
 }
 
-export async function planHardLink(host: Host, request: LinkRequest): Promise<PlannedLink> {
+export async function planHardLink(host: Observer, request: LinkRequest): Promise<PlannedLink> {
   const { path, src, force, follow, attributes } = request;
   const [named, inside, source, times] = await Promise.all([
     host.observe(path),

@@ -1,12 +1,13 @@
 import { UserError } from '../../errors.ts';
-import type { Attributes } from '../../host/changes/attributes.ts';
-import type { Validation, WriteOptions } from '../../host/changes/write.ts';
 import type { PathFacts } from '../../host/contract.ts';
+import type { Attributes } from '../../host/files/attributes.ts';
+import type { FileChange } from '../../host/files/changes.ts';
+import type { WriteOptions } from '../../host/files/write.ts';
 import { formatMode, type Mode, parseMode } from '../../host/mode.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import type { Value } from '../../values/value.ts';
 import { splitWords } from '../../values/words.ts';
-import { type Arguments, ModuleFailure, type Parameters } from '../contract.ts';
+import type { Arguments, Outcomes, Parameters } from '../contract.ts';
 
 /** What Ansible's modules that make files all take. */
 export const fileParameters = {
@@ -60,13 +61,14 @@ export function writeOptionsOf(args: WriteArguments): WriteOptions {
   };
 }
 
-function validationOf(command: string): Validation {
+function validationOf(command: string): string[] {
   if (!command.includes('%s')) throw new UserError(`validate must contain %s: ${command}`);
-  return {
-    command: splitWords(command.replaceAll('%%', '%')),
-    rejection: ({ status, stdout, stderr }) =>
-      new ModuleFailure('failed to validate', { exit_status: status, stdout, stderr }, 'The file was left as it was.'),
-  };
+  return splitWords(command.replaceAll('%%', '%'));
+}
+
+/** Where the old content is, once a change with `backup` has been made. */
+export function backupOf(change: FileChange | undefined, { applied }: Outcomes): string | undefined {
+  return applied && change?.type === 'write' ? change.backupFile : undefined;
 }
 
 /** Ansible's word for what is at a path. */

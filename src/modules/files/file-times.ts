@@ -1,7 +1,7 @@
 import { UserError } from '../../errors.ts';
-import { type FileChange, pathChange, propertyDiff } from '../../host/changes/apply.ts';
-import type { Host, PathState } from '../../host/contract.ts';
-import { sh } from '../../transport/quote.ts';
+import type { Observer } from '../../host/contract.ts';
+import type { WantedTime } from '../../host/files/times.ts';
+import { sh } from '../../transport/script.ts';
 import { strptime } from '../../values/strptime.ts';
 import type { Arguments, Parameters } from '../contract.ts';
 
@@ -14,13 +14,12 @@ export const timeParameters = {
   modification_time_format: { type: 'str', default: USUAL_FORMAT, description: 'How `modification_time` is written.' },
 } as const satisfies Parameters;
 
-export interface WantedTime {
-  readonly field: 'atime' | 'mtime';
-  /** Absent for the present moment. `stamp` is on the host's clock, as `touch -t` takes it. */
-  readonly at?: { readonly stamp: string; readonly seconds: number };
-}
-
-async function wantedTime(host: Host, field: WantedTime['field'], text: string, format: string): Promise<WantedTime[]> {
+async function wantedTime(
+  host: Observer,
+  field: WantedTime['field'],
+  text: string,
+  format: string,
+): Promise<WantedTime[]> {
   if (text === 'preserve') return [];
   if (text === 'now') return [{ field }];
   const time = strptime(text, format);
@@ -30,7 +29,7 @@ async function wantedTime(host: Host, field: WantedTime['field'], text: string, 
 }
 
 export async function wantedTimes(
-  host: Host,
+  host: Observer,
   args: Arguments<typeof timeParameters>,
   fallback: 'now' | 'preserve',
 ): Promise<WantedTime[]> {
@@ -39,25 +38,4 @@ export async function wantedTimes(
     wantedTime(host, 'mtime', args.modification_time ?? fallback, args.modification_time_format),
   ]);
   return times.flat();
-}
-
-/** Sets the times of the first path and of the others. A path without `facts` is about to be made. */
-export function planTimes(
-  state: PathState,
-  times: readonly WantedTime[],
-  others: readonly PathState[] = [],
-): FileChange | undefined {
-  const steps = [state, ...others].flatMap(({ absolutePath, facts }) => {
-    const needed = times.filter(({ field, at }) => (at ? at.seconds !== facts?.[field] : facts));
-    // Someone who may write to a file that is not theirs can only set both times, and only to now.
-    if (needed.length === 2 && needed.every(({ at }) => !at)) return [sh`touch -c ${absolutePath}`];
-    return needed.map(({ field, at }) => sh`touch -c ${`-${field[0]}`} ${at ? ['-t', at.stamp] : []} ${absolutePath}`);
-  });
-  if (steps.length === 0) return undefined;
-  const diff = propertyDiff(
-    state.path,
-    Object.fromEntries(times.map(({ field }) => [field, state.facts?.[field]])),
-    Object.fromEntries(times.map(({ field, at }) => [field, at?.seconds ?? 'now'])),
-  );
-  return pathChange(`set the times of ${state.path}`, state.absolutePath, diff, () => steps);
 }

@@ -1,14 +1,15 @@
-import type { FileChange } from '../../host/changes/apply.ts';
-import { planAttributes } from '../../host/changes/attributes.ts';
-import { makeDirectory } from '../../host/changes/directory.ts';
-import { planRemoval } from '../../host/changes/remove.ts';
-import { planWrite } from '../../host/changes/write.ts';
-import type { Host, PathState } from '../../host/contract.ts';
+import type { Observer, PathState } from '../../host/contract.ts';
+import { planAttributes } from '../../host/files/attributes.ts';
+import type { FileChange } from '../../host/files/changes.ts';
+import { makeDirectory } from '../../host/files/directory.ts';
+import { planRemoval } from '../../host/files/remove.ts';
+import { planTimes } from '../../host/files/times.ts';
+import { planWrite } from '../../host/files/write.ts';
 import { listTree, requireWhole, statesOf } from '../../host/tree.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters, type Plan } from '../contract.ts';
 import { planHardLink, planSymbolicLink } from './file-links.ts';
 import { attributesOf, describePath, fileParameters, pathReturns, stateOf } from './file-parameters.ts';
-import { planTimes, timeParameters, wantedTimes } from './file-times.ts';
+import { timeParameters, wantedTimes } from './file-times.ts';
 
 const parameters = {
   path: { type: 'path', required: true, aliases: ['dest', 'name'], description: 'The path to manage.' },
@@ -31,26 +32,34 @@ function present(changes: readonly (FileChange | undefined)[]): FileChange[] {
   return changes.filter((change) => change !== undefined);
 }
 
-async function planAbsence(host: Host, path: string): Promise<Plan> {
+async function planAbsence(host: Observer, path: string): Promise<Plan> {
   const state = await host.observe(path);
   return {
     changes: present([planRemoval(state)]),
-    result: (applied) => ({ path: state.path, state: 'absent', ...describePath(applied ? undefined : state.facts) }),
+    result: ({ applied }) => ({
+      path: state.path,
+      state: 'absent',
+      ...describePath(applied ? undefined : state.facts),
+    }),
   };
 }
 
-async function planLink(host: Host, args: FileArgs, hard: boolean): Promise<Plan> {
+async function planLink(host: Observer, args: FileArgs, hard: boolean): Promise<Plan> {
   const request = { ...args, attributes: attributesOf(args), times: wantedTimes(host, args, 'preserve') };
   const { link, src, changes, broken } = await (hard ? planHardLink : planSymbolicLink)(host, request);
-  const latest = (hard ? present(changes).at(-1) : changes[0]) ?? { outcome: undefined };
+  const latest = hard ? present(changes).at(-1) : changes[0];
   return {
     changes: present(changes),
-    result: () => ({ dest: link.path, src, ...describePath(broken ? undefined : (latest.outcome ?? link.facts)) }),
+    result: (outcomes) => ({
+      dest: link.path,
+      src,
+      ...describePath(broken ? undefined : (outcomes.of(latest) ?? link.facts)),
+    }),
   };
 }
 
 /** All that `recurse` reaches. */
-async function contentsOf(host: Host, args: FileArgs, flags: boolean): Promise<PathState[]> {
+async function contentsOf(host: Observer, args: FileArgs, flags: boolean): Promise<PathState[]> {
   if (!args.recurse) return [];
   const [root, tree] = await Promise.all([
     host.observe(args.path, { follow: true }),
@@ -60,7 +69,7 @@ async function contentsOf(host: Host, args: FileArgs, flags: boolean): Promise<P
   return flags ? Promise.all(states.map((each) => host.observe(each.absolutePath, { literal: true, flags }))) : states;
 }
 
-async function planEntry(host: Host, args: FileArgs): Promise<Plan> {
+async function planEntry(host: Observer, args: FileArgs): Promise<Plan> {
   const attributes = attributesOf(args);
   const flags = attributes.flags !== undefined;
   const [named, state, contents, times] = await Promise.all([
@@ -101,7 +110,7 @@ async function planEntry(host: Host, args: FileArgs): Promise<Plan> {
     ),
   ]);
   const name = wanted === 'touch' ? { dest: named.path } : { path: state.path };
-  return { changes, result: () => ({ ...name, ...describePath(changes.at(-1)?.outcome ?? state.facts) }) };
+  return { changes, result: (outcomes) => ({ ...name, ...describePath(outcomes.of(changes.at(-1)) ?? state.facts) }) };
 }
 
 export default defineModule({

@@ -1,9 +1,11 @@
 import pLimit from 'p-limit';
-import type { Host, PathFacts } from '../../host/contract.ts';
+import type { Observer, PathFacts } from '../../host/contract.ts';
 import { listTree } from '../../host/tree.ts';
-import { sh } from '../../transport/quote.ts';
+import { sh } from '../../transport/script.ts';
+import { evaluateSuspending } from '../../values/suspension.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { contentTest, entryTest, filterParameters } from './find-filters.ts';
+import { checksumOnHost } from './inspect.ts';
 import { checksumAlgorithm, statResult } from './stat-result.ts';
 
 /** How many files `contains` reads in one request. */
@@ -33,45 +35,46 @@ interface Search {
   readonly skipped: readonly (readonly [path: string, reason: string])[];
 }
 
-async function search(host: Host, folder: string, args: FindArguments): Promise<Search> {
+async function search(host: Observer, folder: string, args: FindArguments): Promise<Search> {
   const passes = entryTest(args);
-  const [{ path: root }, { facts }, { entries, complaints }, clock] = await Promise.all([
+  const [{ path: root }, { facts }, { entries, gaps }, clock] = await Promise.all([
     host.observe(folder),
     host.observe(folder, { follow: true }),
     listTree(host, folder, { depth: args.recurse ? args.depth || undefined : 1, follow: args.follow }),
-    args.age === undefined ? undefined : host.query('date +%s'),
+    args.age === undefined ? undefined : host.query(sh`date +%s`),
   ]);
   if (facts?.kind !== 'directory')
     return { matches: [], examined: 0, skipped: [[root, `'${root}' is not a directory`]] };
   const now = Number(clock?.stdout.toString() ?? 0);
   const inside = (name: string): string => `${root.replace(/\/$/, '')}/${name}`;
   const depthOf = ({ name }: { name: string }): number => name.split('/').length;
-  const matches = entries
-    .filter((entry) => passes(entry, now))
+  const passing = await evaluateSuspending(() => entries.filter((entry) => passes(entry, now)), {
+    signal: host.signal,
+  });
+  const matches = passing
     .sort((a, b) => depthOf(a) - depthOf(b))
     .map((entry) => ({ path: inside(entry.name), facts: entry.facts }));
-  const skipped = complaints.map((complaint) => {
-    const name = /\.\/(.*?)'?: [^:]*$/.exec(complaint)?.[1];
-    return [name === undefined ? root : inside(name), complaint] as const;
-  });
+  const skipped = gaps
+    .map((name) => (name === '' ? root : inside(name)))
+    .map((path) => [path, `'${path}' cannot be listed`] as const);
   return { matches, examined: entries.length, skipped };
 }
 
-async function withContent(host: Host, matches: readonly Match[], args: FindArguments): Promise<readonly Match[]> {
+async function withContent(host: Observer, matches: readonly Match[], args: FindArguments): Promise<readonly Match[]> {
   const passes = contentTest(args);
   if (!passes) return matches;
   const verdicts = await pLimit(FILES_AT_ONCE).map(matches, async ({ path }) => {
     const { facts } = await host.observe(path, { literal: true, content: true });
-    return facts?.content !== undefined && passes(facts.content);
+    const content = facts?.content;
+    return content !== undefined && evaluateSuspending(() => passes(content), { signal: host.signal });
   });
   return matches.filter((_, index) => verdicts[index]);
 }
 
-async function checksumOf(host: Host, { path, facts }: Match, algorithm: string): Promise<string | undefined> {
+async function checksumOf(host: Observer, { path, facts }: Match, algorithm: string): Promise<string | undefined> {
   if (facts.kind !== 'file') return undefined;
   if (algorithm === 'sha1') return (await host.observe(path, { literal: true, sha1: true })).facts?.sha1;
-  const { stdout } = await host.query(sh`exec ${`${algorithm}sum`} < ${path}`);
-  return stdout.toString().split(' ')[0] || undefined;
+  return checksumOnHost(host, path, algorithm);
 }
 
 export default defineModule({

@@ -4,7 +4,14 @@ import type { Dict } from '../../values/value.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { planTextEdit } from './edit-text.ts';
 import { MISSING_FILE } from './editing.ts';
-import { describePath, fileParameters, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';
+import {
+  backupOf,
+  describePath,
+  fileParameters,
+  pathReturns,
+  writeOptionsOf,
+  writeParameters,
+} from './file-parameters.ts';
 import { editIni, type IniEdit } from './ini-document.ts';
 
 const parameters = {
@@ -86,11 +93,11 @@ export default defineModule({
     const [change] = changes;
     return {
       changes,
-      result: () => ({
+      result: (outcomes) => ({
         msg: edited.msg,
         path: state.path,
-        backup_file: change?.backupFile,
-        ...describePath(change?.outcome ?? state.facts),
+        backup_file: backupOf(change, outcomes),
+        ...describePath(outcomes.of(change) ?? state.facts),
       }),
     };
   },

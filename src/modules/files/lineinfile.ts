@@ -3,6 +3,7 @@ import { compileRegex, type RegexMatch } from '../../values/regex.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { planTextEdit } from './edit-text.ts';
 import { editingParameters, editingReturns, editMessage, editOptionsOf, MISSING_FILE } from './editing.ts';
+import { backupOf } from './file-parameters.ts';
 
 const parameters = {
   ...editingParameters,
@@ -128,10 +129,10 @@ export default defineModule({
     const { changes, edited } = planned;
     return {
       changes,
-      result: () => ({
-        msg: editMessage(planned),
+      result: (outcomes) => ({
+        msg: editMessage(planned, outcomes),
         found: edited.found,
-        backup: changes[0]?.backupFile ?? '',
+        backup: backupOf(changes[0], outcomes) ?? '',
       }),
     };
   },

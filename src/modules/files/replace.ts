@@ -2,6 +2,7 @@ import { compileRegex } from '../../values/regex.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { planTextEdit } from './edit-text.ts';
 import { editingParameters, editingReturns, editMessage, editOptionsOf, MISSING_FILE } from './editing.ts';
+import { backupOf } from './file-parameters.ts';
 
 const parameters = {
   ...editingParameters,
@@ -53,7 +54,11 @@ export default defineModule({
     const { changes } = planned;
     return {
       changes,
-      result: () => ({ msg: editMessage(planned), rc: 0, backup_file: changes[0]?.backupFile }),
+      result: (outcomes) => ({
+        msg: editMessage(planned, outcomes),
+        rc: 0,
+        backup_file: backupOf(changes[0], outcomes),
+      }),
     };
   },
 });

@@ -1,7 +1,8 @@
-import type { Host } from '../../host/contract.ts';
-import { expandingWord, HostError, textOutput } from '../../host/shell.ts';
+import type { Observer } from '../../host/contract.ts';
+import { expanded } from '../../host/shell.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { defineModule } from '../contract.ts';
+import { checksumOnHost, inspectLibrary } from './inspect.ts';
 import { checksumAlgorithm, statResult } from './stat-result.ts';
 
 const FLAG_NAMES: Readonly<Record<string, string>> = {
@@ -27,34 +28,26 @@ const FLAG_NAMES: Readonly<Record<string, string>> = {
   Z: 'compresseddirty',
 };
 
-/** Runs shell code with the path in `$_p`, if something is there, and gives what it printed. */
-async function ask(host: Host, path: string, code: string): Promise<string> {
-  const reply = await host.query(`_p=${expandingWord(path)}; [ -e "$_p" ] || [ -L "$_p" ] || exit 0; ${code}`);
-  if (reply.status !== 0) throw new HostError(`examine ${path}`, textOutput(reply));
-  return reply.stdout.toString();
+async function describeWith(host: Observer, path: string, program: readonly string[]): Promise<string> {
+  return (await host.query(inspectLibrary.call('dc_describe_with', expanded(path), program))).stdout.toString();
 }
 
-async function accessOf(host: Host, path: string): Promise<PlainObject> {
-  const letters = await ask(host, path, 'for _t in r w x; do [ ! -$_t "$_p" ] || printf $_t; done');
+async function accessOf(host: Observer, path: string): Promise<PlainObject> {
+  const letters = (await host.query(inspectLibrary.call('dc_access', expanded(path)))).stdout;
   return { readable: letters.includes('r'), writeable: letters.includes('w'), executable: letters.includes('x') };
 }
 
-async function mimeOf(host: Host, path: string): Promise<PlainObject> {
-  const answer = await ask(host, path, 'file -b --mime-type --mime-encoding -- "$_p" 2>/dev/null || :');
+async function mimeOf(host: Observer, path: string): Promise<PlainObject> {
+  const answer = await describeWith(host, path, ['file', '-b', '--mime-type', '--mime-encoding']);
   const [, mimetype = 'unknown', charset = 'unknown'] = /^(\S+); charset=(\S+)/.exec(answer) ?? [];
   return { mimetype, charset };
 }
 
-async function flagsOf(host: Host, path: string): Promise<PlainObject> {
-  const answer = await ask(host, path, 'lsattr -vd -- "$_p" 2>/dev/null || :');
+async function flagsOf(host: Observer, path: string): Promise<PlainObject> {
+  const answer = await describeWith(host, path, ['lsattr', '-vd']);
   const [, version = null, shown = ''] = /^\s*(\d+)\s+(\S+)/.exec(answer) ?? [];
   const flags = shown.replaceAll('-', '');
   return { version, attributes: [...flags].flatMap((letter) => FLAG_NAMES[letter] ?? []), attr_flags: flags };
-}
-
-async function checksumOf(host: Host, path: string, algorithm: string): Promise<string | undefined> {
-  const answer = await ask(host, path, `[ ! -f "$_p" ] || [ ! -r "$_p" ] || exec ${algorithm}sum < "$_p"`);
-  return answer.split(' ')[0] || undefined;
 }
 
 export default defineModule({
@@ -92,7 +85,7 @@ export default defineModule({
       host.observe(path, { sha1: sha1 && follow, follow: true }).catch((error: unknown) => {
         if (follow) throw error;
       }),
-      get_checksum && !sha1 ? checksumOf(host, path, algorithm) : undefined,
+      get_checksum && !sha1 ? checksumOnHost(host, expanded(path), algorithm) : undefined,
       accessOf(host, path),
       args.get_mime ? mimeOf(host, path) : {},
       args.get_attributes ? flagsOf(host, path) : {},

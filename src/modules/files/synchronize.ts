@@ -1,11 +1,14 @@
 import { resolve } from 'node:path';
-import type { CommandOutput } from '../../host/contract.ts';
-import { createHost } from '../../host/host.ts';
-import { expandingWord } from '../../host/shell.ts';
+import { UserError } from '../../errors.ts';
+import type { CommandOutput, Observer } from '../../host/contract.ts';
+import { expanded } from '../../host/shell.ts';
 import type { Target } from '../../transport/contract.ts';
+import { isSshTarget, kindOf } from '../../transport/kinds.ts';
 import { commandLine } from '../../transport/quote.ts';
+import { type Script, sh } from '../../transport/script.ts';
 import { expandUser } from '../../values/paths.ts';
 import { str } from '../../values/python.ts';
+import { defineProcedure } from '../changes/opaque.ts';
 import { defineModule, type ModuleContext, ModuleFailure } from '../contract.ts';
 import {
   CHANGE_MARK,
@@ -17,27 +20,29 @@ import {
 } from './rsync-command.ts';
 
 interface Transfer {
-  readonly command: readonly string[];
-  run(extra: readonly string[]): Promise<CommandOutput>;
+  /** rsync and its options. */
+  readonly start: readonly string[];
+  readonly paths: readonly string[];
+  /** With `login`, on the host but without `become`, which as in Ansible is for the far side when there is one. */
+  readonly runsOn: 'controller' | 'login' | 'host';
 }
 
 function isSameMachine(a: Target, b: Target): boolean {
-  if (a.kind === 'local' || b.kind === 'local') return a.kind === b.kind;
+  if (!isSshTarget(a) || !isSshTarget(b)) return kindOf(a).isController && kindOf(b).isController;
   return a.address === b.address && a.port === b.port;
 }
 
 /** A path on the controller. A final slash, which rsync goes by, is kept. */
 async function controllerPath(path: string, context: ModuleContext, isSource: boolean): Promise<string> {
   if (path.startsWith('rsync://')) return path;
-  const expanded = expandUser(path);
-  if (expanded.startsWith('/')) return expanded;
-  const found = isSource ? await context.templar.findFile('files', expanded) : undefined;
-  return resolve(context.playbookFolder, found ?? expanded) + (path.endsWith('/') ? '/' : '');
+  const written = expandUser(path);
+  if (written.startsWith('/')) return written;
+  const found = isSource ? await context.templar.findFile('files', written) : undefined;
+  return resolve(context.playbookFolder, found ?? written) + (path.endsWith('/') ? '/' : '');
 }
 
-async function runOnController(command: readonly string[], { host }: ModuleContext): Promise<CommandOutput> {
+async function runOnController(command: readonly string[], { signal, environment }: Observer): Promise<CommandOutput> {
   const { $ } = await import('zx');
-  const { signal, environment } = host.access;
   const options = { nothrow: true, quiet: true, input: '', signal, env: { ...process.env, ...environment } };
   const { exitCode, stdout, stderr } = await $(options)`${command}`;
   return { status: exitCode ?? 1, stdout, stderr };
@@ -46,11 +51,14 @@ async function runOnController(command: readonly string[], { host }: ModuleConte
 /** rsync runs on the delegate if there is one, and otherwise on the controller. Its far side is the task's own host. */
 async function transferOf(args: RsyncArguments, context: ModuleContext): Promise<Transfer> {
   const { host, templar } = context;
-  const reached = host.access.connection.target;
+  const reached = host.target;
   const delegator = await context.delegator?.();
-  const { target: far, become } = delegator ?? { target: reached, become: host.access.become };
-  const fromController = !delegator || reached.kind === 'local';
-  const isRemote = far.kind !== 'local' && !(delegator && isSameMachine(far, reached));
+  const { target: far, become } = delegator ?? { target: reached, become: host.become };
+  const fromController = !delegator || kindOf(reached).isController;
+  if (!isSshTarget(far) && !kindOf(far).isController) {
+    throw new UserError(`synchronize cannot reach ${kindOf(far).describe(far)}: rsync needs SSH.`);
+  }
+  const isRemote = isSshTarget(far) && !(delegator && isSameMachine(far, reached));
   const push = args.mode === 'push';
   const nearPath = push ? args.src : args.dest;
   const near = fromController ? await controllerPath(nearPath, context, push) : nearPath;
@@ -59,8 +67,6 @@ async function transferOf(args: RsyncArguments, context: ModuleContext): Promise
     isRemote && !farPath.startsWith('rsync://')
       ? `${far.address.includes(':') ? `[${far.address}]` : far.address}:`
       : '';
-  // As in Ansible, `become` is for the far side when there is one.
-  const runner = isRemote ? createHost({ ...host.access, become: undefined }) : host;
   const start = [
     str((await templar.variable('ansible_rsync_path')) ?? 'rsync'),
     ...(isRemote ? [remoteShellOption(far, args, fromController)] : []),
@@ -68,21 +74,32 @@ async function transferOf(args: RsyncArguments, context: ModuleContext): Promise
     ...rsyncOptions(args),
   ];
   const paths = push ? [near, address + farPath] : [address + farPath, near];
-  return {
-    command: [...start, ...paths],
-    run: (extra) =>
-      isRemote && fromController
-        ? runOnController([...start, ...extra, '--', ...paths], context)
-        : runner.runScript(`exec ${commandLine([...start, ...extra])} -- ${paths.map(expandingWord).join(' ')}`),
-  };
+  return { start, paths, runsOn: !isRemote ? 'host' : fromController ? 'controller' : 'login' };
 }
 
-/** What rsync changed, or would change, one item a line. */
-async function itemsOf(transfer: Transfer, extra: readonly string[]): Promise<string> {
-  const { status, stdout, stderr } = await transfer.run(extra);
-  if (status !== 0) throw new ModuleFailure(stderr, { rc: status, cmd: commandLine(transfer.command) });
+function commandOf({ start, paths }: Transfer): string {
+  return commandLine([...start, ...paths]);
+}
+
+/** What rsync changed, or would change, one item a line. `run` takes it to a host. */
+async function itemsOf<H extends Observer>(
+  transfer: Transfer,
+  extra: readonly string[],
+  host: H,
+  run: (host: H, script: Script) => Promise<CommandOutput>,
+): Promise<string> {
+  const { start, paths, runsOn } = transfer;
+  const runner = runsOn === 'login' ? (host.with({ become: undefined }) as H) : host;
+  const { status, stdout, stderr } = await (runsOn === 'controller'
+    ? runOnController([...start, ...extra, '--', ...paths], host)
+    : run(runner, sh`exec ${start} ${extra} -- ${paths.map(expanded)}`));
+  if (status !== 0) throw new ModuleFailure(stderr, { rc: status, cmd: commandOf(transfer) });
   return stdout;
 }
+
+const synchronizing = defineProcedure('synchronize', (transfer: Transfer, host) =>
+  itemsOf(transfer, [], host, (runner, script) => runner.run(script)),
+);
 
 export default defineModule({
   name: 'ansible.posix.synchronize',
@@ -93,27 +110,19 @@ export default defineModule({
   async plan(args, context) {
     const transfer = await transferOf(args, context);
     // Outside check mode, a dry run that fails is left to the real one, which may make what it missed.
-    let output = await itemsOf(transfer, ['--dry-run']).catch((error: unknown) => {
+    const dryRun = itemsOf(transfer, ['--dry-run'], context.host, (runner, script) => runner.probe(script));
+    const foreseen = await dryRun.catch((error: unknown) => {
       if (context.checkMode || !(error instanceof ModuleFailure)) throw error;
       return CHANGE_MARK;
     });
-    const items = (): string => output.replaceAll(CHANGE_MARK, '');
-    const change = {
-      kind: 'command' as const,
-      summary: `synchronize ${args.dest}`,
-      diff: () => ({ subject: args.dest, before: '', after: items() }),
-      async apply() {
-        output = await itemsOf(transfer, []);
-      },
-    };
+    const diff = { subject: args.dest, before: '', after: foreseen.replaceAll(CHANGE_MARK, '') };
+    const change = synchronizing({ summary: `synchronize ${args.dest}`, diff }, transfer);
     return {
-      changes: output.includes(CHANGE_MARK) ? [change] : [],
-      result: () => ({
-        rc: 0,
-        cmd: commandLine(transfer.command),
-        msg: items(),
-        stdout_lines: items().split('\n').filter(Boolean),
-      }),
+      changes: foreseen.includes(CHANGE_MARK) ? [change] : [],
+      result(outcomes) {
+        const items = (outcomes.of(change) ?? foreseen).replaceAll(CHANGE_MARK, '');
+        return { rc: 0, cmd: commandOf(transfer), msg: items, stdout_lines: items.split('\n').filter(Boolean) };
+      },
     };
   },
 });

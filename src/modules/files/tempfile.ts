@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { makeDirectory } from '../../host/changes/directory.ts';
-import { planWrite } from '../../host/changes/write.ts';
+import { makeDirectory } from '../../host/files/directory.ts';
+import { planWrite } from '../../host/files/write.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { describePath } from './file-parameters.ts';
 
@@ -17,8 +17,8 @@ export default defineModule({
     suffix: { type: 'str', default: '', description: 'The end of its name.' },
   },
   returns: { path: 'What was made.' },
-  async plan(args, { host, checkMode }) {
-    if (checkMode) return { result: { skipped: true, msg: 'remote module (tempfile) does not support check mode' } };
+  withoutDryRun: { msg: 'remote module (tempfile) does not support check mode' },
+  async plan(args, { host }) {
     const letters = Array.from(randomBytes(NAME_LENGTH), (byte) => LETTERS[byte % LETTERS.length]);
     const below = args.prefix + letters.join('') + args.suffix;
     const candidates = await Promise.all(
@@ -35,7 +35,7 @@ export default defineModule({
         : await planWrite(host, state, Buffer.alloc(0), { attributes: { mode: 0o600 } });
     return {
       changes: change ? [change] : [],
-      result: () => ({ path: state.absolutePath, ...describePath(change?.outcome) }),
+      result: (outcomes) => ({ path: state.absolutePath, ...describePath(outcomes.of(change)) }),
     };
   },
 });

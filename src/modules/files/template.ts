@@ -4,7 +4,7 @@ import { codecNamed } from '../../values/codecs.ts';
 import type { Dict } from '../../values/value.ts';
 import { checkArguments } from '../arguments.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
-import { deliveryParameters, deliveryReturns, planDelivery } from './deliver.ts';
+import { deliveryParameters, deliveryReturns, planDelivery, type Source } from './deliver.ts';
 import { statSource } from './local-source.ts';
 
 const parameters = {
@@ -43,6 +43,12 @@ async function contentOf(path: string, args: Arguments<typeof parameters>, templ
   return codecNamed(args.output_encoding).encode(text);
 }
 
+async function render(args: Arguments<typeof parameters>, templar: Templar): Promise<Source> {
+  const path = await templar.requireFile('templates', args.src);
+  const mode = args.mode === 'preserve' ? (await statSource(path)).mode & 0o7777 : undefined;
+  return { content: await contentOf(path, args, templar), mode, path };
+}
+
 const template = defineModule({
   name: 'ansible.builtin.template',
   summary: 'Renders a template and writes the result to the host.',
@@ -50,12 +56,9 @@ const template = defineModule({
   parameters,
   returns: deliveryReturns,
   plansTogether: true,
-  async plan(args, context) {
+  plan(args, context) {
     if (args.remote_src) throw new ModuleFailure('A template is read on the controller.', {}, "Remove 'remote_src'.");
-    const path = await context.templar.requireFile('templates', args.src);
-    const content = await contentOf(path, args, context.templar);
-    const mode = args.mode === 'preserve' ? statSource(path).mode & 0o7777 : undefined;
-    return planDelivery(context, args, basename(path), { content, mode, path });
+    return planDelivery(context, args, basename(args.src), render(args, context.templar));
   },
 });
 

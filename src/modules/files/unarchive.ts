@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Host, PathState } from '../../host/contract.ts';
 import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
-import { type Lender, refuseEscapingOptions } from './archive.ts';
+import { type Archive, refuseEscapingOptions } from './archive.ts';
 import { attributesOf, describePath, fileParameters, pathReturns } from './file-parameters.ts';
 import { openSource } from './local-source.ts';
 import { planUnpacking, readContents, type Unpacking } from './unpack.ts';
@@ -29,29 +29,26 @@ const parameters = {
 
 type UnarchiveArguments = Arguments<typeof parameters>;
 
-async function fromUrl(host: Host, url: string, validateCerts: boolean): Promise<Lender> {
+async function fromUrl(host: Host, url: string, validateCerts: boolean): Promise<Archive> {
   const [http, { openSession }, { PLAIN_FETCH }] = await Promise.all([
     import('../network/http/download.ts'),
     import('../network/http/session.ts'),
-    import('../network/http/contract.ts'),
+    import('../../http/contract.ts'),
   ]);
   const session = await openSession(host, { ...PLAIN_FETCH, decompress: false, validate_certs: validateCerts });
-  return (use) =>
-    http.withTemporaryFile(host, '/var/tmp', async (file) => {
-      await http.required(url, http.requestIntoFile(session, http.plainRequest(url), file));
-      return use(file);
-    });
+  const file = `${await host.scratchFolder()}/archive`;
+  await http.required(url, http.requestIntoFile(session, http.plainRequest(url), file));
+  return file;
 }
 
-function fromHost({ path, absolutePath, facts }: PathState): Lender {
+function fromHost({ path, absolutePath, facts }: PathState): string {
   if (!facts) throw new ModuleFailure(`Source '${path}' does not exist`);
   if (facts.size === 0) throw new ModuleFailure(`Invalid archive '${path}', the file is 0 bytes`);
-  return (use) => use(absolutePath);
+  return absolutePath;
 }
 
-async function fromController(args: UnarchiveArguments, context: ModuleContext): Promise<Lender> {
-  const archive = await openSource(await context.templar.requireFile('files', args.src), args.decrypt, context);
-  return (use) => use(archive);
+async function fromController(args: UnarchiveArguments, context: ModuleContext): Promise<Archive> {
+  return openSource(await context.templar.requireFile('files', args.src), args.decrypt, context);
 }
 
 function keptFiles({ extra_opts: options, keep_newer }: UnarchiveArguments): Unpacking['keep'] {
@@ -89,7 +86,7 @@ export default defineModule({
     if (created?.facts) return { result: { skipped: true, msg: `skipped, since ${args.creates} exists` } };
     if (dest.facts?.kind !== 'directory') throw new ModuleFailure(`dest '${dest.path}' must be an existing dir`);
 
-    const lend = source
+    const archive = source
       ? fromHost(source)
       : await (isRemote ? fromUrl(host, args.src, args.validate_certs) : fromController(args, context));
     const unpacking: Unpacking = {
@@ -98,7 +95,7 @@ export default defineModule({
       selection: { include: args.include ?? [], exclude: args.exclude ?? [], options: args.extra_opts },
       attributes: attributesOf(args),
       keep: keptFiles(args),
-      lend,
+      archive,
     };
     const contents = await readContents(host, unpacking);
     const changes = await planUnpacking(host, unpacking, contents);

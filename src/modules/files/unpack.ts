@@ -1,18 +1,20 @@
 import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
-import { inOrder, performChange } from '../../host/changes/apply.ts';
-import { type Attributes, groupedSteps, planAttributes, type Settings } from '../../host/changes/attributes.ts';
-import type { Change, Host, PathState } from '../../host/contract.ts';
+import type { ChangeOf, Observer, PathState } from '../../host/contract.ts';
+import { type Attributes, groupedSteps, planAttributes, type Settings } from '../../host/files/attributes.ts';
+import { filesLibrary, perform } from '../../host/files/perform.ts';
 import { resolveMode } from '../../host/mode.ts';
 import { newBoundary, Sections } from '../../host/sections.ts';
-import { exportLines, HostError, PLAIN_MESSAGES, SYSTEM_PATH, textOutput } from '../../host/shell.ts';
+import { HostError } from '../../host/shell.ts';
 import { type TreeEntry, treeListing } from '../../host/tree.ts';
-import { pathRecord, recordingScript, snapshotOf, type UndoRecord } from '../../host/undo/record.ts';
-import { quote, sh } from '../../transport/quote.ts';
-import { type Archive, handlerOf, type Lender, type Selection, stagingScript } from './archive.ts';
+import { pathRecord, recording, snapshotOf, type UndoRecord } from '../../host/undo/record.ts';
+import { inOrder, sh } from '../../transport/script.ts';
+import { encodeText } from '../../values/bytes.ts';
+import type { Change, Executor } from '../changes/executors.ts';
+import { type Archive, archiveInput, archiveLibrary, handlerOf, type Selection, stagingSteps } from './archive.ts';
 
 export interface Unpacking {
-  readonly lend: Lender;
+  readonly archive: Archive;
   /** For messages. */
   readonly name: string;
   readonly dest: PathState;
@@ -29,31 +31,22 @@ export interface Contents {
   readonly entries: readonly TreeEntry[];
 }
 
-/** Not /tmp, which is often kept in memory. */
-const SCRATCH = 'mktemp -d "${TMPDIR:-/var/tmp}/deployctl.XXXXXX" 2>/dev/null || mktemp -d';
-
-function inputOf(archive: Archive): Exclude<Archive, string> | undefined {
-  return typeof archive === 'string' ? undefined : archive;
-}
-
 /** Learns what the archive holds by unpacking it in a scratch directory, which works with any tar and any options. */
-export async function readContents(host: Host, { lend, name, selection }: Unpacking): Promise<Contents> {
-  const { connection, become, environment, signal } = host.access;
-  const boundary = newBoundary();
+export async function readContents(host: Observer, { archive, name, selection }: Unpacking): Promise<Contents> {
+  const end = newBoundary();
   const listing = treeListing('.', { sha1: true, links: true });
-  const scriptFor = (
-    archive: Archive,
-  ): string => `${[...exportLines(environment), SYSTEM_PATH, PLAIN_MESSAGES].join('\n')}
-${stagingScript(archive, selection, SCRATCH)}
-printf '%s${boundary}' "$_magic"; cat ../names; printf %s ${boundary}; (${listing.script}); printf %s ${boundary}`;
-  const reply = await lend((archive) =>
-    connection.request({ script: scriptFor(archive), stdin: inputOf(archive), signal }, become),
-  );
-  if (reply.status !== 0) throw new HostError(`unpack ${name}`, { ...textOutput(reply), stdout: '' });
-  const sections = new Sections(reply.stdout, boundary);
+  const script = inOrder([
+    ...stagingSteps(archive, selection),
+    archiveLibrary.call('dc_describe_archive', end),
+    sh`${listing.script}; printf %s ${end}`,
+  ]);
+  const options = { stdin: archiveInput(archive), environment: { LC_ALL: 'C' } };
+  const output = await host.with({ onOutput: undefined }).probe(script, options);
+  if (output.status !== 0) throw new HostError(`unpack ${name}`, { ...output, stdout: '' });
+  const sections = new Sections(encodeText(output.stdout), end);
   const handler = handlerOf(sections.text());
   const listed = sections.text().split('\n').filter(Boolean);
-  const entries = listing.parse(sections.bytes());
+  const { entries } = listing.parse(sections.bytes());
   const names =
     listed.length > 0 ? listed : entries.map((each) => each.name + (each.facts.kind === 'directory' ? '/' : ''));
   return { handler, names, entries };
@@ -63,6 +56,11 @@ interface Placement {
   readonly entry: TreeEntry;
   readonly state: PathState;
   readonly settings: Settings;
+}
+
+export interface UnpackChange extends ChangeOf<'unpack', void>, Unpacking {
+  /** The members that are new or differ, each with what it expects to find in its place. */
+  readonly missing: readonly Placement[];
 }
 
 function settingsOf(
@@ -99,7 +97,11 @@ function wantedInPlace({ entry: { facts }, settings }: Placement): Attributes {
   return { ...settings, owner, group, mode };
 }
 
-export async function planUnpacking(host: Host, unpacking: Unpacking, { entries, names }: Contents): Promise<Change[]> {
+export async function planUnpacking(
+  host: Observer,
+  unpacking: Unpacking,
+  { entries, names }: Contents,
+): Promise<Change[]> {
   const members = new Set(names.map((name) => posix.join('.', name, '.')));
   const flags = unpacking.attributes.flags !== undefined;
   const all = await Promise.all(
@@ -114,10 +116,9 @@ export async function planUnpacking(host: Host, unpacking: Unpacking, { entries,
   const adjustments = await Promise.all(
     placements.filter(hasContent).map((placement) => planAttributes(host, placement.state, wantedInPlace(placement))),
   );
-  return [
-    ...(missing.length > 0 ? [extraction(unpacking, missing)] : []),
-    ...adjustments.filter((each) => each !== undefined),
-  ];
+  const summary = `unpack ${unpacking.name} in ${unpacking.dest.path}`;
+  const extraction: UnpackChange = { type: 'unpack', kind: 'file', summary, ...unpacking, missing };
+  return [...(missing.length > 0 ? [extraction] : []), ...adjustments.filter((each) => each !== undefined)];
 }
 
 function recordOf({ entry: { facts }, state, settings }: Placement): UndoRecord {
@@ -126,57 +127,47 @@ function recordOf({ entry: { facts }, state, settings }: Placement): UndoRecord 
   return pathRecord(`unpack ${state.path}`, { path: state.absolutePath, before: snapshotOf(state.facts), after });
 }
 
-/** What is new or differs is unpacked beside its place and renamed into it, a new directory with all that it holds. */
-function extraction({ lend, name, dest, selection, attributes }: Unpacking, missing: readonly Placement[]): Change {
-  const summary = `unpack ${name} in ${dest.path}`;
-  const moves = new Map<string, Placement[]>();
-  const carriers = new Map<string, string>();
+/** What is renamed in one step: a file, or a new directory with all that it holds. */
+function movesOf(missing: readonly Placement[]): [Placement, ...Placement[]][] {
+  const moves = new Map<string, [Placement, ...Placement[]]>();
   for (const placement of missing) {
-    const own = placement.entry.name;
-    const carrier = carriers.get(posix.dirname(own)) ?? own;
-    carriers.set(own, carrier);
-    moves
-      .set(carrier, moves.get(carrier) ?? [])
-      .get(carrier)
-      ?.push(placement);
+    const carrier = moves.get(posix.dirname(placement.entry.name));
+    carrier?.push(placement);
+    moves.set(placement.entry.name, carrier ?? [placement]);
   }
-  const lines = missing.map(({ entry, state }) => `${state.facts ? 'replace' : 'add'} ${entry.name}\n`);
-  return {
-    kind: 'file',
-    summary,
-    diff: () => ({ subject: dest.path, before: '', after: lines.join('') }),
-    async apply(host) {
-      const finalWords = missing
-        .filter(({ entry }) => entry.facts.kind !== 'link')
-        .map(({ state }) => quote(state.absolutePath));
-      const steps = [
-        ...groupedSteps(
-          missing
-            .toReversed()
-            .map(({ entry, settings }) => [
-              quote(`./${entry.name}`),
-              { ...settings, flags: undefined, context: undefined },
-            ]),
-        ),
-        ...[...moves.values()].flatMap((group) => moveSteps(host, group)),
-        ...groupedSteps(finalWords.map((word) => [word, { context: attributes.context, flags: attributes.flags }])),
-      ];
-      const stage = `mktemp -d ${quote(dest.absolutePath)}/.deployctl.XXXXXX 2>/dev/null || ${SCRATCH}`;
-      await lend((archive) =>
-        performChange(host, summary, stagingScript(archive, selection, stage) + inOrder(steps), {
-          stdin: inputOf(archive),
-        }),
-      );
-    },
-  };
+  return [...new Set(moves.values())];
 }
 
-function moveSteps(host: Host, group: readonly Placement[]): string[] {
-  const { entry, state } = group[0] as Placement;
-  const keep = state.facts && { path: state.absolutePath, facts: state.facts };
-  return [
-    recordingScript(host.access.undo, group.map(recordOf), keep),
-    sh`mv -fT ${`./${entry.name}`} ${state.absolutePath}`,
-    sh`[ ! -e /sys/fs/selinux/enforce ] || restorecon -R ${state.absolutePath} || :`,
-  ];
-}
+/** What is new or differs is unpacked beside its place and renamed into it. */
+export const unpackExecutor: Executor<UnpackChange> = {
+  diff({ dest, missing }) {
+    const after = missing.map(({ entry, state }) => `${state.facts ? 'replace' : 'add'} ${entry.name}\n`).join('');
+    return { subject: dest.path, before: '', after };
+  },
+  async apply({ summary, archive, selection, dest, attributes: { context, flags }, missing }, host) {
+    const staged = missing
+      .toReversed()
+      .map(
+        ({ entry, settings }) => [`./${entry.name}`, { ...settings, flags: undefined, context: undefined }] as const,
+      );
+    const moving = movesOf(missing).flatMap((group) => {
+      const [{ entry, state }] = group;
+      const { absolutePath: path, facts } = state;
+      return [
+        recording(host.access.undo, group.map(recordOf), { keep: facts && { path, facts } }),
+        filesLibrary.call('dc_rename', `./${entry.name}`, path),
+        sh`${filesLibrary.call('dc_with_selinux', 'restorecon', '-R', path)} || :`,
+      ];
+    });
+    const placed = missing
+      .filter(({ entry }) => entry.facts.kind !== 'link')
+      .map(({ state }) => [state.absolutePath, { context, flags }] as const);
+    const steps = [
+      ...stagingSteps(archive, selection, dest.absolutePath),
+      ...groupedSteps(staged),
+      ...moving,
+      ...groupedSteps(placed),
+    ];
+    await perform(host, summary, steps, { stdin: archiveInput(archive) });
+  },
+};

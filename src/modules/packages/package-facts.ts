@@ -1,15 +1,14 @@
-import type { Host } from '../../host/contract.ts';
+import type { Observer } from '../../host/contract.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
-import { ask } from '../system/programs.ts';
-import { querySections } from '../system/sections.ts';
+import { ask, hasProgram } from '../system/programs.ts';
 import { isUnpacked, listPackages } from './apt/dpkg.ts';
 
 type Installed = PlainObject & { readonly name: string };
 
-async function debianPackages(host: Host): Promise<Installed[]> {
-  const [{ present }, packages] = await Promise.all([
-    querySections(host, { present: 'command -v dpkg-query' }),
+async function debianPackages(host: Observer): Promise<Installed[]> {
+  const [present, packages] = await Promise.all([
+    hasProgram(host, 'dpkg-query'),
     listPackages(host).catch((error: unknown) => error as Error),
   ]);
   if (!present) return [];
@@ -19,7 +18,7 @@ async function debianPackages(host: Host): Promise<Installed[]> {
   });
 }
 
-async function rpmPackages(host: Host): Promise<Installed[]> {
+async function rpmPackages(host: Observer): Promise<Installed[]> {
   const { stdout } = await ask(host, ['rpm', '-qa', '--qf', '%{NAME} %{VERSION} %{RELEASE} %{EPOCH} %{ARCH}\\n']);
   return [...stdout.matchAll(/^(\S+) (\S+) (\S+) (\S+) (\S+)$/gm)].map(
     ([, name = '', version, release, epoch, arch]) => {
@@ -35,7 +34,7 @@ async function rpmPackages(host: Host): Promise<Installed[]> {
   );
 }
 
-async function alpinePackages(host: Host): Promise<Installed[]> {
+async function alpinePackages(host: Observer): Promise<Installed[]> {
   const { stdout } = await ask(host, ['apk', 'info', '-v']);
   return [...stdout.matchAll(/^(\S+)-([^-]+)-([^-\n]+)$/gm)].map(([, name = '', version, release]) => ({
     name,
@@ -45,7 +44,7 @@ async function alpinePackages(host: Host): Promise<Installed[]> {
   }));
 }
 
-async function archPackages(host: Host): Promise<Installed[]> {
+async function archPackages(host: Observer): Promise<Installed[]> {
   const { stdout } = await ask(host, ['pacman', '-Q']);
   return [...stdout.matchAll(/^(\S+) (\S+)$/gm)].map(([, name = '', version]) => ({ name, version, source: 'pacman' }));
 }

@@ -1,5 +1,5 @@
 import { str } from '../../values/python.ts';
-import { checkArguments } from '../arguments.ts';
+import { planModule } from '../carry-out.ts';
 import { defineModule, type Module, ModuleFailure } from '../contract.ts';
 import { argumentsFor } from '../system/chosen-module.ts';
 import { findPackageManager } from '../system/facts/package-manager.ts';
@@ -32,6 +32,6 @@ export default defineModule({
       );
     }
     const given = await argumentsFor(module, [manager], context);
-    return module.plan(checkArguments(module, given), { ...context, givenArguments: given });
+    return planModule(module, { ...context, givenArguments: given });
   },
 });

@@ -1,5 +1,5 @@
-import type { Host } from '../../host/contract.ts';
-import { sh } from '../../transport/quote.ts';
+import type { Observer } from '../../host/contract.ts';
+import { type Script, sh } from '../../transport/script.ts';
 import { defineModule, type Module, ModuleFailure } from '../contract.ts';
 import { programChange } from '../system/programs.ts';
 import { commaSeparated } from './dnf/dnf-command.ts';
@@ -7,9 +7,9 @@ import { commaSeparated } from './dnf/dnf-command.ts';
 /** A package manager that only `package` drives, with the parameters that all of them share. */
 interface Manager {
   /** Shell code that succeeds if the package is installed. */
-  isInstalled(name: string): string;
+  isInstalled(name: string): Script;
   /** Shell code that prints what is installed, with versions. */
-  readonly list: string;
+  readonly list: Script;
   readonly refresh: readonly string[];
   readonly commands: Readonly<Record<'install' | 'upgrade' | 'remove', readonly string[]>>;
 }
@@ -17,7 +17,8 @@ interface Manager {
 const ZYPPER = ['zypper', '--non-interactive', '--quiet'];
 
 function packageModule(name: string, manager: Manager): Module {
-  const list = async (host: Host): Promise<string> => (await host.query(`${manager.list} | sort`)).stdout.toString();
+  const list = async (host: Observer): Promise<string> =>
+    (await host.query(sh`${manager.list} | sort`)).stdout.toString();
   return defineModule({
     name: `ansible.builtin.package (${name})`,
     summary: `Installs and removes packages with ${name}.`,
@@ -31,7 +32,7 @@ function packageModule(name: string, manager: Manager): Module {
       },
       update_cache: { type: 'bool', default: false, description: 'Refresh the repositories first.' },
     },
-    async plan({ name: given, state, update_cache }, { host, checkMode }) {
+    async plan({ name: given, state, update_cache }, { host }) {
       const names = commaSeparated(given);
       if (names.some((one) => !/^\w/.test(one)))
         throw new ModuleFailure(`Only plain package names can be given to ${name}.`);
@@ -54,7 +55,7 @@ function packageModule(name: string, manager: Manager): Module {
         : [];
       return {
         changes: [...refresh, ...steps],
-        result: async () => ({ changed: steps.length > 0 && (checkMode || (await list(host)) !== before) }),
+        result: async ({ applied }) => ({ changed: steps.length > 0 && (!applied || (await list(host)) !== before) }),
       };
     },
   });
@@ -62,7 +63,7 @@ function packageModule(name: string, manager: Manager): Module {
 
 export const zypper = packageModule('zypper', {
   isInstalled: (name) => sh`rpm -q ${name} || rpm -q --whatprovides ${name}`,
-  list: 'rpm -qa',
+  list: sh`rpm -qa`,
   refresh: [...ZYPPER, 'refresh'],
   commands: {
     install: [...ZYPPER, 'install', '--auto-agree-with-licenses', '--no-recommends'],
@@ -73,7 +74,7 @@ export const zypper = packageModule('zypper', {
 
 export const apk = packageModule('apk', {
   isInstalled: (name) => sh`apk info --installed ${name}`,
-  list: 'apk info -v',
+  list: sh`apk info -v`,
   refresh: ['apk', 'update'],
   commands: { install: ['apk', 'add'], upgrade: ['apk', 'add', '--upgrade'], remove: ['apk', 'del', '--purge'] },
 });

@@ -1,4 +1,4 @@
-import type { Host } from '../../host/contract.ts';
+import type { Observer } from '../../host/contract.ts';
 import { withFinalNewline } from '../../host/text.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
@@ -24,7 +24,7 @@ function withName(text: string, name: string, variable: string | undefined): str
   return current[1] === name ? text : text.replace(assignment, `${variable}=${name}`);
 }
 
-async function readNames(host: Host): Promise<{ nodename: string; fqdn: string }> {
+async function readNames(host: Observer): Promise<{ nodename: string; fqdn: string }> {
   const survey = await querySurvey(host, NAME_NEEDS);
   const nodename = survey.output('uname').split(' ')[1] ?? '';
   return { nodename, fqdn: fullyQualifiedName(nodename, survey) };
@@ -69,7 +69,7 @@ export default defineModule({
         : [programChange({ summary: 'set the hostname', argv: ['hostname', name], states })];
     return {
       changes: [...renaming, ...edit.changes],
-      async result(applied) {
+      async result({ applied }) {
         const { fqdn } = applied && renaming.length > 0 ? await readNames(host) : before;
         return { name, ansible_facts: nameFacts(name, fqdn) };
       },

@@ -1,29 +1,26 @@
-import { type CommandChange, runCommand } from '../../host/changes/command.ts';
-import type { CommandOutput, Host, RunOptions } from '../../host/contract.ts';
-import { textOutput } from '../../host/shell.ts';
-import { commandLine } from '../../transport/quote.ts';
-import { ModuleFailure } from '../contract.ts';
+import type { Command, CommandOutput, Observer } from '../../host/contract.ts';
+import { scriptOf, textOutput } from '../../host/shell.ts';
+import { sh } from '../../transport/script.ts';
+import { type CommandChange, type CommandOptions, runCommand } from '../changes/command.ts';
+
+export { succeeded } from '../changes/command.ts';
 
 /** We read these programs' output, so it must not be translated. */
 export const UNTRANSLATED = { LC_ALL: 'C', LANGUAGE: 'C' };
 
-/** Runs a program that only reads. */
-export async function ask(host: Host, argv: readonly string[]): Promise<CommandOutput> {
-  return textOutput(await host.query(`exec ${commandLine(argv)}`));
+/** Runs a quick program or script that only reads. */
+export async function ask(host: Observer, command: Command): Promise<CommandOutput> {
+  return textOutput(await host.query(scriptOf(command)));
 }
 
-/** Fails the task with `failure` and the program's own words, unless it succeeded. */
-export function succeeded(output: CommandOutput, failure: string): CommandOutput {
-  if (output.status === 0) return output;
-  const { status, stdout, stderr } = output;
-  throw new ModuleFailure(`${failure}: ${stderr.trim() || stdout.trim()}`, { rc: status, stdout, stderr });
+export async function hasProgram(host: Observer, name: string): Promise<boolean> {
+  return (await host.query(sh`command -v ${name}`)).status === 0;
 }
 
-export interface ProgramStep extends RunOptions {
+export interface ProgramStep extends Pick<CommandOptions, 'stdin'> {
   /** Reads on from "Unable to": `start service kubelet`. */
   readonly summary: string;
-  /** A program and its arguments, or shell code. */
-  readonly argv: readonly string[] | string;
+  readonly argv: Command;
   /** The state that the program changes, for `--diff`. */
   readonly states?: { readonly subject: string; readonly before: string; readonly after: string };
 }
@@ -33,8 +30,8 @@ export function programChange({ summary, argv, states, ...options }: ProgramStep
   return runCommand(summary, argv, {
     ...options,
     kind: 'system',
-    diff: () => states && { subject: states.subject, before: `${states.before}\n`, after: `${states.after}\n` },
-    judge: (output) => succeeded(output, `Unable to ${summary}`),
+    diff: states && { subject: states.subject, before: `${states.before}\n`, after: `${states.after}\n` },
+    failure: `Unable to ${summary}`,
   });
 }
 

@@ -1,4 +1,4 @@
-import type { Host } from '../../host/contract.ts';
+import type { Observer } from '../../host/contract.ts';
 import { newBoundary, Sections } from '../../host/sections.ts';
 import { HostError, textOutput } from '../../host/shell.ts';
 import type { Reply } from '../../transport/contract.ts';
@@ -19,6 +19,9 @@ export async function runSections<Name extends string>(
 }
 
 /** The same for code that only reads, sharing its request with the other queries of this turn. */
-export function querySections<Name extends string>(host: Host, scripts: Readonly<Named<Name>>): Promise<Named<Name>> {
+export function querySections<Name extends string>(
+  host: Observer,
+  scripts: Readonly<Named<Name>>,
+): Promise<Named<Name>> {
   return runSections((script) => host.query(script), scripts);
 }

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { Readable } from 'node:stream';
 import { describe, expect, test } from 'vitest';
-import { planWrite } from '../../../src/host/changes/write.ts';
-import { sha1Of } from '../../../src/host/observation.ts';
+import { checksum } from '../../../src/checksum.ts';
+import { applyFileChange } from '../../../src/host/files/changes.ts';
+import { planWrite } from '../../../src/host/files/write.ts';
 
 const POD = 'apiVersion: v1\nkind: Pod\nmetadata:\n  name: vip\n';
 const MANIFESTS = 'kubernetes/manifests';
@@ -25,13 +25,13 @@ export function describeWriting(open) {
       const host = site.host();
       const state = await host.observe('f', { sha1: true });
       const shrunk = await planWrite(host, state, { hostPath: `${site.folder}/source`, size: 100, sha1: '0' });
-      await expect(shrunk.apply(host)).rejects.toThrow('did not arrive whole');
+      await expect(applyFileChange(shrunk, host)).rejects.toThrow('did not arrive whole');
       const cut = await planWrite(host, state, {
         size: 500_000,
         sha1: '0',
-        open: () => Readable.from([Buffer.alloc(10)]),
+        controllerPath: import.meta.filename,
       });
-      await expect(cut.apply(host)).rejects.toThrow();
+      await expect(applyFileChange(cut, host)).rejects.toThrow();
       await expect.poll(() => site.sh('ls -A; cat f'), { timeout: 60_000 }).toBe('f\nsource\nold\n');
     });
 
@@ -41,7 +41,7 @@ export function describeWriting(open) {
       writeFileSync(`${site.controllerFolder}/large`, bytes);
       expect(await site.run('copy', { src: 'large', dest: './' })).toMatchObject({
         changed: true,
-        checksum: sha1Of(bytes),
+        checksum: checksum(bytes),
       });
       expect((await site.run('copy', { src: 'large', dest: './' })).changed).toBe(false);
       await site.run('fetch', { src: 'large', dest: 'back', flat: true });

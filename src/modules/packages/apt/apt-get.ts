@@ -1,8 +1,8 @@
-import { type CommandChange, runCommand } from '../../../host/changes/command.ts';
-import type { Host } from '../../../host/contract.ts';
-import { commandLine, sh } from '../../../transport/quote.ts';
+import type { Observer } from '../../../host/contract.ts';
+import { type CommandChange, runCommand } from '../../changes/command.ts';
 import { ModuleFailure } from '../../contract.ts';
 import { ask, flags, succeeded, UNTRANSLATED } from '../../system/programs.ts';
+import { packagesLibrary } from '../library.ts';
 import type { AptArguments } from './parameters.ts';
 
 const UNATTENDED = { ...UNTRANSLATED, DEBIAN_FRONTEND: 'noninteractive', DEBIAN_PRIORITY: 'critical' };
@@ -57,32 +57,24 @@ export function didSomething(stdout: string): boolean {
 }
 
 /** What apt-get would print. */
-export async function simulate(host: Host, args: AptArguments, transaction: Transaction): Promise<string> {
+export async function simulate(host: Observer, args: AptArguments, transaction: Transaction): Promise<string> {
   const output = await ask(host, aptGet(args, transaction, '--simulate'));
   const unknown = /^E: (?:Unable to locate package |Package ')([^'\s]+)/m.exec(output.stderr)?.[1];
   if (unknown) throw new ModuleFailure(`No package matching '${unknown}' is available`);
   return succeeded(output, `'${summaryOf(transaction)}' failed`).stdout;
 }
 
-/** Shell code that has policy-rc.d answer `status` until the shell ends. A policy left aside by a killed run is kept. */
-function temporaryPolicy(status: number): string {
-  return sh`policy=/usr/sbin/policy-rc.d; aside=$policy.deployctl
-if ! grep -qsx '# temporary' $policy && { [ -e $policy ] || [ -L $policy ]; }; then mv $policy $aside || exit; fi
-trap 'rm -f $policy; [ ! -e $aside ] && [ ! -L $aside ] || mv $aside $policy' EXIT; trap 'exit 1' HUP INT TERM
-printf '#!/bin/sh\n# temporary\nexit %d\n' ${status} > $policy && chmod 755 $policy || exit
-`;
-}
-
 /** `preview` is the simulation's output, where there was one. */
 export function transactionChange(args: AptArguments, transaction: Transaction, preview?: string): CommandChange {
   const summary = summaryOf(transaction);
+  const argv = aptGet(args, transaction);
   const script =
-    (args.policy_rc_d === undefined ? '' : temporaryPolicy(args.policy_rc_d)) + commandLine(aptGet(args, transaction));
+    args.policy_rc_d === undefined ? argv : packagesLibrary.call('dc_apt_with_policy', args.policy_rc_d, argv);
   const steps = preview?.match(/^(Inst|Remv|Purg|Del) .*\n/gm)?.join('');
   return runCommand(summary, script, {
     kind: 'system',
     environment: UNATTENDED,
-    diff: () => (steps ? { subject: 'packages', before: '', after: steps } : undefined),
-    judge: (output) => succeeded(output, `'${summary}' failed`),
+    diff: steps ? { subject: 'packages', before: '', after: steps } : undefined,
+    failure: `'${summary}' failed`,
   });
 }

@@ -1,12 +1,16 @@
 import { posix } from 'node:path';
-import { planRemoval } from '../../../host/changes/remove.ts';
-import { planWrite } from '../../../host/changes/write.ts';
-import type { Change, Host } from '../../../host/contract.ts';
+import type { Host, Observer, PathState } from '../../../host/contract.ts';
+import { applyFileChange } from '../../../host/files/changes.ts';
+import { planRemoval } from '../../../host/files/remove.ts';
+import { planWrite } from '../../../host/files/write.ts';
+import { sh } from '../../../transport/script.ts';
+import type { Change } from '../../changes/executors.ts';
+import { defineProcedure } from '../../changes/opaque.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../../contract.ts';
 import { type PlannedEdit, planTextEdit } from '../../files/edit-text.ts';
 import { modeOf } from '../../files/file-parameters.ts';
-import { querySections } from '../../system/sections.ts';
-import { cacheUpdate } from './cache.ts';
+import { ask } from '../../system/programs.ts';
+import { type CacheUpdate, cacheUpdateOf, UPDATE_DESCRIPTION, updateCache } from './cache.ts';
 import { cacheRetryParameters } from './parameters.ts';
 import { planPersonalArchive } from './personal-archive.ts';
 import { fileNameFor, hasSource, parseSource, withoutSource, withSource } from './source-lines.ts';
@@ -42,8 +46,8 @@ const parameters = {
 type RepositoryArguments = Arguments<typeof parameters>;
 
 /** The files that hold each state of the source. */
-async function findSource(host: Host, source: string): Promise<{ enabled: string[]; disabled: string[] }> {
-  const { lines } = await querySections(host, { lines: `grep -sH deb /etc/apt/sources.list ${SOURCES_FOLDER}/*.list` });
+async function findSource(host: Observer, source: string): Promise<{ enabled: string[]; disabled: string[] }> {
+  const { stdout: lines } = await ask(host, sh`grep -sH deb /etc/apt/sources.list ${SOURCES_FOLDER}/*.list`);
   const found = [...lines.matchAll(/^(.*?\.list):(.*)$/gm)];
   const files = (enabled: boolean): string[] => [
     ...new Set(found.filter(([, , line = '']) => hasSource(line, source, enabled)).map(([, file = '']) => file)),
@@ -52,7 +56,7 @@ async function findSource(host: Host, source: string): Promise<{ enabled: string
 }
 
 async function planEdits(
-  host: Host,
+  host: Observer,
   args: RepositoryArguments,
   source: string,
   fileName: string,
@@ -69,25 +73,25 @@ async function planEdits(
   return [await planTextEdit(host, file, (text = '') => ({ text: withSource(text, source) }), { attributes })];
 }
 
-/** A source that cannot be read would break every later use of apt, so the files go back as they were. */
-function orPutBack(update: Change, edits: readonly PlannedEdit<unknown>[]): Change {
-  const putBack = async (host: Host, { state }: PlannedEdit<unknown>): Promise<void> => {
-    const now = await host.observe(state.absolutePath, { literal: true, sha1: true });
-    const { content, mode } = state.facts ?? {};
-    await (content ? await planWrite(host, now, content, { attributes: { mode } }) : planRemoval(now))?.apply(host);
-  };
-  return {
-    ...update,
-    async apply(host) {
-      try {
-        await update.apply(host);
-      } catch (error) {
-        if (error instanceof ModuleFailure) for (const edit of edits) await putBack(host, edit);
-        throw error;
-      }
-    },
-  };
+async function putBack(host: Host, state: PathState): Promise<void> {
+  const now = await host.observe(state.absolutePath, { literal: true, sha1: true });
+  const { content, mode } = state.facts ?? {};
+  const change = content ? await planWrite(host, now, content, { attributes: { mode } }) : planRemoval(now);
+  if (change) await applyFileChange(change, host);
 }
+
+/** A source that cannot be read would break every later use of apt, so the files go back as they were. */
+const updatingOrPuttingBack = defineProcedure(
+  'apt-update-or-put-back',
+  async ({ update, before }: { update: CacheUpdate; before: PathState[] }, host, context) => {
+    try {
+      await updateCache(update, host, context);
+    } catch (error) {
+      if (error instanceof ModuleFailure) for (const state of before) await putBack(host, state);
+      throw error;
+    }
+  },
+);
 
 export default defineModule({
   name: 'ansible.builtin.apt_repository',
@@ -99,20 +103,22 @@ export default defineModule({
     sources_removed: 'The files that were left empty, and removed.',
   },
   plansTogether: true,
-  async plan(args, context) {
-    const { host } = context;
+  async plan(args, { host, checkMode }) {
     const { repo, state } = args;
     const archive = repo.startsWith('ppa:') ? await planPersonalArchive(host, args) : undefined;
     const parsed = parseSource(archive?.source ?? repo);
     if (!parsed?.enabled || /\n./.test(repo.trim())) throw new ModuleFailure(`Invalid repository string: ${repo}`);
     const edits = await planEdits(host, args, parsed.source, archive?.fileName ?? fileNameFor(parsed.source));
     const emptied = edits.filter(({ edited }) => edited.text.trim() === '');
-    const changes: Change[] = edits.flatMap((edit) =>
+    const changes: Change[] = edits.flatMap((edit): Change | readonly Change[] =>
       emptied.includes(edit) ? (planRemoval(edit.state) ?? []) : edit.changes,
     );
-    if (archive && state === 'present' && changes.length > 0) changes.unshift(archive.keyImport);
-    if (args.update_cache && changes.length > 0)
-      changes.push(orPutBack(cacheUpdate(context, args), state === 'present' ? edits : []));
+    const key = state === 'present' && changes.length > 0 && !checkMode ? await archive?.planKey() : undefined;
+    if (key) changes.unshift(key);
+    if (args.update_cache && changes.length > 0) {
+      const before = state === 'present' ? edits.map((edit) => edit.state) : [];
+      changes.push(updatingOrPuttingBack(UPDATE_DESCRIPTION, { update: cacheUpdateOf(args), before }));
+    }
     const sources_added = edits.filter((edit) => !edit.state.facts).map((edit) => edit.state.path);
     return { changes, result: { repo, state, sources_added, sources_removed: emptied.map((edit) => edit.state.path) } };
   },

@@ -1,6 +1,8 @@
-import type { CommandChange } from '../../../host/changes/command.ts';
-import type { Change, Host } from '../../../host/contract.ts';
-import { defineModule, type ModuleContext, ModuleFailure, type Plan } from '../../contract.ts';
+import type { Observer } from '../../../host/contract.ts';
+import type { PlainObject } from '../../../values/plain.ts';
+import type { CommandChange } from '../../changes/command.ts';
+import type { Change } from '../../changes/executors.ts';
+import { defineModule, type ModuleContext, ModuleFailure, type Outcomes, type Plan } from '../../contract.ts';
 import { programChange } from '../../system/programs.ts';
 import { didSomething, simulate, type Transaction, transactionChange } from './apt-get.ts';
 import { type CacheAge, cacheUpdate, readCacheAge } from './cache.ts';
@@ -31,7 +33,11 @@ function wholeTransaction(args: AptArguments, wanted: readonly Wanted[]): Transa
   return state === 'latest' && !hasWildcard(wanted) ? { action: ['install'], packages } : undefined;
 }
 
-async function chooseTransactions(host: Host, args: AptArguments, wanted: readonly Wanted[]): Promise<Transaction[]> {
+async function chooseTransactions(
+  host: Observer,
+  args: AptArguments,
+  wanted: readonly Wanted[],
+): Promise<Transaction[]> {
   const whole = wholeTransaction(args, wanted);
   const cleaning = args.autoclean ? [{ action: ['autoclean'], packages: [] }] : [];
   if (whole || wanted.length === 0) return [...(whole ? [whole] : []), ...cleaning];
@@ -42,7 +48,7 @@ async function chooseTransactions(host: Host, args: AptArguments, wanted: readon
 
 /** With lists that are about to be updated, a simulation could say nothing true. */
 async function planTransactions(
-  host: Host,
+  host: Observer,
   args: AptArguments,
   transactions: readonly Transaction[],
   foreseeable: boolean,
@@ -75,34 +81,27 @@ async function planPackages(args: AptArguments, context: ModuleContext): Promise
   const updating = isStale(args, age);
   const runs = foreseen ?? (await planTransactions(host, args, transactions, !updating));
   const bounded = installing && runs.length > 0 && wanted.some(({ atLeast }) => atLeast);
-  const changes: Change[] = [
+  const preparations: Change[] = [
     ...(args.clean ? [programChange({ summary: 'delete downloaded packages', argv: ['apt-get', 'clean'] })] : []),
-    ...(updating ? [cacheUpdate(context, args, args.lock_timeout)] : []),
-    ...(bounded
-      ? [{ kind: 'system' as const, summary: 'check the versions on offer', apply: () => requireOffered(host, wanted) }]
-      : []),
-    ...runs,
-    ...(automatic.length > 0
-      ? [programChange({ summary: 'mark packages as wanted', argv: ['apt-mark', 'manual', ...automatic] })]
-      : []),
+    ...(updating ? [cacheUpdate(args, args.lock_timeout)] : []),
   ];
+  const marking = programChange({ summary: 'mark packages as wanted', argv: ['apt-mark', 'manual', ...automatic] });
   const alone = args.name === undefined && transactions.length === 0;
+  const result = async (outcomes: Outcomes): Promise<PlainObject> => {
+    const now = updating && outcomes.applied ? await readCacheAge(host) : age;
+    const cache_updated = updating && (!outcomes.applied || now.stamp !== age.stamp);
+    const outputs = runs.map((run) => outcomes.of(run));
+    const worked = outputs.some((output) => !output || didSomething(output.stdout));
+    const said = (stream: 'stdout' | 'stderr'): string | undefined =>
+      runs[0] && outputs.map((output) => output?.[stream] ?? '').join('');
+    const changed = worked || (alone && (cache_updated || args.clean));
+    return { changed, cache_updated, cache_update_time: now.updatedAt, stdout: said('stdout'), stderr: said('stderr') };
+  };
   return {
-    changes,
-    async result(applied) {
-      const now = updating && applied ? await readCacheAge(host) : age;
-      const cache_updated = updating && (!applied || now.stamp !== age.stamp);
-      const worked = runs.some(({ output }) => !output || didSomething(output.stdout));
-      const said = (stream: 'stdout' | 'stderr'): string | undefined =>
-        runs[0] && runs.map(({ output }) => output?.[stream] ?? '').join('');
-      const changed = worked || (alone && (cache_updated || args.clean));
-      return {
-        changed,
-        cache_updated,
-        cache_update_time: now.updatedAt,
-        stdout: said('stdout'),
-        stderr: said('stderr'),
-      };
+    changes: preparations,
+    async next({ applied }) {
+      if (bounded && applied) await requireOffered(host, wanted);
+      return { changes: [...runs, ...(automatic.length > 0 ? [marking] : [])], result };
     },
   };
 }
@@ -122,11 +121,6 @@ export default defineModule({
   async plan(args, context) {
     if (args.deb === undefined) return planPackages(args, context);
     const [{ planDebFiles }, age] = await Promise.all([import('./deb-files.ts'), readCacheAge(context.host)]);
-    return planDebFiles(
-      context,
-      args,
-      args.deb,
-      isStale(args, age) ? [cacheUpdate(context, args, args.lock_timeout)] : [],
-    );
+    return planDebFiles(context, args, args.deb, isStale(args, age) ? [cacheUpdate(args, args.lock_timeout)] : []);
   },
 });

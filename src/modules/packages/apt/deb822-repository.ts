@@ -1,11 +1,12 @@
-import { makeDirectory } from '../../../host/changes/directory.ts';
-import { planRemoval } from '../../../host/changes/remove.ts';
-import { planWrite } from '../../../host/changes/write.ts';
-import type { Change, Host } from '../../../host/contract.ts';
+import type { Observer } from '../../../host/contract.ts';
+import { makeDirectory } from '../../../host/files/directory.ts';
+import { planRemoval } from '../../../host/files/remove.ts';
+import { planWrite } from '../../../host/files/write.ts';
+import { PLAIN_FETCH } from '../../../http/contract.ts';
+import type { Change } from '../../changes/executors.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters, type Plan } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
 import { describePath, modeOf } from '../../files/file-parameters.ts';
-import { PLAIN_FETCH } from '../../network/http/contract.ts';
 import { fetchSmallFile } from '../../network/http/download.ts';
 
 const KEY_FOLDER = '/etc/apt/keyrings';
@@ -67,8 +68,8 @@ function paragraph(args: SourceArguments): string {
   return `${lines.join('\n')}\n`;
 }
 
-async function planKey(host: Host, url: string, slug: string): Promise<{ path: string; changes: Change[] }> {
-  const key = await fetchSmallFile(host, url, PLAIN_FETCH);
+async function planKey(host: Observer, url: string, slug: string): Promise<{ path: string; changes: Change[] }> {
+  const key = await fetchSmallFile(host as never, url, PLAIN_FETCH);
   const path = `${KEY_FOLDER}/${slug}.${key.includes('-----BEGIN PGP') ? 'asc' : 'gpg'}`;
   const [folder, file] = await Promise.all([
     host.observe(KEY_FOLDER, { follow: true }),
@@ -81,7 +82,7 @@ async function planKey(host: Host, url: string, slug: string): Promise<{ path: s
   };
 }
 
-async function planAbsence(host: Host, dest: string, slug: string): Promise<Plan> {
+async function planAbsence(host: Observer, dest: string, slug: string): Promise<Plan> {
   const files = await Promise.all(
     [dest, `${KEY_FOLDER}/${slug}.asc`, `${KEY_FOLDER}/${slug}.gpg`].map((path) => host.observe(path)),
   );
@@ -111,11 +112,11 @@ export default defineModule({
     });
     return {
       changes: [...(key?.changes ?? []), ...changes],
-      result: () => ({
+      result: (outcomes) => ({
         repo,
         dest,
         key_filename: key?.path ?? null,
-        ...describePath(changes[0]?.outcome ?? state.facts),
+        ...describePath(outcomes.of(changes[0]) ?? state.facts),
       }),
     };
   },

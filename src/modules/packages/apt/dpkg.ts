@@ -1,6 +1,6 @@
-import type { Host } from '../../../host/contract.ts';
+import type { Observer } from '../../../host/contract.ts';
 import { HostError, textOutput } from '../../../host/shell.ts';
-import { sh } from '../../../transport/quote.ts';
+import { sh } from '../../../transport/script.ts';
 
 export interface DebianPackage {
   readonly name: string;
@@ -40,7 +40,7 @@ function parseList(text: string): DebianPackage[] {
 }
 
 /** Every package that dpkg has a record of. The items of a loop share one reply, which is parsed once. */
-export async function listPackages(host: Host): Promise<DebianPackage[]> {
+export async function listPackages(host: Observer): Promise<DebianPackage[]> {
   const reply = await host.query(sh`exec dpkg-query -W -f ${FORMAT}`);
   if (reply.status !== 0) throw new HostError('list the Debian packages', textOutput(reply));
   const list = lists.get(reply.stdout) ?? parseList(reply.stdout.toString());

@@ -1,8 +1,8 @@
-import type { Host } from '../../../host/contract.ts';
-import { quote, sh } from '../../../transport/quote.ts';
+import type { Observer } from '../../../host/contract.ts';
 import { globToRegExp } from '../../../values/glob.ts';
 import { ModuleFailure } from '../../contract.ts';
 import { ask } from '../../system/programs.ts';
+import { packagesLibrary } from '../library.ts';
 import { type DebianPackage, findPackage, isUnpacked, listPackages } from './dpkg.ts';
 import type { AptArguments } from './parameters.ts';
 
@@ -48,17 +48,16 @@ const hasVersion = ({ exactly }: Wanted, found: DebianPackage | undefined): bool
 
 export const specOf = ({ name, exactly }: Wanted): string => (exactly ? `${name}=${exactly}` : name);
 
-async function isRecentEnough(host: Host, { name, atLeast }: Wanted): Promise<boolean> {
+async function isRecentEnough(host: Observer, { name, atLeast }: Wanted): Promise<boolean> {
   if (atLeast === undefined) return true;
-  const installed = sh`dpkg-query -W -f ${'${Version}'} ${name}`;
-  return (await host.query(`dpkg --compare-versions "$(${installed})" ge ${quote(atLeast)}`)).status === 0;
+  return (await host.query(packagesLibrary.call('dc_apt_has_at_least', name, atLeast))).status === 0;
 }
 
 /** Refuses a `>=` that the version on offer does not meet, since apt-get cannot be told of it. */
-export async function requireOffered(host: Host, wanted: readonly Wanted[]): Promise<void> {
+export async function requireOffered(host: Observer, wanted: readonly Wanted[]): Promise<void> {
   const check = async ({ name, atLeast }: Wanted): Promise<void> => {
     if (atLeast === undefined) return;
-    const offered = sh`dpkg --compare-versions "$(apt-cache policy ${name} | sed -n 's/^  Candidate: \([0-9]\)/\1/p')" ge ${atLeast}`;
+    const offered = packagesLibrary.call('dc_apt_offers_at_least', name, atLeast);
     if ((await host.query(offered)).status !== 0)
       throw new ModuleFailure(`no available installation candidate for ${name}>=${atLeast}`);
   };
@@ -66,7 +65,7 @@ export async function requireOffered(host: Host, wanted: readonly Wanted[]): Pro
 }
 
 /** Those of the wanted packages that apt-get has to look at. */
-export async function toInstall(host: Host, args: AptArguments, wanted: readonly Wanted[]): Promise<Wanted[]> {
+export async function toInstall(host: Observer, args: AptArguments, wanted: readonly Wanted[]): Promise<Wanted[]> {
   const [packages, offered, recent] = await Promise.all([
     listPackages(host),
     hasWildcard(wanted) ? ask(host, ['apt-cache', 'pkgnames']) : undefined,
@@ -83,7 +82,7 @@ export async function toInstall(host: Host, args: AptArguments, wanted: readonly
   });
 }
 
-export async function toRemove(host: Host, args: AptArguments, wanted: readonly Wanted[]): Promise<Wanted[]> {
+export async function toRemove(host: Observer, args: AptArguments, wanted: readonly Wanted[]): Promise<Wanted[]> {
   const packages = await listPackages(host);
   const names = packages.map(({ name, architecture, foreign }) => (foreign ? `${name}:${architecture}` : name));
   return wanted
@@ -96,7 +95,7 @@ export async function toRemove(host: Host, args: AptArguments, wanted: readonly 
 }
 
 /** Those that came as dependencies, and that `autoremove` could therefore take away. */
-export async function markedAutomatic(host: Host, wanted: readonly Wanted[]): Promise<string[]> {
+export async function markedAutomatic(host: Observer, wanted: readonly Wanted[]): Promise<string[]> {
   const { stdout } = await ask(host, ['cat', '/var/lib/apt/extended_states']);
   const automatic = new Set(stdout.match(/(?<=^Package: ).*(?=\n(?:Architecture: .*\n)?Auto-Installed: 1)/gm));
   return wanted.map(({ name }) => name).filter((name) => automatic.has(name));

@@ -1,8 +1,8 @@
-import type { CommandOutput, Host } from '../../../host/contract.ts';
-import { commandLine } from '../../../transport/quote.ts';
+import type { CommandOutput, Observer } from '../../../host/contract.ts';
 import { type ModuleContext, ModuleFailure } from '../../contract.ts';
 import { poll } from '../../network/polling.ts';
 import { ask, flags, succeeded, UNTRANSLATED } from '../../system/programs.ts';
+import { packagesLibrary } from '../library.ts';
 import type { DnfArguments } from './parameters.ts';
 
 const PROGRAMS = { auto: 'dnf yum', dnf: 'dnf', dnf4: 'dnf4 dnf-3 dnf', dnf5: 'dnf5', yum: 'yum', yum4: 'yum' };
@@ -54,12 +54,12 @@ export async function runDnf(
   context: ModuleContext,
   args: DnfArguments,
   words: readonly string[],
+  run: Observer['probe'],
 ): Promise<CommandOutput> {
-  const script = `for program in ${PROGRAMS[args.use_backend]}; do ! command -v $program >/dev/null || break; done
-exec $program ${commandLine([...options(args), ...words])}`;
+  const script = packagesLibrary.call('dc_exec_first', PROGRAMS[args.use_backend], options(args), words);
   const polling = { subject: 'the lock of dnf', timeoutSeconds: args.lock_timeout, intervalSeconds: 1 };
   const output = await poll(context, polling, async () => {
-    const attempt = await context.host.runScript(script, { environment: UNTRANSLATED });
+    const attempt = await run(script, { environment: UNTRANSLATED });
     return attempt.status === LOCKED ? undefined : attempt;
   });
   if (!output) throw new ModuleFailure(`Another dnf has held its lock for over ${args.lock_timeout} s.`);
@@ -82,14 +82,14 @@ export async function preview(
   args: DnfArguments,
   words: readonly string[],
 ): Promise<string | undefined> {
-  const output = await runDnf(context, args, ['--assumeno', ...words]);
+  const output = await runDnf(context, args, ['--assumeno', ...words], context.host.probe);
   if (/Operation aborted/.test(output.stderr + output.stdout)) return output.stdout;
   requireSuccess(output);
   return undefined;
 }
 
 /** Every installed package, as `name-version-release.arch`. */
-export async function installedPackages(host: Host, { installroot }: DnfArguments): Promise<string[]> {
+export async function installedPackages(host: Observer, { installroot }: DnfArguments): Promise<string[]> {
   const output = await ask(host, [
     'rpm',
     '--root',

@@ -1,5 +1,7 @@
-import type { Change, Host } from '../../../host/contract.ts';
-import { sh } from '../../../transport/quote.ts';
+import type { Observer } from '../../../host/contract.ts';
+import { sh } from '../../../transport/script.ts';
+import type { Change } from '../../changes/executors.ts';
+import { defineProcedure } from '../../changes/opaque.ts';
 import { defineModule, type ModuleContext, ModuleFailure, type Plan } from '../../contract.ts';
 import { flags } from '../../system/programs.ts';
 import { commaSeparated, installedPackages, preview, requireSuccess, runDnf } from './dnf-command.ts';
@@ -8,7 +10,7 @@ import { type DnfArguments, dnfParameters } from './parameters.ts';
 /** rpm cannot tell whether these are installed: groups, patterns, comparisons and addresses. */
 const FOR_DNF_TO_JUDGE = /^@|[*?[<>=]|:\/\//;
 
-async function isInstalled(host: Host, { installroot }: DnfArguments, spec: string): Promise<boolean | undefined> {
+async function isInstalled(host: Observer, { installroot }: DnfArguments, spec: string): Promise<boolean | undefined> {
   if (FOR_DNF_TO_JUDGE.test(spec)) return undefined;
   const rpm = ['rpm', '--root', installroot, '-q'];
   const script = spec.endsWith('.rpm')
@@ -85,24 +87,27 @@ async function planPreview(
   return { changes: changed ? changes : [], result: { msg, rc: 0, results: [] } };
 }
 
+/** Gives what dnf printed. */
+const runningDnf = defineProcedure(
+  'dnf',
+  async ({ args, words }: { args: DnfArguments; words: string[] }, host, context) => {
+    const output = await runDnf(context, args, ['-y', ...words], host.run);
+    requireSuccess(output);
+    return output.stdout;
+  },
+);
+
 async function planCommands(context: ModuleContext, args: DnfArguments, commands: readonly string[][]): Promise<Plan> {
-  let downloaded = false;
-  const changes = commands.map(
-    (words): Change => ({
-      kind: 'system',
-      summary: `dnf ${words.join(' ').replace(/\/\/[^/\s]*@/g, '//')}`,
-      async apply() {
-        const output = await runDnf(context, args, ['-y', ...words]);
-        requireSuccess(output);
-        downloaded ||= args.download_only && output.stdout.includes('Transaction Summary');
-      },
-    }),
+  const changes = commands.map((words) =>
+    runningDnf({ kind: 'system', summary: `dnf ${words.join(' ').replace(/\/\/[^/\s]*@/g, '//')}` }, { args, words }),
   );
   if (context.checkMode || commands.length === 0) return planPreview(context, args, commands, changes);
   const before = new Set(await installedPackages(context.host, args));
   return {
     changes,
-    async result() {
+    async result(outcomes) {
+      const downloaded =
+        args.download_only && changes.some((change) => outcomes.of(change)?.includes('Transaction Summary'));
       const after = new Set(await installedPackages(context.host, args));
       const results = [
         ...[...after].filter((name) => !before.has(name)).map((name) => `Installed: ${name}`),
@@ -131,9 +136,12 @@ export default defineModule({
     if (specs.length > 0 || args.autoremove || !args.update_cache) {
       return planCommands(context, args, await chooseCommands(context, args, specs));
     }
-    const apply = async (): Promise<void> =>
-      requireSuccess(await runDnf(context, args, ['-y', 'makecache', '--refresh']));
-    const changes = [{ kind: 'system' as const, summary: 'update the package metadata', apply }];
+    const changes = [
+      runningDnf(
+        { kind: 'system', summary: 'update the package metadata' },
+        { args, words: ['makecache', '--refresh'] },
+      ),
+    ];
     return { changes, result: { changed: false, msg: 'Cache updated', rc: 0, results: [] } };
   },
 });

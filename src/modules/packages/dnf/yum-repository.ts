@@ -1,4 +1,4 @@
-import { planRemoval } from '../../../host/changes/remove.ts';
+import { planRemoval } from '../../../host/files/remove.ts';
 import { linesOf, withFinalNewline } from '../../../host/text.ts';
 import { defineModule, ModuleFailure, type Parameters } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';

@@ -1,7 +1,9 @@
-import type { Host } from '../../../host/contract.ts';
-import { sh } from '../../../transport/quote.ts';
+import type { Observer } from '../../../host/contract.ts';
+import { ShellLibrary } from '../../../transport/script.ts';
 import { ModuleFailure } from '../../contract.ts';
-import { querySections } from '../sections.ts';
+import { ask, hasProgram } from '../programs.ts';
+
+export const accountsLibrary = new ShellLibrary('modules/system/accounts/accounts.sh');
 
 export interface Account {
   readonly name: string;
@@ -18,10 +20,9 @@ export interface Group {
   readonly members: readonly string[];
 }
 
-/** Shell code that prints an entry by name or number. A BusyBox host may have no `getent`, and musl's knows no shadow. */
-export function entryScript(database: 'passwd' | 'group' | 'shadow', key: string): string {
-  const match = database === 'shadow' ? '$1 == ENVIRON["key"]' : '$1 == ENVIRON["key"] || $3 == ENVIRON["key"]';
-  return sh`getent ${database} -- ${key} || key=${key} awk -F: ${match} /etc/${database}`;
+/** By name or number; empty if there is none. */
+export async function findEntry(host: Observer, database: 'passwd' | 'group' | 'shadow', key: string): Promise<string> {
+  return (await ask(host, accountsLibrary.call('dc_account_entry', database, key))).stdout;
 }
 
 export function fieldsOf(entry: string): string[] {
@@ -38,17 +39,17 @@ export function parseGroup(entry: string): Group | undefined {
   return name ? { name, gid: Number(gid), members: members ? members.split(',') : [] } : undefined;
 }
 
-export async function findAccount(host: Host, name: string): Promise<Account | undefined> {
-  return parseAccount((await querySections(host, { entry: entryScript('passwd', name) })).entry);
+export async function findAccount(host: Observer, name: string): Promise<Account | undefined> {
+  return parseAccount(await findEntry(host, 'passwd', name));
 }
 
-export async function findGroup(host: Host, name: string): Promise<Group | undefined> {
-  return parseGroup((await querySections(host, { entry: entryScript('group', name) })).entry);
+export async function findGroup(host: Observer, name: string): Promise<Group | undefined> {
+  return parseGroup(await findEntry(host, 'group', name));
 }
 
 /** Without the shadow suite, BusyBox's smaller programs manage accounts. */
-export async function hasShadowSuite(host: Host): Promise<boolean> {
-  return (await querySections(host, { path: 'command -v useradd' })).path !== '';
+export function hasShadowSuite(host: Observer): Promise<boolean> {
+  return hasProgram(host, 'useradd');
 }
 
 /** Refuses what BusyBox's account programs have no way to do. */

@@ -61,7 +61,7 @@ export default defineModule({
     const step = stepFor(args, group, shadow);
     return {
       changes: step ? [programChange(step)] : [],
-      async result(applied) {
+      async result({ applied }) {
         const now = step && applied ? await findGroup(host, name) : group;
         return { name, state, ...(now && { system, gid: now.gid }) };
       },

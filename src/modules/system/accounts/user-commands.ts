@@ -1,8 +1,7 @@
 import { dirname } from 'node:path/posix';
-import type { Change } from '../../../host/contract.ts';
-import { sh } from '../../../transport/quote.ts';
+import type { Change } from '../../changes/executors.ts';
 import { flags, programChange } from '../programs.ts';
-import { type Account, type Group, refuseOnBusyBox } from './database.ts';
+import { type Account, accountsLibrary, type Group, refuseOnBusyBox } from './database.ts';
 import { loginDefaults } from './group.ts';
 import type { UserArguments } from './user-parameters.ts';
 
@@ -118,12 +117,8 @@ export function removal({ name, force, remove }: UserArguments, shadowSuite: boo
 
 /** Makes the home folder of an existing account, as useradd would have. */
 export function homeCreation({ name, skeleton = '/etc/skel', umask = '' }: UserArguments, home: string): Change {
-  const script = String.raw`set -e; [ ! -e "$2" ] || exit 0
-setting() { sed -n "s/^$1[[:space:]]*\([0-7][0-7]*\).*/\1/p" /etc/login.defs 2>/dev/null || :; }
-mkdir -p -- "$2"; [ ! -d "$3" ] || cp -RPp -- "$3/." "$2"; chown -hR -- "$1:$(id -g -- "$1")" "$2"
-mode=; mask=$4
-[ -n "$mask" ] || { mode=$(setting HOME_MODE); mask=$(setting UMASK); }
-[ -n "$mode" ] || [ -z "$mask" ] || mode=$(printf %o $((0777 & ~0$mask)))
-[ -z "$mode" ] || chmod "$mode" "$2"`;
-  return programChange({ summary: `make ${home}`, argv: sh`set -- ${[name, home, skeleton, umask]}; ` + script });
+  return programChange({
+    summary: `make ${home}`,
+    argv: accountsLibrary.call('dc_account_make_home', name, home, skeleton, umask),
+  });
 }

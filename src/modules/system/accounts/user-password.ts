@@ -1,4 +1,4 @@
-import type { Change } from '../../../host/contract.ts';
+import type { Change } from '../../changes/executors.ts';
 import { ModuleFailure } from '../../contract.ts';
 import { flags, programChange } from '../programs.ts';
 import type { UserArguments } from './user-parameters.ts';

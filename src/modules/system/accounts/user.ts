@@ -1,17 +1,18 @@
-import type { Change, Host } from '../../../host/contract.ts';
-import { sh } from '../../../transport/quote.ts';
+import type { Observer } from '../../../host/contract.ts';
+import { sh } from '../../../transport/script.ts';
 import type { PlainObject } from '../../../values/plain.ts';
+import type { Change } from '../../changes/executors.ts';
 import { defineModule, type ModuleContext, ModuleFailure, type Plan } from '../../contract.ts';
-import { querySections } from '../sections.ts';
+import { ask } from '../programs.ts';
 import {
   type Account,
-  entryScript,
+  accountsLibrary,
   fieldsOf,
   findAccount,
+  findEntry,
   findGroup,
   type Group,
   hasShadowSuite,
-  parseAccount,
   parseGroup,
 } from './database.ts';
 import { creation, homeCreation, modification, removal, type Surroundings } from './user-commands.ts';
@@ -30,12 +31,12 @@ async function inspectSurroundings(args: UserArguments, { host, checkMode }: Mod
     ?.flatMap((item) => item.split(','))
     .map((name) => name.trim())
     .filter(Boolean);
-  const [shadowSuite, primary, supplementary, namesake, { listed }] = await Promise.all([
+  const [shadowSuite, primary, supplementary, namesake, { stdout: listed }] = await Promise.all([
     hasShadowSuite(host),
     args.group === undefined ? undefined : required(args.group),
     names && Promise.all(names.map(required)),
     findGroup(host, args.name),
-    querySections(host, { listed: sh`{ getent group || cat /etc/group; } | grep -F -- ${args.name}` }),
+    ask(host, sh`{ getent group || cat /etc/group; } | grep -F -- ${args.name}`),
   ]);
   const groups = listed.split('\n').flatMap((line) => parseGroup(line) ?? []);
   const memberships = new Set(groups.filter(({ members }) => members.includes(args.name)).map(({ name }) => name));
@@ -43,15 +44,15 @@ async function inspectSurroundings(args: UserArguments, { host, checkMode }: Mod
 }
 
 async function inspectAccount(
-  host: Host,
+  host: Observer,
   { name, home }: UserArguments,
 ): Promise<{ account?: Account; shadow: string[]; hasHome: boolean }> {
-  const seen = await querySections(host, {
-    entry: `entry=$(${entryScript('passwd', name)}); printf %s "$entry"`,
-    shadow: entryScript('shadow', name),
-    home: `home=\${entry%:*}; [ ! -e ${home === undefined ? '"${home##*:}"' : sh`${home}`} ] || echo yes`,
-  });
-  return { account: parseAccount(seen.entry), shadow: fieldsOf(seen.shadow), hasHome: seen.home !== '' };
+  const [account, shadow, { status }] = await Promise.all([
+    findAccount(host, name),
+    findEntry(host, 'shadow', name),
+    host.query(accountsLibrary.call('dc_account_has_home', name, home ?? [])),
+  ]);
+  return { account, shadow: fieldsOf(shadow), hasHome: status === 0 };
 }
 
 function describe(args: UserArguments, account: Account | undefined, created: boolean): PlainObject {
@@ -89,7 +90,7 @@ async function planPresent(args: UserArguments, context: ModuleContext): Promise
   if (args.generate_ssh_key && (!key || args.force)) changes.push(keyGeneration(args));
   return {
     changes,
-    async result(applied) {
+    async result({ applied }) {
       const [accountNow, keyNow] = await Promise.all(
         applied && changes.length > 0
           ? [findAccount(host, args.name), args.generate_ssh_key ? findUserKey(host, args) : undefined]

@@ -1,8 +1,8 @@
 import { basename } from 'node:path/posix';
-import { expandingWord } from '../../../host/shell.ts';
+import { expanded } from '../../../host/shell.ts';
 import { parseJson } from '../../../values/json.ts';
 import type { Dict, Value } from '../../../values/value.ts';
-import type { Collector } from './survey.ts';
+import { type Collector, factsLibrary } from './survey.ts';
 
 function parseIni(text: string): Dict | undefined {
   const sections: Dict = new Map();
@@ -28,15 +28,9 @@ function parseFact(text: string): Value | undefined {
 
 /** `ansible_local`: the `*.fact` files of a folder, read or, if executable, run. */
 export function localFacts(folder: string): Collector {
-  const script = String.raw`for file in ${expandingWord(folder)}/*.fact; do
-  [ -f "$file" ] || continue
-  printf '%s\000' "$file"
-  if [ -x "$file" ]; then bounded "$file" </dev/null; else cat "$file"; fi
-  printf '\000%s\000' $?
-done`;
   return {
     name: 'local',
-    needs: { commands: { local: script } },
+    needs: { commands: { local: factsLibrary.call('dc_facts_local', expanded(folder)) } },
     collect(survey, warn) {
       const local: Dict = new Map();
       for (const [, file = '', text = '', status] of survey.output('local').matchAll(/([^\0]*)\0([^\0]*)\0(\d+)\0/g)) {

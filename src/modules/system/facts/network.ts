@@ -1,7 +1,6 @@
 import { basename } from 'node:path/posix';
-import { sh } from '../../../transport/quote.ts';
 import type { PlainObject } from '../../../values/plain.ts';
-import type { Collector, Survey } from './survey.ts';
+import { type Collector, factsLibrary, type Survey } from './survey.ts';
 
 const NET = '/sys/class/net';
 const LINK_FILES = [
@@ -20,20 +19,6 @@ const PROMISCUOUS_FLAG = 0x100;
 
 /** The default route is the one to these addresses, as in Ansible. The kernel is asked; no packet is sent. */
 const FAR_AWAY = { ipv4: '8.8.8.8', ipv6: '2404:6800:400a:800::1012' };
-
-const IP_COMMANDS = [
-  'addr show',
-  `route get ${FAR_AWAY.ipv4}`,
-  `route get ${FAR_AWAY.ipv6}`,
-  'route show table all type local',
-];
-
-/** One process answers all of them, except with BusyBox, whose `ip` has no batch mode. */
-const ASK_IP = sh`said=$(printf '%s\n' ${IP_COMMANDS} | ip -o -force -batch -); printf '%s\n' "$said"
-[ -n "$said" ] || {
-  for command in ${IP_COMMANDS.slice(0, -1)}; do ip -o $command; done
-  ip -4 route show table local; ip -6 route show table local
-}`;
 
 interface Address {
   readonly device: string;
@@ -88,7 +73,7 @@ function kindFacts(survey: Survey, folder: string): PlainObject {
 
 function linkFacts(survey: Survey, device: string): PlainObject {
   const folder = `${NET}/${device}`;
-  const read = (file: string): string | undefined => survey.text(`${folder}/${file}`);
+  const read = (file: string): string | undefined => survey.text(`$folder/${file}`);
   const linked = (file: string): string | undefined => {
     const target = survey.link(`${folder}/${file}`);
     return target && basename(target);
@@ -146,7 +131,7 @@ export const network: Collector = {
     links: [`${NET}/*/device`, `${NET}/*/device/driver/module`],
     paths: [`${NET}/*/brif/*`],
     programs: ['ip'],
-    commands: { ip: ASK_IP },
+    commands: { ip: factsLibrary.call('dc_facts_ip', FAR_AWAY.ipv4, FAR_AWAY.ipv6) },
   },
   collect(survey) {
     if (!survey.hasProgram('ip')) return {};

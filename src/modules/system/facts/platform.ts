@@ -1,21 +1,18 @@
+import { sh } from '../../../transport/script.ts';
 import { Exact, type PlainObject } from '../../../values/plain.ts';
 import type { Value } from '../../../values/value.ts';
-import type { Collector, Survey } from './survey.ts';
+import { type Collector, factsLibrary, type Survey } from './survey.ts';
 
 /** Longer than a working resolver needs, and short enough that a dead one does not hold up every run. */
 const DNS_TIMEOUT_SECONDS = 3;
 
-/** Asks the resolver only about a name that /etc/hosts lacks, and then about the address it gave. */
-const RESOLVE_OWN_NAME = `read -r name </proc/sys/kernel/hostname &&
-if ! grep -qsiE "^[^#]*[[:space:]]$name([[:space:]]|\\$)" /etc/hosts; then
-  set -- $(timeout ${DNS_TIMEOUT_SECONDS} getent ahosts "$name")
-  [ $# = 0 ] || timeout ${DNS_TIMEOUT_SECONDS} getent hosts "$1"
-fi`;
-
-export const NAME_NEEDS = { files: ['/etc/hosts'], commands: { uname: 'uname -snrm', resolved: RESOLVE_OWN_NAME } };
+export const NAME_NEEDS = {
+  files: ['/etc/hosts'],
+  commands: { uname: sh`uname -snrm`, resolved: factsLibrary.call('dc_facts_own_name', DNS_TIMEOUT_SECONDS) },
+};
 
 /** `-V` answers before the interpreter starts up, so it costs next to nothing. */
-const FIND_PYTHON = '/usr/bin/python3 -V';
+const FIND_PYTHON = sh`/usr/bin/python3 -V`;
 
 /** The first dotted name of the address that the host's name resolves to. */
 export function fullyQualifiedName(nodename: string, survey: Survey): string {
@@ -35,7 +32,7 @@ export const platform: Collector = {
     files: [...NAME_NEEDS.files, '/proc/sys/kernel/version', '/var/lib/dbus/machine-id', '/etc/machine-id'],
     commands: {
       ...NAME_NEEDS.commands,
-      header: 'read -r header </bin/sh; printf %.5s "$header"',
+      header: sh`read -r _header </bin/sh; printf %.5s "$_header"`,
       python: FIND_PYTHON,
     },
   },
@@ -80,7 +77,7 @@ export const python: Collector = {
 
 export const dateTime: Collector = {
   name: 'date_time',
-  needs: { commands: { date: "LC_ALL=C date '+%s %Y %m %d %H %M %S %A %w %W %z %Z %N'" } },
+  needs: { commands: { date: sh`LC_ALL=C date '+%s %Y %m %d %H %M %S %A %w %W %z %Z %N'` } },
   collect(survey) {
     const fields = survey.output('date').trim().split(' ');
     const [epoch, year, month, day, hour, minute, second, weekday, weekdayNumber, week, offset, zone] = fields;
@@ -187,7 +184,7 @@ export const serviceManager: Collector = {
 
 export const systemd: Collector = {
   name: 'systemd',
-  needs: { commands: { systemd: '[ ! -d /run/systemd/system ] || systemctl --version' } },
+  needs: { commands: { systemd: sh`[ ! -d /run/systemd/system ] || systemctl --version` } },
   collect(survey) {
     const found = /^systemd (\d+).*\n(.*)/.exec(survey.output('systemd'));
     return found ? { systemd: { features: found[2], version: Number(found[1]) } } : {};

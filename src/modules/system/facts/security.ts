@@ -1,5 +1,6 @@
+import { sh } from '../../../transport/script.ts';
 import type { PlainObject } from '../../../values/plain.ts';
-import { type Collector, parsePairs } from './survey.ts';
+import { type Collector, factsLibrary, parsePairs } from './survey.ts';
 
 export const user: Collector = {
   name: 'user',
@@ -10,7 +11,7 @@ export const user: Collector = {
   needs: {
     files: ['/proc/self/status'],
     commands: {
-      account: 'name=${LOGNAME:-${USER:-$(id -un)}}; grep "^$name:" /etc/passwd || bounded getent passwd "$name"',
+      account: factsLibrary.call('dc_facts_account'),
     },
   },
   collect(survey) {
@@ -35,7 +36,7 @@ export const user: Collector = {
 
 export const environment: Collector = {
   name: 'env',
-  needs: { commands: { env: 'PATH=$task_path /usr/bin/env -0' } },
+  needs: { commands: { env: factsLibrary.call('dc_facts_environment') } },
   collect(survey) {
     const entries = [...survey.output('env').matchAll(/([^=\0]+)=([^\0]*)\0/g)];
     return { env: new Map(entries.map(([, name = '', value = '']) => [name, value])) };
@@ -76,7 +77,7 @@ export const fips: Collector = {
 export const capabilities: Collector = {
   name: 'caps',
   aliases: ['system_capabilities', 'system_capabilities_enforced'],
-  needs: { commands: { capabilities: 'capsh --print' } },
+  needs: { commands: { capabilities: sh`capsh --print` } },
   collect(survey) {
     const current = /^Current: (.*)/m.exec(survey.output('capabilities'))?.[1]?.trim();
     if (current === undefined) return { system_capabilities: 'N/A', system_capabilities_enforced: 'N/A' };

@@ -1,8 +1,9 @@
 import { basename } from 'node:path/posix';
+import { type Script, sh } from '../../../transport/script.ts';
 import type { Plain, PlainObject } from '../../../values/plain.ts';
 import { unescapeField } from '../mount/fstab.ts';
 import { parseMountLine } from '../mount/mount-point.ts';
-import type { Needs, Survey } from './survey.ts';
+import { factsLibrary, type Needs, type Survey } from './survey.ts';
 
 const BLOCK = '/sys/class/block';
 const SECTOR_BYTES = 512;
@@ -13,21 +14,7 @@ const DEVICE_FILES = [
   ...['device/sas_device_handle', 'dm/name'],
 ];
 
-/** Whatever is not a plain disk may hang, so it is measured apart and within a time limit. */
-const MEASURE_MOUNTS = String.raw`sed -nE 's/\\/\\0/g; /^([/\\]|[^ ]*:\/)/p' /proc/mounts | {
-  measure() { $limit stat -f -c '%S %s %b %a %c %d %n' "$@"; [ $? -lt 124 ] || echo timeout; }
-  set --; limit=bounded
-  while read -r source path type rest; do
-    case $path in *\\*) path=$(printf %b "$path") ;; esac
-    case $source:$type in /dev/*:ext? | /dev/*:xfs | /dev/*:btrfs | /dev/*:vfat | /dev/*:squashfs) set -- "$@" "$path" ;;
-      *) measure "$path" & ;;
-    esac
-  done
-  limit=; [ $# = 0 ] || measure "$@"; wait
-}`;
-
-const lvmReport = (program: string, columns: string): string =>
-  `command -v ${program} >/dev/null && bounded ${program} --noheadings --nosuffix --units g --separator , -o ${columns}`;
+const lvmReport = (program: string, columns: string): Script => factsLibrary.call('dc_facts_lvm', program, columns);
 
 export const STORAGE_NEEDS = {
   files: [
@@ -40,8 +27,8 @@ export const STORAGE_NEEDS = {
   links: [...Object.values(LINK_FOLDERS).map((folder) => `${folder}/*`), '/dev/mapper/*'],
   paths: [`${BLOCK}/*/holders/*`],
   commands: {
-    sizes: MEASURE_MOUNTS,
-    volumeGroups: `${lvmReport('vgs', 'vg_name,pv_count,lv_count,vg_size,vg_free')} && command -v vgs`,
+    sizes: factsLibrary.call('dc_facts_mount_sizes'),
+    volumeGroups: sh`${lvmReport('vgs', 'vg_name,pv_count,lv_count,vg_size,vg_free')} && command -v vgs`,
     logicalVolumes: lvmReport('lvs', 'lv_name,vg_name,lv_size'),
     physicalVolumes: lvmReport('pvs', 'pv_name,vg_name,pv_size,pv_free'),
   },

@@ -1,10 +1,12 @@
 import { basename, dirname } from 'node:path/posix';
-import type { Host } from '../../../host/contract.ts';
-import { exportLines, SYSTEM_PATH } from '../../../host/shell.ts';
-import type { Reply } from '../../../transport/contract.ts';
+import type { CommandOutput, Observer } from '../../../host/contract.ts';
+import { newBoundary } from '../../../host/sections.ts';
+import { HostError, hostLibrary, textOutput } from '../../../host/shell.ts';
+import { lines, type Script, ShellLibrary, sh } from '../../../transport/script.ts';
 import type { PlainObject } from '../../../values/plain.ts';
 import { ModuleFailure } from '../../contract.ts';
-import { querySections, runSections } from '../sections.ts';
+
+export const factsLibrary = new ShellLibrary('modules/system/facts/facts.sh', [hostLibrary]);
 
 /** What a collector wants to know about a host. Paths are shell patterns of our own, never a user's text. */
 export interface Needs {
@@ -14,8 +16,8 @@ export interface Needs {
   readonly links?: readonly string[];
   /** Programs whose presence matters. */
   readonly programs?: readonly string[];
-  /** Shell code by name. `bounded PROGRAM...` runs a program that might hang. */
-  readonly commands?: Readonly<Record<string, string>>;
+  /** By the name that their output gets. */
+  readonly commands?: Readonly<Record<string, Script>>;
 }
 
 /** One of Ansible's fact subsets. */
@@ -94,41 +96,36 @@ export class Survey {
   }
 }
 
-/** One `grep` reads every file and one `ls` every link, because starting processes is what gathering costs. */
-function surveyCommands(needs: readonly Needs[]): Record<string, string> {
-  const all = (kind: Exclude<keyof Needs, 'commands'>): string =>
-    [...new Set(needs.flatMap((need) => need[kind] ?? []))].join(' ');
-  return {
-    ...Object.fromEntries(needs.flatMap((need) => Object.entries(need.commands ?? {}))),
-    files: all('files') && `LC_ALL=C grep -asH '' ${all('files')}`,
-    links: all('links') && `LC_ALL=C QUOTING_STYLE=literal TIME_STYLE=locale ls -ldn ${all('links')}`,
-    paths: `for path in ${all('paths')}; do [ ! -e "$path" ] || printf '%s\\n' "$path"; done`,
-    programs: `for name in ${all('programs')}; do ! command -v "$name" >/dev/null || echo "$name"; done`,
-  };
+const KINDS = ['files', 'links', 'paths', 'programs'] as const;
+
+/** Runs all the commands in one script, in turn. */
+async function conduct(needs: readonly Needs[], run: (script: Script) => Promise<CommandOutput>): Promise<Survey> {
+  const commands = new Map(needs.flatMap((need) => Object.entries(need.commands ?? {})));
+  for (const kind of KINDS) {
+    commands.set(kind, factsLibrary.call(`dc_facts_${kind}`, [...new Set(needs.flatMap((need) => need[kind] ?? []))]));
+  }
+  const end = newBoundary();
+  const output = await run(lines([...commands.values()].flatMap((command) => [command, sh`printf %s ${end}`])));
+  if (output.status !== 0) throw new HostError('examine the host', { ...output, stdout: '' });
+  const outputs = output.stdout.split(end);
+  return new Survey(Object.fromEntries([...commands.keys()].map((name, index) => [name, outputs[index] ?? ''])));
 }
 
-export async function surveyHost(host: Host, needs: readonly Needs[], timeoutSeconds: number): Promise<Survey> {
-  const bounded = `if command -v timeout >/dev/null; then timeout -s KILL ${timeoutSeconds} "$@"; else "$@"; fi`;
-  const { connection, become, environment, signal } = host.access;
+export async function surveyHost(host: Observer, needs: readonly Needs[], timeoutSeconds: number): Promise<Survey> {
   // Not a query, which would add to the environment that is reported, and wait for a program that cannot be ended.
-  const run = (script: string): Promise<Reply> => connection.request({ script, signal }, become);
-  const { tools, ...outputs } = await runSections(run, {
-    tools: [
-      ...exportLines(environment),
-      'task_path=$PATH',
-      SYSTEM_PATH,
-      `bounded() { ${bounded}; }`,
-      'command -v grep',
-    ].join('\n'),
-    ...surveyCommands(needs),
-  });
-  if (!tools) throw new ModuleFailure('Facts cannot be gathered: the host has no grep on its PATH.');
-  return new Survey(outputs);
+  const run = (script: Script): Promise<CommandOutput> =>
+    host
+      .with({ onOutput: undefined })
+      .probe(lines([factsLibrary.call('dc_facts_begin', timeoutSeconds), script]), { keepPath: true });
+  const survey = await conduct([{ programs: ['grep'] }, ...needs], run);
+  if (!survey.hasProgram('grep'))
+    throw new ModuleFailure('Facts cannot be gathered: the host has no grep on its PATH.');
+  return survey;
 }
 
 /** For a few needs that cannot hang, sharing a request with the module's other queries. */
-export async function querySurvey(host: Host, needs: Needs): Promise<Survey> {
-  return new Survey(await querySections(host, surveyCommands([needs])));
+export function querySurvey(host: Observer, needs: Needs): Promise<Survey> {
+  return conduct([needs], async (script) => textOutput(await host.query(script)));
 }
 
 /** Lines such as `NAME="value"` or `Name: value`, without the quotes. The first of a name counts. */

@@ -1,4 +1,4 @@
-import type { Collector, Survey } from './survey.ts';
+import { type Collector, factsLibrary, type Survey } from './survey.ts';
 
 const DMI = '/sys/devices/virtual/dmi/id';
 
@@ -65,7 +65,7 @@ export const chroot: Collector = {
   aliases: ['is_chroot'],
   needs: {
     commands: {
-      chroot: '[ -z "$debian_chroot" ] && { [ ! -e /proc/1/root/. ] || [ / -ef /proc/1/root/. ]; } || echo yes',
+      chroot: factsLibrary.call('dc_facts_chroot'),
     },
   },
   collect: (survey) => ({ is_chroot: survey.output('chroot') !== '' }),

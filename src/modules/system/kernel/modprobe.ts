@@ -1,11 +1,11 @@
-import type { Change, Host } from '../../../host/contract.ts';
+import type { Observer } from '../../../host/contract.ts';
 import { linesOf, withFinalNewline } from '../../../host/text.ts';
-import { sh } from '../../../transport/quote.ts';
+import { sh } from '../../../transport/script.ts';
 import { splitWords } from '../../../values/words.ts';
+import type { Change } from '../../changes/executors.ts';
 import { defineModule, ModuleFailure } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
-import { programChange } from '../programs.ts';
-import { querySections } from '../sections.ts';
+import { ask, programChange } from '../programs.ts';
 
 const LOAD_FOLDER = '/etc/modules-load.d';
 const OPTIONS_FOLDER = '/etc/modprobe.d';
@@ -18,7 +18,7 @@ interface Listing {
 /** The kernel takes `-` and `_` in a module's name for the same. */
 const namePattern = (name: string): string => name.replaceAll('.', '\\.').replace(/[-_]/g, '[-_]');
 
-async function isLoaded(host: Host, name: string): Promise<boolean> {
+async function isLoaded(host: Observer, name: string): Promise<boolean> {
   const pattern = `^${namePattern(name)} |/${namePattern(name)}\\.ko$`;
   return (
     (await host.query(sh`grep -qsE ${pattern} /proc/modules "/lib/modules/$(uname -r)/modules.builtin"`)).status === 0
@@ -26,14 +26,14 @@ async function isLoaded(host: Host, name: string): Promise<boolean> {
 }
 
 /** The lines of a folder's configuration files that match. */
-async function findListings(host: Host, folder: string, pattern: string): Promise<Listing[]> {
-  const { found } = await querySections(host, { found: sh`grep -sHE ${pattern} ${folder}/*.conf` });
+async function findListings(host: Observer, folder: string, pattern: string): Promise<Listing[]> {
+  const { stdout: found } = await ask(host, sh`grep -sHE ${pattern} ${folder}/*.conf`);
   return [...found.matchAll(/^(.*?\.conf):(.*)$/gm)].map(([, file = '', line = '']) => ({ file, line }));
 }
 
 /** Comments out the listings, and adds `lines` to the module's own file. */
 async function rewrite(
-  host: Host,
+  host: Observer,
   listings: readonly Listing[],
   ownFile: string,
   lines: readonly string[],
@@ -50,7 +50,7 @@ async function rewrite(
 }
 
 async function planPersistence(
-  host: Host,
+  host: Observer,
   name: string,
   params: readonly string[],
   wanted: boolean,
@@ -99,7 +99,7 @@ export default defineModule({
         : [programChange({ summary: `${wanted ? 'load' : 'unload'} the kernel module ${name}`, argv })];
     return {
       changes: [...now, ...atBoot],
-      async result(applied) {
+      async result({ applied }) {
         // modprobe also succeeds, and loads nothing under this name, for an alias of a module that is there.
         const switched = now.length > 0 && (!applied || (await isLoaded(host, name)) === wanted);
         return { changed: switched || atBoot.length > 0, name, state, params };

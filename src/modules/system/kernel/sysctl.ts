@@ -1,7 +1,7 @@
-import { runCommand } from '../../../host/changes/command.ts';
-import type { Change, CommandOutput } from '../../../host/contract.ts';
 import { linesOf, withFinalNewline } from '../../../host/text.ts';
-import { sh } from '../../../transport/quote.ts';
+import { sh } from '../../../transport/script.ts';
+import type { Change } from '../../changes/executors.ts';
+import { defineProcedure } from '../../changes/opaque.ts';
 import { defineModule, ModuleFailure } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
 import { UNTRANSLATED } from '../programs.ts';
@@ -37,13 +37,21 @@ function withSetting(text: string, name: string, value: string | undefined): str
   return lines.map((line, index) => (index === first ? setting : valueOn(line) === undefined ? line : '')).join('');
 }
 
-function sysctl(summary: string, words: readonly string[], ignoreUnknown: boolean): Change {
-  const judge = ({ status, stdout, stderr }: CommandOutput): void => {
+/** Runs sysctl, whose exit status does not always tell that the kernel refused a value. */
+const runningSysctl = defineProcedure(
+  'sysctl',
+  async ({ summary, argv }: { summary: string; argv: string[] }, host) => {
+    const { status, stdout, stderr } = await host.run(argv, { environment: UNTRANSLATED });
     if (status !== 0 || REFUSAL.test(stderr))
       throw new ModuleFailure(`Failed to ${summary}: ${(stderr || stdout).trim()}`);
-  };
-  const argv = ['sysctl', ...(ignoreUnknown ? ['-e'] : []), ...words];
-  return runCommand(summary, argv, { kind: 'system', environment: UNTRANSLATED, judge });
+  },
+);
+
+function sysctl(summary: string, words: readonly string[], ignoreUnknown: boolean): Change {
+  return runningSysctl(
+    { kind: 'system', summary },
+    { summary, argv: ['sysctl', ...(ignoreUnknown ? ['-e'] : []), ...words] },
+  );
 }
 
 export default defineModule({

@@ -1,5 +1,5 @@
-import { type FileChange, recordUndo } from '../../../host/changes/apply.ts';
-import type { Host } from '../../../host/contract.ts';
+import type { Observer } from '../../../host/contract.ts';
+import type { WriteChange } from '../../../host/files/write.ts';
 import { linesOf } from '../../../host/text.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
 import { type FstabEntry, findEntries, withEntry, withoutEntry } from './fstab.ts';
@@ -34,33 +34,26 @@ export function linesFor(text: string, path: string, src: string | undefined): N
 
 /** The mount point's entry as it is, and the change to fstab if one is needed. */
 export async function planFstabEdit(
-  host: Host,
+  host: Observer,
   edit: FstabEdit,
-): Promise<{ previous?: FstabEntry; change?: FileChange }> {
+): Promise<{ previous?: FstabEntry; change?: WriteChange }> {
   const { file, path, src, entry, backup } = edit;
   const rewrite = (before = ''): { before: string; text: string | undefined } => {
     const text = entry ? withEntry(before, entry) : withoutEntry(before, path, src);
     return { before, text: text === before ? undefined : text };
   };
-  const { edited, changes, state } = await planTextEdit(host, file, rewrite, { backup, unrecorded: true });
+  const { edited, changes, state } = await planTextEdit(host, file, rewrite, { backup });
   const previous = findEntries(edited.before, path, src).at(-1);
   const [write] = changes;
-  if (!write) return { previous };
+  if (write?.type !== 'write') return { previous };
 
   const before = linesFor(edited.before, path, src);
   const after = linesFor(edited.text ?? '', path, src);
   const closed = before.length === 0 && /[^\n]$/.test(edited.before);
   const data: FstabRecord = { file: state.absolutePath, path, src: src ?? null, before, after, closed };
   const summary = `${entry ? 'set' : 'remove'} the line for ${path} in ${state.path}`;
-  const change: FileChange = {
-    kind: 'file',
-    summary,
-    diff: edit.quiet ? undefined : write.diff,
-    async apply(writer) {
-      await recordUndo(writer, { type: 'fstab', summary, data });
-      await write.apply(writer);
-      change.backupFile = write.backupFile;
-    },
+  return {
+    previous,
+    change: { ...write, summary, hidesDiff: edit.quiet, undoRecord: { type: 'fstab', summary, data } },
   };
-  return { previous, change };
 }

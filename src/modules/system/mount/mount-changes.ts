@@ -1,6 +1,7 @@
-import { recordUndo } from '../../../host/changes/apply.ts';
-import { makeDirectory } from '../../../host/changes/directory.ts';
-import type { Change, Host } from '../../../host/contract.ts';
+import type { ChangeOf, Host } from '../../../host/contract.ts';
+import { applyDirectory, makeDirectory } from '../../../host/files/directory.ts';
+import { recordUndo } from '../../../host/undo/store.ts';
+import type { Executor } from '../../changes/executors.ts';
 import { ModuleFailure } from '../../contract.ts';
 import { type MountPoint, type MountSpec, specOf } from './mount-point.ts';
 import { changeOptions, mount, replaceMount, unmount } from './mount-steps.ts';
@@ -8,63 +9,67 @@ import { changeOptions, mount, replaceMount, unmount } from './mount-steps.ts';
 /** What a rollback needs to know about one mount point. `null` is nothing mounted. */
 export type MountRecord = { path: string; before: MountSpec | null; after: MountSpec | null; sourceKept: boolean };
 
+/** `before` is what it expects to find mounted. */
+export interface MountChange extends ChangeOf<'mount', void>, Readonly<MountRecord> {
+  /** The mount point and those of its parents that have to be made, the deepest first. */
+  readonly missing: readonly string[];
+}
+
 const bare = (spec: MountSpec | undefined): MountSpec | null =>
   spec ? { src: spec.src, fstype: spec.fstype, opts: spec.opts } : null;
 
-function mountChange(
-  verb: string,
-  point: MountPoint,
-  wanted: MountSpec | undefined,
-  act: (host: Host) => Promise<void>,
-): Change {
-  const { path } = point;
-  const sourceKept = verb === 'remount';
-  const data: MountRecord = {
-    sourceKept,
-    path,
-    before: bare(point.mount && specOf(point.mount, point.table)),
-    after: bare(wanted),
-  };
-  const describe = (spec: MountSpec | null): string => (spec ? `${spec.src} mounted\n` : 'not mounted\n');
-  const summary = `${verb} ${path}`;
+function mountChange(verb: string, point: MountPoint, wanted: MountSpec | undefined): MountChange {
+  const { path, missing } = point;
+  const [before, after] = [bare(point.mount && specOf(point.mount, point.table)), bare(wanted)];
   return {
+    type: 'mount',
     kind: 'mount',
-    summary,
-    diff: () =>
-      sourceKept ? undefined : { subject: path, before: describe(data.before), after: describe(data.after) },
-    async apply(host) {
-      await recordUndo(host, { type: 'mount', summary, data });
-      await act(host);
-    },
+    summary: `${verb} ${path}`,
+    path,
+    before,
+    after,
+    sourceKept: verb === 'remount',
+    missing,
   };
 }
 
-/** Makes the mount point if need be, and takes it away again if the kernel refuses the mount. */
-export function mounting(point: MountPoint, wanted: MountSpec): Change {
-  const change = mountChange('mount', point, wanted, (host) => mount(host, point.path, wanted));
-  if (point.missing.length === 0) return change;
-  return {
-    ...change,
-    async apply(host) {
-      await makeDirectory(await host.observe(point.path, { literal: true })).apply(host);
-      try {
-        await change.apply(host);
-      } catch (error) {
-        if (error instanceof ModuleFailure) await host.run(['rmdir', '--', ...point.missing]);
-        throw error;
-      }
-    },
-  };
+export function mounting(point: MountPoint, wanted: MountSpec): MountChange {
+  return mountChange('mount', point, wanted);
 }
 
-export function unmounting(point: MountPoint): Change {
-  return mountChange('unmount', point, undefined, (host) => unmount(host, point.path));
+export function unmounting(point: MountPoint): MountChange {
+  return mountChange('unmount', point, undefined);
 }
 
-export function replacing(point: MountPoint, current: MountSpec, wanted: MountSpec): Change {
-  return mountChange('replace the mount on', point, wanted, (host) => replaceMount(host, point.path, current, wanted));
+export function replacing(point: MountPoint, wanted: MountSpec): MountChange {
+  return mountChange('replace the mount on', point, wanted);
 }
 
-export function remounting(point: MountPoint, current: MountSpec, wanted: MountSpec): Change {
-  return mountChange('remount', point, wanted, (host) => changeOptions(host, point.path, current, wanted));
+export function remounting(point: MountPoint, wanted: MountSpec): MountChange {
+  return mountChange('remount', point, wanted);
 }
+
+async function switchMount({ summary, path, before, after, sourceKept }: MountChange, host: Host): Promise<void> {
+  await recordUndo(host, { type: 'mount', summary, data: { sourceKept, path, before, after } });
+  if (!after) await unmount(host, path);
+  else if (!before) await mount(host, path, after);
+  else await (sourceKept ? changeOptions : replaceMount)(host, path, before, after);
+}
+
+export const mountExecutor: Executor<MountChange> = {
+  diff({ path, before, after, sourceKept }) {
+    const describe = (spec: MountSpec | null): string => (spec ? `${spec.src} mounted\n` : 'not mounted\n');
+    return sourceKept ? undefined : { subject: path, before: describe(before), after: describe(after) };
+  },
+  /** Makes the mount point if need be, and takes it away again if the kernel refuses the mount. */
+  async apply(change, host) {
+    if (change.missing.length === 0) return switchMount(change, host);
+    await applyDirectory(makeDirectory(await host.observe(change.path, { literal: true })), host);
+    try {
+      await switchMount(change, host);
+    } catch (error) {
+      if (error instanceof ModuleFailure) await host.run(['rmdir', '--', ...change.missing]);
+      throw error;
+    }
+  },
+};

@@ -1,10 +1,13 @@
 import { posix } from 'node:path';
-import type { Host } from '../../../host/contract.ts';
-import { expandingWord } from '../../../host/shell.ts';
-import { sh } from '../../../transport/quote.ts';
+import type { Observer } from '../../../host/contract.ts';
+import { newBoundary, Sections } from '../../../host/sections.ts';
+import { expanded } from '../../../host/shell.ts';
+import { ShellLibrary, sh } from '../../../transport/script.ts';
+import { decodeText } from '../../../values/bytes.ts';
 import { ModuleFailure } from '../../contract.ts';
-import { querySections } from '../sections.ts';
 import { escapeField, samePath, unescapeField } from './fstab.ts';
+
+const library = new ShellLibrary('modules/system/mount/mount.sh');
 
 /** What `mount` needs to know. */
 export type MountSpec = { readonly src: string; readonly fstype: string; readonly opts: string };
@@ -39,44 +42,37 @@ export function parseMountLine(line: string): LiveMount {
   return { device, root, path, fstype, src, opts };
 }
 
-/** The mount table is asked first, because touching a network mount whose server is gone would hang. */
-export async function inspectMountPoint(host: Host, path: string): Promise<MountPoint> {
-  const listed = sh`cut -d' ' -f5 /proc/self/mountinfo | grep -qxF -- ${escapeField(path.replace(/(.)\/+$/, '$1'))}`;
-  const [table, seen] = await Promise.all([
-    host.query('cat /proc/self/mountinfo'),
-    querySections(host, {
-      path: `path=${expandingWord(path)}; printf %s "$path"; listed=; ! ${listed} || listed=yes`,
-      real: '[ -n "$listed" ] || readlink -f -- "$path"',
-      missing: `while [ -z "$listed" ] && [ ! -e "\${path:-/}" ]; do printf '%s\\000' "$path"; path=$(dirname -- "$path"); done`,
-    }),
+export async function inspectMountPoint(host: Observer, written: string): Promise<MountPoint> {
+  const end = newBoundary();
+  const [table, reply] = await Promise.all([
+    host.query(sh`cat /proc/self/mountinfo`),
+    host.query(library.call('dc_mount_point', expanded(written), escapeField(written.replace(/(.)\/+$/, '$1')), end)),
   ]);
   if (table.status !== 0) throw new ModuleFailure('The mount module needs a Linux host with /proc mounted.');
-  const mounts = table.stdout.toString().split('\n').filter(Boolean).map(parseMountLine);
-  const real = seen.real.replace(/\n$/, '') || seen.path;
-  const mount = mounts.findLast((candidate) => samePath(candidate.path, real));
-  return { path: seen.path, mount, table: mounts, missing: seen.missing.split('\0').filter(Boolean) };
+  const mounts = decodeText(table.stdout).split('\n').filter(Boolean).map(parseMountLine);
+  const seen = new Sections(reply.stdout, end);
+  const [path, real, missing] = [seen.text(), seen.text().replace(/\n$/, ''), seen.text()];
+  const mount = mounts.findLast((candidate) => samePath(candidate.path, real || path));
+  return { path, mount, table: mounts, missing: missing.split('\0').filter(Boolean) };
 }
 
 /** Whether a live mount shows the wanted source. */
 export type SourceTest = (mount: LiveMount) => boolean;
 
 /** A bind mount shows its source if both paths lead to one inode, whatever the mount table calls its device. */
-export async function inspectSource(host: Host, path: string, wanted: MountSpec): Promise<SourceTest> {
+export async function inspectSource(host: Observer, path: string, wanted: MountSpec): Promise<SourceTest> {
   const { src, fstype } = wanted;
   if (isBind(wanted)) {
-    const { status } = await host.query(`[ ${expandingWord(src)} -ef ${expandingWord(path)} ]`);
+    const { status } = await host.query(sh`[ ${expanded(src)} -ef ${expanded(path)} ]`);
     return () => status === 0;
   }
   if (/:\/|^\/\//.test(src)) return (mount) => samePath(mount.src, src);
   if (!/^\/|^(PART)?(UUID|LABEL)=/.test(src)) return (mount) => mount.fstype === fstype || mount.src === src;
-  const { device, number } = await querySections(host, {
-    device: sh`device=$(findfs ${src} || printf %s ${src}); readlink -f "$device"`,
-    number: `[ ! -b "$device" ] || printf '%d:%d' $(stat -L -c '0x%t 0x%T' "$device")`,
-  });
+  const [device, number] = decodeText((await host.query(library.call('dc_mount_device', src))).stdout).split('\n');
   // An image file is mounted through a loop device.
   if (!number && src.startsWith('/') && !src.startsWith('/dev/'))
     return (mount) => /^\/dev\/loop/.test(mount.src) || mount.src === src;
-  return (mount) => mount.device === number || [src, device.trim()].includes(mount.src);
+  return (mount) => mount.device === number || [src, device].includes(mount.src);
 }
 
 /** How to mount a live mount again. The source of a bind mount is found through another mount of its file system. */

@@ -1,6 +1,6 @@
 import type { Host } from '../../../host/contract.ts';
+import { succeeded } from '../../changes/command.ts';
 import { ModuleFailure } from '../../contract.ts';
-import { succeeded } from '../programs.ts';
 import { inspectMountPoint, isBind, type MountSpec } from './mount-point.ts';
 
 /** Unmounting these loses what they hold. */

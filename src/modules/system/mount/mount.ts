@@ -1,6 +1,7 @@
-import type { Change } from '../../../host/contract.ts';
+import { runCommand } from '../../changes/command.ts';
+import type { Change } from '../../changes/executors.ts';
 import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../../contract.ts';
-import { programChange } from '../programs.ts';
+import { backupOf } from '../../files/file-parameters.ts';
 import type { FstabEntry } from './fstab.ts';
 import { planFstabEdit } from './fstab-edit.ts';
 import { mounting, remounting, replacing, unmounting } from './mount-changes.ts';
@@ -61,15 +62,14 @@ function toMounted(situation: Situation, warn: ModuleContext['warn']): Change[] 
   const { entry, point, previous, rightSource, fstabChanges } = situation;
   if (!point.mount) return [mounting(point, entry), ...fstabChanges];
   const current = specOf(point.mount, point.table);
-  if (rightSource)
-    return [...(previous?.opts === entry.opts ? [] : [remounting(point, current, entry)]), ...fstabChanges];
+  if (rightSource) return [...(previous?.opts === entry.opts ? [] : [remounting(point, entry)]), ...fstabChanges];
   if (!previous) throw occupied(situation);
   if (isBind(entry) || previous.src !== entry.src || previous.fstype !== entry.fstype) {
-    return [replacing(point, current, entry), ...fstabChanges];
+    return [replacing(point, entry), ...fstabChanges];
   }
   // A device or share has many names, so this is too uncertain to unmount it for.
   warn(`${point.path} has ${current.src} mounted on it, which does not seem to be ${entry.src}.`);
-  return [...(previous.opts === entry.opts ? [] : [remounting(point, current, entry)]), ...fstabChanges];
+  return [...(previous.opts === entry.opts ? [] : [remounting(point, entry)]), ...fstabChanges];
 }
 
 /** The line goes only once the mount has, so that a busy mount is tried again on the next run. */
@@ -77,7 +77,8 @@ function toAbsent({ point, previous, fstabChanges }: Situation): Change[] {
   if (!previous) return [];
   const { path } = point;
   const hasFolder = path.startsWith('/') && point.missing.length === 0 && previous.fstype !== 'swap';
-  const removal = programChange({ summary: `remove the mount point ${path}`, argv: ['rmdir', '--', path] });
+  const summary = `remove the mount point ${path}`;
+  const removal = runCommand(summary, ['rmdir', '--', path], { kind: 'system', failure: `Unable to ${summary}` });
   return [...(point.mount ? [unmounting(point)] : []), ...fstabChanges, ...(hasFolder ? [removal] : [])];
 }
 
@@ -85,7 +86,7 @@ function toEphemeral(situation: Situation): Change {
   const { entry, point, rightSource } = situation;
   if (!point.mount) return mounting(point, entry);
   if (!rightSource) throw occupied(situation);
-  return remounting(point, specOf(point.mount, point.table), entry);
+  return remounting(point, entry);
 }
 
 function toRemounted({ point, previous }: Situation, opts: string | undefined): Change {
@@ -95,7 +96,7 @@ function toRemounted({ point, previous }: Situation, opts: string | undefined): 
   }
   const current = specOf(point.mount, point.table);
   const base = previous ?? current;
-  return remounting(point, current, { ...base, opts: opts ? `${base.opts},${opts}` : base.opts });
+  return remounting(point, { ...base, opts: opts ? `${base.opts},${opts}` : base.opts });
 }
 
 function changesFor(args: MountArguments, situation: Situation, warn: ModuleContext['warn']): readonly Change[] {
@@ -153,14 +154,14 @@ export default defineModule({
     };
     return {
       changes: changesFor(args, situation, warn),
-      result: () => ({
+      result: (outcomes) => ({
         name: path,
         src,
         fstype: args.fstype,
         opts: quiet ? 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER' : entry.opts,
         boot: args.boot ? 'yes' : 'no',
         ...(edit && { dump: entry.dump, passno: entry.passno, fstab }),
-        backup_file: edit?.change?.backupFile ?? '',
+        backup_file: backupOf(edit?.change, outcomes) ?? '',
       }),
     };
   },

@@ -1,7 +1,8 @@
+import { applyFileChange } from '../../../host/files/changes.ts';
 import { linesOf } from '../../../host/text.ts';
 import type { Reverser } from '../../../host/undo/contract.ts';
+import { succeeded } from '../../changes/command.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
-import { succeeded } from '../programs.ts';
 import { type FstabRecord, linesFor, type NumberedLine } from './fstab-edit.ts';
 import type { MountRecord } from './mount-changes.ts';
 import { inspectMountPoint, inspectSource, specOf } from './mount-point.ts';
@@ -62,13 +63,13 @@ const reverseFstabLine: Reverser = async (data, host, forecast) => {
     text: restoreLines(text, record),
     found: linesFor(text, path, src ?? undefined),
   });
-  const { edited, changes } = await planTextEdit(host, file, restore, { unrecorded: true });
+  const { edited, changes } = await planTextEdit(host, file, restore);
   const found = (forecast.notes.get(note) as NumberedLine[] | undefined) ?? edited.found;
   if (sameLines(found, before)) return { outcome: 'unchanged' };
   if (!sameLines(found, after)) return { outcome: 'skipped', reason: `the line for ${path} has changed since the run` };
   forecast.notes.set(note, before);
   const action = `${before.length > 0 ? 'restore' : 'remove'} the line for ${path} in ${file}`;
-  return { outcome: 'undo', action, apply: async () => changes[0]?.apply(host) };
+  return { outcome: 'undo', action, apply: async () => void (changes[0] && (await applyFileChange(changes[0], host))) };
 };
 
 /** By the type of the records that the mount module leaves. */

@@ -1,10 +1,11 @@
+import { newBoundary } from '../../../host/sections.ts';
 import { defineModule } from '../../contract.ts';
-import { querySections } from '../sections.ts';
+import { ask } from '../programs.ts';
+import { servicesLibrary } from './systemd.ts';
 
 type Service = { name: string; state: string; status?: string; source: string };
 
 const TROUBLE = ['not-found', 'masked', 'failed'];
-const LISTING = '--no-pager --no-legend --plain --type service --all';
 
 const rowsOf = (text: string): string[][] =>
   text
@@ -43,29 +44,25 @@ function scriptServices(sysv: string, openrc: string, runlevels: string): Servic
   ];
 }
 
-/** Aliases, such as sshd.service on Debian, each with the state of the unit it stands for. */
-const ALIAS_STATES = String.raw`printf '%s\n' "$files" | while read -r name state rest; do
-  case $state:$name in *@.service) ;; alias:*) echo "$name $(systemctl is-active -- "$name")" ;; esac
-done`;
-
 export default defineModule({
   name: 'ansible.builtin.service_facts',
   summary: 'Gathers the state of every service into `ansible_facts.services`.',
   parameters: {},
   returns: { ansible_facts: '`services`: the `name`, `state`, `status` and `source` of each.' },
   async plan(_, { host }) {
-    const seen = await querySections(host, {
-      units: `[ ! -d /run/systemd/system ] || systemctl list-units ${LISTING}`,
-      unitFiles: `files=$([ ! -d /run/systemd/system ] || systemctl list-unit-files ${LISTING}); echo "$files"`,
-      aliases: ALIAS_STATES,
-      sysv: 'command -v rc-status >/dev/null || command -v chkconfig >/dev/null || LC_ALL=C service --status-all 2>&1 </dev/null',
-      openrc: 'rc-status --all --nocolor',
-      runlevels: 'rc-update show -v',
-    });
-    const aliases = new Map(rowsOf(seen.aliases).map(([name, state]) => [name, state]));
+    const end = newBoundary();
+    const [units, files, sysv, openrc, runlevels] = await Promise.all([
+      ask(host, servicesLibrary.call('dc_systemd_services', 'list-units')),
+      ask(host, servicesLibrary.call('dc_systemd_unit_files', end)),
+      ask(host, servicesLibrary.call('dc_sysv_services')),
+      ask(host, ['rc-status', '--all', '--nocolor']),
+      ask(host, ['rc-update', 'show', '-v']),
+    ]);
+    const [unitFiles = '', aliasStates = ''] = files.stdout.split(end);
+    const aliases = new Map(rowsOf(aliasStates).map(([name, state]) => [name, state]));
     const found = [
-      ...scriptServices(seen.sysv, seen.openrc, seen.runlevels),
-      ...systemdServices(seen.units, seen.unitFiles),
+      ...scriptServices(sysv.stdout, openrc.stdout, runlevels.stdout),
+      ...systemdServices(units.stdout, unitFiles),
     ];
     if (found.length === 0) {
       const msg = 'Failed to find any services. This can be due to privileges or some other configuration issue.';

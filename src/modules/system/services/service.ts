@@ -1,4 +1,5 @@
-import { sh } from '../../../transport/quote.ts';
+import type { Command } from '../../../host/contract.ts';
+import { sh } from '../../../transport/script.ts';
 import { splitWords } from '../../../values/words.ts';
 import { checkArguments } from '../../arguments.ts';
 import {
@@ -10,8 +11,7 @@ import {
   type Plan,
 } from '../../contract.ts';
 import { argumentsFor } from '../chosen-module.ts';
-import { programChange } from '../programs.ts';
-import { querySections } from '../sections.ts';
+import { ask, hasProgram, programChange } from '../programs.ts';
 import systemd, { inspectUnit, planUnit, type SystemdArguments, systemdParameters } from './systemd.ts';
 
 const parameters = {
@@ -30,14 +30,15 @@ const parameters = {
 
 type ServiceArguments = Arguments<typeof parameters>;
 
+const BOOT_TOOLS = ['rc-update', 'update-rc.d', 'chkconfig'];
 const SCRIPT_ONLY = ['arguments', 'args', 'pattern', 'runlevel', 'sleep'];
 const SYSTEMD_ONLY = ['masked', 'force', 'daemon_reload', 'daemon_reexec', 'no_block'] as const;
 
-function bootCommand(tool: string, { name, enabled, runlevel }: ServiceArguments): string[] {
+function bootCommand(tool: string | undefined, { name, enabled, runlevel }: ServiceArguments): Command {
   if (tool === 'rc-update') return [tool, enabled ? 'add' : 'del', name, runlevel];
   if (tool === 'chkconfig') return [tool, name, enabled ? 'on' : 'off'];
   if (tool !== 'update-rc.d') throw new ModuleFailure(`The host has no program to enable or disable ${name} with.`);
-  return ['sh', '-c', 'update-rc.d "$1" defaults && update-rc.d "$1" "$2"', tool, name, enabled ? 'enable' : 'disable'];
+  return sh`update-rc.d ${name} defaults && update-rc.d ${name} ${enabled ? 'enable' : 'disable'}`;
 }
 
 function scriptActions({ state }: ServiceArguments, running: boolean): string[] {
@@ -52,22 +53,30 @@ async function planInitScript(args: ServiceArguments, { host }: ModuleContext): 
   const unusable = SYSTEMD_ONLY.find((parameter) => args[parameter]);
   if (unusable) throw new ModuleFailure(`'${unusable}' needs systemd, which does not manage this host's services.`);
   const script = `/etc/init.d/${name}`;
-  const seen = await querySections(host, {
-    found: sh`[ ! -x ${script} ] || echo yes`,
-    running: pattern === undefined ? sh`${script} status >/dev/null </dev/null && echo yes` : 'ps auxww',
-    enabled: sh`ls -d /etc/runlevels/${args.runlevel}/${name} /etc/rc[2-5].d/S[0-9][0-9]${name}`,
-    tool: 'for tool in rc-update update-rc.d chkconfig; do command -v $tool >/dev/null && printf $tool && break; done',
-  });
-  if (!seen.found) throw new ModuleFailure(`Could not find the requested service ${name}: host`);
+  const [found, running, links, ...hasTool] = await Promise.all([
+    ask(host, sh`[ -x ${script} ]`),
+    ask(host, pattern === undefined ? sh`${script} status >/dev/null </dev/null` : ['ps', 'auxww']),
+    ask(host, sh`ls -d /etc/runlevels/${args.runlevel}/${name} /etc/rc[2-5].d/S[0-9][0-9]${name}`),
+    ...BOOT_TOOLS.map((tool) => hasProgram(host, tool)),
+  ]);
+  if (found.status !== 0) throw new ModuleFailure(`Could not find the requested service ${name}: host`);
 
-  const actions = scriptActions(args, seen.running.includes(pattern ?? 'yes'));
+  const actions = scriptActions(args, pattern === undefined ? running.status === 0 : running.stdout.includes(pattern));
   const changes = actions.flatMap((action, index) => [
     ...(index > 0 && args.sleep ? [programChange({ summary: 'pause', argv: ['sleep', String(args.sleep)] })] : []),
     programChange({ summary: `${action} service ${name}`, argv: [script, action, ...splitWords(args.arguments)] }),
   ]);
-  if (enabled !== undefined && enabled !== Boolean(seen.enabled)) {
+  if (enabled !== undefined && enabled !== Boolean(links.stdout)) {
     const summary = `${enabled ? 'enable' : 'disable'} service ${name}`;
-    changes.unshift(programChange({ summary, argv: bootCommand(seen.tool, args) }));
+    changes.unshift(
+      programChange({
+        summary,
+        argv: bootCommand(
+          BOOT_TOOLS.find((_, index) => hasTool[index]),
+          args,
+        ),
+      }),
+    );
   }
   return {
     changes,
@@ -92,13 +101,13 @@ export default defineModule({
     );
     const unitArguments = checkArguments(systemd, new Map(given)) as SystemdArguments;
     const [booted, unit] = await Promise.all([
-      context.host.query('[ -d /run/systemd/system ]'),
+      context.host.query(sh`[ -d /run/systemd/system ]`),
       inspectUnit(context.host, unitArguments, args.name),
     ]);
     if (booted.status !== 0 && !use.startsWith('systemd')) return planInitScript(args, context);
     for (const parameter of SCRIPT_ONLY.filter((name) => context.givenArguments.has(name))) {
       context.warn(`Ignoring "${parameter}" as it is not used in "systemd"`);
     }
-    return planUnit(unitArguments, args.name, unit);
+    return planUnit(context.host, unitArguments, args.name, unit);
   },
 });

@@ -1,7 +1,11 @@
-import type { Change, Host } from '../../../host/contract.ts';
+import type { Command, Observer } from '../../../host/contract.ts';
+import { ShellLibrary } from '../../../transport/script.ts';
+import type { Change } from '../../changes/executors.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters, type Plan } from '../../contract.ts';
 import { parsePairs } from '../facts/survey.ts';
 import { ask, flags, programChange } from '../programs.ts';
+
+export const servicesLibrary = new ShellLibrary('modules/system/services/services.sh');
 
 export const systemdParameters = {
   name: { type: 'str', aliases: ['service', 'unit'], description: 'The unit. `.service` is implied.' },
@@ -39,14 +43,12 @@ interface Unit {
 const ENABLED_STATES = ['enabled', 'static', 'generated', 'transient'];
 const RUNNING_STATES = ['active', 'activating'];
 
-function systemctl({ scope }: SystemdArguments, ...words: string[]): string[] {
+function systemctl({ scope }: SystemdArguments, ...words: string[]): Command {
   if (scope !== 'user') return ['systemctl', ...flags({ '--global': scope === 'global' }), ...words];
-  // A session that sudo made does not say where the user's own manager listens.
-  const locate = 'XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-/run/user/$(id -u)} exec systemctl --user "$@"';
-  return ['sh', '-c', locate, 'systemctl', ...words];
+  return servicesLibrary.call('dc_user_systemctl', words);
 }
 
-export async function inspectUnit(host: Host, args: SystemdArguments, name: string): Promise<Unit> {
+export async function inspectUnit(host: Observer, args: SystemdArguments, name: string): Promise<Unit> {
   if (/[*?[]/.test(name)) throw new ModuleFailure(`A unit name cannot be a pattern: ${name}. Loop over the units.`);
   const [shown, listed] = await Promise.all([
     ask(host, systemctl(args, 'show', '--', name)),
@@ -100,19 +102,30 @@ function managerChanges(args: SystemdArguments): Change[] {
   return actions.map((action) => programChange({ summary: `run ${action}`, argv: systemctl(args, action) }));
 }
 
-export function planUnit(args: SystemdArguments, name: string, unit: Unit): Plan {
+export function planUnit(host: Observer, args: SystemdArguments, name: string, unit: Unit): Plan {
   const reloads = managerChanges(args);
-  const changes = unitChanges(args, name, unit);
-  // A reload may bring the unit into being, so one that is missing is looked for again afterwards.
-  if (unit.found || reloads.length === 0) requireUsable(unit, args);
-  else {
-    const apply = async (host: Host): Promise<void> => requireUsable(await inspectUnit(host, args, name), args);
-    reloads.push({ kind: 'system', summary: `look for service ${name}`, apply });
+  const planOn = (known: Unit): Plan => {
+    const changes = unitChanges(args, name, known);
+    const state = args.state && (args.state === 'stopped' ? 'stopped' : 'started');
+    return {
+      changes,
+      result: { changed: changes.length > 0, name, status: known.status, enabled: args.enabled, state },
+    };
+  };
+  if (unit.found || reloads.length === 0) {
+    requireUsable(unit, args);
+    const plan = planOn(unit);
+    return { ...plan, changes: [...reloads, ...(plan.changes ?? [])] };
   }
-  const state = args.state && (args.state === 'stopped' ? 'stopped' : 'started');
+  // A reload may bring the unit into being, so one that is missing is looked for again afterwards.
   return {
-    changes: [...reloads, ...changes],
-    result: { changed: changes.length > 0, name, status: unit.status, enabled: args.enabled, state },
+    changes: reloads,
+    async next({ applied }) {
+      if (!applied) return planOn(unit);
+      const reloaded = await inspectUnit(host, args, name);
+      requireUsable(reloaded, args);
+      return planOn(reloaded);
+    },
   };
 }
 
@@ -125,7 +138,7 @@ export default defineModule({
   requiredOneOf: [['state', 'enabled', 'masked', 'daemon_reload', 'daemon_reexec']],
   plansTogether: true,
   async plan(args, { host }) {
-    if (args.name !== undefined) return planUnit(args, args.name, await inspectUnit(host, args, args.name));
+    if (args.name !== undefined) return planUnit(host, args, args.name, await inspectUnit(host, args, args.name));
     const needy = (['state', 'enabled', 'masked'] as const).find((parameter) => args[parameter] !== undefined);
     if (needy) throw new ModuleFailure(`missing parameter(s) required by '${needy}': name`);
     return { changes: managerChanges(args), result: { changed: false, name: null, status: {} } };

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
-import { planAttributes } from '../../../host/changes/attributes.ts';
-import { makeDirectory } from '../../../host/changes/directory.ts';
-import type { Change, Host } from '../../../host/contract.ts';
+import type { Observer } from '../../../host/contract.ts';
+import { planAttributes } from '../../../host/files/attributes.ts';
+import { makeDirectory } from '../../../host/files/directory.ts';
+import type { Change } from '../../changes/executors.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
 import { type Account, findAccount } from '../accounts/database.ts';
@@ -39,13 +40,13 @@ const parameters = {
 
 type KeyArguments = Arguments<typeof parameters>;
 
-async function keyText(host: Host, { key, validate_certs }: KeyArguments): Promise<string> {
+async function keyText(host: Observer, { key, validate_certs }: KeyArguments): Promise<string> {
   if (/^https?:\/\//.test(key)) {
     const [{ fetchSmallFile }, { PLAIN_FETCH }] = await Promise.all([
       import('../../network/http/download.ts'),
-      import('../../network/http/contract.ts'),
+      import('../../../http/contract.ts'),
     ]);
-    return (await fetchSmallFile(host, key, { ...PLAIN_FETCH, validate_certs })).toString();
+    return (await fetchSmallFile(host as never, key, { ...PLAIN_FETCH, validate_certs })).toString();
   }
   if (!key.startsWith('file://')) return key;
   const { facts, path } = await host.observe(key.slice('file://'.length), { follow: true, content: true });
@@ -74,7 +75,7 @@ const keyFileOf = ({ user, path }: KeyArguments, account?: Account): string =>
   path ?? `${account?.home ?? `~${user}`}/.ssh/authorized_keys`;
 
 /** A user may point these at anything, and would be handed its content or its ownership. */
-async function refuseForeignLinks(host: Host, file: string, account: Account): Promise<void> {
+async function refuseForeignLinks(host: Observer, file: string, account: Account): Promise<void> {
   const check = async (path: string): Promise<void> => {
     const [link, target] = await Promise.all([host.observe(path), host.observe(path, { follow: true })]);
     if (link.facts?.kind !== 'link' || link.facts.uid === 0 || target.facts?.uid === account.uid) return;
@@ -88,7 +89,7 @@ async function refuseForeignLinks(host: Host, file: string, account: Account): P
 }
 
 async function planKeyFile(
-  host: Host,
+  host: Observer,
   args: KeyArguments,
   keys: readonly AuthorizedKey[],
   file: string,

@@ -93,11 +93,11 @@ export default defineModule({
     });
     return {
       changes,
-      result: () => ({
+      result: (outcomes) => ({
         ...args,
         key: args.key ?? null,
         path: state.path,
-        ...describePath(changes[0]?.outcome ?? state.facts),
+        ...describePath(outcomes.of(changes[0]) ?? state.facts),
       }),
     };
   },

@@ -1,0 +1,129 @@
+import { isUtf8 } from 'node:buffer';
+import { posix } from 'node:path';
+import { UserError } from '../../errors.ts';
+import { inOrder, lines, type Script, type Step, sh } from '../../transport/script.ts';
+import type { CommandOutput, Host, PathFacts } from '../contract.ts';
+import { expanded, exporting, glued, HostError } from '../shell.ts';
+import { parseStat } from '../stat-format.ts';
+import { pathRecord, recording, snapshotOf } from '../undo/record.ts';
+import { attributeSteps } from './attributes.ts';
+import { type Content, inputOf, sizeOf } from './content.ts';
+import { applyDirectory, makeDirectory } from './directory.ts';
+import { attempt, describing, filesLibrary, STATUS_STALE } from './perform.ts';
+import { permissionsOf, type WriteChange } from './write.ts';
+
+/** The shell itself writes text up to this size, which saves two processes. */
+const MAX_PRINTED_BYTES = 16 * 1024;
+const STATUS_INVALID = 90;
+
+/** The temporary file, which only its owner can read until it has its final owners and mode. */
+const NEW = sh`"$_new"`;
+/** What `stat` said of it. */
+const MADE = sh`"$_made"`;
+
+/** The validating program refused the content, and the file was left as it was. */
+export class InvalidContent extends UserError {
+  constructor(readonly output: CommandOutput) {
+    super('failed to validate', { hint: 'The file was left as it was.' });
+  }
+}
+
+export async function applyWrite(change: WriteChange, host: Host): Promise<PathFacts> {
+  const { summary, content, validation, newFolder } = change;
+  if (newFolder) await applyDirectory(makeDirectory(newFolder), host);
+  const text = textOf(content);
+  const stdin = 'hostPath' in content || text !== undefined ? undefined : inputOf(content);
+  const output = await attempt(host, summary, writingSteps(change, text, host), { stdin, wellBehaved: !validation });
+  if (output.status === 0) return { ...parseStat(output.stdout), sha1: change.sha1 };
+  if (output.status !== STATUS_INVALID || !validation) throw new HostError(summary, output);
+  const end = output.stdout.lastIndexOf('\n');
+  const status = Number(output.stdout.slice(end + 1));
+  throw new InvalidContent({ status, stdout: output.stdout.slice(0, end), stderr: output.stderr });
+}
+
+/** The content, if any shell can hold it as a word. */
+function textOf(content: Content): string | undefined {
+  if (!Buffer.isBuffer(content) || content.length > MAX_PRINTED_BYTES || !isUtf8(content)) return undefined;
+  const text = content.toString();
+  return /[\0-\x08\x0b-\x1f\x7f]/.test(text) ? undefined : text;
+}
+
+function writingSteps(change: WriteChange, text: string | undefined, host: Host): Step[] {
+  const { content, attributes = {}, unsafeWrites } = change;
+  const path = change.expects.absolutePath;
+  const source = 'hostPath' in content ? [content.hostPath] : [];
+  return [
+    sh`_new=$(${filesLibrary.call('dc_temporary_file', posix.dirname(path), unsafeWrites ? 'anywhere' : [])})`,
+    filesLibrary.call('dc_remove_at_exit', NEW),
+    text === undefined ? sh`cat ${source} > ${NEW}` : filesLibrary.call('dc_fill', NEW, text),
+    sh`sync ${NEW}`,
+    ...permissionSteps(change),
+    sh`_made=$(${describing(NEW)})`,
+    filesLibrary.call('dc_require_size', MADE, sizeOf(content)),
+    ...validationSteps(change, host),
+    change.onlyIfUnchanged &&
+      sh`${filesLibrary.call('dc_is_unchanged', path, change.sha1Before ?? '')} || exit ${STATUS_STALE}`,
+    change.backupFile !== undefined && sh`cp -p ${path} ${change.backupFile}`,
+    recordingStep(change, host),
+    replacementStep(change),
+    ...attributeSteps({ flags: attributes.flags }, path),
+    sh`printf %s ${MADE}`,
+  ];
+}
+
+function permissionSteps(change: WriteChange): Step[] {
+  const { attributes = {} } = change;
+  const path = change.expects.absolutePath;
+  const { old, mode } = permissionsOf(change);
+  const keepsOwners = attributes.owner === undefined || attributes.group === undefined;
+  return [
+    old && keepsOwners && filesLibrary.call('dc_inherit_owners', path, NEW, old.uid, old.gid),
+    filesLibrary.call('dc_inherit_context', path, NEW, old?.context ?? ''),
+    ...attributeSteps({ ...attributes, mode: undefined, flags: undefined }, NEW),
+    old?.mode === mode && filesLibrary.call('dc_inherit_extended_attributes', path, NEW),
+    ...(mode === 0o600 && !old ? [] : attributeSteps({ mode }, NEW)),
+  ];
+}
+
+function validationSteps({ expects, validation }: WriteChange, host: Host): Step[] {
+  if (!validation) return [];
+  const words = validation.map((word) =>
+    glued(
+      word
+        .split('%s')
+        .flatMap((part) => [NEW, expanded(part)])
+        .slice(1),
+    ),
+  );
+  const validating = lines([sh`unset LC_ALL`, exporting(host.environment), sh`exec ${words} </dev/null`]);
+  const suffix = posix.extname(expects.absolutePath);
+  return [
+    // Some validators go by the file's extension.
+    suffix !== '' && sh`mv ${NEW} ${NEW}${suffix} && _new=$_new${suffix}`,
+    filesLibrary.call('dc_remove_at_exit', NEW),
+    sh`_said=$(${validating}) || { printf '%s\n%s' "$_said" $?; exit ${STATUS_INVALID}; }`,
+  ];
+}
+
+function recordingStep(change: WriteChange, { access: { undo } }: Host): Step {
+  if (change.undoRecord) return recording(undo, [change.undoRecord]);
+  const { absolutePath: path, facts } = change.expects;
+  const record = pathRecord(change.summary, {
+    path,
+    before: { ...snapshotOf(facts), sha1: change.sha1Before },
+    unsafeWrites: change.unsafeWrites || undefined,
+    after: { kind: 'file', sha1: change.sha1 },
+  });
+  return recording(undo, [record], { keep: facts && { path, facts, needsOwnCopy: change.unsafeWrites }, made: MADE });
+}
+
+function replacementStep({ expects: { absolutePath: path }, unsafeWrites, attributes = {} }: WriteChange): Script {
+  const renaming = filesLibrary.call('dc_move_into_place', NEW, path);
+  if (!unsafeWrites) return renaming;
+  const overwriting = inOrder([
+    sh`cat ${NEW} > ${path}`,
+    ...attributeSteps({ owner: attributes.owner, group: attributes.group }, path),
+    attributes.mode !== undefined && sh`chmod "$(stat -c %a ${NEW})" ${path}`,
+  ]);
+  return sh`${renaming} 2>/dev/null || { ${overwriting}; }`;
+}

@@ -1,0 +1,109 @@
+# shellcheck shell=sh
+# The steps of changes to files, links and directories. Each fails with a message on stderr.
+
+# PATH: has it removed when the request ends, unless dc_move_into_place has moved it by then.
+dc_remove_at_exit() {
+  _temporary=$1
+  trap 'rm -rf "$_temporary"' EXIT
+  dc_exit_on_signal
+}
+
+# FROM TO. uutils takes a link to a directory for the directory, so there the link has to go first.
+dc_rename() {
+  if [ -L "$2" ] && [ -d "$2" ]; then
+    mv -fT "$1" "$2" 2>/dev/null && return
+    [ -e "$1" ] || [ -L "$1" ] && rm -f "$2" || return
+  fi
+  mv -fT "$1" "$2"
+}
+
+# TEMPORARY PATH
+dc_move_into_place() {
+  dc_rename "$1" "$2" && trap - EXIT
+}
+
+# FOLDER [anywhere]: prints the path of a new file that only its owner can read. It replaces the shell.
+dc_temporary_file() {
+  [ -d "$1" ] || { printf 'the directory %s does not exist\n' "$1" >&2; exit 1; }
+  [ -n "$2" ] || exec mktemp "$1/.deployctl.XXXXXX"
+  mktemp "$1/.deployctl.XXXXXX" || mktemp
+}
+
+# FILE TEXT. When a write fails, dash does not say why, and cat does.
+dc_fill() {
+  printf %s "$2" >"$1" 2>/dev/null || printf %s "$2" | cat >"$1"
+}
+
+# STAT SIZE, where STAT is a line from dc_stat.
+dc_require_size() {
+  _size=${1#*|*|*|}
+  [ "${_size%%|*}" = "$2" ] || { echo 'the content did not arrive whole' >&2; return 1; }
+}
+
+# PATH NEW UID GID. As in Ansible, a user who may not give the file away still gets to replace it.
+dc_inherit_owners() {
+  if [ -O "$1" ] && [ -G "$1" ] && [ -G "$2" ]; then return; fi
+  chown "$3:$4" "$2" 2>/dev/null || chgrp "$4" "$2" 2>/dev/null || :
+}
+
+# PATH NEW CONTEXT: gives NEW the SELinux context that PATH has or, if that is empty, should have.
+dc_inherit_context() {
+  if [ -n "$3" ]; then
+    chcon "$3" "$2" 2>/dev/null || [ "$(stat -c %C "$2")" = "$3" ]
+  elif [ -e /sys/fs/selinux/enforce ]; then
+    chcon "$(matchpathcon -n "$1")" "$2" 2>/dev/null || :
+  fi
+}
+
+# PATH NEW: access control lists and extended attributes, which BusyBox cannot copy.
+dc_inherit_extended_attributes() {
+  cp --attributes-only --preserve=mode,xattr "$1" "$2" 2>/dev/null || :
+}
+
+# COMMAND...
+dc_with_selinux() {
+  [ ! -e /sys/fs/selinux/enforce ] || "$@"
+}
+
+# PATH SHA1: whether the file has this checksum or, if that is empty, does not exist.
+dc_is_unchanged() {
+  if [ -n "$2" ]; then [ "$(sha1sum <"$1")" = "$2  -" ]; else [ ! -e "$1" ]; fi
+}
+
+# PATH [OPTION...]. Hosts that share a machine may make the same directory at the same moment.
+dc_make_directory() {
+  _directory=$1
+  shift
+  mkdir "$@" "$_directory"
+  [ -d "$_directory" ]
+}
+
+# PATH RAW_MODE MODE: prints what dc_stat says once the directory has the mode. An inherited setgid bit or access control
+# list outlasts mkdir's own, and this stat shows whether one did.
+dc_stat_with_mode() {
+  _described=$(dc_stat "$1") || return
+  case $_described in
+    "$2|"*) printf %s "$_described" ;;
+    *) chmod "$3" "$1" && dc_stat "$1" ;;
+  esac
+}
+
+# PATH. With a final slash, a link to a directory was observed as that directory, and rm would empty it.
+dc_refuse_link() {
+  [ ! -L "$1" ] || { echo 'it is a link; leave out the final slash to remove it' >&2; return 1; }
+}
+
+# SOURCE TEMPORARY PATH: puts a copy of a directory in the place of a file, a link or nothing.
+dc_put_directory() {
+  dc_remove_at_exit "$2"
+  cp -a "$1" "$2" && rm -f "$3" && mv -T "$2" "$3"
+}
+
+# NAME: prints the group's id. BusyBox may have no getent.
+dc_group_id() {
+  {
+    getent group -- "$1" || while read -r _entry; do
+      case $_entry in "$1":*) printf '%s\n' "$_entry" ;; esac
+    done </etc/group
+  } | cut -d: -f3
+}

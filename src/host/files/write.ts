@@ -1,0 +1,89 @@
+import { UserError } from '../../errors.ts';
+import type { Diff, Observer, PathFacts, PathState } from '../contract.ts';
+import { resolveMode } from '../mode.ts';
+import type { UndoRecord } from '../undo/record.ts';
+import { type Attributes, type AttributesChange, planAttributes } from './attributes.ts';
+import { type Content, checksumOf, contentDiff } from './content.ts';
+import type { PathChange } from './perform.ts';
+import { backupName, refuseBrokenManifest } from './static-pods.ts';
+
+const READABLE_BY_ALL = 0o004;
+
+interface WriteDetails {
+  /** Without them a file keeps its mode and owners, and a new one follows the umask. */
+  readonly attributes?: Attributes;
+  /** A program that must accept the content, and its arguments, with `%s` where the new file's path goes. */
+  readonly validation?: readonly string[];
+  /** Overwrite the file in place where it cannot be replaced, as when it is a mount point. */
+  readonly unsafeWrites?: boolean;
+  /** Throw `StaleObservation` if the file is no longer as it was observed. */
+  readonly onlyIfUnchanged?: boolean;
+  /** The file whose mode and owners are kept, where the path is a link to it. */
+  readonly model?: PathFacts;
+  /** The file's directory, where it has to be made first. */
+  readonly newFolder?: PathState;
+}
+
+export interface WriteOptions extends WriteDetails {
+  readonly backup?: boolean;
+  /** The content is what was there before, so it is not judged. */
+  readonly restoring?: boolean;
+}
+
+export interface WriteChange extends PathChange<'write'>, WriteDetails {
+  readonly content: Content;
+  readonly sha1: string;
+  /** Of the content that it expects to find. */
+  readonly sha1Before: string | undefined;
+  /** Where the old content goes. */
+  readonly backupFile: string | undefined;
+  /** What a rollback gets in place of a copy of the whole file. */
+  readonly undoRecord?: UndoRecord;
+  /** The content is secret. */
+  readonly hidesDiff?: boolean;
+}
+
+/**
+ * Makes the path a file with this content and these attributes. `state` must have been observed with `sha1` or
+ * `content`. The change sets only the attributes if the content is there, and there is none if they are too.
+ */
+export async function planWrite(
+  host: Observer,
+  state: PathState,
+  content: Content,
+  { backup, restoring, ...details }: WriteOptions = {},
+): Promise<WriteChange | AttributesChange | undefined> {
+  const { facts } = state;
+  if (facts && facts.kind !== 'file' && facts.kind !== 'link') {
+    throw new UserError(
+      `Could not write ${state.path}: it is a ${facts.kind === 'directory' ? 'directory' : 'special file'}.`,
+    );
+  }
+  const sha1Before = facts?.content ? checksumOf(facts.content) : facts?.sha1;
+  const sha1 = checksumOf(content);
+  if (sha1Before === sha1) return planAttributes(host, state, details.attributes ?? {});
+
+  const [backupFile] = await Promise.all([
+    backup && facts ? backupName(host, state) : undefined,
+    restoring || refuseBrokenManifest(host, state, content),
+  ]);
+  const summary = `write ${state.path}`;
+  return { type: 'write', kind: 'file', summary, expects: state, ...details, content, sha1, sha1Before, backupFile };
+}
+
+/** The file whose permissions count so far, and the mode that the new one gets. */
+export function permissionsOf({ expects, model, attributes = {} }: WriteChange): {
+  old: PathFacts | undefined;
+  mode: number;
+} {
+  const old = expects.facts?.kind === 'file' ? expects.facts : model;
+  const startingMode = old?.mode ?? 0o666 & ~expects.umask;
+  return { old, mode: resolveMode(attributes.mode ?? startingMode, startingMode, false, expects.umask) };
+}
+
+export async function writeDiff(change: WriteChange, host: Observer): Promise<Diff | undefined> {
+  if (change.hidesDiff) return undefined;
+  const diff = await contentDiff(host, change.expects, change.content);
+  const { old, mode } = permissionsOf(change);
+  return mode & (old?.mode ?? mode) & READABLE_BY_ALL ? diff : { ...diff, isPrivate: true };
+}

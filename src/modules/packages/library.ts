@@ -1,0 +1,3 @@
+import { ShellLibrary } from '../../transport/script.ts';
+
+export const packagesLibrary = new ShellLibrary('modules/packages/packages.sh');

@@ -1,0 +1,41 @@
+# shellcheck shell=sh
+# The private folder that holds module code on a host for as long as one shell lives.
+
+# Prints the path of a new folder. A watcher removes it once the connection's shell has ended, in case the run does not
+# get to.
+dc_modules_create() {
+  for _base in "${TMPDIR:-/tmp}" /var/tmp "$HOME"; do
+    _made=$(mktemp -d "$_base/.deployctl-modules.XXXXXXXXXX") && break
+  done || return
+  # shellcheck disable=SC2016
+  $(command -v setsid) /bin/sh -c 'trap : HUP INT TERM; while kill -0 "$1"; do sleep 1; done; rm -rf "$2"' \
+    watch $$ "$_made" </dev/null >/dev/null 2>&1 &
+  printf %s "$_made"
+}
+
+# FOLDER SHELL: whether the folder can still be used. Another user could have made one of that name since, and one whose
+# shell has ended is about to be removed by its watcher.
+dc_modules_usable() {
+  [ ! -L "$1" ] && [ -O "$1" ] || return
+  kill -0 "$2" 2>/dev/null || { rm -rf "$1" 2>/dev/null; return 1; }
+}
+
+# FOLDER COMMAND...: runs the command with, as its last argument, a file that holds the request's input meanwhile.
+dc_modules_run_on_input() {
+  _input=$(mktemp "$1/input.XXXXXXXX") && cat >"$_input" || return
+  shift
+  "$@" "$_input"
+  _status=$?
+  rm -f "$_input"
+  return $_status
+}
+
+# NAME...: prints the first that starts. A version manager's shim is on PATH even for versions that are not active.
+dc_find_python() {
+  for _name; do
+    if _python=$(command -v "$_name") && "$_python" -S -c '' 2>/dev/null; then
+      printf '%s\n' "$_python"
+      return
+    fi
+  done
+}
