@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Connection, Reply } from '../transport/contract.ts';
 import { lines, type Script, sh } from '../transport/script.ts';
 import type { HostAccess, PathState } from './contract.ts';
@@ -8,6 +9,8 @@ import { exporting, HostError, OWN_CODE, textOutput } from './shell.ts';
 /** Keeps one `stat` well under the host's limit on the length of a command line. */
 const MAX_PATHS_PER_STAT = 500;
 const MAX_ATTEMPTS = 3;
+/** A file system that hangs must not hold up the other tasks that share the request. */
+const MAX_HOLD_MS = 2000;
 
 interface Answers {
   readonly states: ReadonlyMap<Question, PathState | Error | undefined>;
@@ -20,16 +23,29 @@ class Batch {
   /** Each of these gets a `stat` of its own, so that a failure is known to be its own. */
   private readonly repeated: Question[] = [];
   private readonly scripts = new Map<string, Script>();
+  private readonly holds: Promise<unknown>[] = [];
   private readonly answers: Promise<Answers>;
 
   constructor(
     readonly access: HostAccess,
     onSend: () => void,
   ) {
-    this.answers = new Promise((resolve) => setImmediate(resolve)).then(() => {
+    this.answers = this.gathered().then(() => {
       onSend();
       return this.send();
     });
+  }
+
+  holdFor<T>(work: Promise<T>): Promise<T> {
+    this.holds.push(work);
+    return work;
+  }
+
+  private async gathered(): Promise<void> {
+    await nextTurn();
+    if (this.holds.length === 0) return;
+    await Promise.race([Promise.allSettled(this.holds), sleep(MAX_HOLD_MS, undefined, { ref: false })]);
+    await nextTurn();
   }
 
   async observe(asked: Question, attempt = 1): Promise<PathState> {
@@ -55,6 +71,7 @@ class Batch {
     const end = newBoundary();
     const scripts = [...this.scripts.values()];
     const groups = [...inGroupsOf(MAX_PATHS_PER_STAT, [...this.questions.values()]), ...inGroupsOf(1, this.repeated)];
+    if (scripts.length + groups.length === 0) return { states: new Map(), replies: new Map() };
     const script = lines([
       exporting(environment),
       OWN_CODE,

@@ -109,6 +109,8 @@ export interface Observer extends Pick<HostAccess, 'become' | 'environment' | 's
   observe(path: string, options?: ObserveOptions): Promise<PathState>;
   /** Runs quick code of our own, with `LC_ALL=C`. */
   query(script: Script | string): Promise<Reply>;
+  /** Keeps that request back for quick work on the controller, so that what is asked just after it still gets in. */
+  holdingRequestFor<T>(work: Promise<T>): Promise<T>;
   /** Runs a program that may take long or need input, such as a dry run, in a request of its own. */
   probe(command: Command, options?: RunOptions): Promise<CommandOutput>;
   download(path: string, sink: Writable): Promise<void>;

@@ -47,6 +47,7 @@ function observerOf(access: HostAccess, scratches: Scratch[]): Observer {
     connectionKey: connection,
     observe: (path, options) => currentBatch(access).observe({ path, ...options }),
     query: (script) => currentBatch(access).query(legacy(script)),
+    holdingRequestFor: (work) => currentBatch(access).holdFor(work),
     probe: (command, options) => run(access, command, { ...options, readsOnly: true }),
     async download(path, sink) {
       const output = await run(access, sh`exec cat < ${expanded(path)}`, { stdout: sink, readsOnly: true });

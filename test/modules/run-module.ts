@@ -33,7 +33,13 @@ export async function runModule(host, name, args = {}, overrides = {}) {
   };
   try {
     const plan = await planModule(module, context);
-    const { result } = await applyPlan(plan, { module, context, host: () => host, records: changes });
+    const { result } = await applyPlan(plan, {
+      module,
+      context,
+      host: () => context.host,
+      records: changes,
+      beforeChange: context.beforeChange,
+    });
     return { failed: false, ...toPlain(result), changes, warnings };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -41,6 +47,6 @@ export async function runModule(host, name, args = {}, overrides = {}) {
     addOutputLines(result);
     return { changed: false, ...toPlain(result), failed: true, msg: error.message, changes, warnings };
   } finally {
-    await host.release();
+    await context.host.release();
   }
 }

@@ -41,20 +41,14 @@ function folderName(src: string): string {
 
 async function planFromController(context: ModuleContext, args: CopyArguments, src: string): Promise<Plan> {
   const open = (file: string): Promise<Source['content']> => openSource(file, args.decrypt, context);
-  const finding = (async () => {
-    const path = await context.templar.requireFile('files', src);
-    return { path, stats: await statSource(path) };
-  })();
-  const loading = finding.then(async ({ path, stats }) => ({
-    content: await open(path),
-    mode: stats.mode & 0o7777,
-    path,
-  }));
-  // The host is asked before the source is known to be a file, so that the items of a loop share one request.
-  const asFile = planDelivery(context, args, basename(src), loading);
-  asFile.catch(() => {});
-  const { path, stats } = await finding;
-  if (!stats.isDirectory()) return asFile;
+  const finding = context.templar
+    .requireFile('files', src)
+    .then(async (path) => ({ path, stats: await statSource(path) }));
+  const { path, stats } = await context.host.holdingRequestFor(finding);
+  if (!stats.isDirectory()) {
+    const loading = open(path).then((content) => ({ content, mode: stats.mode & 0o7777, path }));
+    return planDelivery(context, args, basename(path), loading);
+  }
   const items = await readingSource(path, localItems(path, folderName(src), args.local_follow ?? true, open));
   return planTreeCopy(context, args, path, items);
 }
