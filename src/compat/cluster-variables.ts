@@ -17,6 +17,7 @@ const IGNORE_LIST = 'cluster_ignore_variables';
 const OWN_PREFIX = /^(kube_?vip|keepalived|local_?volumes?|etcd_?anchor|cluster_check|doctor)_/i;
 const SHARED_PREFIXES = ['cluster', 'kube'];
 const LONG_WORD = 8;
+const FEW_EDITS = 3;
 
 function wordsOf(name: string): string[] {
   return name.toLowerCase().split(/[_-]+/);
@@ -41,15 +42,19 @@ function isRewordingOf(typed: string, known: string): boolean {
   return rest[0] === knownRest[0] || rest.every((word) => knownRest.includes(word));
 }
 
-/** A few edits decide. Beyond them, the words in common do. */
+/** How many words only one of the names has. */
+function wordsApart(a: string, b: string): number {
+  const words = [a, b].flatMap((name) => [...new Set(wordsOf(name))]).filter((word) => !SHARED_PREFIXES.includes(word));
+  return 2 * new Set(words).size - words.length;
+}
+
+/** A few edits decide. Beyond them, whole words do. */
 function nearest(typed: string, candidates: readonly string[]): string | undefined {
-  const words = wordsOf(typed);
   const scored = candidates.map((name) => {
     const edits = distance(typed.toLowerCase(), name.toLowerCase());
-    return { name, edits, shared: wordsOf(name).filter((word) => words.includes(word)).length };
+    return { name, edits, words: edits <= FEW_EDITS ? 0 : wordsApart(typed, name) };
   });
-  const farness = ({ edits, shared }: (typeof scored)[number]): number => (edits <= 3 ? edits - 100 : -shared);
-  return scored.sort((a, b) => farness(a) - farness(b) || a.edits - b.edits)[0]?.name;
+  return scored.sort((a, b) => a.words - b.words || a.edits - b.edits)[0]?.name;
 }
 
 /** Why a name has no effect: it is Kubespray's, or a mistake for the name that is returned. */
