@@ -26,7 +26,8 @@ export async function listCommand(name: string | undefined, flags: ListFlags): P
   const settings = readSettings();
   const given = flags.collectionsPath?.split(':').map((path) => resolve(expandPath(path))) ?? [];
   const collectionsPath = [...given, ...settings.collectionsPath];
-  const roots = new Collections(process.cwd(), { ...settings, collectionsPath }, findAnsible).roots();
+  const ansible = await findAnsible();
+  const roots = new Collections(process.cwd(), { ...settings, collectionsPath }, () => ansible).roots();
   const byRoot = roots
     .map((root) => ({ root, found: installedCollections([root]).filter((one) => (name ?? one.name) === one.name) }))
     .filter(({ found }) => found.length > 0);

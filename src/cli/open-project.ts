@@ -5,7 +5,7 @@ import { type LoadedInventory, loadInventory } from '../inventory/load.ts';
 import { Collections } from '../playbook/collections.ts';
 import { loadSettings, type Settings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
-import { findAnsible } from '../python/installation.ts';
+import { type AnsibleInstallation, findAnsible } from '../python/installation.ts';
 import { formatWarning } from '../report/problems.ts';
 import { standardScreen } from '../report/screen.ts';
 import { Vault } from '../values/vault.ts';
@@ -38,6 +38,7 @@ export interface Project {
   readonly files: UserFiles;
   readonly inventory: LoadedInventory;
   readonly limit: Limit;
+  readonly ansible: AnsibleInstallation | undefined;
   collections(playbookFolder: string): Collections;
 }
 
@@ -45,13 +46,13 @@ export async function openProject(flags: ProjectFlags, user: ProjectConsole): Pr
   const settings = loadSettings();
   const warn: ProjectConsole['warn'] = (message, position) => user.warn(message, position);
   for (const warning of settings.warnings) warn(warning);
-  const vault = await openVault(vaultIdsOf(flags, settings), settings, user);
+  const [ansible, vault] = await Promise.all([findAnsible(), openVault(vaultIdsOf(flags, settings), settings, user)]);
   const files = new UserFiles(vault, (text) => user.markSecret(text), warn);
   const inventory = await loadInventory(inventorySources(flags, settings, warn), {
     ...settings,
     files,
     warn,
-    localPython: () => findAnsible()?.python,
+    localPython: () => ansible?.python,
     exportWithAnsible: async (source, earlier) =>
       (await import('../python/inventory-plugin.ts')).exportWithAnsible(source, earlier),
   });
@@ -60,8 +61,9 @@ export async function openProject(flags: ProjectFlags, user: ProjectConsole): Pr
     settings,
     files,
     inventory,
+    ansible,
     limit: new Limit(inventory, flags.limit),
-    collections: (playbookFolder) => new Collections(playbookFolder, settings, findAnsible),
+    collections: (playbookFolder) => new Collections(playbookFolder, settings, () => ansible),
   };
 }
 

@@ -1,7 +1,6 @@
 import { Run } from '../engine/run.ts';
 import { UserError } from '../errors.ts';
 import { type Playbook, tasksOf } from '../playbook/model.ts';
-import { findAnsible } from '../python/installation.ts';
 import { distinctReasons, type Reason, type Subject } from './reasons.ts';
 
 const PYTHON_SUBJECTS: readonly Subject[] = ['module', 'filter', 'test', 'lookup'];
@@ -11,7 +10,7 @@ async function taskReasons(run: Run, names: readonly string[]): Promise<Reason[]
   try {
     // A run of its own, so that the plugins of roles that are never included reach no task.
     const own = new Run({ ...run.setup, step: false, listener() {} });
-    const { tasks } = await surveyPlaybooks(own, names, { readsTemplates: run.plugins.python.lacksAnsible });
+    const { tasks } = await surveyPlaybooks(own, names, { readsTemplates: await run.plugins.python.lacksAnsible() });
     return tasks.flatMap(({ reasons }) => reasons);
   } catch (error) {
     // The run tells of this mistake itself, if it comes to it.
@@ -30,7 +29,7 @@ function hasIncludes(playbooks: readonly Playbook[]): boolean {
  * These are warnings, since a run may never come to them.
  */
 export async function warnOfMissingContent(run: Run, playbooks: readonly Playbook[]): Promise<void> {
-  if (findAnsible() || !(run.plugins.python.lacksAnsible || hasIncludes(playbooks))) return;
+  if (run.setup.ansible || !(hasIncludes(playbooks) || (await run.plugins.python.lacksAnsible()))) return;
   const names = playbooks.map(({ name }) => name);
   for (const { consequence, subject, message, position } of distinctReasons(await taskReasons(run, names))) {
     if (consequence !== 'blocked' || !PYTHON_SUBJECTS.includes(subject)) continue;

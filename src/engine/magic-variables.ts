@@ -1,7 +1,6 @@
 import { isIP } from 'node:net';
 import { type Inherited, type PlayHeader, qualifiedName, type RoleUse } from '../playbook/model.ts';
 import { dependenciesOf, lineage, searchPathOf } from '../playbook/precedence.ts';
-import { findAnsible } from '../python/installation.ts';
 import type { Data } from '../values/data.ts';
 import type { Dict } from '../values/value.ts';
 import { versionVariable } from './ansible-version.ts';
@@ -45,7 +44,7 @@ export const RESERVED_VARIABLES: Table = new Map<string, (at: VariableContext) =
   ['groups', ({ setup }) => setup.inventory.groups()],
   ['hostvars', (at) => at.hostvars()],
   ['playbook_dir', (at) => at.playbookFolder],
-  ['ansible_playbook_python', () => findAnsible()?.python ?? 'python3'],
+  ['ansible_playbook_python', ({ setup }) => setup.ansible?.python ?? 'python3'],
   ['ansible_config_file', ({ setup }) => setup.settings.file ?? null],
   ['ansible_version', ({ setup }) => versionVariable(setup.ansibleVersion)],
   ['ansible_check_mode', ({ setup }) => setup.mode !== 'run'],

@@ -21,12 +21,12 @@ export class Plugins {
   private readonly ownFilters: ExtensionFilters;
 
   constructor(
-    { collections, settings, inventory }: Pick<RunSetup, 'collections' | 'settings' | 'inventory'>,
+    { ansible, collections, settings, inventory }: Pick<RunSetup, 'ansible' | 'collections' | 'settings' | 'inventory'>,
     warn: TemplateEnvironment['warn'],
   ) {
-    this.modules = new ModuleResolver(collections, settings);
+    this.modules = new ModuleResolver(collections, settings, ansible);
     this.ownFilters = new ExtensionFilters(collections, settings.filterPlugins);
-    this.python = new PythonPlugins(collections, settings, warn);
+    this.python = new PythonPlugins(collections, settings, ansible, warn);
     this.forTemplates = [
       configLookup(settings),
       inventoryLookup(inventory),
@@ -67,7 +67,7 @@ export class Plugins {
     const known = nativeNames().map(name.includes('.') ? String : shortName);
     throw new ParseError(`The module '${name}' was not found.`, {
       position: task.position,
-      hint: didYouMean(name, known) ?? this.modules.installationHint(name) ?? 'Check its spelling.',
+      hint: didYouMean(name, known) ?? (await this.modules.installationHint(name)) ?? 'Check its spelling.',
     });
   }
 }

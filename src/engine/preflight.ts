@@ -20,7 +20,7 @@ export function checkKeywordValues({ keywords }: Inherited): void {
 
 async function checkTask(run: Run, play: Play, task: Task): Promise<void> {
   checkKeywordValues(task.inherited);
-  if (run.plugins.python.lacksAnsible) await checkPythonPlugins(run.templates, task);
+  if (await run.plugins.python.lacksAnsible()) await checkPythonPlugins(run.templates, task);
   if (task.control === 'meta') metaActionOf(task);
   if (task.control || hasComputedAction(task)) return;
   const module = await run.plugins.findModule(task.action, play, task);

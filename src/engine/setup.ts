@@ -2,6 +2,7 @@ import type { Inventory } from '../inventory/contract.ts';
 import type { Limit } from '../inventory/limit.ts';
 import type { Collections } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
+import type { AnsibleInstallation } from '../python/installation.ts';
 import type { UserFiles } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import type { Listener } from './events.ts';
@@ -26,6 +27,8 @@ export interface RunSetup {
   readonly limit: Limit;
   /** For the folder of the first playbook. */
   readonly collections: Collections;
+  /** The user's own, which runs Python content. */
+  readonly ansible: AnsibleInstallation | undefined;
   readonly extraVariables: readonly VariableLayer[];
   readonly secrets: Secrets;
   readonly ansibleVersion: string;

@@ -4,7 +4,7 @@ import type { Observer } from '../host/contract.ts';
 import { actionOf, actionRefusal, type ThinAction } from '../python/action-plugins.ts';
 import type { Execute } from '../python/host-folder.ts';
 import { diffsOf, readModuleResult } from '../python/module-result.ts';
-import { type ModuleRequest, type ModuleRunner, readModuleCode } from '../python/module-runner.ts';
+import type { ModuleRequest, ModuleRunner } from '../python/module-runner.ts';
 import type { FoundModule } from '../python/module-search.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { dictFromPlain } from '../values/plain.ts';
@@ -21,7 +21,7 @@ const MAX_UPLOAD_BYTES = 64 << 20;
 export async function foreignModule(found: FoundModule, runner: ModuleRunner): Promise<Module> {
   const { name, path = '', actionPlugin = name } = found;
   const action = actionOf(found);
-  const code = await readModuleCode(name, path);
+  const code = await runner.read(name, path);
   const checkUse = (given: Dict): void => {
     const use = action.needsPlugin?.(given);
     if (use) throw actionRefusal(name, actionPlugin, use);

@@ -1,6 +1,7 @@
 import { UserError } from '../errors.ts';
 import { BUILTIN, type Collections, splitQualified } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
+import type { AnsibleInstallation } from '../python/installation.ts';
 import type { ModuleRunner } from '../python/module-runner.ts';
 import { type FoundModule, ModuleSearch } from '../python/module-search.ts';
 import type { DataMap } from '../values/data.ts';
@@ -22,6 +23,7 @@ export class ModuleResolver {
   constructor(
     collections: Collections,
     private readonly settings: ForeignSettings,
+    private readonly ansible: AnsibleInstallation | undefined,
   ) {
     this.search = new ModuleSearch(collections, settings);
   }
@@ -48,20 +50,20 @@ export class ModuleResolver {
   private async original(native: Module, parameter: string): Promise<Module> {
     const lack = `The built-in ${native.name} does not support the parameter '${parameter}'`;
     try {
-      const found = this.search.findQualified(native.name);
+      const found = await this.search.findQualified(native.name);
       if (found.path) return await this.adapt(found);
     } catch (error) {
       throw error instanceof UserError ? new UserError(`${lack}. ${error.message}`, { hint: error.hint }) : error;
     }
     throw new UserError(`${lack}, and its Python original is not installed.`, {
-      hint: this.installationHint(native.name),
+      hint: await this.installationHint(native.name),
     });
   }
 
   /** What to install for a module that was not found, if something is known to be missing. */
-  installationHint(name: string): string | undefined {
+  async installationHint(name: string): Promise<string | undefined> {
     if (!MODULE_NAME.test(name)) return undefined;
-    const { collection = BUILTIN } = splitQualified(this.search.findQualified(name).name) ?? {};
+    const { collection = BUILTIN } = splitQualified((await this.search.findQualified(name)).name) ?? {};
     if (this.search.collections.folder(collection)) return undefined;
     return collection === BUILTIN
       ? 'Modules that are not built in are taken from an installed Ansible, and there is none on PATH.'
@@ -75,9 +77,9 @@ export class ModuleResolver {
 
   private async find(name: string, searched: readonly string[]): Promise<Module | undefined> {
     if (!MODULE_NAME.test(name)) return undefined;
-    const own = this.search.findOwn(name, searched, isNative);
+    const own = await this.search.findOwn(name, searched, isNative);
     if (!own && isNative(name)) return loadNative(name);
-    const found = own ?? this.search.findQualified(name, isNative);
+    const found = own ?? (await this.search.findQualified(name, isNative));
     const native = own?.name.startsWith('ansible.legacy.') ? undefined : found.names.find(isNative);
     if (native) return loadNative(native);
     return found.path || found.actionPlugin ? this.adapt(found) : undefined;
@@ -92,10 +94,10 @@ export class ModuleResolver {
 
   /** Most runs use native modules only, and never load this code. */
   private async load(found: FoundModule): Promise<Module> {
-    if (found.path && isExtension(found.path))
+    if (found.path && (await isExtension(found.path)))
       return (await import('./extensions/module.ts')).extensionModule(found.name, found.path);
     this.runner ??= import('../python/module-runner.ts').then(
-      ({ ModuleRunner }) => new ModuleRunner(this.search, this.settings.interpreterPython),
+      ({ ModuleRunner }) => new ModuleRunner(this.search, this.ansible, this.settings.interpreterPython),
     );
     return (await import('./foreign-module.ts')).foreignModule(found, await this.runner);
   }

@@ -1,11 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { UserError } from '../errors.ts';
 import { runProgram } from '../vars/program.ts';
 import { findProgram } from './installation.ts';
 
 /** Has the user's `ansible-inventory` read a source. Earlier ones are given too, for `constructed` and the like. */
 export async function exportWithAnsible(source: string, earlier: readonly string[]): Promise<string> {
-  const program = findProgram('ansible-inventory');
+  const program = await findProgram('ansible-inventory');
   if (!program) {
     throw new UserError(`The inventory ${source} needs a plugin, and ansible-inventory is not on PATH.`, {
       hint: "Install Ansible, or save the plugin's hosts with 'ansible-inventory --list --export --yaml' elsewhere.",
@@ -17,7 +17,7 @@ export async function exportWithAnsible(source: string, earlier: readonly string
     ANSIBLE_VERBOSITY: '0',
   };
   // group_vars and host_vars are read here, where they keep their precedence and the run's vault passwords apply.
-  if (!readFileSync(source, 'utf8').includes('use_vars_plugins')) environment.ANSIBLE_VARS_ENABLED = '';
+  if (!(await readFile(source, 'utf8')).includes('use_vars_plugins')) environment.ANSIBLE_VARS_ENABLED = '';
   const argv = [program, '--list', '--export', ...[...earlier, source].map((path) => `--inventory=${path}`)];
   return (await runProgram(argv, { role: 'The program', environment })).stdout.toString();
 }

@@ -1,15 +1,14 @@
-import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { UserError } from '../errors.ts';
 import type { CommandOutput, Observer } from '../host/contract.ts';
 import { BUILTIN, splitQualified } from '../playbook/collections.ts';
+import { readControllerFile } from '../values/controller-files.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';
 import { splitWords } from '../values/words.ts';
-import { reading } from '../vars/files.ts';
 import { type Bundle, bundleModule } from './bundle.ts';
 import { type Execute, type FolderScript, HostFolder } from './host-folder.ts';
-import { findAnsible, requireAnsible } from './installation.ts';
+import { type AnsibleInstallation, requireAnsible } from './installation.ts';
 import { findInterpreter } from './interpreter.ts';
 import {
   COMMON_CODE_MARK,
@@ -58,16 +57,14 @@ interface UserOnHost {
 const SELINUX_SPECIAL_FILE_SYSTEMS = ['fuse', 'nfs', 'vboxsf', 'ramfs', '9p', 'vfat'];
 
 /** Reads a module, and refuses it if what it needs on the controller is missing. */
-export async function readModuleCode(name: string, path: string): Promise<ModuleCode> {
-  const source = (
-    await readFile(path, 'latin1').catch((error: unknown) =>
-      reading(path, (): string => {
-        throw error;
-      }),
-    )
-  ).replace(/^\xef\xbb\xbf/, '');
+async function readModuleCode(
+  name: string,
+  path: string,
+  ansible: AnsibleInstallation | undefined,
+): Promise<ModuleCode> {
+  const source = (await readControllerFile(path)).toString('latin1').replace(/^\xef\xbb\xbf/, '');
   const style = styleOf(source);
-  if (style === 'python') requireAnsible(`The Python module ${name}`);
+  if (style === 'python') requireAnsible(ansible, `The Python module ${name}`);
   else if (style !== 'binary' && !source.startsWith('#!')) {
     throw new UserError(`The module ${path} does not name its interpreter.`, {
       hint: "Start it with a line such as '#!/bin/sh' or '#!/usr/bin/python'.",
@@ -79,12 +76,17 @@ export async function readModuleCode(name: string, path: string): Promise<Module
 /** Runs modules that are not native. It knows which code each host already has. */
 export class ModuleRunner {
   private readonly users = new Map<object, Map<string | undefined, UserOnHost>>();
-  private readonly bundles = new Map<ModuleCode, Bundle>();
+  private readonly bundles = new Map<ModuleCode, Promise<Bundle>>();
 
   constructor(
     private readonly search: ModuleSearch,
+    private readonly ansible: AnsibleInstallation | undefined,
     private readonly defaultPython: string,
   ) {}
+
+  read(name: string, path: string): Promise<ModuleCode> {
+    return readModuleCode(name, path, this.ansible);
+  }
 
   async run(code: ModuleCode, request: ModuleRequest): Promise<CommandOutput> {
     const { delivery, work } = await this.callOf(code, request);
@@ -99,20 +101,23 @@ export class ModuleRunner {
   }
 
   private async callOf(code: ModuleCode, request: ModuleRequest): Promise<ModuleCall> {
-    const args = new Map([...request.arguments, ...internalArguments(code, request)]);
+    const args = new Map([...request.arguments, ...internalArguments(code, request, this.ansible)]);
     if (code.style !== 'python')
       return programCall(await this.interpreterOf(code, request), code.style, code.source, args);
     const name = pythonName(code);
-    const bundle =
-      this.bundles.get(code) ??
-      bundleModule(name, code.source.replace(COMMON_CODE_MARK, 'from ansible.module_utils.basic import *'), {
-        ansible: requireAnsible(`The Python module ${code.name}`),
-        collections: this.search.collections,
-        moduleUtils: this.search.moduleUtils(),
-      });
-    this.bundles.set(code, bundle);
+    const bundling = this.bundles.get(code) ?? this.bundle(code, name);
+    this.bundles.set(code, bundling);
+    const bundle = await bundling;
     const [files, allArgs] = request.upload ? withUpload(bundle, args, request.upload) : [bundle, args];
     return pythonCall(await this.pythonOn(code, request), name, files, allArgs);
+  }
+
+  private async bundle(code: ModuleCode, name: string): Promise<Bundle> {
+    return bundleModule(name, code.source.replace(COMMON_CODE_MARK, 'from ansible.module_utils.basic import *'), {
+      ansible: requireAnsible(this.ansible, `The Python module ${code.name}`),
+      collections: this.search.collections,
+      moduleUtils: await this.search.moduleUtils(),
+    });
   }
 
   private async interpreterOf(code: ModuleCode, request: ModuleRequest): Promise<readonly string[]> {
@@ -150,7 +155,11 @@ function pythonName({ name, source }: ModuleCode): string {
   return `ansible_collections.${collection}.plugins.modules.${rest}`;
 }
 
-function internalArguments({ name, style }: ModuleCode, request: ModuleRequest): Dict {
+function internalArguments(
+  { name, style }: ModuleCode,
+  request: ModuleRequest,
+  ansible: AnsibleInstallation | undefined,
+): Dict {
   return dictFromPlain({
     _ansible_check_mode: request.checkMode,
     _ansible_diff: request.diffMode,
@@ -158,7 +167,7 @@ function internalArguments({ name, style }: ModuleCode, request: ModuleRequest):
     _ansible_no_log: request.noLog || style === 'python',
     _ansible_debug: false,
     _ansible_verbosity: request.verbosity,
-    _ansible_version: findAnsible()?.version,
+    _ansible_version: ansible?.version,
     _ansible_module_name: name.replace(/^ansible\.legacy\./, ''),
     _ansible_selinux_special_fs: SELINUX_SPECIAL_FILE_SYSTEMS,
     _ansible_shell_executable: '/bin/sh',

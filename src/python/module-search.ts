@@ -7,7 +7,7 @@ import {
   splitQualified,
 } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
-import { statPath, visibleEntries } from '../vars/files.ts';
+import { filterPaths, isFolder, visibleEntries } from '../values/controller-files.ts';
 
 const LEGACY = 'ansible.legacy';
 
@@ -21,7 +21,7 @@ export interface FoundModule extends ResolvedPlugin {
 export class ModuleSearch {
   /** The playbook's folder and those of its roles. As in Ansible, a role's plugins serve every later task. */
   private readonly homes = new Set<string>();
-  private readonly subfolders = new Map<string, readonly string[]>();
+  private readonly subfolders = new Map<string, Promise<string[]>>();
 
   constructor(
     readonly collections: Collections,
@@ -33,37 +33,47 @@ export class ModuleSearch {
     return this.homes.size < this.homes.add(folder).size;
   }
 
-  moduleUtils(): string[] {
-    return this.folders('module_utils', this.settings.moduleUtils).filter(statPath);
+  moduleUtils(): Promise<string[]> {
+    return filterPaths(this.folders('module_utils', this.settings.moduleUtils));
   }
 
   /** What the user's own content makes of a name; it goes before any module that is built in. */
-  findOwn(name: string, searched: readonly string[], isNative: (name: string) => boolean): FoundModule | undefined {
+  async findOwn(
+    name: string,
+    searched: readonly string[],
+    isNative: (name: string) => boolean,
+  ): Promise<FoundModule | undefined> {
     const { collection, rest = name } = splitQualified(name) ?? {};
     if (collection !== undefined && collection !== LEGACY) return undefined;
     for (const candidate of collection === undefined ? searched : []) {
-      const found = candidate === LEGACY ? this.inLibrary(rest) : this.findQualified(`${candidate}.${rest}`, isNative);
+      const found = await (candidate === LEGACY
+        ? this.inLibrary(rest)
+        : this.findQualified(`${candidate}.${rest}`, isNative));
       if (found && (found.path || found.actionPlugin || isNative(found.name))) return found;
     }
     return this.inLibrary(rest);
   }
 
   /** A short name counts as one of `ansible.builtin`, whose redirects lead to the collections that modules moved to. */
-  findQualified(name: string, isNative: (name: string) => boolean = () => false): FoundModule {
+  async findQualified(name: string, isNative: (name: string) => boolean = () => false): Promise<FoundModule> {
     const { collection = BUILTIN, rest = name } = splitQualified(name) ?? {};
     const qualified = `${collection === LEGACY ? BUILTIN : collection}.${rest}`;
     if (isNative(qualified)) return { name: qualified, names: [qualified], path: undefined };
-    const module = this.collections.resolvePlugin('modules', qualified);
+    const module = await this.collections.resolvePlugin('modules', qualified);
     if (module.names.some(isNative)) return module;
-    const action = this.collections.resolvePlugin('action', module.name);
+    const action = await this.collections.resolvePlugin('action', module.name);
     return { ...module, actionPlugin: module.actionPlugin ?? (action.path && action.name) };
   }
 
-  private inLibrary(short: string): FoundModule | undefined {
-    const find = (folders: readonly string[]) =>
-      folders.flatMap((folder) => this.withSubfolders(folder).flatMap((one) => findPluginFile(one, short) ?? []))[0];
-    const path = find(this.folders('library', this.settings.library));
-    const actionPlugin = find(this.folders('action_plugins', this.settings.actionPlugins));
+  private async inLibrary(short: string): Promise<FoundModule | undefined> {
+    const find = async (folders: readonly string[]): Promise<string | undefined> => {
+      const all = (await Promise.all(folders.map((folder) => this.withSubfolders(folder)))).flat();
+      return (await Promise.all(all.map((folder) => findPluginFile(folder, short)))).find(Boolean);
+    };
+    const [path, actionPlugin] = await Promise.all([
+      find(this.folders('library', this.settings.library)),
+      find(this.folders('action_plugins', this.settings.actionPlugins)),
+    ]);
     const name = `${LEGACY}.${short}`;
     return path || actionPlugin ? { name, names: [name], path, actionPlugin } : undefined;
   }
@@ -73,15 +83,19 @@ export class ModuleSearch {
   }
 
   /** Empty for a folder that does not exist. */
-  private withSubfolders(folder: string): readonly string[] {
-    let all = this.subfolders.get(folder);
-    if (!all) {
-      const isFolder = (path: string) => statPath(path)?.isDirectory();
-      const below = (path: string) => visibleEntries(path).map((entry) => join(path, entry));
-      const level = isFolder(folder) ? below(folder).filter(isFolder) : undefined;
-      all = level ? [folder, ...level, ...level.flatMap(below).filter(isFolder)] : [];
-      this.subfolders.set(folder, all);
-    }
+  private withSubfolders(folder: string): Promise<string[]> {
+    const below = async (parent: string): Promise<string[]> =>
+      filterPaths(
+        (await visibleEntries(parent)).map((entry) => join(parent, entry)),
+        isFolder,
+      );
+    const list = async (): Promise<string[]> => {
+      if (!(await isFolder(folder))) return [];
+      const level = await below(folder);
+      return [folder, ...level, ...(await Promise.all(level.map(below))).flat()];
+    };
+    const all = this.subfolders.get(folder) ?? list();
+    this.subfolders.set(folder, all);
     return all;
   }
 }

@@ -10,15 +10,15 @@ import { parseYaml } from '../values/yaml-load.ts';
 // On the wire a JSON object has one key, which says what it stands for. That keeps keys that are not text.
 const tagged = (tag: string, content: Value): Dict => new Map([[tag, content]]);
 
-function encodeSettled(value: Value): Value {
-  if (Array.isArray(value)) return value.map(encodeSettled);
-  if (value instanceof Map) return tagged('dict', [...value].map(encodeSettled));
+function encode(value: Value): Value {
+  if (Array.isArray(value)) return value.map(encode);
+  if (value instanceof Map) return tagged('dict', [...value].map(encode));
   if (value instanceof DateTime) return tagged(value.typeName, str(value));
   return value instanceof PyObject ? str(value) : value;
 }
 
 export function toPython(value: Value): Value {
-  return encodeSettled(settle(value, { unrollRanges: true, views: 'defined' }));
+  return encode(settle(value, { unrollRanges: true, views: 'defined' }));
 }
 
 export function fromPython(data: Value): Value {

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { setMaxListeners } from 'node:events';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { UserError } from '../errors.ts';
 import { BUILTIN, type Collections, splitQualified } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
@@ -12,55 +12,66 @@ import type {
   TemplateFunction,
 } from '../template/contract.ts';
 import { listed } from '../template/lookups/lookup.ts';
-import { asDict } from '../values/callable.ts';
-import { globFiles } from '../values/paths.ts';
+import { filterPaths, globFiles, readControllerFile } from '../values/controller-files.ts';
 import { dictFromPlain, Exact, type PlainObject } from '../values/plain.ts';
 import { str } from '../values/python.ts';
-import type { Value } from '../values/value.ts';
+import type { Dict, Value } from '../values/value.ts';
 import { compareVersions } from '../values/versions.ts';
-import { statPath } from '../vars/files.ts';
-import { findAnsible, requireAnsible } from './installation.ts';
-import { HelperProcess } from './plugins-process.ts';
+import { Discovery, discoveryIn } from './discovery.ts';
+import { type AnsibleInstallation, requireAnsible } from './installation.ts';
+import { type Answerer, HelperPool, HelperProcess } from './plugins-process.ts';
 import { fromPython, RemoteVariables, toPython } from './plugins-values.ts';
 
 /** A name may come from data, as in `map(name)`, and the helper writes it into a template. */
 const PLUGIN_NAME = /^[A-Za-z_][\w-]*(?:\.[\w-]+)*$/;
 
-const KINDS: readonly FunctionKind[] = ['filter', 'test', 'lookup'];
-
 type PluginSettings = Pick<Settings, `${FunctionKind}Plugins`>;
+
+/** The user's own plugins of one kind. */
+interface OwnPlugins {
+  readonly folders: readonly string[];
+  /** Sources by path. */
+  readonly files: ReadonlyMap<string, string>;
+}
 
 /** The filters, tests and lookups that exist only in Python, run by the user's own Ansible. */
 export class PythonPlugins implements PluginSource {
   /** The playbook's folder and those of its roles. As in Ansible, a role's plugins serve the whole run. */
   private readonly homes = new Set<string>();
-  private readonly existing = new Map<string, boolean>();
-  private readonly overriding = {
-    filter: new Map<string, boolean>(),
-    test: new Map<string, boolean>(),
-    lookup: new Map<string, boolean>(),
-  };
-  private readonly ownFiles = new Map<FunctionKind, string[]>();
-  /** One, and a further one for each plugin that runs while another waits for a variable. */
-  private readonly idle: HelperProcess[] = [];
+  private own = this.discoverOwn();
+  private readonly existing = new Map<string, Discovery<boolean>>();
+  private readonly overriding = new Map<string, Discovery<boolean>>();
+  /** By the folders too, so that Python is asked again only when there are new ones. */
+  private readonly located = new Map<string, Discovery<string | undefined>>();
+  private readonly closing = new AbortController();
+  private readonly helpers = new HelperPool(
+    () => this.createHelper(),
+    async (helper) => this.resultOf(await helper.converse(dictFromPlain({ do: 'start' }))),
+  );
 
   constructor(
     private readonly collections: Collections,
     private readonly settings: PluginSettings,
+    private readonly ansible: AnsibleInstallation | undefined,
     private readonly warn: (message: string) => void,
-  ) {}
+  ) {
+    setMaxListeners(0, this.closing.signal);
+  }
 
   addHome(folder: string): void {
     if (this.homes.has(folder)) return;
     this.homes.add(folder);
-    if (!KINDS.some((kind) => statPath(join(folder, `${kind}_plugins`)))) return;
-    for (const cache of [this.existing, this.ownFiles, ...Object.values(this.overriding)]) cache.clear();
+    this.own = this.discoverOwn();
+    this.existing.clear();
+    this.overriding.clear();
   }
 
   /** Whether there may be plugins to run, but no Ansible to run them. */
-  get lacksAnsible(): boolean {
+  async lacksAnsible(): Promise<boolean> {
+    if (this.ansible) return false;
     return (
-      !findAnsible() && (this.collections.roots().length > 0 || KINDS.some((kind) => this.folders(kind).length > 0))
+      this.collections.roots().length > 0 ||
+      Object.values(await this.own.load()).some(({ folders }) => folders.length > 0)
     );
   }
 
@@ -79,21 +90,19 @@ export class PythonPlugins implements PluginSource {
 
   /** Starts Python only if the files do not tell. Throws if the plugin may well exist, but Ansible is not installed. */
   exists(kind: FunctionKind, name: string): boolean {
-    const key = `${kind} ${name}`;
-    const exists = this.existing.get(key) ?? (PLUGIN_NAME.test(name) && this.search(kind, name));
-    this.existing.set(key, exists);
-    return exists;
+    return PLUGIN_NAME.test(name) && discoveryIn(this.existing, `${kind} ${name}`, () => this.search(kind, name)).get();
   }
 
   /** As in Ansible, a plugin beside the playbook or in a role goes before a built-in one of its short name. */
   overrides(kind: FunctionKind, name: string): boolean {
-    let overrides = this.overriding[kind].get(name);
-    if (overrides === undefined) {
-      const files = /^\w+$/.test(name) ? this.filesNaming(kind, name) : [];
-      overrides = files.length > 0 && (kind === 'lookup' || files.includes(this.locate(kind, name) ?? ''));
-      this.overriding[kind].set(name, overrides);
-    }
-    return overrides;
+    if (this.own.get()[kind].files.size === 0 || !/^\w+$/.test(name)) return false;
+    return discoveryIn(this.overriding, `${kind} ${name}`, () => this.isOwn(kind, name)).get();
+  }
+
+  /** Ends the helpers. */
+  close(): void {
+    this.closing.abort();
+    this.helpers.close();
   }
 
   private applying(kind: 'filter' | 'test', name: string): TemplateFunction | undefined {
@@ -101,36 +110,56 @@ export class PythonPlugins implements PluginSource {
     return (input, positional, named, context) => this.call(kind, name, [input, ...positional], named, context);
   }
 
-  private folders(kind: FunctionKind): string[] {
-    return [...[...this.homes].map((home) => join(home, `${kind}_plugins`)), ...this.settings[`${kind}Plugins`]].filter(
-      statPath,
-    );
+  private discoverOwn(): Discovery<Record<FunctionKind, OwnPlugins>> {
+    const read = async (kind: FunctionKind): Promise<OwnPlugins> => {
+      const beside = [...this.homes].map((home) => join(home, `${kind}_plugins`));
+      const folders = await filterPaths([...beside, ...this.settings[`${kind}Plugins`]]);
+      const paths = (await Promise.all(folders.map((folder) => globFiles(join(folder, '*.py'))))).flat();
+      const files = await Promise.all(
+        paths.map(async (path) => [path, (await readControllerFile(path)).toString()] as const),
+      );
+      return { folders, files: new Map(files) };
+    };
+    return new Discovery(async () => {
+      const [filter, test, lookup] = await Promise.all([read('filter'), read('test'), read('lookup')]);
+      return { filter, test, lookup };
+    });
   }
 
   /** The user's files that may define a name: a lookup's is called so, and a filter's or test's has it as a key. */
-  private filesNaming(kind: FunctionKind, name: string): string[] {
-    const files = this.ownFiles.get(kind) ?? this.folders(kind).flatMap((folder) => globFiles(join(folder, '*.py')));
-    this.ownFiles.set(kind, files);
-    if (kind === 'lookup') return files.filter((file) => file === join(dirname(file), `${name}.py`));
+  private async filesNaming(kind: FunctionKind, name: string): Promise<string[]> {
     const asKey = new RegExp(`(['"])${name}\\1\\s*[:\\]]|\\b${name}=`);
-    return files.filter((file) => asKey.test(readFileSync(file, 'utf8')));
+    return [...(await this.own.load())[kind].files]
+      .filter(([path, source]) => (kind === 'lookup' ? basename(path) === `${name}.py` : asKey.test(source)))
+      .map(([path]) => path);
   }
 
-  private search(kind: FunctionKind, name: string): boolean {
+  private async isOwn(kind: FunctionKind, name: string): Promise<boolean> {
+    const files = await this.filesNaming(kind, name);
+    return files.length > 0 && (kind === 'lookup' || files.includes((await this.locate(kind, name)) ?? ''));
+  }
+
+  private async search(kind: FunctionKind, name: string): Promise<boolean> {
     const { collection = BUILTIN, rest = name } = splitQualified(name) ?? {};
     const isShort = collection === BUILTIN || collection === 'ansible.legacy';
-    if (isShort ? !findAnsible() && this.filesNaming(kind, rest).length === 0 : !this.collections.folder(collection))
-      return false;
-    requireAnsible(`The Python ${kind} '${name}'`);
+    const isPossible = isShort
+      ? this.ansible || (await this.filesNaming(kind, rest)).length > 0
+      : this.collections.folder(collection);
+    if (!isPossible) return false;
+    requireAnsible(this.ansible, `The Python ${kind} '${name}'`);
     const hasOwnFile = isShort
-      ? kind === 'lookup' && this.overrides(kind, name)
-      : this.collections.resolvePlugin(kind, name).path;
-    return Boolean(hasOwnFile) || this.locate(kind, name) !== undefined;
+      ? kind === 'lookup' && (await this.isOwn(kind, name))
+      : (await this.collections.resolvePlugin(kind, name)).path;
+    return Boolean(hasOwnFile) || (await this.locate(kind, name)) !== undefined;
   }
 
-  private locate(kind: FunctionKind, name: string): string | undefined {
-    const path = this.request(kind, name, { do: 'locate' });
-    return path === null ? undefined : str(path);
+  private async locate(kind: FunctionKind, name: string): Promise<string | undefined> {
+    const { folders } = (await this.own.load())[kind];
+    return discoveryIn(this.located, JSON.stringify([kind, name, folders]), async () => {
+      // Every host shares the answer, so no one task's timeout may end the search.
+      const path = await this.request(kind, name, { do: 'locate' }, this.closing.signal);
+      return path === null ? undefined : str(path);
+    }).load();
   }
 
   private call(
@@ -143,29 +172,38 @@ export class PythonPlugins implements PluginSource {
     const args = new Exact(toPython(new Map<string, Value>().set('positional', positional).set('named', named)));
     const playbookFolder = str(context.variable('playbook_dir') ?? process.cwd());
     const variables = new RemoteVariables(context.view());
-    return fromPython(this.request(kind, name, { do: 'call', arguments: args, playbookFolder }, variables));
+    return context.wait(async ({ signal, evaluate }) => {
+      const answer = (question: Dict): Promise<Value> => evaluate(() => variables.answer(question));
+      return fromPython(
+        await this.request(kind, name, { do: 'call', arguments: args, playbookFolder }, signal, answer),
+      );
+    });
   }
 
-  private request(kind: FunctionKind, name: string, details: PlainObject, variables?: RemoteVariables): Value {
-    const helper = this.idle.pop() ?? this.start(`The Python ${kind} '${name}'`);
-    return this.converse(helper, { ...details, kind, name, folders: this.folders(kind) }, variables);
+  private async request(
+    kind: FunctionKind,
+    name: string,
+    details: PlainObject,
+    signal: AbortSignal,
+    answer?: Answerer,
+  ): Promise<Value> {
+    requireAnsible(this.ansible, `The Python ${kind} '${name}'`);
+    const { folders } = (await this.own.load())[kind];
+    return this.resultOf(
+      await this.helpers.converse(dictFromPlain({ ...details, kind, name, folders }), signal, answer),
+    );
   }
 
-  private converse(helper: HelperProcess, request: PlainObject, variables?: RemoteVariables): Value {
-    let reply = asDict(helper.exchange(dictFromPlain(request)));
-    for (let question = reply.get('question'); question; question = reply.get('question')) {
-      reply = asDict(helper.exchange(variables?.answer(asDict(question)) ?? []));
-    }
-    if (request.do !== 'start') this.idle.push(helper);
+  private resultOf(reply: Dict): Value {
     for (const [, warning = ''] of str(reply.get('printed') ?? '').matchAll(/^\[WARNING\]: (.*(?:\n(?!\[).+)*)/gm))
       this.warn(warning);
     if (reply.has('error')) throw new UserError(str(reply.get('error') ?? ''));
     return reply.get('result') ?? null;
   }
 
-  private start(need: string): HelperProcess {
-    const { python, version } = requireAnsible(need);
-    const helper = new HelperProcess(python, {
+  private createHelper(): HelperProcess {
+    const { python, version } = requireAnsible(this.ansible, 'A Python plugin');
+    return new HelperProcess(python, {
       ANSIBLE_COLLECTIONS_PATH: this.collections.roots().map(dirname).join(delimiter),
       ANSIBLE_DEPRECATION_WARNINGS: '0',
       ANSIBLE_NOCOLOR: '1',
@@ -173,7 +211,5 @@ export class PythonPlugins implements PluginSource {
       // Without it, an older Ansible would hand the result back as text.
       ...(compareVersions(version, '2.19') < 0 && { ANSIBLE_JINJA2_NATIVE: '1' }),
     });
-    this.converse(helper, { do: 'start' });
-    return helper;
   }
 }

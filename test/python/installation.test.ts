@@ -22,9 +22,9 @@ test.each([
   ['a long path', (python) => `#!/bin/sh\n'''exec' "${python}" "$0" "$@"\n`, 'lib/python3.12/site-packages'],
   ["a distribution's package", (python) => `#! ${python} -sP\n`, 'lib/python3/dist-packages'],
   ["a version manager's shim", () => '#!/usr/bin/env bash\n', 'elsewhere'],
-])('Ansible is found in %s', (_, launcher, library) => {
+])('Ansible is found in %s', async (_, launcher, library) => {
   const { project, python } = install(launcher, library);
-  expect(findAnsible(project.path('bin'))).toEqual({
+  expect(await findAnsible(project.path('bin'))).toEqual({
     python,
     packageFolder: project.path(`${library}/ansible`),
     version: '2.17.6',
@@ -32,4 +32,4 @@ test.each([
   });
 });
 
-test('there may be none', () => expect(findAnsible(new Project().folder)).toBeUndefined());
+test('there may be none', async () => expect(await findAnsible(new Project().folder)).toBeUndefined());

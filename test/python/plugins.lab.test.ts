@@ -1,17 +1,25 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { Collections } from '../../src/playbook/collections.ts';
 import { findAnsible } from '../../src/python/installation.ts';
 import { PythonPlugins } from '../../src/python/plugins.ts';
 import { LazyDict } from '../../src/template/lazy.ts';
+import { authored } from '../../src/values/data.ts';
+import { evaluateSuspending } from '../../src/values/suspension.ts';
 import { Project } from '../project.ts';
 import { errorOf, templarWith } from '../template/templar-with.ts';
 
 const FILTERS = `
-import datetime, os
+import datetime, os, time
 from ansible.utils.display import Display
 def grumble(value):
     Display().warning("mind the gap")
     return value
+def await_file(path):
+    open(path + ".pid", "w").write(str(os.getpid()))
+    while not os.path.exists(path):
+        time.sleep(0.05)
+    return "there"
 def refuse(value):
     raise ValueError("not " + value)
 class FilterModule:
@@ -24,6 +32,7 @@ class FilterModule:
             "crash": lambda _: os._exit(1),
             "grumble": grumble,
             "refuse": refuse,
+            "await_file": await_file,
             "basename": lambda _: "the role's own",
         }
 `;
@@ -57,7 +66,8 @@ sample: [true, 9007199254740993, 2.0, "1", {1: one}, 2024-05-06]
 
 let open: () => ReturnType<typeof templarWith> & { plugins: PythonPlugins; heard: string[] };
 
-beforeAll(() => {
+beforeAll(async () => {
+  const ansible = await findAnsible();
   const project = new Project({
     'roles/r/filter_plugins/mine.py': FILTERS,
     'lookup_plugins/render.py': RENDER,
@@ -71,10 +81,13 @@ beforeAll(() => {
   const collections = new Collections(
     project.folder,
     { collectionsPath: [], collectionsScanSysPath: true },
-    findAnsible,
+    () => ansible,
   );
-  const plugins = new PythonPlugins(collections, { filterPlugins: [], testPlugins: [], lookupPlugins: [] }, (text) =>
-    heard.push(text),
+  const plugins = new PythonPlugins(
+    collections,
+    { filterPlugins: [], testPlugins: [], lookupPlugins: [] },
+    ansible,
+    (text) => heard.push(text),
   );
   for (const home of [project.folder, project.path('roles/r')]) plugins.addHome(home);
   const hostvars = new LazyDict(
@@ -121,10 +134,13 @@ describe('Python plugins', () => {
     expect(await open().value('1 | pid')).toBe(await open().value('2 | pid'));
   });
 
-  test('a name can be asked for', () => {
+  test('a name can be asked for', async () => {
     const { plugins } = open();
     const names = ['wrap', 'acme.infra.wrap', 'acme.infra.nope', 'not.installed.wrap', 'nope', 'a }}{{ b'];
-    expect(names.filter((name) => plugins.exists('filter', name))).toEqual(['wrap', 'acme.infra.wrap']);
+    expect(await evaluateSuspending(() => names.filter((name) => plugins.exists('filter', name)))).toEqual([
+      'wrap',
+      'acme.infra.wrap',
+    ]);
   });
 
   test('warnings and failures are passed on', async () => {
@@ -136,6 +152,36 @@ describe('Python plugins', () => {
       position: { file: 'site.yml' },
     });
     await expect(value("lookup('peek', 'broken')")).rejects.toThrow(/never_set/);
+  });
+
+  test('a call that waits holds up neither the event loop nor another call', async () => {
+    const path = new Project().path('go');
+    const waiting = open().value(`'${path}' | await_file`);
+    await expect.poll(() => existsSync(`${path}.pid`), { timeout: 60_000 }).toBe(true);
+    expect(await open().value('1 | same')).toBe(1);
+    writeFileSync(path, '');
+    expect(await waiting).toBe('there');
+  });
+
+  test('a call that is given up ends its process', async () => {
+    const path = new Project().path('never');
+    const timeout = new AbortController();
+    const waiting = open()
+      .templar.with({ signal: timeout.signal })
+      .render(authored(`{{ '${path}' | await_file }}`));
+    await expect
+      .poll(() => existsSync(`${path}.pid`) && readFileSync(`${path}.pid`, 'utf8'), { timeout: 60_000 })
+      .toBeTruthy();
+    timeout.abort(new Error('too late'));
+    await expect(waiting).rejects.toThrow('too late');
+    await expect
+      .poll(() => existsSync(`/proc/${readFileSync(`${path}.pid`, 'utf8')}`), { timeout: 60_000 })
+      .toBe(false);
+  });
+
+  test('many hosts whose plugins need other plugins all finish', async () => {
+    const urls = await Promise.all(Array.from({ length: 40 }, () => open().value("lookup('peek', 'url')")));
+    expect(new Set(urls)).toEqual(new Set(['https://h:6443']));
   });
 
   test('a crash fails only its own call', async () => {

@@ -78,8 +78,8 @@ function checked(exported: unknown, path: string): Api.Module {
 }
 
 /** A user's own module, written against the package's API. */
-export function extensionModule(name: string, path: string): Module {
-  const module = checked(loadExtension(path), path);
+export async function extensionModule(name: string, path: string): Promise<Module> {
+  const module = checked(await loadExtension(path), path);
   const parameters = Object.entries(module.parameters).map(([key, declared]) => [
     key,
     { description: '', ...declared },

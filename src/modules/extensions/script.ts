@@ -1,20 +1,20 @@
-import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
 import type { BuildFailure } from 'esbuild';
 import { messageOf, ParseError } from '../../errors.ts';
+import { readControllerFile } from '../../values/controller-files.ts';
 import * as definitions from './define.ts';
 
 /** A script that starts with `#!` is a program for the host, as in Ansible. */
-export function isExtension(path: string): boolean {
-  return /(?<!\.d|\.test)\.[cm]?[jt]s$/.test(path) && !readFileSync(path, 'utf8').startsWith('#!');
+export async function isExtension(path: string): Promise<boolean> {
+  return /(?<!\.d|\.test)\.[cm]?[jt]s$/.test(path) && !(await readControllerFile(path)).toString().startsWith('#!');
 }
 
-function compile(path: string): string {
+async function compile(path: string): Promise<string> {
   const esbuild: typeof import('esbuild') = createRequire(import.meta.url)('esbuild');
-  const { outputFiles } = esbuild.buildSync({
+  const { outputFiles } = await esbuild.build({
     entryPoints: [path],
     bundle: true,
     packages: 'external',
@@ -29,12 +29,14 @@ function compile(path: string): string {
 }
 
 /** The default export of a user's TypeScript or JavaScript file. It can import `deployctl` without installing it. */
-export function loadExtension(path: string): unknown {
+export async function loadExtension(path: string): Promise<unknown> {
   const module: { exports: { default?: unknown } } = { exports: {} };
   const requireNearby = createRequire(path);
   const require = (name: string): unknown => (name === 'deployctl' ? definitions : requireNearby(name));
   try {
-    const body = compileFunction(compile(path), ['module', 'exports', 'require', '__dirname'], { filename: path });
+    const body = compileFunction(await compile(path), ['module', 'exports', 'require', '__dirname'], {
+      filename: path,
+    });
     body(module, module.exports, require, dirname(path));
   } catch (error) {
     const [first] = (error as Partial<BuildFailure>).errors ?? [];
