@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { EXIT } from '../engine/exit-codes.ts';
-import { UserError } from '../errors.ts';
+import { EXIT, Interruption } from '../engine/exit-codes.ts';
 
 /** How long aborted tasks get to end their commands on the hosts. */
 const ABORT_GRACE_MS = 5000;
@@ -11,7 +10,7 @@ export function watchInterrupts(say: (message: string) => void): { stop: AbortSi
   setMaxListeners(0, abort.signal);
   const end = (): void => {
     if (abort.signal.aborted) process.exit(EXIT.interrupted);
-    abort.abort(new UserError('The task was interrupted, so its outcome is unknown.'));
+    abort.abort(new Interruption('The task was interrupted, so its outcome is unknown.'));
     setTimeout(() => process.exit(EXIT.interrupted), ABORT_GRACE_MS).unref();
   };
   process.on('SIGINT', () => {

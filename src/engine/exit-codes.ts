@@ -16,7 +16,11 @@ export const EXIT = {
 /** Flags that parse, but make no sense together. */
 export class OptionError extends UserError {}
 
+/** Why a signal aborted the command. */
+export class Interruption extends UserError {}
+
 export function exitCodeFor(error: unknown): number {
+  if (error instanceof Interruption) return EXIT.interrupted;
   if (error instanceof OptionError) return EXIT.badOption;
   if (error instanceof Findings) return exitCodeFor(error.findings[0]);
   return error instanceof ParseError ? EXIT.unparsable : EXIT.error;

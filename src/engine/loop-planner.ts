@@ -1,7 +1,8 @@
+import { checksItself } from '../modules/carry-out.ts';
 import type { Access } from '../values/suspension.ts';
 import type { Key } from '../values/value.ts';
 import type { Item } from './item.ts';
-import { checksItself, type PlannedCall, planModule } from './run-module.ts';
+import { type PlannedCall, planCall } from './run-module.ts';
 import type { RenderWatcher } from './variables.ts';
 
 /** An item whose turn has come, with its module's plan if that was made together with others. */
@@ -60,6 +61,11 @@ class Forecast implements RenderWatcher {
     );
   }
 
+  async drop(): Promise<void> {
+    this.state = 'given up';
+    await (await this.planned?.catch(() => undefined))?.host.release();
+  }
+
   becomeDue(): void {
     this.state = 'due';
     for (const give of this.warnings) give();
@@ -99,7 +105,7 @@ class Forecast implements RenderWatcher {
 }
 
 function startPlan({ ready }: Item): Promise<PlannedCall> | undefined {
-  const planned = ready && planModule(ready.call, ready.on);
+  const planned = ready && planCall(ready.call, ready.on);
   // A failure is reported at the item's turn, unless the plan is dropped before.
   planned?.catch(() => {});
   return planned;
@@ -133,6 +139,7 @@ export class LoopPlanner {
       forecast.becomeDue();
       return { item: forecast.item, planned: forecast.planned };
     }
+    await forecast?.drop();
     const item = await this.render(index, [this.effectWatcher]);
     const later = await this.renderAhead(index + 1, Math.min(index + this.reach, this.count));
     this.reach *= 2;
@@ -153,6 +160,11 @@ export class LoopPlanner {
     if (wrote) this.worldChanged();
   }
 
+  /** For a loop that ends early. */
+  async dropAll(): Promise<void> {
+    await Promise.all([...this.forecasts.values()].map((forecast) => forecast.drop()));
+  }
+
   /** A lookup such as `pipe` may change anything that a later item reads. */
   private readonly effectWatcher: RenderWatcher = {
     access: (kind) => {
@@ -171,6 +183,7 @@ export class LoopPlanner {
       const earlier = this.forecasts.get(index);
       if (earlier?.state === 'given up') break;
       if (earlier?.holds) continue;
+      await earlier?.drop();
       const forecast = new Forecast(this.changes, this.register);
       this.forecasts.set(index, forecast);
       forecast.item = await this.render(index, [forecast, this.effectWatcher]);

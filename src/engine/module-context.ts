@@ -1,7 +1,7 @@
 import { locate } from '../errors.ts';
 import type { Host } from '../host/contract.ts';
 import { createHost } from '../host/host.ts';
-import type { ModuleContext, Way } from '../modules/contract.ts';
+import type { ConnectionDetails, ModuleContext } from '../modules/contract.ts';
 import type { Play, Task } from '../playbook/model.ts';
 import type { ConnectionPool } from '../transport/pool.ts';
 import { str } from '../values/python.ts';
@@ -49,7 +49,7 @@ function reachedVariables({ delegate, variables }: TaskOnHost): Variables {
   return delegate?.variables().until(variables.oversight.signal) ?? variables;
 }
 
-async function connectionTo(host: string, hostVariables: Variables, on: TaskOnHost): Promise<Way> {
+async function connectionTo(host: string, hostVariables: Variables, on: TaskOnHost): Promise<ConnectionDetails> {
   const keywords = Keywords.inherited(on.task.inherited, on.variables);
   const settings = new ConnectionSettings(on.services.setup, host, on.play.folder, hostVariables, keywords);
   const target = await settings.target();
@@ -70,8 +70,8 @@ async function environmentOf({ play, task, variables }: TaskOnHost): Promise<Rec
   return Object.fromEntries(entries);
 }
 
-/** Renders how the host is reached. The function that it returns makes the `Host`, which connects when it is used. */
-async function prepareHost(on: TaskOnHost, progress: (message: string) => void): Promise<() => Host> {
+/** Renders how the host is reached. The function that it returns makes the `Host`. */
+async function prepareHost(on: TaskOnHost): Promise<() => Host> {
   const { setup, connections } = on.services;
   const name = on.delegate?.name ?? on.host;
   try {
@@ -84,38 +84,61 @@ async function prepareHost(on: TaskOnHost, progress: (message: string) => void):
         undo: on.journal?.reaching(name, target, become),
         environment,
         signal: on.variables.oversight.signal,
-        onOutput: setup.followsOutput ? followLines(progress) : undefined,
+        onOutput: setup.followsOutput ? followLines(progressOf(on)) : undefined,
       });
   } catch (error) {
     throw locate(error, on.task.position);
   }
 }
 
-export async function moduleContext({ module, args, written }: ModuleCall, on: TaskOnHost): Promise<ModuleContext> {
-  const { task, info, host: hostName, variables, noLog } = on;
-  const { setup, events } = on.services;
-  const { settings } = setup;
-  const { signal } = variables.oversight;
-  const showsDiffs = !noLog && (await Keywords.inherited(task.inherited, variables).flag('diff'));
-  const progress = (message: string): void => {
-    if (!noLog) events.emit({ type: 'progress', task: info, host: hostName, message });
+function progressOf({ services, info, host, noLog }: TaskOnHost): (message: string) => void {
+  return (message) => {
+    if (!noLog) services.events.emit({ type: 'progress', task: info, host, message });
   };
-  // A module that ends without reaching the host does not fail for the lack of a way there.
-  const prepared = module.controllerOnly ? undefined : await deferred(prepareHost(on, progress));
+}
+
+/** The host of one call of a module. Nothing connects until it is used. */
+export interface LazyHost {
+  get(): Host;
+  /** Removes what the call has left on the host. */
+  release(): Promise<void> | undefined;
+}
+
+export async function lazyHost({ module }: ModuleCall, on: TaskOnHost): Promise<LazyHost> {
+  // A module that ends without reaching the host does not fail for a mistake in its connection settings.
+  const prepared = module.controllerOnly ? undefined : await deferred(prepareHost(on));
   let host: Host | undefined;
   return {
-    hostName,
-    get host() {
+    get() {
       if (!prepared) throw new Error(`${module.name} is declared never to reach the host.`);
       host ??= prepared()();
       return host;
     },
-    delegator: (on.delegate && (() => connectionTo(hostName, variables, on))) as never,
+    release: () => host?.release(),
+  };
+}
+
+export async function moduleContext(
+  { module, args, written }: ModuleCall,
+  on: TaskOnHost,
+  host: LazyHost,
+): Promise<ModuleContext> {
+  const { task, host: hostName, variables, noLog } = on;
+  const { setup } = on.services;
+  const { settings } = setup;
+  const { signal } = variables.oversight;
+  const showsDiffs = !noLog && (await Keywords.inherited(task.inherited, variables).flag('diff'));
+  return {
+    hostName,
+    get host() {
+      return host.get().observer as Host;
+    },
+    delegator: on.delegate && (() => connectionTo(hostName, variables, on)),
     templar: variables.templar,
     templates: variables.environment,
     files: setup.files,
     inventory: setup.inventory,
-    defaultsFor: (name) => renderDefaults(task, [name], variables.templar, setup.collections) as never,
+    defaultsFor: (name) => renderDefaults(task, [name], variables.templar, setup.collections),
     writtenArguments: written ?? args,
     givenArguments: args,
     checkMode: on.mode === 'check',
@@ -127,9 +150,9 @@ export async function moduleContext({ module, args, written }: ModuleCall, on: T
     async: module.supportsAsync ? on.async : undefined,
     signal,
     defaultShell: settings.executable,
-    reachedVariable: (name) => reachedVariables(on).templar.variable(name) as never,
+    reachedVariable: async (name) => reachedVariables(on).templar.variable(name),
     warn: (message) => variables.environment.warn(noLog ? 'A warning was hidden by no_log.' : message, task.position),
-    progress,
+    progress: progressOf(on),
     prompt: async (question, { echo }) => setup.terminal?.ask(question, { echo, signal }),
   };
 }

@@ -1,11 +1,10 @@
-import { StaleObservation } from '../host/changes/apply.ts';
-import { ArgumentError, checkArguments, secretArguments } from '../modules/arguments.ts';
-import { type ChangeRecord, carryOut } from '../modules/carry-out.ts';
+import { ArgumentError, secretArguments } from '../modules/arguments.ts';
+import { applyPlan, type ChangeRecord, planModule } from '../modules/carry-out.ts';
 import type { Module, ModuleContext, Plan } from '../modules/contract.ts';
 import { type DataMap, positionOf } from '../values/data.ts';
 import { type Dict, isDict } from '../values/value.ts';
 import { Keywords } from './keyword-values.ts';
-import { moduleContext, type TaskOnHost } from './module-context.ts';
+import { type LazyHost, lazyHost, moduleContext, type TaskOnHost } from './module-context.ts';
 import { failureOf, type Outcome, outcomeOf, type TaskEffect } from './outcome.ts';
 import { Timeout } from './timeout.ts';
 
@@ -17,29 +16,32 @@ export interface ModuleCall {
   readonly written?: DataMap;
 }
 
+/** A call with its plan. Whoever does not pass it to `runModule` releases its host. */
 export interface PlannedCall {
-  readonly plan: Plan;
+  readonly module: Module;
   readonly context: ModuleContext;
+  readonly host: LazyHost;
+  readonly plan: Plan;
 }
 
 /** Asks the module what it would change. Nothing is changed. */
-export async function planModule(call: ModuleCall, on: TaskOnHost): Promise<PlannedCall> {
+export async function planCall(call: ModuleCall, on: TaskOnHost): Promise<PlannedCall> {
   const { setup, plugins } = on.services;
   for (const secret of secretArguments(call.module, call.args)) setup.secrets.add(secret);
   const module = await plugins.modules.forArguments(call.module, call.args);
-  const args = checkArguments(module, call.args);
-  const context = await moduleContext(call, on);
-  return { plan: await module.plan(args, context), context };
-}
-
-/** Whether the plan makes sure on the host that it is still due, so that other changes cannot make it do wrong. */
-export function checksItself({ changes }: Plan): boolean {
-  return changes?.length === 1 && changes[0]?.checksItself === true;
+  const host = await lazyHost(call, on);
+  const context = await moduleContext(call, on, host);
+  try {
+    return { module, context, host, plan: await planModule(module, context) };
+  } catch (error) {
+    await host.release();
+    throw error;
+  }
 }
 
 /**
  * Runs a module on a host as part of a task, whose check mode, diffs, journal and undo records apply. A failure is an
- * outcome too. `planned` is what `planModule` gave for the same call, if it was asked beforehand.
+ * outcome too. `planned` is what `planCall` gave for the same call, if it was asked beforehand.
  */
 export async function runModule(
   call: ModuleCall,
@@ -47,39 +49,40 @@ export async function runModule(
   { timeout = new Timeout(0), planned }: { readonly timeout?: Timeout; readonly planned?: Promise<PlannedCall> } = {},
 ): Promise<Outcome> {
   const changes: ChangeRecord[] = [];
-  const details = { changes, delegate: on.delegate?.name };
+  const details = (): Partial<Outcome> => ({
+    changes: on.mode === 'probe' ? changes.map((change) => ({ ...change, isProbe: true })) : changes,
+    delegate: on.delegate?.name,
+  });
+  let made: PlannedCall | undefined;
   try {
     return await timeout.within(on.variables, async (variables) => {
       const limited = { ...on, variables };
-      let made = await (planned ?? planModule(call, limited));
-      const result = await applyPlan(made, on, changes).catch(async (error: unknown) => {
-        if (!(error instanceof StaleObservation && checksItself(made.plan))) throw error;
-        changes.length = 0;
-        made = await planModule(call, limited);
-        return applyPlan(made, on, changes);
-      });
+      made = await (planned ?? planCall(call, limited));
+      const { plan, result } = await apply(made, on, changes);
       // The interrupted run may have made the change, and its handlers are still owed.
       if (on.journal?.hadBegunChanging) result.set('changed', true);
       if (!result.has('failed')) result.set('failed', ![undefined, null, 0n, '0'].includes(result.get('rc') as bigint));
-      const effects = await effectsOf(made.plan, result, limited);
-      return outcomeOf(result, { ...details, effects, shown: made.plan.shown ?? false });
+      const effects = await effectsOf(plan, result, limited);
+      return outcomeOf(result, { ...details(), effects, shown: plan.shown ?? false });
     });
   } catch (error) {
     const place = error instanceof ArgumentError && call.written ? positionOf(call.written, error.argument) : undefined;
-    return failureOf(error, place ?? on.task.position, details);
+    return failureOf(error, place ?? on.task.position, details());
+  } finally {
+    await made?.host.release();
   }
 }
 
-async function applyPlan(
-  { plan, context }: PlannedCall,
-  { mode, journal, info }: TaskOnHost,
-  changes: ChangeRecord[],
-): Promise<Dict> {
-  if (plan.changes?.length) await journal?.filesDigested();
-  return carryOut(plan, context, (change) => {
-    changes.push(mode === 'probe' ? { ...change, isProbe: true } : change);
-    if (mode !== 'check') journal?.changing(info);
-  });
+function apply(
+  { module, context, host, plan }: PlannedCall,
+  { journal, info }: TaskOnHost,
+  records: ChangeRecord[],
+): ReturnType<typeof applyPlan> {
+  const beforeChange = async (): Promise<void> => {
+    await journal?.filesDigested();
+    journal?.changing(info);
+  };
+  return applyPlan(plan, { module, context, host: host.get, records, beforeChange });
 }
 
 async function effectsOf(plan: Plan, result: Dict, { task, delegate, variables }: TaskOnHost): Promise<TaskEffect[]> {

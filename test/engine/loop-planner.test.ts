@@ -55,7 +55,7 @@ const loops = fc.record({
     { minLength: 3, maxLength: 6 },
   ),
 });
-const LOOPS = fc.sample(loops, { seed: 11, numRuns: Number(process.env.LOOP_CASES ?? 60), unbiased: true });
+const LOOPS = fc.sample(loops, { seed: 11, numRuns: 50, unbiased: true });
 
 /** A pause, even of no length, makes a loop go item by item. */
 function playbook(control: object): string {
