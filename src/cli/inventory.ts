@@ -4,6 +4,7 @@ import { UserError } from '../errors.ts';
 import { InventoryViews } from '../report/inventory-views.ts';
 import { didYouMean } from '../suggest.ts';
 import { dumpJson } from '../values/json.ts';
+import { evaluateSuspending } from '../values/suspension.ts';
 import type { Dict } from '../values/value.ts';
 import { dumpYaml } from '../values/yaml-dump.ts';
 import { replaceFile } from '../vars/vault-editing.ts';
@@ -26,22 +27,28 @@ export async function inventoryCommand(group = 'all', flags: InventoryFlags, sec
   const project = await openProject(flags, user);
   const { settings, inventory, limit } = project;
   const playbookFolder = flags.playbookDir ?? settings.playbookDir;
+  const hosts = new Set(limit.apply(inventory.match('all')));
   const views = new InventoryViews(inventory, {
     exported: flags.export ?? settings.inventoryExport,
     merges: settings.hashBehaviour === 'merge',
     playbookFolders: playbookFolder === undefined ? [] : [resolve(playbookFolder)],
-    hosts: new Set(limit.apply(inventory.match('all'))),
+    hosts,
     mask: (value) => secrets.maskValue(value),
   });
   const format = (data: Dict) =>
     flags.yaml ? dumpYaml(data) : `${dumpJson(data, { indent: 4, sortKeys: true, ensureAscii: false })}\n`;
-  let text: string;
-  if (flags.graph) text = `${views.graph(group, flags.vars ?? false).join('\n')}\n`;
-  else if (flags.host !== undefined) text = format(views.host(singleHost(project, flags.host)));
-  else text = format(flags.yaml ? views.tree() : views.list());
+  const shown = (): string => {
+    if (flags.graph) return `${views.graph(group, flags.vars ?? false).join('\n')}\n`;
+    if (flags.host !== undefined) return format(views.host(singleHost(project, flags.host)));
+    return format(flags.yaml ? views.tree() : views.list());
+  };
+  // With the hosts' files read beforehand, the whole need not be started again for each of them.
+  if (!flags.graph && flags.host === undefined)
+    for (const host of hosts) await evaluateSuspending(() => views.host(host));
+  const text = await evaluateSuspending(shown);
   if (!secrets.isEmpty) user.warn("Values from vault files are masked here; 'deployctl vault view' shows them.");
   if (flags.output === undefined) process.stdout.write(text);
-  else replaceFile(flags.output, text);
+  else await replaceFile(flags.output, text);
 }
 
 function singleHost({ inventory }: Project, pattern: string): string {

@@ -50,9 +50,9 @@ class VaultCommand {
   async create([path = '']: readonly string[]): Promise<void> {
     if (statPath(path))
       throw new UserError(`${path} exists already.`, { hint: "Use 'vault edit' or 'vault encrypt'." });
-    requireWritable(path);
+    await requireWritable(path);
     const secret = this.chooseSecret(await this.passwords(true));
-    replaceFile(path, this.seal(await editPrivately(path, Buffer.alloc(0), this.editor()), secret));
+    await replaceFile(path, await this.seal(await editPrivately(path, Buffer.alloc(0), this.editor()), secret));
   }
 
   async encrypt(paths: readonly string[]): Promise<void> {
@@ -65,22 +65,26 @@ class VaultCommand {
 
   async decrypt(paths: readonly string[]): Promise<void> {
     const vault = await this.passwords(false);
-    await this.convert(paths, 'Decryption successful', (content, path) => unseal(vault, content, path).plaintext);
+    await this.convert(
+      paths,
+      'Decryption successful',
+      async (content, path) => (await unseal(vault, content, path)).plaintext,
+    );
   }
 
   async view(paths: readonly string[]): Promise<void> {
     const vault = await this.passwords(false);
-    for (const path of paths) process.stdout.write(unseal(vault, await read(path), path).plaintext);
+    for (const path of paths) process.stdout.write((await unseal(vault, await read(path), path)).plaintext);
   }
 
   async edit(paths: readonly string[]): Promise<void> {
     const vault = await this.passwords(false);
     const chosen = this.flags.encryptVaultId === undefined ? undefined : this.chooseSecret(vault);
     for (const path of paths) {
-      const { plaintext, secret } = unseal(vault, await read(path), path);
-      requireWritable(path);
+      const { plaintext, secret } = await unseal(vault, await read(path), path);
+      await requireWritable(path);
       const edited = await editPrivately(path, plaintext, this.editor());
-      if (chosen || !edited.equals(plaintext)) write(path, this.seal(edited, chosen ?? secret));
+      if (chosen || !edited.equals(plaintext)) await write(path, await this.seal(edited, chosen ?? secret));
     }
   }
 
@@ -88,13 +92,12 @@ class VaultCommand {
     const vault = await this.passwords(false);
     // A wrong old password is told before a new one is asked for.
     const opened = new Map<string, Buffer>();
-    for (const path of paths) opened.set(path, unseal(vault, await read(path), path).plaintext);
+    for (const path of paths) opened.set(path, (await unseal(vault, await read(path), path)).plaintext);
     const source = this.flags.newVaultId ?? this.flags.newVaultPasswordFile ?? 'prompt';
     const secret = onlySecret(await openVault([expandPath(source)], this.settings, this.user, true));
-    writeAll(
-      [...opened].map(([path, plaintext]) => [path, this.seal(plaintext, secret)]),
-      'Rekey successful',
-    );
+    const results: [string, string][] = [];
+    for (const [path, plaintext] of opened) results.push([path, await this.seal(plaintext, secret)]);
+    await writeAll(results, 'Rekey successful');
   }
 
   async encryptTexts(texts: readonly string[]): Promise<void> {
@@ -111,23 +114,23 @@ class VaultCommand {
     }
     if (names.length > 0) throw new UserError(`There is no text for --name ${names[0]}.`);
     if (values.some(([, text]) => text.length === 0)) throw new UserError('The text to encrypt is empty.');
-    const entries = values.map(([name, text]) => {
-      const block = this.seal(text, secret).replace(/^(?=.)/gm, VALUE_INDENT);
+    const entries = values.map(async ([name, text]) => {
+      const block = (await this.seal(text, secret)).replace(/^(?=.)/gm, VALUE_INDENT);
       return `${name === undefined ? '' : `${name}: `}!vault |\n${block}`;
     });
-    write(output, entries.join(''));
+    await write(output, (await Promise.all(entries)).join(''));
   }
 
   private async convert(
     paths: readonly string[],
     message: string,
-    change: (content: Buffer, path: string) => Buffer | string,
+    change: (content: Buffer, path: string) => Promise<Buffer | string>,
   ): Promise<void> {
     const { output } = this.flags;
     if (output !== undefined && paths.length > 1) throw new UserError('--output takes the result of one file only.');
     const results: [string, Buffer | string][] = [];
-    for (const path of paths) results.push([output ?? path, change(await read(path), path)]);
-    writeAll(results, message);
+    for (const path of paths) results.push([output ?? path, await change(await read(path), path)]);
+    await writeAll(results, message);
   }
 
   private passwords(isNew: boolean): Promise<Vault> {
@@ -144,7 +147,7 @@ class VaultCommand {
     });
   }
 
-  private seal(plaintext: Buffer, secret: VaultSecret): string {
+  private seal(plaintext: Buffer, secret: VaultSecret): Promise<string> {
     const salt = this.settings.vaultEncryptSalt;
     return encryptVault(plaintext, secret, salt === undefined ? undefined : Buffer.from(salt));
   }
@@ -161,9 +164,9 @@ function onlySecret({ secrets: [secret, ...others] }: Vault): VaultSecret {
   });
 }
 
-function unseal(vault: Vault, content: Buffer, path: string): ReturnType<Vault['open']> {
+async function unseal(vault: Vault, content: Buffer, path: string): ReturnType<Vault['open']> {
   try {
-    return vault.open(content.toString());
+    return await vault.open(content.toString());
   } catch (error) {
     throw error instanceof VaultError
       ? new VaultError(`${nameOf(path)}: ${error.message}`, { hint: error.hint })
@@ -181,14 +184,14 @@ async function read(path: string): Promise<Buffer> {
   return buffer(process.stdin);
 }
 
-function write(path: string, content: Buffer | string): void {
+async function write(path: string, content: Buffer | string): Promise<void> {
   if (path === STANDARD) process.stdout.write(content);
-  else replaceFile(path, content);
+  else await replaceFile(path, content);
 }
 
-function writeAll(results: readonly [string, Buffer | string][], message: string): void {
+async function writeAll(results: readonly [string, Buffer | string][], message: string): Promise<void> {
   const files = results.map(([path]) => path).filter((path) => path !== STANDARD);
-  for (const path of files) requireWritable(path);
-  for (const [path, content] of results) write(path, content);
+  for (const path of files) await requireWritable(path);
+  for (const [path, content] of results) await write(path, content);
   if (files.length > 0) process.stderr.write(`${message}\n`);
 }

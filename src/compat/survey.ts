@@ -96,13 +96,9 @@ class Surveyor {
 
   private async play(play: Play): Promise<void> {
     const contributions = { handlers: [...play.handlers], roles: [...play.roles], publicRoles: [...play.publicRoles] };
-    const definitions = new PlayDefinitions(
-      this.run,
-      play,
-      await hostsOf(this.run, play),
-      contributions.publicRoles,
-      this.included,
-    );
+    const hosts = await hostsOf(this.run, play);
+    for (const host of hosts.length > 0 ? hosts : ['']) await this.run.inventory.loadLayers(host, [play.folder]);
+    const definitions = new PlayDefinitions(this.run, play, hosts, contributions.publicRoles, this.included);
     const walk = { play, contributions, definitions, followed: new Map() };
     this.general.push(
       ...(await refusals('playbook', undefined, () => checkStrategy(play, this.run.settings.strategy))),

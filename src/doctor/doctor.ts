@@ -93,7 +93,9 @@ export class Doctor {
   }
 
   private async listOf(host: string, variable: string): Promise<Dict[]> {
-    const value = await this.run.variables.forHost(host, process.cwd()).until(undefined).templar.variable(variable);
+    const value = await (await this.run.variables.forHost(host, process.cwd()))
+      .until(undefined)
+      .templar.variable(variable);
     return Array.isArray(value) ? value.filter(isDict) : [];
   }
 

@@ -2,6 +2,7 @@ import type { Position } from '../errors.ts';
 import type { Inventory } from '../inventory/contract.ts';
 import type { PlaybookLoading } from '../playbook/play-loader.ts';
 import type { Settings } from '../playbook/settings.ts';
+import { TemplateCache } from '../template/cache.ts';
 import type { TemplateEnvironment } from '../template/contract.ts';
 import { ConnectionPool } from '../transport/pool.ts';
 import { isClassic } from './ansible-version.ts';
@@ -33,10 +34,11 @@ export class Run {
       native: settings.jinja2Native,
       allowsBrokenConditions: settings.allowBrokenConditionals,
       extensions: settings.jinja2Extensions,
+      cache: new TemplateCache(),
       plugins: this.plugins.forTemplates,
       managedText: settings.ansibleManaged,
       decrypt: (value) => files.decrypt(value),
-      readFile: (path) => files.read(path),
+      readFile: (path, signal) => files.read(path, signal),
       markSecret: (text) => secrets.add(text),
       warn,
     };
@@ -67,6 +69,7 @@ export class Run {
 
   /** Removes from the hosts what was sent to them, unless the run was aborted, and lets go of them. */
   async close(): Promise<void> {
+    await this.variables.flush();
     if (!this.setup.abort?.aborted) await this.plugins.modules.close();
     await this.connections.closeAll();
   }

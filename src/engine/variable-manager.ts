@@ -9,7 +9,8 @@ import {
 } from '../playbook/precedence.ts';
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import { LazyDict } from '../template/lazy.ts';
-import type { Data, DataMap } from '../values/data.ts';
+import type { DataMap } from '../values/data.ts';
+import { evaluateSuspending, step } from '../values/suspension.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { type FactCache, openFactCache } from '../vars/fact-cache.ts';
 import { HostState } from '../vars/host-state.ts';
@@ -44,8 +45,18 @@ export class VariableManager {
   }
 
   /** A host's variables outside any play, as `hostvars` shows them. */
-  forHost(host: string, playbookFolder: string): Variables {
-    return this.assemble({ host, playbookFolder }, NO_STRUCTURE, [], this.unwatched);
+  forHost(host: string, playbookFolder: string): Promise<Variables> {
+    return evaluateSuspending(() => this.outsidePlays(host, playbookFolder));
+  }
+
+  /** Reads the cached facts of these hosts. That must come before anything is asked about them, or set for them. */
+  async loadFacts(hosts: readonly string[]): Promise<void> {
+    await this.factCache?.load(hosts);
+  }
+
+  /** Resolves when the fact cache is on the disk. */
+  async flush(): Promise<void> {
+    await this.factCache?.flush();
   }
 
   /** What is known of a play without any host. */
@@ -75,21 +86,13 @@ export class VariableManager {
   }
 
   earlyRenderer(play: PlayHeader, roles: readonly RoleUse[]): RenderEarly {
-    const render = (data: Data, inherited: Inherited): unknown => {
+    return async (data, inherited) => {
       // Most names and tags are plain, and gathering the variables for each would slow loading down.
       if (typeof data !== 'object') return data;
       const isPlain = data instanceof Map && [...data.values()].every((item) => typeof item !== 'object');
       if (isPlain) return new Map(data) as Dict;
-      const where = { play, inherited, playbookFolder: play.folder };
-      const structure = structureLayers(inherited, roles);
-      const templarWith = (layers: readonly VariableLayer[]): Templar =>
-        this.assemble(where, structure, layers, this.unwatched).templar;
-      const layers: unknown =
-        this.fixedVariableFiles.get(play.written) ?? loadVariableFiles(play, this.setup.files, templarWith, 'loading');
-      const finish = (loaded: unknown): unknown => templarWith(loaded as VariableLayer[]).render(data);
-      return layers instanceof Promise ? layers.then(finish) : finish(layers);
+      return (await this.forPlay(play, roles, inherited)).templar.render(data);
     };
-    return render as RenderEarly;
   }
 
   hasGatheredFacts(host: string): boolean {
@@ -136,6 +139,10 @@ export class VariableManager {
     this.hostvars.clear();
   }
 
+  private outsidePlays(host: string, playbookFolder: string): Variables {
+    return this.assemble({ host, playbookFolder }, NO_STRUCTURE, [], this.unwatched);
+  }
+
   private changing(host: string): HostState {
     this.hostvars.clear();
     return this.stateOf(host);
@@ -153,19 +160,23 @@ export class VariableManager {
     oversight: Oversight,
   ): Promise<Variables> {
     const { play, host } = where;
+    if (host !== undefined) await this.loadFacts([host]);
+    // Another host may change the inventory meanwhile, so its files may have to be read at any time.
+    const assemble = (files: readonly VariableLayer[]): Promise<Variables> =>
+      evaluateSuspending(() => this.assemble(where, structure, files, oversight), { signal: oversight.signal });
     let layers = this.fixedVariableFiles.get(play.written);
     if (!layers) {
       const running = host !== undefined && this.hasGatheredFacts(host) ? 'gathered' : 'running';
       const stage = host === undefined ? 'loading' : running;
-      const templarWith = (earlier: readonly VariableLayer[]): Templar =>
-        this.assemble(where, structure, earlier, oversight).templar;
+      const templarWith = async (earlier: readonly VariableLayer[]): Promise<Templar> =>
+        (await assemble(earlier)).templar;
       layers = await loadVariableFiles(play, this.setup.files, templarWith, stage);
       if (stage !== 'loading' && !hasComputedVariableFiles(play)) this.fixedVariableFiles.set(play.written, layers);
     }
-    return this.assemble(where, structure, layers, oversight);
+    return assemble(layers);
   }
 
-  /** Ansible's order of precedence, weakest first. */
+  /** Ansible's order of precedence, weakest first. It may wait for the host's files. */
   private assemble(
     where: Where,
     structure: StructureLayers,
@@ -174,7 +185,7 @@ export class VariableManager {
   ): Variables {
     const { setup } = this;
     const { host, play, inherited, playbookFolder } = where;
-    const state = host === undefined ? undefined : this.stateOf(host);
+    const state = host === undefined ? undefined : step(() => this.stateOf(host));
     const layers = [
       structure.defaults,
       host === undefined ? [] : setup.inventory.layers(host, [playbookFolder]),
@@ -214,7 +225,7 @@ export class VariableManager {
 
   /** A host's entry leaves out `hostvars` itself, or printing one would never end. */
   private hostvarsEntry(host: string, playbookFolder: string): Dict {
-    const view = this.forHost(host, playbookFolder).templar.view();
+    const view = this.outsidePlays(host, playbookFolder).templar.view();
     const keys = (): string[] => [...view.keys()].map(String).filter((name) => name !== 'hostvars' && name !== 'vars');
     return new LazyDict(keys, (name) => view.get(name));
   }

@@ -20,6 +20,8 @@ export interface Inventory {
    * `inventory_dir`. `playbookFolders` are searched for group_vars and host_vars beside the inventory's own.
    * An unknown host has only the variables of `all`.
    */
+  loadLayers(host: string, playbookFolders: readonly string[]): Promise<readonly VariableLayer[]>;
+  /** As `loadLayers`, for code within `evaluateSuspending`, such as `hostvars`, or straight after `loadLayers`. */
   layers(host: string, playbookFolders: readonly string[]): readonly VariableLayer[];
   /** Returns whether anything changed. */
   addHost(name: string, groups: readonly string[], variables: Dict): boolean;

@@ -123,7 +123,7 @@ export class HostGraph {
   }
 
   /** Puts groups with no parent under `all`, and keeps `ungrouped` to the hosts that are in no other group. */
-  settle(groups: Iterable<Group> = this.groups.values(), hosts: Iterable<Host> = this.hosts.values()): void {
+  adoptOrphans(groups: Iterable<Group> = this.groups.values(), hosts: Iterable<Host> = this.hosts.values()): void {
     for (const group of groups) if (group !== this.all && group.parents.size === 0) this.addChild(this.all, group);
     for (const host of hosts) {
       if ([...host.groups].every((group) => group === this.all || group === this.ungrouped)) {

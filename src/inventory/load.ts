@@ -2,10 +2,11 @@ import { dirname, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
 import { equal } from '../values/compare.ts';
+import { statPath } from '../values/controller-files.ts';
 import type { Data } from '../values/data.ts';
 import { dictFromPlain } from '../values/plain.ts';
+import { evaluateSuspending, step } from '../values/suspension.ts';
 import type { Dict, Key, Value } from '../values/value.ts';
-import { statPath } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import type { Inventory } from './contract.ts';
 import { ALL, type Group, type Host, HostGraph, membersOf, originLayer, withAncestors } from './graph.ts';
@@ -24,8 +25,13 @@ const LOCALHOST_NAMES = ['localhost', '127.0.0.1', '::1'];
 
 /** `sources` are files, folders and comma-separated host lists; later ones win. */
 export async function loadInventory(sources: readonly string[], options: InventoryOptions): Promise<LoadedInventory> {
-  const located = sources.map((source) => (source.includes(',') && !statPath(source) ? source : resolve(source)));
-  const inventory = new LoadedInventory(located, options);
+  const [located, folders]: [string[], string[]] = [[], []];
+  for (const source of sources) {
+    const stat = await statPath(source);
+    located.push(source.includes(',') && !stat ? source : resolve(source));
+    if (stat) folders.push(stat.isDirectory() ? resolve(source) : dirname(resolve(source)));
+  }
+  const inventory = new LoadedInventory(located, folders, options);
   await inventory.refresh();
   return inventory;
 }
@@ -33,7 +39,6 @@ export async function loadInventory(sources: readonly string[], options: Invento
 export class LoadedInventory implements Inventory {
   graph: HostGraph;
   private folders: VariableFolders;
-  private readonly sourceFolders: readonly string[];
   /** What `addHost` and `addToGroup` did, to be done again after a refresh. */
   private readonly additions: (() => boolean)[] = [];
   private readonly warned = new Set<string>();
@@ -45,14 +50,11 @@ export class LoadedInventory implements Inventory {
 
   constructor(
     readonly sources: readonly string[],
+    private readonly sourceFolders: readonly string[],
     private readonly options: InventoryOptions,
   ) {
     this.graph = new HostGraph(options);
     this.folders = new VariableFolders(options.files);
-    this.sourceFolders = sources.flatMap((source) => {
-      const stat = statPath(source);
-      return stat ? [stat.isDirectory() ? source : dirname(source)] : [];
-    });
   }
 
   async refresh(): Promise<void> {
@@ -60,7 +62,7 @@ export class LoadedInventory implements Inventory {
     const reader = new SourceReader(graph, this.options);
     for (const source of this.sources) await reader.read(source);
     graph.origin = originLayer(null, null);
-    graph.settle();
+    graph.adoptOrphans();
     this.graph = graph;
     this.folders = new VariableFolders(this.options.files);
     this.forgetMembers();
@@ -95,15 +97,19 @@ export class LoadedInventory implements Inventory {
       .sort();
   }
 
+  loadLayers(host: string, playbookFolders: readonly string[]): Promise<readonly VariableLayer[]> {
+    return evaluateSuspending(() => this.layers(host, playbookFolders));
+  }
+
   layers(host: string, playbookFolders: readonly string[]): readonly VariableLayer[] {
     const known = this.hostLayers.get(host) ?? new Map<string, readonly VariableLayer[]>();
     const key = playbookFolders.join('\0');
-    const layers = known.get(key) ?? this.collectLayers(host, playbookFolders);
+    const layers = step(() => known.get(key) ?? this.collectLayers(host, playbookFolders));
     this.hostLayers.set(host, known.set(key, layers));
     return layers;
   }
 
-  /** The files of one group or host beside the sources and playbooks, weakest first. */
+  /** The files of one group or host beside the sources and playbooks, weakest first. It waits, as `layers` does. */
   fileLayers(kind: 'group_vars' | 'host_vars', names: readonly string[], beside: readonly string[]): VariableLayer[] {
     const folders = [...this.sourceFolders, ...beside];
     return folders
@@ -149,7 +155,7 @@ export class LoadedInventory implements Inventory {
       for (const parent of parents) this.graph.addChild(parent, group);
       this.graph.addHost(host.name, group);
     }
-    this.graph.settle([...parents, ...groups], [host]);
+    this.graph.adoptOrphans([...parents, ...groups], [host]);
     if (linked) this.hostLayers.clear();
     return joined || linked;
   }

@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import { ParseError, UserError } from '../errors.ts';
+import { readControllerFile, statPath, visibleEntries } from '../values/controller-files.ts';
 import { type Data, dig, positionOf } from '../values/data.ts';
 import { compileRegex } from '../values/regex.ts';
 import { loadYaml } from '../values/yaml-load.ts';
-import { reading, statPath, type UserFiles, visibleEntries } from '../vars/files.ts';
+import type { UserFiles } from '../vars/files.ts';
 import { type GraphOptions, type HostGraph, originLayer } from './graph.ts';
 import { splitPort } from './host-names.ts';
 import { readIni } from './ini.ts';
@@ -32,9 +32,9 @@ export class SourceReader {
   ) {}
 
   async read(source: string): Promise<void> {
-    const stat = statPath(source);
+    const stat = await statPath(source);
     if (stat?.isDirectory()) {
-      for (const name of visibleEntries(source)) if (!this.isIgnored(name)) await this.read(join(source, name));
+      for (const name of await visibleEntries(source)) if (!this.isIgnored(name)) await this.read(join(source, name));
       return;
     }
     this.graph.origin = originLayer(source, stat ? dirname(source) : null);
@@ -65,11 +65,11 @@ export class SourceReader {
 
   private async readFile(path: string, executable: boolean): Promise<void> {
     // Shared folders of virtual machines mark every file as executable, so the mode alone does not make a script.
-    if (executable && isProgram(reading(path, () => readFileSync(path)))) {
+    if (executable && isProgram(await readControllerFile(path))) {
       await (await import('./script.ts')).readScript(path, this.graph, this.options.warn);
     } else if (
       extname(path) === '.toml' ||
-      namesPlugin(this.options.files.parse(path, (text) => this.readText(text, path)))
+      namesPlugin(await this.options.files.parse(path, (text) => this.readText(text, path)))
     ) {
       const output = await this.options.exportWithAnsible(path, this.done);
       (await import('./script.ts')).readExport(output, path, this.graph);

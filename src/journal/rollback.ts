@@ -49,7 +49,7 @@ export function hasChanges(journal: Journal): boolean {
 
 /** The journal says where the host was and who changed it. Passwords and SSH options come from today's inventory. */
 async function reach(run: Run, folder: string, { host, target: recorded, become }: AccessRecord): Promise<Host> {
-  const variables = run.variables.forHost(host, folder);
+  const variables = await run.variables.forHost(host, folder);
 
   const settings = new ConnectionSettings(run.setup, host, folder, variables, Keywords.own(new Map(), variables));
   const target = await restoredTarget(recorded, settings);

@@ -1,9 +1,10 @@
 import { ParseError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
 import { parseBoolean } from '../values/boolean.ts';
+import { firstPath } from '../values/controller-files.ts';
 import { type Data, type DataMap, positionOf, writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
-import { statPath, type UserFiles } from '../vars/files.ts';
+import type { UserFiles } from '../vars/files.ts';
 import type { RenderEarly } from './inheritance.ts';
 import { mappingAt, mappingOf, writtenAt } from './keywords.ts';
 import type { Inherited, PlayHeader, Task } from './model.ts';
@@ -19,7 +20,7 @@ export interface Validation {
 }
 
 /** The task with which a role or a play starts by checking its variables. */
-export function validationTask(validation: Validation, inherited: Inherited, render: RenderEarly): Task {
+export async function validationTask(validation: Validation, inherited: Inherited, render: RenderEarly): Promise<Task> {
   const { entry, spec, owner, provided } = validation;
   const details = mappingOf({ data: spec, position: undefined }, `The argument spec '${entry}' of ${owner.name}`);
   const summary = writtenText(details.get('short_description'));
@@ -37,15 +38,19 @@ export function validationTask(validation: Validation, inherited: Inherited, ren
 }
 
 /** What `validate_argspec` asks for: a spec in the playbook's `.meta.yml`, under the given name or else the play's. */
-export function playValidation({ written, inherited }: PlayHeader, files: UserFiles, render: RenderEarly): Task[] {
+export async function playValidation(
+  { written, inherited }: PlayHeader,
+  files: UserFiles,
+  render: RenderEarly,
+): Promise<Task[]> {
   const keyword = writtenAt(written, 'validate_argspec');
-  const wanted = keyword && render(keyword.data, inherited);
+  const wanted = keyword && (await render(keyword.data, inherited));
   if (wanted === undefined || parseBoolean(wanted) === false) return [];
-  const entry = str(parseBoolean(wanted) ? render(written.get('name') ?? '', inherited) : wanted);
+  const entry = str(parseBoolean(wanted) ? await render(written.get('name') ?? '', inherited) : wanted);
   const stem = inherited.files.at(-1)?.replace(/\.[^./]*$/, '');
   const candidates = ['yml', 'yaml', 'json'].map((extension) => `${stem}.meta.${extension}`);
-  const path = candidates.find(statPath);
-  const specs = mappingAt(path ? files.loadVariables(path) : new Map(), 'argument_specs');
+  const path = await firstPath(candidates);
+  const specs = mappingAt(path ? await files.loadVariables(path) : new Map(), 'argument_specs');
   const spec = specs.get(entry);
   if (!path || !spec) {
     throw new ParseError(`There is no argument spec '${entry}' in ${path ?? candidates[0]}.`, {
@@ -54,5 +59,5 @@ export function playValidation({ written, inherited }: PlayHeader, files: UserFi
     });
   }
   const owner = { type: 'play', name: entry, path } as const;
-  return [validationTask({ entry, spec, owner, provided: new Map() }, inherited, render)];
+  return [await validationTask({ entry, spec, owner, provided: new Map() }, inherited, render)];
 }

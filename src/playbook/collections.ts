@@ -1,6 +1,7 @@
 import { join, sep } from 'node:path';
 import { UserError } from '../errors.ts';
 import { packageRoot } from '../package-root.ts';
+import { firstPath } from '../values/controller-files.ts';
 import { statPath, visibleEntries } from '../vars/files.ts';
 import { type Route, Routing } from './collections-routing.ts';
 import type { Settings } from './settings.ts';
@@ -68,11 +69,11 @@ export class Collections {
     return start >= 0 && this.folder(name) ? name : undefined;
   }
 
-  findRole(name: string): string | undefined {
+  async findRole(name: string): Promise<string | undefined> {
     return this.inCollection(name, (folder, rest) => [join(folder, 'roles', rest)]);
   }
 
-  findPlaybook(name: string): string | undefined {
+  async findPlaybook(name: string): Promise<string | undefined> {
     return this.inCollection(name.replace(/\.ya?ml$/, ''), (folder, rest) => {
       const bases = [join(folder, 'playbooks', rest), ...(folder === packageRoot ? [join(folder, rest)] : [])];
       return bases.flatMap((base) => [`${base}.yml`, `${base}.yaml`]);
@@ -137,10 +138,13 @@ export class Collections {
     return findPluginFile(join(home, ...parts.slice(0, -1)), parts.at(-1) ?? '');
   }
 
-  private inCollection(name: string, candidates: (folder: string, rest: string) => string[]): string | undefined {
+  private async inCollection(
+    name: string,
+    candidates: (folder: string, rest: string) => string[],
+  ): Promise<string | undefined> {
     const { collection = '', rest = '' } = splitQualified(name) ?? {};
     const folder = this.folder(collection);
-    return folder === undefined ? undefined : candidates(folder, rest.replaceAll('.', '/')).find(statPath);
+    return folder === undefined ? undefined : firstPath(candidates(folder, rest.replaceAll('.', '/')));
   }
 
   private locate(collection: string): string | undefined {

@@ -19,7 +19,7 @@ export const NOTHING_INHERITED: Inherited = {
 };
 
 /** Renders what must be known while loading. No host's variables are in reach. */
-export type RenderEarly = (data: Data, inherited: Inherited) => Value;
+export type RenderEarly = (data: Data, inherited: Inherited) => Value | Promise<Value>;
 
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 
@@ -49,13 +49,19 @@ function overridden(outer: Inherited['keywords'], mapping: DataMap): Inherited['
   return keywords ?? outer;
 }
 
-function namesAt(mapping: DataMap, keyword: string, render: (data: Data) => Value): string[] {
+async function namesAt(
+  mapping: DataMap,
+  keyword: string,
+  render: (data: Data) => Value | Promise<Value>,
+): Promise<string[]> {
   const isList = Array.isArray(mapping.get(keyword));
-  return entriesAt(mapping, keyword).flatMap(({ data }) => {
-    const value = data instanceof TemplateText || Array.isArray(data) ? render(data) : (data as Value);
-    if (Array.isArray(value)) return (value as unknown[]).flat(Number.POSITIVE_INFINITY).map(String);
-    return isList ? [str(value)] : str(value).split(/\s*,\s*/);
-  });
+  const names: string[] = [];
+  for (const { data } of entriesAt(mapping, keyword)) {
+    const value = data instanceof TemplateText || Array.isArray(data) ? await render(data) : (data as Value);
+    if (Array.isArray(value)) names.push(...(value as unknown[]).flat(Number.POSITIVE_INFINITY).map(String));
+    else names.push(...(isList ? [str(value)] : str(value).split(/\s*,\s*/)));
+  }
+  return names;
 }
 
 function refuseDebugger(mapping: DataMap): void {
@@ -72,20 +78,25 @@ function extended<T>(outer: readonly T[], own: readonly T[]): readonly T[] {
 }
 
 /** Adds the keywords of a play, role entry, block, import or task. Its `vars` count only if a label is given for them. */
-export function inherit(outer: Inherited, mapping: DataMap, render: RenderEarly, variablesLabel?: string): Inherited {
+export async function inherit(
+  outer: Inherited,
+  mapping: DataMap,
+  render: RenderEarly,
+  variablesLabel?: string,
+): Promise<Inherited> {
   refuseDebugger(mapping);
   const values = variablesLabel && mapping.has('vars') ? variablesAt(mapping) : undefined;
   const variables = extended(outer.variables, variablesLabel && values ? [{ label: variablesLabel, values }] : []);
-  const early = (data: Data): Value => render(data, { ...outer, variables });
+  const early = (data: Data): Value | Promise<Value> => render(data, { ...outer, variables });
   return {
     ...outer,
     keywords: overridden(outer.keywords, mapping),
     when: extended(outer.when, entriesAt(mapping, 'when')),
     environment: extended(outer.environment, entriesAt(mapping, 'environment')),
     moduleDefaults: extended(outer.moduleDefaults, entriesAt(mapping, 'module_defaults')),
-    tags: extended(outer.tags, namesAt(mapping, 'tags', early)),
+    tags: extended(outer.tags, await namesAt(mapping, 'tags', early)),
     collections: mapping.has('collections')
-      ? [...namesAt(mapping, 'collections', early), ...outer.collections]
+      ? [...(await namesAt(mapping, 'collections', early)), ...outer.collections]
       : outer.collections,
     variables,
   };

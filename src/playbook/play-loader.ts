@@ -1,11 +1,12 @@
-import { dirname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { ParseError, type Position, UserError } from '../errors.ts';
+import { pathExists } from '../values/controller-files.ts';
 import { type DataMap, positionOf } from '../values/data.ts';
 import { str } from '../values/python.ts';
-import { statPath, type UserFiles } from '../vars/files.ts';
+import type { UserFiles } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import { playValidation } from './argument-specs.ts';
-import type { Collections } from './collections.ts';
+import { BUNDLED, type Collections } from './collections.ts';
 import { inherit, NOTHING_INHERITED, type RenderEarly, variablesAt } from './inheritance.ts';
 import { checkKeywords, listOf, mappingOf, PLAY_KEYWORDS, PLAYBOOK_IMPORT_KEYWORDS, writtenAt } from './keywords.ts';
 import type { Contributions, Inherited, Play, Playbook, PlayHeader, RoleUse, Step, Task } from './model.ts';
@@ -46,7 +47,7 @@ export function taskLoaderFor(
   });
 }
 
-function gatherFactsTask(play: PlayHeader, render: RenderEarly): Task {
+async function gatherFactsTask(play: PlayHeader, render: RenderEarly): Promise<Task> {
   const options = ['gather_subset', 'gather_timeout', 'fact_path'].filter((name) => writtenAt(play.written, name));
   const task = {
     name: 'Gathering Facts',
@@ -63,29 +64,34 @@ class PlaybookLoader {
     private readonly findings: UserError[],
   ) {}
 
-  file(name: string, folder: string, importer: Importer): Play[] {
+  async file(name: string, folder: string, importer: Importer): Promise<Play[]> {
     const local = resolve(folder, name);
-    const isLocal = statPath(local) !== undefined;
-    const path = isLocal ? local : this.loading.collections.findPlaybook(name);
-    if (!path) throw new UserError(`The playbook ${name} could not be found.`, { hint: `Looked for ${local}.` });
+    const isLocal = await pathExists(local);
+    const path = isLocal ? local : await this.loading.collections.findPlaybook(name);
+    if (!path) {
+      const bundled = `${BUNDLED}.${basename(name).replace(/\.ya?ml$/, '')}`;
+      const offer = (await this.loading.collections.findPlaybook(bundled))
+        ? ` The bundled playbook is named ${bundled}.`
+        : '';
+      throw new UserError(`The playbook ${name} could not be found.`, { hint: `Looked for ${local}.${offer}` });
+    }
     if (importer.inherited.files.includes(path)) throw new ParseError(`${path} imports itself.`);
     const home = isLocal ? this.loading.collections.collectionOf(path) : name.split('.', 2).join('.');
     const collections = home ? [home] : importer.inherited.collections;
     const inside = { ...importer, inherited: { ...enterFile(importer.inherited, path), collections } };
     const position = { file: path, line: 1, column: 1 };
-    const entries = listOf({ data: this.loading.files.load(path), position }, 'A playbook');
+    const entries = listOf({ data: await this.loading.files.load(path), position }, 'A playbook');
     if (entries.length === 0) throw new ParseError('A playbook needs at least one play.', { position });
-    return entries.flatMap((entry) =>
-      collecting(this.findings, entry.position, () => this.entry(mappingOf(entry, 'A play'), dirname(path), inside)),
-    );
+    return collecting(this.findings, entries, (entry) => this.entry(mappingOf(entry, 'A play'), dirname(path), inside));
   }
 
-  entry(written: DataMap, folder: string, importer: Importer): Play[] {
+  async entry(written: DataMap, folder: string, importer: Importer): Promise<Play[]> {
     const importKey = [...written.keys()].map(String).find((key) => withoutBuiltinPrefix(key) === 'import_playbook');
     const own = { label: importKey ? 'import_playbook vars' : 'play vars', values: variablesAt(written) };
     const bare = { written, folder, variables: [own, ...importer.variables], inherited: importer.inherited };
     const render = this.loading.renderer(bare, []);
-    if (importKey === undefined) return [this.play({ ...bare, inherited: inherit(bare.inherited, written, render) })];
+    if (importKey === undefined)
+      return [await this.play({ ...bare, inherited: await inherit(bare.inherited, written, render) })];
     checkKeywords(written, new Set([...PLAYBOOK_IMPORT_KEYWORDS, importKey]), 'import_playbook');
     // Ansible passes on these keywords of an import and no others.
     const passed: DataMap = new Map([...written].filter(([key]) => key === 'when' || key === 'tags'));
@@ -93,11 +99,14 @@ class PlaybookLoader {
       if (passed.has(key) || [importKey, 'name', 'vars'].includes(String(key))) continue;
       this.loading.warn(`'${key}' on import_playbook reaches no play, as in Ansible.`, positionOf(written, key));
     }
-    const name = str(render(written.get(importKey) ?? '', bare.inherited)).trim();
-    return this.file(name, folder, { inherited: inherit(bare.inherited, passed, render), variables: bare.variables });
+    const name = str(await render(written.get(importKey) ?? '', bare.inherited)).trim();
+    return this.file(name, folder, {
+      inherited: await inherit(bare.inherited, passed, render),
+      variables: bare.variables,
+    });
   }
 
-  private play(start: PlayHeader): Play {
+  private async play(start: PlayHeader): Promise<Play> {
     const { written } = start;
     checkKeywords(written, PLAY_KEYWORDS, 'a play', "A task belongs under a play's 'tasks'.");
     if (!writtenAt(written, 'hosts'))
@@ -107,26 +116,32 @@ class PlaybookLoader {
     const header = { ...start, inherited: { ...start.inherited, keywords } };
     const contributions: Contributions = { handlers: [], roles: [], publicRoles: [] };
     const loader = taskLoaderFor(this.loading, header, contributions, this.findings);
-    const section = (name: string): Step[] => loader.steps(writtenAt(written, name), header.inherited, `'${name}'`);
-    const roles = listOf(writtenAt(written, 'roles'), "'roles'").flatMap((entry) =>
-      collecting(this.findings, entry.position, () => [loader.role(entry, header.inherited)]),
-    );
-    loader.addHandlers(section('handlers'));
-    const opening = [...playValidation(header, loader.files, loader.render), ...section('pre_tasks')];
-    const sections = [opening, [...roles, ...section('tasks')], section('post_tasks')];
-    const gatherFacts = gatherFactsTask(header, loader.render);
+    const section = (name: string): Promise<Step[]> =>
+      loader.steps(writtenAt(written, name), header.inherited, `'${name}'`);
+    const roles = await collecting(this.findings, listOf(writtenAt(written, 'roles'), "'roles'"), async (entry) => [
+      await loader.role(entry, header.inherited),
+    ]);
+    loader.addHandlers(await section('handlers'));
+    const opening = [...(await playValidation(header, loader.files, loader.render)), ...(await section('pre_tasks'))];
+    const sections = [opening, [...roles, ...(await section('tasks'))], await section('post_tasks')];
+    const gatherFacts = await gatherFactsTask(header, loader.render);
     return { ...header, ...contributions, gatherFacts, sections };
   }
 }
 
 /** A play that stands in no file. `folder` is its `playbook_dir`. */
-export function loadPlay(written: DataMap, folder: string, loading: PlaybookLoading, findings: UserError[]): Play[] {
+export async function loadPlay(
+  written: DataMap,
+  folder: string,
+  loading: PlaybookLoading,
+  findings: UserError[],
+): Promise<Play[]> {
   return new PlaybookLoader(loading, findings).entry(written, folder, { inherited: NOTHING_INHERITED, variables: [] });
 }
 
 /** Reads a playbook, given by path or by its name in a collection. What is wrong with it is added to `findings`. */
-export function loadPlaybook(name: string, loading: PlaybookLoading, findings: UserError[]): Playbook {
+export async function loadPlaybook(name: string, loading: PlaybookLoading, findings: UserError[]): Promise<Playbook> {
   const importer = { inherited: NOTHING_INHERITED, variables: [] };
-  const load = (): Play[] => new PlaybookLoader(loading, findings).file(name, process.cwd(), importer);
-  return { name, plays: collecting(findings, undefined, load) };
+  const load = (): Promise<Play[]> => new PlaybookLoader(loading, findings).file(name, process.cwd(), importer);
+  return { name, plays: await collecting(findings, [{ position: undefined }], load) };
 }

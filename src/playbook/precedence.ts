@@ -80,14 +80,14 @@ export function hasComputedVariableFiles(play: PlayHeader): boolean {
 export async function loadVariableFiles(
   play: PlayHeader,
   files: UserFiles,
-  templarWith: (layers: readonly VariableLayer[]) => Templar,
+  templarWith: (layers: readonly VariableLayer[]) => Promise<Templar>,
   stage: 'loading' | 'running' | 'gathered',
 ): Promise<VariableLayer[]> {
   const layers: VariableLayer[] = [];
   for (const { data, position } of entriesAt(play.written, 'vars_files')) {
     let names: string[];
     try {
-      names = [isTemplated(data) ? await templarWith(layers).render(data) : (data as string)].flat().map(str);
+      names = [isTemplated(data) ? await (await templarWith(layers)).render(data) : (data as string)].flat().map(str);
     } catch (error) {
       if (error instanceof UndefinedError && stage !== 'gathered') continue;
       throw error;

@@ -1,9 +1,10 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { type Position, UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
+import { filterPaths, firstPath, isFile, isFolder, visibleEntries } from '../values/controller-files.ts';
 import type { DataMap } from '../values/data.ts';
 import { expandUser } from '../values/paths.ts';
-import { findVariableFiles, statPath, type UserFiles, visibleEntries } from '../vars/files.ts';
+import { findVariableFiles, type UserFiles } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import type { Collections } from './collections.ts';
 import { mappingAt } from './keywords.ts';
@@ -17,56 +18,76 @@ export interface RoleSearch {
   readonly collections: Collections;
 }
 
-export function findRole(name: string, search: RoleSearch, from: Inherited, position?: Position): RoleLocation {
+export async function findRole(
+  name: string,
+  search: RoleSearch,
+  from: Inherited,
+  position?: Position,
+): Promise<RoleLocation> {
   const qualified = /^\w+\.\w+\.[\w.]+$/.test(name) ? [name] : from.collections.map((prefix) => `${prefix}.${name}`);
   for (const candidate of qualified) {
-    const path = search.collections.findRole(candidate);
+    const path = await search.collections.findRole(candidate);
     const [namespace, collection, ...rest] = candidate.split('.');
     if (path) return { name: rest.join('.'), collection: `${namespace}.${collection}`, path };
   }
   const { playbookFolder, rolesPath } = search;
   const siblings = from.role ? [dirname(from.role.path)] : [];
   const folders = [...new Set([join(playbookFolder, 'roles'), ...rolesPath, ...siblings, playbookFolder])];
-  const isFolder = (path: string): boolean => statPath(path)?.isDirectory() ?? false;
-  const path = folders.map((folder) => resolve(folder, name)).find(isFolder);
+  const path = await firstPath(
+    folders.map((folder) => resolve(folder, name)),
+    isFolder,
+  );
   if (path) return { name, collection: undefined, path };
   const direct = resolve(expandUser(name));
-  if (isFolder(direct)) return { name: basename(direct), collection: undefined, path: direct };
+  if (await isFolder(direct)) return { name: basename(direct), collection: undefined, path: direct };
+  const present = await Promise.all((await filterPaths(folders, isFolder)).map(visibleEntries));
   throw new UserError(`The role '${name}' was not found in ${folders.join(', ')}.`, {
     position,
-    hint: didYouMean(name, folders.filter(isFolder).flatMap(visibleEntries)) ?? 'Install it, or set roles_path.',
+    hint: didYouMean(name, present.flat()) ?? 'Install it, or set roles_path.',
   });
 }
 
 /** The files of one part of a role. `entry` is what `tasks_from` and its like name; without it, `main` is optional. */
-export function roleFiles(role: RoleLocation, part: string, entry?: string): string[] {
+export async function roleFiles(role: RoleLocation, part: string, entry?: string): Promise<string[]> {
   const folder = join(role.path, part);
   const extensions = entry === undefined ? EXTENSIONS : ['', ...EXTENSIONS];
   const name = entry ?? 'main';
   const found =
     part === 'vars' || part === 'defaults'
-      ? findVariableFiles(folder, name, extensions)
-      : extensions
-          .map((extension) => join(folder, name + extension))
-          .filter((path) => statPath(path)?.isFile())
-          .slice(0, 1);
+      ? await findVariableFiles(folder, name, extensions)
+      : [
+          (await firstPath(
+            extensions.map((extension) => join(folder, name + extension)),
+            isFile,
+          )) ?? [],
+        ].flat();
   if (found.length > 0 || entry === undefined || entry === 'main') return found;
-  const present = statPath(folder) ? visibleEntries(folder).map((file) => file.replace(/\.ya?ml$/, '')) : [];
+  const present = (await isFolder(folder))
+    ? (await visibleEntries(folder)).map((file) => file.replace(/\.ya?ml$/, ''))
+    : [];
   throw new UserError(`The role '${role.name}' has no file ${part}/${entry}.`, { hint: didYouMean(entry, present) });
 }
 
-export function roleVariables(files: UserFiles, role: RoleLocation, part: string, entry?: string): VariableLayer[] {
+export async function roleVariables(
+  files: UserFiles,
+  role: RoleLocation,
+  part: string,
+  entry?: string,
+): Promise<VariableLayer[]> {
   const label = `role ${part} of ${role.name}`;
-  return roleFiles(role, part, entry).map((path) => ({ label, values: files.loadVariables(path) }));
+  const layers: VariableLayer[] = [];
+  for (const path of await roleFiles(role, part, entry))
+    layers.push({ label, values: await files.loadVariables(path) });
+  return layers;
 }
 
-export function roleMetadata(files: UserFiles, role: RoleLocation): DataMap {
-  const [path] = roleFiles(role, 'meta');
+export async function roleMetadata(files: UserFiles, role: RoleLocation): Promise<DataMap> {
+  const [path] = await roleFiles(role, 'meta');
   return path ? files.loadVariables(path) : new Map();
 }
 
 /** The role's argument specs by entry point. */
-export function argumentSpecs(files: UserFiles, role: RoleLocation, metadata: DataMap): DataMap {
-  const [path] = findVariableFiles(join(role.path, 'meta'), 'argument_specs', EXTENSIONS);
-  return mappingAt(path ? files.loadVariables(path) : metadata, 'argument_specs');
+export async function argumentSpecs(files: UserFiles, role: RoleLocation, metadata: DataMap): Promise<DataMap> {
+  const [path] = await findVariableFiles(join(role.path, 'meta'), 'argument_specs', EXTENSIONS);
+  return mappingAt(path ? await files.loadVariables(path) : metadata, 'argument_specs');
 }

@@ -24,8 +24,8 @@ export interface RoleLoading {
   readonly files: UserFiles;
   readonly search: RoleSearch;
   readonly render: RenderEarly;
-  loadTasks(path: string, inherited: Inherited): Step[];
-  loadHandlers(path: string, inherited: Inherited): void;
+  loadTasks(path: string, inherited: Inherited): Promise<Step[]>;
+  loadHandlers(path: string, inherited: Inherited): Promise<void>;
 }
 
 interface RoleRequest {
@@ -40,7 +40,7 @@ interface RoleRequest {
 }
 
 /** An entry of a play's `roles` or a role's `dependencies`. */
-export function loadRoleEntry(loading: RoleLoading, entry: Written, outer: Inherited): RoleSteps {
+export async function loadRoleEntry(loading: RoleLoading, entry: Written, outer: Inherited): Promise<RoleSteps> {
   const isBare = !(entry.data instanceof Map);
   const mapping: DataMap = isBare ? new Map([['role', entry.data]]) : mappingOf(entry, 'A role');
   const name = mapping.get('role') ?? mapping.get('name') ?? mapping.get('src') ?? null;
@@ -49,17 +49,22 @@ export function loadRoleEntry(loading: RoleLoading, entry: Written, outer: Inher
   }
   const parameters = subset(mapping, (key) => !ROLE_KEYWORDS.has(String(key)));
   const request: RoleRequest = {
-    name: str(loading.render(name, outer)),
+    name: str(await loading.render(name, outer)),
     position: entry.position,
     variables: variablesAt(mapping),
     parameters,
     distinction: [parameters, ...['vars', 'when', 'tags'].map((key) => mapping.get(key))].map(fingerprint).join(),
   };
-  return loadRole(loading, request, inherit(outer, mapping, loading.render));
+  return loadRole(loading, request, await inherit(outer, mapping, loading.render));
 }
 
 /** The role of an `include_role` or `import_role` task, whose arguments are rendered. */
-export function loadIncludedRole(loading: RoleLoading, task: Task, include: DataMap, outer: Inherited): RoleSteps {
+export async function loadIncludedRole(
+  loading: RoleLoading,
+  task: Task,
+  include: DataMap,
+  outer: Inherited,
+): Promise<RoleSteps> {
   const name = include.get('name') ?? include.get('role');
   if (typeof name !== 'string') throw new ParseError(`${task.action} needs the role's 'name'.`, task);
   const variables = variablesAt(task.written);
@@ -89,19 +94,19 @@ function refuseCycle(use: RoleUse, position: Position | undefined): void {
   );
 }
 
-function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inherited): RoleSteps {
+async function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inherited): Promise<RoleSteps> {
   const { files } = loading;
   const { include, position } = request;
-  const location = findRole(request.name, loading.search, outer, position);
+  const location = await findRole(request.name, loading.search, outer, position);
   const entryOf = (part: string): string | undefined => writtenText(include?.get(`${part}_from`));
   try {
-    const metadata = roleMetadata(files, location);
+    const metadata = await roleMetadata(files, location);
     checkKeywords(metadata, METADATA_KEYWORDS, "a role's meta/main.yml");
     const dependencies: RoleUse[] = [];
     const use: RoleUse = {
       ...location,
-      defaults: roleVariables(files, location, 'defaults', entryOf('defaults')),
-      variables: roleVariables(files, location, 'vars', entryOf('vars')),
+      defaults: await roleVariables(files, location, 'defaults', entryOf('defaults')),
+      variables: await roleVariables(files, location, 'vars', entryOf('vars')),
       entryVariables: { label: `vars given to role ${location.name}`, values: request.variables },
       parameters: { label: `parameters of role ${location.name}`, values: request.parameters },
       parent: outer.role,
@@ -113,24 +118,28 @@ function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inherited):
     refuseCycle(use, position);
     // A role searches its own collections, not those of the play that uses it.
     const start = { ...outer, role: use, collections: location.collection ? [location.collection] : [] };
-    const inside = inherit(
+    const inside = await inherit(
       start,
       subset(metadata, (key) => key === 'collections'),
       loading.render,
     );
-    const before = listOf(writtenAt(metadata, 'dependencies'), "'dependencies'").map((entry) => {
-      const steps = loadRoleEntry(loading, entry, inside);
+    const before: RoleSteps[] = [];
+    for (const entry of listOf(writtenAt(metadata, 'dependencies'), "'dependencies'")) {
+      const steps = await loadRoleEntry(loading, entry, inside);
       dependencies.push(steps.use);
-      return steps;
-    });
-    for (const path of roleFiles(location, 'handlers', entryOf('handlers'))) loading.loadHandlers(path, inside);
-    const tasks = roleFiles(location, 'tasks', entryOf('tasks')).flatMap((path) => loading.loadTasks(path, inside));
+      before.push(steps);
+    }
+    for (const path of await roleFiles(location, 'handlers', entryOf('handlers')))
+      await loading.loadHandlers(path, inside);
+    const [taskFile] = await roleFiles(location, 'tasks', entryOf('tasks'));
+    const tasks = taskFile ? await loading.loadTasks(taskFile, inside) : [];
     const entry = entryOf('tasks') ?? 'main';
     const spec =
-      parseBoolean(include?.get('rolespec_validate')) !== false && argumentSpecs(files, location, metadata).get(entry);
+      parseBoolean(include?.get('rolespec_validate')) !== false &&
+      (await argumentSpecs(files, location, metadata)).get(entry);
     if (spec) {
       const owner = { type: 'role', name: use.name, path: use.path } as const;
-      tasks.unshift(validationTask({ entry, spec, owner, provided: request.parameters }, inside, loading.render));
+      tasks.unshift(await validationTask({ entry, spec, owner, provided: request.parameters }, inside, loading.render));
     }
     return { kind: 'role', use, dependencies: before, tasks };
   } catch (error) {

@@ -1,9 +1,10 @@
 import { dirname, join, resolve } from 'node:path';
 import { locate, ParseError, type Position, UserError } from '../errors.ts';
 import { parseBoolean } from '../values/boolean.ts';
+import { firstPath, isFile } from '../values/controller-files.ts';
 import { type DataMap, positionOf } from '../values/data.ts';
 import { UndefinedError } from '../values/value.ts';
-import { statPath, type UserFiles } from '../vars/files.ts';
+import type { UserFiles } from '../vars/files.ts';
 import { inherit, type RenderEarly } from './inheritance.ts';
 import { BLOCK_KEYWORDS, checkKeywords, listOf, mappingOf, OWN_KEYWORDS, writtenAt } from './keywords.ts';
 import type { Block, Contributions, Inherited, RoleSteps, Step, Task, Written } from './model.ts';
@@ -35,15 +36,22 @@ export function enterFile(inherited: Inherited, path: string): Inherited {
   });
 }
 
-/** Calls `load`, and notes its error in place of throwing it. */
-export function collecting<T>(findings: UserError[], position: Position | undefined, load: () => T[]): T[] {
-  try {
-    return load();
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    findings.push(locate(error, position));
-    return [];
+/** Loads the entries one after the other. The error of one is noted, and not thrown. */
+export async function collecting<Entry extends { readonly position: Position | undefined }, T>(
+  findings: UserError[],
+  entries: readonly Entry[],
+  load: (entry: Entry) => Promise<T[]>,
+): Promise<T[]> {
+  const loaded: T[][] = [];
+  for (const entry of entries) {
+    try {
+      loaded.push(await load(entry));
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      findings.push(locate(error, entry.position));
+    }
   }
+  return loaded.flat();
 }
 
 /** Turns lists of tasks into steps, following static imports. */
@@ -58,19 +66,19 @@ export class TaskLoader implements RoleLoading {
     this.render = loading.render;
   }
 
-  steps(list: Written | undefined, inherited: Inherited, subject = 'A list of tasks'): Step[] {
-    return listOf(list, subject).flatMap((entry) =>
-      collecting(this.loading.findings, entry.position, () => this.step(mappingOf(entry, 'A task'), inherited)),
+  async steps(list: Written | undefined, inherited: Inherited, subject = 'A list of tasks'): Promise<Step[]> {
+    return collecting(this.loading.findings, listOf(list, subject), (entry) =>
+      this.step(mappingOf(entry, 'A task'), inherited),
     );
   }
 
-  loadTasks(path: string, inherited: Inherited): Step[] {
-    const list = { data: this.files.load(path), position: { file: path, line: 1, column: 1 } };
+  async loadTasks(path: string, inherited: Inherited): Promise<Step[]> {
+    const list = { data: await this.files.load(path), position: { file: path, line: 1, column: 1 } };
     return this.steps(list, enterFile(inherited, path), 'A task file');
   }
 
-  loadHandlers(path: string, inherited: Inherited): void {
-    this.addHandlers(this.loadTasks(path, inherited));
+  async loadHandlers(path: string, inherited: Inherited): Promise<void> {
+    this.addHandlers(await this.loadTasks(path, inherited));
   }
 
   addHandlers(steps: readonly Step[]): void {
@@ -90,18 +98,21 @@ export class TaskLoader implements RoleLoading {
     }
   }
 
-  role(entry: Written, inherited: Inherited): RoleSteps {
-    return this.addRole(loadRoleEntry(this, entry, inherited), !this.loading.privateRoleVariables);
+  async role(entry: Written, inherited: Inherited): Promise<RoleSteps> {
+    return this.addRole(await loadRoleEntry(this, entry, inherited), !this.loading.privateRoleVariables);
   }
 
   /** The role of an `include_role` or `import_role` task. */
-  includedRole(task: Task, args: DataMap, inherited: Inherited): RoleSteps {
+  async includedRole(task: Task, args: DataMap, inherited: Inherited): Promise<RoleSteps> {
     const byDefault = task.control === undefined && !this.loading.privateRoleVariables;
-    return this.addRole(loadIncludedRole(this, task, args, inherited), parseBoolean(args.get('public')) ?? byDefault);
+    return this.addRole(
+      await loadIncludedRole(this, task, args, inherited),
+      parseBoolean(args.get('public')) ?? byDefault,
+    );
   }
 
   /** The file that an `include_tasks` or `import_tasks` task names. */
-  findTaskFile(task: Task, args: DataMap): string {
+  async findTaskFile(task: Task, args: DataMap): Promise<string> {
     const name = args.get('file');
     if (typeof name !== 'string' || !name) throw new ParseError(`${task.action} needs a file's name.`, task);
     const { role, files } = task.inherited;
@@ -109,7 +120,10 @@ export class TaskLoader implements RoleLoading {
     const own = files.slice(-1).map(dirname);
     const inRole = role ? [join(role.path, 'tasks'), role.path] : [];
     const folders = [...new Set([...own, ...inRole, ...files.map(dirname).reverse(), playbookFolder])];
-    const path = folders.map((folder) => resolve(folder, name)).find((candidate) => statPath(candidate)?.isFile());
+    const path = await firstPath(
+      folders.map((folder) => resolve(folder, name)),
+      isFile,
+    );
     if (path) return path;
     throw new UserError(`The task file '${name}' was not found.`, {
       ...task,
@@ -124,14 +138,16 @@ export class TaskLoader implements RoleLoading {
     return steps;
   }
 
-  private step(mapping: DataMap, outer: Inherited): Step[] {
-    if (['block', 'rescue', 'always'].some((part) => mapping.has(part))) return [this.block(mapping, outer)];
-    const task = parseTask(mapping, outer, this.render);
+  private async step(mapping: DataMap, outer: Inherited): Promise<Step[]> {
+    if (['block', 'rescue', 'always'].some((part) => mapping.has(part))) return [await this.block(mapping, outer)];
+    const task = await parseTask(mapping, outer, this.render);
     switch (withoutBuiltinPrefix(task.action)) {
       case 'import_tasks':
         return this.importTasks(task);
       case 'import_role':
-        return [this.includedRole(task, this.importArguments(task, ROLE_INCLUDE_PARAMETERS), task.inherited)];
+        return [
+          await this.includedRole(task, await this.importArguments(task, ROLE_INCLUDE_PARAMETERS), task.inherited),
+        ];
       case 'include':
         throw new ParseError("'include' was removed from Ansible.", { hint: 'Use include_tasks or import_tasks.' });
       case 'import_playbook':
@@ -141,16 +157,16 @@ export class TaskLoader implements RoleLoading {
     }
   }
 
-  private block(mapping: DataMap, outer: Inherited): Block {
+  private async block(mapping: DataMap, outer: Inherited): Promise<Block> {
     checkKeywords(mapping, BLOCK_KEYWORDS, 'a block');
     if (!mapping.has('block')) throw new ParseError("'rescue' and 'always' need a 'block' beside them.");
-    const inherited = inherit(outer, mapping, this.render, 'block vars');
-    const part = (name: string): Step[] => this.steps(writtenAt(mapping, name), inherited, `'${name}'`);
-    return { kind: 'block', tasks: part('block'), rescue: part('rescue'), always: part('always') };
+    const inherited = await inherit(outer, mapping, this.render, 'block vars');
+    const part = (name: string): Promise<Step[]> => this.steps(writtenAt(mapping, name), inherited, `'${name}'`);
+    return { kind: 'block', tasks: await part('block'), rescue: await part('rescue'), always: await part('always') };
   }
 
-  private importTasks(task: Task): Step[] {
-    const path = this.findTaskFile(task, this.importArguments(task, TASKS_INCLUDE_PARAMETERS, 'file'));
+  private async importTasks(task: Task): Promise<Step[]> {
+    const path = await this.findTaskFile(task, await this.importArguments(task, TASKS_INCLUDE_PARAMETERS, 'file'));
     if (task.inherited.files.includes(path) && task.inherited.includeParameters.length === 0) {
       throw new ParseError(`${path} imports itself.`, {
         hint: "Use include_tasks with a 'when' that ends the recursion.",
@@ -159,7 +175,7 @@ export class TaskLoader implements RoleLoading {
     return this.loadTasks(path, task.inherited);
   }
 
-  private importArguments(task: Task, known: ReadonlySet<string>, freeForm?: string): DataMap {
+  private async importArguments(task: Task, known: ReadonlySet<string>, freeForm?: string): Promise<DataMap> {
     const dynamic = withoutBuiltinPrefix(task.action).replace('import', 'include');
     if (task.loop) throw new ParseError(`${task.action} cannot loop.`, { hint: `Use ${dynamic}.` });
     for (const keyword of [...OWN_KEYWORDS, 'listen'].filter((name) => task.written.has(name))) {
@@ -171,7 +187,7 @@ export class TaskLoader implements RoleLoading {
     }
     checkKeywords(named, known, task.action);
     try {
-      return this.render(named, task.inherited) as DataMap;
+      return (await this.render(named, task.inherited)) as DataMap;
     } catch (error) {
       if (!(error instanceof UndefinedError)) throw error;
       throw new ParseError(error.message, {

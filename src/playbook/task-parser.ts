@@ -93,7 +93,7 @@ function checkIncludeKeywords(mapping: DataMap, action: string): void {
   });
 }
 
-export function parseTask(mapping: DataMap, surroundings: Inherited, render: RenderEarly): Task {
+export async function parseTask(mapping: DataMap, surroundings: Inherited, render: RenderEarly): Promise<Task> {
   const call = parseCall(mapping);
   const control = CONTROL_ACTIONS.find((name) => name === withoutBuiltinPrefix(call.action));
   if (control && control !== 'meta') checkIncludeKeywords(mapping, control);
@@ -101,7 +101,7 @@ export function parseTask(mapping: DataMap, surroundings: Inherited, render: Ren
   if (register) checkVariableName(writtenText(register.data) ?? String(register.data), register.position);
   const extra = writtenAt(mapping, 'args');
   const keywords: DataMap = mapping.has('local_action') ? new Map([['delegate_to', 'localhost']]) : new Map();
-  const inherited = inherit(surroundings, mapping, render, 'task vars');
+  const inherited = await inherit(surroundings, mapping, render, 'task vars');
   return {
     kind: 'task',
     action: call.action,
@@ -110,18 +110,18 @@ export function parseTask(mapping: DataMap, surroundings: Inherited, render: Ren
     loop: parseLoop(mapping),
     written: mapping,
     position: positionOf(mapping),
-    inherited: keywords.size > 0 ? inherit(inherited, keywords, render) : inherited,
+    inherited: keywords.size > 0 ? await inherit(inherited, keywords, render) : inherited,
     surroundings,
   };
 }
 
 /** A task that the user did not write. Its errors point at `position`. */
-export function implicitTask(
+export async function implicitTask(
   entries: Readonly<Record<string, Data>>,
   position: Position | undefined,
   surroundings: Inherited,
   render: RenderEarly,
-): Task {
+): Promise<Task> {
   const mapping: DataMap = new Map(Object.entries(entries));
   if (position) rememberPositions(mapping, position, new Map());
   return parseTask(mapping, surroundings, render);

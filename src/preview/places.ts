@@ -96,6 +96,7 @@ async function previewPlay(run: Run, play: Play, host: string): Promise<Preview[
     ];
   }
   const walk = new Walk(batch, host);
+  await run.variables.loadFacts([host]);
   if (hasComputedVariableFiles(play) && !run.variables.hasGatheredFacts(host)) {
     const message = 'No facts are cached, so any of these vars_files whose name needs one was left out.';
     walk.gaps.push({ message, position: positionOf(play.written, 'vars_files') });
@@ -118,7 +119,7 @@ export async function previewHost(
     throw new UserError(`The inventory has no host '${host}'.`, { hint });
   }
   if (playbooks.length === 0)
-    return { places: [{ owner: '', variables: run.variables.forHost(host, folder) }], gaps: [] };
+    return { places: [{ owner: '', variables: await run.variables.forHost(host, folder) }], gaps: [] };
   const previews = await flatMapInOrder(
     playbooks.flatMap(({ plays }) => plays),
     (play) => previewPlay(run, play, host),

@@ -1,4 +1,6 @@
+import { availableParallelism } from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
+import type { PythonRegex } from '../values/regex.ts';
 import type { CompiledTemplate } from './compile.ts';
 
 function entry<K, V>(map: Map<K, V>, key: K, make: () => V): V {
@@ -12,6 +14,10 @@ function entry<K, V>(map: Map<K, V>, key: K, make: () => V): V {
 
 /** What the templates of one run have in common. It ends with the run, so two runs share nothing. */
 export class TemplateCache {
+  readonly patterns = new Map<string, PythonRegex>();
+  /** A hash takes seconds, and every host of a play tends to ask for the same. */
+  readonly passwordHashes = new Map<string, string>();
+  readonly hashing: LimitFunction = pLimit(availableParallelism());
   private readonly compiled = new Map<string, Map<string, CompiledTemplate>>();
   private readonly passwordFiles = new Map<string, LimitFunction>();
 

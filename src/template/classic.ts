@@ -4,9 +4,9 @@ import type { Data } from '../values/data.ts';
 import { parseLiteral } from '../values/literal.ts';
 import { str, truthy } from '../values/python.ts';
 import { Tuple, type Undefined, type Value } from '../values/value.ts';
+import { type Finalizing, finalize, OMIT_TEXT } from './finalize.ts';
 import { Range } from './objects.ts';
 import type { Rules, Written } from './rules.ts';
-import { OMIT_TEXT, type Settling, settle } from './settle.ts';
 
 const LONE_VARIABLE = /^\{\{\s*(\w+)\s*\}\}\n?$/;
 const LOOKS_LIKE_DATA = /^(?:[[{]|(?:True|False)$)/;
@@ -17,7 +17,7 @@ const FILTERS_CHOOSING = /(?:^|\.)(?:d|default|mandatory|ternary|first|last|extr
 const FILTERS_PASSING_UNDEFINED = /(?:^|\.)(?:from_yaml|from_yaml_all|shuffle)$/;
 const TESTS_FALSE_FOR_UNDEFINED =
   /(?:^|\.)(?:none|string|mapping|number|sequence|boolean|true|false|integer|float|sameas)$/;
-const AS_WRITTEN: Settling = { keepTuples: true, keepOmit: true, unrollRanges: true, views: 'defined' };
+const AS_WRITTEN: Finalizing = { keepTuples: true, keepOmit: true, unrollRanges: true, views: 'defined' };
 
 /**
  * Ansible marks such text with a type of its own, which outlives `set_fact`. Ours are plain strings, so they are known
@@ -31,7 +31,7 @@ export class ClassicRules implements Rules {
   readonly omit = OMIT_TEXT;
   readonly lazy = false;
   readonly splicesConditions = true;
-  readonly results: Settling = { ...AS_WRITTEN, keepOmit: false };
+  readonly results: Finalizing = { ...AS_WRITTEN, keepOmit: false };
   readonly loopItems = AS_WRITTEN;
   private keptForTask: Set<string> | undefined;
   /** The last result of any other filter, which has lost the mark even if it reads the same. */
@@ -53,7 +53,7 @@ export class ClassicRules implements Rules {
 
   print(value: Value): string {
     return str(
-      Array.isArray(value) || value instanceof Map || value instanceof Range ? settle(value, AS_WRITTEN) : value,
+      Array.isArray(value) || value instanceof Map || value instanceof Range ? finalize(value, AS_WRITTEN) : value,
     );
   }
 
@@ -67,7 +67,7 @@ export class ClassicRules implements Rules {
     const isData =
       first instanceof Map || first instanceof Range || (Array.isArray(first) && !(first instanceof Tuple));
     const keepsType = count <= 1 && (isData || (this.native && typeof first !== 'string'));
-    if (keepsType) return settle(first, { ...AS_WRITTEN, views: 'lazy' });
+    if (keepsType) return finalize(first, { ...AS_WRITTEN, views: 'lazy' });
     const { text } = written;
     if (!(this.native ? /^\S/ : LOOKS_LIKE_DATA).test(text)) return text;
     const literal = parseLiteral(text, { jsonWords: !this.native });

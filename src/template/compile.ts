@@ -1,5 +1,4 @@
 import { locate, type Position } from '../errors.ts';
-import { TemplateCache } from './cache.ts';
 import type { TemplateEnvironment } from './contract.ts';
 import { deeper } from './evaluate/depth.ts';
 import type { Template } from './evaluate/frame.ts';
@@ -58,18 +57,10 @@ export function countFinal(text: string, lineBreak: string): number {
   return count;
 }
 
-const caches = new WeakMap<readonly string[], TemplateCache>();
-
-export function cacheOf({ extensions, cache }: Extensions): TemplateCache {
-  const found = cache ?? caches.get(extensions) ?? new TemplateCache();
-  if (!cache) caches.set(extensions, found);
-  return found;
-}
-
 /** Each text is parsed once a run. Files are known by their text too, since a play may rewrite one. */
 export function compileSource(source: Source, environment: Extensions): CompiledTemplate {
   const { kind, dialect: given = DEFAULT_DIALECT } = source;
-  const cache = cacheOf(environment).templates(given === DEFAULT_DIALECT ? kind : JSON.stringify([kind, given]));
+  const cache = environment.cache.templates(given === DEFAULT_DIALECT ? kind : JSON.stringify([kind, given]));
   let compiled = cache.get(source.text);
   if (!compiled) {
     const { tree, dialect } = parseSource(source, environment);

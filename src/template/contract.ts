@@ -60,7 +60,7 @@ export interface TemplateEnvironment {
   readonly allowsBrokenConditions?: boolean;
   /** `jinja2_extensions`, such as `jinja2.ext.do`. */
   readonly extensions: readonly string[];
-  readonly cache?: TemplateCache;
+  readonly cache: TemplateCache;
   /** Asked in order for names that are not built in. */
   readonly plugins: readonly PluginSource[];
   /** The text of `ansible_managed` in template files, unless a variable defines it. */

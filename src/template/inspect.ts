@@ -16,7 +16,7 @@ export interface Mention {
 }
 
 export interface InspectOptions {
-  readonly environment: Pick<TemplateEnvironment, 'extensions'>;
+  readonly environment: Pick<TemplateEnvironment, 'extensions' | 'cache'>;
   readonly position?: Position;
   /** A condition or other expression that is written without `{{ }}`. */
   readonly bare?: boolean;

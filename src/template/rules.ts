@@ -2,8 +2,8 @@ import { UserError } from '../errors.ts';
 import type { Data } from '../values/data.ts';
 import { str, typeName } from '../values/python.ts';
 import { OMIT, Undefined, type Value } from '../values/value.ts';
+import { type Finalizing, finalize } from './finalize.ts';
 import { BLANK, orUndefined } from './objects.ts';
-import { type Settling, settle } from './settle.ts';
 
 /** What has been written so far by a template, a macro or a captured block. */
 export interface Written {
@@ -20,8 +20,8 @@ export interface Rules {
   readonly lazy: boolean;
   /** Whether a condition may be put together from pieces, as in `{{ name }} > 1`. */
   readonly splicesConditions: boolean;
-  readonly results: Settling;
-  readonly loopItems: Settling;
+  readonly results: Finalizing;
+  readonly loopItems: Finalizing;
   /** What `{{ none }}` adds to the output. */
   readonly none: Value | undefined;
   /** The result of a template that needs no rendering, if it is one. */
@@ -48,7 +48,7 @@ export const CURRENT_RULES: Rules = {
   none: undefined,
   print(value) {
     if (value === OMIT) return '';
-    return str(Array.isArray(value) || value instanceof Map ? settle(value, {}) : value);
+    return str(Array.isArray(value) || value instanceof Map ? finalize(value, {}) : value);
   },
   join: (written) => (written.count > 1 ? written.text : written.first),
   onUndefined: (_kind, _name, input) => input,

@@ -12,6 +12,7 @@ import { runTemplate } from './evaluate/composition.ts';
 import { deeper } from './evaluate/depth.ts';
 import { Frame, type LoadedTemplate, Rendering, type Surroundings } from './evaluate/frame.ts';
 import { Output } from './evaluate/output.ts';
+import { finalize, isOmitted, isPlain } from './finalize.ts';
 import { blame, requireFunction } from './functions.ts';
 import { Deferred, LazyDict, lazyList, mapItems, VariablesView } from './lazy.ts';
 import { callLookup } from './lookups/call.ts';
@@ -19,7 +20,6 @@ import type { LookupContext } from './lookups/lookup.ts';
 import { BLANK, orUndefined, unblank } from './objects.ts';
 import { CURRENT_RULES, type Rules } from './rules.ts';
 import { SearchPath } from './search-path.ts';
-import { isOmitted, isPlain, settle } from './settle.ts';
 import { type Dialect, dialectOf } from './syntax/dialect.ts';
 import { TemplateSyntaxError } from './syntax/lexer.ts';
 import { fileVariables, readTemplateFile } from './template-file.ts';
@@ -32,11 +32,10 @@ export interface ScopeSetting {
   readonly authorship?: Authorship;
 }
 
-/** Renders templates against one set of variables. Its results may be lazy or undefined inside; the templar settles them. */
+/** Renders templates against one set of variables. Its results may be lazy or undefined inside; the templar finalizes them. */
 export class Scope implements Surroundings, LookupContext {
   readonly environment: TemplateEnvironment;
   readonly searchPath: SearchPath;
-  readonly templar = this;
   readonly rules: Rules;
   private readonly known = new Map<string, Value>();
   private readonly underway = new Set<TemplateText>();
@@ -74,11 +73,11 @@ export class Scope implements Surroundings, LookupContext {
   }
 
   finish(value: Value, how = this.rules.results): Value {
-    return isOmitted(value) ? OMIT : settle(value, how);
+    return isOmitted(value) ? OMIT : finalize(value, how);
   }
 
   renderItems(data: Data): Value {
-    return settle(this.renderNow(data), this.rules.loopItems);
+    return finalize(this.renderNow(data), this.rules.loopItems);
   }
 
   wait<T>(work: (waiting: Waiting) => Promise<T>, access: Access = 'effect'): T {

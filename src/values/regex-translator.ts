@@ -1,5 +1,6 @@
 import { UserError } from '../errors.ts';
 import { MAX_NESTING } from './limits.ts';
+import { Effort } from './regex-guard.ts';
 import { type Alphabet, characterSet, classContents, literal, type SetMember } from './regex-sets.ts';
 
 export const CONTROL_ESCAPES: Readonly<Record<string, number>> = { a: 7, b: 8, f: 12, n: 10, r: 13, t: 9, v: 11 };
@@ -14,6 +15,8 @@ export class RegexTranslator {
   readonly ignoreCase: boolean;
   readonly groupNames = new Map<string, number>();
   groupCount = 0;
+  /** Of the whole pattern once it is read; until then, of the part that was read last. */
+  effort = new Effort();
   private readonly closedGroups = new Map<number, string>();
   /** Node 20 has no flags for a part of a pattern, so then each letter is given in both cases. */
   private readonly foldsByHand: boolean;
@@ -41,9 +44,18 @@ export class RegexTranslator {
 
   private alternatives(): string {
     let source = '';
+    let [earlier, branch] = [new Effort(0, 0), new Effort()];
     for (this.skipComments(); this.at < this.pattern.length && this.pattern[this.at] !== ')'; this.skipComments()) {
-      source += this.take(/\|/y) ? '|' : (this.anchor() ?? this.repeated(this.atom()));
+      this.effort = new Effort();
+      if (this.take(/\|/y)) {
+        source += '|';
+        [earlier, branch] = [earlier.or(branch), new Effort()];
+      } else {
+        source += this.anchor() ?? this.repeated(this.atom());
+        branch = branch.followedBy(this.effort);
+      }
     }
+    this.effort = earlier.or(branch);
     return source;
   }
 
@@ -72,6 +84,9 @@ export class RegexTranslator {
     const [, count = '', manner = ''] = found;
     const [least, most] = count.match(/\d+/g)?.map(Number) ?? [];
     if (least !== undefined && most !== undefined && least > most) this.fail('min repeat greater than max repeat');
+    const isOpen = /[*+]|,\}/.test(count);
+    const fewest = count.startsWith('{,') ? 0 : (least ?? 0);
+    this.effort = this.effort.repeated(fewest, isOpen ? Number.POSITIVE_INFINITY : (most ?? least ?? 1));
     const repeat = (/^\(\?<?[=!]/.test(atom) ? `(?:${atom})` : atom) + count.replace('{,', '{0,');
     return manner === '+' ? this.atomic(repeat) : repeat + manner;
   }
@@ -102,6 +117,7 @@ export class RegexTranslator {
     const body =
       this.closedGroups.get(group ?? 0)?.replace(/\\k<\w+>/g, '(?:)') ?? this.fail('invalid group reference');
     if (this.foldsCase) this.fail('a back reference is not supported where only a part of the pattern ignores case');
+    this.effort = new Effort(1);
     const reference = `\\k<g${group}>`;
     // A group that took no part matches nothing in Python, and the empty text in JavaScript.
     const mayBeUnset = /\)[?*{]|\|/.test(this.pattern) && !new RegExp(`^(?:${body})$`, 'u').test('');

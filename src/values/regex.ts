@@ -1,5 +1,8 @@
 import { UserError } from '../errors.ts';
+import { type Effort, searchGuarded } from './regex-guard.ts';
+import type { Found } from './regex-search.ts';
 import { CONTROL_ESCAPES, RegexTranslator } from './regex-translator.ts';
+import { evaluateSuspending } from './suspension.ts';
 import { tuple, type Value } from './value.ts';
 
 export interface RegexOptions {
@@ -19,9 +22,9 @@ export class RegexMatch {
 
   constructor(
     private readonly regex: PythonRegex,
-    private readonly found: RegExpExecArray,
+    private readonly found: Found,
   ) {
-    this.text = found[0];
+    this.text = found.text;
     this.start = found.index;
     this.end = found.index + this.text.length;
   }
@@ -51,45 +54,44 @@ const MODES = {
   nonEmpty: ['(?=(?<rest>[^]*))', '(?!\\k<rest>)', 'y'],
 } as const;
 
-/** A pattern of Python's `re` module. */
+/** A pattern of Python's `re` module. Use a user's pattern within `evaluateSuspending`, where a runaway can be stopped. */
 export class PythonRegex {
   readonly groupCount: number;
   readonly groupNames: ReadonlyMap<string, number>;
+  private readonly effort: Effort;
   private readonly compiled = new Map<string, RegExp>();
 
   constructor(
     readonly pattern: string,
     private readonly flags: string,
   ) {
-    ({ groupCount: this.groupCount, groupNames: this.groupNames } = new RegexTranslator(pattern, flags, true));
+    ({
+      groupCount: this.groupCount,
+      groupNames: this.groupNames,
+      effort: this.effort,
+    } = new RegexTranslator(pattern, flags, true));
   }
 
   search(text: string): RegexMatch | undefined {
-    return this.run(this.native('search', text), text, 0);
+    return this.find('search', [text], 1)[0]?.[0];
   }
 
   match(text: string): RegexMatch | undefined {
-    return this.run(this.native('match', text), text, 0);
+    return this.find('match', [text], 1)[0]?.[0];
   }
 
   fullMatch(text: string): RegexMatch | undefined {
-    return this.run(this.native('full', text), text, 0);
+    return this.find('full', [text], 1)[0]?.[0];
+  }
+
+  /** The first match in each text, such as the lines of a file. */
+  searchEach(texts: readonly string[], signal?: AbortSignal): Promise<(RegexMatch | undefined)[]> {
+    return evaluateSuspending(() => this.find('search', texts, 1).map(([first]) => first), { signal });
   }
 
   /** Python's `finditer`. */
-  *matches(text: string): Generator<RegexMatch> {
-    const search = this.native('search', text);
-    // Only a choice or a lazy repeat can match something where it first matched nothing.
-    const nonEmpty = /\||[*+?}]\?/.test(this.pattern) ? this.native('nonEmpty', text) : undefined;
-    for (let match = this.run(search, text, 0); match; ) {
-      yield match;
-      const { end } = match;
-      if (match.text !== '') match = this.run(search, text, end);
-      else {
-        const next = end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1);
-        match = (nonEmpty && this.run(nonEmpty, text, end)) ?? this.run(search, text, next);
-      }
-    }
+  matches(text: string, most = Number.POSITIVE_INFINITY): RegexMatch[] {
+    return this.find('search', [text], most)[0] ?? [];
   }
 
   /** Each match's text, its only group, or a tuple of its groups. */
@@ -107,8 +109,7 @@ export class PythonRegex {
   subn(replacement: string | ((match: RegexMatch) => string), text: string, most = 0): { text: string; count: number } {
     const parts = typeof replacement === 'string' ? parseReplacement(replacement, this) : [];
     let [result, copied, count] = ['', 0, 0];
-    for (const match of this.matches(text)) {
-      if (most !== 0 && count >= most) break;
+    for (const match of most < 0 ? [] : this.matches(text, most || undefined)) {
       result +=
         text.slice(copied, match.start) + (typeof replacement === 'string' ? fill(parts, match) : replacement(match));
       copied = match.end;
@@ -123,8 +124,7 @@ export class PythonRegex {
     throw new UserError(`invalid group reference: the regular expression '${this.pattern}' has no group ${reference}`);
   }
 
-  private native(mode: keyof typeof MODES, text: string): RegExp {
-    const asciiText = !/[^\0-\x7f]/.test(text);
+  private native(mode: keyof typeof MODES, asciiText: boolean): RegExp {
     const key = mode + asciiText;
     let native = this.compiled.get(key);
     if (!native) {
@@ -136,13 +136,12 @@ export class PythonRegex {
     return native;
   }
 
-  private run(native: RegExp, text: string, from: number): RegexMatch | undefined {
-    native.lastIndex = from;
-    const found = native.exec(text);
-    if (!found) return undefined;
-    // V8 can report an empty match between the two halves of one character.
-    if ((text.codePointAt(found.index - 1) ?? 0) > 0xffff) return this.run(native, text, found.index + 1);
-    return new RegexMatch(this, found);
+  private find(mode: keyof typeof MODES, texts: readonly string[], most: number): RegexMatch[][] {
+    const asciiText = !texts.some((text) => /[^\0-\x7f]/.test(text));
+    // Only a choice or a lazy repeat can match something where it first matched nothing.
+    const nonEmpty = most > 1 && /\||[*+?}]\?/.test(this.pattern) ? this.native('nonEmpty', asciiText) : undefined;
+    const results = searchGuarded({ regex: this.native(mode, asciiText), nonEmpty, texts, most }, this.effort);
+    return results.map((matches) => matches.map((found) => new RegexMatch(this, found)));
   }
 }
 
@@ -164,15 +163,18 @@ function fill(replacement: Replacement, match: RegexMatch): string {
 }
 
 const MAX_CACHED_PATTERNS = 1000;
-const cache = new Map<string, PythonRegex>();
 
 /** Python's `re.compile`. Throws a `UserError` for a pattern that is invalid or cannot be translated. */
-export function compileRegex(pattern: string, options: RegexOptions = {}): PythonRegex {
+export function compileRegex(
+  pattern: string,
+  options: RegexOptions = {},
+  cache?: Map<string, PythonRegex>,
+): PythonRegex {
   const flags = (options.ignoreCase ? 'i' : '') + (options.multiline ? 'm' : '') + (options.dotAll ? 's' : '');
   const key = `${flags}/${pattern}`;
-  const regex = cache.get(key) ?? new PythonRegex(pattern, flags);
-  if (cache.size >= MAX_CACHED_PATTERNS) cache.clear();
-  cache.set(key, regex);
+  const regex = cache?.get(key) ?? new PythonRegex(pattern, flags);
+  if (cache && cache.size >= MAX_CACHED_PATTERNS) cache.clear();
+  cache?.set(key, regex);
   return regex;
 }
 

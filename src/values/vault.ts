@@ -1,4 +1,5 @@
-import { createCipheriv, createHmac, pbkdf2Sync, randomBytes, timingSafeEqual } from 'node:crypto';
+import { createCipheriv, createHmac, pbkdf2, randomBytes, timingSafeEqual } from 'node:crypto';
+import { promisify } from 'node:util';
 import { ParseError } from '../errors.ts';
 
 /** A vault password and the id it goes by. */
@@ -36,12 +37,12 @@ export class Vault {
     private readonly matchIds = false,
   ) {}
 
-  decrypt(text: string): Buffer {
-    return this.open(text).plaintext;
+  async decrypt(text: string): Promise<Buffer> {
+    return (await this.open(text)).plaintext;
   }
 
   /** Decrypts, and tells which password did it and which id the text carries. */
-  open(text: string): { readonly plaintext: Buffer; readonly secret: VaultSecret } {
+  async open(text: string): Promise<{ readonly plaintext: Buffer; readonly secret: VaultSecret }> {
     const { id, salt, signature, ciphertext } = parseEnvelope(text);
     if (this.secrets.length === 0) {
       throw new VaultError('This is encrypted with Ansible Vault, and no vault password was given.', {
@@ -51,7 +52,7 @@ export class Vault {
     const named = this.secrets.filter((secret) => secret.id === id);
     const others = this.matchIds ? [] : this.secrets.filter((secret) => secret.id !== id);
     for (const { password } of [...named, ...others]) {
-      const keys = deriveKeys(password, salt);
+      const keys = await deriveKeys(password, salt);
       if (!timingSafeEqual(keys.sign(ciphertext), signature)) continue;
       const padded = keys.crypt(ciphertext);
       return { plaintext: padded.subarray(0, padded.length - (padded.at(-1) ?? 0)), secret: { id, password } };
@@ -63,9 +64,13 @@ export class Vault {
 }
 
 /** The text of a vault file. Any id but the default one is written in its header. */
-export function encryptVault(plaintext: Buffer, secret: VaultSecret, salt: Buffer = randomBytes(KEY_BYTES)): string {
+export async function encryptVault(
+  plaintext: Buffer,
+  secret: VaultSecret,
+  salt: Buffer = randomBytes(KEY_BYTES),
+): Promise<string> {
   if (/[;\s]/.test(secret.id)) throw new VaultError(`The vault id '${secret.id}' cannot hold ';' or white space.`);
-  const keys = deriveKeys(secret.password, salt);
+  const keys = await deriveKeys(secret.password, salt);
   const padding = BLOCK_BYTES - (plaintext.length % BLOCK_BYTES);
   const ciphertext = keys.crypt(Buffer.concat([plaintext, Buffer.alloc(padding, padding)]));
   const fields = [salt, keys.sign(ciphertext), ciphertext].map((field) => field.toString('hex'));
@@ -75,8 +80,8 @@ export function encryptVault(plaintext: Buffer, secret: VaultSecret, salt: Buffe
   return `${lines.join('\n')}\n`;
 }
 
-function deriveKeys(password: Buffer, salt: Buffer): Record<'crypt' | 'sign', (data: Buffer) => Buffer> {
-  const material = pbkdf2Sync(password, salt, KEY_ROUNDS, 2 * KEY_BYTES + BLOCK_BYTES, 'sha256');
+async function deriveKeys(password: Buffer, salt: Buffer): Promise<Record<'crypt' | 'sign', (data: Buffer) => Buffer>> {
+  const material = await promisify(pbkdf2)(password, salt, KEY_ROUNDS, 2 * KEY_BYTES + BLOCK_BYTES, 'sha256');
   const cipherKey = material.subarray(0, KEY_BYTES);
   const signingKey = material.subarray(KEY_BYTES, 2 * KEY_BYTES);
   return {

@@ -8,7 +8,7 @@ import type { VariableLayer } from './layer.ts';
 
 const FORMS = `Give key=value pairs, a JSON or YAML mapping in braces, or @FILE. Quote a value that has spaces: -e "a='b c'".`;
 
-function parseExtraVariables(text: string, files: UserFiles): DataMap {
+async function parseExtraVariables(text: string, files: UserFiles): Promise<DataMap> {
   if (text.startsWith('@')) return files.loadVariables(resolve(text.slice(1)));
   if (/^[[{]/.test(text)) {
     const data = loadYaml(text, '--extra-vars');
@@ -22,6 +22,8 @@ function parseExtraVariables(text: string, files: UserFiles): DataMap {
 }
 
 /** One layer for each `-e`, weakest first. */
-export function loadExtraVariables(flags: readonly string[], files: UserFiles): VariableLayer[] {
-  return flags.map((text) => ({ label: 'extra vars', values: parseExtraVariables(text, files) }));
+export async function loadExtraVariables(flags: readonly string[], files: UserFiles): Promise<VariableLayer[]> {
+  const layers: VariableLayer[] = [];
+  for (const text of flags) layers.push({ label: 'extra vars', values: await parseExtraVariables(text, files) });
+  return layers;
 }

@@ -1,20 +1,13 @@
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { messageOf, UserError } from '../errors.ts';
+import { filterPaths, isFile, statPath, writePrivateFile } from '../values/controller-files.ts';
 import { dumpJson, parseJson } from '../values/json.ts';
+import { canWait, step, wait } from '../values/suspension.ts';
 import type { Dict, Value } from '../values/value.ts';
-import { writeWholeFile } from '../values/whole-file.ts';
-import { statPath } from './files.ts';
 
 /** Facts that outlive a run, by host, with their `ansible_` prefixes. */
-export interface FactCache {
-  /** Nothing if the host is unknown or its entry has expired. */
-  read(host: string): Dict | undefined;
-  /** Replaces the host's entry. */
-  write(host: string, facts: Dict): void;
-  clear(host: string): void;
-}
-
 export interface FactCacheSettings {
   readonly factCaching: string;
   readonly factCachingConnection: string | undefined;
@@ -27,57 +20,115 @@ export interface FactCacheSettings {
 const SCHEMA_PREFIX = 's1_';
 const PAYLOAD = '__payload__';
 
-/** The jsonfile cache, if the settings ask for one. Both of Ansible's layouts are read; `classic` picks the one written. */
-export function openFactCache(
-  settings: FactCacheSettings,
-  options: { readonly classic: boolean; warn(message: string): void },
-): FactCache | undefined {
-  const { factCaching, factCachingConnection: folder, factCachingPrefix, factCachingTimeout } = settings;
-  if (factCaching !== 'jsonfile') return undefined;
-  if (folder === undefined) {
-    throw new UserError('The jsonfile fact cache needs a folder.', { hint: 'Set fact_caching_connection.' });
+/** Keeps a large inventory within the limit on open files. */
+const FILES_AT_ONCE = 16;
+
+interface FactCacheOptions {
+  readonly classic: boolean;
+  warn(message: string): void;
+}
+
+/**
+ * Facts that outlive a run, by host, with their `ansible_` prefixes. Both of Ansible's layouts are read; `classic` picks the
+ * one written. Files are changed in the background, in the order of the calls for each host.
+ */
+export class FactCache {
+  private readonly loading = new Map<string, Promise<void>>();
+  private readonly loaded = new Map<string, Dict>();
+  private readonly changing = new Map<string, Promise<void>>();
+  private readonly limit = pLimit(FILES_AT_ONCE);
+
+  constructor(
+    private readonly folder: string,
+    private readonly settings: FactCacheSettings,
+    private readonly options: FactCacheOptions,
+  ) {}
+
+  /** Reads the entries of these hosts, each once. */
+  async load(hosts: readonly string[]): Promise<void> {
+    for (const host of hosts)
+      if (!this.loading.has(host))
+        this.loading.set(
+          host,
+          this.limit(() => this.loadEntry(host)),
+        );
+    await Promise.all(hosts.map((host) => this.loading.get(host)));
   }
-  const pathOf = (host: string, classic: boolean) =>
-    join(folder, `${factCachingPrefix}${classic ? '' : SCHEMA_PREFIX}${host.replaceAll('/', '%2F')}`);
-  const pathsOf = (host: string) => [pathOf(host, false), pathOf(host, true)];
-  return {
-    read(host) {
-      const oldest = factCachingTimeout === 0 ? 0 : Date.now() - factCachingTimeout * 1000;
-      const [newest] = pathsOf(host)
-        .map((path) => ({ path, written: writtenAt(path) }))
-        .filter(({ written }) => written > oldest)
-        .sort((a, b) => b.written - a.written);
-      try {
-        return newest && readEntry(newest.path);
-      } catch (error) {
-        options.warn(`The cached facts in ${newest?.path} are not used: ${messageOf(error)}`);
-        return undefined;
-      }
-    },
-    write(host, facts) {
-      const text = options.classic
-        ? dumpJson(facts, { indent: 4, sortKeys: true })
-        : JSON.stringify({ [PAYLOAD]: dumpJson(facts) });
-      try {
-        mkdirSync(folder, { recursive: true });
-        writeWholeFile(pathOf(host, options.classic), text);
-      } catch (error) {
-        options.warn(`The facts of ${host} could not be cached: ${messageOf(error)}`);
-      }
-    },
-    clear(host) {
-      for (const path of pathsOf(host)) if (statPath(path)?.isFile()) rmSync(path);
-    },
-  };
+
+  /** What `load` found: nothing if the host is unknown or its entry has expired. Within a template, it loads by itself. */
+  read(host: string): Dict | undefined {
+    return step(() => {
+      if (canWait() && !this.loaded.has(host)) wait(() => this.load([host]));
+      const facts = this.loaded.get(host);
+      return facts?.size ? facts : undefined;
+    });
+  }
+
+  /** Replaces the host's entry. */
+  write(host: string, facts: Dict): void {
+    const { classic } = this.options;
+    const text = classic
+      ? dumpJson(facts, { indent: 4, sortKeys: true })
+      : JSON.stringify({ [PAYLOAD]: dumpJson(facts) });
+    this.change(host, 'cached', async () => {
+      await mkdir(this.folder, { recursive: true });
+      await writePrivateFile(this.pathOf(host, classic), text);
+    });
+  }
+
+  clear(host: string): void {
+    this.change(host, 'cleared', async () => {
+      for (const path of await filterPaths(this.pathsOf(host), isFile)) await rm(path);
+    });
+  }
+
+  /** Resolves when all that was asked for is on the disk. */
+  async flush(): Promise<void> {
+    await Promise.all(this.changing.values());
+  }
+
+  private change(host: string, verb: string, work: () => Promise<void>): void {
+    const warn = (error: unknown): void =>
+      this.options.warn(`The facts of ${host} could not be ${verb}: ${messageOf(error)}`);
+    const earlier = this.changing.get(host) ?? Promise.resolve();
+    this.changing.set(host, earlier.then(() => this.limit(work)).catch(warn));
+  }
+
+  private async loadEntry(host: string): Promise<void> {
+    const timeout = this.settings.factCachingTimeout;
+    let newest = { path: '', written: timeout === 0 ? 0 : Date.now() - timeout * 1000 };
+    for (const path of this.pathsOf(host)) {
+      const stat = await statPath(path);
+      if (stat?.isFile() && stat.mtimeMs > newest.written) newest = { path, written: stat.mtimeMs };
+    }
+    try {
+      this.loaded.set(host, newest.path ? await readEntry(newest.path) : new Map());
+    } catch (error) {
+      this.loaded.set(host, new Map());
+      this.options.warn(`The cached facts in ${newest.path} are not used: ${messageOf(error)}`);
+    }
+  }
+
+  private pathOf(host: string, classic: boolean): string {
+    const name = `${this.settings.factCachingPrefix}${classic ? '' : SCHEMA_PREFIX}${host.replaceAll('/', '%2F')}`;
+    return join(this.folder, name);
+  }
+
+  private pathsOf(host: string): string[] {
+    return [this.pathOf(host, false), this.pathOf(host, true)];
+  }
 }
 
-function writtenAt(path: string): number {
-  const stat = statPath(path);
-  return stat?.isFile() ? stat.mtimeMs : 0;
+/** The jsonfile cache, if the settings ask for one. */
+export function openFactCache(settings: FactCacheSettings, options: FactCacheOptions): FactCache | undefined {
+  const { factCaching, factCachingConnection: folder } = settings;
+  if (factCaching !== 'jsonfile') return undefined;
+  if (folder !== undefined) return new FactCache(folder, settings, options);
+  throw new UserError('The jsonfile fact cache needs a folder.', { hint: 'Set fact_caching_connection.' });
 }
 
-function readEntry(path: string): Dict {
-  const entry = parseJson(readFileSync(path, 'utf8'));
+async function readEntry(path: string): Promise<Dict> {
+  const entry = parseJson(await readFile(path, 'utf8'));
   const payload = entry instanceof Map ? entry.get(PAYLOAD) : undefined;
   const facts = untagged(typeof payload === 'string' ? parseJson(payload) : entry);
   if (facts instanceof Map) return facts;

@@ -1,7 +1,9 @@
-import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { readdirSync, type Stats, statSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { locate, messageOf, ParseError, type Position, UserError } from '../errors.ts';
-import { readControllerFile } from '../values/controller-files.ts';
+import * as controller from '../values/controller-files.ts';
+import { readControllerFile, unreadable } from '../values/controller-files.ts';
 import { type Data, type DataMap, type EncryptedText, positionOf } from '../values/data.ts';
 import { isVaultFile, type Vault } from '../values/vault.ts';
 import { loadYaml } from '../values/yaml-load.ts';
@@ -10,8 +12,8 @@ const VARIABLE_EXTENSIONS: readonly string[] = ['', '.yml', '.yaml', '.json'];
 
 /** Reads the user's files. Whatever it decrypts is reported to `markSecret`, so that output can mask it. */
 export class UserFiles {
-  private readonly loaded = new Map<string, { readonly version: string; readonly data: Data }>();
-  private readonly decrypted = new Map<string, string>();
+  private readonly loaded = new Map<string, { readonly version: string; readonly data: Promise<Data> }>();
+  private readonly decrypted = new Map<string, Promise<string>>();
 
   constructor(
     private readonly vault: Vault,
@@ -22,33 +24,36 @@ export class UserFiles {
 
   /** A file's bytes, decrypted if it is a vault file. */
   async read(path: string, signal?: AbortSignal): Promise<Buffer> {
-    const { content, encrypted } = this.decrypting(await readControllerFile(path, signal), path);
+    const { content, encrypted } = await this.open(path, signal);
     if (encrypted) this.markSecret(content.toString().trim());
     return content;
   }
 
   /** A YAML or JSON file. It is parsed again only if it has changed, so callers must not alter the result. */
-  load(path: string): Data {
-    const stat = reading(path, () => statSync(path, { bigint: true }));
-    const version = `${stat.ino} ${stat.size} ${stat.ctimeNs}`;
+  async load(path: string, signal?: AbortSignal): Promise<Data> {
+    const stats = await stat(path, { bigint: true }).catch((error) => Promise.reject(unreadable(path, error)));
+    const parser = (text: string): Data => loadYaml(text, path, this.warn);
+    if (!stats.isFile()) return this.parse(path, parser, signal);
+    const version = `${stats.ino} ${stats.size} ${stats.ctimeNs}`;
     const known = this.loaded.get(path);
     if (known?.version === version) return known.data;
-    const data = this.parse(path, (text) => loadYaml(text, path, this.warn));
+    const data = this.parse(path, parser);
     this.loaded.set(path, { version, data });
+    data.catch(() => this.loaded.delete(path));
     return data;
   }
 
   /** Reads a text file with `parser`. If the file was encrypted, every value in the result is a secret. */
-  parse<T extends Data>(path: string, parser: (text: string) => T): T {
-    const { content, encrypted } = this.open(path);
+  async parse<T extends Data>(path: string, parser: (text: string) => T, signal?: AbortSignal): Promise<T> {
+    const { content, encrypted } = await this.open(path, signal);
     const data = parser(requireUtf8(content, path));
     if (encrypted) this.markValues(data);
     return data;
   }
 
   /** A file that maps names to values. An empty one has no variables. */
-  loadVariables(path: string): DataMap {
-    const data = this.load(path) ?? new Map();
+  async loadVariables(path: string, signal?: AbortSignal): Promise<DataMap> {
+    const data = (await this.load(path, signal)) ?? new Map();
     if (data instanceof Map) return data;
     throw new ParseError('A variable file must be a mapping of names to values.', {
       position: (Array.isArray(data) && positionOf(data)) || { file: path, line: 1, column: 1 },
@@ -56,31 +61,31 @@ export class UserFiles {
     });
   }
 
-  async decrypt(value: EncryptedText): Promise<string> {
-    let text = this.decrypted.get(value.ciphertext);
-    if (text === undefined) {
-      try {
-        text = this.vault.decrypt(value.ciphertext).toString();
-      } catch (error) {
-        throw locate(error, value.position);
-      }
-      this.decrypted.set(value.ciphertext, text);
-      this.markSecret(text.trim());
-    }
+  decrypt(value: EncryptedText): Promise<string> {
+    const text = this.decrypted.get(value.ciphertext) ?? this.decryptAfresh(value);
+    this.decrypted.set(value.ciphertext, text);
     return text;
   }
 
-  private open(path: string): { readonly content: Buffer; readonly encrypted: boolean } {
-    return this.decrypting(
-      reading(path, () => readFileSync(path)),
-      path,
-    );
+  private async decryptAfresh({ ciphertext, position }: EncryptedText): Promise<string> {
+    try {
+      const text = (await this.vault.decrypt(ciphertext)).toString();
+      this.markSecret(text.trim());
+      return text;
+    } catch (error) {
+      this.decrypted.delete(ciphertext);
+      throw locate(error, position);
+    }
   }
 
-  private decrypting(content: Buffer, path: string): { readonly content: Buffer; readonly encrypted: boolean } {
+  private async open(
+    path: string,
+    signal?: AbortSignal,
+  ): Promise<{ readonly content: Buffer; readonly encrypted: boolean }> {
+    const content = await readControllerFile(path, signal);
     if (!isVaultFile(content)) return { content, encrypted: false };
     try {
-      return { content: this.vault.decrypt(content.toString()), encrypted: true };
+      return { content: await this.vault.decrypt(content.toString()), encrypted: true };
     } catch (error) {
       throw locate(error, { file: path, line: 1, column: 1 });
     }
@@ -92,19 +97,12 @@ export class UserFiles {
   }
 }
 
-const READ_FAILURES: Readonly<Record<string, string>> = {
-  ENOENT: 'does not exist',
-  EISDIR: 'is a folder, not a file',
-  EACCES: 'may not be read by this user',
-};
-
 /** Runs a file system call, turning its failure into an error for the user. */
 export function reading<T>(path: string, call: () => T): T {
   try {
     return call();
   } catch (error) {
-    const reason = READ_FAILURES[(error as NodeJS.ErrnoException).code ?? ''] ?? `cannot be read: ${messageOf(error)}`;
-    throw new UserError(`${path} ${reason}.`, { cause: error });
+    throw unreadable(path, error);
   }
 }
 
@@ -135,21 +133,26 @@ export function visibleEntries(folder: string): string[] {
 }
 
 /** The files that hold the variables of `name`. As in Ansible, only the first of `extensions` that exists counts. */
-export function findVariableFiles(folder: string, name: string, extensions = VARIABLE_EXTENSIONS): string[] {
+export async function findVariableFiles(
+  folder: string,
+  name: string,
+  extensions = VARIABLE_EXTENSIONS,
+): Promise<string[]> {
   for (const extension of extensions) {
     const path = join(folder, name + extension);
-    const stat = statPath(path);
-    if (stat) return stat.isDirectory() ? variableFilesUnder(path) : [path];
+    const stats = await controller.statPath(path);
+    if (stats) return stats.isDirectory() ? variableFilesUnder(path) : [path];
   }
   return [];
 }
 
-function variableFilesUnder(folder: string): string[] {
-  return visibleEntries(folder).flatMap((name) => {
+async function variableFilesUnder(folder: string): Promise<string[]> {
+  const found = (await controller.visibleEntries(folder)).map(async (name) => {
     if (name.endsWith('~') || !VARIABLE_EXTENSIONS.includes(extname(name))) return [];
     const path = join(folder, name);
-    const stat = statPath(path);
-    if (stat?.isDirectory()) return extname(name) === '' ? variableFilesUnder(path) : [];
-    return stat?.isFile() ? [path] : [];
+    const stats = await controller.statPath(path);
+    if (stats?.isDirectory()) return extname(name) === '' ? variableFilesUnder(path) : [];
+    return stats?.isFile() ? [path] : [];
   });
+  return (await Promise.all(found)).flat();
 }

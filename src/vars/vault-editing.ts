@@ -1,35 +1,34 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import * as fs from 'node:fs';
+import * as fs from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, UserError } from '../errors.ts';
-import { writeWholeFile } from '../values/whole-file.ts';
-import { reading, statPath } from './files.ts';
+import { readControllerFile, statPath, writePrivateFile } from '../values/controller-files.ts';
 
 const PRIVATE = 0o600;
 const IN_MEMORY = '/dev/shm';
 const ENDING_SIGNALS = ['SIGTERM', 'SIGHUP'] as const;
 
 /** Fails before the user has typed a text that could not be saved. */
-export function requireWritable(path: string): void {
+export async function requireWritable(path: string): Promise<void> {
   try {
-    fs.accessSync(dirname(statPath(path) ? fs.realpathSync(path) : path), fs.constants.W_OK);
+    await fs.access(dirname((await statPath(path)) ? await fs.realpath(path) : path), fs.constants.W_OK);
   } catch (error) {
     throw new UserError(`${path} cannot be written: ${messageOf(error)}`, { cause: error });
   }
 }
 
 /** Replaces a file whole, keeping its mode and owner and any link to it. A new file is private. */
-export function replaceFile(given: string, content: Buffer | string): void {
-  const old = statPath(given);
-  const path = old ? fs.realpathSync(given) : given;
+export async function replaceFile(given: string, content: Buffer | string): Promise<void> {
+  const old = await statPath(given);
+  const path = old ? await fs.realpath(given) : given;
   try {
     if (old && !old.isFile()) throw new Error("it is not a regular file; '-' is the standard output");
-    writeWholeFile(path, content, (draft) => {
-      if (old && process.getuid?.() === 0) fs.chownSync(draft, old.uid, old.gid);
-      if (old) fs.chmodSync(draft, old.mode);
-      fs.renameSync(draft, path);
+    await writePrivateFile(path, content, async (draft) => {
+      if (old && process.getuid?.() === 0) await fs.chown(draft, old.uid, old.gid);
+      if (old) await fs.chmod(draft, old.mode);
+      await fs.rename(draft, path);
     });
   } catch (error) {
     throw new UserError(`${given} cannot be written: ${messageOf(error)}`, { cause: error });
@@ -38,15 +37,15 @@ export function replaceFile(given: string, content: Buffer | string): void {
 
 /** Lets the user edit a text in a private folder, in memory where the system has one. Nothing of it is left. */
 export async function editPrivately(name: string, content: Buffer, editor: readonly string[]): Promise<Buffer> {
-  const folder = fs.mkdtempSync(join(statPath(IN_MEMORY) ? IN_MEMORY : tmpdir(), 'deployctl-vault-'));
+  const folder = await fs.mkdtemp(join((await statPath(IN_MEMORY)) ? IN_MEMORY : tmpdir(), 'deployctl-vault-'));
   const path = join(folder, basename(name));
   try {
-    fs.writeFileSync(path, content, { mode: PRIVATE });
+    await fs.writeFile(path, content, { mode: PRIVATE });
     await runEditor(editor, path);
-    return reading(path, () => fs.readFileSync(path));
+    return await readControllerFile(path);
   } finally {
     // The editor's swap and backup files are in the folder too.
-    fs.rmSync(folder, { recursive: true, force: true });
+    await fs.rm(folder, { recursive: true, force: true });
   }
 }
 

@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { basename, extname, resolve } from 'node:path';
+import { readControllerFile, statPath } from '../values/controller-files.ts';
 import { isVaultFile, Vault, VaultError, type VaultSecret } from '../values/vault.ts';
-import { reading, statPath } from './files.ts';
 import { runProgram } from './program.ts';
 
 const EXECUTABLE = 0o111;
@@ -16,7 +15,7 @@ export async function readVaultSecrets(
 ): Promise<VaultSecret[]> {
   const secrets: VaultSecret[] = [];
   for (const vaultId of vaultIds) {
-    const [, label, source = vaultId] = statPath(vaultId) ? [] : (/^([^@]*)@(.*)$/s.exec(vaultId) ?? []);
+    const [, label, source = vaultId] = (await statPath(vaultId)) ? [] : (/^([^@]*)@(.*)$/s.exec(vaultId) ?? []);
     const id = label || defaultId;
     const password =
       source === 'prompt'
@@ -30,9 +29,9 @@ export async function readVaultSecrets(
 
 /** A password file may itself be encrypted with one of the passwords before it. */
 export async function readPasswordFile(path: string, id: string, earlier: Vault): Promise<Buffer> {
-  const content = reading(`The password file ${path}`, () => readFileSync(path));
-  if (((statPath(path)?.mode ?? 0) & EXECUTABLE) !== 0) return runPasswordScript(path, id, content);
-  return trimmed(isVaultFile(content) ? earlier.decrypt(content.toString()) : content, /^[\t-\r ]+|[\t-\r ]+$/g);
+  const content = await readControllerFile(path, undefined, `The password file ${path}`);
+  if ((((await statPath(path))?.mode ?? 0) & EXECUTABLE) !== 0) return runPasswordScript(path, id, content);
+  return trimmed(isVaultFile(content) ? await earlier.decrypt(content.toString()) : content, /^[\t-\r ]+|[\t-\r ]+$/g);
 }
 
 async function runPasswordScript(path: string, id: string, content: Buffer): Promise<Buffer> {

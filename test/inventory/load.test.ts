@@ -46,7 +46,7 @@ test('a source that does not exist is refused', async () => {
 test('a BOM and CRLF change nothing', async () => {
   const { inventory, variables } = await openInventory({ hosts: '\uFEFF[web]\r\na x=1\r\n\r\n[web:vars]\r\ny=z\r\n' });
   expect(inventory.match('web')).toEqual(['a']);
-  expect(variables('a')).toMatchObject({ x: 1n, y: 'z' });
+  expect(await variables('a')).toMatchObject({ x: 1n, y: 'z' });
 });
 
 test('each layer knows the line of each variable', async () => {
@@ -54,7 +54,7 @@ test('each layer knows the line of each variable', async () => {
     hosts: '[web]\na x=1\n[web:vars]\nansible_group_priority=2\nx=2\n',
     'group_vars/web.yml': '\n\nx: 3\n',
   });
-  const layers = inventory.layers('a', []).filter(({ values }) => values.has('x'));
+  const layers = (await inventory.loadLayers('a', [])).filter(({ values }) => values.has('x'));
   expect(layers.map(({ label, values }) => [label, positionOf(values, 'x').line])).toEqual([
     ['inventory variables of group web', 5],
     ['group_vars of web', 3],
@@ -70,7 +70,7 @@ test('a misspelt section of a YAML group is warned of', async () => {
 test("one of the controller's names in the inventory stands for the others", async () => {
   const { inventory, variables } = await openInventory({ hosts: '127.0.0.1 x=1\n' });
   expect(inventory.match('localhost')).toEqual(['127.0.0.1']);
-  expect(variables('localhost').x).toBe(1n);
+  expect((await variables('localhost')).x).toBe(1n);
 });
 
 describe('patterns', () => {
@@ -118,15 +118,15 @@ describe('changes during a run', () => {
   test('a group name that a host chose reads no file outside group_vars', async () => {
     const { inventory, variables } = await openInventory({ hosts: 'a\n', 'group_vars/x': '', 'secret.yml': 'leak: 1' });
     inventory.addToGroup('a', '../secret', []);
-    expect(variables('a')).not.toHaveProperty('leak');
+    expect(await variables('a')).not.toHaveProperty('leak');
   });
 
   test('a refresh sees edited sources and variable files', async () => {
     const { inventory, project, variables } = await openInventory({ hosts: 'a\n' });
-    expect(variables('a').x).toBeUndefined();
+    expect((await variables('a')).x).toBeUndefined();
     project.write({ hosts: 'a\nb\n', 'host_vars/a.yml': 'x: 1' });
     await inventory.refresh();
-    expect([inventory.match('all'), variables('a').x]).toEqual([['a', 'b'], 1n]);
+    expect([inventory.match('all'), (await variables('a')).x]).toEqual([['a', 'b'], 1n]);
   });
 });
 
@@ -141,7 +141,7 @@ describe('scripts', () => {
     const { variables } = await script(
       `[ "$1" = --list ] && echo '{"g": ["a $(b); c"]}' || printf '{"me": "%s", "t": "{{ me }}"}' "$2"`,
     );
-    expect(variables('a $(b); c')).toMatchObject({ me: 'a $(b); c', t: expect.any(TemplateText) });
+    expect(await variables('a $(b); c')).toMatchObject({ me: 'a $(b); c', t: expect.any(TemplateText) });
   });
 
   test.each([
@@ -163,5 +163,6 @@ test('5,000 hosts in 50 groups all get their variables', async () => {
   const { inventory, variables } = await openInventory({ hosts: racks.join('') });
   const hosts = inventory.match('all');
   expect(hosts).toHaveLength(5000);
-  expect(hosts.filter((host) => !host.startsWith(`r${variables(host).rack}n`))).toEqual([]);
+  const found = await Promise.all(hosts.map((host) => variables(host)));
+  expect(hosts.filter((host, index) => !host.startsWith(`r${found[index].rack}n`))).toEqual([]);
 });

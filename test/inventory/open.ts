@@ -19,6 +19,7 @@ export async function openInventory(files, sources = ['hosts'], options = {}) {
       ...options,
     },
   );
-  const variables = (host) => Object.fromEntries(inventory.layers(host, []).flatMap(({ values }) => [...values]));
+  const variables = async (host) =>
+    Object.fromEntries((await inventory.loadLayers(host, [])).flatMap(({ values }) => [...values]));
   return { inventory, project, warnings, variables };
 }

@@ -38,11 +38,11 @@ test("the playbook's own collections come first, and an installed Ansible's last
   expect(open().folder('deployctl.cluster')).toBe(packageRoot);
 });
 
-test('roles and playbooks are found by their full names', () => {
-  expect(open().findRole('acme.base.web.nginx')).toBe(project.path(`${ACME}/roles/web/nginx`));
-  expect(open().findPlaybook('acme.base.up')).toBe(project.path(`${ACME}/playbooks/up.yaml`));
-  expect(open().findPlaybook('deployctl.cluster.site')).toMatch(/site\.yml$/);
-  expect([open().findRole('acme.base.none'), open().findRole('web')]).toEqual([undefined, undefined]);
+test('roles and playbooks are found by their full names', async () => {
+  expect(await open().findRole('acme.base.web.nginx')).toBe(project.path(`${ACME}/roles/web/nginx`));
+  expect(await open().findPlaybook('acme.base.up')).toBe(project.path(`${ACME}/playbooks/up.yaml`));
+  expect(await open().findPlaybook('deployctl.cluster.site')).toMatch(/site\.yml$/);
+  expect([await open().findRole('acme.base.none'), await open().findRole('web')]).toEqual([undefined, undefined]);
   expect(open().collectionOf(project.path(`${ACME}/roles/web`))).toBe('acme.base');
 });
 

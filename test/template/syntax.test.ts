@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UserError } from '../../src/errors.ts';
+import { TemplateCache } from '../../src/template/cache.ts';
 import { inspectTemplate } from '../../src/template/inspect.ts';
 import { repr } from '../../src/values/python.ts';
 import { generate } from './jinja/generate.ts';
@@ -68,7 +69,7 @@ test('any text, written as a literal, is read back', async () => {
 });
 
 const named = (text: string, options = {}) =>
-  inspectTemplate(text, { environment: { extensions }, ...options }).map(
+  inspectTemplate(text, { environment: { extensions, cache: new TemplateCache() }, ...options }).map(
     ({ kind, name, conditional }) => `${kind} ${name}${conditional ? '?' : ''}`,
   );
 

@@ -120,7 +120,10 @@ describe('a signal', () => {
   test.each([
     '{% for a in range(1000000) %}{% for b in range(1000000) %}{{ (9 ** 99999) % 2 }}{% endfor %}{% endfor %}',
     '{% macro m(n) %}{% if n %}{{ m(n - 1) }}{{ m(n - 1) }}{% endif %}{% endmacro %}{{ m(60) }}',
-    "{{ range(1000000) | map('string') | map('center', 9000000) | select('none') }}",
+    "{{ range(1000000) | map('string') | map('center', 900) | map('hash') | select('none') }}",
+    "{{ ('a' * 60 ~ '!') is match('(a+)+$') }}",
+    "{{ ('a' * 5000) | regex_replace('a*a*a*a*a*b', '') }}",
+    "{{ 'x' | password_hash('bcrypt', rounds=31) }}",
   ])('stops %s, while other templates go on', async (template) => {
     const { templar, value } = templarWith();
     const timeout = new AbortController();

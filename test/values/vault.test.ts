@@ -9,42 +9,44 @@ const dev = { id: 'dev', password: Buffer.from('one') };
 const prod = { id: 'prod', password: Buffer.from('two') };
 const sealed = (text, secret = dev) => encryptVault(Buffer.from(text), secret);
 
-test('any bytes come back', () => {
-  fc.assert(
-    fc.property(fc.uint8Array({ maxLength: 40 }), (bytes) => new Vault([dev]).decrypt(sealed(bytes)).equals(bytes)),
+test('any bytes come back', async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.uint8Array({ maxLength: 40 }), async (bytes) =>
+      (await new Vault([dev]).decrypt(await sealed(bytes))).equals(bytes),
+    ),
     { seed: 1, numRuns: 25 },
   );
 });
 
-test('a change to any character is noticed', () => {
-  const text = sealed('secret');
-  fc.assert(
-    fc.property(fc.integer({ min: text.indexOf('\n') + 1, max: text.length - 2 }), (index) => {
+test('a change to any character is noticed', async () => {
+  const text = await sealed('secret');
+  await fc.assert(
+    fc.asyncProperty(fc.integer({ min: text.indexOf('\n') + 1, max: text.length - 2 }), async (index) => {
       const altered = text.slice(0, index) + (text[index] === '1' ? '2' : '1') + text.slice(index + 1);
-      expect(() => new Vault([dev]).decrypt(altered)).toThrow(VaultError);
+      await expect(new Vault([dev]).decrypt(altered)).rejects.toThrow(VaultError);
     }),
     { seed: 1, numRuns: 25 },
   );
 });
 
-test('every password is tried, unless ids must match', () => {
-  const mislabelled = sealed('x', { ...prod, id: 'dev' });
-  expect(new Vault([dev, prod]).decrypt(mislabelled).toString()).toBe('x');
-  expect(() => new Vault([dev, prod], true).decrypt(mislabelled)).toThrow(/no vault password fits/);
-  expect(() => new Vault().decrypt(mislabelled)).toThrow(/no vault password was given/);
+test('every password is tried, unless ids must match', async () => {
+  const mislabelled = await sealed('x', { ...prod, id: 'dev' });
+  expect(String(await new Vault([dev, prod]).decrypt(mislabelled))).toBe('x');
+  await expect(new Vault([dev, prod], true).decrypt(mislabelled)).rejects.toThrow(/no vault password fits/);
+  await expect(new Vault().decrypt(mislabelled)).rejects.toThrow(/no vault password was given/);
 });
 
-test('what is decrypted is marked as secret, also from a file with a BOM and CRLF', () => {
+test('what is decrypted is marked as secret, also from a file with a BOM and CRLF', async () => {
   const project = new Project({
-    'vault.yml': `\uFEFF${sealed('db: {password: hunter2, pin: 123456}').replaceAll('\n', '\r\n')}`,
+    'vault.yml': `\uFEFF${(await sealed('db: {password: hunter2, pin: 123456}')).replaceAll('\n', '\r\n')}`,
     'plain.yml': 'visible: text',
-    key: sealed('key material\n'),
+    key: await sealed('key material\n'),
   });
   const marked = [];
   const files = new UserFiles(new Vault([dev]), (text) => marked.push(text));
-  files.loadVariables(project.path('vault.yml'));
-  files.loadVariables(project.path('plain.yml'));
-  files.read(project.path('key'));
-  files.decrypt(new EncryptedText(sealed('inline')));
+  await files.loadVariables(project.path('vault.yml'));
+  await files.loadVariables(project.path('plain.yml'));
+  await files.read(project.path('key'));
+  await files.decrypt(new EncryptedText(await sealed('inline')));
   expect(marked).toEqual(['hunter2', '123456', 'key material', 'inline']);
 });

@@ -6,25 +6,25 @@ import { Project } from '../project.ts';
 
 const files = new UserFiles(new Vault(), () => {});
 
-test('a file is parsed once, until it changes', () => {
+test('a file is parsed once, until it changes', async () => {
   const project = new Project({ 'v.yml': 'x: 1' });
-  const first = files.load(project.path('v.yml'));
-  expect(files.load(project.path('v.yml'))).toBe(first);
+  const first = await files.load(project.path('v.yml'));
+  expect(await files.load(project.path('v.yml'))).toBe(first);
   project.write({ 'v.yml': 'x: 22' });
-  expect(files.load(project.path('v.yml')).get('x')).toBe(22n);
+  expect((await files.load(project.path('v.yml'))).get('x')).toBe(22n);
 });
 
 test.each([
   ['- a', /must be a mapping/],
   ['x=1', /must be a mapping/],
   [Buffer.from('x: caf\xe9', 'latin1'), /not UTF-8/],
-])('%s is not a variable file', (content, message) => {
-  expect(() => files.loadVariables(new Project({ v: content }).path('v'))).toThrow(message);
+])('%s is not a variable file', async (content, message) => {
+  await expect(files.loadVariables(new Project({ v: content }).path('v'))).rejects.toThrow(message);
 });
 
-test('a folder of variables is read in order, without hidden, backup and other files', () => {
+test('a folder of variables is read in order, without hidden, backup and other files', async () => {
   const names = ['g/b.yml', 'g/a/z.json', 'g/c', 'g/.hidden.yml', 'g/b.yml~', 'g/notes.md', 'g/old.d/x.yml', 'g.yml'];
   const project = new Project(Object.fromEntries(names.map((name) => [name, ''])));
-  const found = findVariableFiles(project.folder, 'g').map((path) => relative(project.folder, path));
+  const found = (await findVariableFiles(project.folder, 'g')).map((path) => relative(project.folder, path));
   expect(found).toEqual(['g/a/z.json', 'g/b.yml', 'g/c']);
 });

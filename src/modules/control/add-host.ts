@@ -16,13 +16,13 @@ export default defineModule({
   openParameters: true,
   controllerOnly: true,
   oncePerPlay: true,
-  plan(args, { givenArguments, inventory }) {
+  async plan(args, { givenArguments, inventory, templar }) {
     const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+)):(\d+)$/.exec(args.name) ?? [];
     const name = bracketed ?? plain ?? args.name;
     const groups = (args.groups ?? []).map((group) => group.trim()).filter(Boolean);
     const variables: Dict = new Map([...givenArguments].filter(([key]) => !OWN_PARAMETERS.includes(String(key))));
     if (port) variables.set('ansible_ssh_port', BigInt(port));
-    const layers = inventory.layers(name, []);
+    const layers = await templar.within(() => inventory.layers(name, []));
     const changed =
       !inventory.hasHost(name) ||
       groups.some((group) => !inventory.groupNames(name).includes(group)) ||

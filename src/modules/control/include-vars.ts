@@ -50,9 +50,9 @@ async function filesUnder(
 ): Promise<string[]> {
   const names = await visibleEntries(folder);
   const folders = await filterPaths(names, (name) => isFolder(join(folder, name)));
+  const ignored = args.ignore_files.map((pattern) => compileRegex(`${pattern}$`));
   const isWanted = (name: string): boolean => {
-    if (folders.includes(name) || args.ignore_files.some((pattern) => compileRegex(`${pattern}$`).search(name)))
-      return false;
+    if (folders.includes(name) || ignored.some((pattern) => pattern.search(name))) return false;
     if (args.files_matching && !compileRegex(args.files_matching).search(name)) return false;
     if (args.extensions.includes(extname(name).slice(1))) return true;
     if (args.ignore_unknown_extensions) return false;

@@ -1,9 +1,10 @@
 import { createHash, randomInt } from 'node:crypto';
-import { createRequire } from 'node:module';
-import { encrypt } from 'unixcrypt';
 import { UserError } from '../../errors.ts';
 import { asChoice, asInteger, asText } from '../../values/callable.ts';
 import { str } from '../../values/python.ts';
+import { noteAccess, step, waitCached } from '../../values/suspension.ts';
+import { inWorker } from '../../values/worker.ts';
+import type { CallContext } from '../contract.ts';
 import { define } from './define.ts';
 
 const ALPHABET = './0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
@@ -26,11 +27,11 @@ export interface HashOptions {
 }
 
 /** A password as `crypt(3)` stores it. `type` is a name such as `sha512`, `sha512_crypt` or `bcrypt`. */
-export function hashPassword(password: string, type: string, options: HashOptions = {}): string {
+export function hashPassword(password: string, type: string, options: HashOptions, context: CallContext): string {
   const scheme = asChoice(type.replace(/_crypt$/, '').replace('blowfish', 'bcrypt'), SCHEME_NAMES, 'the hash type');
   const { saltSize, rounds: defaultRounds } = SCHEMES[scheme];
   const length = Math.min(options.saltSize ?? saltSize, saltSize + 1);
-  const salt = options.salt ?? Array.from({ length }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+  const salt = options.salt ?? step(randomSalt, length);
   const isSized = scheme === 'bcrypt' ? salt.length === saltSize : salt.length <= saltSize;
   if (!isSized || !/^[./\da-zA-Z]+$/.test(salt)) {
     const size = `${scheme === 'bcrypt' ? '' : 'up to '}${saltSize}`;
@@ -38,27 +39,32 @@ export function hashPassword(password: string, type: string, options: HashOption
   }
   const rounds = options.rounds ?? defaultRounds;
   if (scheme === 'md5') return md5Crypt(Buffer.from(password), salt);
-  if (scheme === 'bcrypt') return bcrypt(password, salt, rounds, options.ident ?? '2b');
+  if (scheme === 'bcrypt') return slowHash(password, bcryptSetting(salt, rounds, options.ident ?? '2b'), context);
   if (rounds < 1000 || rounds > 999_999_999) throw new UserError('rounds must be from 1000 to 999999999');
   const cost = rounds === IMPLIED_SHA_ROUNDS ? '' : `rounds=${rounds}$`;
-  return shaCrypt(password, `$${scheme === 'sha256' ? 5 : 6}$${cost}${salt}`);
+  return slowHash(password, `$${scheme === 'sha256' ? 5 : 6}$${cost}${salt}`, context);
 }
 
-/** The default rounds take seconds, and every host of a play tends to ask for the same hash. */
-let lastShaCrypt: { password: string; setting: string; hash: string } | undefined;
-
-function shaCrypt(password: string, setting: string): string {
-  if (lastShaCrypt?.password !== password || lastShaCrypt.setting !== setting) {
-    lastShaCrypt = { password, setting, hash: encrypt(password, setting) };
-  }
-  return lastShaCrypt.hash;
+function randomSalt(length: number): string {
+  noteAccess('read');
+  return Array.from({ length }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
 }
 
-function bcrypt(password: string, salt: string, cost: number, ident: string): string {
+function slowHash(password: string, setting: string, { environment: { cache } }: CallContext): string {
+  const key = `${setting} ${password}`;
+  return waitCached(cache.passwordHashes, key, ({ signal }) =>
+    cache.hashing(async () => {
+      const hash =
+        cache.passwordHashes.get(key) ?? (await inWorker<string>('password-hash', [password, setting], signal));
+      cache.passwordHashes.set(key, hash);
+      return hash;
+    }),
+  );
+}
+
+function bcryptSetting(salt: string, cost: number, ident: string): string {
   if (cost < 4 || cost > 31) throw new UserError('rounds must be from 4 to 31 for bcrypt');
-  const library: typeof import('bcryptjs') = createRequire(import.meta.url)('bcryptjs');
-  const version = asChoice(ident, ['2a', '2b', '2y'], 'ident');
-  return library.hashSync(password, `$${version}$${String(cost).padStart(2, '0')}$${salt}`);
+  return `$${asChoice(ident, ['2a', '2b', '2y'], 'ident')}$${String(cost).padStart(2, '0')}$${salt}`;
 }
 
 /** The order in which the digest's bytes are written out. */
@@ -83,11 +89,16 @@ function md5Crypt(password: Buffer, salt: string): string {
 
 export const passwordHash = define(
   { hashtype: 'sha512', salt: null, salt_size: null, rounds: null, ident: null },
-  (input, { hashtype, salt, salt_size, rounds, ident }) =>
-    hashPassword(asText(input, 'the password'), str(hashtype), {
-      salt: salt === null ? undefined : str(salt),
-      saltSize: salt_size === null ? undefined : Number(asInteger(salt_size, 'salt_size')),
-      rounds: rounds === null ? undefined : Number(asInteger(rounds, 'rounds')),
-      ident: ident === null ? undefined : str(ident),
-    }),
+  (input, { hashtype, salt, salt_size, rounds, ident }, context) =>
+    hashPassword(
+      asText(input, 'the password'),
+      str(hashtype),
+      {
+        salt: salt === null ? undefined : str(salt),
+        saltSize: salt_size === null ? undefined : Number(asInteger(salt_size, 'salt_size')),
+        rounds: rounds === null ? undefined : Number(asInteger(rounds, 'rounds')),
+        ident: ident === null ? undefined : str(ident),
+      },
+      context,
+    ),
 );

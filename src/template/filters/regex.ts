@@ -3,13 +3,16 @@ import { asChoice, asInteger, asText, REQUIRED } from '../../values/callable.ts'
 import { str, truthy } from '../../values/python.ts';
 import { compileRegex, escapeRegex, type PythonRegex } from '../../values/regex.ts';
 import type { Value } from '../../values/value.ts';
+import type { CallContext } from '../contract.ts';
 import { define, type FunctionTable, variadic } from './define.ts';
 
-export function regexOf(pattern: Value, flags: { ignorecase: Value; multiline: Value }): PythonRegex {
-  return compileRegex(asText(pattern, 'the pattern'), {
-    ignoreCase: truthy(flags.ignorecase),
-    multiline: truthy(flags.multiline),
-  });
+export function regexOf(
+  pattern: Value,
+  flags: { ignorecase: Value; multiline: Value },
+  { environment }: CallContext,
+): PythonRegex {
+  const options = { ignoreCase: truthy(flags.ignorecase), multiline: truthy(flags.multiline) };
+  return compileRegex(asText(pattern, 'the pattern'), options, environment.cache.patterns);
 }
 
 function groupReference(written: Value): number | string {
@@ -26,25 +29,25 @@ export const regexFilters: FunctionTable = {
       ? escapeRegex(str(input))
       : str(input).replace(/[[\].^$*\\]/g, '\\$&'),
   ),
-  regex_findall: define({ regex: REQUIRED, multiline: false, ignorecase: false }, (input, args) =>
-    regexOf(args.regex, args).findAll(str(input)),
+  regex_findall: define({ regex: REQUIRED, multiline: false, ignorecase: false }, (input, args, context) =>
+    regexOf(args.regex, args, context).findAll(str(input)),
   ),
   regex_replace: define(
     { pattern: '', replacement: '', ignorecase: false, multiline: false, count: 0n, mandatory_count: 0n },
-    (input, args) => {
+    (input, args, context) => {
       const [most, wanted] = [asInteger(args.count, 'count'), asInteger(args.mandatory_count, 'mandatory_count')];
       const replacement = asText(args.replacement, 'the replacement');
-      const { text, count } = regexOf(args.pattern, args).subn(replacement, str(input), Number(most));
+      const { text, count } = regexOf(args.pattern, args, context).subn(replacement, str(input), Number(most));
       if (wanted && count !== Number(wanted)) {
         throw new UserError(`'${args.pattern}' should match ${wanted} times, but matches ${count} times`);
       }
       return text;
     },
   ),
-  regex_search: variadic({ regex: undefined, ignorecase: false, multiline: false }, (values, args) => {
+  regex_search: variadic({ regex: undefined, ignorecase: false, multiline: false }, (values, args, context) => {
     const [input = null, pattern = args.regex ?? null, ...groups] = values;
     const references = groups.map(groupReference);
-    const match = regexOf(pattern, args).search(str(input));
+    const match = regexOf(pattern, args, context).search(str(input));
     if (!match) return null;
     return references.length === 0 ? match.text : references.map((reference) => match.group(reference));
   }),

@@ -2,6 +2,7 @@ import { UserError } from '../../errors.ts';
 import { decodeText, encodeText } from '../../values/bytes.ts';
 import { asText, REQUIRED } from '../../values/callable.ts';
 import { str, truthy } from '../../values/python.ts';
+import { wait } from '../../values/suspension.ts';
 import type { Value } from '../../values/value.ts';
 import { encryptVault, isVaultFile, Vault, type VaultSecret } from '../../values/vault.ts';
 import { define, type FunctionTable } from './define.ts';
@@ -16,13 +17,15 @@ export const vaultFilters: FunctionTable = {
   unvault: define({ secret: REQUIRED, vault_id: FILTER_VAULT_ID }, (input, args, { environment }) => {
     const text = asText(input);
     if (!isVaultFile(Buffer.from(text))) return text;
-    const plaintext = decodeText(new Vault([secretOf(args)]).decrypt(text));
+    const vault = new Vault([secretOf(args)]);
+    const plaintext = decodeText(wait(() => vault.decrypt(text)));
     environment.markSecret(plaintext);
     return plaintext;
   }),
   vault: define({ secret: REQUIRED, salt: null, vault_id: FILTER_VAULT_ID, wrap_object: false }, (input, args) => {
     if (truthy(args.wrap_object)) throw new UserError('wrap_object=true is not supported');
     const salt = args.salt === null ? undefined : encodeText(str(args.salt));
-    return encryptVault(encodeText(asText(input)), secretOf(args), salt);
+    const [plaintext, secret] = [encodeText(asText(input)), secretOf(args)];
+    return wait(() => encryptVault(plaintext, secret, salt), salt ? undefined : 'read');
   }),
 };

@@ -5,17 +5,17 @@ import { iterate, truthy } from '../../values/python.ts';
 import { step } from '../../values/suspension.ts';
 import { UndefinedError, type Value } from '../../values/value.ts';
 import type { NamedArguments } from '../contract.ts';
+import { finalize } from '../finalize.ts';
 import { blame, requireFunction } from '../functions.ts';
-import { settle } from '../settle.ts';
 import { findFirst, firstFound } from './first-found.ts';
 import { type LookupContext, listed } from './lookup.ts';
 
 function run(name: string, terms: Value[], named: NamedArguments, context: LookupContext): Value[] {
   const lookup = requireFunction('lookup', name, context.environment);
-  const settled = listed(settle(terms, { ...context.rules.loopItems, views: 'lazy' }));
+  const finalized = listed(finalize(terms, { ...context.rules.loopItems, views: 'lazy' }));
   return step(() => {
     try {
-      return lookup(settled, named, context);
+      return lookup(finalized, named, context);
     } catch (error) {
       throw blame(error, 'lookup', name);
     }
@@ -58,5 +58,5 @@ export function runLoopLookup(name: string, written: Data, folder: string, conte
   const given = context.renderItems(written);
   const byKeys = context.environment.classic && given instanceof Map && !/(?:^|\.)dict$/.test(name);
   const terms = byKeys ? iterate(given) : listed(typeof given === 'string' ? given.trim() : given);
-  return listed(settle(run(name, terms, new Map(), context), context.rules.loopItems));
+  return listed(finalize(run(name, terms, new Map(), context), context.rules.loopItems));
 }

@@ -26,7 +26,7 @@ export const csvfile: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =>
     const { subject: key, options } = splitTerm(asText(term, 'each key'), given);
     const delimiter = ['TAB', '\\t'].includes(str(options.delimiter)) ? '\t' : str(options.delimiter);
     if ([...delimiter].length !== 1) throw new UserError('the delimiter must be one character');
-    const rows = parseRows(readLookupText(options.file, options.encoding, context), delimiter);
+    const rows = parseRows(readLookupText(options.file, options.encoding, context).text, delimiter);
     const row = rows.find((fields) => fields.at(integerOption(options.keycol, 'keycol')) === key);
     if (!row) return listed(options.default ?? []);
     const value = row.at(integerOption(options.col, 'col'));

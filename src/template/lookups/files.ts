@@ -17,7 +17,7 @@ async function matchFiles(pattern: string, { searchPath }: LookupContext): Promi
 
 const file = lookup({ lstrip: false, rstrip: true }, (terms, options, context) =>
   terms.map((term) => {
-    const text = readLookupFile(term, context).toString();
+    const text = readLookupFile(term, context).bytes.toString();
     const trimmed = flagOption(options.lstrip, 'lstrip') ? strip(text, null, 'left') : text;
     return flagOption(options.rstrip, 'rstrip') ? strip(trimmed, null, 'right') : trimmed;
   }),
@@ -59,7 +59,7 @@ const template = lookup(TEMPLATE_OPTIONS, (terms, options, context) =>
 export const FILE_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
   file,
   template,
-  unvault: lookup({}, (terms, _, context) => terms.map((term) => readLookupFile(term, context).toString())),
+  unvault: lookup({}, (terms, _, context) => terms.map((term) => readLookupFile(term, context).bytes.toString())),
   fileglob: lookup({}, (terms, _, context) =>
     terms.flatMap((term) => context.wait(() => matchFiles(asText(term, 'each pattern'), context), 'read')),
   ),

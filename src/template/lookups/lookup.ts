@@ -13,7 +13,6 @@ import type { SearchPath } from '../search-path.ts';
 
 /** What built-in lookups may ask beyond what plugins can. */
 export interface LookupContext extends CallContext {
-  readonly templar: Pick<CallContext, 'variable'>;
   readonly rules: Rules;
   readonly searchPath: SearchPath;
   /** A variable, which may be lazy or undefined inside. */
@@ -55,20 +54,24 @@ export function splitTerm<Options extends object>(term: string, given: Options):
   return { subject: isOption ? '' : first, options: { ...given, ...Object.fromEntries(entries) } };
 }
 
-export function readLookupFile(name: Value, { environment, searchPath }: LookupContext): Buffer {
+export function readLookupFile(
+  name: Value,
+  { environment, searchPath }: LookupContext,
+): { path: string; bytes: Buffer } {
   const path = searchPath.require('files', asText(name, 'the name of a file'));
-  return wait(({ signal }) => environment.readFile(path, signal), 'read');
+  return { path, bytes: wait(({ signal }) => environment.readFile(path, signal), 'read') };
 }
 
-export function readLookupText(name: Value, encoding: Value, context: LookupContext): string {
-  const bytes = readLookupFile(name, context);
+export function readLookupText(name: Value, encoding: Value, context: LookupContext): { path: string; text: string } {
+  const { path, bytes } = readLookupFile(name, context);
   try {
-    return new TextDecoder(
+    const text = new TextDecoder(
       str(encoding)
         .replace(/-sig$/i, '')
         .replace(/^latin-/i, 'latin'),
       { fatal: true },
     ).decode(bytes);
+    return { path, text };
   } catch (cause) {
     throw new UserError(`'${name}' cannot be read as ${encoding}`, {
       cause,

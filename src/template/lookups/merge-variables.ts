@@ -32,7 +32,8 @@ function sourcesOf(groups: Value, context: LookupContext): Dict[] {
 
 function matcherOf(pattern: string, type: Value): (name: string) => boolean {
   const kind = asChoice(type, ['prefix', 'suffix', 'regex'], 'pattern_type');
-  if (kind === 'regex') return (name) => Boolean(compileRegex(pattern).search(name));
+  const regex = kind === 'regex' && compileRegex(pattern);
+  if (regex) return (name) => Boolean(regex.search(name));
   return (name) => (kind === 'prefix' ? name.startsWith(pattern) : name.endsWith(pattern));
 }
 

@@ -7,7 +7,6 @@ import { statIfReachable, writePrivateFile } from '../../values/controller-files
 import { str, truthy } from '../../values/python.ts';
 import { PythonRandom } from '../../values/random.ts';
 import type { Value } from '../../values/value.ts';
-import { cacheOf } from '../compile.ts';
 import { hashPassword } from '../filters/password-hash.ts';
 import { type BuiltinLookup, integerOption, type LookupContext, lookup, splitTerm } from './lookup.ts';
 
@@ -120,9 +119,9 @@ export const password: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =
       ident,
     } = context.wait(({ signal }) =>
       // Hosts that ask at once must all get the salt that the first one stores.
-      cacheOf(context.environment).passwordFile(path)(() => passwordAt(path, options, context, signal)),
+      context.environment.cache.passwordFile(path)(() => passwordAt(path, options, context, signal)),
     );
     context.environment.markSecret(plain);
-    return options.encrypt === null ? plain : hashPassword(plain, str(options.encrypt), { salt, ident });
+    return options.encrypt === null ? plain : hashPassword(plain, str(options.encrypt), { salt, ident }, context);
   }),
 );

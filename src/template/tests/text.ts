@@ -23,12 +23,18 @@ function isUrl(input: Value, schemes: Value): boolean {
 export const textTests: FunctionTable = {
   escaped: define({}, (input, _, context) => isMarkup(input, context)),
   lower: simple((input) => /\p{Lowercase}/u.test(str(input)) && !/[\p{Uppercase}\p{Lt}]/u.test(str(input))),
-  match: define(REGEX_SIGNATURE, (input, args) => regexOf(args.pattern, args).match(str(input)) !== undefined),
-  regex: define({ ...REGEX_SIGNATURE, match_type: 'search' }, (input, args) => {
+  match: define(
+    REGEX_SIGNATURE,
+    (input, args, context) => regexOf(args.pattern, args, context).match(str(input)) !== undefined,
+  ),
+  regex: define({ ...REGEX_SIGNATURE, match_type: 'search' }, (input, args, context) => {
     const type = asChoice(args.match_type, ['search', 'match', 'fullmatch'], 'match_type');
-    return regexOf(args.pattern, args)[type === 'fullmatch' ? 'fullMatch' : type](str(input)) !== undefined;
+    return regexOf(args.pattern, args, context)[type === 'fullmatch' ? 'fullMatch' : type](str(input)) !== undefined;
   }),
-  search: define(REGEX_SIGNATURE, (input, args) => regexOf(args.pattern, args).search(str(input)) !== undefined),
+  search: define(
+    REGEX_SIGNATURE,
+    (input, args, context) => regexOf(args.pattern, args, context).search(str(input)) !== undefined,
+  ),
   upper: simple((input) => /\p{Uppercase}/u.test(str(input)) && !/[\p{Lowercase}\p{Lt}]/u.test(str(input))),
   uri: define({ schemes: null }, (input, { schemes }) => isUri(input, schemes)),
   url: define({ schemes: null }, (input, { schemes }) => isUrl(input, schemes)),

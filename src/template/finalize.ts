@@ -1,0 +1,80 @@
+import { UserError } from '../errors.ts';
+import { type Data, type DataMap, EncryptedText, TemplateText } from '../values/data.ts';
+import { MAX_NESTING } from '../values/limits.ts';
+import { type Dict, OMIT, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
+import { Deferred, LazyDict, VariablesView } from './lazy.ts';
+import { Builtin, Range, TemplateObject } from './objects.ts';
+
+/** Under classic rules `omit` is a piece of text. Its random end keeps a host from returning it. */
+export const OMIT_TEXT: string = `__omit_place_holder__${Math.random().toString(16).slice(2)}`;
+
+const plainness = new WeakMap<Data[] | DataMap, boolean>();
+
+/** Whether stored data is a finished value as it stands. Remembered, so facts and `groups` are walked once a run. */
+export function isPlain(data: Data): data is Value {
+  if (data === null || typeof data !== 'object') return data !== OMIT_TEXT;
+  if (data instanceof LazyDict) return false;
+  if (!(data instanceof Map || Array.isArray(data))) {
+    return !(
+      data instanceof TemplateText ||
+      data instanceof EncryptedText ||
+      data instanceof Deferred ||
+      data instanceof Undefined ||
+      data === OMIT
+    );
+  }
+  let plain = plainness.get(data);
+  if (plain === undefined) {
+    plain = (data instanceof Map ? [...data.values()] : data).every(isPlain);
+    plainness.set(data, plain);
+  }
+  return plain;
+}
+
+export interface Finalizing {
+  readonly keepTuples?: boolean;
+  readonly keepOmit?: boolean;
+  /** A range becomes a list; without this it is refused. */
+  readonly unrollRanges?: boolean;
+  /** For a host's variables as a whole: leave them lazy, or leave out those that are undefined. */
+  readonly views?: 'lazy' | 'defined';
+}
+
+export function isOmitted(value: Value): boolean {
+  return value === OMIT || value === OMIT_TEXT;
+}
+
+function finalizeDict(dict: Dict, how: Finalizing, depth: number): Dict {
+  const isView = dict instanceof VariablesView;
+  if (isView && how.views === 'lazy') return dict;
+  const finalized: Dict = new Map();
+  for (const [key, entry] of dict) {
+    if (isView && how.views === 'defined' && entry instanceof Undefined) continue;
+    if (how.keepOmit || !isOmitted(entry)) finalized.set(key, finalize(entry, how, depth + 1));
+  }
+  return finalized;
+}
+
+function refuse(object: TemplateObject): never {
+  if (object instanceof Builtin) object.toString();
+  throw new UserError(`A value of type '${object.typeName}' cannot be the result of a template`, {
+    hint: object instanceof Range ? 'Pass it through the list filter.' : undefined,
+  });
+}
+
+/** Works out everything that is lazy, throws for anything undefined, and leaves out what is `omit`. */
+export function finalize(value: Value, how: Finalizing, depth = 0): Value {
+  if (value === null || typeof value !== 'object') return value;
+  if (depth > MAX_NESTING) throw new UserError(`A value contains itself, or nests more than ${MAX_NESTING} deep`);
+  if (value instanceof Map) return plainness.get(value) ? value : finalizeDict(value, how, depth);
+  if (Array.isArray(value)) {
+    if (plainness.get(value)) return value;
+    const items = value
+      .filter((item) => how.keepOmit || !isOmitted(item))
+      .map((item) => finalize(item, how, depth + 1));
+    return how.keepTuples && value instanceof Tuple ? tuple(items) : items;
+  }
+  if (value instanceof Undefined) return value.raise();
+  if (value instanceof Range && how.unrollRanges) return value.items();
+  return value instanceof TemplateObject ? refuse(value) : value;
+}
