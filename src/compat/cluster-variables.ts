@@ -82,9 +82,9 @@ async function describedNames(run: Run): Promise<string[]> {
 }
 
 /** What the user wrote for the cluster's hosts, weakest first. */
-function writtenVariables(run: Run, play: Play): DataMap[] {
+async function writtenVariables(run: Run, play: Play): Promise<DataMap[]> {
   const hosts = run.setup.limit.apply(run.inventory.matchQuietly(['kube_control_plane', 'kube_node']));
-  const ofHosts = hosts.flatMap((host) => run.inventory.layers(host, [play.folder]));
+  const ofHosts = (await Promise.all(hosts.map((host) => run.inventory.loadLayers(host, [play.folder])))).flat();
   return [...new Set([...ofHosts, ...play.variables, ...run.setup.extraVariables].map(({ values }) => values))];
 }
 
@@ -108,7 +108,7 @@ function kubesprayWarning(names: readonly string[], fault: KubespraySettings): s
 export async function warnOfUnreadVariables(run: Run, playbooks: readonly Playbook[]): Promise<void> {
   const play = playbooks.flatMap(({ plays }) => plays).find(({ folder }) => folder === resolve(packageRoot));
   if (!play) return;
-  const written = writtenVariables(run, play);
+  const written = await writtenVariables(run, play);
   const known = [...(await describedNames(run)), IGNORE_LIST];
   const bootstrap = written.findLast((values) => values.has('cluster_bootstrap'))?.get('cluster_bootstrap');
   const bootstraps = bootstrap !== undefined && parseBoolean(bootstrap) !== false;

@@ -2,6 +2,7 @@ import type { UserError } from '../errors.ts';
 import type { Playbook } from '../playbook/model.ts';
 import { loadPlay } from '../playbook/play-loader.ts';
 import { authored, type Data, type DataMap } from '../values/data.ts';
+import { markEntries, WRITTEN } from '../values/origin.ts';
 import { loadYaml } from '../values/yaml-load.ts';
 import { checkPlaybooks } from './preflight.ts';
 import type { Run } from './run.ts';
@@ -37,7 +38,10 @@ export async function loadAdHoc(
   run: Run,
   { pattern, module, args, folder, ...limits }: AdHocTask,
 ): Promise<Playbook[]> {
-  const action = mappingOf({ module, args: isJsonObject(args) ? loadYaml(args, '--args') : authored(args) });
+  const action = markEntries(
+    mappingOf({ module, args: isJsonObject(args) ? loadYaml(args, '--args') : authored(args) }),
+    WRITTEN,
+  );
   // The tags of the settings are meant for playbooks.
   const play = mappingOf({
     hosts: pattern,

@@ -3,6 +3,7 @@ import { messageOf } from '../errors.ts';
 import { entriesAt } from '../playbook/keywords.ts';
 import type { Task } from '../playbook/model.ts';
 import { type DataMap, writtenText } from '../values/data.ts';
+import { joinMaps } from '../values/origin.ts';
 import { truthy } from '../values/python.ts';
 import { allHold, Keywords } from './keyword-values.ts';
 import type { TaskOnHost } from './module-context.ts';
@@ -28,7 +29,7 @@ export function variablesFrom(
   { task, host }: { readonly task: Task; readonly host: string },
   manager: VariableManager,
 ): DataMap {
-  const values: DataMap = new Map(effects.flatMap((effect) => [...manager.preview(host, effect)]));
+  const values: DataMap = joinMaps(...effects.map((effect) => manager.preview(host, effect)));
   const register = writtenText(task.written.get('register'));
   return register ? values.set(register, result) : values;
 }

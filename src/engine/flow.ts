@@ -38,6 +38,7 @@ export class Flow {
     const { run, play, options } = this.batch;
     const { gathering } = run.settings;
     if (!(options.gatherFacts ?? gathering !== 'explicit') || !this.selector.hasTags(play.gatherFacts)) return;
+    await run.variables.loadFacts(hosts);
     const wanting = hosts.filter((host) => gathering !== 'smart' || !run.variables.hasGatheredFacts(host));
     if (wanting.length > 0) await runTask(this.batch, play.gatherFacts, wanting, TOP_LEVEL);
   }

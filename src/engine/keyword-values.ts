@@ -1,7 +1,7 @@
 import { locate } from '../errors.ts';
 import type { ParameterType } from '../modules/contract.ts';
 import { convert } from '../modules/convert.ts';
-import { entriesAt, writtenAt } from '../playbook/keywords.ts';
+import { entriesAt, tracedData, writtenAt } from '../playbook/keywords.ts';
 import type { Inherited, Written } from '../playbook/model.ts';
 import type { DataMap } from '../values/data.ts';
 import { OMIT, type Value } from '../values/value.ts';
@@ -56,7 +56,8 @@ export async function firstFalse(conditions: readonly Written[], variables: Vari
     // An empty entry, as a condition that is commented out leaves.
     if (data === null) continue;
     try {
-      if (!(typeof data === 'boolean' ? data : await variables.templar.condition(data, position))) return condition;
+      if (!(typeof data === 'boolean' ? data : await variables.templar.condition(tracedData(condition), position)))
+        return condition;
     } catch (error) {
       throw locate(error, position);
     }

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { locate, UserError } from '../errors.ts';
 import { checkVariableName } from '../playbook/inheritance.ts';
+import { tracedData } from '../playbook/keywords.ts';
 import type { Loop } from '../playbook/model.ts';
-import { type DataMap, positionOf, writtenText } from '../values/data.ts';
+import { type Data, type DataMap, positionOf, writtenText } from '../values/data.ts';
+import { joinMaps, setTraced, tracedMap, traceEntries, traceEntry } from '../values/origin.ts';
 import { dictFromPlain, Exact } from '../values/plain.ts';
 import { str, typeName } from '../values/python.ts';
-import { type Dict, type Key, PyObject, UndefinedError, type Value } from '../values/value.ts';
+import { type Dict, PyObject, UndefinedError, type Value } from '../values/value.ts';
 import { mayRetry, variablesFrom } from './attempts.ts';
 import { conclude, type HostTask, type Item, renderItem, runItem, skipOf } from './item.ts';
 import { allHold, Keywords } from './keyword-values.ts';
@@ -23,8 +25,8 @@ function folderFor(action: string): string {
 
 async function itemsOf({ lookup, items }: Loop, { templar }: Variables, action: string): Promise<Value[]> {
   try {
-    if (lookup) return await templar.loopLookup(lookup, items.data, items.position, folderFor(action));
-    const value = await templar.renderItems(items.data);
+    if (lookup) return await templar.loopLookup(lookup, tracedData(items), items.position, folderFor(action));
+    const value = await templar.renderItems(tracedData(items));
     const list = value instanceof PyObject ? value.items?.() : value;
     if (Array.isArray(list)) return list;
     throw new UserError(`'loop' needs a list, but was given a ${typeName(value)}.`, {
@@ -60,8 +62,8 @@ async function loopVariablesOf(loop: Loop, variables: Variables, action: string)
   for (const each of [name, indexName ?? name]) checkVariableName(each, positionOf(loop.control));
   const withAll = (await control.flag('extended')) ? ((await control.flag('extended_allitems')) ?? true) : undefined;
   return items.map((item, index) => {
-    const values = new Map<Key, Value>([
-      [name, item],
+    const values = tracedMap<Value>([
+      [name, traceEntry(items, index, item)],
       ['ansible_loop_var', name],
     ]);
     if (indexName) values.set(indexName, BigInt(index)).set('ansible_index_var', indexName);
@@ -143,7 +145,7 @@ class LoopRun {
     const own = this.rounds[index] ?? new Map();
     return renderItem(
       this.hostTask,
-      this.variables.with(new Map([...this.carried, ...own])).watchedBy(...watchers),
+      this.variables.with(joinMaps<Data>(this.carried, own)).watchedBy(...watchers),
       own,
     );
   }
@@ -155,7 +157,7 @@ class LoopRun {
     const outcome = { ...bare, inclusions: bare.inclusions.map((inclusion) => ({ ...inclusion, label })) };
     this.outcomes.push(outcome);
     const set = variablesFrom(outcome, this.hostTask, batch.run.variables);
-    for (const [name, value] of set) this.carried.set(name, value);
+    for (const [name, value] of traceEntries(set)) setTraced(this.carried, name, value);
     // An outcome that a later mistake has replaced no longer tells of its changes.
     const mayHaveWritten = outcome.changes.length > 0 || isFailure(outcome.status);
     this.planner?.itemEnded(set.keys(), mayHaveWritten && item.ready !== undefined && item.ready.on.mode !== 'check');

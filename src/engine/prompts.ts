@@ -2,6 +2,7 @@ import { ParseError } from '../errors.ts';
 import { checkKeywords, entriesAt, mappingOf } from '../playbook/keywords.ts';
 import type { Play } from '../playbook/model.ts';
 import { authored, type Data, type DataMap, positionOf, TemplateText } from '../values/data.ts';
+import { setTraced, type Traced, traced, WRITTEN } from '../values/origin.ts';
 import type { Key, Value } from '../values/value.ts';
 import type { EventStream } from './event-stream.ts';
 import { Keywords } from './keyword-values.ts';
@@ -37,11 +38,12 @@ async function ask(run: PromptInputs, name: string, prompt: Keywords): Promise<V
   }
 }
 
-async function answerTo(run: PromptInputs, name: string, entry: DataMap, variables: Variables): Promise<Data> {
+async function answerTo(run: PromptInputs, name: string, entry: DataMap, variables: Variables): Promise<Traced<Data>> {
   const prompt = Keywords.own(entry, variables);
   const answer = await ask(run, name, prompt);
   const scheme = await prompt.text('encrypt');
-  if (!scheme) return typeof answer === 'string' && !(await prompt.flag('unsafe')) ? authored(answer) : answer;
+  if (!scheme)
+    return typeof answer === 'string' && !(await prompt.flag('unsafe')) ? traced(authored(answer), WRITTEN) : answer;
   const inputs = {
     answer,
     scheme,
@@ -61,7 +63,7 @@ export async function withPrompts(run: PromptInputs, play: Play): Promise<Play> 
     const name = entry.get('name');
     if (typeof name !== 'string') throw new ParseError("A prompt needs a 'name'.", { position: positionOf(entry) });
     if (run.setup.extraVariables.some((layer) => layer.values.has(name))) continue;
-    values.set(name, await answerTo(run, name, entry, await run.variables.forPlay(answered, play.publicRoles)));
+    setTraced(values, name, await answerTo(run, name, entry, await run.variables.forPlay(answered, play.publicRoles)));
   }
   return values.size > 0 ? answered : play;
 }

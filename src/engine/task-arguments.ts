@@ -7,6 +7,8 @@ import type { Task, Written } from '../playbook/model.ts';
 import { type ArgumentSyntax, argumentsOf, type TaskArguments } from '../playbook/task-parser.ts';
 import type { Templar } from '../template/contract.ts';
 import { type Data, positionOf } from '../values/data.ts';
+import type { Traced } from '../values/origin.ts';
+import { setTraced, traceEntries } from '../values/origin.ts';
 import { typeName } from '../values/python.ts';
 import { type Dict, isDict, type Key, OMIT } from '../values/value.ts';
 import { parseKeyValues } from '../vars/key-value.ts';
@@ -91,15 +93,15 @@ export async function renderArguments(
     // A stronger source replaces a parameter under whichever of its names the weaker one used.
     const replaced = new Set([...values.keys()].map((key) => names.get(String(key)) ?? key));
     for (const key of [...given.keys()]) if (replaced.has(names.get(String(key)) ?? key)) given.delete(key);
-    for (const [key, value] of values) given.set(key, value);
+    for (const [key, value] of traceEntries(values)) setTraced(given, key, value);
   };
   for (const source of computed) layOver(await renderMapping(source, templar, "A task's arguments"));
   const own: Dict = new Map();
-  for (const [key, data] of named) {
+  for (const [key, data] of traceEntries(named)) {
     try {
       const isKept = module.unrendered?.includes(names.get(String(key)) ?? '');
-      const value = isKept ? placeholder(data) : await templar.render(data);
-      if (value !== OMIT) own.set(key, value);
+      const value = isKept ? placeholder(data) : await templar.trace(data);
+      if (value !== OMIT) setTraced(own, key, value);
       // Under the classic rules an omitted argument falls back to its module_defaults.
       else if (!environment.classic) given.delete(key);
     } catch (error) {
@@ -111,6 +113,6 @@ export async function renderArguments(
 }
 
 /** Stands for an argument that the module renders itself, so that it still counts as given. */
-function placeholder(data: Data): string | null {
+function placeholder(data: Traced<Data>): string | null {
   return data === null ? null : '';
 }

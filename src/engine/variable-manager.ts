@@ -10,6 +10,7 @@ import {
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import { LazyDict } from '../template/lazy.ts';
 import type { DataMap } from '../values/data.ts';
+import { COMPOSED, getTraced, traced, traceEntries } from '../values/origin.ts';
 import { evaluateSuspending, step } from '../values/suspension.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { type FactCache, openFactCache } from '../vars/fact-cache.ts';
@@ -23,6 +24,8 @@ import type { RunSetup } from './setup.ts';
 import { type Oversight, Variables } from './variables.ts';
 
 const NO_STRUCTURE: StructureLayers = { defaults: [], variables: [], parameters: [] };
+
+const HOST_NAMES = ['inventory_hostname', 'inventory_hostname_short'];
 
 type Where = Omit<VariableContext, 'setup' | 'hostvars'>;
 
@@ -125,7 +128,8 @@ export class VariableManager {
         if (isGathering) state.noteFactsGathered();
         if (effect.kind === 'include-variables') state.include(effect.values);
         else if (effect.kind === 'facts' || effect.cacheable) state.addFacts(effect.values);
-        if (effect.kind === 'set-facts') for (const [name, value] of effect.values) state.setVariable(name, value);
+        if (effect.kind === 'set-facts')
+          for (const [name, value] of traceEntries(effect.values)) state.setVariable(name, value);
       }
     }
   }
@@ -199,9 +203,15 @@ export class VariableManager {
       setup.extraVariables,
     ];
     const at: VariableContext = { ...where, setup, hostvars: () => this.hostvarsIn(playbookFolder) };
+    const reserved = computedSource(RESERVED_VARIABLES, at);
+    const isOwnName = (name: string): boolean =>
+      HOST_NAMES.includes(name) && host !== undefined && setup.inventory.isListed(host);
     const scope: VariableScope = new VariableScope({
       layers,
-      reserved: computedSource(RESERVED_VARIABLES, at),
+      reserved: {
+        ...reserved,
+        trace: (name) => (isOwnName(name) ? traced(reserved.lookup(name) ?? null, COMPOSED) : reserved.lookup(name)),
+      },
       fallback: fallbackVariables({ at, defined: (name) => scope.defined(name) }),
       mergeMappings: setup.settings.hashBehaviour === 'merge',
     });
@@ -227,6 +237,6 @@ export class VariableManager {
   private hostvarsEntry(host: string, playbookFolder: string): Dict {
     const view = this.outsidePlays(host, playbookFolder).templar.view();
     const keys = (): string[] => [...view.keys()].map(String).filter((name) => name !== 'hostvars' && name !== 'vars');
-    return new LazyDict(keys, (name) => view.get(name));
+    return new LazyDict(keys, (name) => getTraced(view, name));
   }
 }

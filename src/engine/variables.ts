@@ -89,6 +89,10 @@ export class Variables {
         for (const watcher of watchers) watcher.readVariable?.(name);
         return scope.lookup(name);
       },
+      trace(name) {
+        for (const watcher of watchers) watcher.readVariable?.(name);
+        return scope.trace(name);
+      },
       names() {
         for (const watcher of watchers) watcher.listVariables?.();
         return scope.names();

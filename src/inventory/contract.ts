@@ -7,6 +7,8 @@ export interface Inventory {
   readonly sources: readonly string[];
   /** True for the implicit localhost too. */
   hasHost(name: string): boolean;
+  /** Whether the name is from the user's inventory, and not from `add_host`, which a host may have fed. */
+  isListed(name: string): boolean;
   /** The hosts that a pattern selects, in Ansible's order. `localhost` is implicit when it is named. */
   match(pattern: string | readonly string[]): readonly string[];
   /** Like `match`, but a name that matches nothing draws no warning. */

@@ -2,6 +2,7 @@ import { messageOf, ParseError, type Position } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
 import { authored, type Data, type DataMap, rememberPositions } from '../values/data.ts';
 import { parseLiteral } from '../values/literal.ts';
+import { markThroughout, WRITTEN } from '../values/origin.ts';
 import type { Value } from '../values/value.ts';
 import { splitWords } from '../values/words.ts';
 import type { Group, HostGraph } from './graph.ts';
@@ -132,6 +133,7 @@ class IniReader {
       const literal = parseLiteral(text);
       values.set(name, authoredValue(literal === undefined ? text : literal, position));
     }
+    markThroughout(values, WRITTEN);
     const [first] = assignments;
     if (first) {
       rememberPositions(values, first.position, new Map(assignments.map(({ name, position }) => [name, position])));

@@ -4,6 +4,7 @@ import { didYouMean } from '../suggest.ts';
 import { equal } from '../values/compare.ts';
 import { statPath } from '../values/controller-files.ts';
 import type { Data } from '../values/data.ts';
+import { COMPOSED, copyOrigins, markEntries } from '../values/origin.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { evaluateSuspending, step } from '../values/suspension.ts';
 import type { Dict, Key, Value } from '../values/value.ts';
@@ -44,6 +45,7 @@ export class LoadedInventory implements Inventory {
   private readonly warned = new Set<string>();
   private readonly members = new Map<string, string[]>();
   private readonly matches = new Map<string, readonly string[]>();
+  private listed: ReadonlySet<string> = new Set();
   private groupsVariable: Dict | undefined;
   /** By host, then by the playbook folders. */
   private readonly hostLayers = new Map<string, Map<string, readonly VariableLayer[]>>();
@@ -64,6 +66,7 @@ export class LoadedInventory implements Inventory {
     graph.origin = originLayer(null, null);
     graph.adoptOrphans();
     this.graph = graph;
+    this.listed = new Set([...graph.hosts.keys(), ...LOCALHOST_NAMES]);
     this.folders = new VariableFolders(this.options.files);
     this.forgetMembers();
     this.hostLayers.clear();
@@ -72,6 +75,10 @@ export class LoadedInventory implements Inventory {
 
   hasHost(name: string): boolean {
     return this.graph.hosts.has(name) || LOCALHOST_NAMES.includes(name);
+  }
+
+  isListed(name: string): boolean {
+    return this.listed.has(name);
   }
 
   match(pattern: string | readonly string[]): readonly string[] {
@@ -87,7 +94,9 @@ export class LoadedInventory implements Inventory {
   }
 
   groups(): Dict {
-    this.groupsVariable ??= new Map([...this.graph.groups.keys()].map((name) => [name, this.membersOf(name)]));
+    const marked = (hosts: string[]): string[] =>
+      markEntries(hosts, hosts.every((host) => this.isListed(host)) ? COMPOSED : 0);
+    this.groupsVariable ??= new Map([...this.graph.groups.keys()].map((name) => [name, marked(this.membersOf(name))]));
     return this.groupsVariable;
   }
 
@@ -119,7 +128,8 @@ export class LoadedInventory implements Inventory {
 
   addHost(written: string, groups: readonly string[], variables: Dict): boolean {
     const { name, port } = splitPort(written);
-    const values: Dict = port === undefined ? variables : new Map([...variables, ['ansible_ssh_port', port]]);
+    const values: Dict =
+      port === undefined ? variables : copyOrigins(variables, new Map(variables)).set('ansible_ssh_port', port);
     return this.add(() => {
       const isNew = !this.graph.hosts.has(name);
       const host = this.graph.addHost(name, isNew ? this.graph.all : undefined);

@@ -1,6 +1,7 @@
 import { type Outcome, outcomeOf, type TaskEffect } from '../engine/outcome.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import type { Task } from '../playbook/model.ts';
+import { describeOrigins, restoreOrigins } from '../values/origin.ts';
 import { dictFromPlain, type PlainObject } from '../values/plain.ts';
 import type { Dict, Key, Value } from '../values/value.ts';
 import type { StepRecord } from './format.ts';
@@ -33,7 +34,11 @@ export function storeOutcome(
     ignored: ignored || undefined,
     gains:
       effects.length > 0
-        ? effects.map(({ effect, recipient }) => ({ ...(effect as PlainObject), recipient }))
+        ? effects.map(({ effect, recipient }) => ({
+            ...(effect as PlainObject),
+            recipient,
+            origins: (effect.kind === 'set-facts' && describeOrigins(effect.values)) || undefined,
+          }))
         : undefined,
   });
   if (hasDetails && ((noLog && outcome.status !== 'skipped') || holdsSecret(stored, secrets)))
@@ -51,7 +56,8 @@ export function storeOutcome(
 export function restoreOutcome({ outcome = null, notifications = [] }: StepRecord): Outcome {
   const stored = decodeValue(outcome) as Dict;
   const effects = ((stored.get('gains') ?? []) as Dict[]).map((entry) => {
-    const { recipient, ...effect } = Object.fromEntries(entry) as Record<string, Value>;
+    const { recipient, origins, ...effect } = Object.fromEntries(entry) as Record<string, Value>;
+    restoreOrigins(effect.values, origins);
     return { effect, recipient } as TaskEffect;
   });
   return outcomeOf(stored.get('result') as Dict, { effects, notifications, ignored: stored.has('ignored') });

@@ -1,5 +1,6 @@
 import { ParseError } from '../errors.ts';
 import { type Data, type DataMap, positionOf, TemplateText } from '../values/data.ts';
+import { joinMaps } from '../values/origin.ts';
 import { str } from '../values/python.ts';
 import type { Value } from '../values/value.ts';
 import { entriesAt, mappingOf, OVERRIDING_KEYWORDS, writtenAt } from './keywords.ts';
@@ -35,7 +36,7 @@ export function checkVariableName(name: string, position: Written['position']): 
 export function variablesAt(mapping: DataMap): DataMap {
   const parts = entriesAt(mapping, 'vars').map((entry) => mappingOf(entry, "'vars'"));
   for (const part of parts) for (const name of part.keys()) checkVariableName(String(name), positionOf(part, name));
-  return parts.length === 1 && parts[0] ? parts[0] : new Map(parts.flatMap((part) => [...part]));
+  return parts.length === 1 && parts[0] ? parts[0] : joinMaps(...parts);
 }
 
 function overridden(outer: Inherited['keywords'], mapping: DataMap): Inherited['keywords'] {

@@ -1,6 +1,7 @@
 import { ParseError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
 import { type Data, type DataMap, positionOf } from '../values/data.ts';
+import { originOf, type Traced, traced, traceEntry } from '../values/origin.ts';
 import type { Written } from './model.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
@@ -59,7 +60,14 @@ export function checkKeywords(mapping: DataMap, known: ReadonlySet<string>, subj
 /** A keyword's value with its place. One that is null counts as not given. */
 export function writtenAt(mapping: DataMap, keyword: string): Written | undefined {
   const data = mapping.get(keyword) ?? null;
-  return data === null ? undefined : { data, position: positionOf(mapping, keyword) };
+  return data === null
+    ? undefined
+    : { data, position: positionOf(mapping, keyword), origin: originOf(traceEntry(mapping, keyword, data)) };
+}
+
+/** A keyword's value as the templar takes a condition, an expression or the items of a loop. */
+export function tracedData({ data, origin = 0 }: Written): Traced<Data> {
+  return traced(data, origin);
 }
 
 /** The entries of a keyword that takes one value or a list. */
@@ -71,7 +79,11 @@ export function entriesAt(mapping: DataMap, keyword: string): Written[] {
 export function entriesOf(written: Written): Written[] {
   const { data } = written;
   if (!Array.isArray(data)) return [written];
-  return data.map((entry: Data, index) => ({ data: entry, position: positionOf(data, index) ?? written.position }));
+  return data.map((entry: Data, index) => ({
+    data: entry,
+    position: positionOf(data, index) ?? written.position,
+    origin: originOf(traceEntry(tracedData(written), index, entry)),
+  }));
 }
 
 export function mappingOf({ data, position }: Written, subject: string): DataMap {

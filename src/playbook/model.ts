@@ -1,11 +1,14 @@
 import type { Position } from '../errors.ts';
 import type { Data, DataMap } from '../values/data.ts';
+import type { Origin } from '../values/origin.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 
 /** A keyword's value as the user wrote it. */
 export interface Written {
   readonly data: Data;
   readonly position: Position | undefined;
+  /** Whether its text may be evaluated as an expression, or is secret. */
+  readonly origin?: Origin;
   /** The same keyword further out, which counts when this one renders as `omit`. */
   readonly outer?: Written;
 }

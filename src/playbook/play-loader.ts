@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { ParseError, type Position, UserError } from '../errors.ts';
 import { pathExists } from '../values/controller-files.ts';
-import { type DataMap, positionOf } from '../values/data.ts';
+import { type DataMap, positionOf, subset } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import type { UserFiles } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
@@ -94,7 +94,7 @@ class PlaybookLoader {
       return [await this.play({ ...bare, inherited: await inherit(bare.inherited, written, render) })];
     checkKeywords(written, new Set([...PLAYBOOK_IMPORT_KEYWORDS, importKey]), 'import_playbook');
     // Ansible passes on these keywords of an import and no others.
-    const passed: DataMap = new Map([...written].filter(([key]) => key === 'when' || key === 'tags'));
+    const passed: DataMap = subset(written, (key) => key === 'when' || key === 'tags');
     for (const key of written.keys()) {
       if (passed.has(key) || [importKey, 'name', 'vars'].includes(String(key))) continue;
       this.loading.warn(`'${key}' on import_playbook reaches no play, as in Ansible.`, positionOf(written, key));

@@ -1,6 +1,15 @@
 import { ParseError, type Position } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
-import { type Data, type DataMap, positionOf, rememberPositions, TemplateText, writtenText } from '../values/data.ts';
+import {
+  type Data,
+  type DataMap,
+  positionOf,
+  rememberPositions,
+  subset,
+  TemplateText,
+  writtenText,
+} from '../values/data.ts';
+import { setTraced, type Traced, traced, traceEntries } from '../values/origin.ts';
 import { parseKeyValues } from '../vars/key-value.ts';
 import { checkVariableName, inherit, type RenderEarly } from './inheritance.ts';
 import {
@@ -31,10 +40,11 @@ function parseActionKeyword(written: Written): Call {
   const head = data instanceof Map ? (data.get('module') ?? null) : data;
   const [, action, rest = ''] = /^\s*(\{\{.*?\}\}|\S+)\s*(.*)$/s.exec(writtenText(head) ?? '') ?? [];
   if (!action) throw new ParseError("'action' must start with a module's name.", { position });
-  const others: DataMap = new Map(data instanceof Map ? [...data].filter(([key]) => key !== 'module') : []);
+  const others: DataMap = data instanceof Map ? subset(data, (key) => key !== 'module') : new Map();
   const sources = [partOf(head, rest), others.get('args') ?? null];
   others.delete('args');
-  return { action, arguments: [...sources, others].map((source) => ({ data: source, position })) };
+  const origin = data instanceof Map ? writtenAt(data, 'module')?.origin : written.origin;
+  return { action, arguments: [...sources, others].map((source) => ({ data: source, position, origin })) };
 }
 
 function parseCall(mapping: DataMap): Call {
@@ -60,7 +70,7 @@ function parseCall(mapping: DataMap): Call {
       },
     );
   }
-  const written = { data: mapping.get(name) ?? null, position: positionOf(mapping, name) };
+  const written = writtenAt(mapping, name) ?? { data: null, position: positionOf(mapping, name) };
   if (Array.isArray(written.data)) {
     throw new ParseError(`The arguments of '${name}' must be a mapping or text, not a list.`, written);
   }
@@ -147,22 +157,22 @@ export function argumentsOf(task: Task, syntax: ArgumentSyntax): TaskArguments {
   const named: DataMap = new Map();
   const places = new Map();
   const computed: Written[] = [];
-  const add = (name: string, data: Data, position: Written['position']): void => {
-    named.set(name, data);
+  const add = (name: string, data: Traced<Data>, position: Written['position']): void => {
+    setTraced(named, name, data);
     places.set(name, position);
   };
-  for (const { data, position } of task.arguments) {
+  for (const { data, position, origin = 0 } of task.arguments) {
     if (data instanceof Map) {
-      for (const [key, value] of data) add(String(key), value, positionOf(data, key) ?? position);
+      for (const [key, value] of traceEntries(data)) add(String(key), value, positionOf(data, key) ?? position);
     } else if (data instanceof TemplateText && data === task.written.get('args')) {
       computed.push({ data, position });
     } else if (writtenText(data) === undefined && typeof data === 'object' && syntax.freeForm) {
       add(syntax.freeForm, data, position);
     } else {
       const { pairs, rest } = parseKeyValues(writtenText(data) ?? String(data), syntax.isKey);
-      for (const [key, value] of pairs) add(key, partOf(data, value), position);
+      for (const [key, value] of pairs) add(key, traced(partOf(data, value), origin), position);
       const remainder = partOf(data, rest);
-      if (rest && syntax.freeForm) add(syntax.freeForm, remainder, position);
+      if (rest && syntax.freeForm) add(syntax.freeForm, traced(remainder, origin), position);
       else if (remainder instanceof TemplateText) computed.push({ data: remainder, position });
       else if (rest) {
         throw new ParseError(`'${task.action}' takes no free-form text, but was given '${rest.trim()}'.`, {

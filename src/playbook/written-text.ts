@@ -1,9 +1,8 @@
-import { authored, type Data, isAuthored, TemplateText } from '../values/data.ts';
+import { authored, type Data, TemplateText } from '../values/data.ts';
 
-/** A piece cut out of `whole`. It may be evaluated only if the whole could be, so `!unsafe` text stays text. */
+/** A piece cut out of `whole`. It is a template only if the whole was, so `!unsafe` text stays text. */
 export function partOf(whole: Data, part: string): string | TemplateText {
-  if (whole instanceof TemplateText) return authored(part, whole.position);
-  return typeof whole === 'string' && isAuthored(whole) ? authored(part) : part;
+  return whole instanceof TemplateText ? authored(part, whole.position) : part;
 }
 
 /** The same text for data that was written the same, wherever it stands. */

@@ -7,6 +7,7 @@ import type { Variables } from '../engine/variables.ts';
 import { type Position, UserError } from '../errors.ts';
 import { inspectTemplate } from '../template/inspect.ts';
 import { authored, type Data, EncryptedText, TemplateText } from '../values/data.ts';
+import { traced, WRITTEN } from '../values/origin.ts';
 import type { Value } from '../values/value.ts';
 import { isVaultFile } from '../values/vault.ts';
 import { statPath } from '../vars/files.ts';
@@ -111,7 +112,7 @@ class Explainer {
 
   private async evaluate(path: VariablePath): Promise<{ value?: Value; error?: UserError }> {
     try {
-      return { value: await this.variables.templar.evaluate(authored(expressionOf(path))) };
+      return { value: await this.variables.templar.evaluate(traced(authored(expressionOf(path)), WRITTEN)) };
     } catch (error) {
       if (error instanceof UserError) return { error };
       throw error;

@@ -1,9 +1,11 @@
 import { type Position, UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
-import { entryOf } from '../values/compare.ts';
+import { entryOf, findKey } from '../values/compare.ts';
+import { derived, Marked, originOf, type Traced, traced, traceEntry, untraced } from '../values/origin.ts';
 import { defined, isKey, repr, typeName } from '../values/python.ts';
 import { PyObject, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
 import { findMethod } from './methods/index.ts';
+import { Builtin, Namespace } from './objects.ts';
 
 // Only entries, items and the methods in our own tables can be reached. No name is ever looked up on a JavaScript object.
 
@@ -52,6 +54,37 @@ export function getItem(target: Value, key: Value, position?: Position): Value {
   const item = itemOf(target, key);
   const found = item === undefined && typeof key === 'string' ? attributeOf(target, key) : item;
   return found === undefined ? missing(target, key, position) : found;
+}
+
+/** A method, which remembers what it was read from for the origin of its result. */
+export class BoundMethod extends Marked {
+  constructor(
+    method: Builtin,
+    readonly owner: Traced,
+  ) {
+    super(method, 0);
+  }
+}
+
+/** What was read from `holder` under `key`. */
+function traceMember(holder: Traced, key: Value, found: Value): Traced {
+  const target = untraced(holder);
+  if (found instanceof Undefined) return found;
+  if (found instanceof Builtin && !(target instanceof Namespace)) return new BoundMethod(found, holder);
+  if (target instanceof Map)
+    return traceEntry(holder, typeof key === 'string' ? key : (findKey(target, key) ?? null), found);
+  if (target instanceof Namespace && typeof key === 'string') return traceEntry(target.entries, key, found);
+  if (!Array.isArray(target)) return traced(found, derived(originOf(holder)));
+  const index = typeof key === 'string' ? ((target as Tuple).fields?.indexOf(key) ?? 0) : Number(key);
+  return traceEntry(holder, index < 0 ? index + target.length : index, found);
+}
+
+export function traceAttribute(holder: Traced, name: string, position?: Position): Traced {
+  return traceMember(holder, name, getAttribute(untraced(holder), name, position));
+}
+
+export function traceItem(holder: Traced, key: Value, position?: Position): Traced {
+  return traceMember(holder, key, getItem(untraced(holder), key, position));
 }
 
 function sliceBound(bound: Value): number | undefined {

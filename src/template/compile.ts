@@ -1,4 +1,5 @@
 import { locate, type Position } from '../errors.ts';
+import type { Origin } from '../values/origin.ts';
 import type { TemplateEnvironment } from './contract.ts';
 import { deeper } from './evaluate/depth.ts';
 import type { Template } from './evaluate/frame.ts';
@@ -19,6 +20,8 @@ export interface Source {
   readonly text: string;
   readonly origin: Position | undefined;
   readonly dialect?: Dialect;
+  /** `SECRET` for the text of a vault file. */
+  readonly secrecy?: Origin;
 }
 
 export interface CompiledTemplate extends Template {

@@ -1,5 +1,6 @@
 import type { Position } from '../errors.ts';
 import type { Data, EncryptedText } from '../values/data.ts';
+import type { Origin, Traced } from '../values/origin.ts';
 import type { Access, Supervision, Waiting } from '../values/suspension.ts';
 import type { Dict, Value } from '../values/value.ts';
 import type { TemplateCache } from './cache.ts';
@@ -8,7 +9,13 @@ import type { TemplateCache } from './cache.ts';
 export interface VariableSource {
   /** The winning definition, not yet rendered. */
   lookup(name: string): Data | undefined;
+  /** The same with its origin. Without this, all counts as a host's. */
+  trace?(name: string): Traced<Data> | undefined;
   names(): Iterable<string>;
+}
+
+export function traceVariable(source: VariableSource, name: string): Traced<Data> | undefined {
+  return source.trace ? source.trace(name) : source.lookup(name);
 }
 
 export type NamedArguments = Map<string, Value>;
@@ -27,7 +34,7 @@ export interface CallContext {
   wait<T>(work: (waiting: Waiting) => Promise<T>, access?: Access): T;
   /** For `map`, `select` and the like. Both throw for an unknown name. */
   applyFilter(name: string, input: Value, positional: Value[], named: NamedArguments): Value;
-  applyTest(name: string, input: Value, positional: Value[], named: NamedArguments): boolean;
+  applyTest(name: string, input: Traced, positional: Value[], named: NamedArguments): boolean;
 }
 
 /** A filter or a test. */
@@ -35,6 +42,8 @@ export interface TemplateFunction {
   (input: Value, positional: Value[], named: NamedArguments, context: CallContext): Value;
   /** Without this, an undefined input or argument makes the call's result undefined, and the function is not called. */
   readonly acceptsUndefined?: boolean;
+  /** For a test of where its input came from: it holds if the input has this mark. */
+  readonly asksFor?: Origin;
 }
 
 export type Lookup = (terms: Value[], named: NamedArguments, context: CallContext) => Value[];
@@ -97,19 +106,21 @@ export interface Templar {
    * `UndefinedError`) and no entry that is `omit`; it is `OMIT` only if the whole of `data` is.
    */
   render(data: Data): Promise<Value>;
-  /** As `render`, for the list of a `loop`: under classic rules `omit` stays in the items, to take effect where used. */
-  renderItems(data: Data): Promise<Value>;
+  /** As `render`, with the origin of the result, for a value that is stored or must be kept from output. */
+  trace(data: Traced<Data>): Promise<Traced>;
+  /** As `render`, for the list of a `loop`: under classic rules `omit` stays in the items, to take effect where used. The list knows their origins. */
+  renderItems(data: Traced<Data>): Promise<Value>;
   /** Evaluates a bare expression that the user wrote, as `debug: var=` takes. The result is as for `render`. */
-  evaluate(expression: Data, position?: Position): Promise<Value>;
-  /** One entry of `when`, `until`, `that` and the like. */
-  condition(condition: Data, position?: Position): Promise<boolean>;
+  evaluate(expression: Traced<Data>, position?: Position): Promise<Value>;
+  /** One entry of `when`, `until`, `that` and the like. Text is evaluated only if its origin says that the user wrote it. */
+  condition(condition: Traced<Data>, position?: Position): Promise<boolean>;
   /** A variable's rendered value, or `undefined` if it is not defined. */
   variable(name: string): Promise<Value | undefined>;
   /** As `variable`, for a caller that cannot wait: nothing if it would have to. */
   variableIfReady(name: string): { readonly value: Value | undefined } | undefined;
   renderFile(path: string, options?: FileOptions): Promise<string>;
   /** Runs a lookup on terms that are not yet rendered, as `with_<name>` does. `first_found` looks in `folder` first. */
-  loopLookup(name: string, terms: Data, position?: Position, folder?: string): Promise<Value[]>;
+  loopLookup(name: string, terms: Traced<Data>, position?: Position, folder?: string): Promise<Value[]>;
   /** Where a relative path leads from the task's search path, looking in `folder` (`files`, `templates`, `vars`) first. */
   findFile(folder: string, name: string): Promise<string | undefined>;
   /** As `findFile`, but throws an error that lists the places searched. */

@@ -1,7 +1,19 @@
 import { UserError } from '../errors.ts';
 import { type Data, type DataMap, EncryptedText, TemplateText } from '../values/data.ts';
 import { MAX_NESTING } from '../values/limits.ts';
-import { type Dict, OMIT, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
+import {
+  keysOrigin,
+  type Origin,
+  originOf,
+  type Traced,
+  traced,
+  tracedList,
+  tracedMap,
+  traceEntries,
+  traceItems,
+  untraced,
+} from '../values/origin.ts';
+import { type Dict, type Key, OMIT, Tuple, Undefined, type Value } from '../values/value.ts';
 import { Deferred, LazyDict, VariablesView } from './lazy.ts';
 import { Builtin, Range, TemplateObject } from './objects.ts';
 
@@ -31,7 +43,11 @@ export function isPlain(data: Data): data is Value {
   return plain;
 }
 
+export const isKnownPlain = (container: Value[] | Dict): boolean => plainness.get(container) === true;
+
 export interface Finalizing {
+  /** The marks that the entries lose. */
+  readonly drops?: Origin;
   readonly keepTuples?: boolean;
   readonly keepOmit?: boolean;
   /** A range becomes a list; without this it is refused. */
@@ -44,15 +60,19 @@ export function isOmitted(value: Value): boolean {
   return value === OMIT || value === OMIT_TEXT;
 }
 
-function finalizeDict(dict: Dict, how: Finalizing, depth: number): Dict {
-  const isView = dict instanceof VariablesView;
-  if (isView && how.views === 'lazy') return dict;
-  const finalized: Dict = new Map();
-  for (const [key, entry] of dict) {
-    if (isView && how.views === 'defined' && entry instanceof Undefined) continue;
-    if (how.keepOmit || !isOmitted(entry)) finalized.set(key, finalize(entry, how, depth + 1));
+function finalizeEntry(entry: Traced, how: Finalizing, depth: number): Traced {
+  return traced(finalize(entry, how, depth + 1), originOf(entry) & ~(how.drops ?? 0));
+}
+
+function finalizeDict(dict: Traced<Dict>, how: Finalizing, depth: number): Dict {
+  const isView = untraced(dict) instanceof VariablesView;
+  if (isView && how.views === 'lazy') return untraced(dict);
+  const entries: [Key, Traced][] = [];
+  for (const [key, entry] of traceEntries(dict)) {
+    if (isView && how.views === 'defined' && untraced(entry) instanceof Undefined) continue;
+    if (how.keepOmit || !isOmitted(untraced(entry))) entries.push([key, finalizeEntry(entry, how, depth)]);
   }
-  return finalized;
+  return tracedMap(entries, keysOrigin(dict));
 }
 
 function refuse(object: TemplateObject): never {
@@ -63,16 +83,17 @@ function refuse(object: TemplateObject): never {
 }
 
 /** Works out everything that is lazy, throws for anything undefined, and leaves out what is `omit`. */
-export function finalize(value: Value, how: Finalizing, depth = 0): Value {
+export function finalize(given: Traced, how: Finalizing, depth = 0): Value {
+  const value = untraced(given);
   if (value === null || typeof value !== 'object') return value;
   if (depth > MAX_NESTING) throw new UserError(`A value contains itself, or nests more than ${MAX_NESTING} deep`);
-  if (value instanceof Map) return plainness.get(value) ? value : finalizeDict(value, how, depth);
+  if (value instanceof Map) return plainness.get(value) ? value : finalizeDict(given as Traced<Dict>, how, depth);
   if (Array.isArray(value)) {
     if (plainness.get(value)) return value;
-    const items = value
-      .filter((item) => how.keepOmit || !isOmitted(item))
-      .map((item) => finalize(item, how, depth + 1));
-    return how.keepTuples && value instanceof Tuple ? tuple(items) : items;
+    const items = traceItems(given as Traced<Value[]>)
+      .filter((item) => how.keepOmit || !isOmitted(untraced(item)))
+      .map((item) => finalizeEntry(item, how, depth));
+    return tracedList(items, how.keepTuples && value instanceof Tuple ? new Tuple() : []);
   }
   if (value instanceof Undefined) return value.raise();
   if (value instanceof Range && how.unrollRanges) return value.items();

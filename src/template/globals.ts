@@ -1,17 +1,19 @@
 import { UserError } from '../errors.ts';
 import { asInteger, asText, bindArguments } from '../values/callable.ts';
 import { DateTime } from '../values/datetime.ts';
+import { COMPOSED, markEntries, mix, setTraced, type Traced, untraced } from '../values/origin.ts';
 import { str, truthy } from '../values/python.ts';
 import { noteAccess } from '../values/suspension.ts';
-import { Undefined, type Value } from '../values/value.ts';
+import { type Dict, Undefined, type Value } from '../values/value.ts';
 import type { CallContext, NamedArguments } from './contract.ts';
 import { updateDict } from './methods/dict.ts';
-import { Builtin, Namespace, Range, TemplateObject } from './objects.ts';
+import { Builtin, Namespace, Range, TemplateObject, TracedBuiltin } from './objects.ts';
 import type { Rules } from './rules.ts';
+import { mixedOrigin } from './tracing.ts';
 
 export interface GlobalContext extends CallContext {
   readonly rules: Rules;
-  callLookup(positional: Value[], named: NamedArguments): Value;
+  callLookup(positional: Traced[], named: Map<string, Traced>): Traced;
 }
 
 class Cycler extends TemplateObject {
@@ -59,10 +61,29 @@ function undef(positional: Value[], named: NamedArguments): Value {
   return new Undefined(truthy(hint) ? str(hint) : 'Mandatory variable has not been overridden');
 }
 
-type Global = (positional: Value[], named: NamedArguments, context: GlobalContext) => Value;
+type Global = (positional: Value[], named: NamedArguments) => Value;
 
-const query: Global = (positional, named, context) =>
+/** `dict()` and `namespace()`. */
+function mappingOf(positional: Traced[], named: Map<string, Traced>): Dict {
+  const mapping = updateDict(new Map(), positional.map(untraced), new Map());
+  const origin = mixedOrigin(positional);
+  markEntries(mapping, origin, mix(origin, COMPOSED));
+  for (const [name, value] of named) setTraced(mapping, name, value);
+  return mapping;
+}
+
+type TracedGlobal = (positional: Traced[], named: Map<string, Traced>, context: GlobalContext) => Traced;
+
+const query: TracedGlobal = (positional, named, context) =>
   context.callLookup(positional, new Map(named).set('wantlist', true));
+
+const TRACED_FUNCTIONS = new Map<string, TracedGlobal>([
+  ['query', query],
+  ['q', query],
+  ['lookup', (positional, named, context) => context.callLookup(positional, named)],
+  ['dict', mappingOf],
+  ['namespace', (positional, named) => new Namespace(mappingOf(positional, named), 'Namespace')],
+]);
 
 const FUNCTIONS = new Map<string, Global>(
   Object.entries({
@@ -70,11 +91,6 @@ const FUNCTIONS = new Map<string, Global>(
     joiner,
     now,
     undef,
-    query,
-    q: query,
-    lookup: (positional, named, context) => context.callLookup(positional, named),
-    dict: (positional, named) => updateDict(new Map(), positional, named),
-    namespace: (positional, named) => new Namespace(updateDict(new Map(), positional, named), 'Namespace'),
     cycler: (positional) => new Cycler(positional),
   } satisfies Record<string, Global>),
 );
@@ -82,13 +98,15 @@ const FUNCTIONS = new Map<string, Global>(
 export const LOOKUP_FUNCTIONS: ReadonlySet<string> = new Set(['lookup', 'query', 'q']);
 
 export function isGlobal(name: string): boolean {
-  return name === 'omit' || name === 'vars' || FUNCTIONS.has(name);
+  return name === 'omit' || name === 'vars' || FUNCTIONS.has(name) || TRACED_FUNCTIONS.has(name);
 }
 
 /** A name that every template knows, unless a variable hides it. */
 export function findGlobal(name: string, context: GlobalContext): Value | undefined {
   if (name === 'omit') return context.rules.omit;
   if (name === 'vars') return context.view();
+  const tracing = TRACED_FUNCTIONS.get(name);
+  if (tracing) return new TracedBuiltin(name, (positional, named) => tracing(positional, named, context));
   const call = FUNCTIONS.get(name);
-  return call && new Builtin(name, (positional, named) => call(positional, named, context));
+  return call && new Builtin(name, call);
 }

@@ -1,5 +1,18 @@
+import type { Data } from '../values/data.ts';
+import {
+  keysOrigin,
+  Marked,
+  markEntries,
+  type Origin,
+  recordEntry,
+  type Traced,
+  tracedList,
+  traceEntry,
+  traceItems,
+  untraced,
+} from '../values/origin.ts';
 import { Unfinished } from '../values/suspension.ts';
-import { type Key, PyObject, Tuple, tuple, type Value } from '../values/value.ts';
+import { type Dict, type Key, PyObject, Tuple, type Value } from '../values/value.ts';
 
 /** A mapping whose entries are worked out when first read. Whatever needs all of them makes it an ordinary one. */
 export class LazyDict extends Map<Key, Value> {
@@ -10,18 +23,22 @@ export class LazyDict extends Map<Key, Value> {
   /** `compute` returns `undefined` for a key that is not there. */
   constructor(
     private readonly listKeys: () => Iterable<Key>,
-    private readonly compute: (key: Key) => Value | undefined,
+    private readonly compute: (key: Key) => Traced | undefined,
     /** Answers `has` without working out the entry. */
     private readonly holds?: (key: Key) => boolean,
+    keys: Origin = 0,
   ) {
     super();
+    markEntries(this, 0, keys);
   }
 
   override get(key: Key): Value | undefined {
     if (this.complete) return super.get(key);
     let value = this.computed.get(key);
     if (value === undefined) {
-      value = this.unfinished.resume(key, this.compute);
+      const entry = this.unfinished.resume(key, this.compute);
+      if (entry instanceof Marked) recordEntry(this, key, entry);
+      value = entry instanceof Marked ? entry.value : entry;
       this.computed.set(key, value);
     }
     return value;
@@ -74,6 +91,13 @@ export class LazyDict extends Map<Key, Value> {
     super.clear();
   }
 
+  /** Those that have been worked out. */
+  knownEntries(): Iterable<[Key, Value]> {
+    return this.complete
+      ? super.entries()
+      : [...this.computed].filter((entry): entry is [Key, Value] => entry[1] !== undefined);
+  }
+
   private knownKeys(): Set<Key> {
     return new Set(this.listKeys());
   }
@@ -102,12 +126,20 @@ export class Deferred extends PyObject {
   }
 }
 
+/** The items of each lazy list that have been worked out. */
+const knownItems = new WeakMap<Value[], Map<Key, Value>>();
+
 /** A real array whose items are worked out when first read. */
-export function lazyList<T>(sources: readonly T[], compute: (source: T) => Value): Value[] {
-  const list: Value[] = [];
+export function lazyList<T>(sources: readonly T[], compute: (source: T) => Traced): Value[] {
+  const list = markEntries<Value[]>([], 0);
+  const known = new Map<Key, Value>();
+  knownItems.set(list, known);
   const unfinished = new Unfinished<number>();
   sources.forEach((source, index) => {
-    const set = (value: Value): Value => {
+    const set = (item: Traced): Value => {
+      const value = untraced(item);
+      recordEntry(list, index, item);
+      known.set(index, value);
       Object.defineProperty(list, index, { value, writable: true });
       return value;
     };
@@ -117,23 +149,33 @@ export function lazyList<T>(sources: readonly T[], compute: (source: T) => Value
   return list;
 }
 
+/** The entries of a list or mapping, without those that are lazy and have not been read. */
+export function knownEntries(container: Value[] | Dict): Iterable<[Key, Value]> {
+  if (container instanceof LazyDict) return container.knownEntries();
+  return container instanceof Map ? container : (knownItems.get(container) ?? container.entries());
+}
+
 /** A copy that may be changed at any depth. Mappings are copied only as far as they are read. */
-export function privateCopy(value: Value): Value {
-  if (Array.isArray(value)) return mapItems(value, privateCopy);
-  if (!(value instanceof Map)) return value;
-  const copyEntry = (key: Key): Value | undefined => {
+export function privateCopy(original: Traced): Traced {
+  const value = untraced(original);
+  if (Array.isArray(value)) return mapItems(original as Traced<Value[]>, privateCopy);
+  if (!(value instanceof Map)) return original;
+  const copyEntry = (key: Key): Traced | undefined => {
     const entry = value.get(key);
-    return entry === undefined ? undefined : privateCopy(entry);
+    return entry === undefined ? undefined : privateCopy(traceEntry(original, key, entry));
   };
   return new LazyDict(
     () => value.keys(),
     copyEntry,
     (key) => value.has(key),
+    keysOrigin(original as Traced<Dict>),
   );
 }
 
-/** Like `map`, but a tuple stays one. */
-export function mapItems<T>(list: readonly T[], convert: (item: T) => Value): Value[] {
-  const items = list.map((item) => convert(item));
-  return list instanceof Tuple ? tuple(items) : items;
+/** Like `map`, but a tuple stays one, and the items keep their origins. */
+export function mapItems<T extends Data>(list: Traced<T[]>, convert: (item: Traced<T>) => Traced): Value[] {
+  return tracedList(
+    traceItems(list).map((item) => convert(item)),
+    untraced(list) instanceof Tuple ? new Tuple() : [],
+  );
 }

@@ -1,4 +1,5 @@
 import { UserError } from '../errors.ts';
+import { type Traced, untraced } from '../values/origin.ts';
 import { repr } from '../values/python.ts';
 import { type Dict, PyObject, Undefined, UndefinedError, type Value } from '../values/value.ts';
 import type { NamedArguments } from './contract.ts';
@@ -6,6 +7,9 @@ import { MAX_RANGE_SIZE } from './limits.ts';
 
 /** An object that means something only inside the template that made it, and so can never be a result. */
 export abstract class TemplateObject extends PyObject {
+  /** In place of `call`, for an object that hands its arguments on with their origins. */
+  callTraced?(positional: Traced[], named: Map<string, Traced>): Traced;
+
   toString(): string {
     return `<${this.typeName}>`;
   }
@@ -28,6 +32,16 @@ export class Builtin extends TemplateObject {
     return new Undefined(`'${this.name}' is a method, not a value`, undefined, () => ({
       hint: `Call it as ${this.name}(), or write ['${this.name}'] for the entry of that name.`,
     })).raise();
+  }
+}
+
+/** A function whose result knows its own origin: a lookup, or a block of a template. */
+export class TracedBuiltin extends Builtin {
+  constructor(
+    name: string,
+    override readonly callTraced: (positional: Traced[], named: Map<string, Traced>) => Traced,
+  ) {
+    super(name, (positional, named) => untraced(callTraced(positional, named)));
   }
 }
 
@@ -95,7 +109,7 @@ export function unblank(value: Value): Value {
 }
 
 /** Runs `compute`, turning the use of an undefined value into an undefined result. */
-export function orUndefined(compute: () => Value): Value {
+export function orUndefined<T>(compute: () => T): T | Undefined {
   try {
     return compute();
   } catch (error) {

@@ -1,5 +1,6 @@
 import { UserError } from '../errors.ts';
 import type { Data } from '../values/data.ts';
+import { type Origin, type Traced, traced } from '../values/origin.ts';
 import { str, typeName } from '../values/python.ts';
 import { OMIT, Undefined, type Value } from '../values/value.ts';
 import { type Finalizing, finalize } from './finalize.ts';
@@ -9,8 +10,10 @@ import { BLANK, orUndefined } from './objects.ts';
 export interface Written {
   /** How many pieces of text and values there were. */
   readonly count: number;
-  readonly first: Value;
+  readonly first: Traced;
   readonly text: string;
+  /** Of the text, once that has been read. */
+  readonly origin: Origin;
 }
 
 /** All that differs between the templating of ansible-core 2.20 and the classic one (see classic.ts). */
@@ -25,16 +28,15 @@ export interface Rules {
   /** What `{{ none }}` adds to the output. */
   readonly none: Value | undefined;
   /** The result of a template that needs no rendering, if it is one. */
-  shortcut?(source: string, stored: (name: string) => Data | undefined): Value | undefined;
+  shortcut?(source: string, stored: (name: string) => Traced<Data> | undefined): Traced | undefined;
   /** A value as it appears within text. */
   print(value: Value): string;
   /** The value of a template, a macro or a captured block. `inText` is set within a file that is rendered to text. */
-  join(written: Written, inText?: boolean): Value;
-  noteFiltered?(filter: string, result: Value): void;
+  join(written: Written, inText?: boolean): Traced;
   /** What a filter or test gives for an undefined input. */
   onUndefined(kind: 'filter' | 'test', name: string, input: Undefined): Value;
   /** Calls a function, method, filter, test or lookup, which may come across an undefined value. */
-  call(args: readonly Value[], compute: () => Value): Value;
+  call<T extends Traced>(args: readonly Value[], compute: () => T): T | Value;
   /** Whether a task runs, given the value of its condition. */
   decide(value: Value, warn: (message: string) => void): boolean;
 }
@@ -50,7 +52,7 @@ export const CURRENT_RULES: Rules = {
     if (value === OMIT) return '';
     return str(Array.isArray(value) || value instanceof Map ? finalize(value, {}) : value);
   },
-  join: (written) => (written.count > 1 ? written.text : written.first),
+  join: (written) => (written.count > 1 ? traced(written.text, written.origin) : written.first),
   onUndefined: (_kind, _name, input) => input,
   call: (args, compute) =>
     args.find((argument) => argument instanceof Undefined && argument !== BLANK) ?? orUndefined(compute),

@@ -1,17 +1,42 @@
 import { dirname } from 'node:path';
 import { locate, type Position, UserError } from '../errors.ts';
-import { type Data, decrypted, EncryptedText, TemplateText } from '../values/data.ts';
+import { type Data, type DataMap, EncryptedText, TemplateText } from '../values/data.ts';
+import {
+  COMPOSED,
+  DECRYPTED,
+  derived,
+  keysOrigin,
+  type Origin,
+  originOf,
+  SECRET,
+  type Traced,
+  traced,
+  tracedMap,
+  traceEntries,
+  traceEntry,
+  traceItems,
+  untraced,
+  withOrigin,
+} from '../values/origin.ts';
 import { defined, truthy } from '../values/python.ts';
 import { type Access, step, Unfinished, type Waiting, wait } from '../values/suspension.ts';
 import { type Dict, type Key, OMIT, Undefined, type Value } from '../values/value.ts';
-import type { Authorship } from './authorship.ts';
 import { ClassicRules } from './classic.ts';
 import { type CompiledTemplate, compileSource, countFinal, type Source } from './compile.ts';
-import type { FileOptions, NamedArguments, TemplateEnvironment, VariableSource } from './contract.ts';
+import type { TemplateFunction } from './contract.ts';
+import {
+  type FileOptions,
+  type NamedArguments,
+  type TemplateEnvironment,
+  traceVariable,
+  type VariableSource,
+} from './contract.ts';
+import { type Arguments, bareArguments, type TracedArguments } from './evaluate/calls.ts';
 import { runTemplate } from './evaluate/composition.ts';
 import { deeper } from './evaluate/depth.ts';
 import { Frame, type LoadedTemplate, Rendering, type Surroundings } from './evaluate/frame.ts';
 import { Output } from './evaluate/output.ts';
+import { findFilter } from './filters/index.ts';
 import { finalize, isOmitted, isPlain } from './finalize.ts';
 import { blame, requireFunction } from './functions.ts';
 import { Deferred, LazyDict, lazyList, mapItems, VariablesView } from './lazy.ts';
@@ -23,13 +48,12 @@ import { SearchPath } from './search-path.ts';
 import { type Dialect, dialectOf } from './syntax/dialect.ts';
 import { TemplateSyntaxError } from './syntax/lexer.ts';
 import { fileVariables, readTemplateFile } from './template-file.ts';
+import { mixedOrigin, traceFiltered } from './tracing.ts';
 
 export interface ScopeSetting {
   readonly environment: TemplateEnvironment;
   readonly variables: VariableSource;
   readonly searchPath: SearchPath;
-  /** Only where a result is going to be evaluated. */
-  readonly authorship?: Authorship;
 }
 
 /** Renders templates against one set of variables. Its results may be lazy or undefined inside; the templar finalizes them. */
@@ -37,7 +61,7 @@ export class Scope implements Surroundings, LookupContext {
   readonly environment: TemplateEnvironment;
   readonly searchPath: SearchPath;
   readonly rules: Rules;
-  private readonly known = new Map<string, Value>();
+  private readonly known = new Map<string, Traced>();
   private readonly underway = new Set<TemplateText>();
   private readonly unfinished = new Unfinished<string>();
 
@@ -55,10 +79,10 @@ export class Scope implements Surroundings, LookupContext {
     return this.setting.variables.names();
   }
 
-  read(name: string): Value | undefined {
+  read(name: string): Traced | undefined {
     const known = this.known.get(name);
     if (known !== undefined) return known;
-    const data = this.setting.variables.lookup(name);
+    const data = traceVariable(this.setting.variables, name);
     if (data === undefined) return undefined;
     const value = this.unfinished.resume(name, () =>
       this.rules.lazy ? this.renderLazily(data) : orUndefined(() => this.renderNow(data)),
@@ -72,12 +96,13 @@ export class Scope implements Surroundings, LookupContext {
     return value === undefined ? undefined : this.finish(value);
   }
 
-  finish(value: Value, how = this.rules.results): Value {
-    return isOmitted(value) ? OMIT : finalize(value, how);
+  finish(value: Traced, how = this.rules.results): Value {
+    return isOmitted(untraced(value)) ? OMIT : finalize(value, how);
   }
 
-  renderItems(data: Data): Value {
-    return finalize(this.renderNow(data), this.rules.loopItems);
+  renderItems(data: Traced<Data>): Traced {
+    const items = this.renderNow(data);
+    return traced(finalize(items, this.rules.loopItems), originOf(items));
   }
 
   wait<T>(work: (waiting: Waiting) => Promise<T>, access: Access = 'effect'): T {
@@ -93,30 +118,40 @@ export class Scope implements Surroundings, LookupContext {
   }
 
   /** Renders each part when it is read. A part that uses something undefined is itself undefined. */
-  renderLazily(data: Data): Value {
-    if (data instanceof LazyDict || isPlain(data)) return data as Value;
-    if (Array.isArray(data)) return lazyList(data, (item) => this.renderLazily(item));
-    if (!(data instanceof Map)) return orUndefined(() => this.renderNow(data));
-    const entry = (key: Key): Value | undefined =>
-      data.has(key) ? this.renderLazily(data.get(key) ?? null) : undefined;
+  renderLazily(given: Traced<Data>): Traced {
+    const data = untraced(given);
+    if (data instanceof LazyDict || isPlain(data)) return given as Traced;
+    if (Array.isArray(data)) return lazyList(traceItems(given as Traced<Data[]>), (item) => this.renderLazily(item));
+    if (!(data instanceof Map)) return orUndefined(() => this.renderNow(given));
+    const entry = (key: Key): Traced | undefined =>
+      data.has(key) ? this.renderLazily(traceEntry(given, key, data.get(key) ?? null)) : undefined;
     return new LazyDict(
       () => data.keys(),
       entry,
       (key) => data.has(key),
+      keysOrigin(given as Traced<DataMap>),
     );
   }
 
-  renderNow(data: Data): Value {
-    if (data instanceof TemplateText) return step(() => this.renderText(data));
+  renderNow(given: Traced<Data>): Traced {
+    const data = untraced(given);
+    if (data instanceof TemplateText) return step(() => this.renderText(data, originOf(given) & SECRET));
     if (data instanceof Deferred) return step(data.compute);
-    if (data instanceof EncryptedText) return decrypted(wait(() => this.environment.decrypt(data)));
-    if (data instanceof LazyDict || isPlain(data)) return data as Value;
-    if (Array.isArray(data)) return mapItems(data, (item) => this.renderNow(item));
-    return data instanceof Map ? new Map([...data].map(([key, item]) => [key, this.renderNow(item)])) : data;
+    if (data instanceof EncryptedText) {
+      return traced(
+        wait(() => this.environment.decrypt(data)),
+        SECRET | DECRYPTED,
+      );
+    }
+    if (data instanceof LazyDict || isPlain(data)) return given as Traced;
+    if (Array.isArray(data)) return mapItems(given as Traced<Data[]>, (item) => this.renderNow(item));
+    if (!(data instanceof Map)) return data;
+    const entries = traceEntries(given as Traced<DataMap>).map(([key, item]) => [key, this.renderNow(item)] as const);
+    return tracedMap(entries, keysOrigin(given as Traced<DataMap>));
   }
 
-  private renderText(text: TemplateText): Value {
-    const shortcut = this.rules.shortcut?.(text.source, (name) => this.setting.variables.lookup(name));
+  private renderText(text: TemplateText, secrecy: Origin): Traced {
+    const shortcut = this.rules.shortcut?.(text.source, (name) => traceVariable(this.setting.variables, name));
     if (shortcut !== undefined) return shortcut;
     if (this.underway.has(text)) {
       throw new UserError(`Recursive loop detected in the template '${text.source.trim()}'`, {
@@ -126,15 +161,15 @@ export class Scope implements Surroundings, LookupContext {
     }
     this.underway.add(text);
     try {
-      return this.run({ kind: 'inline', text: text.source, origin: text.position });
+      return this.run({ kind: 'inline', text: text.source, origin: text.position, secrecy });
     } finally {
       this.underway.delete(text);
     }
   }
 
-  renderQuoted(text: string, origin: Position | undefined): Value {
+  renderQuoted(text: string, origin: Position | undefined): Traced {
     const source: Source = { kind: 'inline', text, origin };
-    return this.parses(source) ? orUndefined(() => this.run(source)) : text;
+    return this.parses(source) ? orUndefined(() => this.run(source)) : traced(text, COMPOSED);
   }
 
   parses(source: Source): boolean {
@@ -146,7 +181,7 @@ export class Scope implements Surroundings, LookupContext {
     }
   }
 
-  renderFile(path: string, options: FileOptions, asText: boolean): Value {
+  renderFile(path: string, options: FileOptions, asText: boolean): Traced {
     const { environment, searchPath, setting } = this;
     const variables = fileVariables(path, options.variables, setting.variables, environment);
     const scope = step(() =>
@@ -157,14 +192,15 @@ export class Scope implements Surroundings, LookupContext {
   }
 
   /** A bare expression gives its value as it is; a template's is what the rules make of its output. */
-  run(source: Source, asText = false, includePath: SearchPath = this.searchPath): Value {
+  run(source: Source, asText = false, includePath: SearchPath = this.searchPath): Traced {
     const isBare = source.kind === 'expression' || source.kind === 'condition';
     const { template, frame, output, values } = step(() => {
       const template = compileSource(source, this.environment);
       const rendering = new Rendering(this, template.mayMutate, asText, (names, optional) =>
         step(() => this.loadIncluded(names, optional, template.dialect, includePath)),
       );
-      const values: Value[] | undefined = isBare || this.setting.authorship ? [] : undefined;
+      const values: Traced[] | undefined = isBare ? [] : undefined;
+      rendering.secrecy = source.secrecy ?? 0;
       const frame = new Frame(rendering, source.origin, 'variables');
       return { template, frame, values, output: new Output(this.rules, values) };
     });
@@ -173,8 +209,7 @@ export class Scope implements Surroundings, LookupContext {
         runTemplate({ template, origin: source.origin }, frame, output);
         if (isBare) return values?.[0] ?? null;
         const result = withFinalBreaks(this.rules.join(output, asText), template);
-        this.setting.authorship?.note(result, values ?? []);
-        return result instanceof Undefined ? result.at(source.origin) : result;
+        return result instanceof Undefined ? result.at(source.origin) : withOrigin(result, frame.rendering.secrecy);
       });
     } catch (error) {
       throw locate(error, source.origin);
@@ -195,32 +230,44 @@ export class Scope implements Surroundings, LookupContext {
       dialect,
       this.environment,
     );
-    return { template: compileSource(source, this.environment), origin: source.origin };
+    return { template: compileSource(source, this.environment), origin: source.origin, secrecy: source.secrecy };
   }
 
   applyFilter(name: string, input: Value, positional: Value[], named: NamedArguments): Value {
-    const result = this.apply('filter', name, input, positional, named);
-    this.rules.noteFiltered?.(name, result);
-    if (typeof input === 'string') this.setting.authorship?.note(result, [input, positional, named]);
-    return result;
+    return this.apply('filter', requireFunction('filter', name, this.environment), name, input, { positional, named });
   }
 
-  runTest(name: string, input: Value, positional: Value[], named: NamedArguments): Value {
-    return this.apply('test', name, input, positional, named);
+  runFilter(name: string, input: Traced, args: TracedArguments): Traced {
+    const filter = requireFunction('filter', name, this.environment);
+    const result = this.apply('filter', filter, name, untraced(input), bareArguments(args));
+    const given = args.named.size === 0 ? args.positional : [...args.positional, ...args.named.values()];
+    if (filter !== findFilter(name)) return traced(result, mixedOrigin([input, ...given]) & SECRET);
+    // Only an argument by position names the filter that `map` applies.
+    return traceFiltered(
+      name,
+      result,
+      input,
+      args.positional.length === 0 && name.endsWith('map') ? [null, ...given] : given,
+    );
   }
 
-  applyTest(name: string, input: Value, positional: Value[], named: NamedArguments): boolean {
-    return truthy(this.runTest(name, input, positional, named));
+  runTest(name: string, input: Traced, args: Arguments): Value {
+    const test = requireFunction('test', name, this.environment);
+    const result = this.apply('test', test, name, untraced(input), args);
+    return test.asksFor && result === false ? (originOf(input) & test.asksFor) !== 0 : result;
+  }
+
+  applyTest(name: string, input: Traced, positional: Value[], named: NamedArguments): boolean {
+    return truthy(this.runTest(name, input, { positional, named }));
   }
 
   private apply(
     kind: 'filter' | 'test',
+    apply: TemplateFunction,
     name: string,
     input: Value,
-    positional: Value[],
-    named: NamedArguments,
+    { positional, named }: Arguments,
   ): Value {
-    const apply = requireFunction(kind, name, this.environment);
     const strict = !apply.acceptsUndefined;
     if (strict && input instanceof Undefined && input !== BLANK) return this.rules.onUndefined(kind, name, input);
     try {
@@ -233,14 +280,14 @@ export class Scope implements Surroundings, LookupContext {
     }
   }
 
-  callLookup(positional: Value[], named: NamedArguments): Value {
+  callLookup(positional: Traced[], named: Map<string, Traced>): Traced {
     return callLookup(positional, named, this);
   }
 }
 
-function withFinalBreaks(result: Value, { finalBreaks, dialect }: CompiledTemplate): Value {
-  if (finalBreaks === 0 || typeof result !== 'string') return result;
-  return (
-    result + dialect.newlineSequence.repeat(Math.max(0, finalBreaks - countFinal(result, dialect.newlineSequence)))
-  );
+function withFinalBreaks(result: Traced, { finalBreaks, dialect }: CompiledTemplate): Traced {
+  const text = untraced(result);
+  if (finalBreaks === 0 || typeof text !== 'string') return result;
+  const missing = finalBreaks - countFinal(text, dialect.newlineSequence);
+  return missing > 0 ? traced(text + dialect.newlineSequence.repeat(missing), derived(originOf(result))) : result;
 }

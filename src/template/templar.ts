@@ -1,7 +1,9 @@
 import { locate, type Position } from '../errors.ts';
 import { type Data, TemplateText } from '../values/data.ts';
+import { originOf, type Traced, traced, tracedList, traceItems, untraced } from '../values/origin.ts';
 import { evaluateIfReady, evaluateSuspending, type Supervision } from '../values/suspension.ts';
 import type { Dict, Value } from '../values/value.ts';
+import { OMIT } from '../values/value.ts';
 import { decideCondition, evaluateBare } from './conditions.ts';
 import type { FileOptions, Templar, TemplateEnvironment, VariableSource } from './contract.ts';
 import { Deferred } from './lazy.ts';
@@ -17,7 +19,10 @@ function locating<T>(position: Position | undefined, compute: () => T): T {
   }
 }
 
-const writtenAt = (data: Data): Position | undefined => (data instanceof TemplateText ? data.position : undefined);
+const writtenAt = (given: Traced<Data>): Position | undefined => {
+  const data = untraced(given);
+  return data instanceof TemplateText ? data.position : undefined;
+};
 
 /** The edge of the template engine: whatever passes it is a finished value, and no suspension does. */
 class ScopeTemplar implements Templar {
@@ -30,17 +35,28 @@ class ScopeTemplar implements Templar {
     return this.at(writtenAt(data), () => this.scope.finish(this.scope.renderNow(data)));
   }
 
-  renderItems(data: Data): Promise<Value> {
-    return this.at(writtenAt(data), () => this.scope.renderItems(data));
+  trace(data: Traced<Data>): Promise<Traced> {
+    return this.at(writtenAt(data), () => {
+      const value = this.scope.renderNow(data);
+      const finished = this.scope.finish(value);
+      return finished === OMIT ? OMIT : traced(finished, originOf(value));
+    });
   }
 
-  evaluate(expression: Data, position?: Position): Promise<Value> {
+  renderItems(data: Traced<Data>): Promise<Value> {
+    return this.at(writtenAt(data), () => {
+      const items = this.scope.renderItems(data);
+      return Array.isArray(untraced(items)) ? tracedList(traceItems(items as Traced<Value[]>)) : untraced(items);
+    });
+  }
+
+  evaluate(expression: Traced<Data>, position?: Position): Promise<Value> {
     const { scope } = this;
     const how = { ...scope.rules.results, views: 'defined' } as const;
     return this.at(position, () => scope.finish(evaluateBare(scope, 'expression', expression, position), how));
   }
 
-  async condition(condition: Data, position?: Position): Promise<boolean> {
+  async condition(condition: Traced<Data>, position?: Position): Promise<boolean> {
     return typeof condition === 'boolean'
       ? condition
       : this.at(position, () => decideCondition(this.scope, condition, position));
@@ -56,10 +72,10 @@ class ScopeTemplar implements Templar {
 
   renderFile(path: string, options: FileOptions = {}): Promise<string> {
     const start = { file: path, line: 1, column: 1 };
-    return this.at(start, () => this.scope.rules.print(this.scope.renderFile(path, options, true) ?? ''));
+    return this.at(start, () => this.scope.rules.print(untraced(this.scope.renderFile(path, options, true)) ?? ''));
   }
 
-  loopLookup(name: string, terms: Data, position?: Position, folder = 'files'): Promise<Value[]> {
+  loopLookup(name: string, terms: Traced<Data>, position?: Position, folder = 'files'): Promise<Value[]> {
     return this.at(position, () => runLoopLookup(name, terms, folder, this.scope));
   }
 

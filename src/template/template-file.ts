@@ -6,10 +6,11 @@ import { UserError } from '../errors.ts';
 import { unreadable } from '../values/controller-files.ts';
 import type { Data } from '../values/data.ts';
 import { DateTime } from '../values/datetime.ts';
+import { contentOrigin, getTraced, type Traced, untraced } from '../values/origin.ts';
 import { wait } from '../values/suspension.ts';
 import type { Value } from '../values/value.ts';
 import type { Source } from './compile.ts';
-import type { TemplateEnvironment, VariableSource } from './contract.ts';
+import { type TemplateEnvironment, traceVariable, type VariableSource } from './contract.ts';
 import { Deferred } from './lazy.ts';
 import type { Dialect } from './syntax/dialect.ts';
 
@@ -22,7 +23,13 @@ export function readTemplateFile(
   const bytes = wait(({ signal }) => environment.readFile(path, signal), 'read');
   const origin = { file: path, line: 1, column: 1 };
   try {
-    return { kind, dialect, origin, text: new TextDecoder('utf-8', { fatal: true }).decode(bytes) };
+    return {
+      kind,
+      dialect,
+      origin,
+      secrecy: contentOrigin(bytes),
+      text: new TextDecoder('utf-8', { fatal: true }).decode(bytes),
+    };
   } catch (cause) {
     throw new UserError(`The template '${path}' is not UTF-8 text`, { cause, hint: 'Save it as UTF-8, or use copy.' });
   }
@@ -62,14 +69,19 @@ export function fileVariables(
   task: VariableSource,
   environment: TemplateEnvironment,
 ): VariableSource {
+  const trace = (name: string): Traced<Data> | undefined => {
+    if (given?.has(name)) return getTraced(given, name);
+    const aboutFile = FILE_VARIABLES.get(name);
+    const data = aboutFile ? aboutFile(path) : traceVariable(task, name);
+    return data === undefined && name === 'ansible_managed'
+      ? new Deferred(() => managedText(environment.managedText, path))
+      : data;
+  };
   return {
+    trace,
     lookup(name) {
-      if (given?.has(name)) return given.get(name);
-      const aboutFile = FILE_VARIABLES.get(name);
-      const data = aboutFile ? aboutFile(path) : task.lookup(name);
-      return data === undefined && name === 'ansible_managed'
-        ? new Deferred(() => managedText(environment.managedText, path))
-        : data;
+      const found = trace(name);
+      return found === undefined ? undefined : untraced(found);
     },
     names: () => new Set([...task.names(), ...FILE_VARIABLES.keys(), 'ansible_managed', ...(given?.keys() ?? [])]),
   };

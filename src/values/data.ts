@@ -1,4 +1,5 @@
 import type { Position } from '../errors.ts';
+import { copyOrigins } from './origin.ts';
 import type { Key, PyObject } from './value.ts';
 
 /** Text with template syntax that was read from the user's own files or flags. Nothing else is ever evaluated. */
@@ -23,34 +24,14 @@ export type Data =
 export type DataMap = Map<Key, Data>;
 
 const TEMPLATE_SYNTAX = /\{[{%#]|^#jinja2:/;
-const authoredTexts = new Set<string>();
 
 export function hasTemplateSyntax(text: string): boolean {
   return TEMPLATE_SYNTAX.test(text);
 }
 
-/** Marks text as the user's own. Call it only on what was read from their files or flags. */
+/** A template, if the text has any syntax of one. Call it only on what was read from the user's files or flags. */
 export function authored(text: string, position?: Position): string | TemplateText {
-  if (hasTemplateSyntax(text)) return new TemplateText(text, position);
-  authoredTexts.add(text);
-  return text;
-}
-
-/** Whether the user wrote this very text, which makes it safe to evaluate as a bare expression. */
-export function isAuthored(text: string): boolean {
-  return authoredTexts.has(text);
-}
-
-const decryptedTexts = new Set<string>();
-
-/** Marks text as having come from a `!vault` value. */
-export function decrypted(text: string): string {
-  decryptedTexts.add(text);
-  return text;
-}
-
-export function wasDecrypted(text: string): boolean {
-  return decryptedTexts.has(text);
+  return hasTemplateSyntax(text) ? new TemplateText(text, position) : text;
 }
 
 /** The text as it was written, for a scalar that is text. */
@@ -76,12 +57,12 @@ export function rememberPositions(container: Container, start: Position, entries
   places.set(container, { start, entries });
 }
 
-/** The wanted entries of a mapping, which keep their places. */
+/** The wanted entries of a mapping, which keep their places and origins. */
 export function subset(mapping: DataMap, isWanted: (key: Key) => boolean): DataMap {
   const part: DataMap = new Map([...mapping].filter(([key]) => isWanted(key)));
   const known = places.get(mapping);
   if (known) places.set(part, known);
-  return part;
+  return copyOrigins(mapping, part);
 }
 
 /** Where an entry (or, without a key, the container) was written. */

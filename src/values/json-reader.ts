@@ -2,6 +2,7 @@ import { ParseError, type Position } from '../errors.ts';
 import { authored, type Data, type DataMap, EncryptedText, rememberPositions, writtenText } from './data.ts';
 import { MAX_NESTING } from './limits.ts';
 import { positionFinder } from './lines.ts';
+import { markEntries, recordEntry, WRITTEN } from './origin.ts';
 import type { Key } from './value.ts';
 
 const SPACE = /[ \t\n\r]*/y;
@@ -13,6 +14,8 @@ const WORDS: Readonly<Record<string, Data>> = { true: true, false: false, null: 
 /** Reads JSON as Python does. With `positionAt`, the text is the user's own file and may hold templates. */
 export class JsonReader {
   private at = 0;
+  /** Where the last `__ansible_unsafe` value ended. */
+  private unsafeEnd = -1;
 
   constructor(
     private readonly text: string,
@@ -58,16 +61,21 @@ export class JsonReader {
     if (!this.positionAt || mapping.size !== 1) return mapping;
     const ciphertext = writtenText(mapping.get('__ansible_vault'));
     if (ciphertext !== undefined) return new EncryptedText(ciphertext, this.positionAt(start));
-    return writtenText(mapping.get('__ansible_unsafe')) ?? mapping;
+    const unsafe = writtenText(mapping.get('__ansible_unsafe'));
+    if (unsafe !== undefined) this.unsafeEnd = this.at;
+    return unsafe ?? mapping;
   }
 
   private entries(container: DataMap | Data[], closer: string, readEntry: () => Key): void {
     const start = this.at++;
+    if (this.positionAt) markEntries(container, WRITTEN);
     if (this.skip(closer)) return;
     const positions = this.positionAt && new Map<Key, Position>();
     do {
       const entryStart = this.skipSpace();
       const key = readEntry();
+      if (this.unsafeEnd === this.at)
+        recordEntry(container, key, (container instanceof Map ? container.get(key) : container.at(-1)) ?? null);
       if (this.positionAt) positions?.set(key, this.positionAt(entryStart));
     } while (this.skip(','));
     if (!this.skip(closer)) this.fail("Expecting ',' delimiter");

@@ -72,6 +72,8 @@ class Evaluation {
   /** Set while the stack unwinds: what to wait for. */
   pause: (() => Promise<unknown>) | undefined;
   awaited: Job | undefined;
+  /** Set once it has come upon work that in turn waits for it. */
+  isInCycle = false;
 
   constructor(readonly supervision: Supervision) {}
 
@@ -205,7 +207,10 @@ export function wait<T>(work: (waiting: Waiting) => Promise<T>, access?: Access)
   const job = step(() => new Job());
   if (job.outcome instanceof Failure) throw job.outcome.error;
   if (job.outcome) return job.outcome.value as T;
-  if (job.waitsFor(evaluation)) throw new UserError('Recursive loop detected: a plugin needs its own result');
+  if (job.waitsFor(evaluation)) {
+    evaluation.isInCycle = true;
+    throw new UserError('Recursive loop detected: a plugin needs its own result');
+  }
   return evaluation.suspend(async () => {
     evaluation.awaited = job;
     if (!job.running) {
@@ -265,6 +270,9 @@ export class Unfinished<Key> {
       if (evaluation.pause) {
         this.progress ??= new Map();
         this.progress.set(key, { trail: trail.slice(recorded, evaluation.recorded), inner: this.progress.get(key) });
+      } else if (evaluation.isInCycle && earlier) {
+        // The work belongs to the evaluation that waits, which must not have to start it again.
+        this.progress?.set(key, earlier);
       }
       evaluation.cursor = cursor;
       evaluation.recorded = recorded;

@@ -10,6 +10,7 @@ import {
   writtenText,
 } from './data.ts';
 import { MAX_ALIASED_VALUES } from './limits.ts';
+import { joinMaps, markEntries, recordEntry, setTraced, traced, WRITTEN } from './origin.ts';
 import { type Key, PyObject } from './value.ts';
 import { yamlError } from './yaml-errors.ts';
 import { constructScalar, plainScalarType } from './yaml-scalars.ts';
@@ -27,7 +28,7 @@ const STANDARD_TAG = 'tag:yaml.org,2002:';
 /** Turns the syntax tree of one document into data. */
 export class YamlBuilder {
   /** `size` counts the values that an alias to it stands for. */
-  private readonly anchors = new Map<string, { data: Data; size: number }>();
+  private readonly anchors = new Map<string, { data: Data; size: number; isUnsafe: boolean }>();
   private size = 0;
   private aliasedSize = 0;
 
@@ -43,7 +44,8 @@ export class YamlBuilder {
     if (isScalar(node)) data = this.scalar(node, tag, templates && !isUnsafe);
     else if (isMap(node)) data = this.tagged(this.mapping(node, templates && !isUnsafe), tag, node);
     else data = this.tagged(this.list(node, templates && !isUnsafe), tag, node);
-    if (node.anchor) this.anchors.set(node.anchor, { data, size: this.size - sizeBefore });
+    if (node.anchor)
+      this.anchors.set(node.anchor, { data, size: this.size - sizeBefore, isUnsafe: isUnsafe || !templates });
     return data;
   }
 
@@ -100,6 +102,9 @@ export class YamlBuilder {
     if (this.source.trusted) {
       const positions = new Map<Key, Position>(items.map((item, index) => [index, this.positionOf(item)]));
       rememberPositions(list, this.positionOf(node), positions);
+      markEntries(list, templates ? WRITTEN : 0);
+      for (const [index, item] of items.entries())
+        if (this.isUnsafe(item)) recordEntry(list, index, list[index] ?? null);
     }
     return list;
   }
@@ -107,6 +112,7 @@ export class YamlBuilder {
   private mapping(node: YAMLMap.Parsed, templates: boolean): DataMap {
     const { trusted, warn } = this.source;
     let mapping: DataMap = new Map();
+    if (trusted) markEntries(mapping, templates ? WRITTEN : 0);
     const positions = new Map<Key, Position>();
     const merged: DataMap[] = [];
     for (const { key: keyNode, value } of node.items) {
@@ -116,10 +122,13 @@ export class YamlBuilder {
       }
       const key = this.key(keyNode);
       if (mapping.has(key)) warn?.(`The key '${key}' is set twice; the last value is used.`, this.positionOf(keyNode));
-      mapping.set(key, this.build(value, templates));
+      const data = this.build(value, templates);
+      if (mapping.has(key) || this.isUnsafe(value))
+        setTraced(mapping, key, traced(data, templates && !this.isUnsafe(value) ? WRITTEN : 0));
+      else mapping.set(key, data);
       if (trusted) positions.set(key, this.positionOf(keyNode));
     }
-    if (merged.length > 0) mapping = new Map([...merged, mapping].flatMap((source) => [...source]));
+    if (merged.length > 0) mapping = joinMaps(...merged, mapping);
     for (const source of merged.reverse()) {
       for (const key of source.keys()) {
         const position = positionOf(source, key);
@@ -128,6 +137,10 @@ export class YamlBuilder {
     }
     if (trusted) rememberPositions(mapping, this.positionOf(node), positions);
     return mapping;
+  }
+
+  private isUnsafe(node: ParsedNode | null): boolean {
+    return isAlias(node) ? Boolean(this.anchors.get(node.source)?.isUnsafe) : node?.tag === '!unsafe';
   }
 
   /** The mappings that a `<<` names, weakest first. */

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import { authored, type DataMap } from '../values/data.ts';
+import { markEntries, WRITTEN } from '../values/origin.ts';
 import { loadYaml } from '../values/yaml-load.ts';
 import type { UserFiles } from './files.ts';
 import { parseKeyValues } from './key-value.ts';
@@ -18,7 +19,7 @@ async function parseExtraVariables(text: string, files: UserFiles): Promise<Data
   const { pairs, rest } = parseKeyValues(text);
   // The stray words are not repeated, as they may be the rest of a password.
   if (rest) throw new UserError('--extra-vars has words that are not key=value.', { hint: FORMS });
-  return new Map([...pairs].map(([name, value]) => [name, authored(value)]));
+  return markEntries(new Map([...pairs].map(([name, value]) => [name, authored(value)])), WRITTEN);
 }
 
 /** One layer for each `-e`, weakest first. */

@@ -5,6 +5,7 @@ import { locate, messageOf, ParseError, type Position, UserError } from '../erro
 import * as controller from '../values/controller-files.ts';
 import { readControllerFile, unreadable } from '../values/controller-files.ts';
 import { type Data, type DataMap, type EncryptedText, positionOf } from '../values/data.ts';
+import { markThroughout, SECRET, secretContent } from '../values/origin.ts';
 import { isVaultFile, type Vault } from '../values/vault.ts';
 import { loadYaml } from '../values/yaml-load.ts';
 
@@ -25,8 +26,9 @@ export class UserFiles {
   /** A file's bytes, decrypted if it is a vault file. */
   async read(path: string, signal?: AbortSignal): Promise<Buffer> {
     const { content, encrypted } = await this.open(path, signal);
-    if (encrypted) this.markSecret(content.toString().trim());
-    return content;
+    if (!encrypted) return content;
+    this.markSecret(content.toString().trim());
+    return secretContent(content);
   }
 
   /** A YAML or JSON file. It is parsed again only if it has changed, so callers must not alter the result. */
@@ -47,7 +49,9 @@ export class UserFiles {
   async parse<T extends Data>(path: string, parser: (text: string) => T, signal?: AbortSignal): Promise<T> {
     const { content, encrypted } = await this.open(path, signal);
     const data = parser(requireUtf8(content, path));
-    if (encrypted) this.markValues(data);
+    if (!encrypted) return data;
+    this.markValues(data);
+    markThroughout(data, SECRET);
     return data;
   }
 

@@ -1,5 +1,6 @@
 import type { DataMap } from '../values/data.ts';
-import type { Dict, Key, Value } from '../values/value.ts';
+import { setTraced, type Traced } from '../values/origin.ts';
+import type { Dict, Key } from '../values/value.ts';
 import type { FactCache } from './fact-cache.ts';
 import type { VariableLayer } from './layer.ts';
 
@@ -68,8 +69,8 @@ export class HostState {
     this.included.push({ label: 'include_vars', values });
   }
 
-  setVariable(name: Key, value: Value): void {
-    this.set.set(name, value);
+  setVariable(name: Key, value: Traced): void {
+    setTraced(this.set, name, value);
   }
 
   private learn(facts: Dict): void {

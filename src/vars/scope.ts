@@ -1,5 +1,15 @@
-import type { VariableSource } from '../template/contract.ts';
+import { traceVariable, type VariableSource } from '../template/contract.ts';
 import type { Data, DataMap } from '../values/data.ts';
+import {
+  getTraced,
+  joinMaps,
+  keysOrigin,
+  mix,
+  type Traced,
+  tracedMap,
+  traceEntries,
+  untraced,
+} from '../values/origin.ts';
 import type { VariableLayer } from './layer.ts';
 
 export interface ScopeParts {
@@ -13,11 +23,12 @@ export interface ScopeParts {
   readonly mergeMappings: boolean;
 }
 
-export function mergeData(weaker: Data, stronger: Data): Data {
-  if (!(weaker instanceof Map && stronger instanceof Map)) return stronger;
-  const result: DataMap = new Map(weaker);
-  for (const [key, value] of stronger) result.set(key, mergeData(result.get(key) ?? null, value));
-  return result;
+export function mergeData(weaker: Traced<Data>, stronger: Traced<Data>): Traced<Data> {
+  if (!(untraced(weaker) instanceof Map && untraced(stronger) instanceof Map)) return stronger;
+  const [low, high] = [weaker as Traced<DataMap>, stronger as Traced<DataMap>];
+  const entries = new Map(traceEntries(low));
+  for (const [key, entry] of traceEntries(high)) entries.set(key, mergeData(entries.get(key) ?? null, entry));
+  return tracedMap(entries, mix(keysOrigin(low), keysOrigin(high)));
 }
 
 /** Looks a name up through the layers, strongest first. */
@@ -29,7 +40,7 @@ export class VariableScope implements VariableSource {
   ) {}
 
   with(values: DataMap): VariableScope {
-    return new VariableScope(this.parts, new Map([...this.local, ...values]));
+    return new VariableScope(this.parts, joinMaps(this.local, values));
   }
 
   withFallback(replace: (own: VariableSource | undefined) => VariableSource): VariableScope {
@@ -37,24 +48,36 @@ export class VariableScope implements VariableSource {
   }
 
   lookup(name: string): Data | undefined {
-    if (this.local.has(name)) return this.local.get(name);
-    const reserved = this.parts.reserved.lookup(name);
-    if (reserved !== undefined) return reserved;
-    const defined = this.defined(name);
-    return defined === undefined ? this.parts.fallback?.lookup(name) : defined;
+    const found = this.trace(name);
+    return found === undefined ? undefined : untraced(found);
+  }
+
+  trace(name: string): Traced<Data> | undefined {
+    if (this.local.has(name)) return getTraced(this.local, name);
+    const { reserved, fallback } = this.parts;
+    const own = traceVariable(reserved, name);
+    if (own !== undefined) return own;
+    const defined = this.traceLayers(name);
+    return defined === undefined && fallback ? traceVariable(fallback, name) : defined;
   }
 
   /** The winning definition among the layers alone. */
   defined(name: string): Data | undefined {
+    const found = this.traceLayers(name);
+    return found === undefined ? undefined : untraced(found);
+  }
+
+  private traceLayers(name: string): Traced<Data> | undefined {
     const { layers, mergeMappings } = this.parts;
     for (let group = layers.length - 1; group >= 0; group--) {
       const members = layers[group] ?? [];
       for (let index = members.length - 1; index >= 0; index--) {
-        const data = members[index]?.values.get(name);
-        if (data === undefined) continue;
-        if (!(mergeMappings && data instanceof Map)) return data;
+        const values = members[index]?.values;
+        const found = values && getTraced(values, name);
+        if (found === undefined) continue;
+        if (!(mergeMappings && untraced(found) instanceof Map)) return found;
         return this.definitions(name)
-          .map(({ values }) => values.get(name) ?? null)
+          .map(({ values }) => getTraced(values, name) ?? null)
           .reduceRight(mergeData);
       }
     }

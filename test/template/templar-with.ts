@@ -3,6 +3,7 @@ import type { TemplateEnvironment } from '../../src/template/contract.ts';
 import { createTemplar } from '../../src/template/templar.ts';
 import { readControllerFile } from '../../src/values/controller-files.ts';
 import { authored, type Data, type DataMap } from '../../src/values/data.ts';
+import { getTraced, joinMaps, traced, WRITTEN } from '../../src/values/origin.ts';
 import { toPlain } from '../../src/values/plain.ts';
 import { loadYaml } from '../../src/values/yaml-load.ts';
 
@@ -14,7 +15,7 @@ interface Options extends Partial<TemplateEnvironment> {
 
 /** A templar over the variables of a YAML text, which counts as the user's file `vars.yml`. */
 export function templarWith(yaml = '{}', { given = {}, folders = [], ...settings }: Options = {}) {
-  const variables = new Map([...(loadYaml(yaml, 'vars.yml') as DataMap), ...Object.entries(given)]);
+  const variables = joinMaps(loadYaml(yaml, 'vars.yml') as DataMap, new Map(Object.entries(given)));
   const warnings: string[] = [];
   const secrets: string[] = [];
   const environment: TemplateEnvironment = {
@@ -29,7 +30,11 @@ export function templarWith(yaml = '{}', { given = {}, folders = [], ...settings
     warn: (message) => warnings.push(message),
     ...settings,
   };
-  const source = { lookup: (name: string) => variables.get(name), names: () => [...variables.keys()].map(String) };
+  const source = {
+    lookup: (name: string) => variables.get(name),
+    trace: (name: string) => getTraced(variables, name),
+    names: () => [...variables.keys()].map(String),
+  };
   const templar = createTemplar(environment, source, folders);
   const render = async (text: string) =>
     toPlain(await templar.render(authored(text, { file: 'site.yml', line: 1, column: 1 })));
@@ -42,6 +47,9 @@ export function templarWith(yaml = '{}', { given = {}, folders = [], ...settings
     value: (expression: string) => render(`{{ ${expression} }}`),
   };
 }
+
+/** An expression as the user wrote it. */
+export const written = (text: string) => traced(authored(text), WRITTEN);
 
 export async function errorOf(action: () => unknown) {
   try {

@@ -5,7 +5,7 @@ import { authored } from '../../src/values/data.ts';
 import { toPlain } from '../../src/values/plain.ts';
 import { OMIT, UndefinedError } from '../../src/values/value.ts';
 import { Project } from '../project.ts';
-import { errorOf, templarWith } from './templar-with.ts';
+import { errorOf, templarWith, written } from './templar-with.ts';
 
 describe('errors', () => {
   test('an undefined variable is reported where it was written, with a near name', async () => {
@@ -122,7 +122,7 @@ describe.each([false, true])('with classic rules: %s', async (classic) => {
       await expect(templar.condition(condition)).rejects.toThrow(/not text from your own files/);
       await expect(templar.evaluate(condition)).rejects.toThrow(/not text from your own files/);
     }
-    expect(await templar.condition(authored("'{{ quote }}' == 'a'"))).toBe(false);
+    expect(await templar.condition(written("'{{ quote }}' == 'a'"))).toBe(false);
   });
 
   test('a template sees its own changes, and nothing else does', async () => {
@@ -180,14 +180,14 @@ describe('a condition that is not a boolean', () => {
   const position = { file: 'site.yml', line: 9, column: 7 };
 
   test.each(['enabled', 'some'])('%s is refused with the ways out', async (name) => {
-    const error = await errorOf(() => templarWith('{}', { given }).templar.condition(authored(name), position));
+    const error = await errorOf(() => templarWith('{}', { given }).templar.condition(written(name), position));
     expect(error).toMatchObject({ position, hint: expect.stringMatching(/bool filter.*--ansible-version 2\.18/) });
   });
 
   test('goes by truthiness under classic rules, with a warning for text that reads as false', async () => {
     const { templar, warnings } = templarWith('{}', { given, classic: true });
-    expect([await templar.condition(authored('some')), warnings.length]).toEqual([true, 0]);
-    expect(await templar.condition(authored('enabled'))).toBe(true);
+    expect([await templar.condition(written('some')), warnings.length]).toEqual([true, 0]);
+    expect(await templar.condition(written('enabled'))).toBe(true);
     expect(warnings).toEqual([expect.stringContaining("'false', which counts as true")]);
   });
 });

@@ -1,4 +1,5 @@
 import { fingerprint } from '../../playbook/written-text.ts';
+import { tracedMap, traceEntries } from '../../values/origin.ts';
 import type { Dict } from '../../values/value.ts';
 import { defineModule } from '../contract.ts';
 
@@ -20,7 +21,9 @@ export default defineModule({
     const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+)):(\d+)$/.exec(args.name) ?? [];
     const name = bracketed ?? plain ?? args.name;
     const groups = (args.groups ?? []).map((group) => group.trim()).filter(Boolean);
-    const variables: Dict = new Map([...givenArguments].filter(([key]) => !OWN_PARAMETERS.includes(String(key))));
+    const variables: Dict = tracedMap(
+      traceEntries(givenArguments).filter(([key]) => !OWN_PARAMETERS.includes(String(key))),
+    );
     if (port) variables.set('ansible_ssh_port', BigInt(port));
     const layers = await templar.within(() => inventory.layers(name, []));
     const changed =

@@ -1,24 +1,25 @@
-import { entriesOf, writtenAt } from '../../playbook/keywords.ts';
+import { entriesOf, tracedData, writtenAt } from '../../playbook/keywords.ts';
 import type { Written } from '../../playbook/model.ts';
 import { TemplateText, writtenText } from '../../values/data.ts';
+import { originOf, untraced } from '../../values/origin.ts';
 import { Exact } from '../../values/plain.ts';
 import { defineModule, type ModuleContext } from '../contract.ts';
 
 async function conditionsOf({ writtenArguments, givenArguments, templar }: ModuleContext): Promise<Written[]> {
-  const written = writtenAt(writtenArguments, 'that') ?? {
-    data: givenArguments.get('that') ?? null,
-    position: undefined,
-  };
+  const written = writtenAt(writtenArguments, 'that') ??
+    writtenAt(givenArguments, 'that') ?? { data: null, position: undefined };
   const { data } = written;
   // A lone variable may hold the list of conditions.
   const held =
-    data instanceof TemplateText && /^\{\{[\s\w.]+\}\}$/.test(data.source) ? await templar.render(data) : undefined;
-  return entriesOf(Array.isArray(held) ? { ...written, data: held } : written);
+    data instanceof TemplateText && /^\{\{[\s\w.]+\}\}$/.test(data.source) ? await templar.trace(data) : null;
+  return entriesOf(
+    Array.isArray(untraced(held)) ? { ...written, data: untraced(held), origin: originOf(held) } : written,
+  );
 }
 
 async function firstUnmet(context: ModuleContext): Promise<Written | undefined> {
   for (const condition of await conditionsOf(context)) {
-    if (!(await context.templar.condition(condition.data, condition.position))) return condition;
+    if (!(await context.templar.condition(tracedData(condition), condition.position))) return condition;
   }
   return undefined;
 }

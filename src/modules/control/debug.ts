@@ -1,4 +1,5 @@
 import { positionOf, TemplateText } from '../../values/data.ts';
+import { getTraced, untraced } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
 import { type Key, UndefinedError, type Value } from '../../values/value.ts';
 import { defineModule, type ModuleContext } from '../contract.ts';
@@ -9,10 +10,11 @@ async function showVariable({
   templar,
   templates,
 }: ModuleContext): Promise<[Key, Value]> {
-  const written = writtenArguments.get('var') ?? givenArguments.get('var') ?? null;
+  const given = getTraced(writtenArguments, 'var') ?? getTraced(givenArguments, 'var') ?? null;
+  const written = untraced(given);
   const name = str(written instanceof TemplateText ? await templar.render(written) : (written as Value));
   try {
-    return [name, await templar.evaluate(written, positionOf(writtenArguments, 'var'))];
+    return [name, await templar.evaluate(given, positionOf(writtenArguments, 'var'))];
   } catch (error) {
     if (!(error instanceof UndefinedError)) throw error;
     return [name, templates.classic ? 'VARIABLE IS NOT DEFINED!' : `<< error 1 - ${error.message} >>`];

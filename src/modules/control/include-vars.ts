@@ -10,6 +10,7 @@ import {
   rememberPositions,
   TemplateText,
 } from '../../values/data.ts';
+import { getTraced, setTraced, traceEntries } from '../../values/origin.ts';
 import { compileRegex } from '../../values/regex.ts';
 import { filterSteps } from '../../values/suspension.ts';
 import type { Dict, Value } from '../../values/value.ts';
@@ -80,8 +81,8 @@ function joined(parts: readonly DataMap[], merges: boolean): DataMap {
   const values: DataMap = new Map();
   const places = new Map();
   for (const part of parts) {
-    for (const [name, data] of part) {
-      values.set(name, merges ? mergeData(values.get(name) ?? null, data) : data);
+    for (const [name, data] of traceEntries(part)) {
+      setTraced(values, name, merges ? mergeData(getTraced(values, name) ?? null, data) : data);
       places.set(name, positionOf(part, name));
     }
   }

@@ -2,6 +2,7 @@ import { UserError } from '../../errors.ts';
 import { checkVariableName } from '../../playbook/inheritance.ts';
 import { parseBoolean } from '../../values/boolean.ts';
 import { authored, positionOf } from '../../values/data.ts';
+import { setTraced, traceEntry } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
 import type { Dict } from '../../values/value.ts';
 import { defineModule } from '../contract.ts';
@@ -24,7 +25,11 @@ export default defineModule({
       const name = writtenArguments.has(key) ? str(await templar.render(authored(String(key), position))) : String(key);
       checkVariableName(name, position);
       const isClassicBoolean = templates.classic && typeof value === 'string' && /^(true|false|yes|no)$/i.test(value);
-      values.set(name, isClassicBoolean ? (parseBoolean(value) ?? value) : value);
+      setTraced(
+        values,
+        name,
+        isClassicBoolean ? (parseBoolean(value) ?? value) : traceEntry(givenArguments, key, value),
+      );
     }
     if (values.size === 0) throw new UserError('set_fact needs at least one variable.');
     return { result: { ansible_facts: values }, effects: [{ kind: 'set-facts', values, cacheable }] };

@@ -1,11 +1,16 @@
 import { UserError } from '../../errors.ts';
-import { defined, iterate, str, typeName } from '../../values/python.ts';
-import { PyObject, Undefined, type Value } from '../../values/value.ts';
+import { findKey } from '../../values/compare.ts';
+import { originsIn, SECRET, type Traced, traced, traceEntry, untraced } from '../../values/origin.ts';
+import { defined, str, typeName } from '../../values/python.ts';
+import { step } from '../../values/suspension.ts';
+import { type Dict, PyObject, Undefined, type Value } from '../../values/value.ts';
+import { BoundMethod } from '../access.ts';
 import type { NamedArguments } from '../contract.ts';
 import { LOOKUP_FUNCTIONS } from '../globals.ts';
 import { MUTATING_METHODS } from '../methods/index.ts';
-import { Builtin } from '../objects.ts';
+import { Builtin, TemplateObject } from '../objects.ts';
 import type { Expression, Node } from '../syntax/tree.ts';
+import { blurOrigins, madeOf, mixedOrigin, takenFrom, traceIteration } from '../tracing.ts';
 import type { Evaluate, Frame } from './frame.ts';
 
 export interface Arguments {
@@ -13,41 +18,87 @@ export interface Arguments {
   readonly named: NamedArguments;
 }
 
-function spreadNamed(mapping: Value, named: NamedArguments): void {
+export interface TracedArguments {
+  readonly positional: Traced[];
+  readonly named: Map<string, Traced>;
+}
+
+export function bareArguments({ positional, named }: TracedArguments): Arguments {
+  const bare = named.size === 0 ? named : new Map(Array.from(named, ([name, value]) => [name, untraced(value)]));
+  return { positional: positional.map(untraced), named: bare as NamedArguments };
+}
+
+function spreadNamed(given: Traced, named: Map<string, Traced>): void {
+  const mapping = untraced(given);
   if (!(mapping instanceof Map)) throw new UserError(`** needs a mapping, not '${typeName(defined(mapping))}'`);
   for (const [key, value] of mapping) {
     if (named.has(str(key))) throw new UserError(`The argument '${key}' is given twice`);
-    named.set(str(key), value);
+    named.set(str(key), traceEntry(given, key, value));
   }
 }
 
 export function compileArguments(
   node: Node<'Arguments'>,
   compile: (node: Expression) => Evaluate,
-): (frame: Frame) => Arguments {
+): (frame: Frame) => TracedArguments {
   const items = node.positional.map(compile);
   const entries = node.named.map(({ name, value }) => [name, compile(value)] as const);
   const moreItems = node.spread && compile(node.spread);
   const moreEntries = node.spreadNamed && compile(node.spreadNamed);
   return (frame) => {
     const positional = items.map((item) => item(frame));
-    const named: NamedArguments = new Map();
+    const named = new Map<string, Traced>();
     for (const [name, entry] of entries) named.set(name, entry(frame));
     if (moreEntries) spreadNamed(moreEntries(frame), named);
-    return { positional: moreItems ? positional.concat(iterate(moreItems(frame))) : positional, named };
+    return { positional: moreItems ? positional.concat(traceIteration(moreItems(frame))) : positional, named };
   };
 }
 
-export function callValue(callee: Value, { positional, named }: Arguments, frame: Frame): Value {
+/** The methods of a list or mapping that hand out its parts as they are. */
+const TAKING_METHODS = new Set(['items', 'keys', 'values', 'copy', 'pop', 'popitem', 'setdefault']);
+
+/** `owner` is what a method was read from. */
+function traceCalled(name: string, result: Value, owner: Traced, args: Traced[]): Traced {
+  const target = untraced(owner);
+  if (name === 'get' && target instanceof Map) {
+    const key = findKey(target, untraced(args[0] ?? null));
+    return key === undefined ? (args[1] ?? result) : traceEntry(owner, key, result);
+  }
+  return TAKING_METHODS.has(name) ? takenFrom(result, owner, args) : madeOf(result, [owner, ...args]);
+}
+
+function callChanging(callee: Builtin, owner: Traced, args: TracedArguments, frame: Frame): Traced {
+  const target = untraced(owner);
+  if (!frame.rendering.isolated || !(target instanceof Map || Array.isArray(target)))
+    throw new UserError(`The method '${callee.name}' can only be called by its name`);
+  const { positional, named } = bareArguments(args);
+  const given = [...args.positional, ...args.named.values()];
+  // Its result is usually thrown away, so an undefined result would hide that nothing was changed.
+  const result = step(() => callee.call(positional, named));
+  const added = mixedOrigin(given);
+  blurOrigins(owner as Traced<Value[] | Dict>, added);
+  frame.rendering.secrecy |= added & SECRET;
+  return traced(result, originsIn(target)?.common ?? 0);
+}
+
+export function callValue(called: Traced, args: TracedArguments, frame: Frame): Traced {
   const { rules } = frame.surroundings;
+  const callee = untraced(called);
+  const owner = called instanceof BoundMethod ? called.owner : called;
   if (callee instanceof Undefined) return rules.call([callee], () => callee.raise());
-  if (!(callee instanceof PyObject && callee.call)) throw new UserError(`'${typeName(callee)}' object is not callable`);
-  const call = (): Value => callee.call?.(positional, named) ?? null;
+  const tracing = callee instanceof TemplateObject && callee.callTraced;
+  if (!(callee instanceof PyObject && (callee.call || tracing)))
+    throw new UserError(`'${typeName(callee)}' object is not callable`);
+  const name = callee instanceof Builtin ? callee.name : '';
+  if (callee instanceof Builtin && !tracing && MUTATING_METHODS.has(name))
+    return callChanging(callee, owner, args, frame);
+  const { positional, named } = bareArguments(args);
+  const call = (): Traced => {
+    if (tracing) return tracing.call(callee, args.positional, args.named);
+    const result = callee.call?.(positional, named) ?? null;
+    return traceCalled(name, result, owner, [...args.positional, ...args.named.values()]);
+  };
   if (!(callee instanceof Builtin)) return call();
   // A lookup's options may be undefined and go unused, as in `default=undef()`.
-  if (LOOKUP_FUNCTIONS.has(callee.name)) return rules.call([], call);
-  if (!MUTATING_METHODS.has(callee.name)) return rules.call([...positional, ...named.values()], call);
-  if (!frame.rendering.isolated) throw new UserError(`The method '${callee.name}' can only be called by its name`);
-  // Its result is usually thrown away, so an undefined result would hide that nothing was changed.
-  return call();
+  return rules.call(LOOKUP_FUNCTIONS.has(name) ? [] : [...positional, ...named.values()], call);
 }

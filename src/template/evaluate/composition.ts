@@ -1,8 +1,9 @@
 import { UserError } from '../../errors.ts';
+import { type Traced, tracedMap, untraced } from '../../values/origin.ts';
 import { defined, str } from '../../values/python.ts';
 import { step } from '../../values/suspension.ts';
 import { Undefined, type Value } from '../../values/value.ts';
-import { Builtin, Namespace } from '../objects.ts';
+import { Namespace, TracedBuiltin } from '../objects.ts';
 import type { Node } from '../syntax/tree.ts';
 import { deeper } from './depth.ts';
 import { type Evaluate, type Execute, Frame, type Lineage, type LoadedTemplate } from './frame.ts';
@@ -10,7 +11,7 @@ import { declaredName } from './macros.ts';
 import { Output } from './output.ts';
 
 function blockReference(name: string, level: number, outer: Frame): Value {
-  return new Builtin(name, () => outer.capture((_, output) => runBlock(name, level, outer, output)));
+  return new TracedBuiltin(name, () => outer.capture((_, output) => runBlock(name, level, outer, output)));
 }
 
 /** Runs a block's most derived definition, or with a higher `level` those that `super()` leads to. */
@@ -48,9 +49,12 @@ function runLineage(current: LoadedTemplate, frame: Frame, lineage: Lineage, out
   if (extended) deeper(() => runLineage(extended, lineage.top.sibling(extended.origin), lineage, output));
 }
 
-function load(frame: Frame, choice: Value, optional: boolean): LoadedTemplate | undefined {
+function load(frame: Frame, given: Traced, optional: boolean): LoadedTemplate | undefined {
+  const choice = untraced(given);
   const names = Array.isArray(choice) ? choice.filter((name) => !(name instanceof Undefined)) : [defined(choice)];
-  return frame.rendering.load(names.map(str), optional);
+  const loaded = frame.rendering.load(names.map(str), optional);
+  frame.rendering.secrecy |= loaded?.secrecy ?? 0;
+  return loaded;
 }
 
 /** Runs another template, and returns the names that it defined. */
@@ -59,7 +63,7 @@ function runOther(
   frame: Frame,
   withContext: boolean,
   output: Output,
-): Map<string, Value> {
+): Map<string, Traced> {
   if (!loaded) return new Map();
   const top = step(() => new Frame(frame.rendering, loaded.origin, withContext ? frame : 'globals'));
   deeper(() => runTemplate(loaded, top, output));
@@ -94,11 +98,14 @@ export function compileImport(node: Node<'Import' | 'FromImport'>, template: Eva
     const offered = runOther(load(frame, file, false), frame, node.withContext ?? false, discarded);
     if (typeof names === 'string') {
       const exported = [...offered].filter(([name]) => !name.startsWith('_'));
-      frame.locals.set(names, new Namespace(new Map(exported), 'TemplateModule'));
+      frame.locals.set(names, new Namespace(tracedMap(exported), 'TemplateModule'));
       return;
     }
     for (const [name, alias] of names) {
-      const absent = new Undefined(`The template '${str(file)}' does not define '${name}'`, frame.positionOf(node));
+      const absent = new Undefined(
+        `The template '${str(untraced(file))}' does not define '${name}'`,
+        frame.positionOf(node),
+      );
       frame.locals.set(alias, offered.has(name) ? (offered.get(name) ?? null) : absent);
     }
   };

@@ -1,17 +1,28 @@
-import { compare, contains, equal } from '../../values/compare.ts';
+import { compare, contains, equal, findKey } from '../../values/compare.ts';
 import { hasTemplateSyntax } from '../../values/data.ts';
-import { defined, str, truthy } from '../../values/python.ts';
+import {
+  COMPOSED,
+  markEntries,
+  NEUTRAL,
+  setTraced,
+  type Traced,
+  traced,
+  tracedList,
+  traceItems,
+  untraced,
+} from '../../values/origin.ts';
+import { defined, str, toKey, truthy } from '../../values/python.ts';
 import { step } from '../../values/suspension.ts';
-import { type Dict, tuple, type Value } from '../../values/value.ts';
-import { getAttribute, getItem, getSlice } from '../access.ts';
+import { type Dict, Tuple, type Value } from '../../values/value.ts';
+import { getSlice, traceAttribute, traceItem } from '../access.ts';
 import { LOOKUP_FUNCTIONS } from '../globals.ts';
 import { privateCopy } from '../lazy.ts';
 import { literal } from '../literals.ts';
-import { setEntry } from '../methods/dict.ts';
 import { BLANK, unblank } from '../objects.ts';
 import { add, applySign, divide, floorDivide, modulo, multiply, power, subtract } from '../operators.ts';
 import { type Body, constantText, type Expression, type Node } from '../syntax/tree.ts';
-import { callValue, compileArguments } from './calls.ts';
+import { madeOf, mixedOrigin, takenFrom } from '../tracing.ts';
+import { bareArguments, callValue, compileArguments } from './calls.ts';
 import type { Evaluate, Execute, Frame } from './frame.ts';
 import { compileMacro } from './macros.ts';
 
@@ -37,7 +48,15 @@ const COMPARISONS: Readonly<Record<Node<'CompareOperand'>['type'], (a: Value, b:
   'not in': (a, b) => !contains(b, a),
 };
 
-const isTrue = (value: Value): boolean => truthy(unblank(value));
+const isTrue = (value: Traced): boolean => truthy(unblank(untraced(value)));
+
+/** The items of two lists keep their origins. */
+function traceSum(result: Value, a: Traced, b: Traced): Traced {
+  const [left, right] = [untraced(a), untraced(b)];
+  if (!Array.isArray(left) || !Array.isArray(right)) return madeOf(result, [a, b]);
+  const items = [a, b].flatMap((list) => traceItems(list as Traced<Value[]>));
+  return tracedList(items, result instanceof Tuple ? new Tuple() : []);
+}
 
 /** Turns expressions into closures. */
 export class ExpressionCompiler {
@@ -105,25 +124,31 @@ export class ExpressionCompiler {
   private literal(node: Node<'Literal'>): Evaluate {
     const { value } = node;
     const { quoted } = this;
-    if (!quoted || typeof value !== 'string' || !hasTemplateSyntax(value)) return () => value;
+    const constant = traced(value, COMPOSED);
+    if (!quoted || typeof value !== 'string' || !hasTemplateSyntax(value)) return () => constant;
     return (frame) => {
       const { rules } = frame.surroundings;
       const result = frame.surroundings.renderQuoted(value, frame.positionOf(node));
-      return quoted === 'condition' && rules.splicesConditions ? rules.print(result ?? '') : result;
+      return quoted === 'condition' && rules.splicesConditions
+        ? madeOf(rules.print(untraced(result) ?? ''), [result])
+        : result;
     };
   }
 
   private sequence(node: Node<'Array' | 'Tuple'>): Evaluate {
     const items = node.children.map(this.compile);
-    const list = (frame: Frame): Value[] => items.map((item) => item(frame));
-    return node.typename === 'Tuple' ? (frame) => tuple(list(frame)) : (frame) => literal(list(frame));
+    const list = (frame: Frame): Traced[] => items.map((item) => item(frame));
+    return node.typename === 'Tuple'
+      ? (frame) => tracedList(list(frame), new Tuple())
+      : (frame) => literal(items.length === 0 ? markEntries([], NEUTRAL) : tracedList(list(frame)));
   }
 
   private dict(node: Node<'Dict'>): Evaluate {
     const entries = node.children.map((pair) => [this.compile(pair.key), this.compile(pair.value)] as const);
     return (frame) => {
-      const dict: Dict = new Map();
-      for (const [key, value] of entries) setEntry(dict, key(frame), value(frame));
+      const pairs = entries.map(([key, value]) => [key(frame), value(frame)] as const);
+      const dict = markEntries<Dict>(new Map(), 0, mixedOrigin(pairs.map(([key]) => key)));
+      for (const [key, value] of pairs) setTraced(dict, findKey(dict, untraced(key)) ?? toKey(untraced(key)), value);
       return literal(dict);
     };
   }
@@ -131,15 +156,19 @@ export class ExpressionCompiler {
   private member(node: Node<'LookupVal'>): Evaluate {
     const target = this.compile(node.target);
     const name = node.dotted ? constantText(node.val) : undefined;
-    if (name !== undefined) return (frame) => getAttribute(target(frame), name, frame.positionOf(node.val));
+    if (name !== undefined) return (frame) => traceAttribute(target(frame), name, frame.positionOf(node.val));
     const key = this.compile(node.val);
-    return (frame) => getItem(target(frame), key(frame), frame.positionOf(node.val));
+    return (frame) => traceItem(target(frame), untraced(key(frame)), frame.positionOf(node.val));
   }
 
   private slice(node: Node<'Slice'>): Evaluate {
     const target = this.compile(node.target);
-    const [start, stop, step] = [node.start, node.stop, node.step].map((bound) => bound && this.compile(bound));
-    return (frame) => getSlice(target(frame), start?.(frame) ?? null, stop?.(frame) ?? null, step?.(frame));
+    const bounds = [node.start, node.stop, node.step].map((bound) => bound && this.compile(bound));
+    return (frame) => {
+      const whole = target(frame);
+      const [from = null, to = null, stride] = bounds.map((bound) => untraced(bound?.(frame) ?? null));
+      return takenFrom(getSlice(untraced(whole), from, to, stride), whole);
+    };
   }
 
   private call(node: Node<'FunCall'>): Evaluate {
@@ -160,12 +189,8 @@ export class ExpressionCompiler {
     const name = node.name.value;
     const input = this.compile(node.input);
     const args = compileArguments(node.args, this.compile);
-    const apply = node.typename === 'Filter' ? 'applyFilter' : 'runTest';
-    return (frame) => {
-      const value = input(frame);
-      const { positional, named } = args(frame);
-      return frame.surroundings[apply](name, value, positional, named);
-    };
+    if (node.typename === 'Filter') return (frame) => frame.surroundings.runFilter(name, input(frame), args(frame));
+    return (frame) => frame.surroundings.runTest(name, input(frame), bareArguments(args(frame)));
   }
 
   private choice(node: Node<'InlineIf'>): Evaluate {
@@ -178,9 +203,9 @@ export class ExpressionCompiler {
     const first = this.compile(node.expr);
     const steps = node.ops.map(({ type, expr }) => [COMPARISONS[type], this.compile(expr)] as const);
     return (frame) => {
-      let left = defined(unblank(first(frame)));
+      let left = defined(unblank(untraced(first(frame))));
       for (const [holds, operand] of steps) {
-        const right = defined(unblank(operand(frame)));
+        const right = defined(unblank(untraced(operand(frame))));
         if (!(steps.length > 1 ? step(() => holds(left, right)) : holds(left, right))) return false;
         left = right;
       }
@@ -192,7 +217,10 @@ export class ExpressionCompiler {
     const operand = this.compile(node.target);
     if (node.typename === 'Not') return (frame) => !isTrue(operand(frame));
     const sign = node.typename === 'Neg' ? '-' : '+';
-    return (frame) => applySign(sign, operand(frame));
+    return (frame) => {
+      const value = operand(frame);
+      return madeOf(applySign(sign, untraced(value)), [value]);
+    };
   }
 
   private binary(node: Node<keyof typeof BINARY | 'And' | 'Or'>): Evaluate {
@@ -205,6 +233,10 @@ export class ExpressionCompiler {
       };
     }
     const operate = BINARY[node.typename];
-    return (frame) => operate(left(frame), right(frame));
+    return (frame) => {
+      const [a, b] = [left(frame), right(frame)];
+      const result = operate(untraced(a), untraced(b));
+      return node.typename === 'Add' ? traceSum(result, a, b) : madeOf(result, [a, b]);
+    };
   }
 }

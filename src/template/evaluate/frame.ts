@@ -1,25 +1,27 @@
 import type { Position } from '../../errors.ts';
 import { didYouMean } from '../../suggest.ts';
+import type { Origin, Traced } from '../../values/origin.ts';
 import { step } from '../../values/suspension.ts';
 import { Undefined, type Value } from '../../values/value.ts';
-import type { NamedArguments } from '../contract.ts';
 import { findGlobal, type GlobalContext } from '../globals.ts';
 import { privateCopy } from '../lazy.ts';
 import { type Place, positionAt } from '../syntax/tree.ts';
+import type { Arguments, TracedArguments } from './calls.ts';
 import { Output } from './output.ts';
 
 /** What a running template asks of its templar. */
 export interface Surroundings extends GlobalContext {
   /** A variable, which may be lazy or undefined inside, and must not be changed. */
-  read(name: string): Value | undefined;
+  read(name: string): Traced | undefined;
   names(): Iterable<string>;
   /** Renders a template that was written inside a string of another. */
-  renderQuoted(source: string, position: Position | undefined): Value;
+  renderQuoted(source: string, position: Position | undefined): Traced;
+  runFilter(name: string, input: Traced, args: TracedArguments): Traced;
   /** Unlike `applyTest`, may give an undefined value. */
-  runTest(name: string, input: Value, positional: Value[], named: NamedArguments): Value;
+  runTest(name: string, input: Traced, args: Arguments): Value;
 }
 
-export type Evaluate = (frame: Frame) => Value;
+export type Evaluate = (frame: Frame) => Traced;
 /** Returns what a `break` or `continue` asks of the loop around it. */
 export type Execute = (frame: Frame, output: Output) => 'break' | 'continue' | undefined;
 
@@ -37,13 +39,16 @@ export interface Template {
 
 export interface LoadedTemplate {
   readonly template: Template;
+  readonly secrecy?: Origin | undefined;
   readonly origin: Position | undefined;
 }
 
 /** One rendering of one template, with all that it includes. */
 export class Rendering {
   loopPasses = 0;
-  private readonly copies: Map<string, Value> | undefined;
+  /** `SECRET` once a secret may be anywhere in the result: it is in the source, or went into something that was changed. */
+  secrecy: Origin = 0;
+  private readonly copies: Map<string, Traced> | undefined;
 
   constructor(
     readonly surroundings: Surroundings,
@@ -59,16 +64,16 @@ export class Rendering {
     return this.copies !== undefined;
   }
 
-  variable(name: string): Value | undefined {
+  variable(name: string): Traced | undefined {
     return this.copies?.has(name) ? this.copies.get(name) : this.adopt(name, this.surroundings.read(name));
   }
 
-  global(name: string): Value | undefined {
+  global(name: string): Traced | undefined {
     const value = findGlobal(name, this.surroundings);
     return value instanceof Map ? this.adopt(name, value) : value;
   }
 
-  private adopt(name: string, value: Value | undefined): Value | undefined {
+  private adopt(name: string, value: Traced | undefined): Traced | undefined {
     if (!this.copies || value === undefined) return value;
     this.copies.set(name, privateCopy(value));
     return this.copies.get(name);
@@ -95,7 +100,7 @@ export class Frame {
     readonly origin: Position | undefined,
     /** `'variables'` or `'globals'` for the outermost: a template imported without context sees no variables. */
     private readonly outer: Frame | 'variables' | 'globals',
-    readonly locals = new Map<string, Value>(),
+    readonly locals = new Map<string, Traced>(),
   ) {
     this.lineage = typeof outer === 'string' ? undefined : outer.lineage;
   }
@@ -120,19 +125,19 @@ export class Frame {
   }
 
   /** Runs a body and returns what it wrote as a value. */
-  capture(run: (frame: Frame, output: Output) => unknown): Value {
+  capture(run: (frame: Frame, output: Output) => unknown): Traced {
     const output = step(() => new Output(this.surroundings.rules));
     run(this, output);
     return this.surroundings.rules.join(output, this.rendering.asText);
   }
 
-  resolve(name: string, place: Place): Value {
+  resolve(name: string, place: Place): Traced {
     const value = this.find(name);
     if (value !== undefined) return value;
     return new Undefined(`'${name}' is undefined`, this.positionOf(place), () => ({ hint: this.hintFor(name) }));
   }
 
-  private find(name: string): Value | undefined {
+  private find(name: string): Traced | undefined {
     const local = this.locals.get(name);
     if (local !== undefined) return local;
     if (typeof this.outer !== 'string') return this.outer.find(name);

@@ -1,11 +1,12 @@
 import { UserError } from '../../errors.ts';
 import { equal } from '../../values/compare.ts';
-import { iterate } from '../../values/python.ts';
+import { originOf, SECRET, type Traced, traced, untraced } from '../../values/origin.ts';
 import { filterSteps, repeat, step } from '../../values/suspension.ts';
 import { Undefined, type Value } from '../../values/value.ts';
 import { MAX_LOOP_PASSES } from '../limits.ts';
-import { Builtin, TemplateObject, unblank } from '../objects.ts';
+import { Builtin, TemplateObject } from '../objects.ts';
 import type { Node } from '../syntax/tree.ts';
+import { traceIteration } from '../tracing.ts';
 import { compileTarget } from './assignment.ts';
 import { deeper } from './depth.ts';
 import type { ExpressionCompiler } from './expressions.ts';
@@ -19,9 +20,9 @@ class Loop extends TemplateObject {
   private lastSeen: Value[] | undefined;
 
   constructor(
-    private readonly visited: readonly Value[],
+    private readonly visited: readonly Traced[],
     private readonly depth: number,
-    private readonly recurse: ((items: Value) => Value) | undefined,
+    private readonly recurse: ((items: Traced) => Traced) | undefined,
   ) {
     super();
   }
@@ -48,9 +49,11 @@ class Loop extends TemplateObject {
       case 'depth0':
         return BigInt(depth);
       case 'previtem':
-        return index > 0 ? visited[index - 1] : new Undefined('there is no previous item');
+        return index > 0 ? untraced(visited[index - 1] ?? null) : new Undefined('there is no previous item');
       case 'nextitem':
-        return index < visited.length - 1 ? visited[index + 1] : new Undefined('there is no next item');
+        return index < visited.length - 1
+          ? untraced(visited[index + 1] ?? null)
+          : new Undefined('there is no next item');
       case 'cycle':
         return new Builtin(name, (choices) => this.cycle(choices));
       case 'changed':
@@ -60,7 +63,7 @@ class Loop extends TemplateObject {
     }
   }
 
-  override call([items = null]: Value[]): Value {
+  override callTraced([items = null]: Traced[]): Traced {
     if (!this.recurse) throw new UserError("Only a loop that is marked 'recursive' can be called");
     return this.recurse(items);
   }
@@ -84,7 +87,7 @@ export function compileFor(node: Node<'For'>, { compile, compileTest, compileBod
   const body = compileBody(node.body);
   const otherwise = node.else_ && compileBody(node.else_);
 
-  const enter = (outer: Frame, item: Value): Frame => {
+  const enter = (outer: Frame, item: Traced): Frame => {
     if (++outer.rendering.loopPasses > MAX_LOOP_PASSES) {
       throw new UserError(`The loops of this template make more than ${MAX_LOOP_PASSES} passes`);
     }
@@ -93,19 +96,22 @@ export function compileFor(node: Node<'For'>, { compile, compileTest, compileBod
     return frame;
   };
 
-  const visit = (outer: Frame, output: Output, iterable: Value, depth: number): ReturnType<Execute> => {
-    const all = step(() => iterate(unblank(iterable)));
+  const visit = (outer: Frame, output: Output, iterable: Traced, depth: number): ReturnType<Execute> => {
+    const all = step(traceIteration, iterable);
     const items = test ? step(() => filterSteps(all, (item) => test(step(() => enter(outer, item))))) : all;
     if (step(() => items.length === 0))
       return otherwise?.(
         step(() => outer.child()),
         output,
       );
-    const recurse = (inner: Value): Value => deeper(() => outer.capture((_, to) => visit(outer, to, inner, depth + 1)));
+    const recurse = (inner: Traced): Traced =>
+      deeper(() => outer.capture((_, to) => visit(outer, to, inner, depth + 1)));
     const loop = step(() => new Loop(items, depth, node.recursive ? recurse : undefined));
+    // Through `previtem` and `nextitem`, any item can be read from it.
+    const shown = step(() => traced(loop, items.some((item) => originOf(item) & SECRET) ? SECRET : 0));
     const enterPass = (): Frame => {
       const frame = enter(outer, items[loop.index] ?? null);
-      frame.locals.set('loop', loop);
+      frame.locals.set('loop', shown);
       return frame;
     };
     repeat(() => body(step(enterPass), output) !== 'break' && ++loop.index < items.length);

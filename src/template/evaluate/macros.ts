@@ -1,7 +1,7 @@
 import { UserError } from '../../errors.ts';
+import { type Traced, tracedList, tracedMap } from '../../values/origin.ts';
 import { step } from '../../values/suspension.ts';
-import { tuple, Undefined, type Value } from '../../values/value.ts';
-import type { NamedArguments } from '../contract.ts';
+import { Tuple, tuple, Undefined, type Value } from '../../values/value.ts';
 import { TemplateObject } from '../objects.ts';
 import { TemplateSyntaxError } from '../syntax/lexer.ts';
 import { type Body, type Expression, mentions, type Node } from '../syntax/tree.ts';
@@ -32,7 +32,7 @@ class Macro extends TemplateObject {
     return name === 'arguments' ? tuple(this.definition.parameters) : undefined;
   }
 
-  override call(positional: Value[], named: NamedArguments): Value {
+  override callTraced(positional: Traced[], named: Map<string, Traced>): Traced {
     const frame = step(() => this.home.child());
     step(() => {
       const surplus = new Map(named);
@@ -42,7 +42,7 @@ class Macro extends TemplateObject {
     return deeper(() => frame.capture(this.definition.body));
   }
 
-  private bindParameters(frame: Frame, positional: Value[], named: NamedArguments): void {
+  private bindParameters(frame: Frame, positional: Traced[], named: Map<string, Traced>): void {
     this.definition.parameters.forEach((parameter, index) => {
       let value = positional[index];
       if (value === undefined) {
@@ -56,7 +56,7 @@ class Macro extends TemplateObject {
     });
   }
 
-  private bindSpecials(frame: Frame, positional: Value[], named: NamedArguments): void {
+  private bindSpecials(frame: Frame, positional: Traced[], named: Map<string, Traced>): void {
     const { name, parameters, specials } = this.definition;
     if (specials.has('caller')) {
       frame.locals.set(
@@ -66,9 +66,9 @@ class Macro extends TemplateObject {
       named.delete('caller');
     }
     const [unknown] = named.keys();
-    if (specials.has('kwargs')) frame.locals.set('kwargs', named);
+    if (specials.has('kwargs')) frame.locals.set('kwargs', tracedMap(named));
     else if (unknown !== undefined) throw new UserError(`macro '${name}' takes no keyword argument '${unknown}'`);
-    if (specials.has('varargs')) frame.locals.set('varargs', tuple(positional));
+    if (specials.has('varargs')) frame.locals.set('varargs', tracedList(positional, new Tuple()));
     else if (positional.length > 0)
       throw new UserError(`macro '${name}' takes not more than ${parameters.length} argument(s)`);
   }

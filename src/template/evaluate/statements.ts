@@ -1,4 +1,5 @@
 import { locate } from '../../errors.ts';
+import { COMPOSED, traced } from '../../values/origin.ts';
 import { step } from '../../values/suspension.ts';
 import { MUTATING_METHODS } from '../methods/index.ts';
 import { TemplateSyntaxError } from '../syntax/lexer.ts';
@@ -76,7 +77,10 @@ class StatementCompiler {
   }
 
   private output({ children: [piece] }: Node<'Output'>): Execute {
-    if (piece.typename === 'TemplateData') return (_, output) => void (output.muted || output.write(piece.value));
+    if (piece.typename === 'TemplateData') {
+      const text = traced(piece.value, COMPOSED);
+      return (_, output) => void (output.muted || output.write(text));
+    }
     const value = this.expressions.compile(piece);
     return (frame, output) => void (output.muted || output.writeValue(value(frame)));
   }

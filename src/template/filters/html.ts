@@ -2,8 +2,7 @@ import { UserError } from '../../errors.ts';
 import { asDict, asInteger } from '../../values/callable.ts';
 import { iterate, str, truthy } from '../../values/python.ts';
 import { splitText } from '../../values/text.ts';
-import { Undefined, type Value } from '../../values/value.ts';
-import type { CallContext, TemplateFunction } from '../contract.ts';
+import { Undefined } from '../../values/value.ts';
 import { define, type FunctionTable, simple } from './define.ts';
 
 const ESCAPES: Readonly<Record<string, string>> = {
@@ -78,28 +77,13 @@ const urlize = define(
   },
 );
 
-/** Jinja gives escaped text a type of its own. Ours is a plain string, known by its content for the `escaped` test. */
-const markup = new WeakMap<CallContext, Set<Value>>();
-
-export function isMarkup(value: Value, context: CallContext): boolean {
-  return markup.get(context)?.has(value) ?? false;
-}
-
-function markupFilter(convert: (text: string) => string): TemplateFunction {
-  return define({}, (input, _, context) => {
-    const text = convert(str(input));
-    markup.set(context, (markup.get(context) ?? new Set()).add(text));
-    return text;
-  });
-}
-
-const escapeFilter = markupFilter(escapeHtml);
+const escapeFilter = simple((input) => escapeHtml(str(input)));
 
 export const htmlFilters: FunctionTable = {
   e: escapeFilter,
   escape: escapeFilter,
   forceescape: escapeFilter,
-  safe: markupFilter((text) => text),
+  safe: simple(str),
   striptags: simple((input) => stripTags(str(input))),
   urlize,
   xmlattr: define({ autospace: true }, (input, { autospace }) => {

@@ -1,7 +1,8 @@
 import { UserError } from '../../errors.ts';
 import { asText, bindArguments, REQUIRED } from '../../values/callable.ts';
+import { type Traced, traceItems, untraced } from '../../values/origin.ts';
 import { iterate, truthy } from '../../values/python.ts';
-import { filterSteps, mapSteps } from '../../values/suspension.ts';
+import { filterSteps, mapSteps, step } from '../../values/suspension.ts';
 import type { Value } from '../../values/value.ts';
 import type { TemplateFunction } from '../contract.ts';
 import { attributeGetter } from './attributes.ts';
@@ -33,7 +34,9 @@ function selection(keeps: boolean, byAttribute: boolean): TemplateFunction {
       return itemsOf(input).filter((item) => truthy(get(item)) === keeps);
     }
     const name = asText(test, 'the name of the test');
-    return filterSteps(itemsOf(input), (item) => context.applyTest(name, get(item), rest, named) === keeps);
+    const items = step(() => traceItems(itemsOf(input)));
+    const tested = (item: Traced): Traced => (byAttribute ? get(untraced(item)) : item);
+    return filterSteps(items, (item) => context.applyTest(name, tested(item), rest, named) === keeps).map(untraced);
   };
 }
 

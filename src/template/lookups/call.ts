@@ -1,47 +1,79 @@
 import { UserError } from '../../errors.ts';
 import { asChoice, asText } from '../../values/callable.ts';
 import type { Data } from '../../values/data.ts';
-import { iterate, truthy } from '../../values/python.ts';
+import {
+  COMPOSED,
+  NEUTRAL,
+  originOf,
+  originsIn,
+  SECRET,
+  type Traced,
+  traced,
+  tracedList,
+  traceItems,
+  untraced,
+  withOrigin,
+} from '../../values/origin.ts';
+import { truthy } from '../../values/python.ts';
 import { step } from '../../values/suspension.ts';
 import { UndefinedError, type Value } from '../../values/value.ts';
-import type { NamedArguments } from '../contract.ts';
 import { finalize } from '../finalize.ts';
 import { blame, requireFunction } from '../functions.ts';
+import { madeOf, mixedOrigin, traceIteration, wholeOrigin } from '../tracing.ts';
 import { findFirst, firstFound } from './first-found.ts';
+import { findLookup } from './index.ts';
+import { tracedTerms } from './lists.ts';
 import { type LookupContext, listed } from './lookup.ts';
 
-function run(name: string, terms: Value[], named: NamedArguments, context: LookupContext): Value[] {
+/** These only rearrange their terms. */
+const REARRANGING =
+  /^(?:ansible\.\w+\.|community\.general\.)?(?:indexed_items|nested|together|dict|subelements|random_choice|flattened)$/;
+
+function run(name: string, terms: Traced[], named: Map<string, Traced>, context: LookupContext): Traced[] {
   const lookup = requireFunction('lookup', name, context.environment);
-  const finalized = listed(finalize(terms, { ...context.rules.loopItems, views: 'lazy' }));
-  return step(() => {
+  const finalized = listed(finalize(tracedList(terms), { ...context.rules.loopItems, views: 'lazy' }));
+  const options = new Map(Array.from(named, ([option, value]) => [option, untraced(value)]));
+  const results = step(() => {
     try {
-      return lookup(finalized, named, context);
+      return lookup(finalized, options, context);
     } catch (error) {
       throw blame(error, 'lookup', name);
     }
   });
+  const secrecy = mixedOrigin(named.values()) & SECRET;
+  if (originsIn(results)) return traceItems(results).map((result) => withOrigin(result, secrecy));
+  const isBuiltIn = lookup === findLookup(name);
+  const kept =
+    isBuiltIn && REARRANGING.test(name) ? NEUTRAL : isBuiltIn && /(?:^|\.)sequence$/.test(name) ? COMPOSED : 0;
+  const origin = (wholeOrigin(finalized) & (kept | SECRET)) | secrecy;
+  return results.map((result) => traced(result, origin));
 }
 
 /** One result stands for itself, and several texts are joined with commas. */
-function unwrap(results: Value[]): Value {
+function unwrap(results: Traced[]): Traced {
   if (results.length === 1) return results[0] ?? null;
-  return results.length > 0 && results.every((result) => typeof result === 'string') ? results.join(',') : results;
+  const list = tracedList(results);
+  return list.length > 0 && list.every((result) => typeof result === 'string') ? madeOf(list.join(','), results) : list;
 }
 
 /** `lookup(name, terms..., options...)`. */
-export function callLookup([first = null, ...terms]: Value[], named: NamedArguments, context: LookupContext): Value {
-  const name = asText(first, 'the name of the lookup');
+export function callLookup(
+  [first = null, ...terms]: Traced[],
+  named: Map<string, Traced>,
+  context: LookupContext,
+): Traced {
+  const name = asText(untraced(first), 'the name of the lookup');
   const options = new Map(named);
-  const wantsList = truthy(options.get('wantlist') ?? false);
-  const onError = asChoice(options.get('errors') ?? 'strict', ['strict', 'warn', 'ignore'], 'errors');
-  if (truthy(options.get('allow_unsafe') ?? false)) {
+  const wantsList = truthy(untraced(options.get('wantlist') ?? false));
+  const onError = asChoice(untraced(options.get('errors') ?? 'strict'), ['strict', 'warn', 'ignore'], 'errors');
+  if (truthy(untraced(options.get('allow_unsafe') ?? false))) {
     throw new UserError('allow_unsafe is not supported: what a lookup returns is never a template');
   }
   for (const general of ['wantlist', 'errors', 'allow_unsafe']) options.delete(general);
   requireFunction('lookup', name, context.environment);
   try {
     const results = run(name, terms, options, context);
-    return wantsList ? results : unwrap(results);
+    return wantsList ? tracedList(results) : unwrap(results);
   } catch (error) {
     if (onError === 'strict' || !(error instanceof UserError) || error instanceof UndefinedError) throw error;
     if (onError === 'warn') context.environment.warn(error.message, error.position);
@@ -50,13 +82,15 @@ export function callLookup([first = null, ...terms]: Value[], named: NamedArgume
 }
 
 /** The items of `with_<name>`. */
-export function runLoopLookup(name: string, written: Data, folder: string, context: LookupContext): Value[] {
+export function runLoopLookup(name: string, written: Traced<Data>, folder: string, context: LookupContext): Value[] {
   if (requireFunction('lookup', name, context.environment) === firstFound) {
     // It passes over the names that are undefined, so they are rendered one by one.
-    return findFirst(listed(step(() => context.renderLazily(written))), {}, folder, context);
+    return findFirst(listed(untraced(step(() => context.renderLazily(written)))), {}, folder, context);
   }
-  const given = context.renderItems(written);
+  const rendered = context.renderItems(written);
+  const given = untraced(rendered);
   const byKeys = context.environment.classic && given instanceof Map && !/(?:^|\.)dict$/.test(name);
-  const terms = byKeys ? iterate(given) : listed(typeof given === 'string' ? given.trim() : given);
-  return listed(finalize(run(name, terms, new Map(), context), context.rules.loopItems));
+  const trimmed = typeof given === 'string' ? traced(given.trim(), originOf(rendered)) : rendered;
+  const terms = byKeys ? traceIteration(rendered) : tracedTerms(trimmed);
+  return listed(finalize(tracedList(run(name, terms, new Map(), context)), context.rules.loopItems));
 }

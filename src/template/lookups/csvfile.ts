@@ -1,5 +1,6 @@
 import { UserError } from '../../errors.ts';
 import { asText } from '../../values/callable.ts';
+import { type Traced, traced } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
 import { type BuiltinLookup, integerOption, listed, lookup, readLookupText, splitTerm } from './lookup.ts';
 
@@ -22,15 +23,16 @@ function parseRows(text: string, delimiter: string): string[][] {
 const OPTIONS = { file: 'ansible.csv', delimiter: 'TAB', encoding: 'utf-8', col: 1n, keycol: 0n, default: null };
 
 export const csvfile: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =>
-  terms.flatMap((term) => {
+  terms.flatMap((term): Traced[] => {
     const { subject: key, options } = splitTerm(asText(term, 'each key'), given);
     const delimiter = ['TAB', '\\t'].includes(str(options.delimiter)) ? '\t' : str(options.delimiter);
     if ([...delimiter].length !== 1) throw new UserError('the delimiter must be one character');
-    const rows = parseRows(readLookupText(options.file, options.encoding, context).text, delimiter);
+    const { text, origin } = readLookupText(options.file, options.encoding, context);
+    const rows = parseRows(text, delimiter);
     const row = rows.find((fields) => fields.at(integerOption(options.keycol, 'keycol')) === key);
     if (!row) return listed(options.default ?? []);
     const value = row.at(integerOption(options.col, 'col'));
     if (value === undefined) throw new UserError(`the row of '${key}' has no column ${options.col}`);
-    return [value];
+    return [traced(value, origin)];
   }),
 );

@@ -1,9 +1,9 @@
 import { basename, dirname, join } from 'node:path';
 import { asDict, asText } from '../../values/callable.ts';
 import { globFiles } from '../../values/controller-files.ts';
+import { contentOrigin, SECRET, STAYS_TEXT, type Traced, traced, withOrigin } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
 import { strip } from '../../values/text.ts';
-import type { Value } from '../../values/value.ts';
 import { type BuiltinLookup, flagOption, type LookupContext, lookup, readLookupFile } from './lookup.ts';
 
 /** Only the last part of the pattern may hold wildcards. The first folder with a match is the only one. */
@@ -17,9 +17,10 @@ async function matchFiles(pattern: string, { searchPath }: LookupContext): Promi
 
 const file = lookup({ lstrip: false, rstrip: true }, (terms, options, context) =>
   terms.map((term) => {
-    const text = readLookupFile(term, context).bytes.toString();
+    const { bytes } = readLookupFile(term, context);
+    const text = bytes.toString();
     const trimmed = flagOption(options.lstrip, 'lstrip') ? strip(text, null, 'left') : text;
-    return flagOption(options.rstrip, 'rstrip') ? strip(trimmed, null, 'right') : trimmed;
+    return traced(flagOption(options.rstrip, 'rstrip') ? strip(trimmed, null, 'right') : trimmed, contentOrigin(bytes));
   }),
 );
 
@@ -35,7 +36,7 @@ const TEMPLATE_OPTIONS = {
 };
 
 const template = lookup(TEMPLATE_OPTIONS, (terms, options, context) =>
-  terms.map((term): Value => {
+  terms.map((term): Traced => {
     const path = context.searchPath.require('templates', asText(term, 'the name of a template'));
     const { classic, native } = context.environment;
     const converts = native ? 'jinja2_native' : 'convert_data';
@@ -51,15 +52,16 @@ const template = lookup(TEMPLATE_OPTIONS, (terms, options, context) =>
       commentEnd: str(options.comment_end_string),
     };
     const result = context.renderFile(path, switches, asIs);
-    if (asIs) context.rules.noteFiltered?.('string', result);
-    return result;
+    return withOrigin(result, asIs ? STAYS_TEXT : 0);
   }),
 );
 
 export const FILE_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
   file,
   template,
-  unvault: lookup({}, (terms, _, context) => terms.map((term) => readLookupFile(term, context).bytes.toString())),
+  unvault: lookup({}, (terms, _, context) =>
+    terms.map((term) => traced(readLookupFile(term, context).bytes.toString(), SECRET)),
+  ),
   fileglob: lookup({}, (terms, _, context) =>
     terms.flatMap((term) => context.wait(() => matchFiles(asText(term, 'each pattern'), context), 'read')),
   ),

@@ -1,6 +1,7 @@
 import { UserError } from '../../errors.ts';
 import { asChoice, asText } from '../../values/callable.ts';
 import { interpolate, parseConfig } from '../../values/config-parser.ts';
+import { type Traced, traced } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
 import { compileRegex } from '../../values/regex.ts';
 import { type BuiltinLookup, flagOption, lookup, readLookupText, splitTerm } from './lookup.ts';
@@ -21,7 +22,7 @@ const OPTIONS = {
 };
 
 export const ini: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =>
-  terms.flatMap((term) => {
+  terms.flatMap((term): Traced[] => {
     const { subject: key, options } = splitTerm(asText(term, 'each key'), given);
     const flag = (name: keyof typeof OPTIONS): boolean => flagOption(options[name], name);
     const isProperties = asChoice(options.type, ['ini', 'properties'], 'type') === 'properties';
@@ -30,7 +31,7 @@ export const ini: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =>
       allowsNoValue: flag('allow_no_value') || flag('allow_none'),
       firstSection: isProperties ? PROPERTIES_SECTION : undefined,
     };
-    const { path, text } = readLookupText(options.file, options.encoding, context);
+    const { path, text, origin } = readLookupText(options.file, options.encoding, context);
     const section = parseConfig(text, path, dialect).get(dialect.firstSection ?? str(options.section));
     if (!section) throw new UserError(`there is no section '${options.section}' in '${options.file}'`);
     const folded = dialect.keepsCase ? key : key.toLowerCase();
@@ -38,6 +39,6 @@ export const ini: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =>
     const pattern = flag('re') && compileRegex(key);
     return (pattern ? [...section.keys()].filter((name) => pattern.match(name)) : [folded])
       .flatMap((name) => section.get(name)?.text ?? [])
-      .map((value) => (flag('interpolation') ? interpolate(value, section, dialect) : value));
+      .map((value) => traced(flag('interpolation') ? interpolate(value, section, dialect) : value, origin));
   }),
 );

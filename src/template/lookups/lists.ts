@@ -1,5 +1,6 @@
 import { UserError } from '../../errors.ts';
 import { asDict, asList, asText } from '../../values/callable.ts';
+import { type Traced, traceItems, untraced } from '../../values/origin.ts';
 import { iterate, truthy } from '../../values/python.ts';
 import { PythonRandom } from '../../values/random.ts';
 import { type Dict, tuple, type Value } from '../../values/value.ts';
@@ -8,6 +9,10 @@ import { flatten } from '../filters/lists.ts';
 import { type BuiltinLookup, flagOption, type LookupContext, listed, lookup } from './lookup.ts';
 
 const flattenOnce = (terms: Value[]): Value[] => terms.flatMap(listed);
+
+/** The items of a list, and anything else by itself. */
+export const tracedTerms = (term: Traced): Traced[] =>
+  Array.isArray(untraced(term)) ? traceItems(term as Traced<Value[]>) : [term];
 
 function listsOf(terms: Value[], { environment }: LookupContext): Value[][] {
   if (terms.length === 0) throw new UserError('it needs at least one list');
@@ -60,8 +65,8 @@ function subelements(terms: Value[], skipMissing: Value): Value[] {
 }
 
 export const LIST_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
-  list: lookup({}, (terms) => terms),
-  items: lookup({}, flattenOnce),
+  list: lookup({}, traceItems),
+  items: lookup({}, (terms) => traceItems(terms).flatMap(tracedTerms)),
   indexed_items: lookup({}, (terms) => flattenOnce(terms).map((item, index) => tuple([BigInt(index), item]))),
   nested: lookup({}, nested),
   together: lookup({}, together),

@@ -4,6 +4,7 @@ import { parseBoolean } from '../../values/boolean.ts';
 import { type Arguments, asText, bindArguments, type Signature, wrongType } from '../../values/callable.ts';
 import type { Data } from '../../values/data.ts';
 import { parseInteger } from '../../values/numbers.ts';
+import { contentOrigin, type Origin, type Traced, tracedList } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
 import { step, wait } from '../../values/suspension.ts';
 import type { Value } from '../../values/value.ts';
@@ -16,19 +17,20 @@ export interface LookupContext extends CallContext {
   readonly rules: Rules;
   readonly searchPath: SearchPath;
   /** A variable, which may be lazy or undefined inside. */
-  read(name: string): Value | undefined;
+  read(name: string): Traced | undefined;
   names(): Iterable<string>;
-  renderLazily(data: Data): Value;
-  renderItems(data: Data): Value;
-  renderFile(path: string, options: FileOptions, asText: boolean): Value;
+  renderLazily(data: Traced<Data>): Traced;
+  renderItems(data: Traced<Data>): Traced;
+  renderFile(path: string, options: FileOptions, asText: boolean): Traced;
 }
 
+/** `terms` knows the origins of its items, and so does the result if they are its own. */
 export type BuiltinLookup = (terms: Value[], named: NamedArguments, context: LookupContext) => Value[];
 
 /** Declares a lookup together with its options and their defaults. Ansible passes over other options; we also say so. */
 export function lookup<S extends Signature>(
   signature: S,
-  run: (terms: Value[], options: Arguments<S>, context: LookupContext) => Value[],
+  run: (terms: Value[], options: Arguments<S>, context: LookupContext) => Traced[],
 ): BuiltinLookup {
   return (terms, named, context) => {
     const known = new Map([...named].filter(([name]) => Object.hasOwn(signature, name)));
@@ -38,7 +40,7 @@ export function lookup<S extends Signature>(
         context.environment.warn(`A lookup was given '${name}', which is not one of its options. ${hint}`.trimEnd()),
       );
     }
-    return run(terms, bindArguments(signature, [], known), context);
+    return tracedList(run(terms, bindArguments(signature, [], known), context));
   };
 }
 
@@ -62,7 +64,11 @@ export function readLookupFile(
   return { path, bytes: wait(({ signal }) => environment.readFile(path, signal), 'read') };
 }
 
-export function readLookupText(name: Value, encoding: Value, context: LookupContext): { path: string; text: string } {
+export function readLookupText(
+  name: Value,
+  encoding: Value,
+  context: LookupContext,
+): { path: string; text: string; origin: Origin } {
   const { path, bytes } = readLookupFile(name, context);
   try {
     const text = new TextDecoder(
@@ -71,7 +77,7 @@ export function readLookupText(name: Value, encoding: Value, context: LookupCont
         .replace(/^latin-/i, 'latin'),
       { fatal: true },
     ).decode(bytes);
-    return { path, text };
+    return { path, text, origin: contentOrigin(bytes) };
   } catch (cause) {
     throw new UserError(`'${name}' cannot be read as ${encoding}`, {
       cause,

@@ -1,10 +1,12 @@
 import { UserError } from '../../errors.ts';
 import { asChoice, asDict, asText } from '../../values/callable.ts';
+import { SECRET, traced, traceEntry, untraced } from '../../values/origin.ts';
 import { defined, iterate, str, truthy, typeName } from '../../values/python.ts';
 import { compileRegex } from '../../values/regex.ts';
 import { step } from '../../values/suspension.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { getItem } from '../access.ts';
+import { wholeOrigin } from '../tracing.ts';
 import { type BuiltinLookup, type LookupContext, listed, lookup } from './lookup.ts';
 
 function merge(into: Value, value: Value, path: string, onOverride: (path: string) => void): Value {
@@ -24,7 +26,9 @@ function merge(into: Value, value: Value, path: string, onOverride: (path: strin
 function sourcesOf(groups: Value, context: LookupContext): Dict[] {
   if (!truthy(groups)) return [context.view()];
   const wanted = listed(groups);
-  const hosts = [...asDict(context.read('hostvars') ?? null, 'hostvars').values()].map((host) => asDict(host));
+  const hosts = [...asDict(untraced(context.read('hostvars') ?? null), 'hostvars').values()].map((host) =>
+    asDict(host),
+  );
   return hosts.filter(
     (host) => wanted.includes('all') || iterate(getItem(host, 'group_names')).some((name) => wanted.includes(name)),
   );
@@ -57,6 +61,7 @@ export const mergeVariables: BuiltinLookup = lookup(OPTIONS, (terms, options, co
       options.pattern_type ?? ANSIBLE_MERGE_VARIABLES_PATTERN_TYPE,
     );
     let result = options.initial_value;
+    let secrecy = 0;
     for (const source of sourcesOf(options.groups, context)) {
       for (const name of [...source.keys()].map(str).filter(matches).sort()) {
         const value = defined(getItem(source, name));
@@ -64,8 +69,9 @@ export const mergeVariables: BuiltinLookup = lookup(OPTIONS, (terms, options, co
           throw new UserError(`'${name}' cannot be merged: the variables must all be lists, or all be dictionaries`);
         }
         result = result === null ? value : merge(result, value, name, onOverride);
+        secrecy |= wholeOrigin(traceEntry(source, name, value)) & SECRET;
       }
     }
-    return result;
+    return traced(result, secrecy);
   });
 });

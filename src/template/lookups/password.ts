@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { messageOf, UserError } from '../../errors.ts';
 import { type Arguments, asText, checkSize } from '../../values/callable.ts';
 import { statIfReachable, writePrivateFile } from '../../values/controller-files.ts';
+import { SECRET, traced } from '../../values/origin.ts';
 import { str, truthy } from '../../values/python.ts';
 import { PythonRandom } from '../../values/random.ts';
 import type { Value } from '../../values/value.ts';
@@ -122,6 +123,9 @@ export const password: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =
       context.environment.cache.passwordFile(path)(() => passwordAt(path, options, context, signal)),
     );
     context.environment.markSecret(plain);
-    return options.encrypt === null ? plain : hashPassword(plain, str(options.encrypt), { salt, ident }, context);
+    return traced(
+      options.encrypt === null ? plain : hashPassword(plain, str(options.encrypt), { salt, ident }, context),
+      SECRET,
+    );
   }),
 );

@@ -1,12 +1,13 @@
 import { asText } from '../../values/callable.ts';
+import type { Traced } from '../../values/origin.ts';
 import { defined } from '../../values/python.ts';
 import { compileRegex } from '../../values/regex.ts';
-import { Undefined, type Value } from '../../values/value.ts';
+import { Undefined } from '../../values/value.ts';
 import { type BuiltinLookup, lookup } from './lookup.ts';
 
 export const VARIABLE_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
   vars: lookup({ default: undefined }, (terms, options, context) =>
-    terms.map((term): Value => {
+    terms.map((term): Traced => {
       const value = context.read(asText(term, 'the name of a variable'));
       if (value !== undefined && !(value instanceof Undefined)) return value;
       if (options.default !== undefined) return options.default;

@@ -1,10 +1,10 @@
 import { asChoice } from '../../values/callable.ts';
 import { contains } from '../../values/compare.ts';
-import { wasDecrypted } from '../../values/data.ts';
+import { DECRYPTED, MARKUP, type Origin } from '../../values/origin.ts';
 import { str, truthy } from '../../values/python.ts';
 import type { Value } from '../../values/value.ts';
+import type { TemplateFunction } from '../contract.ts';
 import { define, type FunctionTable, simple } from '../filters/define.ts';
-import { isMarkup } from '../filters/html.ts';
 import { regexOf } from '../filters/regex.ts';
 import { splitUrl } from '../filters/urls.ts';
 
@@ -20,8 +20,14 @@ function isUrl(input: Value, schemes: Value): boolean {
   return netloc !== '' || scheme === 'file';
 }
 
+const hasMark = (asksFor: Origin): TemplateFunction =>
+  Object.assign(
+    simple(() => false),
+    { asksFor },
+  );
+
 export const textTests: FunctionTable = {
-  escaped: define({}, (input, _, context) => isMarkup(input, context)),
+  escaped: hasMark(MARKUP),
   lower: simple((input) => /\p{Lowercase}/u.test(str(input)) && !/[\p{Uppercase}\p{Lt}]/u.test(str(input))),
   match: define(
     REGEX_SIGNATURE,
@@ -39,5 +45,5 @@ export const textTests: FunctionTable = {
   uri: define({ schemes: null }, (input, { schemes }) => isUri(input, schemes)),
   url: define({ schemes: null }, (input, { schemes }) => isUrl(input, schemes)),
   urn: simple((input) => isUri(input, ['urn'])),
-  vault_encrypted: simple((input) => typeof input === 'string' && wasDecrypted(input)),
+  vault_encrypted: hasMark(DECRYPTED),
 };

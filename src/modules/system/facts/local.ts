@@ -1,21 +1,21 @@
 import { basename } from 'node:path/posix';
+import { ParseError } from '../../../errors.ts';
 import { expanded } from '../../../host/shell.ts';
+import { type ConfigSection, parseConfig } from '../../../values/config-parser.ts';
 import { parseJson } from '../../../values/json.ts';
 import type { Dict, Value } from '../../../values/value.ts';
 import { type Collector, factsLibrary } from './survey.ts';
 
 function parseIni(text: string): Dict | undefined {
-  const sections: Dict = new Map();
-  let section: Dict | undefined;
-  for (const line of text.split('\n').map((raw) => raw.trim())) {
-    if (/^([#;]|$)/.test(line)) continue;
-    const [, title, name = '', value = ''] = /^(?:\[(.+)\]|([^=:]+?)\s*[=:]\s*(.*))$/.exec(line) ?? [];
-    if (title) sections.set(title, new Map());
-    if (title) section = sections.get(title) as Dict;
-    else if (section && name) section.set(name.toLowerCase(), value);
-    else return undefined;
+  const valuesOf = (section: ConfigSection): Dict =>
+    new Map([...section].map(([key, entry]) => [key, entry.text ?? '']));
+  try {
+    const sections = [...parseConfig(text, '')].filter(([name]) => name !== 'DEFAULT');
+    return new Map(sections.map(([name, section]) => [name, valuesOf(section)]));
+  } catch (error) {
+    if (error instanceof ParseError) return undefined;
+    throw error;
   }
-  return sections;
 }
 
 function parseFact(text: string): Value | undefined {
