@@ -69,6 +69,7 @@ export class Run {
 
   /** Removes from the hosts what was sent to them, unless the run was aborted, and lets go of them. */
   async close(): Promise<void> {
+    this.plugins.python.close();
     await this.variables.flush();
     if (!this.setup.abort?.aborted) await this.plugins.modules.close();
     await this.connections.closeAll();

@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { pathExists, readControllerFile } from '../values/controller-files.ts';
 import { type Data, dig, writtenText } from '../values/data.ts';
 import { loadYaml } from '../values/yaml-load.ts';
-import { statPath } from '../vars/files.ts';
 
 /** What `meta/runtime.yml` says about one plugin. */
 export interface Route {
@@ -14,16 +13,18 @@ export interface Route {
 
 /** A collection's `meta/runtime.yml`. A missing file routes nothing. */
 export class Routing {
-  private readonly text: string;
   private whole: Data | undefined;
 
   /** `regular` promises two-space block style, so that an entry can be cut out without parsing thousands of others. */
-  constructor(
-    private readonly file: string,
-    private readonly regular = false,
-  ) {
-    this.text = statPath(file) ? readFileSync(file, 'utf8') : '';
+  static async read(file: string, regular = false): Promise<Routing> {
+    return new Routing(file, (await pathExists(file)) ? String(await readControllerFile(file)) : '', regular);
   }
+
+  private constructor(
+    private readonly file: string,
+    private readonly text: string,
+    private readonly regular: boolean,
+  ) {}
 
   route(type: string, name: string): Route {
     const entry = this.entry(['plugin_routing', type, name]);

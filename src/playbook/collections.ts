@@ -1,8 +1,8 @@
 import { join, sep } from 'node:path';
 import { UserError } from '../errors.ts';
 import { packageRoot } from '../package-root.ts';
-import { firstPath } from '../values/controller-files.ts';
-import { statPath, visibleEntries } from '../vars/files.ts';
+import { firstPath, isFile, isFolder, visibleEntries } from '../values/controller-files.ts';
+import { indexCollections } from './collections-index.ts';
 import { type Route, Routing } from './collections-routing.ts';
 import type { Settings } from './settings.ts';
 
@@ -40,23 +40,32 @@ export function splitQualified(name: string): { readonly collection: string; rea
 
 /** The collections that a playbook can use. Of several copies, the first on the search path counts. */
 export class Collections {
-  private readonly folders = new Map<string, string | undefined>();
-  private readonly routings = new Map<string, Routing>();
+  private readonly searched: readonly string[];
+  private readonly existingRoots: string[];
+  private readonly folders: Map<string, string>;
+  private readonly routings = new Map<string, Promise<Routing>>();
 
-  /** `installed` is asked only when the configured paths do not suffice. */
   constructor(
-    private readonly playbookFolder: string,
-    private readonly settings: Pick<Settings, 'collectionsPath' | 'collectionsScanSysPath'>,
-    private readonly installed: () => InstalledAnsible | undefined,
-  ) {}
+    playbookFolder: string,
+    settings: Pick<Settings, 'collectionsPath' | 'collectionsScanSysPath'>,
+    installed: () => InstalledAnsible | undefined,
+  ) {
+    const ansible = installed();
+    const beside = settings.collectionsScanSysPath ? (ansible?.collectionRoots ?? []) : [];
+    const paths = [join(playbookFolder, 'collections'), ...settings.collectionsPath, ...beside];
+    this.searched = [...new Set(paths.map(collectionsRoot))];
+    ({ roots: this.existingRoots, folders: this.folders } = indexCollections(this.searched));
+    this.folders.set(BUNDLED, packageRoot).delete(BUILTIN);
+    if (ansible) this.folders.set(BUILTIN, ansible.packageFolder);
+  }
 
   /** The `ansible_collections` folders that exist, in the order they are searched. */
   roots(): string[] {
-    return [...new Set([...this.configuredRoots(), ...this.installedRoots()])];
+    return this.searched.filter((root) => this.existingRoots.includes(root));
   }
 
+  /** Of a collection that was there at the start, or whose content has been found since. */
   folder(collection: string): string | undefined {
-    if (!this.folders.has(collection)) this.folders.set(collection, this.locate(collection));
     return this.folders.get(collection);
   }
 
@@ -81,12 +90,12 @@ export class Collections {
   }
 
   /** Follows the redirects of a fully qualified name. `type` is the plugin's folder: `modules`, `action`, `filter`. */
-  resolvePlugin(type: string, qualified: string): ResolvedPlugin {
+  async resolvePlugin(type: string, qualified: string): Promise<ResolvedPlugin> {
     const names = [qualified];
     for (let name = qualified; ; ) {
       const { collection = '', rest = '' } = splitQualified(name) ?? {};
-      const path = this.pluginFile(type, collection, rest);
-      const route = collection === BUILTIN && path ? {} : (this.routing(collection)?.route(type, rest) ?? {});
+      const path = await this.pluginFile(type, collection, rest);
+      const route = collection === BUILTIN && path ? {} : ((await this.routing(collection))?.route(type, rest) ?? {});
       if (route.tombstone !== undefined) {
         throw new UserError(`${name} has been removed from ${collection}.`, { hint: route.tombstone || undefined });
       }
@@ -98,40 +107,41 @@ export class Collections {
   }
 
   /** Whether a module, by its fully qualified name, is in a `module_defaults` group (written without `group/`). */
-  inActionGroup(group: string, module: string): boolean {
+  async inActionGroup(group: string, module: string): Promise<boolean> {
     const qualified = splitQualified(group) ? group : `${BUILTIN}.${group}`;
     if (NATIVE_GROUPS[qualified]?.test(module)) return true;
-    const members = this.groupMembers(qualified, new Set());
+    const members = await this.groupMembers(qualified, new Set());
     if (members || qualified in NATIVE_GROUPS) return members?.includes(module) ?? false;
     throw new UserError(`The module_defaults group '${group}' is not known.`, {
       hint: 'Install the collection that defines it, and write its full name: group/NAMESPACE.COLLECTION.GROUP.',
     });
   }
 
-  routing(collection: string): Routing | undefined {
-    const folder = this.folder(collection);
+  async routing(collection: string): Promise<Routing | undefined> {
+    const folder = await this.locate(collection);
     if (folder === undefined) return undefined;
     const routing =
       this.routings.get(collection) ??
       (collection === BUILTIN
-        ? new Routing(join(folder, 'config/ansible_builtin_runtime.yml'), true)
-        : new Routing(join(folder, 'meta/runtime.yml')));
+        ? Routing.read(join(folder, 'config/ansible_builtin_runtime.yml'), true)
+        : Routing.read(join(folder, 'meta/runtime.yml')));
     this.routings.set(collection, routing);
     return routing;
   }
 
-  private groupMembers(group: string, seen: Set<string>): string[] | undefined {
+  private async groupMembers(group: string, seen: Set<string>): Promise<string[] | undefined> {
     const { collection = '', rest = '' } = splitQualified(group) ?? {};
-    const found = seen.has(group) ? undefined : this.routing(collection)?.actionGroup(rest);
+    const found = seen.has(group) ? undefined : (await this.routing(collection))?.actionGroup(rest);
     if (!found) return undefined;
     seen.add(group);
     const qualify = (name: string) => (splitQualified(name) ? name : `${collection}.${name}`);
-    const extended = found.extended.flatMap((other) => this.groupMembers(qualify(other), seen) ?? []);
-    return [...found.members.map(qualify), ...extended];
+    const members = found.members.map(qualify);
+    for (const other of found.extended) members.push(...((await this.groupMembers(qualify(other), seen)) ?? []));
+    return members;
   }
 
-  private pluginFile(type: string, collection: string, rest: string): string | undefined {
-    const folder = this.folder(collection);
+  private async pluginFile(type: string, collection: string, rest: string): Promise<string | undefined> {
+    const folder = await this.locate(collection);
     if (folder === undefined) return undefined;
     const home = collection === BUILTIN && type === 'modules' ? join(folder, type) : join(folder, 'plugins', type);
     const parts = rest.split('.');
@@ -143,24 +153,20 @@ export class Collections {
     candidates: (folder: string, rest: string) => string[],
   ): Promise<string | undefined> {
     const { collection = '', rest = '' } = splitQualified(name) ?? {};
-    const folder = this.folder(collection);
+    const folder = await this.locate(collection);
     return folder === undefined ? undefined : firstPath(candidates(folder, rest.replaceAll('.', '/')));
   }
 
-  private locate(collection: string): string | undefined {
-    if (collection === BUNDLED) return packageRoot;
-    if (collection === BUILTIN) return this.installed()?.packageFolder;
-    if (!/^\w+\.\w+$/.test(collection)) return undefined;
-    const within = (roots: string[]) => roots.map((root) => join(root, ...collection.split('.'))).find(statPath);
-    return within(this.configuredRoots()) ?? within(this.installedRoots());
-  }
-
-  private configuredRoots(): string[] {
-    return existingRoots([join(this.playbookFolder, 'collections'), ...this.settings.collectionsPath]);
-  }
-
-  private installedRoots(): string[] {
-    return this.settings.collectionsScanSysPath ? existingRoots(this.installed()?.collectionRoots ?? []) : [];
+  /** A task may have installed the collection since the start. */
+  private async locate(collection: string): Promise<string | undefined> {
+    if (this.folders.has(collection) || !/^(?!ansible\.builtin$)\w+\.\w+$/.test(collection))
+      return this.folder(collection);
+    const within = (root: string): string => join(root, ...collection.split('.'));
+    const root = await firstPath(this.searched, (each) => isFolder(within(each)));
+    if (root === undefined) return undefined;
+    this.existingRoots.push(root);
+    this.folders.set(collection, within(root));
+    return within(root);
   }
 }
 
@@ -169,21 +175,19 @@ export function collectionsRoot(path: string): string {
   return path.endsWith(sep + COLLECTIONS_FOLDER) ? path : join(path, COLLECTIONS_FOLDER);
 }
 
-function existingRoots(paths: readonly string[]): string[] {
-  return paths.map(collectionsRoot).filter(statPath);
-}
-
 /** Documentation, backups and compiled files lie beside plugins, under the same name. */
 const NOT_A_PLUGIN = /(\.(pyc|pyo|swp|bak|rpm|md|txt|rst|ya?ml|ini|orig|ps1|cs)|~)$/;
 
 /** The file called `name`, with any extension or none. Python goes first. */
-export function findPluginFile(folder: string, name: string): string | undefined {
-  const isFile = (path: string) => statPath(path)?.isFile();
+export async function findPluginFile(folder: string, name: string): Promise<string | undefined> {
   const python = join(folder, `${name}.py`);
-  if (isFile(python)) return python;
-  if (!statPath(folder)?.isDirectory()) return undefined;
-  return visibleEntries(folder)
-    .filter((entry) => entry.replace(/\.[^.]*$/, '') === name && !NOT_A_PLUGIN.test(entry))
-    .map((entry) => join(folder, entry))
-    .find(isFile);
+  if (await isFile(python)) return python;
+  if (!(await isFolder(folder))) return undefined;
+  const others = (await visibleEntries(folder)).filter(
+    (entry) => entry.replace(/\.[^.]*$/, '') === name && !NOT_A_PLUGIN.test(entry),
+  );
+  return firstPath(
+    others.map((entry) => join(folder, entry)),
+    isFile,
+  );
 }

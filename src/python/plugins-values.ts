@@ -1,6 +1,6 @@
 import { UserError } from '../errors.ts';
+import { finalize } from '../template/finalize.ts';
 import { VariablesView } from '../template/lazy.ts';
-import { settle } from '../template/settle.ts';
 import { asDict, asList } from '../values/callable.ts';
 import { DateTime } from '../values/datetime.ts';
 import { str, toKey } from '../values/python.ts';
@@ -18,7 +18,7 @@ function encode(value: Value): Value {
 }
 
 export function toPython(value: Value): Value {
-  return encode(settle(value, { unrollRanges: true, views: 'defined' }));
+  return encode(finalize(value, { unrollRanges: true, views: 'defined' }));
 }
 
 export function fromPython(data: Value): Value {

@@ -1,12 +1,8 @@
-import { readdirSync, readFileSync, readlinkSync, type Stats, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
-import { globToRegExp } from './glob.ts';
 
 // Python's `os.path` on the controller, where it differs from Node's `path`.
-
-/** As the kernel, which gives up on a path after this many links. */
-const MAX_LINKS = 40;
 
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
@@ -33,23 +29,6 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
 }
 
-/** Follows the links that exist, and keeps the rest of the path as it is. */
-export function realPath(path: string): string {
-  const pending = joinPaths([process.cwd(), path]).split('/');
-  let [resolved, links] = ['/', 0];
-  for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
-    const next = posix.join(resolved, name);
-    const target = links < MAX_LINKS ? ifReachable(() => readlinkSync(next)) : undefined;
-    if (target === undefined) resolved = next;
-    else {
-      links++;
-      pending.unshift(...target.split('/'));
-      if (target.startsWith('/')) resolved = '/';
-    }
-  }
-  return resolved;
-}
-
 export function expandUser(path: string, environment: NodeJS.ProcessEnv = process.env): string {
   const expanded = path.replace(/^~([^/]*)/, (written, user: string) => {
     const home = user === '' ? (environment.HOME ?? homedir()) : homeOf(user);
@@ -58,6 +37,7 @@ export function expandUser(path: string, environment: NodeJS.ProcessEnv = proces
   return expanded === '' && path !== '' ? '/' : expanded;
 }
 
+/** The one blocking read here: of a small file on the root file system, and only for `~name`. */
 function homeOf(user: string): string | undefined {
   const accounts = ifReachable(() => readFileSync('/etc/passwd', 'utf8'))?.split('\n');
   return accounts?.map((line) => line.split(':')).find(([name]) => name === user)?.[5];
@@ -68,27 +48,6 @@ export function expandVariables(text: string, environment: NodeJS.ProcessEnv = p
   return text.replace(/\$(?:(\w+)|\{([^}]*)\})/g, (written, bare, braced) =>
     Object.hasOwn(environment, bare ?? braced) ? (environment[bare ?? braced] ?? written) : written,
   );
-}
-
-/** What `os.path`'s tests go by: a path that cannot be reached, for whatever reason, does not exist. */
-export function statIfReachable(path: string, stat: (path: string) => Stats = statSync): Stats | undefined {
-  return ifReachable(() => stat(path));
-}
-
-/** The files, and not folders, that match a pattern, in order of name. A wildcard does not match a leading dot. */
-export function globFiles(pattern: string): string[] {
-  let paths = [pattern.startsWith('/') ? '/' : ''];
-  for (const part of pattern.split('/')) {
-    paths = paths.flatMap((folder) => matchingNames(folder, part).map((name) => joinPaths([folder, name])));
-  }
-  return paths.filter((path) => statIfReachable(path)?.isFile());
-}
-
-function matchingNames(folder: string, part: string): string[] {
-  if (!/[*?[]/.test(part)) return [part];
-  const wanted = globToRegExp(part);
-  const names = ifReachable(() => readdirSync(folder || '.')) ?? [];
-  return names.filter((name) => wanted.test(name) && (part.startsWith('.') || !name.startsWith('.'))).sort();
 }
 
 function ifReachable<T>(read: () => T): T | undefined {

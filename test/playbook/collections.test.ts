@@ -46,20 +46,24 @@ test('roles and playbooks are found by their full names', async () => {
   expect(open().collectionOf(project.path(`${ACME}/roles/web`))).toBe('acme.base');
 });
 
-test("redirects are followed from Ansible's own routing on", () => {
-  expect(open().resolvePlugin('modules', 'ansible.builtin.probe')).toEqual({
+test("redirects are followed from Ansible's own routing on", async () => {
+  expect(await open().resolvePlugin('modules', 'ansible.builtin.probe')).toEqual({
     name: 'acme.base.net.probe',
     names: ['ansible.builtin.probe', 'acme.base.old', 'acme.base.net.probe'],
     path: project.path(`${ACME}/plugins/modules/net/probe.sh`),
   });
-  expect(() => open().resolvePlugin('modules', 'acme.base.ping')).toThrow(/form a loop/);
-  expect(() => open().resolvePlugin('modules', 'acme.base.gone')).toThrow(/has been removed/);
+  await expect(open().resolvePlugin('modules', 'acme.base.ping')).rejects.toThrow(/form a loop/);
+  await expect(open().resolvePlugin('modules', 'acme.base.gone')).rejects.toThrow(/has been removed/);
 });
 
-test('action groups take in other groups, and those of native modules need no collection', () => {
+test('action groups take in other groups, and those of native modules need no collection', async () => {
   const members = ['acme.base.net.probe', 'acme.extra.tool', 'acme.base.ping'];
-  expect(members.map((name) => open().inActionGroup('acme.base.net', name))).toEqual([true, true, false]);
-  expect(open().inActionGroup('kubernetes.core.k8s', 'kubernetes.core.k8s_info')).toBe(true);
-  expect(open().inActionGroup('kubernetes.core.helm', 'kubernetes.core.k8s')).toBe(false);
-  expect(() => open().inActionGroup('acme.base.nope', 'a.b.c')).toThrow(/not known/);
+  expect(await Promise.all(members.map((name) => open().inActionGroup('acme.base.net', name)))).toEqual([
+    true,
+    true,
+    false,
+  ]);
+  expect(await open().inActionGroup('kubernetes.core.k8s', 'kubernetes.core.k8s_info')).toBe(true);
+  expect(await open().inActionGroup('kubernetes.core.helm', 'kubernetes.core.k8s')).toBe(false);
+  await expect(await open().inActionGroup('acme.base.nope', 'a.b.c')).rejects.toThrow(/not known/);
 });

@@ -1,1 +1,0 @@
-export { finalize as settle } from './finalize.ts';
