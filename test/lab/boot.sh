@@ -116,7 +116,7 @@ prepare_for_kubelet() {
 # What PID 1 runs on hosts without systemd.
 BUSYBOX_ONLY='
   mkdir -p /.busybox/bin /.busybox/sbin
-  for program in bin/busybox bin/sudo bin/doas sbin/sshd; do
+  for program in bin/busybox bin/sudo bin/doas sbin/sshd sbin/unix_chkpwd; do
     [ ! -e /usr/$program ] || cp -aL /usr/$program /.busybox/$program
   done
   sed -i s,/bin/bash$,/bin/sh, /etc/passwd

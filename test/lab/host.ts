@@ -110,14 +110,15 @@ export class Host {
   async tryRun(script: string, input: string | Buffer = ''): Promise<CommandResult> {
     // nsenter stops itself for good when a reboot stops its child, and then holds up the host's end. setsid does not.
     const reaper = ['nsenter', `--target=${this.pid}`, '--pid', '--no-fork', 'setsid', '--fork', '--wait'];
-    const command = [...reaper, ...this.command(['sh', '-c', script])];
+    const command = [...reaper, ...this.command(['sh', '-c', script], ['--no-fork'])];
     const { exitCode, stdout, stderr } = await runWithInput(command, input).nothrow();
     return { exitCode: exitCode ?? 255, stdout, stderr };
   }
 
   /** The command line with which the machine runs `command` as root in this host. */
-  command(command: string[]): string[] {
-    return ['nsenter', '--target', String(this.pid), '--all', '--root', '--wd', 'env', 'HOME=/root', ...command];
+  command(command: string[], nsenterFlags: string[] = []): string[] {
+    const enter = ['nsenter', `--target=${this.pid}`, '--all', '--root', '--wd', ...nsenterFlags];
+    return ['env', 'HOME=/root', ...enter, ...command];
   }
 
   /** Where the machine sees a file of the host, for `node:fs`. Absolute symbolic links lead back to the machine. */
