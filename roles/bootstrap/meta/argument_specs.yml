@@ -5,6 +5,10 @@ argument_specs:
       - Play it on the groups C(kube_control_plane) and C(kube_node) together, as root.
       - Nodes take their inventory names. A control plane that is also in C(kube_node) runs workloads.
     options:
+      cluster_bootstrap:
+        type: bool
+        default: false
+        description: C(deployctl.cluster.site) plays the role only where this is true.
       cluster_vip: &vip
         type: str
         required: true
@@ -30,8 +34,9 @@ argument_specs:
         description: Seconds to wait for each step of the cluster.
       kube_version:
         type: str
-        default: 1.34.3
-        description: The Kubernetes version, 1.31 or later. The role does not upgrade.
+        description:
+          - The Kubernetes version, 1.31 or later. The role does not upgrade.
+          - The default is the running cluster's, else that of the offline folder or of C(cluster_downloads), else the one shown.
       kube_image_repo:
         type: str
         default: registry.k8s.io
@@ -77,6 +82,14 @@ argument_specs:
         type: bool
         default: false
         description: Accept an even number of control planes.
+      cluster_allow_selinux:
+        type: bool
+        default: false
+        description: Join hosts that enforce SELinux, which needs a policy that you provide.
+      cluster_allow_untested_containerd:
+        type: bool
+        default: false
+        description: Accept, without a warning, a containerd older than its project recommends for C(kube_version).
       cluster_max_clock_skew:
         type: int
         default: 5
@@ -85,6 +98,17 @@ argument_specs:
         type: int
         default: 10
         description: Free space that a new node needs under /var/lib.
+      cluster_firewall:
+        type: str
+        choices: [open, keep]
+        description:
+          - C(open) lets the nodes, the pods and the API's clients through firewalld or ufw, and refuses any other firewall.
+          - C(keep) leaves the firewall to you, and is the default for a member whose firewall this role never opened.
+      cluster_firewall_api_sources:
+        type: list
+        elements: str
+        default: [0.0.0.0/0]
+        description: The IPv4 networks, besides the nodes and pods, to which the API's port is opened.
       cluster_install:
         type: str
         default: packages
@@ -93,10 +117,13 @@ argument_specs:
       cluster_package_repository:
         type: str
         description: The URL that has C(deb/) and C(rpm/) below it. The default is the Kubernetes project's, for C(kube_version).
+      cluster_package_key:
+        type: str
+        default: ""
+        description: The URL of the repository's key. If empty, its own, or once that has expired, that of a later minor's repository.
       cluster_containerd_package:
         type: str
-        default: containerd
-        description: The package of containerd, from a repository that the host already has.
+        description: The package of containerd, from a repository that the host already has. The default is the installed one, if any.
       cluster_offline_folder:
         type: str
         default: ""
@@ -107,16 +134,16 @@ argument_specs:
         description: The offline folder is on the hosts, not on the controller.
       cluster_containerd_version:
         type: str
-        default: 2.1.5
-        description: The release that C(download) takes.
+        description: The release that C(download) takes. A running cluster keeps its own unless this is set.
       cluster_runc_version:
         type: str
-        default: 1.3.4
-        description: The release that C(download) takes.
+        description: The release that C(download) takes. A running cluster keeps its own unless this is set.
       cluster_cni_version:
         type: str
-        default: 1.8.0
-        description: The release of the CNI plugins that C(download) takes.
+        description: The release of the CNI plugins that C(download) takes. A running cluster keeps its own unless this is set.
+      cluster_pause_version:
+        type: str
+        description: The tag of the image C(pause) in C(kube_image_repo). A running cluster keeps its own unless this is set.
       cluster_downloads:
         type: list
         elements: dict
@@ -127,6 +154,13 @@ argument_specs:
           checksum: {type: str, required: true, description: "C(sha256:) and the digest, or the URL of a file that holds it."}
           dest: {type: str, required: true, description: "Its path in the folder, such as C(bin/kubeadm)."}
           unpack: {type: str, description: "For an archive, the subfolder to unpack it into."}
+      cluster_own_containerd:
+        type: str
+        default: refuse
+        choices: [refuse, keep, replace]
+        description:
+          - What to do if containerd's C(config.toml) has settings that are neither its package's nor this role's.
+          - C(replace) leaves a backup, and also lets C(download) and C(offline) replace the containerd of a running Docker.
       cluster_containerd_cri_settings:
         type: dict
         default: {}

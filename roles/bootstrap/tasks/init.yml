@@ -1,3 +1,14 @@
+# The preflight cannot tell the version of every folder and download.
+- name: Ask kubeadm for its version
+  ansible.builtin.command: kubeadm version --output short
+  register: bootstrap_kubeadm_version
+  changed_when: false
+
+- name: Stop if it is of another Kubernetes
+  ansible.builtin.fail:
+    msg: kubeadm is {{ bootstrap_kubeadm_version.stdout }}, not v{{ bootstrap_version }}. Set kube_version to match.
+  when: not bootstrap_kubeadm_version.stdout.startswith('v' ~ bootstrap_minor ~ '.')
+
 # kubeadm reaches the new API server through the virtual address.
 - name: Hold the virtual address
   ansible.builtin.include_tasks: vip.yml

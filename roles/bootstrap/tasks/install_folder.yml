@@ -33,6 +33,7 @@
             else query('ansible.builtin.fileglob', source ~ '/bin/*', source ~ '/cni/*', source ~ '/images/*.tar')) | sort }}
       loop_control:
         label: "{{ item | basename }}"
+      register: bootstrap_copies
 
     - name: Write the units of containerd and kubelet
       ansible.builtin.template:

@@ -31,6 +31,19 @@
     sysctl_set: true
   loop: [net.ipv4.ip_forward, net.bridge.bridge-nf-call-iptables]
 
+# A run that sees only some of the nodes would shut the others out.
+- name: Open the firewall to the cluster
+  ansible.builtin.script:
+    cmd: >-
+      firewall.sh open {{ bootstrap_system.firewalls | join(' ') | quote }} {{ kube_pods_subnet | quote }}
+      {{ bootstrap_probed | map(attribute='address') | join(' ') | quote }} {{ kube_apiserver_port | int }}
+      {{ (cluster_firewall_api_sources if bootstrap_is_control_plane else []) | join(' ') | quote }}
+  register: bootstrap_firewall
+  changed_when: "'changed' in bootstrap_firewall.stdout | default('')"
+  when:
+    - cluster_firewall == 'open' and bootstrap_system.firewalls | length > 0
+    - bootstrap_probed | length == bootstrap_nodes | length
+
 - name: Install from packages
   ansible.builtin.include_tasks: install_packages.yml
   when: cluster_install == 'packages'
@@ -50,14 +63,18 @@
     mode: "0644"
     backup: true
   register: bootstrap_containerd_config
+  when: not bootstrap_keeps_containerd_config
 
 # Until it has joined, a host may run containerd with the settings of its package. Containers survive a restart.
 - name: Run containerd
   ansible.builtin.systemd_service:
     name: containerd
-    state: "{{ 'restarted' if bootstrap_containerd_config is changed or not bootstrap_is_member else 'started' }}"
+    state: "{{ 'restarted' if bootstrap_containerd_config is changed or is_replaced or not bootstrap_is_member else 'started' }}"
     enabled: true
     daemon_reload: "{{ not bootstrap_is_member or bootstrap_units | default({}) is changed }}"
+  vars:
+    is_replaced: >-
+      {{ 'containerd' in bootstrap_copies.results | default([]) | select('changed') | map(attribute='item') | map('basename') | list }}
 
 - name: Start kubelet at boot
   ansible.builtin.systemd_service:

@@ -13,9 +13,21 @@
     bootstrap_probe_seconds: "{{ now().timestamp() - bootstrap_probe_start | float }}"
   run_once: true
 
+- name: Choose the versions
+  ansible.builtin.import_tasks: versions.yml
+  any_errors_fatal: true
+
 - name: List what is wrong with the host
   ansible.builtin.set_fact:
-    bootstrap_problems: "{{ lookup('ansible.builtin.template', bootstrap_templates ~ '/host-problems.yml.njk') | default('', true) | from_yaml }}"
+    bootstrap_problems: "{{ lookup('ansible.builtin.template', bootstrap_templates ~ '/host-problems.yml.njk') | default('', true) | from_yaml or [] }}"
+
+- name: Check the system
+  ansible.builtin.import_tasks: check_system.yml
+  any_errors_fatal: true
+
+- name: Check the programs to be installed
+  ansible.builtin.import_tasks: check_programs.yml
+  any_errors_fatal: true
 
 - name: Add what is wrong with the whole
   ansible.builtin.set_fact:

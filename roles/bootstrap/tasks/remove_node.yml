@@ -13,7 +13,7 @@
   vars:
     refusals:
       - "{{ '' if node in ansible_play_hosts else node ~ ' is not among the hosts of this run: ' ~ ansible_play_hosts | join(', ') }}"
-      - "{{ '' if bootstrap_leader else 'No other control plane was found. To delete the whole cluster, play reset.yml.' }}"
+      - "{{ '' if bootstrap_leader else 'No other control plane was found. To delete the whole cluster, play deployctl.cluster.reset.' }}"
       - >-
         {{ '' if node in bootstrap_probed | map(attribute='name') or cluster_remove_force | bool
            else node ~ ' cannot be reached. If it is off for good, pass -e cluster_remove_force=true.' }}
@@ -48,6 +48,10 @@
         bootstrap_has_cluster: true
         bootstrap_wipe_mode: delete
       when: inventory_hostname == node
+
+    - name: Close its firewall
+      ansible.builtin.include_tasks: close_firewall.yml
+      when: inventory_hostname == node and bootstrap_host is defined
 
     - name: Drop the routes to it
       ansible.builtin.include_tasks: routed_network.yml

@@ -8,3 +8,6 @@
   ansible.builtin.script:
     cmd: wipe.sh {{ cluster_vip | quote }} delete
   environment: "{{ bootstrap_environment }}"
+
+- name: Close the firewall
+  ansible.builtin.import_tasks: close_firewall.yml
