@@ -29,7 +29,10 @@ async function play(options: Api.RunOptions, stop: AbortSignal, tell: (line: str
     const embedding = { variables: dictFromPlain(extraVars ?? {}), listener };
     const wiring = { secrets, playbook: playbooks[0], journal, stop, abort, embedding };
     const run = await openRun(flags, { ...wiring, listener: () => listener });
-    const loaded = await loadPlaybooks(run, playbooks);
+    const loaded = await loadPlaybooks(run, playbooks).catch(async (error: unknown) => {
+      await run.close();
+      throw error;
+    });
     await warnOfUnreadVariables(run, loaded);
     const remembered = rememberFlags(extraVars ? { ...flags, extraVars: ['given as data'] } : flags);
     await journal.keep(run, { command: 'run', playbooks, keepsUndo: true, ...remembered }, () =>

@@ -1,3 +1,4 @@
+import { excerptAt } from '../engine/excerpt.ts';
 import { exitCodeFor } from '../engine/exit-codes.ts';
 import { Secrets } from '../engine/secrets.ts';
 import { Findings, messageOf, UserError } from '../errors.ts';
@@ -6,9 +7,12 @@ import { standardScreen } from '../report/screen.ts';
 import type { PlainObject } from '../values/plain.ts';
 import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 
-function describe(error: unknown): string {
-  if (error instanceof Findings) return error.findings.map(formatProblem).join('\n\n');
-  if (error instanceof UserError) return formatProblem(error);
+async function describe(error: unknown): Promise<string> {
+  if (error instanceof Findings) return (await Promise.all(error.findings.map(describe))).join('\n\n');
+  if (error instanceof UserError) {
+    const { message, position, hint } = error;
+    return formatProblem({ message, position, hint, excerpt: position && (await excerptAt(position)) });
+  }
   // Errors of the operating system have a code; anything else is ours.
   if (error instanceof Error && 'code' in error) return formatProblem({ message: error.message });
   const trace = process.env.DEPLOYCTL_DEBUG && error instanceof Error ? error.stack : undefined;
@@ -41,7 +45,7 @@ export async function perform(
     process.exitCode = (await command(secrets)) ?? 0;
   } catch (error) {
     const screen = standardScreen(secrets);
-    screen.printError(describe(error), 'red');
+    screen.printError(await describe(error), 'red');
     if (wantsJson(output))
       screen.print((await import('../report/json.ts')).jsonDocument(errorDocument(error, secrets), jsonIndent(output)));
     process.exitCode = exitCodeFor(error);

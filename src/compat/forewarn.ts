@@ -7,15 +7,17 @@ const PYTHON_SUBJECTS: readonly Subject[] = ['module', 'filter', 'test', 'lookup
 
 async function taskReasons(run: Run, names: readonly string[]): Promise<Reason[]> {
   const { surveyPlaybooks } = await import('./survey.ts');
+  // A run of its own, so that the plugins of roles that are never included reach no task.
+  const own = new Run({ ...run.setup, step: false, listener() {} });
   try {
-    // A run of its own, so that the plugins of roles that are never included reach no task.
-    const own = new Run({ ...run.setup, step: false, listener() {} });
     const { tasks } = await surveyPlaybooks(own, names, { readsTemplates: await run.plugins.python.lacksAnsible() });
     return tasks.flatMap(({ reasons }) => reasons);
   } catch (error) {
     // The run tells of this mistake itself, if it comes to it.
     if (error instanceof UserError) return [];
     throw error;
+  } finally {
+    await own.close();
   }
 }
 

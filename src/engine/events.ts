@@ -19,6 +19,8 @@ export interface Problem {
   readonly message: string;
   readonly position: Position | undefined;
   readonly hint: string | undefined;
+  /** The lines of the user's file that end at the position. */
+  readonly excerpt?: readonly string[];
 }
 
 /** How a task, or one item of its loop, ended on one host. */

@@ -12,8 +12,8 @@ import { mayRetry, variablesFrom } from './attempts.ts';
 import { conclude, type HostTask, type Item, renderItem, runItem, skipOf } from './item.ts';
 import { allHold, Keywords } from './keyword-values.ts';
 import { type DueItem, LoopPlanner } from './loop-planner.ts';
-import { CENSORED_LABEL, censored } from './masking.ts';
-import { failureOf, isFailure, type Outcome, outcomeOf, reportOf } from './outcome.ts';
+import { CENSORED_LABEL, reportFor } from './masking.ts';
+import { failureOf, isFailure, type Outcome, outcomeOf } from './outcome.ts';
 import { Timeout } from './timeout.ts';
 import type { RenderWatcher, Variables } from './variables.ts';
 
@@ -126,6 +126,11 @@ class LoopRun {
   }
 
   async run(): Promise<Outcome> {
+    await this.playItems().finally(() => this.planner?.dropAll());
+    return summarise(this.outcomes);
+  }
+
+  private async playItems(): Promise<void> {
     const { control } = this.loop;
     const { signal } = this.variables.oversight;
     const pause = (await Keywords.own(control, this.variables).number('pause', 'float')) ?? 0;
@@ -138,7 +143,6 @@ class LoopRun {
       if (control.has('break_when') && (await allHold(control, 'break_when', due.item.variables.with(this.carried))))
         break;
     }
-    return summarise(this.outcomes);
   }
 
   private render(index: number, watchers: readonly RenderWatcher[]): Promise<Item> {
@@ -161,7 +165,7 @@ class LoopRun {
     // An outcome that a later mistake has replaced no longer tells of its changes.
     const mayHaveWritten = outcome.changes.length > 0 || isFailure(outcome.status);
     this.planner?.itemEnded(set.keys(), mayHaveWritten && item.ready !== undefined && item.ready.on.mode !== 'check');
-    const report = outcome.noLog ? censored(outcome) : reportOf(outcome);
+    const report = await reportFor(outcome);
     if (outcome.inclusions.length === 0)
       batch.run.events.emit({ type: 'item-result', task: info, host, label, ...report });
     return outcome;

@@ -2,19 +2,29 @@ import type { Diff } from '../host/contract.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { Dict, Key, Value } from '../values/value.ts';
 import type { Report, RunEvent } from './events.ts';
+import { excerptAt } from './excerpt.ts';
+import type { Outcome } from './outcome.ts';
 import type { Secrets } from './secrets.ts';
 
 export const CENSORED_LABEL = '(censored due to no_log)';
 const CENSORED = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
 
 /** What is left of a report under `no_log`. */
-export function censored(report: Report): Report {
+function censored(report: Report): Report {
   const result = new Map<Key, Value>([
     ['censored', CENSORED],
     ['changed', report.result.get('changed') === true],
   ]);
   const changes = report.changes.map(({ kind, isProbe }) => ({ kind, isProbe, summary: CENSORED_LABEL }));
   return { status: report.status, result, changes, delegate: report.delegate, problem: undefined, shown: false };
+}
+
+/** What is told of an outcome. */
+export async function reportFor(outcome: Outcome): Promise<Report> {
+  if (outcome.noLog) return censored(outcome);
+  const { status, result, changes, delegate, problem, shown } = outcome;
+  const excerpt = problem?.position && (await excerptAt(problem.position));
+  return { status, result, changes, delegate, shown, problem: problem && { ...problem, excerpt } };
 }
 
 function maskChange(change: ChangeRecord, mask: (text: string) => string): ChangeRecord {
@@ -51,6 +61,7 @@ export function maskEvent(event: RunEvent, secrets: Secrets): RunEvent {
       ...problem,
       message: mask(problem.message),
       hint: problem.hint && mask(problem.hint),
+      excerpt: problem.excerpt?.map(mask),
     };
   }
   return masked;

@@ -5,7 +5,8 @@ import { writtenText } from '../values/data.ts';
 import { ConnectionSettings } from './connection-settings.ts';
 import { type HostTask, skipOf } from './item.ts';
 import { Keywords } from './keyword-values.ts';
-import { failureOf, reportOf } from './outcome.ts';
+import { reportFor } from './masking.ts';
+import { failureOf } from './outcome.ts';
 import type { PlayBatch } from './play-batch.ts';
 import { recordResult } from './results.ts';
 import { startTask, type TaskPlace } from './task.ts';
@@ -85,7 +86,7 @@ async function holdsFor(hostTask: HostTask, { rescuable }: TaskPlace): Promise<b
         host,
         looped: false,
         forgiven: undefined,
-        ...reportOf(skip),
+        ...(await reportFor(skip)),
       });
     return !skip;
   } catch (error) {

@@ -62,10 +62,6 @@ export function outcomeOf(result: Dict, details: Partial<Outcome> = {}): Outcome
   };
 }
 
-export function reportOf({ status, result, changes, delegate, problem, shown }: Report): Report {
-  return { status, result, changes, delegate, problem, shown };
-}
-
 /** The outcome of a task that threw. `position` counts where the error knows no nearer place. */
 export function failureOf(error: unknown, position: Position | undefined, details: Partial<Outcome> = {}): Outcome {
   const message = messageOf(error);

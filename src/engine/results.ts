@@ -4,8 +4,8 @@ import { writtenText } from '../values/data.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import type { Counts } from './events.ts';
 import type { HostTask } from './item.ts';
-import { censored } from './masking.ts';
-import { type Outcome, reportOf } from './outcome.ts';
+import { reportFor } from './masking.ts';
+import type { Outcome } from './outcome.ts';
 
 export interface Circumstances {
   /** A `rescue` will take up a failure. */
@@ -36,12 +36,12 @@ function countsOf({ status, ignored, result, inclusions }: Outcome, rescued: boo
   return [rescued ? 'rescued' : status];
 }
 
-function report({ batch: { run }, info, host }: HostTask, outcome: Outcome, rescued: boolean): void {
+async function report({ batch: { run }, info, host }: HostTask, outcome: Outcome, rescued: boolean): Promise<void> {
   const counts = countsOf(outcome, rescued);
   if (counts.length === 0) return;
   run.events.count(host, ...counts);
   const forgiven = (['ignored', 'rescued'] as const).find((kind) => counts.includes(kind));
-  const told = outcome.noLog ? censored(outcome) : reportOf(outcome);
+  const told = await reportFor(outcome);
   run.events.emit({ type: 'task-result', task: info, host, looped: outcome.looped, forgiven, ...told });
 }
 
@@ -52,7 +52,7 @@ export async function recordResult(hostTask: HostTask, outcome: Outcome, circums
   const { sharedWith } = circumstances;
   const { status, ignored } = outcome;
   const rescued = status === 'failed' && !ignored && circumstances.rescuable;
-  if (!circumstances.recalled) report(hostTask, outcome, rescued && !circumstances.countsAsFailed);
+  if (!circumstances.recalled) await report(hostTask, outcome, rescued && !circumstances.countsAsFailed);
   const register = writtenText(task.written.get('register'));
   if (register) for (const name of sharedWith) variables.set(name, register, outcome.result);
   const { role } = task.inherited;

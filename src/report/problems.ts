@@ -1,13 +1,13 @@
-import { readFileSync } from 'node:fs';
+import { EXCERPT_LINES } from '../engine/excerpt.ts';
 import type { Position } from '../errors.ts';
 
-const LINES_BEFORE = 2;
 const MAX_EXCERPT_WIDTH = 160;
 
 export interface Located {
   readonly message: string;
   readonly position?: Position | undefined;
   readonly hint?: string | undefined;
+  readonly excerpt?: readonly string[] | undefined;
 }
 
 export function placeOf({ file, line, column }: Position): string {
@@ -19,18 +19,11 @@ export function nearbyPlace({ file, line }: Position, folder = process.cwd()): s
   return `${file.startsWith(`${folder}/`) ? file.slice(folder.length + 1) : file}:${line}`;
 }
 
-/** The lines up to the place, with a mark under it. A vault file shows none, and neither does a flag. */
-function excerpt({ file, line, column }: Position): string[] {
-  let text: string;
-  try {
-    text = new TextDecoder().decode(readFileSync(file));
-  } catch {
-    return [];
-  }
-  if (text.startsWith('$ANSIBLE_VAULT')) return [];
-  const first = Math.max(1, line - LINES_BEFORE);
+/** The lines up to the place, with a mark under it. */
+function marked(lines: readonly string[], { line, column }: Position): string[] {
+  if (lines.length === 0) return [];
+  const first = Math.max(1, line - EXCERPT_LINES + 1);
   const width = String(line).length;
-  const lines = text.split(/\r?\n/).slice(first - 1, line);
   const numbered = lines.map(
     (content, index) => `${String(first + index).padStart(width)} | ${content.slice(0, MAX_EXCERPT_WIDTH)}`,
   );
@@ -40,8 +33,8 @@ function excerpt({ file, line, column }: Position): string[] {
 }
 
 /** An error with its place, an excerpt and what to do. */
-export function formatProblem({ message, position, hint }: Located): string {
-  const place = position ? [`  at ${placeOf(position)}`, ...excerpt(position).map((line) => `  ${line}`)] : [];
+export function formatProblem({ message, position, hint, excerpt = [] }: Located): string {
+  const place = position ? [`  at ${placeOf(position)}`, ...marked(excerpt, position).map((line) => `  ${line}`)] : [];
   return [`[ERROR]: ${message}`, ...place, ...(hint ? [`  ${hint}`] : [])].join('\n');
 }
 
