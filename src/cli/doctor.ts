@@ -1,6 +1,6 @@
+import { CheckEvents } from '../doctor/check-events.ts';
 import { Doctor } from '../doctor/doctor.ts';
 import { exitCodeOfHealth } from '../doctor/findings.ts';
-import { Observer } from '../doctor/observer.ts';
 import type { Listener } from '../engine/events.ts';
 import { EXIT } from '../engine/exit-codes.ts';
 import type { Secrets } from '../engine/secrets.ts';
@@ -34,7 +34,7 @@ export async function consult(
   work: (consultation: Consultation) => Promise<number>,
   journal?: RunJournal & { hear: Listener },
 ): Promise<number> {
-  const observer = new Observer();
+  const checkEvents = new CheckEvents();
   const early = standardScreen(secrets);
   const run = await openRun(flags, {
     secrets,
@@ -42,7 +42,7 @@ export async function consult(
     journal,
     ...watchInterrupts((message) => early.printError(`\n${message}`, 'yellow')),
     listener: () => (event) => {
-      observer.hear(event);
+      checkEvents.hear(event);
       journal?.hear(event);
       if (event.type === 'warning') early.printError(formatWarning(event), 'purple');
     },
@@ -50,7 +50,7 @@ export async function consult(
   const screen = standardScreen(secrets, wantsJson(flags) ? { noColor: true } : run.settings);
   try {
     const exitCode = await work({
-      doctor: await Doctor.load(run, observer),
+      doctor: await Doctor.load(run, checkEvents),
       screen,
       say: (text) => (wantsJson(flags) ? screen.printError(text, 'grey') : screen.print(screen.mask(text))),
       printJson(fields) {

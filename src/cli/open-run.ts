@@ -106,6 +106,6 @@ export async function openRun(
     terminal,
     listener: listener(settings),
   });
-  if (flags.flushCache) run.variables.clearFacts([...run.inventory.match('all'), 'localhost']);
+  if (flags.flushCache) await run.variables.clearFacts([...run.inventory.match('all'), 'localhost']);
   return run;
 }

@@ -8,8 +8,8 @@ import type { Play } from '../playbook/model.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { str } from '../values/python.ts';
 import { type Dict, isDict } from '../values/value.ts';
+import type { CheckEvents } from './check-events.ts';
 import { type Finding, findingFrom, type HostHealth } from './findings.ts';
-import type { Observer } from './observer.ts';
 
 export const REPAIR_PLAYBOOK = 'deployctl.cluster.repair';
 
@@ -24,16 +24,16 @@ export class Doctor {
 
   private constructor(
     readonly run: Run,
-    private readonly observer: Observer,
+    private readonly checkEvents: CheckEvents,
     private readonly plays: Readonly<Record<'survey' | 'check' | 'repair', Play>>,
   ) {}
 
   /** The plays are played as if they stood in the current folder, where users keep their own roles and variables. */
-  static async load(run: Run, observer: Observer): Promise<Doctor> {
+  static async load(run: Run, checkEvents: CheckEvents): Promise<Doctor> {
     const [playbook] = await loadPlaybooks(run, [REPAIR_PLAYBOOK]);
     const [survey, check, repair] = playbook?.plays.map((play) => ({ ...play, folder: process.cwd() })) ?? [];
     if (!survey || !check || !repair) throw new UserError(`${REPAIR_PLAYBOOK} does not have its three plays.`);
-    return new Doctor(run, observer, { survey, check, repair });
+    return new Doctor(run, checkEvents, { survey, check, repair });
   }
 
   /** The hosts of a pattern within `--limit`. No host is never a clean bill of health. */
@@ -61,7 +61,7 @@ export class Doctor {
 
   /** Reads only. The rest of the cluster is surveyed too, since some faults show only beside other hosts. */
   async examine(hosts: readonly string[]): Promise<HostHealth[]> {
-    this.observer.forget();
+    this.checkEvents.forget();
     // A host that failed the last round is examined again, and one that could not be reached is not.
     this.roster = new Roster(this.roster.unreachableHosts);
     const cluster = [...new Set([...hosts, ...this.members('kube_control_plane', 'kube_node', 'etcd')])];
@@ -73,12 +73,12 @@ export class Doctor {
   /** Gives an outcome for each step. */
   async mend(host: string, steps: readonly Finding[]): Promise<StepOutcome[]> {
     const { variables } = this.run;
-    variables.set(
-      host,
+    await variables.set(
+      [host],
       'doctor_steps',
       steps.map(({ given }) => given),
     );
-    variables.set(host, 'doctor_outcomes', []);
+    await variables.set([host], 'doctor_outcomes', []);
     await playOn(this.run, this.plays.repair, [host], this.roster);
     const outcomes = await this.listOf(host, 'doctor_outcomes');
     return steps.map((_, index) => {
@@ -89,19 +89,19 @@ export class Doctor {
   }
 
   private whyStopped(host: string): string {
-    return this.observer.unreachable.get(host) ?? this.observer.of(host).failure ?? 'It was interrupted.';
+    return this.checkEvents.unreachable.get(host) ?? this.checkEvents.of(host).failure ?? 'It was interrupted.';
   }
 
   private async listOf(host: string, variable: string): Promise<Dict[]> {
-    const value = await (await this.run.variables.forHost(host, process.cwd()))
-      .until(undefined)
-      .templar.variable(variable);
+    const variables = await this.run.variables.forHost(host, process.cwd());
+    // What was found before an abort is still told.
+    const value = await variables.until(undefined).templar.variable(variable);
     return Array.isArray(value) ? value.filter(isDict) : [];
   }
 
   private async healthOf(name: string): Promise<HostHealth> {
     if (this.isUnreachable(name)) return { name, unreachable: this.whyStopped(name), findings: [] };
-    const { diffs, unrun } = this.observer.of(name);
+    const { diffs, unrun } = this.checkEvents.of(name);
     const report = await this.listOf(name, 'doctor_report');
     const gaps = [...unrun].map((task) => ({
       summary: `The command of '${task}' was not run`,

@@ -18,12 +18,12 @@ export interface Circumstances {
   readonly countsAsFailed?: boolean;
 }
 
-function noteRescue({ batch, task, info, host }: HostTask, outcome: Outcome): void {
+async function noteRescue({ batch, task, info, host }: HostTask, outcome: Outcome): Promise<void> {
   const { tags } = task.inherited;
   const name = task.written.has('name') ? info.name.slice(namePrefix(task).length) : '';
   const { variables } = batch.run;
-  variables.set(host, 'ansible_failed_task', dictFromPlain({ name, action: task.action, tags }));
-  variables.set(host, 'ansible_failed_result', outcome.result);
+  await variables.set([host], 'ansible_failed_task', dictFromPlain({ name, action: task.action, tags }));
+  await variables.set([host], 'ansible_failed_result', outcome.result);
 }
 
 function countsOf({ status, ignored, result, inclusions }: Outcome, rescued: boolean): (keyof Counts)[] {
@@ -54,17 +54,17 @@ export async function recordResult(hostTask: HostTask, outcome: Outcome, circums
   const rescued = status === 'failed' && !ignored && circumstances.rescuable;
   if (!circumstances.recalled) await report(hostTask, outcome, rescued && !circumstances.countsAsFailed);
   const register = writtenText(task.written.get('register'));
-  if (register) for (const name of sharedWith) variables.set(name, register, outcome.result);
+  if (register) await variables.set(sharedWith, register, outcome.result);
   const { role } = task.inherited;
   if (role && status !== 'skipped') batch.ranTaskOf(role, host);
   if (ignored) return;
   if (status === 'unreachable') batch.roster.markUnreachable(host);
   else if (status === 'failed') {
     batch.roster.fail(host, circumstances);
-    if (rescued) noteRescue(hostTask, outcome);
+    if (rescued) await noteRescue(hostTask, outcome);
   } else {
     const isGathering = withoutBuiltinPrefix(task.action) === 'gather_facts';
-    for (const effect of outcome.effects) variables.apply(host, effect, sharedWith, isGathering);
+    for (const effect of outcome.effects) await variables.apply(host, effect, sharedWith, isGathering);
     // As in Ansible, one changed item sends the notifications of them all.
     if (status === 'changed') for (const name of outcome.notifications) await batch.handlers.notify(host, name, task);
   }

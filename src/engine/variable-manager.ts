@@ -52,7 +52,7 @@ export class VariableManager {
     return evaluateSuspending(() => this.outsidePlays(host, playbookFolder));
   }
 
-  /** Reads the cached facts of these hosts. That must come before anything is asked about them, or set for them. */
+  /** Reads the cached facts of these hosts. That must come before `hasGatheredFacts`. */
   async loadFacts(hosts: readonly string[]): Promise<void> {
     await this.factCache?.load(hosts);
   }
@@ -113,29 +113,34 @@ export class VariableManager {
     this.hostvars.clear();
   }
 
-  set(host: string, name: string, value: Value): void {
-    this.changing(host).setVariable(name, value);
+  async set(hosts: readonly string[], name: string, value: Value): Promise<void> {
+    await this.change(hosts, (state) => state.setVariable(name, value));
   }
 
   /** Applies what a task on `host` asked for. Variables go to all of `sharedWith`, unless they have a recipient. */
-  apply(host: string, { effect, recipient }: TaskEffect, sharedWith: readonly string[], isGathering: boolean): void {
+  async apply(
+    host: string,
+    { effect, recipient }: TaskEffect,
+    sharedWith: readonly string[],
+    isGathering: boolean,
+  ): Promise<void> {
     const { inventory } = this.setup;
     this.hostvars.clear();
     if (effect.kind === 'add-host') inventory.addHost(effect.name, effect.groups, effect.variables);
     else if (effect.kind === 'group-by') inventory.addToGroup(host, effect.group, effect.parents);
     else {
-      for (const state of (recipient ? [recipient] : sharedWith).map((name) => this.changing(name))) {
+      await this.change(recipient ? [recipient] : sharedWith, (state) => {
         if (isGathering) state.noteFactsGathered();
         if (effect.kind === 'include-variables') state.include(effect.values);
         else if (effect.kind === 'facts' || effect.cacheable) state.addFacts(effect.values);
         if (effect.kind === 'set-facts')
           for (const [name, value] of traceEntries(effect.values)) state.setVariable(name, value);
-      }
+      });
     }
   }
 
-  clearFacts(hosts: readonly string[]): void {
-    for (const host of hosts) this.changing(host).clearFacts();
+  async clearFacts(hosts: readonly string[]): Promise<void> {
+    await this.change(hosts, (state) => state.clearFacts());
   }
 
   async refreshInventory(): Promise<void> {
@@ -147,9 +152,10 @@ export class VariableManager {
     return this.assemble({ host, playbookFolder }, NO_STRUCTURE, [], this.unwatched);
   }
 
-  private changing(host: string): HostState {
+  private async change(hosts: readonly string[], edit: (state: HostState) => void): Promise<void> {
+    await this.loadFacts(hosts);
+    for (const host of hosts) edit(this.stateOf(host));
     this.hostvars.clear();
-    return this.stateOf(host);
   }
 
   private stateOf(host: string): HostState {

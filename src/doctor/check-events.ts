@@ -10,7 +10,7 @@ export interface Observations {
   failure?: string;
 }
 
-export class Observer {
+export class CheckEvents {
   /** Kept from round to round, as a run does not try a lost host again. */
   readonly unreachable = new Map<string, string>();
   private readonly hosts = new Map<string, Observations>();
