@@ -117,7 +117,9 @@ export class Host {
 
   /** The command line with which the machine runs `command` as root in this host. */
   command(command: string[], nsenterFlags: string[] = []): string[] {
-    const enter = ['nsenter', `--target=${this.pid}`, '--all', '--root', '--wd', ...nsenterFlags];
+    // Not --all, which looks its own process id up in /proc, where that of another PID namespace is a stranger's.
+    const namespaces = ['--mount', '--uts', '--ipc', '--net', '--pid', '--cgroup'];
+    const enter = ['nsenter', `--target=${this.pid}`, ...namespaces, '--root', '--wd', ...nsenterFlags];
     return ['env', 'HOME=/root', ...enter, ...command];
   }
 
