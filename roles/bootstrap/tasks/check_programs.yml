@@ -20,7 +20,9 @@
   ansible.builtin.set_fact: &refuse
     bootstrap_problems: "{{ bootstrap_problems + [bootstrap_problem | combine({'host': inventory_hostname})] }}"
   vars:
-    unavailable: "{{ bootstrap_download_probe.results | selectattr('status', 'in', [-1, 404, 410]) | map(attribute='item') | list }}"
+    unavailable: >-
+      {{ bootstrap_download_probe.results | selectattr('status', 'defined') | selectattr('status', 'in', [-1, 404, 410])
+         | map(attribute='item') | list }}
     bootstrap_problem:
       check: install
       text: cannot download {{ unavailable | map('regex_replace', '//[^/]*@', '//') | join(', ') }}; check the network and the versions
