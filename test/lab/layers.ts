@@ -1,5 +1,5 @@
 // A host's root is an overlay: a system's files, less what is private to the machine, plus fresh settings.
-import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeFiles } from '../write-files.ts';
 import { system } from './sandbox.ts';
@@ -81,7 +81,7 @@ async function createFreshSystem(layer: string, root: string, publicKey: string)
     ...accountFiles(root),
     'etc/environment': '',
     'etc/fstab': '',
-    'etc/ssh/sshd_config': SSHD_CONFIG,
+    'etc/ssh/sshd_config': sshdConfig(root),
     [`etc/sudoers.d/${USER}`]: `${USER} ALL=(ALL:ALL) NOPASSWD: ALL\n`,
     'root/.ssh/authorized_keys': publicKey,
     [`home/${USER}/.ssh/authorized_keys`]: publicKey,
@@ -93,6 +93,12 @@ async function createFreshSystem(layer: string, root: string, publicKey: string)
   await system({ cwd: layer })`chown -R ${USER_ID}:${USER_ID} home/${USER}
     chmod 700 root root/.ssh home/${USER}/.ssh; chmod 440 etc/sudoers.d/${USER}
     chgrp --reference=${join(root, 'etc/shadow')} etc/shadow etc/gshadow; chmod 640 etc/shadow etc/gshadow`;
+}
+
+/** OpenSSH 9.8, the first with sshd-session, shuts out an address after failed logins, and all tests share one. */
+function sshdConfig(root: string): string {
+  const hasPenalties = existsSync(join(root, 'usr/lib/openssh/sshd-session'));
+  return hasPenalties ? `${SSHD_CONFIG}PerSourcePenalties no\n` : SSHD_CONFIG;
 }
 
 /** The system's accounts, which own its files, without their passwords. */
