@@ -8,6 +8,8 @@
 # cluster_vip: "{{ kube_vip_address }}"
 # To hold that address with keepalived in place of kube-vip.
 # cluster_vip_provider: keepalived
+# Where the distribution's containerd is too old for Kubernetes, as Debian's is, take the official releases.
+# cluster_install: download
 
 # The run ends by proving pod to pod, a Service and DNS. Without this, it does so for a cluster that it builds.
 # cluster_check_enabled: true
