@@ -5,7 +5,7 @@ import { derived, Marked, originOf, type Traced, traced, traceEntry, untraced } 
 import { defined, isKey, repr, typeName } from '../values/python.ts';
 import { PyObject, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
 import { findMethod } from './methods/index.ts';
-import { Builtin, Namespace } from './objects.ts';
+import { Builtin, Namespace, TemplateObject } from './objects.ts';
 
 // Only entries, items and the methods in our own tables can be reached. No name is ever looked up on a JavaScript object.
 
@@ -73,7 +73,7 @@ function traceMember(holder: Traced, key: Value, found: Value): Traced {
   if (found instanceof Builtin && !(target instanceof Namespace)) return new BoundMethod(found, holder);
   if (target instanceof Map)
     return traceEntry(holder, typeof key === 'string' ? key : (findKey(target, key) ?? null), found);
-  if (target instanceof Namespace && typeof key === 'string') return traceEntry(target.entries, key, found);
+  if (target instanceof TemplateObject && target.traceAttribute) return target.traceAttribute(key, found);
   if (!Array.isArray(target)) return traced(found, derived(originOf(holder)));
   const index = typeof key === 'string' ? ((target as Tuple).fields?.indexOf(key) ?? 0) : Number(key);
   return traceEntry(holder, index < 0 ? index + target.length : index, found);

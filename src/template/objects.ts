@@ -1,5 +1,5 @@
 import { UserError } from '../errors.ts';
-import { type Traced, untraced } from '../values/origin.ts';
+import { type Traced, traceEntry, untraced } from '../values/origin.ts';
 import { repr } from '../values/python.ts';
 import { type Dict, PyObject, Undefined, UndefinedError, type Value } from '../values/value.ts';
 import type { NamedArguments } from './contract.ts';
@@ -7,6 +7,8 @@ import { MAX_RANGE_SIZE } from './limits.ts';
 
 /** An object that means something only inside the template that made it, and so can never be a result. */
 export abstract class TemplateObject extends PyObject {
+  /** An attribute that was `found`, with its origin. Without this, it has the object's. */
+  traceAttribute?(name: Value, found: Value): Traced;
   /** In place of `call`, for an object that hands its arguments on with their origins. */
   callTraced?(positional: Traced[], named: Map<string, Traced>): Traced;
 
@@ -84,6 +86,10 @@ export class Namespace extends TemplateObject {
 
   override attribute(name: string): Value | undefined {
     return this.entries.get(name);
+  }
+
+  override traceAttribute(name: Value, found: Value): Traced {
+    return traceEntry(this.entries, String(name), found);
   }
 
   override toString(): string {

@@ -149,6 +149,7 @@ const TEXT_FILTERS = new Set(['string', 'to_json', 'to_nice_json', 'to_yaml', 't
 
 /** The result of a built-in filter, with its origin. For `map`, `args` starts with the filter's name, if it has one. */
 export function traceFiltered(name: string, result: Value, input: Traced, args: readonly Traced[]): Traced {
-  const rule = RULES.get(name) ?? RULES.get(name.replace(/^ansible\.(?:builtin|legacy)\./, '')) ?? computed;
+  const rule =
+    RULES.get(name.startsWith('ansible.') ? name.replace(/^ansible\.(?:builtin|legacy)\./, '') : name) ?? computed;
   return withOrigin(rule(result, input, args), TEXT_FILTERS.has(name) ? STAYS_TEXT : 0);
 }

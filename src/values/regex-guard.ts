@@ -44,7 +44,7 @@ export class Effort {
 /** Made when first needed, and empty between searches. */
 let sandbox: { readonly context: Context; readonly script: Script } | undefined;
 
-function searchBriefly(search: Search): Found[][] | undefined {
+function searchBriefly(search: Search): Found[] | undefined {
   sandbox ??= { context: createContext({ search: undefined }), script: new Script('search()') };
   const { context, script } = sandbox;
   context.search = () => runSearch(search);
@@ -59,9 +59,7 @@ function searchBriefly(search: Search): Found[][] | undefined {
 }
 
 /** Within an evaluation, a search that could run away neither holds up the event loop nor outlasts the signal. */
-export function searchGuarded(search: Search, effort: Effort): Found[][] {
-  let steps = 0;
-  for (const text of search.texts) steps += effort.steps(text.length);
-  if (steps <= MAX_UNGUARDED_STEPS || !canWait()) return runSearch(search);
-  return step(() => step(searchBriefly, search) ?? wait(({ signal }) => inWorker<Found[][]>('regex', search, signal)));
+export function searchGuarded(search: Search, effort: Effort): Found[] {
+  if (effort.steps(search.text.length) <= MAX_UNGUARDED_STEPS || !canWait()) return runSearch(search);
+  return step(() => step(searchBriefly, search) ?? wait(({ signal }) => inWorker<Found[]>('regex', search, signal)));
 }

@@ -3,8 +3,8 @@ export interface Search {
   readonly regex: RegExp;
   /** Tried where `regex` has matched nothing, as Python does. */
   readonly nonEmpty?: RegExp | undefined;
-  readonly texts: readonly string[];
-  /** How many matches are wanted in each text. */
+  readonly text: string;
+  /** How many matches are wanted. */
   readonly most: number;
 }
 
@@ -23,18 +23,15 @@ function findFrom(regex: RegExp, text: string, from: number): Found | undefined 
   return { index: found.index, text: found[0], groups: found.groups };
 }
 
-/** The matches in each text. */
-export function runSearch({ regex, nonEmpty, texts, most }: Search): Found[][] {
-  return texts.map((text) => {
-    const matches: Found[] = [];
-    for (let match = findFrom(regex, text, 0); match && matches.push(match) < most; ) {
-      const end: number = match.index + match.text.length;
-      if (match.text !== '') match = findFrom(regex, text, end);
-      else {
-        const next = end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1);
-        match = (nonEmpty && findFrom(nonEmpty, text, end)) ?? findFrom(regex, text, next);
-      }
+export function runSearch({ regex, nonEmpty, text, most }: Search): Found[] {
+  const matches: Found[] = [];
+  for (let match = findFrom(regex, text, 0); match && matches.push(match) < most; ) {
+    const end: number = match.index + match.text.length;
+    if (match.text !== '') match = findFrom(regex, text, end);
+    else {
+      const next = end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1);
+      match = (nonEmpty && findFrom(nonEmpty, text, end)) ?? findFrom(regex, text, next);
     }
-    return matches;
-  });
+  }
+  return matches;
 }

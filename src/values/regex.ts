@@ -2,7 +2,6 @@ import { UserError } from '../errors.ts';
 import { type Effort, searchGuarded } from './regex-guard.ts';
 import type { Found } from './regex-search.ts';
 import { CONTROL_ESCAPES, RegexTranslator } from './regex-translator.ts';
-import { evaluateSuspending } from './suspension.ts';
 import { tuple, type Value } from './value.ts';
 
 export interface RegexOptions {
@@ -73,25 +72,20 @@ export class PythonRegex {
   }
 
   search(text: string): RegexMatch | undefined {
-    return this.find('search', [text], 1)[0]?.[0];
+    return this.find('search', text, 1)[0];
   }
 
   match(text: string): RegexMatch | undefined {
-    return this.find('match', [text], 1)[0]?.[0];
+    return this.find('match', text, 1)[0];
   }
 
   fullMatch(text: string): RegexMatch | undefined {
-    return this.find('full', [text], 1)[0]?.[0];
-  }
-
-  /** The first match in each text, such as the lines of a file. */
-  searchEach(texts: readonly string[], signal?: AbortSignal): Promise<(RegexMatch | undefined)[]> {
-    return evaluateSuspending(() => this.find('search', texts, 1).map(([first]) => first), { signal });
+    return this.find('full', text, 1)[0];
   }
 
   /** Python's `finditer`. */
   matches(text: string, most = Number.POSITIVE_INFINITY): RegexMatch[] {
-    return this.find('search', [text], most)[0] ?? [];
+    return this.find('search', text, most);
   }
 
   /** Each match's text, its only group, or a tuple of its groups. */
@@ -136,12 +130,12 @@ export class PythonRegex {
     return native;
   }
 
-  private find(mode: keyof typeof MODES, texts: readonly string[], most: number): RegexMatch[][] {
-    const asciiText = !texts.some((text) => /[^\0-\x7f]/.test(text));
+  private find(mode: keyof typeof MODES, text: string, most: number): RegexMatch[] {
+    const asciiText = !/[^\0-\x7f]/.test(text);
     // Only a choice or a lazy repeat can match something where it first matched nothing.
     const nonEmpty = most > 1 && /\||[*+?}]\?/.test(this.pattern) ? this.native('nonEmpty', asciiText) : undefined;
-    const results = searchGuarded({ regex: this.native(mode, asciiText), nonEmpty, texts, most }, this.effort);
-    return results.map((matches) => matches.map((found) => new RegexMatch(this, found)));
+    const results = searchGuarded({ regex: this.native(mode, asciiText), nonEmpty, text, most }, this.effort);
+    return results.map((found) => new RegexMatch(this, found));
   }
 }
 

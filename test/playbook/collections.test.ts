@@ -65,5 +65,5 @@ test('action groups take in other groups, and those of native modules need no co
   ]);
   expect(await open().inActionGroup('kubernetes.core.k8s', 'kubernetes.core.k8s_info')).toBe(true);
   expect(await open().inActionGroup('kubernetes.core.helm', 'kubernetes.core.k8s')).toBe(false);
-  await expect(await open().inActionGroup('acme.base.nope', 'a.b.c')).rejects.toThrow(/not known/);
+  await expect(open().inActionGroup('acme.base.nope', 'a.b.c')).rejects.toThrow(/not known/);
 });

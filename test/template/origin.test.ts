@@ -92,6 +92,8 @@ describe.each([false, true])('with classic rules: %s', (classic) => {
     ["{{ token.split('o') | map('upper') | join }}", true],
     ['{% set l = [] %}{% set _ = l.append(token) %}{{ l | join }}', true],
     ["{{ lookup('password', '/dev/null') }}", true],
+    ['{% for a in [token, open] %}{{ loop.previtem if loop.last }}{% endfor %}', true],
+    ['{% for a in [token, open] %}{{ loop.index }}{% endfor %}', false],
     ['{{ open | b64encode }}', false],
     ['{{ db.user }}', false],
     ['{{ open if token else token }}', false],

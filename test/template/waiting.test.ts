@@ -58,6 +58,7 @@ describe.each([false, true])('a template that waits, with classic rules: %s', (c
     ],
     ["{{ lookup('slow', 'bad', errors='ignore') is none }} {{ lookup('slow', 'a') | default('lost') }}", 'True a2', 2],
     ["{{ ['x', 'y', 'x'] | map('ask') | join(' ') }}", 'v1 v2 v1', 2],
+    ["{% for i in held %}{{ lookup('slow', i) }} {{ held.append(2) or '' if i < 2 }}{% endfor %}", '11 22 ', 2],
     ["{{ nested | json_query('a[0]') }}", 'n1', 1],
   ])('%s', async (template, expected, count) => {
     const { render, calls } = open();

@@ -100,12 +100,12 @@ export default defineModule({
   requiredOneOf: [['file', 'dir']],
   mutuallyExclusive: [['file', 'dir']],
   controllerOnly: true,
-  async plan(args, { templar, files }) {
+  async plan(args, { templar, files, signal }) {
     const found = await templar.requireFile('vars', (args.dir ?? args.file ?? '').trim());
     const paths = args.dir === undefined ? [found] : await filesUnder(found, args, templar);
     const merges = args.hash_behaviour === 'merge';
     const parts: DataMap[] = [];
-    for (const path of paths) parts.push(await files.loadVariables(path));
+    for (const path of paths) parts.push(await files.loadVariables(path, signal));
     const loaded = joined(parts, false);
     const named: DataMap = args.name ? new Map([[args.name, loaded]]) : loaded;
     const earlier: Dict = new Map();

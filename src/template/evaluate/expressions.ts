@@ -10,6 +10,7 @@ import {
   tracedList,
   traceItems,
   untraced,
+  withOrigin,
 } from '../../values/origin.ts';
 import { defined, str, toKey, truthy } from '../../values/python.ts';
 import { step } from '../../values/suspension.ts';
@@ -125,7 +126,8 @@ export class ExpressionCompiler {
     const { value } = node;
     const { quoted } = this;
     const constant = traced(value, COMPOSED);
-    if (!quoted || typeof value !== 'string' || !hasTemplateSyntax(value)) return () => constant;
+    if (!quoted || typeof value !== 'string' || !hasTemplateSyntax(value))
+      return (frame) => withOrigin(constant, frame.rendering.secrecy);
     return (frame) => {
       const { rules } = frame.surroundings;
       const result = frame.surroundings.renderQuoted(value, frame.positionOf(node));

@@ -1,6 +1,6 @@
 import { UserError } from '../../errors.ts';
 import { equal } from '../../values/compare.ts';
-import { originOf, SECRET, type Traced, traced, untraced } from '../../values/origin.ts';
+import { type Traced, tracedList, traceEntry, untraced } from '../../values/origin.ts';
 import { filterSteps, repeat, step } from '../../values/suspension.ts';
 import { Undefined, type Value } from '../../values/value.ts';
 import { MAX_LOOP_PASSES } from '../limits.ts';
@@ -20,7 +20,7 @@ class Loop extends TemplateObject {
   private lastSeen: Value[] | undefined;
 
   constructor(
-    private readonly visited: readonly Traced[],
+    private readonly source: Traced<Value[]>,
     private readonly depth: number,
     private readonly recurse: ((items: Traced) => Traced) | undefined,
   ) {
@@ -28,7 +28,8 @@ class Loop extends TemplateObject {
   }
 
   override attribute(name: string): Value | undefined {
-    const { index, depth, visited } = this;
+    const { index, depth } = this;
+    const visited = untraced(this.source);
     switch (name) {
       case 'index':
         return BigInt(index + 1);
@@ -49,11 +50,9 @@ class Loop extends TemplateObject {
       case 'depth0':
         return BigInt(depth);
       case 'previtem':
-        return index > 0 ? untraced(visited[index - 1] ?? null) : new Undefined('there is no previous item');
+        return index > 0 ? visited[index - 1] : new Undefined('there is no previous item');
       case 'nextitem':
-        return index < visited.length - 1
-          ? untraced(visited[index + 1] ?? null)
-          : new Undefined('there is no next item');
+        return index < visited.length - 1 ? visited[index + 1] : new Undefined('there is no next item');
       case 'cycle':
         return new Builtin(name, (choices) => this.cycle(choices));
       case 'changed':
@@ -61,6 +60,11 @@ class Loop extends TemplateObject {
       default:
         return undefined;
     }
+  }
+
+  override traceAttribute(name: Value, found: Value): Traced {
+    if (name !== 'previtem' && name !== 'nextitem') return found;
+    return traceEntry(this.source, this.index + (name === 'nextitem' ? 1 : -1), found);
   }
 
   override callTraced([items = null]: Traced[]): Traced {
@@ -97,8 +101,13 @@ export function compileFor(node: Node<'For'>, { compile, compileTest, compileBod
   };
 
   const visit = (outer: Frame, output: Output, iterable: Traced, depth: number): ReturnType<Execute> => {
-    const all = step(traceIteration, iterable);
-    const items = test ? step(() => filterSteps(all, (item) => test(step(() => enter(outer, item))))) : all;
+    // A list is visited as it is, since the body may add to it.
+    const list = step((): Traced<Value[]> => {
+      if (!test && Array.isArray(untraced(iterable))) return iterable as Traced<Value[]>;
+      const all = step(traceIteration, iterable);
+      return tracedList(test ? filterSteps(all, (item) => test(step(() => enter(outer, item)))) : all);
+    });
+    const items = untraced(list);
     if (step(() => items.length === 0))
       return otherwise?.(
         step(() => outer.child()),
@@ -106,12 +115,10 @@ export function compileFor(node: Node<'For'>, { compile, compileTest, compileBod
       );
     const recurse = (inner: Traced): Traced =>
       deeper(() => outer.capture((_, to) => visit(outer, to, inner, depth + 1)));
-    const loop = step(() => new Loop(items, depth, node.recursive ? recurse : undefined));
-    // Through `previtem` and `nextitem`, any item can be read from it.
-    const shown = step(() => traced(loop, items.some((item) => originOf(item) & SECRET) ? SECRET : 0));
+    const loop = step(() => new Loop(list, depth, node.recursive ? recurse : undefined));
     const enterPass = (): Frame => {
-      const frame = enter(outer, items[loop.index] ?? null);
-      frame.locals.set('loop', shown);
+      const frame = enter(outer, traceEntry(list, loop.index, items[loop.index] ?? null));
+      frame.locals.set('loop', loop);
       return frame;
     };
     repeat(() => body(step(enterPass), output) !== 'break' && ++loop.index < items.length);

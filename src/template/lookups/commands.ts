@@ -1,6 +1,7 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
+import { isatty } from 'node:tty';
 import { messageOf, UserError } from '../../errors.ts';
 import { str } from '../../values/python.ts';
 import { splitLines, strip } from '../../values/text.ts';
@@ -8,24 +9,28 @@ import type { Value } from '../../values/value.ts';
 import { MAX_OUTPUT_SIZE } from '../limits.ts';
 import { type BuiltinLookup, type LookupContext, lookup } from './lookup.ts';
 
-/** The command gets a process group of its own, so that whatever it has started ends with it. */
+/** Ends the command and whatever it has started. */
+async function killAll({ pid }: ChildProcess, hasOwnGroup: boolean): Promise<void> {
+  if (pid === undefined) return;
+  if (hasOwnGroup) process.kill(-pid, 'SIGKILL');
+  else await (await import('zx/core')).kill(pid, 'SIGKILL');
+}
+
 async function runShell(
   command: string,
   { searchPath, environment }: LookupContext,
   signal: AbortSignal,
 ): Promise<string> {
+  // A process group of its own would cost the command the terminal, on which it may ask for a passphrase.
+  const detached = ![0, 1, 2].some(isatty);
   const child = spawn('/bin/sh', ['-c', command], {
     cwd: searchPath.playbookFolder,
-    detached: true,
+    detached,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const kill = (): void => {
     for (const stream of [child.stdout, child.stderr]) stream.destroy();
-    try {
-      if (child.pid) process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      // The group has ended by itself.
-    }
+    killAll(child, detached).catch(() => child.kill('SIGKILL'));
   };
   signal.addEventListener('abort', kill);
   const [stdout, stderr, [status, ending]] = await Promise.all([

@@ -7,12 +7,10 @@ import { given, RECORDED_COUNT, RECORDED_FILE, RECORDED_SEED, render } from './r
 
 async function differences(variables = given) {
   const recorded = JSON.parse(readFileSync(RECORDED_FILE, 'utf8'));
-  const results = generate(RECORDED_SEED, RECORDED_COUNT).map(async (each, index) => ({
-    ...each,
-    ours: await render(each, variables),
-    jinja: recorded[index],
-  }));
-  return (await Promise.all(results)).filter(({ ours, jinja }) => ours !== jinja);
+  const results = [];
+  for (const [index, each] of generate(RECORDED_SEED, RECORDED_COUNT).entries())
+    results.push({ ...each, ours: await render(each, variables), jinja: recorded[index] });
+  return results.filter(({ ours, jinja }) => ours !== jinja);
 }
 
 test('generated templates give what Jinja gave', async () => {

@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { compileRegex } from '../../src/values/regex.ts';
+import { RegexTranslator } from '../../src/values/regex-translator.ts';
+import { evaluateSuspending } from '../../src/values/suspension.ts';
+
+const stepsOf = (pattern: string, length: number) => new RegexTranslator(pattern, '', true).effort.steps(length);
+
+test.each([String.raw`^v?(\d+)\.(\d+)\.(\d+)$`, '^(.*)-(.*)$', String.raw`^#?\s*(Port|ListenAddress)\b`, '(ab)+'])(
+  '%s needs no guard on a line of text',
+  (pattern) => expect(stepsOf(pattern, 80)).toBeLessThan(1e7),
+);
+
+test.each(['(a+)+$', '(a|a)*b', '(a?){30}a{30}', '(?:(?=a*)a*){2,}b', `${'a?'.repeat(40)}b`, `${'.*'.repeat(12)}b`])(
+  '%s is known to be able to run away',
+  (pattern) => expect(stepsOf(pattern, 80)).toBeGreaterThan(1e9),
+);
+
+test('a search that moves to a thread gives the same matches', async () => {
+  const text = `${'a'.repeat(25)}! ab aab`;
+  expect(await evaluateSuspending(() => compileRegex('(?P<run>(a+)+)b').sub(String.raw`<\g<run>>`, text))).toBe(
+    `${'a'.repeat(25)}! <a> <aa>`,
+  );
+});
