@@ -1,5 +1,6 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { unescape as unescapeUrl } from 'node:querystring';
+import { checksum } from '../checksum.ts';
 import type { HttpRequest } from './contract.ts';
 
 export interface Login {
@@ -38,9 +39,7 @@ function digest(challenge: string, { user, password }: Login, { url, path, metho
     algorithm = 'MD5',
   } = Object.fromEntries(pairs.map(([, name, quoted, bare]) => [name, quoted ?? bare]));
   const hash = (...parts: string[]): string =>
-    createHash(/^sha-256/i.test(algorithm) ? 'sha256' : 'md5')
-      .update(parts.join(':'))
-      .digest('hex');
+    checksum(parts.join(':'), /^sha-256/i.test(algorithm) ? 'sha256' : 'md5');
   const uri = path ?? url.pathname + url.search;
   const cnonce = randomBytes(8).toString('hex');
   const response = hash(

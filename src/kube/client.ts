@@ -9,16 +9,13 @@ import { dumpJson, parseJson } from '../values/json.ts';
 import { type Dict, isDict, type Value } from '../values/value.ts';
 import { ApiError, isTransient, NoAnswerError } from './api-error.ts';
 import type { Endpoint } from './endpoint.ts';
-import { textAt } from './fields.ts';
+import { dictAt, textAt, withField } from './fields.ts';
 
 export type Query = Readonly<Record<string, string | undefined>>;
 
-export interface ApiRequest {
-  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+export interface ReadRequest {
   readonly path: string;
   readonly query?: Query;
-  readonly body?: Value;
-  readonly contentType?: string;
   /**
    * When a failed request is sent again: `always` if twice does no harm (the default), `if-unseen` only where the
    * server cannot have acted on it, `never` for callers that have a loop of their own.
@@ -26,6 +23,17 @@ export interface ApiRequest {
   readonly retry?: 'always' | 'if-unseen' | 'never';
   readonly timeoutMs?: number;
 }
+
+export interface WriteRequest extends ReadRequest {
+  readonly method: 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  readonly body: Value;
+  readonly contentType?: string;
+}
+
+type ApiRequest = ReadRequest & Partial<WriteRequest>;
+
+/** The client as a plan has it. */
+export type ApiReader = Omit<ApiClient, 'write'>;
 
 /** The task on whose behalf requests are made. */
 export interface Caller {
@@ -52,7 +60,22 @@ export class ApiClient {
     readonly caller: Caller,
   ) {}
 
-  async send(call: ApiRequest): Promise<Dict> {
+  get(call: ReadRequest): Promise<Dict> {
+    return this.send(call);
+  }
+
+  write(call: WriteRequest): Promise<Dict> {
+    return this.send(call);
+  }
+
+  /** What the server would answer to the write. */
+  dryRun(call: WriteRequest): Promise<Dict> {
+    // The server reads the options of a deletion from its body alone.
+    const body = call.method === 'DELETE' ? withField(dictAt(call.body), ['dryRun'], ['All']) : call.body;
+    return this.send({ ...call, body, query: { ...call.query, dryRun: 'All' } });
+  }
+
+  private async send(call: ApiRequest): Promise<Dict> {
     const giveUp = Date.now() + RETRY_WINDOW_MS;
     for (let attempt = 0; ; attempt++) {
       try {
@@ -68,7 +91,7 @@ export class ApiClient {
   }
 
   /** The JSON lines of an answer, as they come. */
-  async *stream(call: ApiRequest): AsyncGenerator<Dict> {
+  async *stream(call: ReadRequest): AsyncGenerator<Dict> {
     const deadline = deadlineOf(call);
     try {
       const response = await this.open(call, deadline);
@@ -104,7 +127,7 @@ export class ApiClient {
     const response = await this.agent.send({
       body,
       signal: AbortSignal.any([deadline, ...(this.caller.signal ? [this.caller.signal] : [])]),
-      method: call.method,
+      method: call.method ?? 'GET',
       path: url.pathname + url.search,
       headers: {
         ...this.endpoint.headers,
@@ -149,7 +172,7 @@ export class ApiClient {
 }
 
 function deadlineOf({ method, timeoutMs }: ApiRequest): AbortSignal {
-  return AbortSignal.timeout(timeoutMs ?? (method === 'GET' ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS));
+  return AbortSignal.timeout(timeoutMs ?? (method ? WRITE_TIMEOUT_MS : READ_TIMEOUT_MS));
 }
 
 function mayRetry({ retry = 'always' }: ApiRequest, error: unknown): boolean {

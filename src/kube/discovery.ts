@@ -1,7 +1,7 @@
 import { UserError } from '../errors.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { ApiError, unlessMissing } from './api-error.ts';
-import type { ApiClient } from './client.ts';
+import type { ApiReader } from './client.ts';
 import { at, listAt, textAt } from './fields.ts';
 
 /** A kind of object, as one version of the API serves it. */
@@ -40,7 +40,7 @@ export function apiRoot(apiVersion: string): string {
 
 export class Discovery {
   constructor(
-    private readonly client: ApiClient,
+    private readonly client: ApiReader,
     private readonly cache: DiscoveryCache,
   ) {}
 
@@ -79,7 +79,7 @@ export class Discovery {
   }
 
   async groupVersions(): Promise<GroupVersion[]> {
-    const groups = listAt(await this.client.send({ method: 'GET', path: '/apis' }), 'groups');
+    const groups = listAt(await this.client.get({ path: '/apis' }), 'groups');
     const versions = groups.flatMap((group) =>
       listAt(group, 'versions').map((version) => ({
         apiVersion: textAt(version, 'groupVersion') ?? '',
@@ -91,7 +91,7 @@ export class Discovery {
 
   /** Asks the server, and remembers the answer. */
   async resources(apiVersion: string, retry: 'always' | 'never' = 'always'): Promise<readonly Resource[]> {
-    const listing = await unlessMissing(this.client.send({ method: 'GET', path: apiRoot(apiVersion), retry }));
+    const listing = await unlessMissing(this.client.get({ path: apiRoot(apiVersion), retry }));
     const resources = listAt(listing, 'resources')
       .map((entry) => readResource(apiVersion, entry))
       .filter(({ plural }) => !plural.includes('/'));

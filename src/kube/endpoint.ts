@@ -1,5 +1,5 @@
 import { UserError } from '../errors.ts';
-import type { Host } from '../host/contract.ts';
+import type { Observer } from '../host/contract.ts';
 import type { Route } from '../http/agent.ts';
 import { basicAuthorization } from '../http/credentials.ts';
 import { chooseProxy, type HttpProxy } from '../http/proxy.ts';
@@ -15,7 +15,7 @@ import {
   type Section,
   selectContext,
 } from './kubeconfig.ts';
-import type { SettledOptions } from './options.ts';
+import type { CompleteOptions } from './options.ts';
 
 /** An API server and who we are to it. */
 export interface Endpoint extends Route {
@@ -25,7 +25,7 @@ export interface Endpoint extends Route {
 const DEFAULT_KUBECONFIG = '~/.kube/config';
 const POD_CREDENTIALS = '/var/run/secrets/kubernetes.io/serviceaccount';
 
-export async function resolveEndpoint(host: Host, options: SettledOptions): Promise<Endpoint> {
+export async function resolveEndpoint(host: Observer, options: CompleteOptions): Promise<Endpoint> {
   const { cluster, user } = await loadContext(host, options);
   const server = parseServer(options.host ?? textAt(cluster.settings, 'server') ?? '');
   const [ca, cert, key, tokenFile] = await Promise.all([
@@ -50,7 +50,7 @@ export async function resolveEndpoint(host: Host, options: SettledOptions): Prom
   };
 }
 
-function proxyTo(server: string, { settings }: Section, options: SettledOptions): HttpProxy | undefined {
+function proxyTo(server: string, { settings }: Section, options: CompleteOptions): HttpProxy | undefined {
   const proxy = chooseProxy(server, options.proxy ?? textAt(settings, 'proxy-url'), options.no_proxy);
   const [login, basic, agent] = ['proxy_basic_auth', 'basic_auth', 'user_agent'].map((name) =>
     textAt(options.proxy_headers, name),
@@ -64,7 +64,7 @@ function proxyTo(server: string, { settings }: Section, options: SettledOptions)
   return proxy && { url: proxy.url, headers };
 }
 
-async function loadContext(host: Host, options: SettledOptions): Promise<KubeContext> {
+async function loadContext(host: Observer, options: CompleteOptions): Promise<KubeContext> {
   const bare = { cluster: EMPTY_SECTION, user: EMPTY_SECTION };
   const { kubeconfig, context } = options;
   if (isDict(kubeconfig)) return selectContext([{ settings: kubeconfig, folder: '.' }], context);
@@ -95,7 +95,7 @@ function parseServer(address: string): string {
 
 /** The task's file, or else what the kubeconfig holds inline or names. */
 async function readCredential(
-  host: Host,
+  host: Observer,
   given: string | undefined,
   section: Section,
   field: string,
@@ -120,14 +120,14 @@ function providerToken({ settings }: Section): string | undefined {
   });
 }
 
-function authorization(token: string | undefined, options: SettledOptions, user: Section): Endpoint['headers'] {
+function authorization(token: string | undefined, options: CompleteOptions, user: Section): Endpoint['headers'] {
   if (token) return { authorization: `Bearer ${token.trim()}` };
   const username = options.username ?? textAt(user.settings, 'username');
   const password = options.password ?? textAt(user.settings, 'password');
   return username && password ? { authorization: basicAuthorization({ user: username, password }) } : {};
 }
 
-function impersonation(options: SettledOptions, { settings }: Section): Endpoint['headers'] {
+function impersonation(options: CompleteOptions, { settings }: Section): Endpoint['headers'] {
   const user = options.impersonate_user ?? textAt(settings, 'as');
   const groups = [...(options.impersonate_groups ?? listAt(settings, 'as-groups'))].map(String);
   return { ...(user && { 'impersonate-user': user }), ...(groups.length > 0 && { 'impersonate-group': groups }) };

@@ -1,6 +1,5 @@
 import { UserError } from '../errors.ts';
-import type { Host } from '../host/contract.ts';
-import type { Connection } from '../transport/contract.ts';
+import type { Observer } from '../host/contract.ts';
 import { dumpJson, parseJson } from '../values/json.ts';
 import type { Dict } from '../values/value.ts';
 import { at, dictAt, listAt, textAt } from './fields.ts';
@@ -17,25 +16,25 @@ export interface IssuedCredential {
 /** A credential is used again only if it will outlast a long task. */
 const REUSE_MARGIN_MS = 10 * 60_000;
 
-const issuedOn = new WeakMap<Connection, Map<string, IssuedCredential>>();
+const issuedOn = new WeakMap<object, Map<string, IssuedCredential>>();
 
 /** Runs a kubeconfig user's credential plugin on the host. */
 export async function runExecPlugin(
-  host: Host,
+  host: Observer,
   user: Section,
   cluster: { readonly server: string; readonly ca?: string },
 ): Promise<IssuedCredential> {
-  const { connection, become, environment } = host.access;
+  const { connectionKey, become, environment } = host;
   const exec = dictAt(user.settings, 'exec');
-  const issued = issuedOn.get(connection) ?? new Map<string, IssuedCredential>();
-  issuedOn.set(connection, issued);
+  const issued = issuedOn.get(connectionKey) ?? new Map<string, IssuedCredential>();
+  issuedOn.set(connectionKey, issued);
   const key = JSON.stringify([dumpJson(exec), user.folder, cluster.server, become?.user, environment]);
   const known = issued.get(key);
   if (known && known.expires > Date.now() + REUSE_MARGIN_MS) return known;
 
   const command = textAt(exec, 'command') ?? '';
   const program = command.includes('/') ? resolvePath(user, command) : command;
-  const output = await host.run([program, ...listAt(exec, 'args').map(String)], {
+  const output = await host.probe([program, ...listAt(exec, 'args').map(String)], {
     environment: pluginEnvironment(exec, cluster),
   });
   if (output.status !== 0) {

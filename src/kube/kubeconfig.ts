@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { UserError } from '../errors.ts';
-import type { Host } from '../host/contract.ts';
+import type { Observer } from '../host/contract.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { isDict } from '../values/value.ts';
 import { parseYaml } from '../values/yaml-load.ts';
@@ -20,7 +20,7 @@ export interface KubeContext {
 export const EMPTY_SECTION: Section = { settings: new Map(), folder: '.' };
 
 /** Reads those of the `:`-separated files that exist on the host. */
-export async function readKubeconfigs(host: Host, paths: string): Promise<Section[]> {
+export async function readKubeconfigs(host: Observer, paths: string): Promise<Section[]> {
   const files = paths.split(':').filter(Boolean);
   const states = await Promise.all(files.map((path) => host.observe(path, { follow: true, content: true })));
   return states.flatMap(({ path, facts }) =>

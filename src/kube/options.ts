@@ -1,5 +1,6 @@
 import { UserError } from '../errors.ts';
-import type { Host } from '../host/contract.ts';
+import type { Observer } from '../host/contract.ts';
+import { sh } from '../transport/script.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import type { Dict } from '../values/value.ts';
 import { textAt } from './fields.ts';
@@ -24,7 +25,7 @@ export interface ClusterOptions {
 }
 
 /** The options, completed from the host's environment. */
-export interface SettledOptions extends ClusterOptions {
+export interface CompleteOptions extends ClusterOptions {
   /** `KUBECONFIG` */
   readonly defaultKubeconfig?: string;
   /** The API server's address as a pod is told it. */
@@ -53,20 +54,20 @@ const VARIABLES = {
 } as const;
 const PROXY_HEADERS = ['basic_auth', 'proxy_basic_auth', 'user_agent'] as const;
 
-async function readEnvironment(host: Host): Promise<Map<string, string>> {
+async function readEnvironment(host: Observer): Promise<Map<string, string>> {
   const names = [
     'KUBECONFIG',
     'KUBERNETES_SERVICE_HOST',
     'KUBERNETES_SERVICE_PORT',
     ...Object.values(VARIABLES).flatMap((suffixes) => suffixes.map((suffix) => `K8S_AUTH_${suffix}`)),
   ];
-  const reply = await host.query(`printf '%s\\0' ${names.map((name) => `"\${${name}-}"`).join(' ')}`);
+  const reply = await host.query(sh`printf '%s\0' ${names.map((name) => sh`"$${name}"`)}`);
   const values = reply.stdout.toString().split('\0');
-  const entries = names.map((name, index) => [name, host.access.environment[name] ?? values[index] ?? ''] as const);
+  const entries = names.map((name, index) => [name, host.environment[name] ?? values[index] ?? ''] as const);
   return new Map(entries.filter(([, value]) => value !== ''));
 }
 
-export async function settleOptions(host: Host, given: ClusterOptions): Promise<SettledOptions> {
+export async function completeOptions(host: Observer, given: ClusterOptions): Promise<CompleteOptions> {
   const environment = await readEnvironment(host);
   const variable = (option: keyof typeof VARIABLES): string | undefined =>
     VARIABLES[option].map((suffix) => environment.get(`K8S_AUTH_${suffix}`)).find(Boolean);

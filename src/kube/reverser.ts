@@ -4,12 +4,14 @@ import { UnreachableError } from '../transport/contract.ts';
 import { parseJson } from '../values/json.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { type Dict, isDict } from '../values/value.ts';
-import { type Cluster, openCluster } from './cluster.ts';
+import type { ApiClient } from './client.ts';
+import { type Cluster, openForWriting } from './cluster.ts';
 import { Collection } from './collection.ts';
 import { whatItHolds } from './contents.ts';
-import { guarded, transition, type Write } from './converge.ts';
+import { guarded, transition } from './converge.ts';
 import { at, describeObject, dictAt, listAt, textAt, uidOf } from './fields.ts';
 import { type ObjectRecord, touchedDigest, wholeDigest } from './undo-record.ts';
+import { ObjectWriter } from './writer.ts';
 
 type Step<Name> = Extract<ObjectRecord, { step: Name }>;
 
@@ -26,7 +28,7 @@ export const reverseObject: Reverser = async (data, host, forecast) => {
     return { outcome: 'irreversible', reason: 'the task held its own credentials, and those are not stored' };
   }
   try {
-    const cluster = await openCluster(host, record.access, SILENT);
+    const cluster = await openForWriting(host, record.access, SILENT);
     const { server } = cluster.client.endpoint;
     if (server !== record.server) return skipped(`the kubeconfig now leads to ${server}, not ${record.server}`);
     return await new Reversal(cluster, record, forecast).judge();
@@ -55,7 +57,7 @@ class Reversal {
   private readonly subject: string;
 
   constructor(
-    private readonly cluster: Cluster,
+    private readonly cluster: Cluster<ApiClient>,
     private readonly record: ObjectRecord,
     private readonly forecast: Forecast,
   ) {
@@ -85,18 +87,18 @@ class Reversal {
     return resource && new Collection(this.cluster.client, resource, namespace).get(name);
   }
 
-  private collection(): Promise<Collection> {
+  private async writer(): Promise<ObjectWriter> {
     const { apiVersion, kind, namespace } = this.record;
-    return this.cluster.collection(apiVersion, kind, namespace);
+    return ObjectWriter.real(await this.cluster.collection(apiVersion, kind, namespace), this.cluster.client);
   }
 
-  private undo(action: string, becomes: Dict | undefined, write: (objects: Collection) => Promise<unknown>): Verdict {
+  private undo(action: string, becomes: Dict | undefined, write: (objects: ObjectWriter) => Promise<unknown>): Verdict {
     this.forecast.notes.set(this.noteKey(this.reference), becomes);
     return {
       outcome: 'undo',
       action,
       apply: async () => {
-        await write(await this.collection());
+        await write(await this.writer());
         if (becomes) this.cluster.discovery.noteDefinition(becomes, true);
       },
     };
@@ -118,14 +120,14 @@ class Reversal {
     if (reverse.size === 0 || now === record.was) return UNCHANGED;
     if (now !== record.wrote) return skipped(`${this.subject} has been changed since`);
     // A controller may write the status at any moment, so only the fields in question are checked again.
-    const write: Write = async (current, options) => {
+    const write = async (objects: ObjectWriter, current: Dict | undefined): Promise<Dict> => {
       if (!current || touchedDigest(current, reverse) !== record.wrote) {
         throw new UserError(`${this.subject} was changed during the rollback.`);
       }
-      return (await this.collection()).patch(record.name, 'merge', guarded(reverse, current), options);
+      return objects.patch(record.name, 'merge', guarded(reverse, current));
     };
     return this.undo(`restore ${this.subject}`, patched(live, reverse), (objects) =>
-      transition(objects, record.name, write, { dryRun: false }),
+      transition(objects, record.name, (current) => write(objects, current)),
     );
   }
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { checksum } from '../checksum.ts';
 import { dumpJson } from '../values/json.ts';
 import type { Json } from '../values/plain.ts';
 import { type Dict, isDict, type Value } from '../values/value.ts';
@@ -41,9 +41,7 @@ export function authoredPart(object: Dict): Dict {
 }
 
 function digest(value: Value): string {
-  return createHash('sha256')
-    .update(dumpJson(value, { sortKeys: true }))
-    .digest('hex');
+  return checksum(dumpJson(value, { sortKeys: true }), 'sha256');
 }
 
 /** Stays the same while only controllers have touched the object. */

@@ -3,12 +3,13 @@ import { InvalidContent } from '../../host/files/apply-write.ts';
 import { FILE_EXECUTORS, type FileChange } from '../../host/files/changes.ts';
 import { type ExecutorContext, ModuleFailure } from '../contract.ts';
 import type { UnpackChange } from '../files/unpack.ts';
+import type { ObjectChange } from '../kubernetes/object-change.ts';
 import type { MountChange } from '../system/mount/mount-changes.ts';
 import { applyCommand, type CommandChange } from './command.ts';
 import { applyOpaque, type OpaqueChange } from './opaque.ts';
 
 /** Every change that a plan can hold. */
-export type Change = FileChange | UnpackChange | MountChange | CommandChange | OpaqueChange;
+export type Change = FileChange | UnpackChange | MountChange | ObjectChange | CommandChange | OpaqueChange;
 
 /** The one piece of code that makes changes of a type. */
 export interface Executor<C> {
@@ -22,6 +23,7 @@ const EXECUTORS: { readonly [C in Change as C['type']]: Executor<C> | (() => Pro
   ...FILE_EXECUTORS,
   unpack: async () => (await import('../files/unpack.ts')).unpackExecutor,
   mount: async () => (await import('../system/mount/mount-changes.ts')).mountExecutor,
+  object: async () => (await import('../kubernetes/object-change.ts')).objectExecutor,
   command: { diff: ({ diff }) => diff, apply: applyCommand },
   opaque: { diff: ({ diff }) => diff, apply: applyOpaque },
 };

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Host, PathState } from '../../host/contract.ts';
+import { PLAIN_FETCH } from '../../http/contract.ts';
 import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
 import { type Archive, refuseEscapingOptions } from './archive.ts';
 import { attributesOf, describePath, fileParameters, pathReturns } from './file-parameters.ts';
@@ -30,15 +31,9 @@ const parameters = {
 type UnarchiveArguments = Arguments<typeof parameters>;
 
 async function fromUrl(host: Host, url: string, validateCerts: boolean): Promise<Archive> {
-  const [http, { openSession }, { PLAIN_FETCH }] = await Promise.all([
-    import('../network/http/download.ts'),
-    import('../network/http/session.ts'),
-    import('../../http/contract.ts'),
-  ]);
-  const session = await openSession(host, { ...PLAIN_FETCH, decompress: false, validate_certs: validateCerts });
-  const file = `${await host.scratchFolder()}/archive`;
-  await http.required(url, http.requestIntoFile(session, http.plainRequest(url), file));
-  return file;
+  const { fetchIntoScratch } = await import('../network/http/download.ts');
+  const options = { ...PLAIN_FETCH, decompress: false, validate_certs: validateCerts };
+  return (await fetchIntoScratch(host, { url, options })).file;
 }
 
 function fromHost({ path, absolutePath, facts }: PathState): string {

@@ -50,9 +50,7 @@ export async function connect(args: Arguments<typeof ACCESS_PARAMETERS>, context
 
 /** On the controller, a task's file is looked for as `copy` would look for it. */
 export async function controllerFile(path: string, context: ModuleContext): Promise<string | undefined> {
-  return kindOf(context.host.access.connection.target).isController
-    ? context.templar.findFile('files', path)
-    : undefined;
+  return kindOf(context.host.target).isController ? context.templar.findFile('files', path) : undefined;
 }
 
 export async function locateKubeconfig(

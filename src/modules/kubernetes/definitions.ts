@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
+import { checksum } from '../../checksum.ts';
 import { UserError } from '../../errors.ts';
-import type { Host } from '../../host/contract.ts';
+import type { Observer } from '../../host/contract.ts';
 import { PLAIN_FETCH } from '../../http/contract.ts';
 import { at, dictAt, listAt, nameOf, textAt, withField } from '../../kube/fields.ts';
 import { dumpJson } from '../../values/json.ts';
@@ -74,7 +74,7 @@ async function readSource(args: DefinitionArguments, context: ModuleContext): Pr
 }
 
 /** A file on the host, or a page as the host sees it. */
-export async function readHostText(host: Host, path: string): Promise<string> {
+export async function readHostText(host: Observer, path: string): Promise<string> {
   if (WEB_ADDRESS.test(path)) return (await fetchSmallFile(host, path, PLAIN_FETCH)).toString();
   const { facts } = await host.observe(path, { follow: true, content: true });
   if (facts?.content) return facts.content.toString();
@@ -143,9 +143,7 @@ export function withHashedName(object: Dict): Dict {
   const name = nameOf(object);
   if (!fields || !name) return object;
   const hashed: Dict = new Map(fields.map((field) => [field, field === 'name' ? name : (object.get(field) ?? '')]));
-  const digest = createHash('sha256')
-    .update(dumpJson(hashed, { sortKeys: true, separators: [',', ':'] }))
-    .digest('hex');
+  const digest = checksum(dumpJson(hashed, { sortKeys: true, separators: [',', ':'] }), 'sha256');
   const hash = [...digest.slice(0, HASH_LENGTH)].map((digit) => HASH_LETTERS[digit] ?? digit).join('');
   return withField(object, ['metadata', 'name'], `${name}-${hash}`);
 }

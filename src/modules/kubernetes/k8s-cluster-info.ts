@@ -34,7 +34,7 @@ export default defineModule({
   async plan(args, context) {
     const { client, discovery, options } = await connect(args, context);
     const { server, tls, proxy } = client.endpoint;
-    const kubernetes = await client.send({ method: 'GET', path: '/version' });
+    const kubernetes = await client.get({ path: '/version' });
     const connection = {
       host: server,
       verify_ssl: tls.rejectUnauthorized,

@@ -1,14 +1,13 @@
 import { UserError } from '../../errors.ts';
-import type { Change } from '../../host/contract.ts';
-import { hasStatus, unlessMissing } from '../../kube/api-error.ts';
-import type { Collection } from '../../kube/collection.ts';
+import type { Cluster } from '../../kube/cluster.ts';
+import { secondsLeft } from '../../kube/eviction.ts';
 import { at, listAt, nameOf, namespaceOf, textAt, uidOf } from '../../kube/fields.ts';
 import { waitFor } from '../../kube/wait.ts';
 import { dictFromPlain } from '../../values/plain.ts';
 import type { Dict } from '../../values/value.ts';
 import { type Arguments, defineModule, type ModuleContext } from '../contract.ts';
 import { ACCESS_PARAMETERS, connect, UNSUPPORTED_ACCESS } from './access.ts';
-import { planEdit } from './edit-object.ts';
+import { type ObjectChange, objectChange, planEdit } from './object-change.ts';
 import { checkSuboptions } from './suboptions.ts';
 
 const DELETE_OPTIONS = {
@@ -56,75 +55,41 @@ function choosePods(pods: readonly Dict[], options: DrainOptions, context: Modul
   return pods.filter((pod) => !isMirror(pod) && !daemons.includes(pod));
 }
 
-/** Removes the pods of one drain, all within one `wait_timeout`. */
-class Evictor {
-  private started: number | undefined;
+function evictionOf(pod: Dict, cluster: Cluster, options: DrainOptions): ObjectChange {
+  const edit = {
+    verb: 'evict',
+    ignoresBudget: options.disable_eviction,
+    gracePeriodSeconds: options.terminate_grace_period,
+    timeoutSeconds: options.wait_timeout,
+    sleepSeconds: options.wait_sleep,
+  } as const;
+  const verb = options.disable_eviction ? 'delete' : 'evict';
+  return objectChange(cluster, verb, pod, { edit, forecast: { before: pod, changed: true } });
+}
 
-  constructor(
-    private readonly pods: Collection,
-    private readonly options: DrainOptions,
-  ) {}
-
-  private get remainingSeconds(): number {
-    const { wait_timeout: timeout } = this.options;
-    this.started ??= Date.now();
-    if (timeout === undefined) return 0;
-    return timeout === 0 ? Number.POSITIVE_INFINITY : timeout - (Date.now() - this.started) / 1000;
-  }
-
-  changeFor(pod: Dict): Change {
-    const verb = this.options.disable_eviction ? 'delete' : 'evict';
-    return { kind: 'system', summary: `${verb} Pod ${podName(pod)}`, apply: () => this.remove(pod) };
-  }
-
-  async waitUntilGone(node: string, removed: readonly Dict[]): Promise<void> {
-    if (this.options.wait_timeout === undefined) return;
-    const uids = new Set(removed.map(uidOf));
-    const staying = (pods: readonly Dict[]): Dict[] => pods.filter((pod) => uids.has(uidOf(pod)));
-    const { met, objects, trouble } = await waitFor(
-      this.pods,
-      { fields: [`spec.nodeName=${node}`] },
-      {
-        subject: `the pods of ${node} to go`,
-        timeoutSeconds: this.remainingSeconds,
-        sleepSeconds: this.options.wait_sleep,
-        until: (pods) => staying(pods).length === 0,
-      },
-    );
-    if (met) return;
-    throw new UserError(
-      `Timed out while pods were still on ${node}: ${trouble ?? staying(objects).map(podName).join(', ')}`,
-    );
-  }
-
-  private async remove(pod: Dict): Promise<void> {
-    for (;;) {
-      const patience = this.remainingSeconds;
-      try {
-        return await this.request(pod);
-      } catch (error) {
-        // The uid no longer matches: this is a new pod of the same name.
-        if (hasStatus(error, 409) && error.message.includes('UID')) return;
-        if (!hasStatus(error, 429)) throw error;
-        if (patience <= 0) throw new UserError(`Failed to evict ${podName(pod)}: ${error.message}`);
-        this.pods.client.caller.progress(`waiting to evict ${podName(pod)}: ${error.message}`);
-        await this.pods.client.pause(Math.min(Math.max(1, this.options.wait_sleep), patience) * 1000);
-      }
-    }
-  }
-
-  private async request(pod: Dict): Promise<void> {
-    const name = nameOf(pod) ?? '';
-    const collection = this.pods.holding(pod);
-    const deleteOptions = {
-      gracePeriodSeconds: this.options.terminate_grace_period,
-      preconditions: { uid: uidOf(pod) },
-    };
-    const metadata = { name, namespace: namespaceOf(pod) };
-    const eviction = dictFromPlain({ apiVersion: 'policy/v1', kind: 'Eviction', metadata, deleteOptions });
-    if (this.options.disable_eviction) await collection.delete(name, dictFromPlain(deleteOptions));
-    else await unlessMissing(collection.create(eviction, { subresource: 'eviction', retry: 'never' }));
-  }
+/** The evictions and this wait share one `wait_timeout`. */
+async function waitUntilGone(
+  cluster: Cluster,
+  node: string,
+  removed: readonly Dict[],
+  options: DrainOptions,
+): Promise<void> {
+  const uids = new Set(removed.map(uidOf));
+  const staying = (pods: readonly Dict[]): Dict[] => pods.filter((pod) => uids.has(uidOf(pod)));
+  const { met, objects, trouble } = await waitFor(
+    await cluster.collection('v1', 'Pod'),
+    { fields: [`spec.nodeName=${node}`] },
+    {
+      subject: `the pods of ${node} to go`,
+      timeoutSeconds: secondsLeft(options.wait_timeout, cluster.openedAt),
+      sleepSeconds: options.wait_sleep,
+      until: (pods) => staying(pods).length === 0,
+    },
+  );
+  if (met) return;
+  throw new UserError(
+    `Timed out while pods were still on ${node}: ${trouble ?? staying(objects).map(podName).join(', ')}`,
+  );
 }
 
 export default defineModule({
@@ -155,22 +120,19 @@ export default defineModule({
     const cluster = await connect(args, context);
     const [nodes, pods] = [await cluster.collection('v1', 'Node'), await cluster.collection('v1', 'Pod')];
     const unschedulable = state !== 'uncordon';
-    const { changes: marking } = await planEdit({
-      cluster,
-      collection: nodes,
-      name,
+    const { change: marking } = await planEdit(cluster, nodes, {
       verb: unschedulable ? 'cordon' : 'uncordon',
-      edit: (_, write) => nodes.patch(name, 'merge', dictFromPlain({ spec: { unschedulable } }), write),
+      name,
+      edit: { verb: 'patch', patchType: 'merge', patch: dictFromPlain({ spec: { unschedulable } }) },
     });
     const selection = { fields: [`spec.nodeName=${name}`], labels: args.pod_selectors };
     const leaving = state === 'drain' ? choosePods((await pods.list(selection)).items, options, context) : [];
-    const evictor = new Evictor(pods, options);
-    const marked = `node ${name} ${marking.length > 0 ? '' : 'already '}marked ${unschedulable ? 'un' : ''}schedulable.`;
+    const marked = `node ${name} ${marking ? '' : 'already '}marked ${unschedulable ? 'un' : ''}schedulable.`;
     return {
-      changes: [...marking, ...leaving.map((pod) => evictor.changeFor(pod))],
-      async result(applied) {
+      changes: [...(marking ? [marking] : []), ...leaving.map((pod) => evictionOf(pod, cluster, options))],
+      async result({ applied }) {
         if (leaving.length === 0) return { result: marked };
-        if (applied) await evictor.waitUntilGone(name, leaving);
+        if (applied && options.wait_timeout !== undefined) await waitUntilGone(cluster, name, leaving, options);
         return { result: `${marked} ${leaving.length} Pod(s) deleted from node.` };
       },
     };

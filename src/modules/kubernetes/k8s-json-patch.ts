@@ -1,11 +1,8 @@
-import { ApiError } from '../../kube/api-error.ts';
-import { withoutQuotedSecret } from '../../kube/compare.ts';
-import { describeObject } from '../../kube/fields.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { ACCESS_PARAMETERS, connect, UNSUPPORTED_ACCESS } from './access.ts';
 import { NAME_PARAMETERS } from './definitions.ts';
-import { planEdit } from './edit-object.ts';
 import { HIDDEN_FIELDS, hideFields } from './hidden-fields.ts';
+import { planEdit } from './object-change.ts';
 import { readWaiting, timeoutMessage, WAIT_PARAMETERS, waitUntilReady } from './waiting.ts';
 
 export default defineModule({
@@ -27,30 +24,19 @@ export default defineModule({
     const waiting = readWaiting(args);
     const cluster = await connect(args, context);
     const collection = await cluster.collection(args.api_version, args.kind, args.namespace);
-    const { changes, current } = await planEdit({
-      cluster,
-      collection,
-      name,
-      hidden,
-      verb: 'patch',
-      edit: (live, options) =>
-        collection.patch(name, 'json', args.patch, options).catch((error: unknown) => {
-          if (!(error instanceof ApiError) || error.status === 409) throw error;
-          const cause = withoutQuotedSecret(error.message, live);
-          const result = { status: error.status, reason: error.statusText };
-          throw new ModuleFailure(`Failed to patch ${describeObject(live)}: ${cause}`, result);
-        }),
-    });
+    const edit = { verb: 'patch', patchType: 'json', patch: args.patch } as const;
+    const { change, forecast } = await planEdit(cluster, collection, { verb: 'patch', name, edit, hidden });
     return {
-      changes,
-      async result(applied) {
-        const waited = applied && waiting ? await waitUntilReady(collection, current(), waiting) : undefined;
+      changes: change ? [change] : [],
+      async result(outcomes) {
+        const current = outcomes.of(change)?.after ?? forecast;
+        const waited = outcomes.applied && waiting ? await waitUntilReady(collection, current, waiting) : undefined;
         const result = {
-          changed: changes.length > 0,
-          result: hideFields(waited?.objects[0] ?? current(), hidden),
+          changed: change !== undefined,
+          result: hideFields(waited?.objects[0] ?? current, hidden),
           duration: waited?.seconds,
         };
-        if (waited && !waited.met) throw new ModuleFailure(timeoutMessage(current(), waited), result);
+        if (waited && !waited.met) throw new ModuleFailure(timeoutMessage(current, waited), result);
         return result;
       },
     };

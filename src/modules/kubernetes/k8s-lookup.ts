@@ -1,5 +1,5 @@
 import { UserError } from '../../errors.ts';
-import type { Host } from '../../host/contract.ts';
+import type { Observer } from '../../host/contract.ts';
 import { createHost } from '../../host/host.ts';
 import { type Cluster, openCluster } from '../../kube/cluster.ts';
 import { nameOf, namespaceOf, textAt } from '../../kube/fields.ts';
@@ -23,12 +23,12 @@ const OPTIONS = {
 type Options = Arguments<typeof OPTIONS>;
 
 async function describeCluster({ client, discovery }: Cluster, topic: 'version' | 'api_groups'): Promise<Value> {
-  if (topic === 'version') return dictFromPlain({ kubernetes: await client.send({ method: 'GET', path: '/version' }) });
+  if (topic === 'version') return dictFromPlain({ kubernetes: await client.get({ path: '/version' }) });
   const groups = (await discovery.groupVersions()).map(({ apiVersion }) => apiVersion.replace(/\/?[^/]*$/, ''));
   return [...new Set(groups)].filter(Boolean);
 }
 
-async function findObjects(cluster: Cluster, options: Options, host: Host): Promise<Dict[]> {
+async function findObjects(cluster: Cluster, options: Options, host: Observer): Promise<Dict[]> {
   const source = options.src ? await readHostText(host, options.src) : options.resource_definition;
   const [definition] = objectsIn(source ?? null);
   const kind = textAt(definition, 'kind') ?? options.kind;
@@ -57,6 +57,7 @@ export async function lookUpObjects(
     const topic = options.cluster_info;
     return topic ? [await describeCluster(cluster, topic)] : await findObjects(cluster, options, host);
   } finally {
+    await host.release();
     await pool.closeAll();
   }
 }

@@ -1,17 +1,15 @@
 import { UserError } from '../../errors.ts';
-import type { Change } from '../../host/contract.ts';
 import type { Cluster } from '../../kube/cluster.ts';
-import type { Collection, WriteOptions } from '../../kube/collection.ts';
-import { guarded } from '../../kube/converge.ts';
-import { at, describeObject, nameOf, textAt, versionOf, withField } from '../../kube/fields.ts';
+import type { Collection } from '../../kube/collection.ts';
+import { isJob, sizeOf, whyNotScaled } from '../../kube/edits.ts';
+import { at, describeObject, nameOf } from '../../kube/fields.ts';
 import { isObserved } from '../../kube/readiness.ts';
-import { dictFromPlain, type PlainObject } from '../../values/plain.ts';
+import type { PlainObject } from '../../values/plain.ts';
 import type { Dict } from '../../values/value.ts';
-import { type Arguments, defineModule, type ModuleContext, ModuleFailure } from '../contract.ts';
+import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Outcomes } from '../contract.ts';
 import { ACCESS_PARAMETERS, connect, UNSUPPORTED_ACCESS } from './access.ts';
 import { DEFINITION_PARAMETERS, readDefinitions } from './definitions.ts';
-import { planEdit } from './edit-object.ts';
-import { collectionOf } from './object-change.ts';
+import { collectionOf, type PlannedEdit, planEdit } from './object-change.ts';
 import { WAIT_PARAMETERS, waitUntilReady } from './waiting.ts';
 
 const parameters = {
@@ -36,73 +34,23 @@ const parameters = {
 } as const;
 type ScaleArguments = Arguments<typeof parameters>;
 
-interface Scaling {
-  readonly changes: readonly Change[];
-  result(applied: boolean): Promise<PlainObject>;
-}
-
-function isJob(object: Dict): boolean {
-  return textAt(object, 'kind') === 'Job';
-}
-
-function sizeField(object: Dict): string {
-  return isJob(object) ? 'parallelism' : 'replicas';
-}
-
-function obstacle(live: Dict, args: ScaleArguments): string | undefined {
-  const size = at(live, 'spec', sizeField(live));
-  if (size === undefined) return `${describeObject(live)} has no spec.${sizeField(live)}, so it cannot be scaled.`;
-  if (args.resource_version && args.resource_version !== versionOf(live)) {
-    return `The resource version of ${describeObject(live)} is ${versionOf(live)}, not ${args.resource_version}.`;
-  }
-  if (args.current_replicas !== undefined && args.current_replicas !== Number(size)) {
-    return `${describeObject(live)} has ${size} replicas, not ${args.current_replicas}.`;
-  }
-  return undefined;
-}
-
-/** The scale subresource needs fewer rights than the object does. */
-async function scale(collection: Collection, live: Dict, replicas: number, options: WriteOptions): Promise<Dict> {
-  const name = nameOf(live) ?? '';
-  const patch = guarded(dictFromPlain({ spec: { [sizeField(live)]: replicas } }), live);
-  if (isJob(live)) return collection.patch(name, 'merge', patch, options);
-  await collection.patch(name, 'merge', patch, { ...options, subresource: 'scale' });
-  const written = options.dryRun ? undefined : await collection.get(name);
-  return written ?? withField(live, ['spec', 'replicas'], BigInt(replicas));
-}
-
-async function planScaling(
-  cluster: Cluster,
+async function resultOf(
+  { change, forecast }: PlannedEdit,
   collection: Collection,
-  name: string,
   args: ScaleArguments,
-): Promise<Scaling> {
-  const { replicas } = args;
-  const { changes, current } = await planEdit({
-    cluster,
-    collection,
-    name,
-    verb: 'scale',
-    edit(live, options) {
-      if (obstacle(live, args) || Number(at(live, 'spec', sizeField(live))) === replicas) return live;
-      return scale(collection, live, replicas, options);
-    },
-  });
+  outcomes: Outcomes,
+): Promise<PlainObject> {
+  const changed = change !== undefined;
+  const scaled = outcomes.of(change)?.after;
+  if (!scaled || !args.wait || isJob(scaled)) return { changed, result: scaled ?? forecast };
   const ready = (object: Dict): boolean =>
     isObserved(object) &&
-    ['replicas', 'readyReplicas'].every((field) => Number(at(object, 'status', field) ?? 0) === replicas);
-  const changed = changes.length > 0;
-  return {
-    changes,
-    async result(applied) {
-      if (!applied || !changed || !args.wait || isJob(current())) return { changed, result: current() };
-      const waiting = { timeoutSeconds: args.wait_timeout, sleepSeconds: args.wait_sleep, ready };
-      const { met, objects, seconds } = await waitUntilReady(collection, current(), waiting);
-      const result = { changed, result: objects[0] ?? current(), duration: seconds };
-      if (!met) throw new ModuleFailure('Resource scaling timed out', result);
-      return result;
-    },
-  };
+    ['replicas', 'readyReplicas'].every((field) => Number(at(object, 'status', field) ?? 0) === args.replicas);
+  const waiting = { timeoutSeconds: args.wait_timeout, sleepSeconds: args.wait_sleep, ready };
+  const { met, objects, seconds } = await waitUntilReady(collection, scaled, waiting);
+  const result = { changed, result: objects[0] ?? scaled, duration: seconds };
+  if (!met) throw new ModuleFailure('Resource scaling timed out', result);
+  return result;
 }
 
 async function findTargets(
@@ -138,18 +86,20 @@ export default defineModule({
   },
   async plan(args, context) {
     const cluster = await connect(args, context);
-    const scalings: Scaling[] = [];
+    const { replicas, current_replicas: currentReplicas, resource_version: resourceVersion } = args;
+    const edit = { verb: 'scale', replicas, currentReplicas, resourceVersion } as const;
+    const scalings: [PlannedEdit, Collection][] = [];
     for (const [collection, live] of await findTargets(args, cluster, context)) {
-      const problem = obstacle(live, args);
-      if (problem && at(live, 'spec', sizeField(live)) === undefined && !args.continue_on_error)
-        throw new UserError(problem);
+      const problem = whyNotScaled(live, edit);
+      if (problem && sizeOf(live) === undefined && !args.continue_on_error) throw new UserError(problem);
       if (problem) context.warn(problem);
-      scalings.push(await planScaling(cluster, collection, nameOf(live) ?? '', args));
+      const name = nameOf(live) ?? '';
+      scalings.push([await planEdit(cluster, collection, { verb: 'scale', name, edit }), collection]);
     }
     return {
-      changes: scalings.flatMap(({ changes }) => changes),
-      async result(applied) {
-        const results = await Promise.all(scalings.map((scaling) => scaling.result(applied)));
+      changes: scalings.flatMap(([{ change }]) => change ?? []),
+      async result(outcomes) {
+        const results = await Promise.all(scalings.map((scaling) => resultOf(...scaling, args, outcomes)));
         return results.length === 1 && results[0] ? results[0] : { results };
       },
     };

@@ -1,12 +1,8 @@
 import { UserError } from '../../errors.ts';
-import { guarded } from '../../kube/converge.ts';
-import { listAt, textAt } from '../../kube/fields.ts';
-import { equal } from '../../values/compare.ts';
 import { dictFromPlain } from '../../values/plain.ts';
-import type { Dict, Value } from '../../values/value.ts';
 import { defineModule } from '../contract.ts';
 import { ACCESS_PARAMETERS, connect, UNSUPPORTED_ACCESS } from './access.ts';
-import { planEdit } from './edit-object.ts';
+import { planEdit } from './object-change.ts';
 import { checkSuboptions } from './suboptions.ts';
 
 const TAINT = {
@@ -14,21 +10,6 @@ const TAINT = {
   value: { type: 'str', description: 'Its value.' },
   effect: { type: 'str', choices: ['NoSchedule', 'NoExecute', 'PreferNoSchedule'], description: 'Its effect.' },
 } as const;
-
-/** A taint is known by its key and effect. One given without an effect stands for all of its key. */
-function covers(given: Value, taint: Value): boolean {
-  const effect = textAt(given, 'effect');
-  return textAt(given, 'key') === textAt(taint, 'key') && (!effect || effect === textAt(taint, 'effect'));
-}
-
-function withTaints(existing: readonly Value[], given: readonly Dict[], replace: boolean): Value[] {
-  const kept = existing.flatMap((taint) => {
-    const wanted = given.find((one) => covers(one, taint));
-    if (!wanted) return replace ? [] : [taint];
-    return [(textAt(wanted, 'value') ?? '') === (textAt(taint, 'value') ?? '') ? taint : wanted];
-  });
-  return [...kept, ...given.filter((one) => !existing.some((taint) => covers(one, taint)))];
-}
 
 export default defineModule({
   name: 'kubernetes.core.k8s_taint',
@@ -60,21 +41,14 @@ export default defineModule({
     }
     const cluster = await connect(args, context);
     const collection = await cluster.collection('v1', 'Node');
-    const { changes, current } = await planEdit({
-      cluster,
-      collection,
-      name,
+    const { change, forecast } = await planEdit(cluster, collection, {
       verb: state === 'present' ? 'taint' : 'untaint',
-      edit(live, options) {
-        const existing = listAt(live, 'spec', 'taints');
-        const taints =
-          state === 'present'
-            ? withTaints(existing, given, args.replace)
-            : existing.filter((taint) => !given.some((one) => covers(one, taint)));
-        if (equal(taints, existing)) return live;
-        return collection.patch(name, 'merge', guarded(dictFromPlain({ spec: { taints } }), live), options);
-      },
+      name,
+      edit: { verb: 'taint', taints: given, state: state === 'present' && args.replace ? 'only' : state },
     });
-    return { changes, result: () => ({ result: current() }) };
+    return {
+      changes: change ? [change] : [],
+      result: (outcomes) => ({ result: outcomes.of(change)?.after ?? forecast }),
+    };
   },
 });

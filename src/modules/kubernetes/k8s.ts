@@ -10,7 +10,7 @@ import { ACCESS_PARAMETERS, connect, UNSUPPORTED_ACCESS } from './access.ts';
 import { DEFINITION_PARAMETERS, readDefinitions, withHashedName } from './definitions.ts';
 import { HIDDEN_FIELDS } from './hidden-fields.ts';
 import { collectionOf } from './object-change.ts';
-import { ObjectSteps } from './object-steps.ts';
+import { planObjects, type Selected } from './object-steps.ts';
 import { checkSuboptions } from './suboptions.ts';
 import { readWaiting, WAIT_PARAMETERS } from './waiting.ts';
 
@@ -154,13 +154,13 @@ export default defineModule({
     };
     const definitions = await readDefinitions(args, context);
     const cluster = await connect(args, context);
-    const steps = new ObjectSteps(cluster, intent, context);
+    const objects: Selected[] = [];
     for (const written of definitions) {
       for (const definition of await expand(args.append_hash ? withHashedName(written) : written, args, cluster)) {
-        if (await isSelected(definition, args, cluster)) await steps.add(definition);
-        else steps.passOver(`${describeObject(definition)} filtered by label_selectors.`);
+        const selected = await isSelected(definition, args, cluster);
+        objects.push(selected ? definition : `${describeObject(definition)} filtered by label_selectors.`);
       }
     }
-    return steps.plan();
+    return planObjects(cluster, intent, objects);
   },
 });

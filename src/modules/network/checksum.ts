@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import type { Host } from '../../host/contract.ts';
+import type { Observer } from '../../host/contract.ts';
+import { sh, type Word } from '../../transport/script.ts';
 import { ModuleFailure } from '../contract.ts';
 
 const ALGORITHMS = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'];
@@ -46,8 +47,8 @@ export async function resolveChecksum(
 }
 
 /** The digest of the file that a shell word names, or `undefined` if no file is there. */
-export async function digestOf(host: Host, algorithm: string, word: string): Promise<string | undefined> {
-  const { status, stdout, stderr } = await host.query(`[ ! -f ${word} ] || exec ${algorithm}sum < ${word}`);
+export async function digestOf(host: Observer, algorithm: string, word: Word): Promise<string | undefined> {
+  const { status, stdout, stderr } = await host.query(sh`[ ! -f ${word} ] || exec ${`${algorithm}sum`} < ${word}`);
   if (status !== 0) throw new ModuleFailure(`No ${algorithm} checksum could be made: ${stderr.toString().trim()}`);
   return stdout.toString().split(' ')[0] || undefined;
 }

@@ -1,29 +1,23 @@
 import { posix } from 'node:path';
-import { planAttributes } from '../../host/changes/attributes.ts';
-import { planWrite } from '../../host/changes/write.ts';
-import type { Host, PathState } from '../../host/contract.ts';
-import { expandingWord } from '../../host/shell.ts';
+import type { Observer, PathState } from '../../host/contract.ts';
+import { planAttributes } from '../../host/files/attributes.ts';
+import { planWrite } from '../../host/files/write.ts';
+import { expanded } from '../../host/shell.ts';
 import { describeStatus } from '../../http/client.ts';
-import type { HttpRequest } from '../../http/contract.ts';
-import { quote } from '../../transport/quote.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters, type Plan } from '../contract.ts';
 import { attributesOf, describePath, writeOptionsOf, writeParameters } from '../files/file-parameters.ts';
 import { type Checksum, digestOf, resolveChecksum } from './checksum.ts';
 import {
-  contentAt,
+  askForHeaders,
+  type Downloaded,
+  downloadChange,
   fetchSmallFile,
   fileNameOf,
-  requestIntoFile,
-  required,
-  withTemporaryFile,
+  NOT_MODIFIED,
 } from './http/download.ts';
-import { httpParameters } from './http/parameters.ts';
+import { httpOptionsOf, httpParameters } from './http/parameters.ts';
 import { headersOf, parseUrl } from './http/request.ts';
-import { type HostSession, openSession } from './http/session.ts';
-import { secondsSince } from './polling.ts';
-
-const NOT_MODIFIED = 304;
 
 const parameters = {
   ...httpParameters,
@@ -39,82 +33,69 @@ const parameters = {
   timeout: { type: 'int', default: 10, description: 'Seconds of silence after which the download fails.' },
 } as const satisfies Parameters;
 
-interface Download {
+interface Wanted {
   readonly args: Arguments<typeof parameters>;
-  readonly session: HostSession;
-  readonly request: HttpRequest;
   readonly dest: PathState;
   readonly checksum: Checksum | undefined;
 }
 
-async function keep(host: Host, { args, dest }: Download, result: PlainObject): Promise<PlainObject> {
-  const change = await planAttributes(host, dest, attributesOf(args));
-  await change?.apply(host);
-  return { ...result, changed: change !== undefined, ...describePath(change?.outcome ?? dest.facts) };
+function describeTask({ args, dest }: Wanted): PlainObject {
+  return { url: args.url, dest: dest.path, elapsed: 0, checksum_src: null, checksum_dest: null };
 }
 
-async function fetchInto(host: Host, download: Download, file: string): Promise<PlainObject> {
-  const { args, session, request, dest, checksum } = download;
-  const start = Date.now();
-  const outcome = await required(args.url, requestIntoFile(session, request, file), [NOT_MODIFIED]);
-  const result = { msg: describeStatus(outcome), status_code: outcome.status, elapsed: secondsSince(start) };
-  if (outcome.status === NOT_MODIFIED) return keep(host, download, result);
+async function planKeeping(host: Observer, wanted: Wanted, response?: PlainObject): Promise<Plan> {
+  const { args, dest } = wanted;
+  const change = await planAttributes(host, dest, attributesOf(args));
+  const msg = change ? 'file already exists but file attributes changed' : 'file already exists';
+  const result = { ...describeTask(wanted), msg, ...response, changed: change !== undefined };
+  return {
+    changes: change ? [change] : [],
+    result: (outcomes) => ({ ...result, ...describePath(outcomes.of(change) ?? dest.facts) }),
+  };
+}
+
+/** Checks a download, and puts it in place unless the same content is there. */
+async function planPlacing(host: Observer, wanted: Wanted, downloaded: Downloaded): Promise<Plan> {
+  const { args, dest, checksum } = wanted;
+  const { file, status, seconds } = downloaded;
+  const response = { msg: describeStatus(downloaded), status_code: status, elapsed: seconds };
+  if (status === NOT_MODIFIED) return planKeeping(host, wanted, response);
 
   const inFolder = dest.facts?.kind === 'directory';
-  const path = inFolder ? posix.join(dest.absolutePath, fileNameOf(outcome)) : dest.absolutePath;
-  const [content, state, digest, md5sum] = await Promise.all([
-    contentAt(host, file),
+  const path = inFolder ? posix.join(dest.absolutePath, fileNameOf(downloaded)) : dest.absolutePath;
+  const [{ facts }, state, digest, md5sum] = await Promise.all([
+    host.observe(file, { literal: true, sha1: true }),
     host.observe(path, { literal: true, follow: true, sha1: true, flags: args.attributes !== undefined }),
-    checksum && digestOf(host, checksum.algorithm, quote(file)),
-    digestOf(host, 'md5', quote(file)).catch(() => null),
+    checksum && digestOf(host, checksum.algorithm, file),
+    digestOf(host, 'md5', file).catch(() => null),
   ]);
+  if (!facts?.sha1) throw new ModuleFailure(`The download in ${file} has gone.`);
   if (digest !== checksum?.digest) {
     throw new ModuleFailure(`The checksum for ${args.url} did not match ${checksum?.digest}; it was ${digest}.`, {
       url: args.url,
       dest: path,
     });
   }
-  const change = await planWrite(host, state, content, writeOptionsOf(args));
-  await change?.apply(host);
-  return {
-    ...result,
-    ...(inFolder && { dest: path }),
-    changed: change !== undefined,
-    src: file,
-    checksum_src: content.sha1,
-    checksum_dest: state.facts?.sha1 ?? null,
-    md5sum,
-    backup_file: change?.backupFile,
-    ...describePath(change?.outcome ?? state.facts),
-  };
-}
-
-async function planKeeping(host: Host, { args, dest }: Download, result: PlainObject): Promise<Plan> {
-  const change = await planAttributes(host, dest, attributesOf(args));
-  const msg = change ? 'file already exists but file attributes changed' : 'file already exists';
+  const change = await planWrite(
+    host,
+    state,
+    { hostPath: file, size: facts.size, sha1: facts.sha1 },
+    writeOptionsOf(args),
+  );
   return {
     changes: change ? [change] : [],
-    result: () => ({ ...result, msg, ...describePath(change?.outcome ?? dest.facts) }),
-  };
-}
-
-async function planDownload(host: Host, download: Download, checkMode: boolean, known: PlainObject): Promise<Plan> {
-  const { args, session, request, dest } = download;
-  if (checkMode) {
-    const { status } = await required(args.url, requestIntoFile(session, { ...request, method: 'HEAD' }, '/dev/null'), [
-      NOT_MODIFIED,
-    ]);
-    if (status === NOT_MODIFIED) return planKeeping(host, download, known);
-  }
-  const folder =
-    args.tmp_dest ?? (dest.facts?.kind === 'directory' ? dest.absolutePath : posix.dirname(dest.absolutePath));
-  let result: PlainObject = {};
-  const apply = async (): Promise<void> => {
-    result = await withTemporaryFile(host, folder, (file) => fetchInto(host, download, file));
-  };
-  return {
-    changes: [{ kind: 'file', summary: `download ${dest.path}`, apply }],
-    result: () => ({ ...known, ...result }),
+    result: (outcomes) => ({
+      ...describeTask(wanted),
+      ...response,
+      ...(inFolder && { dest: path }),
+      changed: change !== undefined,
+      src: file,
+      checksum_src: facts.sha1,
+      checksum_dest: state.facts?.sha1 ?? null,
+      md5sum,
+      backup_file: change?.type === 'write' ? change.backupFile : undefined,
+      ...describePath(outcomes.of(change) ?? state.facts),
+    }),
   };
 }
 
@@ -135,16 +116,15 @@ export default defineModule({
     backup_file: 'With `backup`, where the old file is.',
   },
   async plan(args, { host, checkMode, progress }) {
-    const { url, path } = parseUrl(args.url);
-    const options = { ...args, follow_redirects: 'urllib2' } as const;
+    const url = parseUrl(args.url);
+    const options = httpOptionsOf({ ...args, follow_redirects: 'urllib2' });
     const given = headersOf(args.headers, args.http_agent);
     const checksum = args.checksum
       ? await resolveChecksum(args.checksum, url, (list) => fetchSmallFile(host, list, options, given))
       : undefined;
-    const [session, dest, digest, temporary] = await Promise.all([
-      openSession(host, options),
+    const [dest, digest, temporary] = await Promise.all([
       host.observe(args.dest, { follow: true, flags: args.attributes !== undefined }),
-      checksum && digestOf(host, checksum.algorithm, expandingWord(args.dest)),
+      checksum && digestOf(host, checksum.algorithm, expanded(args.dest)),
       args.tmp_dest === undefined ? undefined : host.observe(args.tmp_dest, { follow: true }),
     ]);
     if (temporary && temporary.facts?.kind !== 'directory')
@@ -157,10 +137,21 @@ export default defineModule({
       ...(refresh && dest.facts && { 'cache-control': 'no-cache' }),
       ...given,
     };
-    const download = { args, session, dest, checksum, request: { url, path, method: 'GET', headers } };
-    const known = { url: args.url, dest: dest.path, elapsed: 0, checksum_src: null, checksum_dest: null };
-    if (checksum && !refresh) return planKeeping(host, download, known);
+    const wanted = { args, dest, checksum };
+    if (checksum && !refresh) return planKeeping(host, wanted);
+    const folder =
+      args.tmp_dest ?? (dest.facts?.kind === 'directory' ? dest.absolutePath : posix.dirname(dest.absolutePath));
+    const download = { url: args.url, options, headers, folder };
+    // As in Ansible, the server's headers stand in for the download that check mode leaves out.
+    if (checkMode && (await askForHeaders(host, download)).status === NOT_MODIFIED) return planKeeping(host, wanted);
     progress(`downloading from ${url.host}`);
-    return planDownload(host, download, checkMode, known);
+    const change = downloadChange(`download ${dest.path}`, download);
+    return {
+      changes: [change],
+      next(outcomes) {
+        const downloaded = outcomes.of(change);
+        return downloaded ? planPlacing(host, wanted, downloaded) : { result: describeTask(wanted) };
+      },
+    };
   },
 });

@@ -13,7 +13,7 @@ export function secondsSince(start: number): number {
 }
 
 export async function pause({ host }: ModuleContext, seconds: number): Promise<void> {
-  const { signal } = host.access;
+  const { signal } = host;
   if (seconds > 0) await sleep(seconds * 1000, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }
 
@@ -26,7 +26,7 @@ export async function poll<T>(
   const deadline = Date.now() + polling.timeoutSeconds * 1000;
   for (;;) {
     const answer = await probe();
-    context.host.access.signal?.throwIfAborted();
+    context.host.signal?.throwIfAborted();
     const secondsLeft = (deadline - Date.now()) / 1000;
     if (answer !== undefined || secondsLeft <= 0) return answer;
     context.progress(`waiting for ${polling.subject} (${Math.ceil(secondsLeft)} s left)`);
@@ -37,7 +37,7 @@ export async function poll<T>(
 /** The outcome of `work`, or `undefined` if it takes too long or the task is aborted. It is not itself stopped. */
 export async function within<T>({ host }: ModuleContext, seconds: number, work: Promise<T>): Promise<T | undefined> {
   const finished = new AbortController();
-  const signal = AbortSignal.any([finished.signal, ...(host.access.signal ? [host.access.signal] : [])]);
+  const signal = AbortSignal.any([finished.signal, ...(host.signal ? [host.signal] : [])]);
   try {
     return await Promise.race([work, sleep(seconds * 1000, undefined, { signal }).catch(() => undefined)]);
   } finally {

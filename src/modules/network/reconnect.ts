@@ -1,12 +1,13 @@
 import { UserError } from '../../errors.ts';
 import type { CommandOutput } from '../../host/contract.ts';
+import type { Script } from '../../transport/script.ts';
 import type { ModuleContext } from '../contract.ts';
 import { type Polling, poll, within } from './polling.ts';
 
 const PATIENT_SECONDS = 30;
 
 export interface Reconnection extends Polling {
-  readonly script: string;
+  readonly script: Script;
   readonly attemptSeconds: number;
   accepts(output: CommandOutput): boolean;
 }
@@ -18,7 +19,7 @@ export async function awaitHost(context: ModuleContext, reconnection: Reconnecti
   let { attemptSeconds } = reconnection;
   let obstacle = '';
   const arrived = await poll(context, reconnection, async () => {
-    const running = host.runScript(script).catch((error: unknown) => {
+    const running = host.probe(script).catch((error: unknown) => {
       if (error instanceof UserError) return error;
       throw error;
     });
@@ -28,7 +29,7 @@ export async function awaitHost(context: ModuleContext, reconnection: Reconnecti
       // A host that is merely slow to log in to would never be reached with the same patience.
       if (!outcome && attemptSeconds < PATIENT_SECONDS) attemptSeconds *= 2;
       // A link to a host that went down without a word would stay silent until its keepalive gave up.
-      await host.access.connection.close();
+      await host.disconnect();
     } else if (accepts(outcome)) return true;
     else obstacle = outcome.stderr.trim() || 'the host answers, but not as awaited';
     return undefined;

@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import type { Host } from '../../host/contract.ts';
+import type { Observer } from '../../host/contract.ts';
 import { ModuleFailure } from '../contract.ts';
 import { ask } from '../system/programs.ts';
 
@@ -23,7 +23,7 @@ function addressFrom(hex: string): string {
   return canonical(ipaddr.fromByteArray([...Buffer.from(hex, 'hex').swap32()]).toString());
 }
 
-export async function listConnections(host: Host): Promise<TcpConnection[]> {
+export async function listConnections(host: Observer): Promise<TcpConnection[]> {
   const { stdout } = await ask(host, ['cat', '/proc/net/tcp', '/proc/net/tcp6']);
   if (stdout === '') throw new ModuleFailure('`state: drained` needs a Linux host with /proc mounted.');
   return [...stdout.matchAll(/^ *\d+: (\w+):(\w+) (\w+):\w+ (\w+)/gm)].map(
@@ -37,7 +37,7 @@ export async function listConnections(host: Host): Promise<TcpConnection[]> {
 }
 
 /** The addresses that the host finds for a name. */
-export async function resolveOnHost(host: Host, name: string): Promise<string[]> {
+export async function resolveOnHost(host: Observer, name: string): Promise<string[]> {
   if (ipaddr.isValid(name)) return [canonical(name)];
   const addresses = (await ask(host, ['getent', 'ahosts', name])).stdout.match(/^[\da-f.:]+/gm);
   if (!addresses) throw new ModuleFailure(`The host cannot resolve the name ${name}.`);

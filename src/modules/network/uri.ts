@@ -1,17 +1,24 @@
 import { posix } from 'node:path';
-import { planAttributes } from '../../host/changes/attributes.ts';
-import { planWrite } from '../../host/changes/write.ts';
-import type { Host, PathState } from '../../host/contract.ts';
-import { cookieHeader, describeStatus, type Outcome, perform } from '../../http/client.ts';
-import { type HttpRequest, RequestFailure } from '../../http/contract.ts';
+import type { Observer, PathState } from '../../host/contract.ts';
+import { planAttributes } from '../../host/files/attributes.ts';
+import { planWrite } from '../../host/files/write.ts';
+import { cookieHeader, describeStatus, type Outcome } from '../../http/client.ts';
+import { RequestFailure } from '../../http/contract.ts';
 import { parseJson } from '../../values/json.ts';
 import { Exact, type PlainObject } from '../../values/plain.ts';
-import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
+import { defineProcedure } from '../changes/opaque.ts';
+import {
+  type Arguments,
+  defineModule,
+  type ModuleContext,
+  ModuleFailure,
+  type Parameters,
+  type Plan,
+} from '../contract.ts';
 import { attributesOf, describePath, writeOptionsOf } from '../files/file-parameters.ts';
-import { fileNameOf } from './http/download.ts';
-import { httpParameters } from './http/parameters.ts';
-import { headersOf, parseUrl } from './http/request.ts';
-import { openSession, tunnelExchange } from './http/session.ts';
+import { fileNameOf, NOT_MODIFIED } from './http/download.ts';
+import { httpOptionsOf, httpParameters } from './http/parameters.ts';
+import { type HostRequest, headersOf, onlyReads, parseUrl, readFromServer, sendToServer } from './http/request.ts';
 import { secondsSince } from './polling.ts';
 import { encodeBody } from './request-body.ts';
 
@@ -49,7 +56,7 @@ async function buildRequest(
   args: UriArguments,
   context: ModuleContext,
   dest: PathState | undefined,
-): Promise<HttpRequest> {
+): Promise<HostRequest> {
   const method = args.method.toUpperCase();
   if (!/^[A-Z]+$/.test(method))
     throw new ModuleFailure("Parameter 'method' needs to be a single word in uppercase, like GET or POST.");
@@ -73,7 +80,7 @@ async function buildRequest(
     ...headersOf(args.headers, args.http_agent),
     ...(type && args.body_format === 'form-multipart' && { 'content-type': type }),
   };
-  return { ...parseUrl(args.url), method, headers, body };
+  return { url: args.url, method, headers, body, options: httpOptionsOf(args) };
 }
 
 function describeResponse(outcome: Outcome, { return_content, url }: UriArguments): PlainObject {
@@ -106,7 +113,13 @@ function describeResponse(outcome: Outcome, { return_content, url }: UriArgument
   };
 }
 
-async function save(host: Host, args: UriArguments, dest: PathState, outcome: Outcome): Promise<PlainObject> {
+async function planSaving(
+  host: Observer,
+  args: UriArguments,
+  dest: PathState,
+  outcome: Outcome,
+  result: PlainObject,
+): Promise<Plan> {
   const path =
     dest.facts?.kind === 'directory' ? posix.join(dest.absolutePath, fileNameOf(outcome)) : dest.absolutePath;
   const state = await host.observe(path, {
@@ -115,29 +128,48 @@ async function save(host: Host, args: UriArguments, dest: PathState, outcome: Ou
     sha1: true,
     flags: args.attributes !== undefined,
   });
-  const change = await (outcome.status === 304
+  const change = await (outcome.status === NOT_MODIFIED
     ? planAttributes(host, state, attributesOf(args))
     : planWrite(host, state, outcome.body, writeOptionsOf(args)));
-  await change?.apply(host);
-  return { changed: change !== undefined, path, ...describePath(change?.outcome ?? state.facts) };
+  return {
+    changes: change ? [change] : [],
+    result: (outcomes) => ({
+      ...result,
+      changed: change !== undefined,
+      path,
+      ...describePath(outcomes.of(change) ?? state.facts),
+    }),
+  };
 }
 
-async function send(args: UriArguments, context: ModuleContext): Promise<PlainObject> {
-  const { host } = context;
-  const [session, dest] = await Promise.all([
-    openSession(host, args),
-    args.dest === undefined ? undefined : host.observe(args.dest, { follow: true }),
-  ]);
-  const request = await buildRequest(args, context, dest);
+/** A request that gets no response has the status -1, which a task may accept. */
+interface Answer {
+  readonly outcome: Outcome | RequestFailure;
+  readonly elapsed: number;
+}
+
+async function answerTo(request: Promise<Outcome>): Promise<Answer> {
   const start = Date.now();
-  const outcome = await perform(session, tunnelExchange(session), request).catch((error: unknown) => {
+  const outcome = await request.catch((error: unknown) => {
     if (error instanceof RequestFailure) return error;
     throw error;
   });
+  return { outcome, elapsed: secondsSince(start) };
+}
+
+const sendRequest = defineProcedure('uri', (request: HostRequest, host) => answerTo(sendToServer(host, request)));
+
+function judge(
+  host: Observer,
+  args: UriArguments,
+  dest: PathState | undefined,
+  { outcome, elapsed }: Answer,
+): Plan | Promise<Plan> {
   const failed = outcome instanceof RequestFailure;
   const result: PlainObject = {
     ...(failed
       ? {
+          changed: false,
           status: -1,
           msg: `Request failed: ${outcome.message}`,
           url: args.url,
@@ -145,16 +177,16 @@ async function send(args: UriArguments, context: ModuleContext): Promise<PlainOb
           content: args.return_content ? '' : undefined,
         }
       : describeResponse(outcome, args)),
-    elapsed: secondsSince(start),
+    elapsed,
   };
   if (!args.status_code.includes(Number(result.status))) {
     const message = `Status code was ${result.status} and not [${args.status_code.join(', ')}]: ${result.msg}`;
     throw new ModuleFailure(message, { ...result, msg: undefined }, failed ? outcome.hint : undefined);
   }
-  return { changed: false, ...result, ...(dest && !failed ? await save(host, args, dest, outcome) : {}) };
+  return dest && !failed ? planSaving(host, args, dest, outcome, result) : { result };
 }
 
-async function reasonToSkip(host: Host, { creates, removes }: UriArguments): Promise<string | undefined> {
+async function reasonToSkip(host: Observer, { creates, removes }: UriArguments): Promise<string | undefined> {
   const [created, removable] = await Promise.all(
     [creates, removes].map((path) => (path ? host.observe(path, { follow: true }) : undefined)),
   );
@@ -179,18 +211,23 @@ export default defineModule({
     url: 'Where the redirects ended.',
     cookies: 'The cookies that were set.',
   },
+  withoutDryRun: { msg: 'This action (uri) does not support check mode.' },
   async plan(args, context) {
-    if (context.checkMode) return { result: { skipped: true, msg: 'This action (uri) does not support check mode.' } };
-    const stdout = await reasonToSkip(context.host, args);
+    const { host } = context;
+    const [stdout, dest] = await Promise.all([
+      reasonToSkip(host, args),
+      args.dest === undefined ? undefined : host.observe(args.dest, { follow: true }),
+    ]);
     if (stdout) return { result: { stdout } };
-    if (/^(GET|HEAD)$/i.test(args.method) && args.dest === undefined) return { result: await send(args, context) };
-    let result: PlainObject = {};
-    const apply = async (): Promise<void> => {
-      result = await send(args, context);
-    };
+    const request = await buildRequest(args, context, dest);
+    if (onlyReads(request)) return judge(host, args, dest, await answerTo(readFromServer(host, request)));
+    const change = sendRequest({ summary: `send ${args.method} to ${parseUrl(args.url).host}` }, request);
     return {
-      changes: [{ kind: 'command', summary: `send ${args.method} to ${parseUrl(args.url).url.host}`, apply }],
-      result: () => result,
+      changes: [change],
+      next(outcomes) {
+        const answer = outcomes.of(change);
+        return answer ? judge(host, args, dest, answer) : {};
+      },
     };
   },
 });

@@ -1,3 +1,4 @@
+import { sh } from '../../transport/script.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { pause, secondsSince } from './polling.ts';
 import { awaitHost } from './reconnect.ts';
@@ -12,13 +13,13 @@ export default defineModule({
     connect_timeout: { type: 'int', default: 5, description: 'Seconds to wait for one try.' },
   },
   returns: { elapsed: 'The seconds waited.' },
+  withoutDryRun: {},
   async plan(args, context) {
-    if (context.checkMode) return { result: { skipped: true } };
     const start = Date.now();
     await pause(context, args.delay);
     const obstacle = await awaitHost(context, {
       subject: 'a connection',
-      script: ':',
+      script: sh`:`,
       accepts: ({ status }) => status === 0,
       timeoutSeconds: args.timeout,
       intervalSeconds: args.sleep,

@@ -1,14 +1,18 @@
 import type { Duplex } from 'node:stream';
-import { expandingWord } from '../../host/shell.ts';
+import { expanded } from '../../host/shell.ts';
 import { ForwardingForbidden, UnreachableError } from '../../transport/contract.ts';
+import { sh } from '../../transport/script.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { compileRegex } from '../../values/regex.ts';
+import { evaluateSuspending } from '../../values/suspension.ts';
 import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
+import { networkLibrary } from './http/session.ts';
 import { pause, poll, secondsSince, within } from './polling.ts';
 import { listConnections, resolveOnHost, TCP_STATES } from './tcp-connections.ts';
 
 /** How much of what a port says, or of the end of a file, is searched. */
 const MAX_SEARCHED_BYTES = 32 * 1024 * 1024;
+const STATUS_DENIED = 77;
 
 const parameters = {
   host: { type: 'str', default: '127.0.0.1', description: 'The name or address to connect to, from the task’s host.' },
@@ -44,31 +48,32 @@ type WaitArguments = Arguments<typeof parameters>;
 /** The return values of a search, once the condition holds. */
 type Probe = () => Promise<PlainObject | undefined>;
 
-function search(pattern: string | undefined, text: string): PlainObject | undefined {
-  if (pattern === undefined) return {};
-  const regex = compileRegex(pattern, { multiline: true });
-  const match = regex.search(text);
-  const named = [...regex.groupNames.keys()].map((name) => [name, match?.group(name)]);
-  return match && { match_groups: match.groups(), match_groupdict: Object.fromEntries(named) };
+/** A pattern that runs away is ended by the signal. */
+function search(pattern: string, text: string, signal: AbortSignal | undefined): Promise<PlainObject | undefined> {
+  const findGroups = (): PlainObject | undefined => {
+    const regex = compileRegex(pattern, { multiline: true });
+    const match = regex.search(text);
+    const named = [...regex.groupNames.keys()].map((name) => [name, match?.group(name)]);
+    return match && { match_groups: match.groups(), match_groupdict: Object.fromEntries(named) };
+  };
+  return evaluateSuspending(findGroups, { signal });
 }
 
-function fileProbe({ path = '', search_regex }: WaitArguments, { host }: ModuleContext): Probe {
-  const word = expandingWord(path);
+function fileProbe(path: string, { host }: ModuleContext, pattern: string | undefined): Probe {
+  const word = expanded(path);
+  if (pattern === undefined) return async () => ((await host.query(sh`[ -e ${word} ]`)).status === 0 ? {} : undefined);
   return async () => {
-    const reply = await host.query(
-      search_regex === undefined ? `[ -e ${word} ]` : `tail -c ${MAX_SEARCHED_BYTES} < ${word}`,
-    );
-    if (reply.stderr.includes('Permission denied'))
-      throw new ModuleFailure(`Failed to read ${path}: Permission denied`);
-    return reply.status === 0 ? search(search_regex, reply.stdout.toString()) : undefined;
+    const { status, stdout } = await host.query(networkLibrary.call('dc_wait_for_tail', word, MAX_SEARCHED_BYTES));
+    if (status === STATUS_DENIED) throw new ModuleFailure(`Failed to read ${path}: Permission denied`);
+    return status === 0 ? search(pattern, stdout.toString(), host.signal) : undefined;
   };
 }
 
-async function searchStream(socket: Duplex, pattern: string): Promise<PlainObject | undefined> {
+async function searchStream(socket: Duplex, pattern: string, signal: AbortSignal): Promise<PlainObject | undefined> {
   let heard = '';
   for await (const chunk of socket.setEncoding('utf8')) {
     heard += chunk;
-    const found = search(pattern, heard);
+    const found = await search(pattern, heard, signal);
     if (found || heard.length > MAX_SEARCHED_BYTES) return found;
   }
   return undefined;
@@ -82,15 +87,17 @@ function portProbe(args: WaitArguments, context: ModuleContext, pattern: string 
       if (error instanceof UnreachableError || error instanceof ForwardingForbidden) throw error;
       return undefined;
     });
+    const ended = new AbortController();
     try {
       const socket = await within(context, args.connect_timeout, dialling);
       if (!socket || pattern === undefined) return socket && {};
       return await within(
         context,
         secondsLeft(),
-        searchStream(socket, pattern).catch(() => undefined),
+        searchStream(socket, pattern, ended.signal).catch(() => undefined),
       );
     } finally {
+      ended.abort();
       dialling.then(
         (socket) => socket?.destroy(),
         () => {},
@@ -122,8 +129,9 @@ async function conditionOf(args: WaitArguments, context: ModuleContext, deadline
   if (state === 'drained') return [await drainProbe(args, context), `${place} to drain`];
   const gone = state === 'stopped' || state === 'absent';
   // Otherwise a slow login would pass for a port that does not answer.
-  if (gone && !path) await context.host.query(':');
-  const present = path ? fileProbe(args, context) : portProbe(args, context, gone ? undefined : search_regex, deadline);
+  if (gone && !path) await context.host.query(sh`:`);
+  const pattern = gone ? undefined : search_regex;
+  const present = path ? fileProbe(path, context, pattern) : portProbe(args, context, pattern, deadline);
   if (gone)
     return [async () => ((await present()) ? undefined : {}), `${place} ${path ? 'to be absent.' : 'to stop.'}`];
   if (search_regex !== undefined) return [present, `search string ${search_regex} in ${place}`];
@@ -136,7 +144,7 @@ function checkCombination({ path, port, state, exclude_hosts, search_regex }: Wa
   }
   if (exclude_hosts && state !== 'drained') throw new ModuleFailure('exclude_hosts should only be with state=drained');
   if (port !== undefined && (port < 0 || port > 65_535)) throw new ModuleFailure(`${port} is not a TCP port.`);
-  search(search_regex, '');
+  if (search_regex !== undefined) compileRegex(search_regex, { multiline: true });
 }
 
 export default defineModule({
@@ -150,9 +158,8 @@ export default defineModule({
     match_groups: 'The groups of `search_regex`.',
     match_groupdict: 'Its named groups.',
   },
+  withoutDryRun: { msg: 'remote module (wait_for) does not support check mode' },
   async plan(args, context) {
-    if (context.checkMode)
-      return { result: { skipped: true, msg: 'remote module (wait_for) does not support check mode' } };
     checkCombination(args);
     const { state, port = null, path = null, search_regex = null } = args;
     const start = Date.now();

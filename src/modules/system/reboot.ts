@@ -1,9 +1,12 @@
+import type { Host } from '../../host/contract.ts';
 import { UnreachableError } from '../../transport/contract.ts';
-import { quote, sh } from '../../transport/quote.ts';
+import { kindOf } from '../../transport/kinds.ts';
+import { type Script, sh } from '../../transport/script.ts';
+import { succeeded } from '../changes/command.ts';
+import { defineProcedure } from '../changes/opaque.ts';
 import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
 import { pause, secondsSince, within } from '../network/polling.ts';
 import { awaitHost, type Reconnection } from '../network/reconnect.ts';
-import { succeeded } from './programs.ts';
 
 /** How long the reboot command gets to refuse. A host that goes down at once never answers it. */
 const COMMAND_SECONDS = 30;
@@ -41,9 +44,11 @@ const parameters = {
 
 type RebootArguments = Arguments<typeof parameters>;
 
-async function findRebootCommand(args: RebootArguments, { host }: ModuleContext): Promise<string> {
+const inShell = (text: string): Script => sh`exec /bin/sh -c ${text}`;
+
+async function findRebootCommand(args: RebootArguments, { host }: ModuleContext): Promise<Script> {
   const [, custom, customArguments = ''] = /^(\S+)(.*)$/s.exec(args.reboot_command?.trim() ?? '') ?? [];
-  if (custom?.startsWith('/')) return custom + customArguments;
+  if (custom?.startsWith('/')) return inShell(custom + customArguments);
   // BusyBox has only `reboot`.
   const names = custom ? [custom] : ['shutdown', 'reboot'];
   const candidates = names.flatMap((name) => args.search_paths.map((folder) => `${folder}/${name}`));
@@ -53,17 +58,23 @@ async function findRebootCommand(args: RebootArguments, { host }: ModuleContext)
   const program = reply.stdout.toString();
   if (!program)
     throw new ModuleFailure(`Unable to find command "${names[0]}" in search paths: ${args.search_paths.join(', ')}`);
-  if (custom || program.endsWith('/reboot')) return quote(program) + customArguments;
+  if (custom || program.endsWith('/reboot')) return inShell(sh`${program}`.code + customArguments);
   const minutes = Math.floor(args.pre_reboot_delay / 60);
   // systemd needs logind for any time but `now`.
   return sh`${program} -r ${minutes > 0 ? `+${minutes}` : 'now'} ${args.msg}`;
 }
 
-async function reboot(args: RebootArguments, context: ModuleContext, command: string): Promise<void> {
-  const { host } = context;
+async function reboot(
+  { args, command }: { args: RebootArguments; command: Script },
+  host: Host,
+  context: ModuleContext,
+): Promise<void> {
   const start = Date.now();
-  const lastBoot = succeeded(await host.runScript(args.boot_time_command), 'Failed to get the host’s boot time').stdout;
-  const running = host.runScript(command).catch((error: unknown) => {
+  const lastBoot = succeeded(
+    await host.run(inShell(args.boot_time_command)),
+    'Failed to get the host’s boot time',
+  ).stdout;
+  const running = host.run(command).catch((error: unknown) => {
     if (error instanceof UnreachableError) return undefined;
     throw error;
   });
@@ -80,10 +91,14 @@ async function reboot(args: RebootArguments, context: ModuleContext, command: st
   const stages: Omit<Reconnection, keyof typeof timing>[] = [
     {
       subject: 'the host to boot again',
-      script: args.boot_time_command,
+      script: inShell(args.boot_time_command),
       accepts: ({ status, stdout }) => status === 0 && stdout.trim() !== '' && stdout !== lastBoot,
     },
-    { subject: 'the test command to succeed', script: args.test_command, accepts: ({ status }) => status === 0 },
+    {
+      subject: 'the test command to succeed',
+      script: inShell(args.test_command),
+      accepts: ({ status }) => status === 0,
+    },
   ];
   for (const [index, stage] of stages.entries()) {
     // A test command may take its time.
@@ -98,13 +113,15 @@ async function reboot(args: RebootArguments, context: ModuleContext, command: st
   }
 }
 
+const rebooting = defineProcedure('reboot', reboot);
+
 export default defineModule({
   name: 'ansible.builtin.reboot',
   summary: 'Reboots the host, and waits until it has booted again and answers.',
   parameters,
   returns: { rebooted: 'Whether the host was told to reboot.', elapsed: 'The seconds that it took.' },
   async plan(args, context) {
-    if (context.host.access.connection.target.kind === 'local') {
+    if (kindOf(context.host.target).isController) {
       throw new ModuleFailure('Running reboot with local connection would reboot the control node.', {
         rebooted: false,
         elapsed: 0,
@@ -113,7 +130,7 @@ export default defineModule({
     const start = Date.now();
     const command = await findRebootCommand(args, context);
     return {
-      changes: [{ kind: 'command', summary: 'reboot', apply: () => reboot(args, context, command) }],
+      changes: [rebooting({ summary: 'reboot' }, { args, command })],
       result: () => ({ rebooted: true, elapsed: secondsSince(start) }),
     };
   },

@@ -1,10 +1,11 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { checksum } from '../../checksum.ts';
 import { UserError } from '../../errors.ts';
 import { isWithin } from '../../values/paths.ts';
 import { statPath, visibleEntries } from '../../vars/files.ts';
 import { runProgram } from '../../vars/program.ts';
-import { copyCollection, sha256, unpackArchive } from './contents.ts';
+import { copyCollection, unpackArchive } from './contents.ts';
 import { type Identity, readIdentity } from './manifest.ts';
 import { folderType, type Requirement } from './requirements.ts';
 import { download, type GalaxyServer, shownUrl } from './server.ts';
@@ -25,10 +26,10 @@ export class Staging {
   ) {}
 
   async fromServer(server: GalaxyServer, name: string, version: string): Promise<Candidate> {
-    const { url, sha256: checksum, dependencies } = await server.release(name, version);
+    const { url, sha256, dependencies } = await server.release(name, version);
     const stage = async () => {
       const content = await server.get(url);
-      if (content && sha256(content) !== checksum) {
+      if (content && checksum(content, 'sha256') !== sha256) {
         throw new UserError(`${shownUrl(url)} does not have the checksum that the server gives for it.`);
       }
       const folder = this.unpackDownload(content, url);

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, lstatSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { extract, type ReadEntry } from 'tar';
+import { checksum } from '../../checksum.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import { type Data, dig, writtenText } from '../../values/data.ts';
 import { globToRegExp } from '../../values/glob.ts';
@@ -16,10 +16,6 @@ export const MAX_COLLECTION_BYTES = 1 << 30;
 
 const ENTRY_TYPES = ['File', 'OldFile', 'Directory', 'SymbolicLink'];
 const NEVER_BUILT = ['.git', '*/.git', '__pycache__', '*/__pycache__', '*.pyc', '*.retry', 'tests/output', GALAXY_FILE];
-
-export function sha256(content: Buffer | string): string {
-  return createHash('sha256').update(content).digest('hex');
-}
 
 /** Unpacks a built collection into an empty folder, and checks it against its own list of files. */
 export function unpackArchive(file: string, folder: string, origin: string): void {
@@ -77,7 +73,7 @@ function settleEntries(folder: string, origin: string, below = ''): string[] {
 
 function checksumOf(folder: string, name: string): string | undefined {
   const path = join(folder, name);
-  return isWithin(path, folder) && statPath(path)?.isFile() ? sha256(readFileSync(path)) : undefined;
+  return isWithin(path, folder) && statPath(path)?.isFile() ? checksum(readFileSync(path), 'sha256') : undefined;
 }
 
 /** As with ansible-galaxy, a file that is not listed is not installed. */
@@ -104,12 +100,12 @@ function verify(folder: string, origin: string): void {
 
 function writeManifest(source: string, folder: string, identity: Identity): void {
   const describe = (name: string) => {
-    const checksum = checksumOf(folder, name) ?? null;
+    const sha256 = checksumOf(folder, name) ?? null;
     return {
       name,
-      ftype: checksum ? 'file' : 'dir',
-      chksum_type: checksum && 'sha256',
-      chksum_sha256: checksum,
+      ftype: sha256 ? 'file' : 'dir',
+      chksum_type: sha256 && 'sha256',
+      chksum_sha256: sha256,
       format: 1,
     };
   };

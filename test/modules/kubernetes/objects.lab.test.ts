@@ -194,6 +194,14 @@ describe('a rollback', () => {
     expect((await api.get(`${CONFIG_MAPS}/deleted`)).data).toEqual({ a: '1' });
   });
 
+  test('restores what an object held when it was written, if it had moved since the plan', async () => {
+    await k8s(configMap('moving', { a: 'planned' }));
+    const beforeChange = () => k8s(configMap('moving', { a: 'moved' }));
+    await k8s(configMap('moving', { a: 'ours' }), {}, { ...during('moved'), beforeChange });
+    expect(await rollBack('moved')).toEqual(['restore ConfigMap default/moving']);
+    expect((await api.get(`${CONFIG_MAPS}/moving`)).data).toEqual({ a: 'moved' });
+  });
+
   test('skips what was changed since, and what holds things that it did not write', async () => {
     const [definition, instance] = customKind('Gizmo');
     const spec = { capacity: { storage: '1Gi' }, accessModes: ['ReadWriteOnce'], hostPath: { path: '/data' } };

@@ -10,9 +10,10 @@ const CHECK = { checkMode: true, diffMode: true };
 const [CHANGED, SAME] = [true, false].map((changed) => ({ changed, failed: false }));
 
 async function expectToConverge(name, args) {
-  expect(await run(name, args, CHECK)).toMatchObject(CHANGED);
+  const checked = await run(name, args, CHECK);
+  expect(checked, checked.msg).toMatchObject(CHANGED);
   const result = await run(name, args);
-  expect(result).toMatchObject(CHANGED);
+  expect(result, result.msg).toMatchObject(CHANGED);
   expect(await run(name, args)).toMatchObject(SAME);
   return result;
 }
@@ -157,7 +158,11 @@ describe('helm', async () => {
     const args = { binary_path, name: 'own', url: 'http://127.0.0.1:8080/', username: 'me', password: 'hunter-4' };
     expect((await expectToConverge('helm_repository', args)).command).not.toContain('hunter');
     expect((await run('helm_repository', { ...args, url: 'http://127.0.0.1:8080/other' })).failed).toBe(true);
-    expect(await run('helm', { ...release, chart_ref: 'own/demo', update_repo_cache: true })).toMatchObject(CHANGED);
+    await machine.run(
+      `cd /root && ${binary_path} package chart --version 2.0.0 -d www && ${binary_path} repo index www`,
+    );
+    const latest = { ...release, chart_ref: 'own/demo', update_repo_cache: true };
+    expect((await expectToConverge('helm', latest)).status.chart).toBe('demo-2.0.0');
     await expectToConverge('helm_repository', { ...args, state: 'absent' });
   });
 

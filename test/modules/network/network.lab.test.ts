@@ -97,6 +97,8 @@ describe('uri', () => {
       mode: '0600',
     });
     expect(await machine.read('/tmp/saved')).toBe('plain text');
+    const posted = await host.ok('uri', { url: `${web}/echo`, method: 'POST', dest: '/tmp/saved' }, { diffMode: true });
+    expect(posted.changes).toMatchObject([{ kind: 'command' }, { diff: { before: 'plain text' } }]);
     expect((await host.ok('uri', { url: `${web}/none`, creates: '/tmp/saved' })).stdout).toMatch(/^skipped/);
     expect((await host.ok('uri', { url: `${web}/none` }, { checkMode: true })).skipped).toBe(true);
   });
@@ -128,6 +130,16 @@ describe.each([
       changed: false,
       status_code: 304,
     });
+  });
+
+  test('a download has a diff, and one that brings nothing new is no change', async () => {
+    await one.write('/srv/text', 'old');
+    const args = { url: `${web}/zipped`, dest: '/srv/text', force: true };
+    expect((await reached.ok('get_url', args, { diffMode: true })).changes).toMatchObject([
+      { summary: 'download /srv/text' },
+      { summary: 'write /srv/text', diff: { before: 'old', after: 'plain text' } },
+    ]);
+    expect((await reached.ok('get_url', args)).changed).toBe(false);
   });
 
   test('a bad download leaves the old file and nothing else', async () => {
@@ -191,6 +203,24 @@ describe('waiting', () => {
     await busyBox.ok('wait_for', { path: '/tmp/late', search_regex: '^ready$' }, { progress });
     expect(await busyBox.refuses('wait_for', { path: '/tmp/late', state: 'absent', timeout: 0 })).toMatch(
       /to be absent/,
+    );
+  });
+
+  test('for a file to go, whatever it holds, and not for one that may not be read', async () => {
+    await machine.run('mkdir -m 700 /tmp/closed; echo text > /tmp/private; chmod 600 /tmp/private');
+    const args = { path: '/tmp/private', search_regex: 'other', timeout: 0 };
+    expect(await host.refuses('wait_for', { ...args, state: 'absent' })).toMatch(/to be absent/);
+    const asUser = { host: host.hostWith({ become: undefined }) };
+    for (const path of ['/tmp/private', '/tmp/closed/a/b'])
+      expect(await host.refuses('wait_for', { ...args, path }, asUser)).toMatch(/Permission denied/);
+    expect(await host.refuses('wait_for', { ...args, path: '/tmp/none/a' }, asUser)).toMatch(/^Timeout/);
+  });
+
+  test('for a pattern that runs away, only until the task is aborted', async () => {
+    await machine.write('/tmp/letters', `${'a'.repeat(60)}!`);
+    const overrides = { host: host.hostWith({ signal: AbortSignal.timeout(1000) }) };
+    await expect(host.run('wait_for', { path: '/tmp/letters', search_regex: '^(a+)+$' }, overrides)).rejects.toThrow(
+      /timeout/,
     );
   });
 

@@ -1,12 +1,13 @@
-import type { Host } from '../../../host/contract.ts';
+import type { Observer } from '../../../host/contract.ts';
 import { dictAt } from '../../../kube/fields.ts';
 import { dumpJson } from '../../../values/json.ts';
 import { mergeDicts } from '../../../values/merge.ts';
 import type { Dict, Value } from '../../../values/value.ts';
 import { parseYamlDocuments } from '../../../values/yaml-load.ts';
-import type { Arguments } from '../../contract.ts';
+import type { Arguments, Plan } from '../../contract.ts';
 import { readHostText } from '../definitions.ts';
 import { checkSuboptions } from '../suboptions.ts';
+import type { Helm } from './helm-program.ts';
 import { type Assignment, assign, parseAssignments } from './set-values.ts';
 
 /** What `helm` and `helm_template` share. */
@@ -55,7 +56,7 @@ export function mergeValues(layers: readonly Value[]): Dict {
   return layers.reduce<Dict>((all, layer) => mergeDicts(all, dictAt(layer), { recursive: true }), new Map());
 }
 
-async function readAssignments(host: Host, entries: readonly Dict[]): Promise<Assignment[]> {
+async function readAssignments(host: Observer, entries: readonly Dict[]): Promise<Assignment[]> {
   const settings = entries.map((entry) => checkSuboptions('set_values', SET_VALUE, entry));
   const assignments: Assignment[] = [];
   for (const type of SET_TYPES) {
@@ -67,7 +68,7 @@ async function readAssignments(host: Host, entries: readonly Dict[]): Promise<As
   return assignments;
 }
 
-export async function gatherValues(host: Host, args: Arguments<typeof CHART_PARAMETERS>): Promise<ChartValues> {
+export async function gatherValues(host: Observer, args: Arguments<typeof CHART_PARAMETERS>): Promise<ChartValues> {
   const texts = await Promise.all(args.values_files.map((file) => readHostText(host, file)));
   const inline = args.release_values ?? new Map();
   const assignments = await readAssignments(host, args.set_values ?? []);
@@ -76,4 +77,13 @@ export async function gatherValues(host: Host, args: Arguments<typeof CHART_PARA
   const touched = [...merged].filter(([key]) => assignments.some(({ path }) => path[0] === key));
   const stdin = dumpJson(new Map([...inline, ...touched]), { ensureAscii: false });
   return { merged, files: [...args.values_files, '-'], stdin };
+}
+
+/** What a chart's name stands for is known only after the update, which by itself does not count as a change. */
+export function afterRepositoryUpdate(
+  helm: Helm,
+  wanted: boolean,
+  planRest: () => Promise<Plan>,
+): Plan | Promise<Plan> {
+  return wanted ? helm.plan({ summary: 'update the chart repositories', action: 'repo update' }, planRest) : planRest();
 }

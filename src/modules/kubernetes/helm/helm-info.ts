@@ -26,7 +26,7 @@ export default defineModule({
     const status = await findRelease(helm, { name, namespace, states, allValues: args.get_all_values });
     if (!status) return {};
     for (const part of ['manifest', 'hooks', 'notes']) {
-      const { stdout } = await helm.run({ action: `get ${part}`, flags: { namespace }, operands: [name] });
+      const { stdout } = await helm.read({ action: `get ${part}`, flags: { namespace }, operands: [name] });
       status.set(part, part === 'notes' ? stdout : parseYamlDocuments(stdout).filter((document) => document !== null));
     }
     return { result: { status } };

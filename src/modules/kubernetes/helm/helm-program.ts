@@ -1,11 +1,13 @@
 import { UserError } from '../../../errors.ts';
-import type { Change, CommandOutput, Host } from '../../../host/contract.ts';
-import { settleOptions } from '../../../kube/options.ts';
-import { commandLine, sh } from '../../../transport/quote.ts';
+import type { CommandOutput, Diff, Observer } from '../../../host/contract.ts';
+import { hostLibrary } from '../../../host/shell.ts';
+import { completeOptions } from '../../../kube/options.ts';
+import { type Script, ShellLibrary, sh } from '../../../transport/script.ts';
 import { dumpJson, parseJson } from '../../../values/json.ts';
 import type { PlainObject } from '../../../values/plain.ts';
 import { type Dict, isDict, type Value } from '../../../values/value.ts';
-import { type Arguments, type ModuleContext, ModuleFailure } from '../../contract.ts';
+import { type CommandOptions, runCommand } from '../../changes/command.ts';
+import { type Arguments, type ModuleContext, ModuleFailure, type Plan } from '../../contract.ts';
 import { locateKubeconfig, SERVER_PARAMETERS } from '../access.ts';
 
 export const BINARY_PATH = {
@@ -26,9 +28,7 @@ export const HELM_RETURNS = {
   stderr: 'Its error output.',
 };
 
-export interface HelmOutput extends CommandOutput {
-  readonly command: string;
-}
+export type HelmOutput = Readonly<Record<keyof typeof HELM_RETURNS, string>>;
 
 type Flags = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
 
@@ -39,19 +39,26 @@ export interface HelmCall {
   readonly flags?: Flags;
   readonly operands?: readonly string[];
   readonly stdin?: string;
+  /** For a read: it may fetch a chart from a repository. */
+  readonly loadsChart?: boolean;
 }
 
 const NOT_FOUND = 127;
+const NO_OUTPUT = { status: 0, stdout: '', stderr: '' };
+
+const helmLibrary = new ShellLibrary('modules/kubernetes/helm/helm.sh', [hostLibrary]);
 
 /** With `~` and variables expanded, as Ansible does for a parameter that is a path. */
-export async function expandPath(host: Host, path: string): Promise<string> {
+export async function expandPath(host: Observer, path: string): Promise<string> {
   return /^~|\$/.test(path) && !path.includes('://') ? (await host.observe(path)).path : path;
 }
 
 /** The real helm, on the task's host. */
 export class Helm {
+  private caches: Promise<string> | undefined;
+
   private constructor(
-    private readonly host: Host,
+    private readonly host: Observer,
     private readonly program: string,
     private readonly environment: Readonly<Record<string, string>>,
     private readonly inlineKubeconfig: Dict | undefined,
@@ -61,7 +68,7 @@ export class Helm {
     const { host } = context;
     const { api_key, ca_cert, validate_certs } = args;
     const given = { context: args.context, host: args.host, api_key, ca_cert, validate_certs };
-    const options = await settleOptions(host, {
+    const options = await completeOptions(host, {
       ...given,
       kubeconfig: await locateKubeconfig(args.kubeconfig, context),
     });
@@ -81,28 +88,49 @@ export class Helm {
     return new Helm(host, program, environment, isDict(kubeconfig) ? kubeconfig : undefined);
   }
 
-  /** Fails the task unless helm succeeds, or its error output matches `tolerated`. */
-  async run(call: HelmCall, tolerated?: RegExp): Promise<HelmOutput> {
-    const command = this.commandFor(call);
-    const stdin = call.stdin === undefined ? undefined : Buffer.from(call.stdin);
-    const output = await this.host.runScript(this.scriptFor(command), { environment: this.environment, stdin });
-    const { status, stdout, stderr } = output;
-    if (status === 0 || tolerated?.test(stderr)) return { ...output, command };
+  /** Makes a call that changes nothing, and fails the task unless helm succeeds. */
+  async read(call: HelmCall): Promise<HelmOutput> {
+    return this.checked(call, await this.tryToRead(call));
+  }
+
+  async tryToRead(call: HelmCall): Promise<CommandOutput> {
+    this.caches ??= this.host.scratchFolder();
+    const starter = call.loadsChart ? 'dc_helm_read_chart' : 'dc_helm_read';
+    const script = this.withKubeconfig(helmLibrary.call(starter, await this.caches, this.wordsOf(call)));
+    return this.host.probe(script, this.inputOf(call));
+  }
+
+  async json(call: HelmCall): Promise<Value> {
+    const { stdout } = await this.read({ ...call, flags: { ...call.flags, output: 'json' } });
+    return stdout.trim() === '' ? null : parseJson(stdout);
+  }
+
+  /** Plans a call that changes something. `next` gets its return values, which in check mode hold no output. */
+  plan(
+    { summary, diff, ...call }: HelmCall & { readonly summary: string; readonly diff?: Diff },
+    next: (result: PlainObject, applied: boolean) => Plan | Promise<Plan> = (result) => ({ result }),
+  ): Plan {
+    const script = this.withKubeconfig(sh`exec ${this.wordsOf(call)}`);
+    const change = runCommand(summary, script, { ...this.inputOf(call), kind: 'system', diff, failure: false });
+    return {
+      changes: [change],
+      next: (outcomes) => next(this.checked(call, outcomes.of(change) ?? NO_OUTPUT), outcomes.applied),
+    };
+  }
+
+  /** Fails the task unless helm succeeded. */
+  checked(call: HelmCall, { status, stdout, stderr }: CommandOutput): HelmOutput {
+    const output = { command: sh`${this.wordsOf(call)}`.code, stdout, stderr };
+    if (status === 0) return output;
     if (status === NOT_FOUND) {
       throw new UserError(`Failed to find required executable "${this.program}" on the host.`, {
         hint: 'Install helm there, set `binary_path`, or delegate the task to a host that has it.',
       });
     }
-    const message = `Failure when executing Helm command. Exited ${status}.\n${stderr.trim()}`;
-    throw new ModuleFailure(message, { command, stdout, stderr });
+    throw new ModuleFailure(`Failure when executing Helm command. Exited ${status}.\n${stderr.trim()}`, output);
   }
 
-  async json(call: HelmCall, tolerated?: RegExp): Promise<Value> {
-    const { stdout } = await this.run({ ...call, flags: { ...call.flags, output: 'json' } }, tolerated);
-    return stdout.trim() === '' ? null : parseJson(stdout);
-  }
-
-  commandFor({ action, flags = {}, operands = [] }: HelmCall): string {
+  private wordsOf({ action, flags = {}, operands = [] }: HelmCall): string[] {
     const words = Object.entries(flags).flatMap(([name, value]) => {
       if (value === true) return [`--${name}`];
       return [value]
@@ -110,31 +138,16 @@ export class Helm {
         .flatMap((one) => (one === undefined || one === false || one === '' ? [] : [`--${name}=${one}`]));
     });
     const separator = operands.some((operand) => operand.startsWith('-')) ? ['--'] : [];
-    return commandLine([this.program, ...action.split(' '), ...words, ...separator, ...operands]);
+    return [this.program, ...action.split(' '), ...words, ...separator, ...operands];
   }
 
-  private scriptFor(command: string): string {
-    if (!this.inlineKubeconfig) return `exec ${command}`;
-    return `KUBECONFIG=$(mktemp) || exit; export KUBECONFIG
-trap 'rm -f "$KUBECONFIG"' EXIT; trap 'exit 1' HUP TERM PIPE
-${sh`printf %s ${dumpJson(this.inlineKubeconfig)}`} > "$KUBECONFIG" && ${command}`;
+  private inputOf({ stdin }: HelmCall): Pick<CommandOptions, 'environment'> & { stdin?: Buffer } {
+    return { environment: this.environment, stdin: stdin === undefined ? undefined : Buffer.from(stdin) };
   }
-}
 
-export interface HelmChange extends Change {
-  /** `command`, and helm's output once it has run. */
-  result(): PlainObject;
-}
-
-export function helmChange(helm: Helm, summary: string, call: HelmCall, diff?: Change['diff']): HelmChange {
-  let output: HelmOutput | undefined;
-  return {
-    kind: 'system',
-    summary,
-    diff,
-    async apply() {
-      output = await helm.run(call);
-    },
-    result: () => ({ command: helm.commandFor(call), stdout: output?.stdout ?? '', stderr: output?.stderr ?? '' }),
-  };
+  private withKubeconfig(call: Script): Script {
+    return this.inlineKubeconfig
+      ? helmLibrary.call('dc_helm_with_kubeconfig', dumpJson(this.inlineKubeconfig), call)
+      : call;
+  }
 }

@@ -1,10 +1,19 @@
 import { UserError } from '../../../errors.ts';
+import type { Observer } from '../../../host/contract.ts';
 import { listAt, textAt } from '../../../kube/fields.ts';
+import type { Value } from '../../../values/value.ts';
 import { defineModule } from '../../contract.ts';
-import { HELM_PARAMETERS, HELM_RETURNS, Helm, helmChange } from './helm-program.ts';
+import { HELM_PARAMETERS, HELM_RETURNS, Helm } from './helm-program.ts';
 
 function sameUrl(one: string | undefined, other: string | undefined): boolean {
   return one?.replace(/\/+$/, '') === other?.replace(/\/+$/, '');
+}
+
+async function listRepositories(helm: Helm, host: Observer): Promise<Value[]> {
+  // Helm 3 fails to list them until it has a file of them.
+  const file = (await helm.read({ action: 'env', operands: ['HELM_REPOSITORY_CONFIG'] })).stdout.trim();
+  const { facts } = await host.observe(file, { literal: true, follow: true });
+  return facts ? listAt(await helm.json({ action: 'repo list' })) : [];
 }
 
 export default defineModule({
@@ -43,15 +52,11 @@ export default defineModule({
   async plan(args, context) {
     const { repo_name: name, repo_url: url = '' } = args;
     const helm = await Helm.open(args, context);
-    const repositories = listAt(await helm.json({ action: 'repo list' }, /no repositories/));
+    const repositories = await listRepositories(helm, context.host);
     const known = repositories.find((repository) => textAt(repository, 'name') === name);
     if (args.repo_state === 'absent') {
       if (!known) return {};
-      const removal = helmChange(helm, `remove the chart repository ${name}`, {
-        action: 'repo remove',
-        operands: [name],
-      });
-      return { changes: [removal], result: removal.result };
+      return helm.plan({ summary: `remove the chart repository ${name}`, action: 'repo remove', operands: [name] });
     }
     if (known && !args.force_update) {
       if (sameUrl(textAt(known, 'url'), url)) return {};
@@ -67,7 +72,6 @@ export default defineModule({
       'insecure-skip-tls-verify': args.insecure_skip_tls_verify,
     };
     const call = { action: 'repo add', flags, operands: [name, url], stdin: args.repo_password };
-    const addition = helmChange(helm, `add the chart repository ${name}`, call);
-    return { changes: [addition], result: addition.result };
+    return helm.plan({ summary: `add the chart repository ${name}`, ...call });
   },
 });

@@ -1,6 +1,7 @@
-import { defineModule } from '../../contract.ts';
-import { CHART_PARAMETERS, gatherValues } from './chart.ts';
-import { BINARY_PATH, expandPath, HELM_RETURNS, Helm, helmChange } from './helm-program.ts';
+import type { PlainObject } from '../../../values/plain.ts';
+import { defineModule, type Plan } from '../../contract.ts';
+import { afterRepositoryUpdate, CHART_PARAMETERS, gatherValues } from './chart.ts';
+import { BINARY_PATH, expandPath, HELM_RETURNS, Helm } from './helm-program.ts';
 
 export default defineModule({
   name: 'kubernetes.core.helm_template',
@@ -19,10 +20,9 @@ export default defineModule({
   },
   returns: { ...HELM_RETURNS, stdout: 'The rendered manifests.' },
   async plan(args, context) {
-    const { host, checkMode } = context;
+    const { host } = context;
     const helm = await Helm.open(args, context);
     const values = await gatherValues(host, args);
-    if (args.update_repo_cache && !checkMode) await helm.run({ action: 'repo update' });
     const flags = {
       namespace: args.release_namespace,
       repo: args.chart_repo_url,
@@ -37,10 +37,12 @@ export default defineModule({
       values: values.files,
     };
     const operands = [...(args.release_name ? [args.release_name] : []), await expandPath(host, args.chart_ref)];
-    const call = { action: 'template', flags, operands, stdin: values.stdin };
-    const rendering = helmChange(helm, `render the chart ${args.chart_ref}`, call);
-    const writes = Boolean(args.output_dir) || args.dependency_update;
-    if (!writes) await rendering.apply(host);
-    return { changes: writes ? [rendering] : [], result: () => ({ ...rendering.result(), changed: true, rc: 0 }) };
+    const call = { action: 'template', flags, operands, stdin: values.stdin, loadsChart: true };
+    const rendered = (output: PlainObject): Plan => ({ result: { ...output, changed: true, rc: 0 } });
+    return afterRepositoryUpdate(helm, args.update_repo_cache, async () =>
+      args.output_dir || args.dependency_update
+        ? helm.plan({ summary: `render the chart ${args.chart_ref}`, ...call }, rendered)
+        : rendered(await helm.read(call)),
+    );
   },
 });

@@ -1,4 +1,4 @@
-import type { Diff } from '../../../host/contract.ts';
+import type { Diff, Observer } from '../../../host/contract.ts';
 import { maskValues } from '../../../kube/compare.ts';
 import { at, dictAt, textAt } from '../../../kube/fields.ts';
 import { equal } from '../../../values/compare.ts';
@@ -8,12 +8,14 @@ import type { Dict } from '../../../values/value.ts';
 import { dumpYaml } from '../../../values/yaml-dump.ts';
 import { parseYamlDocuments } from '../../../values/yaml-load.ts';
 import { type Arguments, defineModule, type ModuleContext, type Plan } from '../../contract.ts';
-import { type ChartValues, gatherValues, mergeValues } from './chart.ts';
+import { afterRepositoryUpdate, type ChartValues, gatherValues, mergeValues } from './chart.ts';
 import { parameters } from './helm-parameters.ts';
-import { expandPath, HELM_RETURNS, Helm, type HelmCall, helmChange } from './helm-program.ts';
+import { expandPath, HELM_RETURNS, Helm, type HelmCall } from './helm-program.ts';
 import { findRelease, RELEASE_STATES } from './release.ts';
 
 type HelmArguments = Arguments<typeof parameters>;
+
+const UNCHANGED = { changed: false, command: '', stdout: '', stderr: '' };
 
 function currentRelease(helm: Helm, args: HelmArguments): Promise<Dict | undefined> {
   const states = RELEASE_STATES.filter((state) => state !== 'superseded');
@@ -40,7 +42,7 @@ function sourceFlags(args: HelmArguments): HelmCall['flags'] {
 
 /** Helm 4 applies on the server, which it cannot combine with replacing. */
 async function forceFlags(helm: Helm): Promise<HelmCall['flags']> {
-  const { stdout } = await helm.run({ action: 'version', flags: { short: true } });
+  const { stdout } = await helm.read({ action: 'version', flags: { short: true } });
   return stdout.startsWith('v3') ? { force: true } : { 'force-replace': true, 'server-side': 'false' };
 }
 
@@ -93,6 +95,10 @@ function releaseDiff(name: string, before: Dict | undefined, after: Dict | undef
   };
 }
 
+async function isFolder(host: Observer, chart: string): Promise<boolean> {
+  return !chart.includes('://') && (await host.observe(chart, { follow: true })).facts?.kind === 'directory';
+}
+
 /** A chart in a folder is often edited without a new version. */
 async function warnOfEditedChart(
   helm: Helm,
@@ -101,15 +107,15 @@ async function warnOfEditedChart(
   context: ModuleContext,
 ): Promise<void> {
   const chart = call.operands?.[1] ?? '';
-  if (chart.includes('://') || (await context.host.observe(chart, { follow: true })).facts?.kind !== 'directory')
-    return;
-  const rendered = await helm.json({ ...call, flags: { ...call.flags, 'dry-run': 'server' } }, /./);
+  if (!(await isFolder(context.host, chart))) return;
+  const rendered = await helm.tryToRead({ ...call, flags: { ...call.flags, 'dry-run': 'server', output: 'json' } });
+  if (rendered.status !== 0) return;
   const status = await helm.json({
     action: 'status',
     flags: { namespace: args.release_namespace },
     operands: [args.release_name],
   });
-  if (rendered === null || textAt(rendered, 'manifest') === textAt(status, 'manifest')) return;
+  if (textAt(parseJson(rendered.stdout), 'manifest') === textAt(status, 'manifest')) return;
   context.warn(
     `${chart} renders differently from the release, which is left as it is: its version and values are the same.`,
   );
@@ -121,7 +127,12 @@ async function planInstallation(helm: Helm, args: HelmArguments, context: Module
   const values = await gatherValues(context.host, args);
   const found = await currentRelease(helm, args);
   const release = textAt(found, 'status') === 'uninstalled' ? undefined : found;
-  const shown = await helm.run({ action: 'show chart', flags: sourceFlags(args), operands: [chart] });
+  const shown = await helm.read({
+    action: 'show chart',
+    flags: sourceFlags(args),
+    operands: [chart],
+    loadsChart: true,
+  });
   const about = parseYamlDocuments(shown.stdout).find((document) => at(document, 'version'));
   const wantedValues = expectedValues(args, values.merged, release);
   const wanted = dictFromPlain({
@@ -133,36 +144,32 @@ async function planInstallation(helm: Helm, args: HelmArguments, context: Module
   const call = installCall(args, chart, values, release !== undefined);
   if (release && !args.force && [...wanted].every(([key, value]) => equal(release.get(key) ?? null, value))) {
     await warnOfEditedChart(helm, call, args, context);
-    return { result: { status: release, command: '', stdout: '', stderr: '' } };
+    return { result: { status: release, ...UNCHANGED } };
   }
   const flags = { ...call.flags, ...(release && args.force && (await forceFlags(helm))) };
   const summary = `${release ? 'upgrade' : 'install'} the Helm release ${name}`;
-  const change = helmChange(helm, summary, { ...call, flags }, () => releaseDiff(name, release, wanted));
+  const install = (): Plan =>
+    helm.plan({ ...call, flags, summary, diff: releaseDiff(name, release, wanted) }, async (output, applied) => ({
+      result: { ...output, status: applied ? await currentRelease(helm, args) : wanted },
+    }));
   // A chart from a repository comes with its dependencies.
-  const fetches =
-    args.dependency_update && (await context.host.observe(chart, { follow: true })).facts?.kind === 'directory';
-  const fetching = helmChange(helm, `fetch the dependencies of ${chart}`, {
-    action: 'dependency update',
-    operands: [chart],
-  });
-  return {
-    changes: fetches ? [fetching, change] : [change],
-    result: async (applied) => ({ ...change.result(), status: applied ? await currentRelease(helm, args) : wanted }),
-  };
+  if (!args.dependency_update || !(await isFolder(context.host, chart))) return install();
+  return helm.plan(
+    { summary: `fetch the dependencies of ${chart}`, action: 'dependency update', operands: [chart] },
+    install,
+  );
 }
 
 async function planUninstallation(helm: Helm, args: HelmArguments): Promise<Plan> {
   const name = `${args.release_namespace}/${args.release_name}`;
   const release = await currentRelease(helm, args);
   if (!release || (textAt(release, 'status') === 'uninstalled' && !args.purge)) {
-    return { result: { status: null, command: '', stdout: '', stderr: '' } };
+    return { result: { status: null, ...UNCHANGED } };
   }
   const flags = { ...sharedFlags(args), 'keep-history': !args.purge };
   const call = { action: 'uninstall', flags, operands: [args.release_name] };
-  const change = helmChange(helm, `uninstall the Helm release ${name}`, call, () =>
-    releaseDiff(name, release, undefined),
-  );
-  return { changes: [change], result: () => ({ ...change.result(), status: null }) };
+  const description = { summary: `uninstall the Helm release ${name}`, diff: releaseDiff(name, release, undefined) };
+  return helm.plan({ ...call, ...description }, (output) => ({ result: { ...output, status: null } }));
 }
 
 export default defineModule({
@@ -181,7 +188,8 @@ export default defineModule({
   returns: { status: "The release's `chart`, `revision`, `status` and `values`.", ...HELM_RETURNS },
   async plan(args, context) {
     const helm = await Helm.open(args, context);
-    if (args.update_repo_cache && !context.checkMode) await helm.run({ action: 'repo update' });
-    return args.release_state === 'present' ? planInstallation(helm, args, context) : planUninstallation(helm, args);
+    return afterRepositoryUpdate(helm, args.update_repo_cache, () =>
+      args.release_state === 'present' ? planInstallation(helm, args, context) : planUninstallation(helm, args),
+    );
   },
 });

@@ -1,9 +1,9 @@
-import { expandingWord } from '../../../host/shell.ts';
+import { expanded } from '../../../host/shell.ts';
 import { type Exchange, type HttpRequest, type HttpResponse, RequestFailure } from '../../../http/contract.ts';
 import { proxyFor } from '../../../http/proxy.ts';
-import { sh } from '../../../transport/quote.ts';
-import { succeeded } from '../../system/programs.ts';
-import type { HostSession } from './session.ts';
+import type { Word } from '../../../transport/script.ts';
+import { succeeded } from '../../changes/command.ts';
+import { type HostSession, networkLibrary } from './session.ts';
 
 /** What may be secret, as a file of options for curl's standard input. */
 function privateOptions(session: HostSession, { url, path, headers }: HttpRequest): Buffer {
@@ -23,16 +23,16 @@ function privateOptions(session: HostSession, { url, path, headers }: HttpReques
   return Buffer.from(options.map(([option, value]) => `${option} = ${quoted(value)}\n`).join(''));
 }
 
-function publicOptions({ options }: HostSession, { method }: HttpRequest): string {
+function publicOptions({ options }: HostSession, { method }: HttpRequest): Word[] {
   const { timeout, validate_certs, ciphers } = options;
   const files = Object.entries({ cert: options.client_cert, key: options.client_key, cacert: options.ca_path });
   return [
-    sh`--silent --show-error --globoff --path-as-is --connect-timeout ${timeout} --speed-limit 1 --speed-time ${timeout}`,
-    ...files.flatMap(([option, path]) => (path ? [`--${option} ${expandingWord(path)}`] : [])),
-    ...(ciphers ? [sh`--ciphers ${ciphers.join(':')}`] : []),
-    ...(validate_certs ? [] : ['--insecure']),
-    ...(method === 'HEAD' ? ['--head'] : []),
-  ].join(' ');
+    ['--connect-timeout', timeout, '--speed-limit', 1, '--speed-time', timeout],
+    files.flatMap(([option, path]) => (path ? [`--${option}`, expanded(path)] : [])),
+    ciphers ? ['--ciphers', ciphers.join(':')] : [],
+    validate_certs ? [] : ['--insecure'],
+    method === 'HEAD' ? ['--head'] : [],
+  ];
 }
 
 /** The last block of headers is the server's; a proxy's may come before it. */
@@ -62,8 +62,8 @@ function parseHeaders(dump: string): HttpResponse {
 export function curlExchange(session: HostSession, file: string): Exchange {
   const { host, options } = session;
   return async (request) => {
-    const script = `${sh`: > ${file}; exec curl -q --config - --dump-header - --output ${file}`} ${publicOptions(session, request)}`;
-    const output = await host.runScript(script, { stdin: privateOptions(session, request) });
+    const script = networkLibrary.call('dc_http_curl', file, publicOptions(session, request));
+    const output = await host.probe(script, { stdin: privateOptions(session, request) });
     if (output.status !== 0) throw new RequestFailure(output.stderr.trim().split('\n')[0] ?? '');
     const response = parseHeaders(output.stdout);
     if (
@@ -72,8 +72,10 @@ export function curlExchange(session: HostSession, file: string): Exchange {
       response.status === 200 &&
       request.method !== 'HEAD'
     ) {
-      const unzip = sh`gzip -dc < ${file} > ${file}.plain && cat ${file}.plain > ${file}; status=$?; rm -f ${file}.plain; exit $status`;
-      succeeded(await host.runScript(unzip), 'The response could not be decompressed');
+      succeeded(
+        await host.probe(networkLibrary.call('dc_http_gunzip', file)),
+        'The response could not be decompressed',
+      );
     }
     return response;
   };

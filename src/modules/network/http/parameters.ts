@@ -1,4 +1,4 @@
-import { DEFAULT_AGENT } from '../../../http/contract.ts';
+import { DEFAULT_AGENT, type HttpOptions } from '../../../http/contract.ts';
 import type { Parameters } from '../../contract.ts';
 import { fileParameters } from '../../files/file-parameters.ts';
 
@@ -41,3 +41,13 @@ export const httpParameters = {
   },
   ...fileParameters,
 } as const satisfies Parameters;
+
+/** Only those of a task's arguments that say how its request is made. */
+export function httpOptionsOf(args: HttpOptions): HttpOptions {
+  const { timeout, validate_certs, use_proxy, use_netrc, decompress, follow_redirects, unredirected_headers } = args;
+  const { url_username, url_password, force_basic_auth, client_cert, client_key, ca_path, ciphers } = args;
+  return {
+    ...{ timeout, validate_certs, use_proxy, use_netrc, decompress, follow_redirects, unredirected_headers },
+    ...{ url_username, url_password, force_basic_auth, client_cert, client_key, ca_path, ciphers },
+  };
+}

@@ -2,8 +2,7 @@ import type { Observer } from '../../../host/contract.ts';
 import { PLAIN_FETCH } from '../../../http/contract.ts';
 import type { Change } from '../../changes/executors.ts';
 import { type ModuleContext, ModuleFailure, type Plan } from '../../contract.ts';
-import { plainRequest, requestIntoFile, required } from '../../network/http/download.ts';
-import { openSession } from '../../network/http/session.ts';
+import { fetchIntoScratch } from '../../network/http/download.ts';
 import { ask, succeeded } from '../../system/programs.ts';
 import { simulate, transactionChange } from './apt-get.ts';
 import { findPackage, listPackages } from './dpkg.ts';
@@ -41,9 +40,7 @@ async function planInstallation(
 /** Only the file tells which package it is, so it is fetched to a scratch folder, in check mode too. */
 async function download({ host }: ModuleContext, url: string): Promise<string> {
   // apt-get knows a package file by its name.
-  const file = `${await host.scratchFolder()}/package.deb`;
-  await required(url, requestIntoFile(await openSession(host, PLAIN_FETCH), plainRequest(url), file));
-  return file;
+  return (await fetchIntoScratch(host, { url, options: PLAIN_FETCH, name: 'package.deb' })).file;
 }
 
 export function planDebFiles(context: ModuleContext, args: AptArguments, deb: string, first: readonly Change[]): Plan {

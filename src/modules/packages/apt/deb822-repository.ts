@@ -69,7 +69,7 @@ function paragraph(args: SourceArguments): string {
 }
 
 async function planKey(host: Observer, url: string, slug: string): Promise<{ path: string; changes: Change[] }> {
-  const key = await fetchSmallFile(host as never, url, PLAIN_FETCH);
+  const key = await fetchSmallFile(host, url, PLAIN_FETCH);
   const path = `${KEY_FOLDER}/${slug}.${key.includes('-----BEGIN PGP') ? 'asc' : 'gpg'}`;
   const [folder, file] = await Promise.all([
     host.observe(KEY_FOLDER, { follow: true }),

@@ -25,7 +25,7 @@ export async function planPersonalArchive(
   const fileName = `ppa_${owner}_${name}_${codename}`.replace(/\W/g, '_');
   const planKey = async (): Promise<Change | undefined> => {
     const address = `https://api.launchpad.net/devel/~${owner}/+archive/ubuntu/${name}?ws.op=getSigningKeyData`;
-    const reply = await fetchSmallFile(host as never, address, { ...PLAIN_FETCH, validate_certs: args.validate_certs });
+    const reply = await fetchSmallFile(host, address, { ...PLAIN_FETCH, validate_certs: args.validate_certs });
     const key = /-----BEGIN PGP PUBLIC KEY BLOCK-----.*-----END PGP PUBLIC KEY BLOCK-----/s.exec(reply.toString())?.[0];
     if (!key) throw new ModuleFailure(`Launchpad has no signing key for ${args.repo}.`);
     const file = await host.observe(`/etc/apt/trusted.gpg.d/${fileName}.asc`, { sha1: true });

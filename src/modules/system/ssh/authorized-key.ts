@@ -46,7 +46,7 @@ async function keyText(host: Observer, { key, validate_certs }: KeyArguments): P
       import('../../network/http/download.ts'),
       import('../../../http/contract.ts'),
     ]);
-    return (await fetchSmallFile(host as never, key, { ...PLAIN_FETCH, validate_certs })).toString();
+    return (await fetchSmallFile(host, key, { ...PLAIN_FETCH, validate_certs })).toString();
   }
   if (!key.startsWith('file://')) return key;
   const { facts, path } = await host.observe(key.slice('file://'.length), { follow: true, content: true });

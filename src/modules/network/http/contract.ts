@@ -1,1 +1,0 @@
-export { PLAIN_FETCH } from '../../../http/contract.ts';
