@@ -43,7 +43,7 @@ test('what one run() has trusted or kept as text means nothing to the next', asy
       vars: {relay: "{{ json }}"}
 `,
     'program.mjs': `
-import { run } from '${pathToFileURL(join(packageRoot, 'dist/index.js'))}';
+import { run } from '${pathToFileURL(join(packageRoot, 'src/launch/index.mjs'))}';
 
 for (const [playbook, extraVars] of [['first.yml', {}], ['second.yml', { sum: '6 * 7', json: '["a", "b"]' }]])
   for await (const event of run({ playbooks: [playbook], extraVars, ansibleVersion: '2.18' }))

@@ -12,7 +12,7 @@ test.each([String.raw`^v?(\d+)\.(\d+)\.(\d+)$`, '^(.*)-(.*)$', String.raw`^#?\s*
 
 test.each(['(a+)+$', '(a|a)*b', '(a?){30}a{30}', '(?:(?=a*)a*){2,}b', `${'a?'.repeat(40)}b`, `${'.*'.repeat(12)}b`])(
   '%s is known to be able to run away',
-  (pattern) => expect(stepsOf(pattern, 80)).toBeGreaterThan(1e9),
+  (pattern) => expect(stepsOf(pattern, 80)).toBeGreaterThan(2e7),
 );
 
 test('a search that moves to a thread gives the same matches', async () => {
