@@ -131,7 +131,7 @@ export async function moduleContext(
   return {
     hostName,
     get host() {
-      return host.get().observer as Host;
+      return host.get().observer;
     },
     delegator: on.delegate && (() => connectionTo(hostName, variables, on)),
     templar: variables.templar,

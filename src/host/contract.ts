@@ -108,7 +108,7 @@ export interface Observer extends Pick<HostAccess, 'become' | 'environment' | 's
   readonly connectionKey: object;
   observe(path: string, options?: ObserveOptions): Promise<PathState>;
   /** Runs quick code of our own, with `LC_ALL=C`. */
-  query(script: Script | string): Promise<Reply>;
+  query(script: Script): Promise<Reply>;
   /** Keeps that request back for quick work on the controller, so that what is asked just after it still gets in. */
   holdingRequestFor<T>(work: Promise<T>): Promise<T>;
   /** Runs a program that may take long or need input, such as a dry run, in a request of its own. */
@@ -133,8 +133,6 @@ export interface Host extends Observer {
   readonly observer: Observer;
   /** A status other than 0 is for the caller to judge. */
   run(command: Command, options?: RunOptions): Promise<CommandOutput>;
-  /** @deprecated */
-  runScript(script: string, options?: RunOptions): Promise<CommandOutput>;
   with(variation: Variation): Host;
   /** Removes the scratch folders. */
   release(): Promise<void>;
@@ -162,21 +160,6 @@ export interface ChangeOf<Type extends string, Outcome> {
   readonly kind: 'file' | 'mount' | 'object' | 'system' | 'command';
   /** What it does, in a few words and without secrets: `write /etc/fstab`. */
   readonly summary: string;
-  /** @deprecated */
-  readonly checksItself?: boolean;
   /** Never set: it only carries the type. */
   readonly [OUTCOME]?: Outcome;
-}
-
-/** @deprecated */
-export interface Change {
-  /** `command` is a step whose effect cannot be known beforehand or undone. */
-  readonly kind: 'file' | 'mount' | 'object' | 'system' | 'command';
-  /** What it does, in a few words and without secrets: `write /etc/fstab`. */
-  readonly summary: string;
-  /** `apply` first makes sure that what was observed still holds, and else throws `StaleObservation` with nothing done. */
-  readonly checksItself?: boolean;
-  /** Called before `apply`, and only when a diff is wanted. It may read from the host. */
-  diff?(host: Host): Promise<Diff | undefined> | Diff | undefined;
-  apply(host: Host): Promise<void>;
 }

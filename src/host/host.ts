@@ -1,5 +1,5 @@
 import type { Request } from '../transport/contract.ts';
-import { lines, type Script, sh } from '../transport/script.ts';
+import { lines, sh } from '../transport/script.ts';
 import { currentBatch } from './batch.ts';
 import type { Command, CommandOutput, Host, HostAccess, Observer, RunOptions } from './contract.ts';
 import { expanded, exporting, HostError, hostLibrary, ON_SYSTEM_PATH, scriptOf, textOutput } from './shell.ts';
@@ -35,8 +35,6 @@ async function run(
   return textOutput(await access.connection.request(request, access.become));
 }
 
-const legacy = (script: Script | string): Script => (typeof script === 'string' ? sh`eval ${script}` : script);
-
 function observerOf(access: HostAccess, scratches: Scratch[]): Observer {
   const { connection, become, environment, signal } = access;
   return {
@@ -46,7 +44,7 @@ function observerOf(access: HostAccess, scratches: Scratch[]): Observer {
     target: connection.target,
     connectionKey: connection,
     observe: (path, options) => currentBatch(access).observe({ path, ...options }),
-    query: (script) => currentBatch(access).query(legacy(script)),
+    query: (script) => currentBatch(access).query(script),
     holdingRequestFor: (work) => currentBatch(access).holdFor(work),
     probe: (command, options) => run(access, command, { ...options, readsOnly: true }),
     async download(path, sink) {
@@ -80,7 +78,6 @@ function hostOf(access: HostAccess, scratches: Scratch[]): Host {
     access,
     observer,
     run: (command, options) => run(access, command, options),
-    runScript: (script, options) => run(access, legacy(script), options),
     with: (variation) => hostOf({ ...access, ...variation }, scratches),
     release: async () => void (await Promise.all(scratches.splice(0).map(removeScratch))),
   };

@@ -1,10 +1,5 @@
 import type { PathFacts, PathKind } from './contract.ts';
 
-const FIELDS = ['%f', '%u', '%g', '%s', '%i', '%d', '%h', '%b', '%o', '%t', '%T', '%X', '%x', '%Y', '%y', '%Z', '%z'];
-
-/** Sets `$_format` for `stat -c`, in what coreutils and BusyBox share. `%C` is an error where SELinux is off. */
-export const SET_STAT_FORMAT = `_format='${FIELDS.join('|')}|%U|%G|'; [ ! -e /sys/fs/selinux/enforce ] || _format=$_format%C`;
-
 const KIND_BITS = 0o170000;
 const KINDS = new Map<number, PathKind>([
   [0o100000, 'file'],
@@ -16,6 +11,7 @@ const KINDS = new Map<number, PathKind>([
   [0o140000, 'socket'],
 ]);
 
+/** Reads a line of `dc_stat`. */
 export function parseStat(line: string): PathFacts {
   const fields = line.trim().split('|');
   const field = (index: number): string => fields[index] ?? '';

@@ -52,7 +52,6 @@ export async function planModule(module: Module, context: ModuleContext): Promis
 /** Whether the plan may be kept while the host changes: it finds out for itself if it is no longer due. */
 export function checksItself({ changes = [], next }: Plan): boolean {
   const [change] = changes;
-  if (change && 'apply' in change) return changes.length === 1 && change.checksItself === true;
   return !next && changes.length === 1 && change?.type === 'directory' && change.onlyIfAbsent;
 }
 
@@ -68,41 +67,11 @@ export async function applyPlan(first: Plan, call: ModuleCall): Promise<{ result
   for (const diff of (call.context.diffMode && plan.reportedDiffs?.(execution)) || []) {
     call.records.push({ kind: 'system', summary: `change ${diff.subject}`, diff });
   }
-  const returned =
-    typeof plan.result === 'function'
-      ? await plan.result(
-          (plan.changes?.some((change) => 'apply' in change) ? execution.applied : execution) as Outcomes & boolean,
-        )
-      : (plan.result ?? {});
+  const returned = typeof plan.result === 'function' ? await plan.result(execution) : (plan.result ?? {});
   const result: Dict = returned instanceof Map ? new Map(returned) : dictFromPlain(returned);
   if (!result.has('changed')) result.set('changed', changed);
   addOutputLines(result);
   return { result, plan };
-}
-
-/** @deprecated */
-export async function carryOut(
-  plan: Plan,
-  context: ModuleContext,
-  record: (change: ChangeRecord) => void = () => {},
-): Promise<Dict> {
-  const records: ChangeRecord[] = [];
-  const flush = (): void => records.splice(0).forEach(record);
-  const module: Module = {
-    name: '',
-    summary: '',
-    parameters: {},
-    openParameters: true,
-    plan() {
-      throw new StaleObservation('The path keeps changing.');
-    },
-  };
-  try {
-    return (await applyPlan(plan, { module, context, host: () => context.host, records, beforeChange: flush })).result;
-  } finally {
-    flush();
-    if (plan.changes?.length) await context.host.release();
-  }
 }
 
 const editQueues = new WeakMap<object, LimitFunction>();
@@ -145,19 +114,14 @@ class Execution implements Outcomes {
     return queue(attempts);
   }
 
-  private async apply(change: NonNullable<Plan['changes']>[number]): Promise<void> {
+  private async apply(change: Change): Promise<void> {
     const { call, context } = this;
     const wanted = context.diffMode || context.keepsDiffs;
-    const diff = !wanted
-      ? undefined
-      : await ('apply' in change ? change.diff?.(call.host()) : diffOf(change, context.host, context));
+    const diff = wanted ? await diffOf(change, context.host, context) : undefined;
     call.records.push({ kind: change.kind, summary: change.summary, [context.diffMode ? 'diff' : 'quietDiff']: diff });
     if (this.applied) {
       await call.beforeChange?.();
-      this.outcomes.set(
-        change,
-        await ('apply' in change ? change.apply(call.host()) : applyChange(change, call.host(), context)),
-      );
+      this.outcomes.set(change, await applyChange(change, call.host(), context));
     }
     this.count++;
   }

@@ -1,5 +1,5 @@
 import { UserError } from '../errors.ts';
-import type { ChangeOf, Diff, Host, Change as LegacyChange } from '../host/contract.ts';
+import type { ChangeOf, Diff, Host, Observer } from '../host/contract.ts';
 import type { Inventory } from '../inventory/contract.ts';
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import type { Become, Target } from '../transport/contract.ts';
@@ -73,10 +73,10 @@ export interface Outcomes {
 /** The functions of a plan are called after its changes, in check mode too. Like `plan`, they can only observe. */
 export interface Plan {
   /** Applied in order, except in check mode. A change that throws fails the task and stops the rest. */
-  readonly changes?: readonly (Change | LegacyChange)[];
+  readonly changes?: readonly Change[];
   /** For what can be decided only after these changes. All but the changes is then taken from the last plan. */
   next?(outcomes: Outcomes): Plan | Promise<Plan>;
-  readonly result?: ModuleResult | ((outcomes: Outcomes & boolean) => ModuleResult | Promise<ModuleResult>);
+  readonly result?: ModuleResult | ((outcomes: Outcomes) => ModuleResult | Promise<ModuleResult>);
   readonly effects?: readonly Effect[];
   /** For a module that tells what it changed only once it has run. */
   reportedDiffs?(outcomes: Outcomes): readonly Diff[];
@@ -90,14 +90,11 @@ export interface ConnectionDetails {
   readonly become: Become | undefined;
 }
 
-/** @deprecated */
-export type Way = ConnectionDetails;
-
 export interface ModuleContext {
   /** The inventory name of the host that the task is for, also when it is delegated. */
   readonly hostName: string;
   /** The host that the task runs on. Nothing connects until it is used. */
-  readonly host: Host;
+  readonly host: Observer;
   /** Only for a delegated task: how to reach the host that it is for. */
   delegator?(): Promise<ConnectionDetails>;
   /** The task's variables, and its search path for the user's files. */

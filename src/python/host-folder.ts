@@ -19,7 +19,7 @@ export interface Delivery {
   /** Texts by path. */
   readonly files: ReadonlyMap<string, string>;
   /** Writes those of the files that the host does not have yet. */
-  send(paths: readonly string[]): FolderScript;
+  send(paths: readonly string[]): Promise<FolderScript>;
 }
 
 const GONE = 'deployctl: the module folder is gone';
@@ -61,7 +61,7 @@ export class HostFolder {
     const missing = [...delivery.files].filter(([path, text]) => this.present.get(path) !== text);
     const known = this.place;
     if (known && missing.length === 0) return known;
-    const { script, stdin } = delivery.send(missing.map(([path]) => path));
+    const { script, stdin } = await delivery.send(missing.map(([path]) => path));
     const output = await execute(known ? inFolder(known, script) : inNewFolder(script), { stdin });
     if (known && isGone(output)) {
       this.forget(known);

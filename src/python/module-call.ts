@@ -1,4 +1,5 @@
-import { deflateSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { deflate } from 'node:zlib';
 import { checksum } from '../checksum.ts';
 import { quote } from '../transport/quote.ts';
 import { sh } from '../transport/script.ts';
@@ -64,12 +65,12 @@ basic._ANSIBLE_PROFILE = "legacy"
 runpy.run_module(name, {"_module_fqn": name, "_modlib_path": folder}, "__main__", True)`;
 
 /** Hosts that have had the same modules need the same files, so each set of them is packed once. */
-const packed = new WeakMap<Bundle, Map<string, Buffer>>();
+const packed = new WeakMap<Bundle, Map<string, Promise<Buffer>>>();
 
-function pack(bundle: Bundle, paths: readonly string[]): Buffer {
-  const known = packed.get(bundle) ?? new Map<string, Buffer>();
+function pack(bundle: Bundle, paths: readonly string[]): Promise<Buffer> {
+  const known = packed.get(bundle) ?? new Map<string, Promise<Buffer>>();
   const key = paths.join('\0');
-  const bytes = known.get(key) ?? deflateSync(JSON.stringify(paths.map((path) => [path, bundle.get(path)])));
+  const bytes = known.get(key) ?? promisify(deflate)(JSON.stringify(paths.map((path) => [path, bundle.get(path)])));
   packed.set(bundle, known.set(key, bytes));
   return bytes;
 }
@@ -79,7 +80,10 @@ export function pythonCall(python: readonly string[], name: string, bundle: Bund
   return {
     delivery: {
       files: bundle,
-      send: (paths) => ({ script: (folder) => sh`exec ${python} -c ${UNPACK} ${folder}`, stdin: pack(bundle, paths) }),
+      send: async (paths) => ({
+        script: (folder) => sh`exec ${python} -c ${UNPACK} ${folder}`,
+        stdin: await pack(bundle, paths),
+      }),
     },
     work: { script: (folder) => sh`exec ${python} -c ${LAUNCH} ${folder} ${name}`, stdin: Buffer.from(dumpJson(args)) },
   };
@@ -114,7 +118,7 @@ export function programCall(
   return {
     delivery: {
       files: new Map([[name, source]]),
-      send: () => ({
+      send: async () => ({
         script: (folder) => sh`cat > ${folder}/${name} && chmod 700 ${folder}/${name}`,
         stdin: Buffer.from(source, 'latin1'),
       }),

@@ -44,7 +44,7 @@ export interface StreamedInput {
 
 export interface Request {
   /** POSIX shell code. It runs in a subshell, reaches the host on stdin and appears in no command line. */
-  readonly script: Script | string;
+  readonly script: Script;
   /** The script's standard input; empty without this. The script need not read all of it. */
   readonly stdin?: Buffer | StreamedInput;
   /** Takes the output as it comes, with no limit on its size, in place of `Reply.stdout`. */

@@ -1,5 +1,4 @@
 import type { Request } from './contract.ts';
-import { codeOf } from './protocol.ts';
 import { type Script, ShellLibrary } from './script.ts';
 
 const login = new ShellLibrary('transport/login.sh');
@@ -21,7 +20,7 @@ export class Writes {
   count(request: Request): void {
     if (request.readsOnly) return;
     this.all++;
-    if (!request.wellBehaved && codeOf(request).includes('/etc')) this.inEtc++;
+    if (!request.wellBehaved && request.script.code.includes('/etc')) this.inEtc++;
   }
 }
 

@@ -55,17 +55,13 @@ export class Protocol {
   }
 
   private run(request: Request): Script {
-    const code = codeOf(request);
+    const { code } = request.script;
     if (code.includes('\0')) throw new UserError('A command cannot contain a NUL character.');
     const words = [this.marks.token, code, inputWords(request)];
     if (this.terminal) return protocol.call('dc_shell_run_on_terminal', MAX_CAPTURED_BYTES + 1, words);
     if (request.wellBehaved && !streamedInput(request)) return protocol.call('dc_shell_run_direct', words);
     return protocol.call('dc_shell_run_relayed', words);
   }
-}
-
-export function codeOf({ script }: Request): string {
-  return typeof script === 'string' ? script : script.code;
 }
 
 function inputWords(request: Request): [kind: string, input: string | number] {

@@ -12,12 +12,6 @@ export function commandLine(words: readonly string[]): string {
   return words.map(quote).join(' ');
 }
 
-/** Shell code with every `${}` quoted as a word, and every list as that many words. Backslashes stay as typed. */
-export function sh(code: TemplateStringsArray, ...values: readonly (string | number | readonly string[])[]): string {
-  const words = values.map((value) => (typeof value === 'object' ? commandLine(value) : quote(String(value))));
-  return String.raw(code, ...words);
-}
-
 /** A format with which `printf` prints exactly these bytes, in any locale. */
 export function printfFormat(bytes: Buffer): string {
   return bytes
@@ -25,9 +19,4 @@ export function printfFormat(bytes: Buffer): string {
     .replace(/^-|[^\n -~]|['%\\]/g, (character) =>
       character === '%' ? '%%' : `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`,
     );
-}
-
-/** A built-in command that prints exactly these bytes, in any locale. */
-export function printing(bytes: Buffer): string {
-  return `printf '${printfFormat(bytes)}'`;
 }

@@ -115,7 +115,7 @@ export class Shell {
 
   private async encode(request: Request, writes: Writes | undefined): Promise<Buffer> {
     const { protocol, definitions, login } = this.started;
-    const libraries = typeof request.script === 'string' ? [] : request.script.libraries;
+    const { libraries } = request.script;
     return definitions.bytesOf(protocol.encode(request, writes && login.check(writes)), libraries);
   }
 

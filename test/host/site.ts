@@ -47,10 +47,7 @@ export class Site {
         return real.request(
           {
             ...request,
-            script: lines([
-              sh`eval ${start}`,
-              typeof request.script === 'string' ? sh`eval ${request.script}` : request.script,
-            ]),
+            script: lines([sh`eval ${start}`, request.script]),
           },
           as,
         );

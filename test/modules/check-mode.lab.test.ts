@@ -89,7 +89,9 @@ const CASES = {
   unarchive: { changed: [{ src: '/srv/c/parts.tgz', dest: '/srv/c/folder', remote_src: true }] },
 
   apt: { changed: [{ name: 'tool', update_cache: true }, { deb: '/srv/c/deb/tool.deb' }, { clean: true }] },
-  apt_repository: { changed: [{ repo: 'deb file:/srv/c/other ./' }, { repo: 'deb [trusted=yes] file:/srv/c/deb ./', state: 'absent' }] },
+  apt_repository: {
+    changed: [{ repo: 'deb file:/srv/c/other ./' }, { repo: 'deb [trusted=yes] file:/srv/c/deb ./', state: 'absent' }],
+  },
   deb822_repository: { changed: [{ name: 'other', uris: 'file:/srv/c/other', suites: './' }] },
   dnf: { changed: rpm, ok: [{ update_cache: true }] },
   dnf5: { changed: rpm },
@@ -97,7 +99,12 @@ const CASES = {
   dpkg_selections: { changed: [{ name: 'dpkg', selection: 'hold' }] },
   package: { changed: [{ name: 'tool' }] },
   package_facts: { ok: [{}] },
-  yum_repository: { changed: [{ name: 'own', state: 'absent' }, { name: 'other', description: 'd', baseurl: 'file:///' }] },
+  yum_repository: {
+    changed: [
+      { name: 'own', state: 'absent' },
+      { name: 'other', description: 'd', baseurl: 'file:///' },
+    ],
+  },
 
   authorized_key: { changed: [{ user: 'old', key }] },
   gather_facts: { ok: [{}] },
@@ -147,7 +154,13 @@ test('in check mode each says what it would do, and the host stays as it was', a
       all.map((args) => ({ status, task: { name: `${module} ${JSON.stringify(args)}`, [module]: args } })),
     ),
   );
-  const play = { hosts: 'all', become: true, gather_facts: false, ignore_errors: true, tasks: cases.map(({ task }) => task) };
+  const play = {
+    hosts: 'all',
+    become: true,
+    gather_facts: false,
+    ignore_errors: true,
+    tasks: cases.map(({ task }) => task),
+  };
   const project = new Project({
     'site.yml': JSON.stringify([play]),
     'variables.yml': 'b: 2',
@@ -155,15 +168,27 @@ test('in check mode each says what it would do, and the host stays as it was', a
     'tree/leaf': 'leaf\n',
   });
   const before = await snapshot();
-  const { stdout } = await project.deployctl(['run', 'site.yml', '-i', lab.inventoryFile, '--check', '--diff', '--output', 'jsonl']);
+  const { stdout } = await project.deployctl([
+    'run',
+    'site.yml',
+    '-i',
+    lab.inventoryFile,
+    '--check',
+    '--diff',
+    '--output',
+    'jsonl',
+  ]);
   const results = stdout
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line))
     .filter(({ type }) => type === 'task-result');
-  expect(results.map(({ status, result }, index) => [cases[index].task.name, status === cases[index].status ? status : [status, result.msg]])).toEqual(
-    cases.map(({ task, status }) => [task.name, status]),
-  );
+  expect(
+    results.map(({ status, result }, index) => [
+      cases[index].task.name,
+      status === cases[index].status ? status : [status, result.msg],
+    ]),
+  ).toEqual(cases.map(({ task, status }) => [task.name, status]));
   expect(await snapshot()).toBe(before);
   expect(existsSync(project.path('fetched'))).toBe(false);
 });

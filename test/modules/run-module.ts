@@ -14,9 +14,9 @@ export async function runModule(host, name, args = {}, overrides = {}) {
   const given = dictFromPlain(args);
   const changes = [];
   const warnings = [];
+  const reached = overrides.host ?? host;
   const context = {
     hostName: 'test',
-    host,
     writtenArguments: given,
     givenArguments: given,
     checkMode: false,
@@ -30,13 +30,14 @@ export async function runModule(host, name, args = {}, overrides = {}) {
     defaultsFor: () => new Map(),
     prompt: async () => undefined,
     ...overrides,
+    host: reached.observer,
   };
   try {
     const plan = await planModule(module, context);
     const { result } = await applyPlan(plan, {
       module,
       context,
-      host: () => context.host,
+      host: () => reached,
       records: changes,
       beforeChange: context.beforeChange,
     });
@@ -47,6 +48,6 @@ export async function runModule(host, name, args = {}, overrides = {}) {
     addOutputLines(result);
     return { changed: false, ...toPlain(result), failed: true, msg: error.message, changes, warnings };
   } finally {
-    await context.host.release();
+    await reached.release();
   }
 }

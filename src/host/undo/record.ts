@@ -78,7 +78,7 @@ function keepingWords(keep: Keeping | undefined): Word[] {
   ];
 }
 
-export function numbered(records: readonly UndoRecord[]): { first: number; texts: string[] } {
+function numbered(records: readonly UndoRecord[]): { first: number; texts: string[] } {
   lastSequence = Math.max(lastSequence, Date.now() * 1000);
   const first = lastSequence + 1;
   return { first, texts: records.map((record) => JSON.stringify({ sequence: ++lastSequence, ...record })) };

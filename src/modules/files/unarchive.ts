@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Host, PathState } from '../../host/contract.ts';
+import type { Observer, PathState } from '../../host/contract.ts';
 import { PLAIN_FETCH } from '../../http/contract.ts';
 import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
 import { type Archive, refuseEscapingOptions } from './archive.ts';
@@ -30,7 +30,7 @@ const parameters = {
 
 type UnarchiveArguments = Arguments<typeof parameters>;
 
-async function fromUrl(host: Host, url: string, validateCerts: boolean): Promise<Archive> {
+async function fromUrl(host: Observer, url: string, validateCerts: boolean): Promise<Archive> {
   const { fetchIntoScratch } = await import('../network/http/download.ts');
   const options = { ...PLAIN_FETCH, decompress: false, validate_certs: validateCerts };
   return (await fetchIntoScratch(host, { url, options })).file;

@@ -3,8 +3,6 @@ import { scriptOf, textOutput } from '../../host/shell.ts';
 import { sh } from '../../transport/script.ts';
 import { type CommandChange, type CommandOptions, runCommand } from '../changes/command.ts';
 
-export { succeeded } from '../changes/command.ts';
-
 /** We read these programs' output, so it must not be translated. */
 export const UNTRANSLATED = { LC_ALL: 'C', LANGUAGE: 'C' };
 

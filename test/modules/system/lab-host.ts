@@ -9,7 +9,7 @@ export function reach(lab, machine, access = {}) {
   const scripts = [];
   const request = connection.request.bind(connection);
   connection.request = (sent, become) => {
-    scripts.push(sent.script.code ?? sent.script);
+    scripts.push(sent.script.code);
     return request(sent, become);
   };
   const hostWith = (more = {}) =>

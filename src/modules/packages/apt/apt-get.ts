@@ -1,7 +1,7 @@
 import type { Observer } from '../../../host/contract.ts';
-import { type CommandChange, runCommand } from '../../changes/command.ts';
+import { type CommandChange, runCommand, succeeded } from '../../changes/command.ts';
 import { ModuleFailure } from '../../contract.ts';
-import { ask, flags, succeeded, UNTRANSLATED } from '../../system/programs.ts';
+import { ask, flags, UNTRANSLATED } from '../../system/programs.ts';
 import { packagesLibrary } from '../library.ts';
 import type { AptArguments } from './parameters.ts';
 

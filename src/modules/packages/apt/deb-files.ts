@@ -1,9 +1,10 @@
 import type { Observer } from '../../../host/contract.ts';
 import { PLAIN_FETCH } from '../../../http/contract.ts';
+import { succeeded } from '../../changes/command.ts';
 import type { Change } from '../../changes/executors.ts';
 import { type ModuleContext, ModuleFailure, type Plan } from '../../contract.ts';
 import { fetchIntoScratch } from '../../network/http/download.ts';
-import { ask, succeeded } from '../../system/programs.ts';
+import { ask } from '../../system/programs.ts';
 import { simulate, transactionChange } from './apt-get.ts';
 import { findPackage, listPackages } from './dpkg.ts';
 import type { AptArguments } from './parameters.ts';

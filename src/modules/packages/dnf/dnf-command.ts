@@ -1,7 +1,8 @@
 import type { CommandOutput, Observer } from '../../../host/contract.ts';
+import { succeeded } from '../../changes/command.ts';
 import { type ModuleContext, ModuleFailure } from '../../contract.ts';
 import { poll } from '../../network/polling.ts';
-import { ask, flags, succeeded, UNTRANSLATED } from '../../system/programs.ts';
+import { ask, flags, UNTRANSLATED } from '../../system/programs.ts';
 import { packagesLibrary } from '../library.ts';
 import type { DnfArguments } from './parameters.ts';
 

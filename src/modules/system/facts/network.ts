@@ -73,7 +73,7 @@ function kindFacts(survey: Survey, folder: string): PlainObject {
 
 function linkFacts(survey: Survey, device: string): PlainObject {
   const folder = `${NET}/${device}`;
-  const read = (file: string): string | undefined => survey.text(`$folder/${file}`);
+  const read = (file: string): string | undefined => survey.text(`${folder}/${file}`);
   const linked = (file: string): string | undefined => {
     const target = survey.link(`${folder}/${file}`);
     return target && basename(target);
