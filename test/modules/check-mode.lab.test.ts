@@ -137,8 +137,9 @@ const CASES = {
 };
 
 // The time of a change shows any write to a file. Temporary folders are listed by name, since scratch may come and go.
+// dnf's own dry run notes a checksum on the repository's package file.
 const snapshot = () =>
-  machine.run(`cd /; find etc srv home root usr/sbin var/lib/dpkg var/lib/apt -printf '%p %C@\\n' | sort; ls -A tmp var/tmp | grep -v ^dnf
+  machine.run(`cd /; find etc srv home root usr/sbin var/lib/dpkg var/lib/apt -name '*.rpm' -o -printf '%p %C@\\n' | sort; ls -A tmp var/tmp | grep -v ^dnf
     cat /proc/self/mountinfo /proc/sys/net/ipv4/ip_default_ttl; uname -n; rpm -qa
     systemctl show -p ActiveState idle; systemctl show -p UnitsLoadStartTimestampMonotonic`);
 
