@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { $ } from 'zx';
+import { SYSTEM_PATH } from '../lab/sandbox.ts';
 import { debian13Folder } from '../lab/systems.ts';
-import { findProgram, pathWithTools } from '../lab/tools.ts';
+import { findProgram } from '../lab/tools.ts';
 import { DEBIAN_13_PACKAGES, type DebianPackages } from './requirements.ts';
 
 /** Debian starts these on installation, but only lab hosts are to run them. */
@@ -44,7 +45,7 @@ export async function installDebian13(): Promise<void> {
   });
   console.log(`Installing Debian 13 into ${debian13Folder}, which takes a minute or two`);
   const script = fileURLToPath(new URL('debian13.sh', import.meta.url));
-  const run = $({ quiet: true, nothrow: true, env: { ...process.env, PATH: pathWithTools() } });
+  const run = $({ quiet: true, nothrow: true, env: { ...process.env, PATH: SYSTEM_PATH } });
   const { ok, stderr } = await run`bash ${script} ${debian13Folder} ${DEBIAN_13_PACKAGES} </dev/null`;
   if (!ok) throw new Error(`mmdebstrap could not install Debian 13\n${stderr.slice(-2000)}`.trim());
 }
