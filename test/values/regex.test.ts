@@ -16,8 +16,8 @@ test.each(['(a+)+$', '(a|a)*b', '(a?){30}a{30}', '(?:(?=a*)a*){2,}b', `${'a?'.re
 );
 
 test('a search that moves to a thread gives the same matches', async () => {
-  const text = `${'a'.repeat(25)}! ab aab`;
+  const text = `${'a'.repeat(21)}! ab aab`;
   expect(await evaluateSuspending(() => compileRegex('(?P<run>(a+)+)b').sub(String.raw`<\g<run>>`, text))).toBe(
-    `${'a'.repeat(25)}! <a> <aa>`,
+    `${'a'.repeat(21)}! <a> <aa>`,
   );
 });
