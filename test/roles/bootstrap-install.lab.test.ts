@@ -192,6 +192,12 @@ describe('with dnf', () => {
     expect(await rocky.read('/etc/yum.repos.d/kubernetes.repo')).toMatch(/gpgcheck = 1\ngpgkey = \S+\/v1.36\//);
   });
 
+  test('the preflight says the same under Ansible', async () => {
+    const play = { hosts: [rocky], steps: ['preflight'], ansible: true };
+    const { problems, output } = await playNodes(lab, play);
+    expect(problems, output).toEqual([await refusal(rocky)]);
+  });
+
   test('a host without a package of containerd is told what to set', async () => {
     expect(await refusal(rocky)).toContain('finds no package containerd; set cluster_install to download');
   });

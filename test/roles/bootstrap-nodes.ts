@@ -33,7 +33,7 @@ export interface Played extends RunResult {
 export async function playNodes(lab: Lab, play: Play): Promise<Played> {
   const { hosts, vars, steps = ['preflight', 'node'], flags = [] } = play;
   const names = hosts.map((host) => host.name);
-  const apply = { environment: '{{ bootstrap_environment }}' };
+  const apply = { environment: { BOOTSTRAP_FOLDER: '/var/lib/cluster-bootstrap' } };
   const tasks = [
     ...steps.map((step) => ({ include_role: { name: 'bootstrap', tasks_from: step, apply } })),
     ...(play.tasks ?? []),
