@@ -25,7 +25,7 @@ const SECOND = `
 `;
 const PROGRAM = `
 import { readdirSync } from 'node:fs';
-import { run } from '${pathToFileURL(join(packageRoot, 'dist/index.js'))}';
+import { run } from '${pathToFileURL(join(packageRoot, 'src/launch/index.mjs'))}';
 
 async function play(playbook, options) {
   const told = [];
