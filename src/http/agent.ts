@@ -125,6 +125,8 @@ async function secure(socket: Duplex, { server, tls }: Route): Promise<Duplex> {
       servername: isIP(name) ? undefined : name,
       checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
     });
+    // A handshake that was given up still fails afterwards, when nobody waits for it.
+    secured.on('error', () => {});
     await once(secured, 'secureConnect', { signal: AbortSignal.timeout(HANDSHAKE_TIMEOUT_MS) });
     return secured;
   } catch (error) {

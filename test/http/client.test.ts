@@ -1,7 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
+import { ServerAgent } from '../../src/http/agent.ts';
 import { perform, writtenPath } from '../../src/http/client.ts';
 import { PLAIN_FETCH } from '../../src/http/contract.ts';
 import { requestFromController } from '../../src/http/controller.ts';
@@ -76,6 +79,18 @@ test.each([
   ['http://192.0.2.7', '192.0.2.0/99,192.0.2.0/', false],
 ])('%s with no_proxy=%s goes directly: %s', (address, noProxy, direct) => {
   expect(chooseProxy(address, 'http://proxy.test', noProxy) === undefined).toBe(direct);
+});
+
+test('a TLS handshake that was given up leaves no uncaught error', async () => {
+  const deadline = new AbortController();
+  vi.spyOn(AbortSignal, 'timeout').mockReturnValueOnce(deadline.signal);
+  // Like an SSH channel, it is no socket, and ends some time after it is closed.
+  const channel = new Duplex({ read() {}, write: (_chunk, _encoding, done) => done(deadline.abort()) });
+  channel.destroy = () => setImmediate(() => channel.push(null));
+  const agent = new ServerAgent(async () => channel, { server: 'https://a.test', tls: {} });
+  const request = { method: 'GET', path: '/', headers: {}, signal: new AbortController().signal };
+  await expect(agent.send(request)).rejects.toThrow('handshake did not finish');
+  await sleep(50);
 });
 
 test('any password in a URL is read back', () => {
