@@ -56,6 +56,7 @@ dc_facts_account() {
 }
 
 dc_facts_chroot() {
+  # shellcheck disable=SC3013 # Every shell of a Linux host has -ef.
   if [ -n "${debian_chroot-}" ] || { [ -e /proc/1/root/. ] && [ ! / -ef /proc/1/root/. ]; }; then echo yes; fi
 }
 
