@@ -2,20 +2,19 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { $ } from 'zx';
-import { packageRoot } from '../../src/package-root.ts';
 import { SITE } from '../lab/cluster.ts';
 import { Project } from '../project.ts';
 import { openCluster } from './use-cluster.ts';
 
-const RELEASE = '5e9b06c';
+/** `git archive 5e9b06c site.yml roles templates inventories/lab-cluster/group_vars`, for clones without history. */
+const RELEASE = join(import.meta.dirname, 'release-0.1.0.tar.gz');
 
 const cluster = await openCluster();
 const { lab } = cluster;
 
-test(`a cluster that the roles of ${RELEASE} built is left as it is`, async () => {
+test("a cluster that the first release's roles built is left as it is", async () => {
   const release = new Project({}, lab.folder);
-  const content = ['site.yml', 'roles', 'templates', 'inventories/lab-cluster/group_vars'];
-  await $`git -C ${packageRoot} archive ${RELEASE} ${content} | tar -x -C ${release.folder}`;
+  await $`tar -xzf ${RELEASE} -C ${release.folder}`;
 
   // New hosts, since a wipe keeps the files that today's roles have written.
   const hosts = await lab.addHosts([{ systemd: true }, { systemd: true }]);

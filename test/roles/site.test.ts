@@ -173,6 +173,16 @@ describe('outside a clone', () => {
     },
   );
 
+  test('no role tells the user to play a file of the clone', () => {
+    const files = ['roles', 'templates'].flatMap((folder) =>
+      readdirSync(join(packageRoot, folder), { recursive: true })
+        .filter((path) => /\.(yml|sh|njk)$/.test(path))
+        .map((path) => join(folder, path)),
+    );
+    const advice = /\b(play|run|with) (site|reset|remove-[\w-]+)\.yml/i;
+    expect(files.filter((file) => advice.test(readFileSync(join(packageRoot, file), 'utf8')))).toEqual([]);
+  });
+
   test.each([
     ['kube-vip', true],
     ['keepalived', false],

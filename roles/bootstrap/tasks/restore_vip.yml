@@ -5,7 +5,7 @@
 - name: Refuse a host that has not joined, or that joined with other settings
   ansible.builtin.assert:
     that: bootstrap_host.settings == bootstrap_fixed_settings
-    fail_msg: The host has not joined with the inventory's settings. Play site.yml, which joins it or names the difference.
+    fail_msg: The host has not joined with the inventory's settings. Play deployctl.cluster.site, which joins it or names the difference.
     quiet: true
 
 - name: Hold the virtual address
