@@ -8,7 +8,7 @@ import { parseRequirement, readRequirements } from '../playbook/galaxy/requireme
 import { readSettings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
 import { findAnsible } from '../python/installation.ts';
-import { Vault } from '../values/vault.ts';
+import { Vault } from '../formats/vault.ts';
 import { UserFiles } from '../vars/files.ts';
 import { terminalConsole } from './open-project.ts';
 

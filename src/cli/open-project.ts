@@ -8,7 +8,7 @@ import { expandPath } from '../playbook/settings-file.ts';
 import { type AnsibleInstallation, findAnsible } from '../python/installation.ts';
 import { formatWarning } from '../report/problems.ts';
 import { standardScreen } from '../report/screen.ts';
-import { Vault } from '../values/vault.ts';
+import { Vault } from '../formats/vault.ts';
 import { statPath, UserFiles } from '../vars/files.ts';
 import { readVaultSecrets } from '../vars/vault-passwords.ts';
 import type { ProjectFlags, VaultFlags } from './project-options.ts';

@@ -8,7 +8,7 @@ import { UserError } from '../errors.ts';
 import type { Settings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
 import type { Dict } from '../values/value.ts';
-import { Vault } from '../values/vault.ts';
+import { Vault } from '../formats/vault.ts';
 import { loadExtraVariables } from '../vars/extra-vars.ts';
 import { readPasswordFile } from '../vars/vault-passwords.ts';
 import { openProject, type ProjectConsole, terminalConsole } from './open-project.ts';

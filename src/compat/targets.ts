@@ -1,7 +1,7 @@
 import { isAbsolute, join, normalize } from 'node:path';
 import type { Loop } from '../playbook/model.ts';
 import { type Data, dig, TemplateText, writtenText } from '../values/data.ts';
-import { globToRegExp } from '../values/glob.ts';
+import { globToRegExp } from '../controller/glob.ts';
 import { statPath, visibleEntries } from '../vars/files.ts';
 import type { Definitions } from './definitions.ts';
 

@@ -9,7 +9,7 @@ import { SearchPath } from '../template/search-path.ts';
 import { dialectOf } from '../template/syntax/dialect.ts';
 import { readTemplateFile } from '../template/template-file.ts';
 import type { Data } from '../values/data.ts';
-import { evaluateSuspending } from '../values/suspension.ts';
+import { evaluateSuspending } from '../controller/suspension.ts';
 import type { Definitions } from './definitions.ts';
 import { type Reason, reasonFor } from './reasons.ts';
 

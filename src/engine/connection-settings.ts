@@ -4,7 +4,7 @@ import type { Settings } from '../playbook/settings.ts';
 import type { Become, Target } from '../transport/contract.ts';
 import { CONNECTION_NAMES, type ConnectionKind, type HostSettings, kindOf } from '../transport/kinds.ts';
 import { OMIT } from '../values/value.ts';
-import { splitWords } from '../values/words.ts';
+import { splitWords } from '../formats/words.ts';
 import type { Keywords } from './keyword-values.ts';
 import type { RunSetup } from './setup.ts';
 import type { Variables } from './variables.ts';

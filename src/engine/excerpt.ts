@@ -1,5 +1,5 @@
 import type { Position } from '../errors.ts';
-import { readControllerFile } from '../values/controller-files.ts';
+import { readControllerFile } from '../controller/files.ts';
 
 export const EXCERPT_LINES = 3;
 

@@ -6,7 +6,7 @@ import { findFunction } from '../template/functions.ts';
 import { inspectTemplate, type Mention } from '../template/inspect.ts';
 import { TemplateSyntaxError } from '../template/syntax/lexer.ts';
 import { type Data, positionOf, TemplateText } from '../values/data.ts';
-import { evaluateSuspending } from '../values/suspension.ts';
+import { evaluateSuspending } from '../controller/suspension.ts';
 import type { Key } from '../values/value.ts';
 
 const CONDITION_KEYWORDS = new Set(['when', 'until', 'changed_when', 'failed_when']);

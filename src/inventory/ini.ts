@@ -4,7 +4,7 @@ import { authored, type Data, type DataMap, rememberPositions } from '../values/
 import { parseLiteral } from '../values/literal.ts';
 import { markThroughout, WRITTEN } from '../values/origin.ts';
 import type { Value } from '../values/value.ts';
-import { splitWords } from '../values/words.ts';
+import { splitWords } from '../formats/words.ts';
 import type { Group, HostGraph } from './graph.ts';
 import { expandHosts } from './host-names.ts';
 

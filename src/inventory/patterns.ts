@@ -1,7 +1,7 @@
 import { isIPv6 } from 'node:net';
 import { UserError } from '../errors.ts';
-import { globToRegExp } from '../values/glob.ts';
-import { compileRegex } from '../values/regex.ts';
+import { globToRegExp } from '../controller/glob.ts';
+import { compileRegex } from '../regex/regex.ts';
 
 /** What patterns select from. */
 export interface PatternScope {

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { runProgram } from '../vars/program.ts';
+import { runProgram } from '../controller/program.ts';
 import type { GraphOptions, HostGraph } from './graph.ts';
 import { Listing } from './listing.ts';
 

@@ -1,6 +1,6 @@
 import { isAbsolute, join } from 'node:path';
-import { isFolder } from '../values/controller-files.ts';
-import { waitCached } from '../values/suspension.ts';
+import { isFolder } from '../controller/files.ts';
+import { waitCached } from '../controller/suspension.ts';
 import { findVariableFiles, type UserFiles } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 

@@ -5,7 +5,7 @@ import { messageOf, UserError } from '../errors.ts';
 import { asRequestFailure, type ServerAgent } from '../http/agent.ts';
 import { DialFailure, LinkFailure } from '../http/contract.ts';
 import { UnreachableError } from '../transport/contract.ts';
-import { dumpJson, parseJson } from '../values/json.ts';
+import { dumpJson, parseJson } from '../formats/json.ts';
 import { type Dict, isDict, type Value } from '../values/value.ts';
 import { ApiError, isTransient, NoAnswerError } from './api-error.ts';
 import type { Endpoint } from './endpoint.ts';

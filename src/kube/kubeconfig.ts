@@ -3,7 +3,7 @@ import { UserError } from '../errors.ts';
 import type { Observer } from '../host/contract.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { isDict } from '../values/value.ts';
-import { parseYaml } from '../values/yaml-load.ts';
+import { parseYaml } from '../formats/yaml-load.ts';
 import { dictAt, listAt, textAt } from './fields.ts';
 
 /** A kubeconfig, or one entry of it, with the folder that its relative paths start in. */

@@ -1,5 +1,5 @@
 import { checksum } from '../checksum.ts';
-import { dumpJson } from '../values/json.ts';
+import { dumpJson } from '../formats/json.ts';
 import type { Json } from '../values/plain.ts';
 import { type Dict, isDict, type Value } from '../values/value.ts';
 import type { Cluster } from './cluster.ts';

@@ -2,7 +2,7 @@ import { UserError } from '../errors.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { str, typeName } from '../values/python.ts';
 import { type Dict, isDict, PyObject, type Value } from '../values/value.ts';
-import { parseYaml } from '../values/yaml-load.ts';
+import { parseYaml } from '../formats/yaml-load.ts';
 import { parseKeyValues } from '../vars/key-value.ts';
 import type { ParameterType } from './contract.ts';
 

@@ -1,6 +1,6 @@
-import { pathExists, readControllerFile } from '../values/controller-files.ts';
+import { pathExists, readControllerFile } from '../controller/files.ts';
 import { type Data, dig, writtenText } from '../values/data.ts';
-import { loadYaml } from '../values/yaml-load.ts';
+import { loadYaml } from '../formats/yaml-load.ts';
 
 /** What `meta/runtime.yml` says about one plugin. */
 export interface Route {

@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import type { Templar } from '../template/contract.ts';
-import { firstPath, isFile } from '../values/controller-files.ts';
+import { firstPath, isFile } from '../controller/files.ts';
 import { type Data, TemplateText } from '../values/data.ts';
-import { expandUser } from '../values/paths.ts';
+import { expandUser } from '../controller/paths.ts';
 import { str } from '../values/python.ts';
 import { UndefinedError } from '../values/value.ts';
 import type { UserFiles } from '../vars/files.ts';

@@ -1,9 +1,9 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { type Position, UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
-import { filterPaths, firstPath, isFile, isFolder, visibleEntries } from '../values/controller-files.ts';
+import { filterPaths, firstPath, isFile, isFolder, visibleEntries } from '../controller/files.ts';
 import type { DataMap } from '../values/data.ts';
-import { expandUser } from '../values/paths.ts';
+import { expandUser } from '../controller/paths.ts';
 import { findVariableFiles, type UserFiles } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import type { Collections } from './collections.ts';

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf, type Position, UserError } from '../errors.ts';
-import { parseConfig } from '../values/config-parser.ts';
-import { expandUser, expandVariables } from '../values/paths.ts';
+import { parseConfig } from '../formats/config-parser.ts';
+import { expandUser, expandVariables } from '../controller/paths.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 

@@ -9,7 +9,7 @@ import { inspectTemplate } from '../template/inspect.ts';
 import { authored, type Data, EncryptedText, TemplateText } from '../values/data.ts';
 import { traced, WRITTEN } from '../values/origin.ts';
 import type { Value } from '../values/value.ts';
-import { isVaultFile } from '../values/vault.ts';
+import { isVaultFile } from '../formats/vault.ts';
 import { statPath } from '../vars/files.ts';
 import { isMissingFact } from './run-time.ts';
 import { expressionOf, follow, type VariablePath } from './variable-path.ts';

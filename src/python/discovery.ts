@@ -1,4 +1,4 @@
-import { step, wait } from '../values/suspension.ts';
+import { step, wait } from '../controller/suspension.ts';
 
 /** What is learnt about plugins by reading files or asking Python, once, and is then needed by synchronous templates. */
 export class Discovery<T> {

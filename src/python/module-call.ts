@@ -3,7 +3,7 @@ import { deflate } from 'node:zlib';
 import { checksum } from '../checksum.ts';
 import { quote } from '../transport/quote.ts';
 import { sh } from '../transport/script.ts';
-import { dumpJson } from '../values/json.ts';
+import { dumpJson } from '../formats/json.ts';
 import { str } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
 import type { Bundle } from './bundle.ts';

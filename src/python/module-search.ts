@@ -7,7 +7,7 @@ import {
   splitQualified,
 } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
-import { filterPaths, isFolder, visibleEntries } from '../values/controller-files.ts';
+import { filterPaths, isFolder, visibleEntries } from '../controller/files.ts';
 
 const LEGACY = 'ansible.legacy';
 

@@ -5,8 +5,8 @@ import { createInterface } from 'node:readline';
 import { UserError } from '../errors.ts';
 import { packageRoot } from '../package-root.ts';
 import { asDict } from '../values/callable.ts';
-import { dumpJson, parseJson } from '../values/json.ts';
-import { untilAborted } from '../values/suspension.ts';
+import { dumpJson, parseJson } from '../formats/json.ts';
+import { untilAborted } from '../controller/suspension.ts';
 import type { Dict, Value } from '../values/value.ts';
 
 /** A helper costs a start of Ansible, so another is started only when none has come free for this long. */

@@ -12,7 +12,7 @@ import type {
   TemplateFunction,
 } from '../template/contract.ts';
 import { listed } from '../template/lookups/lookup.ts';
-import { filterPaths, globFiles, readControllerFile } from '../values/controller-files.ts';
+import { filterPaths, globFiles, readControllerFile } from '../controller/files.ts';
 import { dictFromPlain, Exact, type PlainObject } from '../values/plain.ts';
 import { str } from '../values/python.ts';
 import type { Dict, Value } from '../values/value.ts';

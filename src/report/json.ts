@@ -1,4 +1,4 @@
-import { dumpJson } from '../values/json.ts';
+import { dumpJson } from '../formats/json.ts';
 import { fromPlain, type PlainObject } from '../values/plain.ts';
 import { type Dict, PyObject, type Value } from '../values/value.ts';
 

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { PythonRegex } from '../values/regex.ts';
+import type { PythonRegex } from '../regex/regex.ts';
 import type { CompiledTemplate } from './compile.ts';
 
 function entry<K, V>(map: Map<K, V>, key: K, make: () => V): V {

@@ -19,7 +19,7 @@ import {
   withOrigin,
 } from '../values/origin.ts';
 import { defined, truthy } from '../values/python.ts';
-import { type Access, step, Unfinished, type Waiting, wait } from '../values/suspension.ts';
+import { type Access, step, Unfinished, type Waiting, wait } from '../controller/suspension.ts';
 import { type Dict, type Key, OMIT, Undefined, type Value } from '../values/value.ts';
 import { ClassicRules } from './classic.ts';
 import { type CompiledTemplate, compileSource, countFinal, type Source } from './compile.ts';

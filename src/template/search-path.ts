@@ -1,8 +1,8 @@
 import { isAbsolute, join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
-import { firstPath, statIfReachable } from '../values/controller-files.ts';
-import { expandUser } from '../values/paths.ts';
-import { wait } from '../values/suspension.ts';
+import { firstPath, statIfReachable } from '../controller/files.ts';
+import { expandUser } from '../controller/paths.ts';
+import { wait } from '../controller/suspension.ts';
 
 /** The folders in which a task's relative paths are looked for, nearest first. */
 export class SearchPath {

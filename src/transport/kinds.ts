@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import type { Settings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
-import { splitWords } from '../values/words.ts';
+import { splitWords } from '../formats/words.ts';
 import type { LocalTarget, SshTarget, Target } from './contract.ts';
 import type { Link } from './link.ts';
 import { LocalLink } from './local-link.ts';

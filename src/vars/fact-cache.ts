@@ -2,9 +2,9 @@ import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { messageOf, UserError } from '../errors.ts';
-import { filterPaths, isFile, statPath, writePrivateFile } from '../values/controller-files.ts';
-import { dumpJson, parseJson } from '../values/json.ts';
-import { canWait, step, wait } from '../values/suspension.ts';
+import { filterPaths, isFile, statPath, writePrivateFile } from '../controller/files.ts';
+import { dumpJson, parseJson } from '../formats/json.ts';
+import { canWait, step, wait } from '../controller/suspension.ts';
 import type { Dict, Value } from '../values/value.ts';
 
 /** Facts that outlive a run, by host, with their `ansible_` prefixes. */

@@ -2,12 +2,12 @@ import { readdirSync, type Stats, statSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { locate, messageOf, ParseError, type Position, UserError } from '../errors.ts';
-import * as controller from '../values/controller-files.ts';
-import { readControllerFile, unreadable } from '../values/controller-files.ts';
+import * as controller from '../controller/files.ts';
+import { readControllerFile, unreadable } from '../controller/files.ts';
 import { type Data, type DataMap, type EncryptedText, positionOf } from '../values/data.ts';
 import { markThroughout, SECRET, secretContent } from '../values/origin.ts';
-import { isVaultFile, type Vault } from '../values/vault.ts';
-import { loadYaml } from '../values/yaml-load.ts';
+import { isVaultFile, type Vault } from '../formats/vault.ts';
+import { loadYaml } from '../formats/yaml-load.ts';
 
 const VARIABLE_EXTENSIONS: readonly string[] = ['', '.yml', '.yaml', '.json'];
 

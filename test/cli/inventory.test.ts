@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { encryptVault } from '../../src/values/vault.ts';
+import { encryptVault } from '../../src/formats/vault.ts';
 import { Project } from '../project.ts';
 
 const project = new Project({

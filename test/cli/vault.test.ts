@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, lstatSync, statSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { encryptVault, Vault } from '../../src/values/vault.ts';
-import { loadYaml } from '../../src/values/yaml-load.ts';
+import { encryptVault, Vault } from '../../src/formats/vault.ts';
+import { loadYaml } from '../../src/formats/yaml-load.ts';
 import { waitFor } from '../lab/wait.ts';
 import { Project } from '../project.ts';
 

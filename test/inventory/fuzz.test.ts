@@ -5,7 +5,7 @@ import { HostGraph, membersOf, withAncestors } from '../../src/inventory/graph.t
 import { readIni } from '../../src/inventory/ini.ts';
 import { Listing } from '../../src/inventory/listing.ts';
 import { readGroups } from '../../src/inventory/yaml.ts';
-import { loadYaml } from '../../src/values/yaml-load.ts';
+import { loadYaml } from '../../src/formats/yaml-load.ts';
 import { openInventory } from './open.ts';
 
 const RUNS = { seed: 20_26, numRuns: 1500 };

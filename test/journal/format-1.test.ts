@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { Digests } from '../../src/journal/digests.ts';
 import { restoreOutcome } from '../../src/journal/outcomes.ts';
-import { loadYaml } from '../../src/values/yaml-load.ts';
+import { loadYaml } from '../../src/formats/yaml-load.ts';
 import { Project } from '../project.ts';
 import { writeFiles } from '../write-files.ts';
 

@@ -5,7 +5,7 @@ import { findAnsible } from '../../src/python/installation.ts';
 import { PythonPlugins } from '../../src/python/plugins.ts';
 import { LazyDict } from '../../src/template/lazy.ts';
 import { authored } from '../../src/values/data.ts';
-import { evaluateSuspending } from '../../src/values/suspension.ts';
+import { evaluateSuspending } from '../../src/controller/suspension.ts';
 import { Project } from '../project.ts';
 import { errorOf, templarWith } from '../template/templar-with.ts';
 

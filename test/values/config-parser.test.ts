@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ParseError } from '../../src/errors.ts';
-import { type ConfigDialect, parseConfig } from '../../src/values/config-parser.ts';
+import { type ConfigDialect, parseConfig } from '../../src/formats/config-parser.ts';
 
 const read = (text: string, dialect?: ConfigDialect) =>
   Object.fromEntries(

@@ -4,12 +4,12 @@ import { ParseError, UserError } from '../../src/errors.ts';
 import { compare, contains, equal } from '../../src/values/compare.ts';
 import { braceFormat, percentFormat } from '../../src/values/format.ts';
 import { IpNetwork } from '../../src/values/ip-network.ts';
-import { dumpJson, parseJson } from '../../src/values/json.ts';
+import { dumpJson, parseJson } from '../../src/formats/json.ts';
 import { parseFloatText } from '../../src/values/numbers.ts';
 import { repr } from '../../src/values/python.ts';
-import { compileRegex, escapeRegex } from '../../src/values/regex.ts';
+import { compileRegex, escapeRegex } from '../../src/regex/regex.ts';
 import { tuple } from '../../src/values/value.ts';
-import { splitWords } from '../../src/values/words.ts';
+import { splitWords } from '../../src/formats/words.ts';
 import { anyValue, awkwardText, SEEDED } from './arbitraries.ts';
 
 describe('values', () => {

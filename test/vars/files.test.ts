@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { Vault } from '../../src/values/vault.ts';
+import { Vault } from '../../src/formats/vault.ts';
 import { findVariableFiles, UserFiles } from '../../src/vars/files.ts';
 import { Project } from '../project.ts';
 

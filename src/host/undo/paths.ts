@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isWithin } from '../../values/paths.ts';
+import { isWithin } from '../../controller/paths.ts';
 import type { Host, PathFacts } from '../contract.ts';
 import { accountId } from '../files/attributes.ts';
 import { listTree } from '../tree.ts';

@@ -1,4 +1,4 @@
-import { isWithin } from '../../values/paths.ts';
+import { isWithin } from '../../controller/paths.ts';
 import type { Host } from '../contract.ts';
 import { createHost } from '../host.ts';
 import type { Forecast, Reverser, Verdict } from './contract.ts';

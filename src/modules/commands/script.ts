@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { splitWords } from '../../values/words.ts';
+import { splitWords } from '../../formats/words.ts';
 import { runCommand } from '../changes/command.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { openSource } from '../files/local-source.ts';

@@ -1,7 +1,7 @@
 import { extname, join } from 'node:path';
 import { UserError } from '../../errors.ts';
 import type { Templar } from '../../template/contract.ts';
-import { filterPaths, isFolder, visibleEntries } from '../../values/controller-files.ts';
+import { filterPaths, isFolder, visibleEntries } from '../../controller/files.ts';
 import {
   type Data,
   type DataMap,
@@ -11,8 +11,8 @@ import {
   TemplateText,
 } from '../../values/data.ts';
 import { getTraced, setTraced, traceEntries } from '../../values/origin.ts';
-import { compileRegex } from '../../values/regex.ts';
-import { filterSteps } from '../../values/suspension.ts';
+import { compileRegex } from '../../regex/regex.ts';
+import { filterSteps } from '../../controller/suspension.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { mergeData } from '../../vars/scope.ts';
 import { type Arguments, defineModule } from '../contract.ts';

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
 import type { BuildFailure } from 'esbuild';
 import { messageOf, ParseError } from '../../errors.ts';
-import { readControllerFile } from '../../values/controller-files.ts';
+import { readControllerFile } from '../../controller/files.ts';
 import * as definitions from './define.ts';
 
 /** A script that starts with `#!` is a program for the host, as in Ansible. */

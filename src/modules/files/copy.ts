@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { UTF8 } from '../../values/codecs.ts';
-import { dumpJson } from '../../values/json.ts';
+import { dumpJson } from '../../formats/json.ts';
 import { str } from '../../values/python.ts';
 import { isDict, type Value } from '../../values/value.ts';
 import {

@@ -6,7 +6,7 @@ import type { WriteOptions } from '../../host/files/write.ts';
 import { formatMode, type Mode, parseMode } from '../../host/mode.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import type { Value } from '../../values/value.ts';
-import { splitWords } from '../../values/words.ts';
+import { splitWords } from '../../formats/words.ts';
 import type { Arguments, Outcomes, Parameters } from '../contract.ts';
 
 /** What Ansible's modules that make files all take. */

@@ -5,8 +5,8 @@ import { resolveMode } from '../../host/mode.ts';
 import { linesOf } from '../../host/text.ts';
 import type { TreeEntry } from '../../host/tree.ts';
 import { codecNamed, withLineFeeds } from '../../values/codecs.ts';
-import { globToRegExp } from '../../values/glob.ts';
-import { compileRegex } from '../../values/regex.ts';
+import { globToRegExp } from '../../controller/glob.ts';
+import { compileRegex } from '../../regex/regex.ts';
 import type { Arguments, Parameters } from '../contract.ts';
 import { modeOf } from './file-parameters.ts';
 

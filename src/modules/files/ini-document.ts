@@ -1,5 +1,5 @@
 import { linesOf } from '../../host/text.ts';
-import { escapeRegex } from '../../values/regex.ts';
+import { escapeRegex } from '../../regex/regex.ts';
 
 /** `null` stands for an option that is written without `=`. */
 export type IniValue = string | null;

@@ -1,5 +1,5 @@
 import { linesOf } from '../../host/text.ts';
-import { compileRegex, type RegexMatch } from '../../values/regex.ts';
+import { compileRegex, type RegexMatch } from '../../regex/regex.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { planTextEdit } from './edit-text.ts';
 import { editingParameters, editingReturns, editMessage, editOptionsOf, MISSING_FILE } from './editing.ts';

@@ -1,4 +1,4 @@
-import { compileRegex } from '../../values/regex.ts';
+import { compileRegex } from '../../regex/regex.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { planTextEdit } from './edit-text.ts';
 import { editingParameters, editingReturns, editMessage, editOptionsOf, MISSING_FILE } from './editing.ts';

@@ -6,7 +6,7 @@ import type { Target } from '../../transport/contract.ts';
 import { isSshTarget, kindOf } from '../../transport/kinds.ts';
 import { commandLine } from '../../transport/quote.ts';
 import { type Script, sh } from '../../transport/script.ts';
-import { expandUser } from '../../values/paths.ts';
+import { expandUser } from '../../controller/paths.ts';
 import { str } from '../../values/python.ts';
 import { defineProcedure } from '../changes/opaque.ts';
 import { defineModule, type ModuleContext, ModuleFailure } from '../contract.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
-import { dumpJson } from '../../values/json.ts';
+import { dumpJson } from '../../formats/json.ts';
 import { str, typeName } from '../../values/python.ts';
 import { isDict, type Value } from '../../values/value.ts';
 import { ModuleFailure } from '../contract.ts';

@@ -4,7 +4,7 @@ import { planAttributes } from '../../host/files/attributes.ts';
 import { planWrite } from '../../host/files/write.ts';
 import { cookieHeader, describeStatus, type Outcome } from '../../http/client.ts';
 import { RequestFailure } from '../../http/contract.ts';
-import { parseJson } from '../../values/json.ts';
+import { parseJson } from '../../formats/json.ts';
 import { Exact, type PlainObject } from '../../values/plain.ts';
 import { defineProcedure } from '../changes/opaque.ts';
 import {

@@ -1,4 +1,4 @@
-import { globToRegExp } from '../../values/glob.ts';
+import { globToRegExp } from '../../controller/glob.ts';
 import type { Plain } from '../../values/plain.ts';
 import { defineModule } from '../contract.ts';
 import { notePackageManager } from './facts/package-manager.ts';

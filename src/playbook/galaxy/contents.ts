@@ -4,10 +4,10 @@ import { extract, type ReadEntry } from 'tar';
 import { checksum } from '../../checksum.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import { type Data, dig, writtenText } from '../../values/data.ts';
-import { globToRegExp } from '../../values/glob.ts';
-import { isWithin } from '../../values/paths.ts';
+import { globToRegExp } from '../../controller/glob.ts';
+import { isWithin } from '../../controller/paths.ts';
 import { toPlain } from '../../values/plain.ts';
-import { parseYaml } from '../../values/yaml-load.ts';
+import { parseYaml } from '../../formats/yaml-load.ts';
 import { statPath } from '../../vars/files.ts';
 import { FILES_FILE, GALAXY_FILE, type Identity, loadFile, MANIFEST_FILE, readDescription } from './manifest.ts';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ParseError } from '../../errors.ts';
 import { type Data, type DataMap, dig, writtenText } from '../../values/data.ts';
-import { loadYaml } from '../../values/yaml-load.ts';
+import { loadYaml } from '../../formats/yaml-load.ts';
 import { statPath, visibleEntries } from '../../vars/files.ts';
 import { COLLECTION_NAME } from './requirements.ts';
 

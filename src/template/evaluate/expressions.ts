@@ -13,7 +13,7 @@ import {
   withOrigin,
 } from '../../values/origin.ts';
 import { defined, str, toKey, truthy } from '../../values/python.ts';
-import { step } from '../../values/suspension.ts';
+import { step } from '../../controller/suspension.ts';
 import { type Dict, Tuple, type Value } from '../../values/value.ts';
 import { getSlice, traceAttribute, traceItem } from '../access.ts';
 import { LOOKUP_FUNCTIONS } from '../globals.ts';

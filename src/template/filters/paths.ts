@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { asList, asText } from '../../values/callable.ts';
-import { globFiles, realPath } from '../../values/controller-files.ts';
-import { baseName, dirName, expandUser, expandVariables, joinPaths, normalizePath } from '../../values/paths.ts';
-import { wait } from '../../values/suspension.ts';
+import { globFiles, realPath } from '../../controller/files.ts';
+import { baseName, dirName, expandUser, expandVariables, joinPaths, normalizePath } from '../../controller/paths.ts';
+import { wait } from '../../controller/suspension.ts';
 import { tuple, type Value } from '../../values/value.ts';
 import type { TemplateFunction } from '../contract.ts';
 import { define, type FunctionTable, simple } from './define.ts';

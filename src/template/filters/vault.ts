@@ -2,9 +2,9 @@ import { UserError } from '../../errors.ts';
 import { decodeText, encodeText } from '../../values/bytes.ts';
 import { asText, REQUIRED } from '../../values/callable.ts';
 import { str, truthy } from '../../values/python.ts';
-import { wait } from '../../values/suspension.ts';
+import { wait } from '../../controller/suspension.ts';
 import type { Value } from '../../values/value.ts';
-import { encryptVault, isVaultFile, Vault, type VaultSecret } from '../../values/vault.ts';
+import { encryptVault, isVaultFile, Vault, type VaultSecret } from '../../formats/vault.ts';
 import { define, type FunctionTable } from './define.ts';
 
 const FILTER_VAULT_ID = 'filter_default';

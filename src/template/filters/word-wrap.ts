@@ -1,5 +1,5 @@
 import { UserError } from '../../errors.ts';
-import { compileRegex } from '../../values/regex.ts';
+import { compileRegex } from '../../regex/regex.ts';
 import { characterCount } from '../../values/text.ts';
 
 const SPACES = '[\\t-\\r ]+';

@@ -15,7 +15,7 @@ import {
   withOrigin,
 } from '../../values/origin.ts';
 import { truthy } from '../../values/python.ts';
-import { step } from '../../values/suspension.ts';
+import { step } from '../../controller/suspension.ts';
 import { UndefinedError, type Value } from '../../values/value.ts';
 import { finalize } from '../finalize.ts';
 import { blame, requireFunction } from '../functions.ts';

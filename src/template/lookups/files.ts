@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { asDict, asText } from '../../values/callable.ts';
-import { globFiles } from '../../values/controller-files.ts';
+import { globFiles } from '../../controller/files.ts';
 import { contentOrigin, SECRET, STAYS_TEXT, type Traced, traced, withOrigin } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
 import { strip } from '../../values/text.ts';

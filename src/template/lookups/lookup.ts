@@ -6,7 +6,7 @@ import type { Data } from '../../values/data.ts';
 import { parseInteger } from '../../values/numbers.ts';
 import { contentOrigin, type Origin, type Traced, tracedList } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
-import { step, wait } from '../../values/suspension.ts';
+import { step, wait } from '../../controller/suspension.ts';
 import type { Value } from '../../values/value.ts';
 import type { CallContext, FileOptions, NamedArguments } from '../contract.ts';
 import type { Rules } from '../rules.ts';

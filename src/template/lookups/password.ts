@@ -3,7 +3,7 @@ import { link, mkdir, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf, UserError } from '../../errors.ts';
 import { type Arguments, asText, checkSize } from '../../values/callable.ts';
-import { statIfReachable, writePrivateFile } from '../../values/controller-files.ts';
+import { statIfReachable, writePrivateFile } from '../../controller/files.ts';
 import { SECRET, traced } from '../../values/origin.ts';
 import { str, truthy } from '../../values/python.ts';
 import { PythonRandom } from '../../values/random.ts';

@@ -1,4 +1,4 @@
-import { step } from '../../values/suspension.ts';
+import { step } from '../../controller/suspension.ts';
 import type { TemplateFunction } from '../contract.ts';
 import { BUILTIN_PREFIXES, Catalogue, define, type FunctionTable } from '../filters/define.ts';
 import { findFilter } from '../filters/index.ts';

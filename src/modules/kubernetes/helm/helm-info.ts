@@ -1,4 +1,4 @@
-import { parseYamlDocuments } from '../../../values/yaml-load.ts';
+import { parseYamlDocuments } from '../../../formats/yaml-load.ts';
 import { defineModule } from '../../contract.ts';
 import { HELM_PARAMETERS, Helm } from './helm-program.ts';
 import { findRelease, RELEASE_PARAMETERS, RELEASE_STATES } from './release.ts';

@@ -1,5 +1,5 @@
 import { UserError } from '../../../errors.ts';
-import { parseJson } from '../../../values/json.ts';
+import { parseJson } from '../../../formats/json.ts';
 import { type Dict, isDict, type Value } from '../../../values/value.ts';
 
 export type SetType = 'raw' | 'string' | 'json' | 'file';

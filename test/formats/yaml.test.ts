@@ -3,10 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { ParseError } from '../../src/errors.ts';
 import { EncryptedText, positionOf, TemplateText } from '../../src/values/data.ts';
 import { repr } from '../../src/values/python.ts';
-import { dumpYaml } from '../../src/values/yaml-dump.ts';
-import { loadYaml, parseYaml, parseYamlDocuments } from '../../src/values/yaml-load.ts';
+import { dumpYaml } from '../../src/formats/yaml-dump.ts';
+import { loadYaml, parseYaml, parseYamlDocuments } from '../../src/formats/yaml-load.ts';
 import { errorOf } from '../template/templar-with.ts';
-import { anyValue, awkwardText, SEEDED } from './arbitraries.ts';
+import { anyValue, awkwardText, SEEDED } from '../values/arbitraries.ts';
 
 const load = (text) => loadYaml(text, 'vars.yml');
 

@@ -1,7 +1,7 @@
 import { UserError } from '../errors.ts';
-import { MAX_NESTING } from './limits.ts';
-import { Effort } from './regex-guard.ts';
-import { type Alphabet, characterSet, classContents, literal, type SetMember } from './regex-sets.ts';
+import { MAX_NESTING } from '../values/limits.ts';
+import { Effort } from './guard.ts';
+import { type Alphabet, characterSet, classContents, literal, type SetMember } from './sets.ts';
 
 export const CONTROL_ESCAPES: Readonly<Record<string, number>> = { a: 7, b: 8, f: 12, n: 10, r: 13, t: 9, v: 11 };
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { globToRegExp } from '../../src/values/glob.ts';
+import { globToRegExp } from '../../src/controller/glob.ts';
 
 test.each([
   ['*.yml', ['a.yml', '.yml', 'a/b.yml'], ['a.yaml', 'ayml', 'a.yml.bak']],

@@ -1,9 +1,9 @@
 import { UserError } from '../errors.ts';
-import { compare, isNumeric } from './compare.ts';
-import { DateTime } from './datetime.ts';
-import { MAX_NESTING } from './limits.ts';
-import { defined, repr, typeName } from './python.ts';
-import { type Dict, type Key, PyObject, type Value } from './value.ts';
+import { compare, isNumeric } from '../values/compare.ts';
+import { DateTime } from '../values/datetime.ts';
+import { MAX_NESTING } from '../values/limits.ts';
+import { defined, repr, typeName } from '../values/python.ts';
+import { type Dict, type Key, PyObject, type Value } from '../values/value.ts';
 import { plainScalarType } from './yaml-scalars.ts';
 import { isMultiline, type ScalarStyle, YamlWriter } from './yaml-writer.ts';
 

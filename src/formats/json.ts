@@ -1,9 +1,9 @@
 import { UserError } from '../errors.ts';
-import { compare } from './compare.ts';
+import { compare } from '../values/compare.ts';
 import { JsonReader } from './json-reader.ts';
-import { MAX_NESTING } from './limits.ts';
-import { defined, repr, typeName } from './python.ts';
-import { PyObject, type Value } from './value.ts';
+import { MAX_NESTING } from '../values/limits.ts';
+import { defined, repr, typeName } from '../values/python.ts';
+import { PyObject, type Value } from '../values/value.ts';
 
 /** Python's `json.loads`. Throws a `ParseError`. */
 export function parseJson(text: string): Value {

@@ -1,4 +1,4 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { runSearch } from './regex-search.ts';
+import { runSearch } from './search.ts';
 
 parentPort?.postMessage(runSearch(workerData));

@@ -1,5 +1,5 @@
-import { escapeCharacter } from './python.ts';
-import { characterCount } from './text.ts';
+import { escapeCharacter } from '../values/python.ts';
+import { characterCount } from '../values/text.ts';
 
 /** The quote or block indicator of a scalar; none for a plain one. */
 export type ScalarStyle = '' | "'" | '"' | '|' | '>';

@@ -1,4 +1,4 @@
-import { WHITESPACE } from './text.ts';
+import { WHITESPACE } from '../values/text.ts';
 
 /** `ascii` is Python's flag. `ascii-text` means the same as `unicode` on ASCII text, and compiles much faster. */
 export type Alphabet = 'unicode' | 'ascii' | 'ascii-text';

@@ -1,5 +1,5 @@
-import { parseTimestamp } from './strptime.ts';
-import type { Value } from './value.ts';
+import { parseTimestamp } from '../values/strptime.ts';
+import type { Value } from '../values/value.ts';
 
 export type ScalarType = 'str' | 'null' | 'bool' | 'int' | 'float' | 'timestamp' | 'merge' | 'value';
 

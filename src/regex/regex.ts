@@ -1,8 +1,8 @@
 import { UserError } from '../errors.ts';
-import { type Effort, searchGuarded } from './regex-guard.ts';
-import type { Found } from './regex-search.ts';
-import { CONTROL_ESCAPES, RegexTranslator } from './regex-translator.ts';
-import { tuple, type Value } from './value.ts';
+import { type Effort, searchGuarded } from './guard.ts';
+import type { Found } from './search.ts';
+import { CONTROL_ESCAPES, RegexTranslator } from './translator.ts';
+import { tuple, type Value } from '../values/value.ts';
 
 export interface RegexOptions {
   readonly ignoreCase?: boolean;

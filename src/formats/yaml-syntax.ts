@@ -1,5 +1,5 @@
 import { Composer, type CST, type Document, Lexer, Parser } from 'yaml';
-import { MAX_NESTING } from './limits.ts';
+import { MAX_NESTING } from '../values/limits.ts';
 import type { YamlSource } from './yaml-builder.ts';
 import { yamlError } from './yaml-errors.ts';
 

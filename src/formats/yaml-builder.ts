@@ -8,10 +8,10 @@ import {
   positionOf,
   rememberPositions,
   writtenText,
-} from './data.ts';
-import { MAX_ALIASED_VALUES } from './limits.ts';
-import { joinMaps, markEntries, recordEntry, setTraced, traced, WRITTEN } from './origin.ts';
-import { type Key, PyObject } from './value.ts';
+} from '../values/data.ts';
+import { MAX_ALIASED_VALUES } from '../values/limits.ts';
+import { joinMaps, markEntries, recordEntry, setTraced, traced, WRITTEN } from '../values/origin.ts';
+import { type Key, PyObject } from '../values/value.ts';
 import { yamlError } from './yaml-errors.ts';
 import { constructScalar, plainScalarType } from './yaml-scalars.ts';
 
