@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
+import { Vault } from '../formats/vault.ts';
 import { Collections } from '../playbook/collections.ts';
 import { type InstallOptions, installCollections } from '../playbook/galaxy/install.ts';
 import { type InstalledCollection, installedCollections } from '../playbook/galaxy/manifest.ts';
@@ -8,7 +9,6 @@ import { parseRequirement, readRequirements } from '../playbook/galaxy/requireme
 import { readSettings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
 import { findAnsible } from '../python/installation.ts';
-import { Vault } from '../formats/vault.ts';
 import { UserFiles } from '../vars/files.ts';
 import { terminalConsole } from './open-project.ts';
 

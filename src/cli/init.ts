@@ -1,14 +1,14 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { statPathSync } from '../controller/blocking.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
 import { packageRoot } from '../package-root.ts';
 import { standardScreen } from '../report/screen.ts';
 import { quote } from '../transport/quote.ts';
-import { statPath } from '../vars/files.ts';
 
 export function initCommand(folder: string, secrets: Secrets): number {
-  const existing = statPath(folder);
+  const existing = statPathSync(folder);
   if (existing && !(existing.isDirectory() && readdirSync(folder).length === 0)) {
     throw new UserError(`${folder} already exists, and was left as it is.`, {
       hint: 'Name a new folder: deployctl init FOLDER',
@@ -16,7 +16,7 @@ export function initCommand(folder: string, secrets: Secrets): number {
   }
   cpSync(join(packageRoot, 'inventories/sample'), folder, { recursive: true });
   const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name));
-  const written = files.filter((path) => statPath(path)?.isFile()).sort();
+  const written = files.filter((path) => statPathSync(path)?.isFile()).sort();
   const next = ['plan', 'run'].map((command) => `  deployctl ${command} deployctl.cluster.site -i ${quote(folder)}`);
   standardScreen(secrets).print(
     ['Put your hosts and addresses into:', ...written.map((path) => `  ${path}`), 'Then:', ...next].join('\n'),

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
+import { evaluateSuspending } from '../controller/suspension.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
+import { dumpJson } from '../formats/json.ts';
+import { dumpYaml } from '../formats/yaml-dump.ts';
 import { InventoryViews } from '../report/inventory-views.ts';
 import { didYouMean } from '../suggest.ts';
-import { dumpJson } from '../formats/json.ts';
-import { evaluateSuspending } from '../controller/suspension.ts';
 import type { Dict } from '../values/value.ts';
-import { dumpYaml } from '../formats/yaml-dump.ts';
 import { replaceFile } from '../vars/vault-editing.ts';
 import { openProject, type Project, terminalConsole } from './open-project.ts';
 import type { ProjectFlags } from './project-options.ts';

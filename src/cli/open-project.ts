@@ -1,5 +1,7 @@
+import { statPathSync } from '../controller/blocking.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { type Position, UserError } from '../errors.ts';
+import { Vault } from '../formats/vault.ts';
 import { Limit } from '../inventory/limit.ts';
 import { type LoadedInventory, loadInventory } from '../inventory/load.ts';
 import { Collections } from '../playbook/collections.ts';
@@ -8,8 +10,7 @@ import { expandPath } from '../playbook/settings-file.ts';
 import { type AnsibleInstallation, findAnsible } from '../python/installation.ts';
 import { formatWarning } from '../report/problems.ts';
 import { standardScreen } from '../report/screen.ts';
-import { Vault } from '../formats/vault.ts';
-import { statPath, UserFiles } from '../vars/files.ts';
+import { UserFiles } from '../vars/files.ts';
 import { readVaultSecrets } from '../vars/vault-passwords.ts';
 import type { ProjectFlags, VaultFlags } from './project-options.ts';
 import { ask } from './terminal.ts';
@@ -97,10 +98,10 @@ function inventorySources(flags: ProjectFlags, settings: Settings, warn: Project
   if (given.includes('')) throw new UserError('-i was given an empty name.', { hint: 'Is a shell variable unset?' });
   if (given.length > 0) return given.map((source) => expandPath(source));
   // A repository's ansible.cfg often names an inventory that each user has yet to write.
-  for (const missing of settings.inventory?.filter((source) => !statPath(source)) ?? []) {
+  for (const missing of settings.inventory?.filter((source) => !statPathSync(source)) ?? []) {
     warn(`The inventory ${missing}, which the settings name, does not exist.`);
   }
-  const sources = (settings.inventory ?? [SYSTEM_INVENTORY]).filter(statPath);
+  const sources = (settings.inventory ?? [SYSTEM_INVENTORY]).filter(statPathSync);
   if (sources.length > 0) return sources;
   if (settings.inventoryRequired) throw new UserError('There is no inventory.', { hint: 'Give one with -i.' });
   warn("There is no inventory, so only the implicit localhost is available, and 'all' does not match it.");

@@ -90,8 +90,7 @@ async function repairHosts(
   const repair = repairOf(consultation, plan, wait, journal);
   say(formatHealth(plan, screen.paint));
   const end = (): number => {
-    const found = exitCodeOf(repair.health, repair.steps);
-    const exitCode = found === EXIT.ok && journal.isBroken ? EXIT.error : found;
+    const exitCode = exitCodeOf(repair.health, repair.steps);
     run.events.end(exitCode, run.isStopping);
     return exitCode;
   };

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
+import { reading, statPathSync } from '../controller/blocking.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
-import { readSettings, type Settings } from '../playbook/settings.ts';
-import { expandPath } from '../playbook/settings-file.ts';
 import { encryptVault, isVaultFile, type Vault, VaultError, type VaultSecret } from '../formats/vault.ts';
 import { splitWords } from '../formats/words.ts';
-import { reading, statPath } from '../vars/files.ts';
+import { readSettings, type Settings } from '../playbook/settings.ts';
+import { expandPath } from '../playbook/settings-file.ts';
 import { editPrivately, replaceFile, requireWritable } from '../vars/vault-editing.ts';
 import { openVault, type ProjectConsole, terminalConsole, vaultIdsOf } from './open-project.ts';
 import type { VaultFlags } from './project-options.ts';
@@ -48,7 +48,7 @@ class VaultCommand {
   ) {}
 
   async create([path = '']: readonly string[]): Promise<void> {
-    if (statPath(path))
+    if (statPathSync(path))
       throw new UserError(`${path} exists already.`, { hint: "Use 'vault edit' or 'vault encrypt'." });
     await requireWritable(path);
     const secret = this.chooseSecret(await this.passwords(true));

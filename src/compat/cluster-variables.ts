@@ -1,5 +1,6 @@
 // Warns of variables that someone meant for the bundled playbooks, which do not read them.
 import { join, resolve } from 'node:path';
+import { statPathSync, visibleEntriesSync } from '../controller/blocking.ts';
 import type { Run } from '../engine/run.ts';
 import { templatesIn } from '../engine/template-mentions.ts';
 import type { Position } from '../errors.ts';
@@ -8,7 +9,6 @@ import type { Play, Playbook } from '../playbook/model.ts';
 import { distance } from '../suggest.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { type Data, type DataMap, dig, positionOf, writtenText } from '../values/data.ts';
-import { statPath, visibleEntries } from '../vars/files.ts';
 import { type KubespraySettings, NOT_READ, NOT_READ_BY_BOOTSTRAP } from './kubespray-settings.ts';
 
 /** Names of the user's own, in which `*` stands for any text. */
@@ -74,8 +74,8 @@ function faultOf(name: string, known: readonly string[], bootstraps: boolean): K
 /** The options of every entry point of every bundled role. */
 async function describedNames(run: Run): Promise<string[]> {
   const roles = join(packageRoot, 'roles');
-  const files = visibleEntries(roles).map((role) => join(roles, role, 'meta/argument_specs.yml'));
-  const specs = await Promise.all(files.filter(statPath).map((file) => run.setup.files.load(file)));
+  const files = visibleEntriesSync(roles).map((role) => join(roles, role, 'meta/argument_specs.yml'));
+  const specs = await Promise.all(files.filter(statPathSync).map((file) => run.setup.files.load(file)));
   const entries = (data: Data | undefined) => (data instanceof Map ? [...data] : []);
   const entryPoints = specs.flatMap((spec) => entries(dig(spec, 'argument_specs')));
   return [...new Set(entryPoints.flatMap(([, entry]) => entries(dig(entry, 'options')).map(([name]) => String(name))))];

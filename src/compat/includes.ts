@@ -1,4 +1,5 @@
 import { dirname, join, relative } from 'node:path';
+import { statPathSync } from '../controller/blocking.ts';
 import { readInclusion } from '../engine/includes.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
 import { type Position, UserError } from '../errors.ts';
@@ -10,7 +11,6 @@ import { TASKS_INCLUDE_PARAMETERS } from '../playbook/task-loader.ts';
 import { argumentsOf, withoutBuiltinPrefix } from '../playbook/task-parser.ts';
 import { type DataMap, TemplateText } from '../values/data.ts';
 import { type Dict, UndefinedError } from '../values/value.ts';
-import { statPath } from '../vars/files.ts';
 import { type Reason, reasonFor, unknowable } from './reasons.ts';
 import { guessFiles, namesAt, type Site } from './site.ts';
 import { hasClue, isGuess, loopVariable, matchingFiles, matchingPaths, writtenItems } from './targets.ts';
@@ -58,7 +58,7 @@ function roleNames(site: Site, named: DataMap): string[] {
   const names = [true, false].flatMap((trusts) => namesAt(site, named.get('name') ?? named.get('role'), trusts));
   return [...new Set(names)].flatMap((name) => {
     if (!isGuess(name)) return [name];
-    const isRole = (path: string): boolean => ['tasks', 'meta'].some((part) => statPath(join(path, part)));
+    const isRole = (path: string): boolean => ['tasks', 'meta'].some((part) => statPathSync(join(path, part)));
     return (hasClue(name) ? folders : []).flatMap((folder) =>
       matchingPaths(name, [folder], false)
         .filter(isRole)

@@ -1,4 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
+import { statPathSync } from '../controller/blocking.ts';
 import { becomeMethod, connectionKind } from '../engine/connection-settings.ts';
 import { checkStrategy } from '../engine/play-options.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
@@ -11,7 +12,7 @@ import { type Contributions, type Play, type Step, type Task, tasksOf } from '..
 import { loadPlaybook } from '../playbook/play-loader.ts';
 import { fingerprint } from '../playbook/written-text.ts';
 import { type DataMap, positionOf } from '../values/data.ts';
-import { findVariableFiles, statPath } from '../vars/files.ts';
+import { findVariableFiles } from '../vars/files.ts';
 import { hostsOf, PlayDefinitions } from './definitions.ts';
 import { follow, type Target, targetsOf } from './includes.ts';
 import { distinctReasons, keyOf, type Reason, reasonFor, refusals, unknowable } from './reasons.ts';
@@ -152,7 +153,7 @@ class Surveyor {
   private async includeVariables(site: Site, { named }: WrittenCall): Promise<Reason[]> {
     const source = named.get('file') ?? named.get('dir');
     const paths = await flatMapInOrder(await filesAt(site, 'vars', source), async (path) =>
-      statPath(path)?.isDirectory() ? findVariableFiles(dirname(path), basename(path)) : [path],
+      statPathSync(path)?.isDirectory() ? findVariableFiles(dirname(path), basename(path)) : [path],
     );
     const name = named.get('name');
     const read = async (path: string): Promise<void> => {

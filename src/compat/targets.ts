@@ -1,8 +1,8 @@
 import { isAbsolute, join, normalize } from 'node:path';
+import { statPathSync, visibleEntriesSync } from '../controller/blocking.ts';
+import { globToRegExp } from '../controller/glob.ts';
 import type { Loop } from '../playbook/model.ts';
 import { type Data, dig, TemplateText, writtenText } from '../values/data.ts';
-import { globToRegExp } from '../controller/glob.ts';
-import { statPath, visibleEntries } from '../vars/files.ts';
 import type { Definitions } from './definitions.ts';
 
 /** Stands in a name for a part that only a run can tell. No path holds it. */
@@ -63,8 +63,11 @@ export function writtenItems({ lookup = 'list', items: { data } }: Loop): Data[]
 }
 
 function pathsUnder(folder: string, depth: number): string[] {
-  if (depth === 0 || !statPath(folder)?.isDirectory()) return [];
-  return visibleEntries(folder).flatMap((name) => [join(folder, name), ...pathsUnder(join(folder, name), depth - 1)]);
+  if (depth === 0 || !statPathSync(folder)?.isDirectory()) return [];
+  return visibleEntriesSync(folder).flatMap((name) => [
+    join(folder, name),
+    ...pathsUnder(join(folder, name), depth - 1),
+  ]);
 }
 
 /** The paths that a guessed name may stand for. In a role's folders, an unknown part may span subfolders. */
@@ -81,5 +84,5 @@ export function matchingPaths(name: string, folders: readonly string[], spansFol
 }
 
 export function matchingFiles(name: string, folders: readonly string[], spansFolders: boolean): string[] {
-  return matchingPaths(name, folders, spansFolders).filter((path) => statPath(path)?.isFile());
+  return matchingPaths(name, folders, spansFolders).filter((path) => statPathSync(path)?.isFile());
 }

@@ -1,3 +1,4 @@
+import { statPathSync } from '../controller/blocking.ts';
 import { metaActionOf } from '../engine/meta.ts';
 import { checkKeywordValues } from '../engine/preflight.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
@@ -10,7 +11,6 @@ import type { Task } from '../playbook/model.ts';
 import type { FileOptions } from '../template/contract.ts';
 import { type Data, type DataMap, dig, positionOf, TemplateText } from '../values/data.ts';
 import type { Dict } from '../values/value.ts';
-import { statPath } from '../vars/files.ts';
 import { type Reason, reasonFor, refusals, unknowable } from './reasons.ts';
 import { filesAt, type Site, searchPathAt } from './site.ts';
 import { besideTemplates, type TemplateSurvey } from './templates.ts';
@@ -119,7 +119,7 @@ export async function surveyTemplates(
   const { task, play, definitions } = site;
   const sources = await flatMapInOrder(call ? templateArguments(call) : [], async ([source, options]) => [
     {
-      paths: (await filesAt(site, 'templates', source)).filter((path) => statPath(path)?.isFile()),
+      paths: (await filesAt(site, 'templates', source)).filter((path) => statPathSync(path)?.isFile()),
       options: fileOptions(options),
     },
   ]);

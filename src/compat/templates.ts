@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { evaluateSuspending } from '../controller/suspension.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
 import type { Run } from '../engine/run.ts';
 import { templatesIn, type WrittenTemplate } from '../engine/template-mentions.ts';
@@ -9,7 +10,6 @@ import { SearchPath } from '../template/search-path.ts';
 import { dialectOf } from '../template/syntax/dialect.ts';
 import { readTemplateFile } from '../template/template-file.ts';
 import type { Data } from '../values/data.ts';
-import { evaluateSuspending } from '../controller/suspension.ts';
 import type { Definitions } from './definitions.ts';
 import { type Reason, reasonFor } from './reasons.ts';
 

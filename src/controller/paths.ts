@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
+import { wait } from './suspension.ts';
 
 // Python's `os.path` on the controller, where it differs from Node's `path`.
 
@@ -29,7 +30,20 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
 }
 
-export function expandUser(path: string, environment: NodeJS.ProcessEnv = process.env): string {
+export const ACCOUNTS_FILE = '/etc/passwd';
+
+/** Whether the path starts at the home of a named user, which only `ACCOUNTS_FILE` tells. */
+export function namesUser(path: string): boolean {
+  return /^~[^/]/.test(path);
+}
+
+/** `accounts` is the text of `ACCOUNTS_FILE`. */
+export function withHome(path: string, accounts: string, environment: NodeJS.ProcessEnv = process.env): string {
+  const homeOf = (user: string): string | undefined =>
+    accounts
+      .split('\n')
+      .map((line) => line.split(':'))
+      .find(([name]) => name === user)?.[5];
   const expanded = path.replace(/^~([^/]*)/, (written, user: string) => {
     const home = user === '' ? (environment.HOME ?? homedir()) : homeOf(user);
     return home?.replace(/\/+$/, '') ?? written;
@@ -37,10 +51,13 @@ export function expandUser(path: string, environment: NodeJS.ProcessEnv = proces
   return expanded === '' && path !== '' ? '/' : expanded;
 }
 
-/** The one blocking read here: of a small file on the root file system, and only for `~name`. */
-function homeOf(user: string): string | undefined {
-  const accounts = ifReachable(() => readFileSync('/etc/passwd', 'utf8'))?.split('\n');
-  return accounts?.map((line) => line.split(':')).find(([name]) => name === user)?.[5];
+export async function expandUser(path: string): Promise<string> {
+  return withHome(path, namesUser(path) ? await readFile(ACCOUNTS_FILE, 'utf8').catch(() => '') : '');
+}
+
+/** The same for a template, which is suspended only if it must be. */
+export function expandUserSuspending(path: string): string {
+  return namesUser(path) ? wait(() => expandUser(path), 'read') : withHome(path, '');
 }
 
 /** Variables that are not set stay as they were written. */
@@ -48,12 +65,4 @@ export function expandVariables(text: string, environment: NodeJS.ProcessEnv = p
   return text.replace(/\$(?:(\w+)|\{([^}]*)\})/g, (written, bare, braced) =>
     Object.hasOwn(environment, bare ?? braced) ? (environment[bare ?? braced] ?? written) : written,
   );
-}
-
-function ifReachable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

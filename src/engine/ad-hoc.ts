@@ -1,9 +1,9 @@
 import type { UserError } from '../errors.ts';
+import { loadYaml } from '../formats/yaml-load.ts';
 import type { Playbook } from '../playbook/model.ts';
 import { loadPlay } from '../playbook/play-loader.ts';
 import { authored, type Data, type DataMap } from '../values/data.ts';
 import { markEntries, WRITTEN } from '../values/origin.ts';
-import { loadYaml } from '../formats/yaml-load.ts';
 import { checkPlaybooks } from './preflight.ts';
 import type { Run } from './run.ts';
 

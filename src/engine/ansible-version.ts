@@ -1,9 +1,10 @@
 import { dirname, join, resolve } from 'node:path';
+import { firstPath } from '../controller/files.ts';
 import { UserError } from '../errors.ts';
 import { positionOf } from '../values/data.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';
-import { statPath, type UserFiles } from '../vars/files.ts';
+import type { UserFiles } from '../vars/files.ts';
 
 export const REFERENCE_VERSION = '2.20.3';
 const FIRST_MINOR = 9;
@@ -69,7 +70,7 @@ export async function chooseAnsibleVersion(
 ): Promise<string> {
   if (flag !== undefined) return checkedFlag(flag);
   const folder = dirname(resolve(playbookPath));
-  const path = [folder, dirname(folder)].map((root) => join(root, 'meta/runtime.yml')).find(statPath);
+  const path = await firstPath([folder, dirname(folder)].map((root) => join(root, 'meta/runtime.yml')));
   const runtime = path ? await files.loadVariables(path) : undefined;
   const required = runtime?.get('requires_ansible');
   if (!runtime || typeof required !== 'string') return REFERENCE_VERSION;

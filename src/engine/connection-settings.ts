@@ -1,10 +1,10 @@
 import { type Position, UserError } from '../errors.ts';
+import { splitWords } from '../formats/words.ts';
 import { convert } from '../modules/convert.ts';
 import type { Settings } from '../playbook/settings.ts';
 import type { Become, Target } from '../transport/contract.ts';
 import { CONNECTION_NAMES, type ConnectionKind, type HostSettings, kindOf } from '../transport/kinds.ts';
 import { OMIT } from '../values/value.ts';
-import { splitWords } from '../formats/words.ts';
 import type { Keywords } from './keyword-values.ts';
 import type { RunSetup } from './setup.ts';
 import type { Variables } from './variables.ts';

@@ -1,5 +1,5 @@
-import type { Position } from '../errors.ts';
 import { readControllerFile } from '../controller/files.ts';
+import type { Position } from '../errors.ts';
 
 export const EXCERPT_LINES = 3;
 

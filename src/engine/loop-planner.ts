@@ -1,5 +1,5 @@
-import { checksItself } from '../modules/carry-out.ts';
 import type { Access } from '../controller/suspension.ts';
+import { checksItself } from '../modules/carry-out.ts';
 import type { Key } from '../values/value.ts';
 import type { Item } from './item.ts';
 import { type PlannedCall, planCall } from './run-module.ts';

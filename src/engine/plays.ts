@@ -70,8 +70,7 @@ export function playOn(run: Run, play: Play, hosts: readonly string[], roster: R
 function exitCodeOf(run: Run, roster: Roster): number {
   if (run.isStopping) return EXIT.interrupted;
   if (roster.unreachableHosts.size > 0) return EXIT.unreachable;
-  if (roster.anyFailed) return EXIT.failed;
-  return run.setup.journal?.isBroken ? EXIT.error : EXIT.ok;
+  return roster.anyFailed ? EXIT.failed : EXIT.ok;
 }
 
 /** Plays the playbooks in order, and returns the exit code. */

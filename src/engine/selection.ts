@@ -1,7 +1,7 @@
+import { globToRegExp } from '../controller/glob.ts';
 import type { Task } from '../playbook/model.ts';
 import { isSelected } from '../playbook/tags.ts';
 import { writtenText } from '../values/data.ts';
-import { globToRegExp } from '../controller/glob.ts';
 import type { RunSetup } from './setup.ts';
 import { taskName } from './task.ts';
 

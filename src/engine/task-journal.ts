@@ -40,8 +40,6 @@ export interface TaskJournal extends RenderWatcher {
 
 /** What the engine tells a run's journal, so that the run can be resumed and undone. */
 export interface RunJournal {
-  /** Part of it could not be written, so the run must not report success. */
-  readonly isBroken: boolean;
   /** Throws if the task does not fit the run that is being resumed. */
   begin(starting: StartingTask): Promise<TaskJournal | undefined>;
 }

@@ -1,3 +1,4 @@
+import { evaluateSuspending } from '../controller/suspension.ts';
 import { locate, type Position } from '../errors.ts';
 import type { Task } from '../playbook/model.ts';
 import { withoutBuiltinPrefix } from '../playbook/task-parser.ts';
@@ -6,7 +7,6 @@ import { findFunction } from '../template/functions.ts';
 import { inspectTemplate, type Mention } from '../template/inspect.ts';
 import { TemplateSyntaxError } from '../template/syntax/lexer.ts';
 import { type Data, positionOf, TemplateText } from '../values/data.ts';
-import { evaluateSuspending } from '../controller/suspension.ts';
 import type { Key } from '../values/value.ts';
 
 const CONDITION_KEYWORDS = new Set(['when', 'until', 'changed_when', 'failed_when']);

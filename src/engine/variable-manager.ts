@@ -1,3 +1,4 @@
+import { evaluateSuspending, step } from '../controller/suspension.ts';
 import type { RenderEarly } from '../playbook/inheritance.ts';
 import type { Inherited, PlayHeader, RoleUse } from '../playbook/model.ts';
 import {
@@ -11,7 +12,6 @@ import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import { LazyDict } from '../template/lazy.ts';
 import type { DataMap } from '../values/data.ts';
 import { COMPOSED, getTraced, traced, traceEntries } from '../values/origin.ts';
-import { evaluateSuspending, step } from '../controller/suspension.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { type FactCache, openFactCache } from '../vars/fact-cache.ts';
 import { HostState } from '../vars/host-state.ts';

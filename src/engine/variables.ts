@@ -1,8 +1,8 @@
+import type { Access, Supervision } from '../controller/suspension.ts';
 import type { Position } from '../errors.ts';
 import type { Templar, TemplateEnvironment, VariableSource } from '../template/contract.ts';
 import { createTemplar } from '../template/templar.ts';
 import type { DataMap } from '../values/data.ts';
-import type { Access, Supervision } from '../controller/suspension.ts';
 import type { VariableScope } from '../vars/scope.ts';
 import { isConnectionVariable } from './fallback-variables.ts';
 

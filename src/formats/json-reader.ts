@@ -1,9 +1,9 @@
 import { ParseError, type Position } from '../errors.ts';
 import { authored, type Data, type DataMap, EncryptedText, rememberPositions, writtenText } from '../values/data.ts';
 import { MAX_NESTING } from '../values/limits.ts';
-import { positionFinder } from './lines.ts';
 import { markEntries, recordEntry, WRITTEN } from '../values/origin.ts';
 import type { Key } from '../values/value.ts';
+import { positionFinder } from './lines.ts';
 
 const SPACE = /[ \t\n\r]*/y;
 const SIMPLE_TEXT = /"[^"\\\x00-\x1f]*"/y;

@@ -1,9 +1,9 @@
 import { UserError } from '../errors.ts';
 import { compare } from '../values/compare.ts';
-import { JsonReader } from './json-reader.ts';
 import { MAX_NESTING } from '../values/limits.ts';
 import { defined, repr, typeName } from '../values/python.ts';
 import { PyObject, type Value } from '../values/value.ts';
+import { JsonReader } from './json-reader.ts';
 
 /** Python's `json.loads`. Throws a `ParseError`. */
 export function parseJson(text: string): Value {

@@ -1,9 +1,9 @@
 import { ParseError, type Position } from '../errors.ts';
 import type { Data } from '../values/data.ts';
-import { JsonReader } from './json-reader.ts';
-import { positionFinder } from './lines.ts';
 import { repr } from '../values/python.ts';
 import type { Value } from '../values/value.ts';
+import { JsonReader } from './json-reader.ts';
+import { positionFinder } from './lines.ts';
 import { YamlBuilder, type YamlSource } from './yaml-builder.ts';
 import { yamlError } from './yaml-errors.ts';
 import { parseSyntax } from './yaml-syntax.ts';

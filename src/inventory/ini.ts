@@ -1,10 +1,10 @@
 import { messageOf, ParseError, type Position } from '../errors.ts';
+import { splitWords } from '../formats/words.ts';
 import { didYouMean } from '../suggest.ts';
 import { authored, type Data, type DataMap, rememberPositions } from '../values/data.ts';
 import { parseLiteral } from '../values/literal.ts';
 import { markThroughout, WRITTEN } from '../values/origin.ts';
 import type { Value } from '../values/value.ts';
-import { splitWords } from '../formats/words.ts';
 import type { Group, HostGraph } from './graph.ts';
 import { expandHosts } from './host-names.ts';
 

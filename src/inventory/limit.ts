@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { reading } from '../controller/blocking.ts';
 import { UserError } from '../errors.ts';
-import { reading } from '../vars/files.ts';
 import type { Inventory } from './contract.ts';
 import { splitPattern } from './patterns.ts';
 

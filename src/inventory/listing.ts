@@ -1,6 +1,6 @@
 import { messageOf, ParseError } from '../errors.ts';
-import { type Data, type DataMap, writtenText } from '../values/data.ts';
 import { JsonReader } from '../formats/json-reader.ts';
+import { type Data, type DataMap, writtenText } from '../values/data.ts';
 import type { Group, Host, HostGraph } from './graph.ts';
 
 /** What an inventory script or `ansible-inventory --list` prints: groups by name, and `_meta.hostvars`. */

@@ -1,12 +1,12 @@
 import { dirname, resolve } from 'node:path';
+import { statPath } from '../controller/files.ts';
+import { evaluateSuspending, step } from '../controller/suspension.ts';
 import { UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
 import { equal } from '../values/compare.ts';
-import { statPath } from '../controller/files.ts';
 import type { Data } from '../values/data.ts';
 import { COMPOSED, copyOrigins, markEntries } from '../values/origin.ts';
 import { dictFromPlain } from '../values/plain.ts';
-import { evaluateSuspending, step } from '../controller/suspension.ts';
 import type { Dict, Key, Value } from '../values/value.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import type { Inventory } from './contract.ts';

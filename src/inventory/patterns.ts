@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
-import { UserError } from '../errors.ts';
 import { globToRegExp } from '../controller/glob.ts';
+import { UserError } from '../errors.ts';
 import { compileRegex } from '../regex/regex.ts';
 
 /** What patterns select from. */

@@ -1,9 +1,9 @@
 import { dirname, extname, join } from 'node:path';
-import { ParseError, UserError } from '../errors.ts';
 import { readControllerFile, statPath, visibleEntries } from '../controller/files.ts';
-import { type Data, dig, positionOf } from '../values/data.ts';
-import { compileRegex } from '../regex/regex.ts';
+import { ParseError, UserError } from '../errors.ts';
 import { loadYaml } from '../formats/yaml-load.ts';
+import { compileRegex } from '../regex/regex.ts';
+import { type Data, dig, positionOf } from '../values/data.ts';
 import type { UserFiles } from '../vars/files.ts';
 import { type GraphOptions, type HostGraph, originLayer } from './graph.ts';
 import { splitPort } from './host-names.ts';

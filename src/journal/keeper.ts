@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import type { RunEvent } from '../engine/events.ts';
-import { EXIT, exitCodeFor } from '../engine/exit-codes.ts';
+import { exitCodeFor } from '../engine/exit-codes.ts';
 import type { Run } from '../engine/run.ts';
 import { Secrets } from '../engine/secrets.ts';
 import type { RunJournal, StartingTask, TaskJournal } from '../engine/task-journal.ts';
@@ -30,7 +30,6 @@ export class JournalKeeper implements RunJournal {
   private writer: JournalWriter | undefined;
   private recorder: Recorder | undefined;
   private steps: StepJournal | undefined;
-  private failedToOpen = false;
 
   get header(): Header | undefined {
     return this.writer?.header;
@@ -40,16 +39,11 @@ export class JournalKeeper implements RunJournal {
     return this.header?.id;
   }
 
-  get isBroken(): boolean {
-    return this.failedToOpen || (this.writer?.isBroken ?? false);
-  }
-
-  /** Keeps the journal while `play` lasts, and passes on its exit code: never success, if the journal is broken. */
+  /** Keeps the journal while `play` lasts, and passes on its exit code. */
   async keep(run: Run, description: RunDescription, play: () => Promise<number>, resumed?: Journal): Promise<number> {
     this.open(run, description, resumed);
     try {
-      const exitCode = await play();
-      return exitCode === EXIT.ok && this.isBroken ? EXIT.error : exitCode;
+      return await play();
     } catch (error) {
       // The run has ended in an error of its own, with no recap.
       this.writer?.write({
@@ -72,9 +66,8 @@ export class JournalKeeper implements RunJournal {
     } catch (error) {
       const problem = `No journal can be kept: ${messageOf(error)}.`;
       if (resumed) throw new UserError(problem, { cause: error });
-      this.failedToOpen = true;
       run.events.warn(
-        `${problem} This run cannot be resumed or rolled back, and will not exit with 0. Set XDG_STATE_HOME to a folder that can be written.`,
+        `${problem} This run cannot be resumed or rolled back. Set XDG_STATE_HOME to a folder that can be written.`,
       );
     }
   }

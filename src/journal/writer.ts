@@ -32,10 +32,6 @@ export class JournalWriter {
     }
   }
 
-  get isBroken(): boolean {
-    return this.state === 'broken';
-  }
-
   get hasRoomForDetails(): boolean {
     return this.bytes < MAX_DETAILED_BYTES;
   }
@@ -62,7 +58,7 @@ export class JournalWriter {
 
   close(): void {
     closeSync(this.file);
-    if (!this.isBroken) this.state = 'closed';
+    this.state = 'closed';
   }
 
   private append(records: readonly JournalRecord[]): void {

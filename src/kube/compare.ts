@@ -1,7 +1,7 @@
+import { dumpYaml } from '../formats/yaml-dump.ts';
 import type { Diff } from '../host/contract.ts';
 import { equal } from '../values/compare.ts';
 import { type Dict, isDict, type Value } from '../values/value.ts';
-import { dumpYaml } from '../formats/yaml-dump.ts';
 import { at, describeObject, dictAt, listAt, textAt, withField, withoutKeys, withoutMetadata } from './fields.ts';
 import { LAST_APPLIED } from './last-applied.ts';
 

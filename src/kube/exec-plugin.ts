@@ -1,6 +1,6 @@
 import { UserError } from '../errors.ts';
-import type { Observer } from '../host/contract.ts';
 import { dumpJson, parseJson } from '../formats/json.ts';
+import type { Observer } from '../host/contract.ts';
 import type { Dict } from '../values/value.ts';
 import { at, dictAt, listAt, textAt } from './fields.ts';
 import { resolvePath, type Section } from './kubeconfig.ts';

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { UserError } from '../errors.ts';
+import { parseYaml } from '../formats/yaml-load.ts';
 import type { Observer } from '../host/contract.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { isDict } from '../values/value.ts';
-import { parseYaml } from '../formats/yaml-load.ts';
 import { dictAt, listAt, textAt } from './fields.ts';
 
 /** A kubeconfig, or one entry of it, with the folder that its relative paths start in. */

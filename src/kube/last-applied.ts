@@ -1,5 +1,5 @@
-import { equal } from '../values/compare.ts';
 import { dumpJson, parseJson } from '../formats/json.ts';
+import { equal } from '../values/compare.ts';
 import { type Dict, isDict, type Key, type Value } from '../values/value.ts';
 import { at, dictAt, textAt, withField } from './fields.ts';
 

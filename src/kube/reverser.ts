@@ -1,7 +1,7 @@
 import { UserError } from '../errors.ts';
+import { parseJson } from '../formats/json.ts';
 import type { Forecast, Reverser, Verdict } from '../host/undo/contract.ts';
 import { UnreachableError } from '../transport/contract.ts';
-import { parseJson } from '../formats/json.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { type Dict, isDict } from '../values/value.ts';
 import type { ApiClient } from './client.ts';

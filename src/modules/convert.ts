@@ -1,8 +1,8 @@
 import { UserError } from '../errors.ts';
+import { parseYaml } from '../formats/yaml-load.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { str, typeName } from '../values/python.ts';
 import { type Dict, isDict, PyObject, type Value } from '../values/value.ts';
-import { parseYaml } from '../formats/yaml-load.ts';
 import { parseKeyValues } from '../vars/key-value.ts';
 import type { ParameterType } from './contract.ts';
 

@@ -1,7 +1,7 @@
+import { firstPath } from '../controller/files.ts';
 import { ParseError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
 import { parseBoolean } from '../values/boolean.ts';
-import { firstPath } from '../controller/files.ts';
 import { type Data, type DataMap, positionOf, writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import type { UserFiles } from '../vars/files.ts';

@@ -1,6 +1,6 @@
 import { pathExists, readControllerFile } from '../controller/files.ts';
-import { type Data, dig, writtenText } from '../values/data.ts';
 import { loadYaml } from '../formats/yaml-load.ts';
+import { type Data, dig, writtenText } from '../values/data.ts';
 
 /** What `meta/runtime.yml` says about one plugin. */
 export interface Route {

@@ -1,7 +1,7 @@
 import { join, sep } from 'node:path';
+import { firstPath, isFile, isFolder, visibleEntries } from '../controller/files.ts';
 import { UserError } from '../errors.ts';
 import { packageRoot } from '../package-root.ts';
-import { firstPath, isFile, isFolder, visibleEntries } from '../controller/files.ts';
 import { indexCollections } from './collections-index.ts';
 import { type Route, Routing } from './collections-routing.ts';
 import type { Settings } from './settings.ts';

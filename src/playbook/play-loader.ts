@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from 'node:path';
-import { ParseError, type Position, UserError } from '../errors.ts';
 import { pathExists } from '../controller/files.ts';
+import { ParseError, type Position, UserError } from '../errors.ts';
 import { type DataMap, positionOf, subset } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import type { UserFiles } from '../vars/files.ts';

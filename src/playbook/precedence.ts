@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from 'node:path';
+import { firstPath, isFile } from '../controller/files.ts';
+import { expandUser } from '../controller/paths.ts';
 import { UserError } from '../errors.ts';
 import type { Templar } from '../template/contract.ts';
-import { firstPath, isFile } from '../controller/files.ts';
 import { type Data, TemplateText } from '../values/data.ts';
-import { expandUser } from '../controller/paths.ts';
 import { str } from '../values/python.ts';
 import { UndefinedError } from '../values/value.ts';
 import type { UserFiles } from '../vars/files.ts';
@@ -92,9 +92,10 @@ export async function loadVariableFiles(
       if (error instanceof UndefinedError && stage !== 'gathered') continue;
       throw error;
     }
-    const candidates = names
-      .map((name) => expandUser(name))
-      .flatMap((name) => [resolve(join(play.folder, 'vars'), name), resolve(play.folder, name)]);
+    const candidates = (await Promise.all(names.map(expandUser))).flatMap((name) => [
+      resolve(join(play.folder, 'vars'), name),
+      resolve(play.folder, name),
+    ]);
     const path = await firstPath(candidates, isFile);
     if (path) layers.push({ label: 'vars_files', values: await files.loadVariables(path) });
     else if (stage !== 'loading') {

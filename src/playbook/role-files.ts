@@ -1,9 +1,9 @@
 import { basename, dirname, join, resolve } from 'node:path';
+import { filterPaths, firstPath, isFile, isFolder, visibleEntries } from '../controller/files.ts';
+import { expandUser } from '../controller/paths.ts';
 import { type Position, UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
-import { filterPaths, firstPath, isFile, isFolder, visibleEntries } from '../controller/files.ts';
 import type { DataMap } from '../values/data.ts';
-import { expandUser } from '../controller/paths.ts';
 import { findVariableFiles, type UserFiles } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import type { Collections } from './collections.ts';
@@ -38,7 +38,7 @@ export async function findRole(
     isFolder,
   );
   if (path) return { name, collection: undefined, path };
-  const direct = resolve(expandUser(name));
+  const direct = resolve(await expandUser(name));
   if (await isFolder(direct)) return { name: basename(direct), collection: undefined, path: direct };
   const present = await Promise.all((await filterPaths(folders, isFolder)).map(visibleEntries));
   throw new UserError(`The role '${name}' was not found in ${folders.join(', ')}.`, {

@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { expandUserSync } from '../controller/blocking.ts';
+import { expandVariables } from '../controller/paths.ts';
 import { messageOf, type Position, UserError } from '../errors.ts';
 import { parseConfig } from '../formats/config-parser.ts';
-import { expandUser, expandVariables } from '../controller/paths.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -18,7 +19,7 @@ const WORLD_WRITABLE = 0o002;
 
 /** Expands `~` and the variables that are set, as Ansible does for paths on the controller. */
 export function expandPath(path: string, environment: Environment = process.env): string {
-  return expandUser(expandVariables(path, environment), environment);
+  return expandUserSync(expandVariables(path, environment), environment);
 }
 
 /** The first of `ANSIBLE_CONFIG`, `./ansible.cfg`, `~/.ansible.cfg` and `/etc/ansible/ansible.cfg` that exists. */

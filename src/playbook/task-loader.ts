@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
+import { firstPath, isFile } from '../controller/files.ts';
 import { locate, ParseError, type Position, UserError } from '../errors.ts';
 import { parseBoolean } from '../values/boolean.ts';
-import { firstPath, isFile } from '../controller/files.ts';
 import { type DataMap, positionOf } from '../values/data.ts';
 import { UndefinedError } from '../values/value.ts';
 import type { UserFiles } from '../vars/files.ts';

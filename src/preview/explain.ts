@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
+import { statPathSync } from '../controller/blocking.ts';
 import { RESERVED_VARIABLES } from '../engine/magic-variables.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
 import type { Run } from '../engine/run.ts';
 import { MASK } from '../engine/secrets.ts';
 import type { Variables } from '../engine/variables.ts';
 import { type Position, UserError } from '../errors.ts';
+import { isVaultFile } from '../formats/vault.ts';
 import { inspectTemplate } from '../template/inspect.ts';
 import { authored, type Data, EncryptedText, TemplateText } from '../values/data.ts';
 import { traced, WRITTEN } from '../values/origin.ts';
 import type { Value } from '../values/value.ts';
-import { isVaultFile } from '../formats/vault.ts';
-import { statPath } from '../vars/files.ts';
 import { isMissingFact } from './run-time.ts';
 import { expressionOf, follow, type VariablePath } from './variable-path.ts';
 
@@ -61,7 +61,7 @@ function blanked(value: Value): Value {
 
 function isFromVaultFile(position: Position | undefined): boolean {
   return (
-    position !== undefined && statPath(position.file)?.isFile() === true && isVaultFile(readFileSync(position.file))
+    position !== undefined && statPathSync(position.file)?.isFile() === true && isVaultFile(readFileSync(position.file))
   );
 }
 

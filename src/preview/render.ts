@@ -1,4 +1,5 @@
 import { resolve, sep } from 'node:path';
+import { statPathSync } from '../controller/blocking.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
 import { UserError } from '../errors.ts';
 import { renderTemplateFile } from '../modules/files/template.ts';
@@ -7,7 +8,6 @@ import { argumentsOf } from '../playbook/task-parser.ts';
 import type { Data, DataMap } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import { type Dict, OMIT, type Value } from '../values/value.ts';
-import { statPath } from '../vars/files.ts';
 import type { Place } from './places.ts';
 
 /** The parameters of `template` that have a say in the bytes. */
@@ -41,7 +41,7 @@ async function useByTask(place: Place, path: string): Promise<TemplateUse[]> {
 }
 
 async function locateTemplate(name: string, places: readonly Place[]): Promise<string> {
-  if (statPath(name)?.isFile()) return resolve(name);
+  if (statPathSync(name)?.isFile()) return resolve(name);
   const paths = [
     ...new Set(
       await flatMapInOrder(places, async ({ variables }) =>

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { BUILTIN, type Collections } from '../playbook/collections.ts';
 import { isFile, isFolder, visibleEntries } from '../controller/files.ts';
+import { BUILTIN, type Collections } from '../playbook/collections.ts';
 import { importedNames } from './imports.ts';
 import type { AnsibleInstallation } from './installation.ts';
 

@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { access, constants, readdir, readFile, realpath } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { UserError } from '../errors.ts';
 import { filterPaths, firstPath, isFile, pathExists } from '../controller/files.ts';
+import { UserError } from '../errors.ts';
 
 /** The user's own Ansible. Nothing of it is bundled; Python content is run from here. */
 export interface AnsibleInstallation {

@@ -1,7 +1,7 @@
 import { UserError } from '../errors.ts';
+import { splitWords } from '../formats/words.ts';
 import type { Observer } from '../host/contract.ts';
 import { sh } from '../transport/script.ts';
-import { splitWords } from '../formats/words.ts';
 import { folderLibrary } from './host-folder.ts';
 
 /** Ansible's order, followed by what older distributions have. */

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { UserError } from '../errors.ts';
 import { runProgram } from '../controller/program.ts';
+import { UserError } from '../errors.ts';
 import { findProgram } from './installation.ts';
 
 /** Has the user's `ansible-inventory` read a source. Earlier ones are given too, for `constructed` and the like. */

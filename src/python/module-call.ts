@@ -1,9 +1,9 @@
 import { promisify } from 'node:util';
 import { deflate } from 'node:zlib';
 import { checksum } from '../checksum.ts';
+import { dumpJson } from '../formats/json.ts';
 import { quote } from '../transport/quote.ts';
 import { sh } from '../transport/script.ts';
-import { dumpJson } from '../formats/json.ts';
 import { str } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
 import type { Bundle } from './bundle.ts';

@@ -1,6 +1,6 @@
 import { ParseError } from '../errors.ts';
-import type { CommandOutput, Diff } from '../host/contract.ts';
 import { dumpJson, parseJson } from '../formats/json.ts';
+import type { CommandOutput, Diff } from '../host/contract.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { str, truthy } from '../values/python.ts';
 import type { Dict, Value } from '../values/value.ts';

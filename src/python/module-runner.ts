@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
+import { readControllerFile } from '../controller/files.ts';
 import { UserError } from '../errors.ts';
+import { splitWords } from '../formats/words.ts';
 import type { CommandOutput, Observer } from '../host/contract.ts';
 import { BUILTIN, splitQualified } from '../playbook/collections.ts';
-import { readControllerFile } from '../controller/files.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';
-import { splitWords } from '../formats/words.ts';
 import { type Bundle, bundleModule } from './bundle.ts';
 import { type Execute, type FolderScript, HostFolder } from './host-folder.ts';
 import { type AnsibleInstallation, requireAnsible } from './installation.ts';

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { filterPaths, isFolder, visibleEntries } from '../controller/files.ts';
 import {
   BUILTIN,
   type Collections,
@@ -7,7 +8,6 @@ import {
   splitQualified,
 } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
-import { filterPaths, isFolder, visibleEntries } from '../controller/files.ts';
 
 const LEGACY = 'ansible.legacy';
 

@@ -2,11 +2,11 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { untilAborted } from '../controller/suspension.ts';
 import { UserError } from '../errors.ts';
+import { dumpJson, parseJson } from '../formats/json.ts';
 import { packageRoot } from '../package-root.ts';
 import { asDict } from '../values/callable.ts';
-import { dumpJson, parseJson } from '../formats/json.ts';
-import { untilAborted } from '../controller/suspension.ts';
 import type { Dict, Value } from '../values/value.ts';
 
 /** A helper costs a start of Ansible, so another is started only when none has come free for this long. */

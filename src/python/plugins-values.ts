@@ -1,11 +1,11 @@
 import { UserError } from '../errors.ts';
+import { parseYaml } from '../formats/yaml-load.ts';
 import { finalize } from '../template/finalize.ts';
 import { VariablesView } from '../template/lazy.ts';
 import { asDict, asList } from '../values/callable.ts';
 import { DateTime } from '../values/datetime.ts';
 import { str, toKey } from '../values/python.ts';
 import { type Dict, PyObject, type Value } from '../values/value.ts';
-import { parseYaml } from '../formats/yaml-load.ts';
 
 // On the wire a JSON object has one key, which says what it stands for. That keeps keys that are not text.
 const tagged = (tag: string, content: Value): Dict => new Map([[tag, content]]);

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { basename, delimiter, dirname, join } from 'node:path';
+import { filterPaths, globFiles, readControllerFile } from '../controller/files.ts';
 import { UserError } from '../errors.ts';
 import { BUILTIN, type Collections, splitQualified } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
@@ -12,7 +13,6 @@ import type {
   TemplateFunction,
 } from '../template/contract.ts';
 import { listed } from '../template/lookups/lookup.ts';
-import { filterPaths, globFiles, readControllerFile } from '../controller/files.ts';
 import { dictFromPlain, Exact, type PlainObject } from '../values/plain.ts';
 import { str } from '../values/python.ts';
 import type { Dict, Value } from '../values/value.ts';

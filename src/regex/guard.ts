@@ -1,7 +1,7 @@
 import { type Context, createContext, Script } from 'node:vm';
-import { type Found, runSearch, type Search } from './search.ts';
 import { canWait, step, wait } from '../controller/suspension.ts';
 import { inWorker } from '../controller/worker.ts';
+import { type Found, runSearch, type Search } from './search.ts';
 
 /** The most steps of backtracking that may be taken with no way to stop them: about a tenth of a second. */
 const MAX_UNGUARDED_STEPS = 20_000_000;

@@ -1,8 +1,8 @@
 import { UserError } from '../errors.ts';
+import { tuple, type Value } from '../values/value.ts';
 import { type Effort, searchGuarded } from './guard.ts';
 import type { Found } from './search.ts';
 import { CONTROL_ESCAPES, RegexTranslator } from './translator.ts';
-import { tuple, type Value } from '../values/value.ts';
 
 export interface RegexOptions {
   readonly ignoreCase?: boolean;

@@ -1,8 +1,8 @@
+import { dumpJson } from '../formats/json.ts';
 import type { Definition, Explanation } from '../preview/explain.ts';
 import type { Gap } from '../preview/places.ts';
 import type { Reading } from '../preview/readings.ts';
 import type { Setter } from '../preview/run-time.ts';
-import { dumpJson } from '../formats/json.ts';
 import { Exact, type PlainObject } from '../values/plain.ts';
 import type { Value } from '../values/value.ts';
 import { nameSome } from './host-groups.ts';

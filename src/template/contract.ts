@@ -1,7 +1,7 @@
+import type { Access, Supervision, Waiting } from '../controller/suspension.ts';
 import type { Position } from '../errors.ts';
 import type { Data, EncryptedText } from '../values/data.ts';
 import type { Origin, Traced } from '../values/origin.ts';
-import type { Access, Supervision, Waiting } from '../controller/suspension.ts';
 import type { Dict, Value } from '../values/value.ts';
 import type { TemplateCache } from './cache.ts';
 

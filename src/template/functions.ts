@@ -1,6 +1,6 @@
+import { step } from '../controller/suspension.ts';
 import { UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
-import { step } from '../controller/suspension.ts';
 import { UndefinedError } from '../values/value.ts';
 import type { FunctionKind, Lookup, TemplateEnvironment, TemplateFunction } from './contract.ts';
 import { filterNames, findFilter } from './filters/index.ts';

@@ -1,9 +1,9 @@
+import { noteAccess } from '../controller/suspension.ts';
 import { UserError } from '../errors.ts';
 import { asInteger, asText, bindArguments } from '../values/callable.ts';
 import { DateTime } from '../values/datetime.ts';
 import { COMPOSED, markEntries, mix, setTraced, type Traced, untraced } from '../values/origin.ts';
 import { str, truthy } from '../values/python.ts';
-import { noteAccess } from '../controller/suspension.ts';
 import { type Dict, Undefined, type Value } from '../values/value.ts';
 import type { CallContext, NamedArguments } from './contract.ts';
 import { updateDict } from './methods/dict.ts';

@@ -1,3 +1,4 @@
+import { Unfinished } from '../controller/suspension.ts';
 import type { Data } from '../values/data.ts';
 import {
   keysOrigin,
@@ -11,7 +12,6 @@ import {
   traceItems,
   untraced,
 } from '../values/origin.ts';
-import { Unfinished } from '../controller/suspension.ts';
 import { type Dict, type Key, PyObject, Tuple, type Value } from '../values/value.ts';
 
 /** A mapping whose entries are worked out when first read. Whatever needs all of them makes it an ordinary one. */

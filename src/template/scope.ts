@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { type Access, step, Unfinished, type Waiting, wait } from '../controller/suspension.ts';
 import { locate, type Position, UserError } from '../errors.ts';
 import { type Data, type DataMap, EncryptedText, TemplateText } from '../values/data.ts';
 import {
@@ -19,7 +20,6 @@ import {
   withOrigin,
 } from '../values/origin.ts';
 import { defined, truthy } from '../values/python.ts';
-import { type Access, step, Unfinished, type Waiting, wait } from '../controller/suspension.ts';
 import { type Dict, type Key, OMIT, Undefined, type Value } from '../values/value.ts';
 import { ClassicRules } from './classic.ts';
 import { type CompiledTemplate, compileSource, countFinal, type Source } from './compile.ts';

@@ -1,7 +1,7 @@
+import { evaluateIfReady, evaluateSuspending, type Supervision } from '../controller/suspension.ts';
 import { locate, type Position } from '../errors.ts';
 import { type Data, TemplateText } from '../values/data.ts';
 import { originOf, type Traced, traced, tracedList, traceItems, untraced } from '../values/origin.ts';
-import { evaluateIfReady, evaluateSuspending, type Supervision } from '../controller/suspension.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { OMIT } from '../values/value.ts';
 import { decideCondition, evaluateBare } from './conditions.ts';

@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
-import type { Settings } from '../playbook/settings.ts';
-import { expandPath } from '../playbook/settings-file.ts';
+import { expandUser, expandVariables } from '../controller/paths.ts';
 import { splitWords } from '../formats/words.ts';
+import type { Settings } from '../playbook/settings.ts';
 import type { LocalTarget, SshTarget, Target } from './contract.ts';
 import type { Link } from './link.ts';
 import { LocalLink } from './local-link.ts';
@@ -65,7 +65,7 @@ async function sshTarget(kind: SshTarget['kind'], from: HostSettings): Promise<S
     port: (await from.number('ssh_port', 'port')) ?? (await keywords.number('port')) ?? settings.remotePort,
     user: (await from.text('ssh_user', 'user')) ?? (await keywords.text('remote_user')) ?? settings.remoteUser,
     password: await from.password('ssh_password', 'ssh_pass', 'password'),
-    privateKeyFile: privateKeyFile ? expandPath(privateKeyFile) : settings.privateKeyFile,
+    privateKeyFile: privateKeyFile ? await expandUser(expandVariables(privateKeyFile)) : settings.privateKeyFile,
     sshArguments: sshArguments.flatMap((text) => (text ? splitWords(text) : [])),
     sshExecutable: (await from.text('ssh_executable')) ?? settings.sshExecutable,
     hostKeyChecking: (await from.flag('ssh_host_key_checking', 'host_key_checking')) ?? settings.hostKeyChecking,

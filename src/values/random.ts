@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { noteAccess, step } from '../controller/suspension.ts';
 import { UserError } from '../errors.ts';
 import { wrongType } from './callable.ts';
-import { noteAccess, step } from '../controller/suspension.ts';
 import type { Value } from './value.ts';
 
 const SIZE = 624;

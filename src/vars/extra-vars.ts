@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { UserError } from '../errors.ts';
+import { loadYaml } from '../formats/yaml-load.ts';
 import { authored, type DataMap } from '../values/data.ts';
 import { markEntries, WRITTEN } from '../values/origin.ts';
-import { loadYaml } from '../formats/yaml-load.ts';
 import type { UserFiles } from './files.ts';
 import { parseKeyValues } from './key-value.ts';
 import type { VariableLayer } from './layer.ts';

@@ -1,10 +1,10 @@
 import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { messageOf, UserError } from '../errors.ts';
 import { filterPaths, isFile, statPath, writePrivateFile } from '../controller/files.ts';
-import { dumpJson, parseJson } from '../formats/json.ts';
 import { canWait, step, wait } from '../controller/suspension.ts';
+import { messageOf, UserError } from '../errors.ts';
+import { dumpJson, parseJson } from '../formats/json.ts';
 import type { Dict, Value } from '../values/value.ts';
 
 /** Facts that outlive a run, by host, with their `ansible_` prefixes. */

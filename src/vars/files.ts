@@ -1,13 +1,11 @@
-import { readdirSync, type Stats, statSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { locate, messageOf, ParseError, type Position, UserError } from '../errors.ts';
-import * as controller from '../controller/files.ts';
-import { readControllerFile, unreadable } from '../controller/files.ts';
-import { type Data, type DataMap, type EncryptedText, positionOf } from '../values/data.ts';
-import { markThroughout, SECRET, secretContent } from '../values/origin.ts';
+import { readControllerFile, statPath, unreadable, visibleEntries } from '../controller/files.ts';
+import { locate, ParseError, type Position } from '../errors.ts';
 import { isVaultFile, type Vault } from '../formats/vault.ts';
 import { loadYaml } from '../formats/yaml-load.ts';
+import { type Data, type DataMap, type EncryptedText, positionOf } from '../values/data.ts';
+import { markThroughout, SECRET, secretContent } from '../values/origin.ts';
 
 const VARIABLE_EXTENSIONS: readonly string[] = ['', '.yml', '.yaml', '.json'];
 
@@ -101,39 +99,12 @@ export class UserFiles {
   }
 }
 
-/** Runs a file system call, turning its failure into an error for the user. */
-export function reading<T>(path: string, call: () => T): T {
-  try {
-    return call();
-  } catch (error) {
-    throw unreadable(path, error);
-  }
-}
-
 function requireUtf8(content: Buffer, file: string): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(content);
   } catch (error) {
     throw new ParseError(`${file} is not UTF-8 text.`, { hint: 'Save it as UTF-8.', cause: error });
   }
-}
-
-/** What is at a path, following links; nothing if the path leads nowhere. */
-export function statPath(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === 'ENOTDIR' || code === 'ENAMETOOLONG' || code === 'ERR_INVALID_ARG_VALUE') return undefined;
-    throw new UserError(`${path} cannot be read: ${messageOf(error)}`, { cause: error });
-  }
-}
-
-/** A folder's entries in Ansible's order, without the hidden ones. */
-export function visibleEntries(folder: string): string[] {
-  return reading(folder, () => readdirSync(folder))
-    .filter((name) => !name.startsWith('.'))
-    .sort();
 }
 
 /** The files that hold the variables of `name`. As in Ansible, only the first of `extensions` that exists counts. */
@@ -144,17 +115,17 @@ export async function findVariableFiles(
 ): Promise<string[]> {
   for (const extension of extensions) {
     const path = join(folder, name + extension);
-    const stats = await controller.statPath(path);
+    const stats = await statPath(path);
     if (stats) return stats.isDirectory() ? variableFilesUnder(path) : [path];
   }
   return [];
 }
 
 async function variableFilesUnder(folder: string): Promise<string[]> {
-  const found = (await controller.visibleEntries(folder)).map(async (name) => {
+  const found = (await visibleEntries(folder)).map(async (name) => {
     if (name.endsWith('~') || !VARIABLE_EXTENSIONS.includes(extname(name))) return [];
     const path = join(folder, name);
-    const stats = await controller.statPath(path);
+    const stats = await statPath(path);
     if (stats?.isDirectory()) return extname(name) === '' ? variableFilesUnder(path) : [];
     return stats?.isFile() ? [path] : [];
   });

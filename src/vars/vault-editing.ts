@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import * as fs from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { messageOf, UserError } from '../errors.ts';
 import { readControllerFile, statPath, writePrivateFile } from '../controller/files.ts';
+import { messageOf, UserError } from '../errors.ts';
 
 const PRIVATE = 0o600;
 const IN_MEMORY = '/dev/shm';

@@ -1,7 +1,7 @@
 import { basename, extname, resolve } from 'node:path';
 import { readControllerFile, statPath } from '../controller/files.ts';
-import { isVaultFile, Vault, VaultError, type VaultSecret } from '../formats/vault.ts';
 import { runProgram } from '../controller/program.ts';
+import { isVaultFile, Vault, VaultError, type VaultSecret } from '../formats/vault.ts';
 
 const EXECUTABLE = 0o111;
 /** How a client script says that it has no password for the id. */

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { afterAll, expect, test } from 'vitest';
+import { loadYaml } from '../../src/formats/yaml-load.ts';
 import { installCollections } from '../../src/playbook/galaxy/install.ts';
 import { installedCollections } from '../../src/playbook/galaxy/manifest.ts';
 import { parseRequirement, readRequirements } from '../../src/playbook/galaxy/requirements.ts';
 import { readSettings } from '../../src/playbook/settings.ts';
-import { loadYaml } from '../../src/formats/yaml-load.ts';
 import { Project } from '../project.ts';
 import { buildCollection, startGalaxy } from './galaxy-server.ts';
 

@@ -40,11 +40,11 @@ test('a closed pipe is quiet, and does not end the run', async () => {
 test.each([
   ['opened', 'export XDG_STATE_HOME=$PWD/hosts'],
   ['written to its end', 'ulimit -f 2'],
-])('a run whose journal cannot be %s does its work, and does not report success', async (_, obstacle) => {
+])('a run whose journal cannot be %s does its work and warns, with the exit code of its hosts', async (_, obstacle) => {
   const { exitCode, stdout, project } = await inShell(`${obstacle}; ctl ${RUN} --output jsonl`);
-  expect([exitCode, project.read('finished')]).toEqual([1, 'done\n']);
+  expect([exitCode, project.read('finished')]).toEqual([0, 'done\n']);
   expect(stdout).toMatch(/"type": "warning".*journal can/);
-  expect(stdout).toMatch(/"type": "run-end".*"exitCode": 1/);
+  expect(stdout).toMatch(/"type": "run-end".*"exitCode": 0/);
 });
 
 test('a report that cannot be written is an error', async () => {

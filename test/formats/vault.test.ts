@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { EncryptedText } from '../../src/values/data.ts';
 import { encryptVault, Vault, VaultError } from '../../src/formats/vault.ts';
+import { EncryptedText } from '../../src/values/data.ts';
 import { UserFiles } from '../../src/vars/files.ts';
 import { Project } from '../project.ts';
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ParseError } from '../../src/errors.ts';
-import { EncryptedText, positionOf, TemplateText } from '../../src/values/data.ts';
-import { repr } from '../../src/values/python.ts';
 import { dumpYaml } from '../../src/formats/yaml-dump.ts';
 import { loadYaml, parseYaml, parseYamlDocuments } from '../../src/formats/yaml-load.ts';
+import { EncryptedText, positionOf, TemplateText } from '../../src/values/data.ts';
+import { repr } from '../../src/values/python.ts';
 import { errorOf } from '../template/templar-with.ts';
 import { anyValue, awkwardText, SEEDED } from '../values/arbitraries.ts';
 

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UserError } from '../../src/errors.ts';
+import { loadYaml } from '../../src/formats/yaml-load.ts';
 import { HostGraph, membersOf, withAncestors } from '../../src/inventory/graph.ts';
 import { readIni } from '../../src/inventory/ini.ts';
 import { Listing } from '../../src/inventory/listing.ts';
 import { readGroups } from '../../src/inventory/yaml.ts';
-import { loadYaml } from '../../src/formats/yaml-load.ts';
 import { openInventory } from './open.ts';
 
 const RUNS = { seed: 20_26, numRuns: 1500 };

@@ -1,6 +1,6 @@
+import { Vault } from '../../src/formats/vault.ts';
 import { loadInventory } from '../../src/inventory/load.ts';
 import { readSettings } from '../../src/playbook/settings.ts';
-import { Vault } from '../../src/formats/vault.ts';
 import { UserFiles } from '../../src/vars/files.ts';
 import { Project } from '../project.ts';
 

@@ -1,8 +1,8 @@
 // What a release has stored must open in every later one. Add cases for a new format; never change these.
 import { expect, test } from 'vitest';
+import { loadYaml } from '../../src/formats/yaml-load.ts';
 import { Digests } from '../../src/journal/digests.ts';
 import { restoreOutcome } from '../../src/journal/outcomes.ts';
-import { loadYaml } from '../../src/formats/yaml-load.ts';
 import { Project } from '../project.ts';
 import { writeFiles } from '../write-files.ts';
 

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { evaluateSuspending } from '../../src/controller/suspension.ts';
 import { Collections } from '../../src/playbook/collections.ts';
 import { findAnsible } from '../../src/python/installation.ts';
 import { PythonPlugins } from '../../src/python/plugins.ts';
 import { LazyDict } from '../../src/template/lazy.ts';
 import { authored } from '../../src/values/data.ts';
-import { evaluateSuspending } from '../../src/controller/suspension.ts';
 import { Project } from '../project.ts';
 import { errorOf, templarWith } from '../template/templar-with.ts';
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { encryptVault, Vault } from '../../src/formats/vault.ts';
 import { authored } from '../../src/values/data.ts';
 import { originOf, SECRET } from '../../src/values/origin.ts';
 import { dictFromPlain } from '../../src/values/plain.ts';
-import { encryptVault, Vault } from '../../src/formats/vault.ts';
 import { UserFiles } from '../../src/vars/files.ts';
 import { Project } from '../project.ts';
 import { templarWith, written } from './templar-with.ts';

@@ -1,11 +1,11 @@
+import { readControllerFile } from '../../src/controller/files.ts';
+import { loadYaml } from '../../src/formats/yaml-load.ts';
 import { TemplateCache } from '../../src/template/cache.ts';
 import type { TemplateEnvironment } from '../../src/template/contract.ts';
 import { createTemplar } from '../../src/template/templar.ts';
-import { readControllerFile } from '../../src/controller/files.ts';
 import { authored, type Data, type DataMap } from '../../src/values/data.ts';
 import { getTraced, joinMaps, traced, WRITTEN } from '../../src/values/origin.ts';
 import { toPlain } from '../../src/values/plain.ts';
-import { loadYaml } from '../../src/formats/yaml-load.ts';
 
 interface Options extends Partial<TemplateEnvironment> {
   /** Variables as a host or the engine supplies them: never templates. */

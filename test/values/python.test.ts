@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ParseError, UserError } from '../../src/errors.ts';
+import { dumpJson, parseJson } from '../../src/formats/json.ts';
+import { splitWords } from '../../src/formats/words.ts';
+import { compileRegex, escapeRegex } from '../../src/regex/regex.ts';
 import { compare, contains, equal } from '../../src/values/compare.ts';
 import { braceFormat, percentFormat } from '../../src/values/format.ts';
 import { IpNetwork } from '../../src/values/ip-network.ts';
-import { dumpJson, parseJson } from '../../src/formats/json.ts';
 import { parseFloatText } from '../../src/values/numbers.ts';
 import { repr } from '../../src/values/python.ts';
-import { compileRegex, escapeRegex } from '../../src/regex/regex.ts';
 import { tuple } from '../../src/values/value.ts';
-import { splitWords } from '../../src/formats/words.ts';
 import { anyValue, awkwardText, SEEDED } from './arbitraries.ts';
 
 describe('values', () => {

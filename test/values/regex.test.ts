@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { evaluateSuspending } from '../../src/controller/suspension.ts';
 import { compileRegex } from '../../src/regex/regex.ts';
 import { RegexTranslator } from '../../src/regex/translator.ts';
-import { evaluateSuspending } from '../../src/controller/suspension.ts';
 
 const stepsOf = (pattern: string, length: number) => new RegexTranslator(pattern, '', true).effort.steps(length);
 

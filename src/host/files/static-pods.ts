@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { messageOf, UserError } from '../../errors.ts';
-import { sh } from '../../transport/script.ts';
 import { parseYamlDocuments } from '../../formats/yaml-load.ts';
+import { sh } from '../../transport/script.ts';
 import type { Observer, PathState } from '../contract.ts';
 import { bytesOf, type Content, sizeOf } from './content.ts';
 

@@ -1,5 +1,5 @@
-import { expanded } from '../../host/shell.ts';
 import { splitWords } from '../../formats/words.ts';
+import { expanded } from '../../host/shell.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { execScript, executionParameters, executionReturns, planExecution } from './execute.ts';
 

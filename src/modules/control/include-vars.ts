@@ -1,7 +1,9 @@
 import { extname, join } from 'node:path';
-import { UserError } from '../../errors.ts';
-import type { Templar } from '../../template/contract.ts';
 import { filterPaths, isFolder, visibleEntries } from '../../controller/files.ts';
+import { filterSteps } from '../../controller/suspension.ts';
+import { UserError } from '../../errors.ts';
+import { compileRegex } from '../../regex/regex.ts';
+import type { Templar } from '../../template/contract.ts';
 import {
   type Data,
   type DataMap,
@@ -11,8 +13,6 @@ import {
   TemplateText,
 } from '../../values/data.ts';
 import { getTraced, setTraced, traceEntries } from '../../values/origin.ts';
-import { compileRegex } from '../../regex/regex.ts';
-import { filterSteps } from '../../controller/suspension.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { mergeData } from '../../vars/scope.ts';
 import { type Arguments, defineModule } from '../contract.ts';

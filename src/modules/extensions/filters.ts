@@ -1,11 +1,11 @@
 import { join } from 'node:path';
+import { filterPaths, isFolder, visibleEntries } from '../../controller/files.ts';
+import { noteAccess, step } from '../../controller/suspension.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import { type Collections, splitQualified } from '../../playbook/collections.ts';
 import { Discovery, discoveryIn } from '../../python/discovery.ts';
 import type { FunctionKind, PluginSource, TemplateFunction } from '../../template/contract.ts';
-import { filterPaths, isFolder, visibleEntries } from '../../controller/files.ts';
 import { fromPlain, type Json, toPlain } from '../../values/plain.ts';
-import { noteAccess, step } from '../../controller/suspension.ts';
 import { isExtension, loadExtension } from './script.ts';
 
 function adapt(filter: (...args: Json[]) => Json | undefined, path: string): TemplateFunction {

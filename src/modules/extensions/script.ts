@@ -3,8 +3,8 @@ import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
 import type { BuildFailure } from 'esbuild';
-import { messageOf, ParseError } from '../../errors.ts';
 import { readControllerFile } from '../../controller/files.ts';
+import { messageOf, ParseError } from '../../errors.ts';
 import * as definitions from './define.ts';
 
 /** A script that starts with `#!` is a program for the host, as in Ansible. */

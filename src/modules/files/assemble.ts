@@ -1,12 +1,12 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { evaluateSuspending } from '../../controller/suspension.ts';
 import type { Observer } from '../../host/contract.ts';
 import { bytesOf, checksumOf } from '../../host/files/content.ts';
 import { planWrite } from '../../host/files/write.ts';
 import { newBoundary, Sections } from '../../host/sections.ts';
 import { expanded, HostError, textOutput } from '../../host/shell.ts';
 import { compileRegex } from '../../regex/regex.ts';
-import { evaluateSuspending } from '../../controller/suspension.ts';
 import { decodeEscapes } from '../../vars/key-value.ts';
 import { defineModule, type ModuleContext, ModuleFailure } from '../contract.ts';
 import { backupOf, describePath, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { UTF8 } from '../../values/codecs.ts';
 import { dumpJson } from '../../formats/json.ts';
+import { UTF8 } from '../../values/codecs.ts';
 import { str } from '../../values/python.ts';
 import { isDict, type Value } from '../../values/value.ts';
 import {

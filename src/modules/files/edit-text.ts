@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
+import { evaluateSuspending } from '../../controller/suspension.ts';
 import type { Observer, PathState } from '../../host/contract.ts';
 import { type AttributesChange, planAttributes } from '../../host/files/attributes.ts';
 import { planWrite, type WriteChange, type WriteOptions } from '../../host/files/write.ts';
 import { type Codec, UTF8 } from '../../values/codecs.ts';
-import { evaluateSuspending } from '../../controller/suspension.ts';
 import { ModuleFailure } from '../contract.ts';
 
 /**

@@ -1,4 +1,5 @@
 import { UserError } from '../../errors.ts';
+import { splitWords } from '../../formats/words.ts';
 import type { PathFacts } from '../../host/contract.ts';
 import type { Attributes } from '../../host/files/attributes.ts';
 import type { FileChange } from '../../host/files/changes.ts';
@@ -6,7 +7,6 @@ import type { WriteOptions } from '../../host/files/write.ts';
 import { formatMode, type Mode, parseMode } from '../../host/mode.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import type { Value } from '../../values/value.ts';
-import { splitWords } from '../../formats/words.ts';
 import type { Arguments, Outcomes, Parameters } from '../contract.ts';
 
 /** What Ansible's modules that make files all take. */

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
+import { globToRegExp } from '../../controller/glob.ts';
 import { UserError } from '../../errors.ts';
 import type { PathFacts } from '../../host/contract.ts';
 import { resolveMode } from '../../host/mode.ts';
 import { linesOf } from '../../host/text.ts';
 import type { TreeEntry } from '../../host/tree.ts';
-import { codecNamed, withLineFeeds } from '../../values/codecs.ts';
-import { globToRegExp } from '../../controller/glob.ts';
 import { compileRegex } from '../../regex/regex.ts';
+import { codecNamed, withLineFeeds } from '../../values/codecs.ts';
 import type { Arguments, Parameters } from '../contract.ts';
 import { modeOf } from './file-parameters.ts';
 

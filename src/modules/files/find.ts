@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
+import { evaluateSuspending } from '../../controller/suspension.ts';
 import type { Observer, PathFacts } from '../../host/contract.ts';
 import { listTree } from '../../host/tree.ts';
 import { sh } from '../../transport/script.ts';
-import { evaluateSuspending } from '../../controller/suspension.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { contentTest, entryTest, filterParameters } from './find-filters.ts';
 import { checksumOnHost } from './inspect.ts';

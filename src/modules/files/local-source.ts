@@ -2,8 +2,8 @@ import type { Stats } from 'node:fs';
 import { open, readFile, stat } from 'node:fs/promises';
 import { checksumOfFile } from '../../checksum.ts';
 import { messageOf, UserError } from '../../errors.ts';
-import type { ControllerContent } from '../../host/files/content.ts';
 import { isVaultFile } from '../../formats/vault.ts';
+import type { ControllerContent } from '../../host/files/content.ts';
 import type { ModuleContext } from '../contract.ts';
 
 /** A larger file is streamed, never held in memory. */

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { expandUser } from '../../controller/paths.ts';
 import { UserError } from '../../errors.ts';
 import type { CommandOutput, Observer } from '../../host/contract.ts';
 import { expanded } from '../../host/shell.ts';
@@ -6,7 +7,6 @@ import type { Target } from '../../transport/contract.ts';
 import { isSshTarget, kindOf } from '../../transport/kinds.ts';
 import { commandLine } from '../../transport/quote.ts';
 import { type Script, sh } from '../../transport/script.ts';
-import { expandUser } from '../../controller/paths.ts';
 import { str } from '../../values/python.ts';
 import { defineProcedure } from '../changes/opaque.ts';
 import { defineModule, type ModuleContext, ModuleFailure } from '../contract.ts';
@@ -35,7 +35,7 @@ function isSameMachine(a: Target, b: Target): boolean {
 /** A path on the controller. A final slash, which rsync goes by, is kept. */
 async function controllerPath(path: string, context: ModuleContext, isSource: boolean): Promise<string> {
   if (path.startsWith('rsync://')) return path;
-  const written = expandUser(path);
+  const written = await expandUser(path);
   if (written.startsWith('/')) return written;
   const found = isSource ? await context.templar.findFile('files', written) : undefined;
   return resolve(context.playbookFolder, found ?? written) + (path.endsWith('/') ? '/' : '');

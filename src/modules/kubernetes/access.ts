@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { UserError } from '../../errors.ts';
+import { isVaultFile } from '../../formats/vault.ts';
+import { parseYaml } from '../../formats/yaml-load.ts';
 import { type Cluster, openCluster } from '../../kube/cluster.ts';
 import { kindOf } from '../../transport/kinds.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
-import { isVaultFile } from '../../formats/vault.ts';
-import { parseYaml } from '../../formats/yaml-load.ts';
 import type { Arguments, ModuleContext } from '../contract.ts';
 import { checkSuboptions } from './suboptions.ts';
 

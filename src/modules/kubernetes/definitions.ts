@@ -1,12 +1,12 @@
 import { checksum } from '../../checksum.ts';
 import { UserError } from '../../errors.ts';
+import { dumpJson } from '../../formats/json.ts';
+import { parseYamlDocuments } from '../../formats/yaml-load.ts';
 import type { Observer } from '../../host/contract.ts';
 import { PLAIN_FETCH } from '../../http/contract.ts';
 import { at, dictAt, listAt, nameOf, textAt, withField } from '../../kube/fields.ts';
-import { dumpJson } from '../../formats/json.ts';
 import { typeName } from '../../values/python.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
-import { parseYamlDocuments } from '../../formats/yaml-load.ts';
 import type { Arguments, ModuleContext } from '../contract.ts';
 import { fetchSmallFile } from '../network/http/download.ts';
 import { controllerFile } from './access.ts';

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
+import { parseJson } from '../../formats/json.ts';
 import type { Observer, PathState } from '../../host/contract.ts';
 import { planAttributes } from '../../host/files/attributes.ts';
 import { planWrite } from '../../host/files/write.ts';
 import { cookieHeader, describeStatus, type Outcome } from '../../http/client.ts';
 import { RequestFailure } from '../../http/contract.ts';
-import { parseJson } from '../../formats/json.ts';
 import { Exact, type PlainObject } from '../../values/plain.ts';
 import { defineProcedure } from '../changes/opaque.ts';
 import {

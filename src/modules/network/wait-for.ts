@@ -1,10 +1,10 @@
 import type { Duplex } from 'node:stream';
+import { evaluateSuspending } from '../../controller/suspension.ts';
 import { expanded } from '../../host/shell.ts';
+import { compileRegex } from '../../regex/regex.ts';
 import { ForwardingForbidden, UnreachableError } from '../../transport/contract.ts';
 import { sh } from '../../transport/script.ts';
 import type { PlainObject } from '../../values/plain.ts';
-import { compileRegex } from '../../regex/regex.ts';
-import { evaluateSuspending } from '../../controller/suspension.ts';
 import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
 import { networkLibrary } from './http/session.ts';
 import { pause, poll, secondsSince, within } from './polling.ts';

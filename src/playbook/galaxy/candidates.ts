@@ -1,10 +1,10 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { checksum } from '../../checksum.ts';
-import { UserError } from '../../errors.ts';
+import { statPathSync, visibleEntriesSync } from '../../controller/blocking.ts';
 import { isWithin } from '../../controller/paths.ts';
-import { statPath, visibleEntries } from '../../vars/files.ts';
 import { runProgram } from '../../controller/program.ts';
+import { UserError } from '../../errors.ts';
 import { copyCollection, unpackArchive } from './contents.ts';
 import { type Identity, readIdentity } from './manifest.ts';
 import { folderType, type Requirement } from './requirements.ts';
@@ -44,7 +44,7 @@ export class Staging {
   async fromLocation({ type, location, version }: Requirement): Promise<Candidate[]> {
     const origin = shownUrl(location);
     if (type === 'git') return this.fromFolder(await this.clone(location, version), origin);
-    if (type === 'url' ? !URL.canParse(location) : !statPath(location))
+    if (type === 'url' ? !URL.canParse(location) : !statPathSync(location))
       throw new UserError(`${origin} does not exist.`);
     if (type === 'dir' || type === 'subdirs') return this.fromFolder(location, origin);
     const folder =
@@ -62,7 +62,7 @@ export class Staging {
     const isCollection = (folder: string) => folderType(folder) === 'dir';
     const sources = isCollection(path)
       ? [path]
-      : visibleEntries(path)
+      : visibleEntriesSync(path)
           .map((name) => join(path, name))
           .filter(isCollection);
     if (sources.length === 0)

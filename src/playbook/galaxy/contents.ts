@@ -2,13 +2,13 @@ import { chmodSync, cpSync, lstatSync, readdirSync, readFileSync, realpathSync, 
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { extract, type ReadEntry } from 'tar';
 import { checksum } from '../../checksum.ts';
-import { messageOf, UserError } from '../../errors.ts';
-import { type Data, dig, writtenText } from '../../values/data.ts';
+import { statPathSync } from '../../controller/blocking.ts';
 import { globToRegExp } from '../../controller/glob.ts';
 import { isWithin } from '../../controller/paths.ts';
-import { toPlain } from '../../values/plain.ts';
+import { messageOf, UserError } from '../../errors.ts';
 import { parseYaml } from '../../formats/yaml-load.ts';
-import { statPath } from '../../vars/files.ts';
+import { type Data, dig, writtenText } from '../../values/data.ts';
+import { toPlain } from '../../values/plain.ts';
 import { FILES_FILE, GALAXY_FILE, type Identity, loadFile, MANIFEST_FILE, readDescription } from './manifest.ts';
 
 /** How large a collection may be, packed or unpacked. */
@@ -41,7 +41,7 @@ export function unpackArchive(file: string, folder: string, origin: string): voi
 
 /** Copies a collection's folder. From source, it does what `ansible-galaxy collection build` does first. */
 export function copyCollection(source: string, folder: string, identity: Identity): void {
-  const isBuilt = statPath(join(source, MANIFEST_FILE)) !== undefined;
+  const isBuilt = statPathSync(join(source, MANIFEST_FILE)) !== undefined;
   const description = readDescription(source);
   if (description?.has('manifest')) throw refusal(source, `'manifest' in ${GALAXY_FILE} is not supported`);
   const own = [description?.get('build_ignore') ?? []].flat().flatMap((pattern) => writtenText(pattern) ?? []);
@@ -64,7 +64,7 @@ function settleEntries(folder: string, origin: string, below = ''): string[] {
     const path = join(folder, entry);
     const stat = lstatSync(path);
     if (!stat.isSymbolicLink()) chmodSync(path, stat.isDirectory() || stat.mode & 0o100 ? 0o755 : 0o644);
-    else if (!statPath(path) || !isWithin(realpathSync(path), realpathSync(folder))) {
+    else if (!statPathSync(path) || !isWithin(realpathSync(path), realpathSync(folder))) {
       throw refusal(origin, `the link ${entry} does not lead to something inside the collection`);
     }
     return stat.isDirectory() ? [entry, ...settleEntries(folder, origin, entry)] : [entry];
@@ -73,7 +73,7 @@ function settleEntries(folder: string, origin: string, below = ''): string[] {
 
 function checksumOf(folder: string, name: string): string | undefined {
   const path = join(folder, name);
-  return isWithin(path, folder) && statPath(path)?.isFile() ? checksum(readFileSync(path), 'sha256') : undefined;
+  return isWithin(path, folder) && statPathSync(path)?.isFile() ? checksum(readFileSync(path), 'sha256') : undefined;
 }
 
 /** As with ansible-galaxy, a file that is not listed is not installed. */
@@ -95,7 +95,7 @@ function verify(folder: string, origin: string): void {
     .filter((entry) => dig(entry, 'ftype') === 'file');
   const listed = new Set([MANIFEST_FILE, listFile, ...files.map(check)]);
   for (const entry of entries)
-    if (!listed.has(entry) && statPath(join(folder, entry))?.isFile()) rmSync(join(folder, entry));
+    if (!listed.has(entry) && statPathSync(join(folder, entry))?.isFile()) rmSync(join(folder, entry));
 }
 
 function writeManifest(source: string, folder: string, identity: Identity): void {

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { statPathSync, visibleEntriesSync } from '../../controller/blocking.ts';
 import { ParseError } from '../../errors.ts';
-import { type Data, type DataMap, dig, writtenText } from '../../values/data.ts';
 import { loadYaml } from '../../formats/yaml-load.ts';
-import { statPath, visibleEntries } from '../../vars/files.ts';
+import { type Data, type DataMap, dig, writtenText } from '../../values/data.ts';
 import { COLLECTION_NAME } from './requirements.ts';
 
 export const MANIFEST_FILE = 'MANIFEST.json';
@@ -31,7 +31,9 @@ export function loadFile(path: string): Data {
 /** From the MANIFEST.json of a built collection, or the galaxy.yml of its source. */
 export function readDescription(folder: string): DataMap | undefined {
   const [manifest, galaxy] = [join(folder, MANIFEST_FILE), join(folder, GALAXY_FILE)];
-  const data = statPath(manifest) ? dig(loadFile(manifest), 'collection_info') : statPath(galaxy) && loadFile(galaxy);
+  const data = statPathSync(manifest)
+    ? dig(loadFile(manifest), 'collection_info')
+    : statPathSync(galaxy) && loadFile(galaxy);
   return data instanceof Map ? data : undefined;
 }
 
@@ -62,8 +64,8 @@ function identityOf(name: string, description: DataMap | undefined): Identity {
 /** Every collection in these `ansible_collections` folders, in their order. */
 export function installedCollections(roots: readonly string[]): InstalledCollection[] {
   const foldersIn = (path: string) =>
-    visibleEntries(path).filter(
-      (name) => /^(?!__pycache__)\w+$/.test(name) && statPath(join(path, name))?.isDirectory(),
+    visibleEntriesSync(path).filter(
+      (name) => /^(?!__pycache__)\w+$/.test(name) && statPathSync(join(path, name))?.isDirectory(),
     );
   return roots.flatMap((root) =>
     foldersIn(root).flatMap((namespace) =>

@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
+import { statPathSync } from '../../controller/blocking.ts';
 import { ParseError, type Position } from '../../errors.ts';
 import { didYouMean } from '../../suggest.ts';
 import { type Data, type DataMap, positionOf, writtenText } from '../../values/data.ts';
-import { statPath } from '../../vars/files.ts';
 import { expandPath } from '../settings-file.ts';
 
 const SOURCE_TYPES = ['galaxy', 'file', 'url', 'git', 'dir', 'subdirs'] as const;
@@ -25,13 +25,13 @@ export interface Requirement {
 /** As given on the command line: `ns.name:>=1.0`, a path, a URL, or `git+URL#folder,branch`. */
 export function parseRequirement(written: string, version = '*', position?: Position): Requirement {
   const [, name = '', range = version] = /^([^:]*)(?::(.*))?$/.exec(written) ?? [];
-  if (COLLECTION_NAME.test(name) && !statPath(written)?.isFile()) {
+  if (COLLECTION_NAME.test(name) && !statPathSync(written)?.isFile()) {
     return { type: 'galaxy', location: name, version: range, position };
   }
   if (/^git[+@]/.test(written)) return { type: 'git', location: written, version, position };
   if (/^https?:\/\//i.test(written)) return { type: 'url', location: written, version, position };
   const path = resolve(expandPath(written));
-  const stat = statPath(path);
+  const stat = statPathSync(path);
   if (stat) return { type: stat.isDirectory() ? folderType(path) : 'file', location: path, version, position };
   throw new ParseError(`'${written}' is neither a collection's name nor a file or folder that exists.`, {
     position,
@@ -40,7 +40,7 @@ export function parseRequirement(written: string, version = '*', position?: Posi
 }
 
 export function folderType(path: string): 'dir' | 'subdirs' {
-  return ['galaxy.yml', 'MANIFEST.json'].some((file) => statPath(join(path, file))) ? 'dir' : 'subdirs';
+  return ['galaxy.yml', 'MANIFEST.json'].some((file) => statPathSync(join(path, file))) ? 'dir' : 'subdirs';
 }
 
 /** The collections of a requirements.yml. */

@@ -1,10 +1,10 @@
 import { messageOf, UserError } from '../../errors.ts';
+import { parseJson } from '../../formats/json.ts';
 import { PLAIN_FETCH } from '../../http/contract.ts';
 import { requestFromController } from '../../http/controller.ts';
 import { basicAuthorization } from '../../http/credentials.ts';
 import { parseBoolean } from '../../values/boolean.ts';
 import { type Data, dig, writtenText } from '../../values/data.ts';
-import { parseJson } from '../../formats/json.ts';
 import type { Settings } from '../settings.ts';
 import { MAX_COLLECTION_BYTES } from './contents.ts';
 import { dependenciesIn } from './manifest.ts';

@@ -1,8 +1,8 @@
+import { step } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
 import { findKey } from '../../values/compare.ts';
 import { originsIn, SECRET, type Traced, traced, traceEntry, untraced } from '../../values/origin.ts';
 import { defined, str, typeName } from '../../values/python.ts';
-import { step } from '../../controller/suspension.ts';
 import { type Dict, PyObject, Undefined, type Value } from '../../values/value.ts';
 import { BoundMethod } from '../access.ts';
 import type { NamedArguments } from '../contract.ts';

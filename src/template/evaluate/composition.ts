@@ -1,7 +1,7 @@
+import { step } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
 import { type Traced, tracedMap, untraced } from '../../values/origin.ts';
 import { defined, str } from '../../values/python.ts';
-import { step } from '../../controller/suspension.ts';
 import { Undefined, type Value } from '../../values/value.ts';
 import { Namespace, TracedBuiltin } from '../objects.ts';
 import type { Node } from '../syntax/tree.ts';

@@ -1,3 +1,4 @@
+import { step } from '../../controller/suspension.ts';
 import { compare, contains, equal, findKey } from '../../values/compare.ts';
 import { hasTemplateSyntax } from '../../values/data.ts';
 import {
@@ -13,7 +14,6 @@ import {
   withOrigin,
 } from '../../values/origin.ts';
 import { defined, str, toKey, truthy } from '../../values/python.ts';
-import { step } from '../../controller/suspension.ts';
 import { type Dict, Tuple, type Value } from '../../values/value.ts';
 import { getSlice, traceAttribute, traceItem } from '../access.ts';
 import { LOOKUP_FUNCTIONS } from '../globals.ts';

@@ -1,7 +1,7 @@
+import { step } from '../../controller/suspension.ts';
 import type { Position } from '../../errors.ts';
 import { didYouMean } from '../../suggest.ts';
 import type { Origin, Traced } from '../../values/origin.ts';
-import { step } from '../../controller/suspension.ts';
 import { Undefined, type Value } from '../../values/value.ts';
 import { findGlobal, type GlobalContext } from '../globals.ts';
 import { privateCopy } from '../lazy.ts';

@@ -1,7 +1,7 @@
+import { filterSteps, repeat, step } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
 import { equal } from '../../values/compare.ts';
 import { type Traced, tracedList, traceEntry, untraced } from '../../values/origin.ts';
-import { filterSteps, repeat, step } from '../../controller/suspension.ts';
 import { Undefined, type Value } from '../../values/value.ts';
 import { MAX_LOOP_PASSES } from '../limits.ts';
 import { Builtin, TemplateObject } from '../objects.ts';

@@ -1,6 +1,6 @@
+import { step } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
 import { type Traced, tracedList, tracedMap } from '../../values/origin.ts';
-import { step } from '../../controller/suspension.ts';
 import { Tuple, tuple, Undefined, type Value } from '../../values/value.ts';
 import { TemplateObject } from '../objects.ts';
 import { TemplateSyntaxError } from '../syntax/lexer.ts';

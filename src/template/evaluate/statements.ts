@@ -1,6 +1,6 @@
+import { step } from '../../controller/suspension.ts';
 import { locate } from '../../errors.ts';
 import { COMPOSED, traced } from '../../values/origin.ts';
-import { step } from '../../controller/suspension.ts';
 import { MUTATING_METHODS } from '../methods/index.ts';
 import { TemplateSyntaxError } from '../syntax/lexer.ts';
 import { type Body, constantText, type Node, type Statement, someNode } from '../syntax/tree.ts';

@@ -1,8 +1,8 @@
+import { noteAccess } from '../../controller/suspension.ts';
 import { asFloat, asText } from '../../values/callable.ts';
 import { DateTime } from '../../values/datetime.ts';
 import { truthy } from '../../values/python.ts';
 import { strptime } from '../../values/strptime.ts';
-import { noteAccess } from '../../controller/suspension.ts';
 import { define, type FunctionTable } from './define.ts';
 import { toFloat } from './numbers.ts';
 

@@ -1,8 +1,8 @@
+import { filterSteps, mapSteps, step } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
 import { asText, bindArguments, REQUIRED } from '../../values/callable.ts';
 import { type Traced, traceItems, untraced } from '../../values/origin.ts';
 import { iterate, truthy } from '../../values/python.ts';
-import { filterSteps, mapSteps, step } from '../../controller/suspension.ts';
 import type { Value } from '../../values/value.ts';
 import type { TemplateFunction } from '../contract.ts';
 import { attributeGetter } from './attributes.ts';

@@ -1,9 +1,9 @@
 import { createHash, randomInt } from 'node:crypto';
+import { noteAccess, step, waitCached } from '../../controller/suspension.ts';
+import { inWorker } from '../../controller/worker.ts';
 import { UserError } from '../../errors.ts';
 import { asChoice, asInteger, asText } from '../../values/callable.ts';
 import { str } from '../../values/python.ts';
-import { noteAccess, step, waitCached } from '../../controller/suspension.ts';
-import { inWorker } from '../../controller/worker.ts';
 import type { CallContext } from '../contract.ts';
 import { define } from './define.ts';
 

@@ -1,9 +1,16 @@
 import { posix } from 'node:path';
+import { globFiles, realPath } from '../../controller/files.ts';
+import {
+  baseName,
+  dirName,
+  expandUserSuspending,
+  expandVariables,
+  joinPaths,
+  normalizePath,
+} from '../../controller/paths.ts';
+import { wait } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
 import { asList, asText } from '../../values/callable.ts';
-import { globFiles, realPath } from '../../controller/files.ts';
-import { baseName, dirName, expandUser, expandVariables, joinPaths, normalizePath } from '../../controller/paths.ts';
-import { wait } from '../../controller/suspension.ts';
 import { tuple, type Value } from '../../values/value.ts';
 import type { TemplateFunction } from '../contract.ts';
 import { define, type FunctionTable, simple } from './define.ts';
@@ -40,7 +47,7 @@ export const pathFilters: FunctionTable = {
   basename: ofPath(baseName),
   commonpath: simple((input) => commonPath(pathsOf(input))),
   dirname: ofPath(dirName),
-  expanduser: ofPath(expandUser),
+  expanduser: ofPath(expandUserSuspending),
   expandvars: ofPath(expandVariables),
   fileglob: ofPath((pattern) => wait(() => globFiles(pattern), 'read')),
   normpath: ofPath(normalizePath),

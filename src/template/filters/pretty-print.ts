@@ -1,6 +1,6 @@
+import { compileRegex } from '../../regex/regex.ts';
 import { compare, isNumeric } from '../../values/compare.ts';
 import { repr, typeName } from '../../values/python.ts';
-import { compileRegex } from '../../regex/regex.ts';
 import { characterCount, splitLines } from '../../values/text.ts';
 import { type Key, Tuple, tuple, type Value } from '../../values/value.ts';
 

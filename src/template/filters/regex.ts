@@ -1,7 +1,7 @@
 import { UserError } from '../../errors.ts';
+import { compileRegex, escapeRegex, type PythonRegex } from '../../regex/regex.ts';
 import { asChoice, asInteger, asText, REQUIRED } from '../../values/callable.ts';
 import { str, truthy } from '../../values/python.ts';
-import { compileRegex, escapeRegex, type PythonRegex } from '../../regex/regex.ts';
 import type { Value } from '../../values/value.ts';
 import type { CallContext } from '../contract.ts';
 import { define, type FunctionTable, variadic } from './define.ts';

@@ -1,10 +1,10 @@
 import { UserError } from '../../errors.ts';
-import { asChoice, asInteger, asSize, asText } from '../../values/callable.ts';
 import { dumpJson, type JsonOptions, parseJson } from '../../formats/json.ts';
-import { iterate, truthy } from '../../values/python.ts';
-import type { Value } from '../../values/value.ts';
 import { dumpYaml } from '../../formats/yaml-dump.ts';
 import { parseYaml, parseYamlDocuments } from '../../formats/yaml-load.ts';
+import { asChoice, asInteger, asSize, asText } from '../../values/callable.ts';
+import { iterate, truthy } from '../../values/python.ts';
+import type { Value } from '../../values/value.ts';
 import { placedValues } from '../literals.ts';
 import { define, type FunctionTable, simple } from './define.ts';
 

@@ -1,10 +1,10 @@
+import { wait } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
+import { encryptVault, isVaultFile, Vault, type VaultSecret } from '../../formats/vault.ts';
 import { decodeText, encodeText } from '../../values/bytes.ts';
 import { asText, REQUIRED } from '../../values/callable.ts';
 import { str, truthy } from '../../values/python.ts';
-import { wait } from '../../controller/suspension.ts';
 import type { Value } from '../../values/value.ts';
-import { encryptVault, isVaultFile, Vault, type VaultSecret } from '../../formats/vault.ts';
 import { define, type FunctionTable } from './define.ts';
 
 const FILTER_VAULT_ID = 'filter_default';

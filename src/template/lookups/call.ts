@@ -1,3 +1,4 @@
+import { step } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
 import { asChoice, asText } from '../../values/callable.ts';
 import type { Data } from '../../values/data.ts';
@@ -15,7 +16,6 @@ import {
   withOrigin,
 } from '../../values/origin.ts';
 import { truthy } from '../../values/python.ts';
-import { step } from '../../controller/suspension.ts';
 import { UndefinedError, type Value } from '../../values/value.ts';
 import { finalize } from '../finalize.ts';
 import { blame, requireFunction } from '../functions.ts';

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
-import { asDict, asText } from '../../values/callable.ts';
 import { globFiles } from '../../controller/files.ts';
+import { asDict, asText } from '../../values/callable.ts';
 import { contentOrigin, SECRET, STAYS_TEXT, type Traced, traced, withOrigin } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
 import { strip } from '../../values/text.ts';
@@ -8,7 +8,7 @@ import { type BuiltinLookup, flagOption, type LookupContext, lookup, readLookupF
 
 /** Only the last part of the pattern may hold wildcards. The first folder with a match is the only one. */
 async function matchFiles(pattern: string, { searchPath }: LookupContext): Promise<string[]> {
-  for (const folder of searchPath.candidates('files', dirname(pattern))) {
+  for (const folder of await searchPath.candidates('files', dirname(pattern))) {
     const paths = await globFiles(join(folder.replace(/[*?[]/g, '[$&]'), basename(pattern)));
     if (paths.length > 0) return paths;
   }

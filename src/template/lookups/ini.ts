@@ -1,9 +1,9 @@
 import { UserError } from '../../errors.ts';
-import { asChoice, asText } from '../../values/callable.ts';
 import { interpolate, parseConfig } from '../../formats/config-parser.ts';
+import { compileRegex } from '../../regex/regex.ts';
+import { asChoice, asText } from '../../values/callable.ts';
 import { type Traced, traced } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
-import { compileRegex } from '../../regex/regex.ts';
 import { type BuiltinLookup, flagOption, lookup, readLookupText, splitTerm } from './lookup.ts';
 
 const PROPERTIES_SECTION = 'java_properties';

@@ -1,3 +1,4 @@
+import { step, wait } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
 import { didYouMean } from '../../suggest.ts';
 import { parseBoolean } from '../../values/boolean.ts';
@@ -6,7 +7,6 @@ import type { Data } from '../../values/data.ts';
 import { parseInteger } from '../../values/numbers.ts';
 import { contentOrigin, type Origin, type Traced, tracedList } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
-import { step, wait } from '../../controller/suspension.ts';
 import type { Value } from '../../values/value.ts';
 import type { CallContext, FileOptions, NamedArguments } from '../contract.ts';
 import type { Rules } from '../rules.ts';

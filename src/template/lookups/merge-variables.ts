@@ -1,9 +1,9 @@
+import { step } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
+import { compileRegex } from '../../regex/regex.ts';
 import { asChoice, asDict, asText } from '../../values/callable.ts';
 import { SECRET, traced, traceEntry, untraced } from '../../values/origin.ts';
 import { defined, iterate, str, truthy, typeName } from '../../values/python.ts';
-import { compileRegex } from '../../regex/regex.ts';
-import { step } from '../../controller/suspension.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { getItem } from '../access.ts';
 import { wholeOrigin } from '../tracing.ts';

@@ -1,9 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { link, mkdir, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { statIfReachable, writePrivateFile } from '../../controller/files.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import { type Arguments, asText, checkSize } from '../../values/callable.ts';
-import { statIfReachable, writePrivateFile } from '../../controller/files.ts';
 import { SECRET, traced } from '../../values/origin.ts';
 import { str, truthy } from '../../values/python.ts';
 import { PythonRandom } from '../../values/random.ts';

@@ -1,7 +1,7 @@
+import { compileRegex } from '../../regex/regex.ts';
 import { asText } from '../../values/callable.ts';
 import type { Traced } from '../../values/origin.ts';
 import { defined } from '../../values/python.ts';
-import { compileRegex } from '../../regex/regex.ts';
 import { Undefined } from '../../values/value.ts';
 import { type BuiltinLookup, lookup } from './lookup.ts';
 

@@ -1,9 +1,9 @@
 import type { Stats } from 'node:fs';
-import { UserError } from '../../errors.ts';
-import { asText, REQUIRED } from '../../values/callable.ts';
 import { readControllerFile, statIfReachable } from '../../controller/files.ts';
 import { wait } from '../../controller/suspension.ts';
+import { UserError } from '../../errors.ts';
 import { isVaultFile } from '../../formats/vault.ts';
+import { asText, REQUIRED } from '../../values/callable.ts';
 import { aliases, define, type FunctionTable } from '../filters/define.ts';
 import { ofPath } from '../filters/paths.ts';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Deferred } from '../../../src/template/lazy.ts';
 import { wait } from '../../../src/controller/suspension.ts';
+import { Deferred } from '../../../src/template/lazy.ts';
 import { generate } from './generate.ts';
 import { given, RECORDED_COUNT, RECORDED_FILE, RECORDED_SEED, render } from './render.ts';
 

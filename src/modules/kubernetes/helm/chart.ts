@@ -1,9 +1,9 @@
+import { dumpJson } from '../../../formats/json.ts';
+import { parseYamlDocuments } from '../../../formats/yaml-load.ts';
 import type { Observer } from '../../../host/contract.ts';
 import { dictAt } from '../../../kube/fields.ts';
-import { dumpJson } from '../../../formats/json.ts';
 import { mergeDicts } from '../../../values/merge.ts';
 import type { Dict, Value } from '../../../values/value.ts';
-import { parseYamlDocuments } from '../../../formats/yaml-load.ts';
 import type { Arguments, Plan } from '../../contract.ts';
 import { readHostText } from '../definitions.ts';
 import { checkSuboptions } from '../suboptions.ts';

@@ -1,9 +1,9 @@
 import { UserError } from '../../../errors.ts';
+import { dumpJson, parseJson } from '../../../formats/json.ts';
 import type { CommandOutput, Diff, Observer } from '../../../host/contract.ts';
 import { hostLibrary } from '../../../host/shell.ts';
 import { completeOptions } from '../../../kube/options.ts';
 import { type Script, ShellLibrary, sh } from '../../../transport/script.ts';
-import { dumpJson, parseJson } from '../../../formats/json.ts';
 import type { PlainObject } from '../../../values/plain.ts';
 import { type Dict, isDict, type Value } from '../../../values/value.ts';
 import { type CommandOptions, runCommand } from '../../changes/command.ts';

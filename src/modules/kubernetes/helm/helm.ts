@@ -1,12 +1,12 @@
+import { dumpJson, parseJson } from '../../../formats/json.ts';
+import { dumpYaml } from '../../../formats/yaml-dump.ts';
+import { parseYamlDocuments } from '../../../formats/yaml-load.ts';
 import type { Diff, Observer } from '../../../host/contract.ts';
 import { maskValues } from '../../../kube/compare.ts';
 import { at, dictAt, textAt } from '../../../kube/fields.ts';
 import { equal } from '../../../values/compare.ts';
-import { dumpJson, parseJson } from '../../../formats/json.ts';
 import { dictFromPlain } from '../../../values/plain.ts';
 import type { Dict } from '../../../values/value.ts';
-import { dumpYaml } from '../../../formats/yaml-dump.ts';
-import { parseYamlDocuments } from '../../../formats/yaml-load.ts';
 import { type Arguments, defineModule, type ModuleContext, type Plan } from '../../contract.ts';
 import { afterRepositoryUpdate, type ChartValues, gatherValues, mergeValues } from './chart.ts';
 import { parameters } from './helm-parameters.ts';

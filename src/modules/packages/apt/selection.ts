@@ -1,5 +1,5 @@
-import type { Observer } from '../../../host/contract.ts';
 import { globToRegExp } from '../../../controller/glob.ts';
+import type { Observer } from '../../../host/contract.ts';
 import { ModuleFailure } from '../../contract.ts';
 import { ask } from '../../system/programs.ts';
 import { packagesLibrary } from '../library.ts';

@@ -1,8 +1,8 @@
 import { basename } from 'node:path/posix';
 import { ParseError } from '../../../errors.ts';
-import { expanded } from '../../../host/shell.ts';
 import { type ConfigSection, parseConfig } from '../../../formats/config-parser.ts';
 import { parseJson } from '../../../formats/json.ts';
+import { expanded } from '../../../host/shell.ts';
 import type { Dict, Value } from '../../../values/value.ts';
 import { type Collector, factsLibrary } from './survey.ts';
 

@@ -1,7 +1,7 @@
+import { splitWords } from '../../../formats/words.ts';
 import type { Observer } from '../../../host/contract.ts';
 import { linesOf, withFinalNewline } from '../../../host/text.ts';
 import { sh } from '../../../transport/script.ts';
-import { splitWords } from '../../../formats/words.ts';
 import type { Change } from '../../changes/executors.ts';
 import { defineModule, ModuleFailure } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';

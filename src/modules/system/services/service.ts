@@ -1,6 +1,6 @@
+import { splitWords } from '../../../formats/words.ts';
 import type { Command } from '../../../host/contract.ts';
 import { sh } from '../../../transport/script.ts';
-import { splitWords } from '../../../formats/words.ts';
 import { checkArguments } from '../../arguments.ts';
 import {
   type Arguments,

@@ -1,8 +1,8 @@
 import { UserError } from '../../../errors.ts';
+import { compileRegex } from '../../../regex/regex.ts';
 import { asChoice, asDict, asList, asText, REQUIRED } from '../../../values/callable.ts';
 import { mergeDicts } from '../../../values/merge.ts';
 import { iterate, str, toKey, truthy } from '../../../values/python.ts';
-import { compileRegex } from '../../../regex/regex.ts';
 import type { Dict, Key, Value } from '../../../values/value.ts';
 import { compareVersions } from '../../../values/versions.ts';
 import type { TemplateFunction } from '../../contract.ts';
