@@ -20,19 +20,23 @@ export interface BenchOptions {
   slowRepeats: number;
   inventoryHosts: number;
   fileMib: number;
+  /** The `dist/cli.js` of another build. */
+  baseline?: string;
 }
 
 export type Runner = 'deployctl' | 'Ansible' | 'Mitogen';
 
 /** The lab, and the means to time each runner on it. */
 export class Bench {
-  readonly project: Project;
-
   constructor(
     readonly lab: Lab,
     readonly options: BenchOptions,
-  ) {
-    this.project = new Project({}, lab.folder);
+    readonly project = new Project({}, lab.folder),
+    private readonly cli = cliFile,
+  ) {}
+
+  withBuild(cli: string): Bench {
+    return new Bench(this.lab, this.options, this.project, cli);
   }
 
   get workload(): string {
@@ -71,7 +75,7 @@ export class Bench {
   }
 
   deployctl(args: string[]): Promise<Sample> {
-    return this.time([process.execPath, cliFile, ...args]);
+    return this.time([process.execPath, this.cli, ...args]);
   }
 
   floor(hosts: Host[], requests: number): Promise<Sample> {

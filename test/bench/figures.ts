@@ -23,7 +23,7 @@ export function formatLine({ measure, figures, target = '', met }: Line): string
   return `| ${measure} | ${figures} | ${target} | ${outcome} |`;
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
 }

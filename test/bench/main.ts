@@ -8,12 +8,13 @@ import { prepareAnsible, prepareLab } from '../setup/prepare.ts';
 import { BENCH } from '../setup/requirements.ts';
 import { Bench, type BenchOptions } from './bench.ts';
 import { formatLine, TABLE_HEAD } from './figures.ts';
+import { baseline } from './rows/baseline.ts';
 import { copy, roundTrips } from './rows/network.ts';
 import { converged, exec, fresh } from './rows/peers.ts';
 import { fleet, inventory, scale } from './rows/scale.ts';
 
 /** `scale` comes last because `fleet` has by then made and converged its hosts. */
-const ROWS = { converged, exec, 'round-trips': roundTrips, fresh, inventory, copy, fleet, scale };
+const ROWS = { baseline, converged, exec, 'round-trips': roundTrips, fresh, inventory, copy, fleet, scale };
 type RowName = keyof typeof ROWS;
 const ROW_NAMES = Object.keys(ROWS) as RowName[];
 
@@ -65,6 +66,9 @@ const program = new Command('npm run bench --')
   .option('--hosts <count>', 'lab hosts; `scale` takes 10 times as many and `fleet` 25 times', positive, 10)
   .option('--inventory-hosts <count>', 'hosts of the larger inventory', positive, 5000)
   .option('--file-mib <size>', 'size of the file to copy', positive, 1024)
+  .option('--baseline <file>', 'dist/cli.js of another build, for the row `baseline`', (file) =>
+    resolve(process.env.INIT_CWD ?? '', file),
+  )
   .action(run);
 
 await program.parseAsync().catch((error: Error) => program.error(error.message));

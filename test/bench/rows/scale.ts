@@ -1,6 +1,6 @@
 // How time and memory grow with the number of hosts.
 import type { Bench } from '../bench.ts';
-import { atMost, type Line, type Medians, medians, memory, time } from '../figures.ts';
+import { atMost, type Line, type Medians, medians, memory, type Sample, time } from '../figures.ts';
 
 const FACTOR = 10;
 const MOST_GROWTH = 12;
@@ -54,14 +54,16 @@ export async function* fleet(bench: Bench): AsyncGenerator<Line> {
   yield line('through one bastion, converged', await bench.converged('deployctl', hosts, 1, { vars }));
 }
 
+export function controllerRun(bench: Bench, count: number): Promise<Sample> {
+  const hosts = Array.from({ length: count }, (_, at) => `n${at} zone=east\n`).join('');
+  bench.project.write({ 'hosts.ini': `[nodes]\n${hosts}`, 'controller.yml': CONTROLLER_PLAYBOOK });
+  return bench.deployctl(['run', 'controller.yml', '-i', 'hosts.ini']);
+}
+
 export async function* inventory(bench: Bench): AsyncGenerator<Line> {
   const { inventoryHosts: many, slowRepeats } = bench.options;
   const few = Math.ceil(many / FACTOR);
-  const timeHosts = (count: number): Promise<Medians> => {
-    const hosts = Array.from({ length: count }, (_, at) => `n${at} zone=east\n`).join('');
-    bench.project.write({ 'hosts.ini': `[nodes]\n${hosts}`, 'controller.yml': CONTROLLER_PLAYBOOK });
-    return medians(slowRepeats, () => bench.deployctl(['run', 'controller.yml', '-i', 'hosts.ini']));
-  };
+  const timeHosts = (count: number): Promise<Medians> => medians(slowRepeats, () => controllerRun(bench, count));
   const [small, large] = [await timeHosts(few), await timeHosts(many)];
   const measure = (what: string) => `${many} inventory hosts with controller-only tasks, ${what} against ${few}`;
   yield atMost(MOST_GROWTH, large.seconds / small.seconds, measure('time'), `${time(large)} against ${time(small)}`);
