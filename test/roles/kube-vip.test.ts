@@ -64,6 +64,14 @@ describe.each(['2.20', '2.18'])('by the template rules of %s', async (version) =
     expect(['founder', 'joiner', 'arp'].filter(keeping)).toEqual(['founder']);
   });
 
+  test('a holder that is cut off gives up the address before its Lease ends, and another has it within 20 s', () => {
+    const { vip_leaseduration, vip_renewdeadline, vip_retryperiod } = environment('arp');
+    const [duration, deadline, retry] = [vip_leaseduration, vip_renewdeadline, vip_retryperiod].map(Number);
+    expect(retry + 2 * deadline).toBeLessThan(duration);
+    // The others see the last renewal, and then the Lease's end, each up to one jittered retry late.
+    expect(duration + 2 * 2.2 * retry).toBeLessThan(20);
+  });
+
   test('a BGP password is in no diff', () => {
     expect(played.output).toContain('vip_leaseduration');
     expect(played.output).not.toContain('bgp_peerpass\n');

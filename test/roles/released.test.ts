@@ -49,7 +49,7 @@ test('hosts that run nothing yet get the present defaults', async () => {
   const { project, play, kubeVip, keepalived } = released();
   for (const folder of ['node1', 'objects']) rmSync(project.path(folder), { recursive: true });
   await play();
-  expect(kubeVip()).toBe('v1.2.3 15/10/2');
+  expect(kubeVip()).toBe('v1.2.3 14/6/1');
   expect(keepalived()).toEqual(Array(2).fill(expect.stringMatching(/^ghcr.io\/vexxhost\/keepalived:latest@sha256:/)));
   expect((await play()).recap.node1.changed).toBe(0);
 });
@@ -66,7 +66,7 @@ test('a manifest in another hand, with CRLF, is read too', async () => {
   const lines = ['# image: x:v0.9.9', '- image: localhost:5000/kube-vip:v0.9.2', '  env: [{name: vip_leaseduration,'];
   project.write({ [KUBE_VIP]: [...lines, "    value: '30'}]", ''].join('\r\n') });
   await play();
-  expect(kubeVip()).toBe('v0.9.2 30/10/2');
+  expect(kubeVip()).toBe('v0.9.2 30/6/1');
 });
 
 test.each([

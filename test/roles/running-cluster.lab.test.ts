@@ -54,6 +54,18 @@ describe('a control plane that is added', () => {
   });
 });
 
+test('a change from BGP to ARP takes the address off the loopback interface', async () => {
+  const playMode = (vars) => play([{ name: 'kube_vip' }], vars, '--limit=h2');
+  const onLoopback = async () => (await h2.run('ip -o -4 address show dev lo')).match(/(?<=inet )[\d.]+/g);
+  const bgp = { ...KUBE_VIP_MODES.bgp, kube_vip_interface: 'lo' };
+  await h2.write('/var/lib/kubelet/config.yaml', '');
+  await playMode(bgp);
+  await h2.run(`ip address add ${bgp.kube_vip_address}/32 dev lo scope host`);
+  expect((await playMode(bgp)).recap.h2).toMatchObject({ changed: 0, failed: 0 });
+  await playMode(KUBE_VIP_MODES.arp);
+  expect(await onLoopback()).toEqual(['127.0.0.1']);
+});
+
 test("keepalived's DaemonSet keeps its image", async () => {
   const path = '/apis/apps/v1/namespaces/openstack/daemonsets';
   await lab.api.request('POST', '/api/v1/namespaces', { metadata: { name: 'openstack' } });

@@ -18,9 +18,11 @@ kube_vip_lb_fwdmethod: local
 kube_vip_arp_enabled: false
 kube_vip_leader_election_enabled: "{{ kube_vip_arp_enabled }}"
 kube_vip_leasename: plndr-cp-lock
-kube_vip_leaseduration: "{{ _kube_vip_running.leaseduration | default(15) | int }}"
-kube_vip_renewdeadline: "{{ _kube_vip_running.renewdeadline | default([10, kube_vip_leaseduration | int * 2 // 3] | min) | int }}"
-kube_vip_retryperiod: "{{ _kube_vip_running.retryperiod | default(2 if kube_vip_renewdeadline | int > 5 else 1) | int }}"
+# A holder that is cut off keeps the address for one retry and two deadlines: one to renew, and one to release the Lease.
+# With kube-vip's own 15, 10 and 2 that outlasts the Lease, and a fail-over can take more than 20 seconds.
+kube_vip_leaseduration: "{{ _kube_vip_running.leaseduration | default(14) | int }}"
+kube_vip_renewdeadline: "{{ _kube_vip_running.renewdeadline | default([6, kube_vip_leaseduration | int * 2 // 3] | min) | int }}"
+kube_vip_retryperiod: "{{ _kube_vip_running.retryperiod | default(1) | int }}"
 
 kube_vip_bgp_enabled: false
 kube_vip_bgp_routerid: ""

@@ -23,6 +23,7 @@ cat <<JSON
   "kube_vip": {
     "image": "$(word_after "$1" image:)",
     "address": "$(word_after "$1" address)",
+    "interface": "$(word_after "$1" vip_interface)",
     "leaseduration": "$(word_after "$1" vip_leaseduration)",
     "renewdeadline": "$(word_after "$1" vip_renewdeadline)",
     "retryperiod": "$(word_after "$1" vip_retryperiod)"

@@ -30,7 +30,7 @@ argument_specs:
       kube_vip_arp_enabled: {type: bool, description: "Announce by ARP, or by NDP for IPv6. Exactly one of ARP and BGP must be on."}
       kube_vip_leader_election_enabled: {type: bool, description: Let only the holder of a Lease announce the address.}
       kube_vip_leasename: {type: str, description: The Lease for the control plane.}
-      kube_vip_leaseduration: {type: int, description: "Seconds until a silent holder loses the Lease, which is most of a fail-over's time."}
+      kube_vip_leaseduration: {type: int, description: "Seconds until a silent holder loses the Lease, which is most of a fail-over's time. Keep it above one retry period and two deadlines, or two nodes can hold the address at once."}
       kube_vip_renewdeadline: {type: int, description: Seconds that the holder has to renew the Lease. A longer stall of etcd takes the address away.}
       kube_vip_retryperiod: {type: int, description: Seconds between attempts to get or renew it.}
       kube_vip_bgp_enabled: {type: bool, description: Announce by BGP.}

@@ -41,6 +41,17 @@
         path: "{{ kube_vip_manifest_dir }}"
         state: directory
 
+    # With BGP every node has the address there, and kube-vip leaves it when it stops. They would all go on answering.
+    - name: Take an address that moves off the loopback interface
+      ansible.builtin.command:
+        argv: [ip, address, flush, dev, lo, to, "{{ before.address }}"]
+      vars:
+        before: "{{ _kube_vip_own_pods.kube_vip }}"
+      changed_when: true
+      when:
+        - _kube_vip_kubelet_config.stat.exists and before.interface == 'lo' and before.address is match('[0-9.]+$|.*:')
+        - kube_vip_interface != 'lo' or kube_vip_address != before.address
+
     - name: Write the static pod
       ansible.builtin.template:
         src: "{{ _kube_vip_templates }}/pod.yml.njk"
