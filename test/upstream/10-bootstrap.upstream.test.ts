@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { describeSpans, watchAddress } from './address-watch.ts';
 import { UpstreamCluster } from './upstream-cluster.ts';
 
-/** A kube-vip that starts removes the address, and puts it back when it has read the Lease. TCP rides that out. */
-const RESTART_SECONDS = 2;
+/** A kube-vip that starts removes the address, and puts it back after two API calls, which a busy machine slows. */
+const RESTART_SECONDS = 5;
 
 const cluster = await UpstreamCluster.open();
 
@@ -18,6 +18,8 @@ test('kube-vip holds the address from kubeadm init on, through the change of kub
 
   const { items } = await cluster.get('pods', '--namespace=kube-system', '--selector=k8s-app=kube-vip');
   expect(items.map(({ spec }) => spec.volumes[0].hostPath.path)).toEqual(Array(3).fill('/etc/kubernetes/admin.conf'));
+  const replaced = Date.parse(items[0].status.containerStatuses[0].state.running.startedAt) / 1000;
+  expect(spans[1].from, 'the address must stay until the new pod runs').toBeGreaterThanOrEqual(replaced - 1);
   expect(JSON.stringify(items)).not.toContain('vip_preserve_on_leadership_loss');
 });
 

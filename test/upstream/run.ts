@@ -25,6 +25,7 @@ async function startLab(keepAs?: string): Promise<Lab> {
 const { values, positionals } = parseArgs({ options: { keep: { type: 'string' } }, allowPositionals: true });
 // `npm run lab -- exec` names a lab that was kept.
 const lab = process.env.LAB ? await Lab.open(process.env.LAB) : await startLab(values.keep);
+if (values.keep) lab.keep();
 const vitest = spawn(
   process.execPath,
   ['node_modules/vitest/vitest.mjs', 'run', '--config=test/upstream/vitest.config.ts', ...positionals],
