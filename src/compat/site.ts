@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { evaluateSuspending } from '../controller/suspension.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
 import type { Run } from '../engine/run.ts';
 import type { Contributions, Play, Task } from '../playbook/model.ts';
@@ -47,6 +48,8 @@ export function guessFiles({ task: { inherited }, play }: Site, folder: string, 
 export async function filesAt(site: Site, folder: string, data: Data | undefined): Promise<string[]> {
   const searchPath = searchPathAt(site.task, site.play);
   const find = async (name: string): Promise<string[]> =>
-    isGuess(name) ? guessFiles(site, folder, name) : [(await searchPath.find(folder, name)) ?? []].flat();
+    isGuess(name)
+      ? guessFiles(site, folder, name)
+      : [(await evaluateSuspending(() => searchPath.find(folder, name))) ?? []].flat();
   return [...new Set(await flatMapInOrder([...namesAt(site, data, true), ...namesAt(site, data, false)], find))];
 }

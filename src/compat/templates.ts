@@ -62,7 +62,7 @@ export class TemplateSurvey {
     for (const { variables, templates } of reached) {
       const fresh = variables.filter((name) => !visited.has(name) && visited.add(name));
       const files = await flatMapInOrder(templates, async (name) =>
-        [(await searchPath.find('templates', name)) ?? []].flat(),
+        [(await evaluateSuspending(() => searchPath.find('templates', name))) ?? []].flat(),
       );
       const further = [
         ...(await flatMapInOrder(fresh.flatMap(definitions), (data) => this.ofData(data))),

@@ -6,7 +6,7 @@ import { conclude } from './item.ts';
 import { runMeta } from './meta.ts';
 import { failureOf } from './outcome.ts';
 import type { PlayBatch } from './play-batch.ts';
-import { recordResult } from './results.ts';
+import { recordResult, reportResult } from './results.ts';
 import type { TaskSelector } from './selection.ts';
 import { runTask, type TaskPlace } from './task.ts';
 
@@ -106,7 +106,9 @@ export class Flow {
           hostTask,
           await batch.run.variables.forTask(batch, task.inherited, host),
         );
-        await recordResult(hostTask, { ...failure, noLog }, { ...place, sharedWith: [host], countsAsFailed: true });
+        const circumstances = { ...place, sharedWith: [host], countsAsFailed: true };
+        await reportResult(hostTask, { ...failure, noLog }, circumstances);
+        await recordResult(hostTask, { ...failure, noLog }, circumstances);
       }
       return undefined;
     }

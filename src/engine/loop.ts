@@ -157,7 +157,7 @@ class LoopRun {
   private async play({ item, planned }: DueItem): Promise<Outcome> {
     const { batch, info, host } = this.hostTask;
     const { outcome: bare, label } = await this.labelled(item, await runItem(this.hostTask, item, planned));
-    for (const [name, value] of item.loopVariables) bare.result.set(name, value);
+    for (const [name, value] of traceEntries(item.loopVariables)) setTraced(bare.result, name, value);
     const outcome = { ...bare, inclusions: bare.inclusions.map((inclusion) => ({ ...inclusion, label })) };
     this.outcomes.push(outcome);
     const set = variablesFrom(outcome, this.hostTask, batch.run.variables);

@@ -45,14 +45,21 @@ async function report({ batch: { run }, info, host }: HostTask, outcome: Outcome
   run.events.emit({ type: 'task-result', task: info, host, looped: outcome.looped, forgiven, ...told });
 }
 
-/** Reports an outcome and makes it part of the run: variables, counts, notifications, and whether the host goes on. */
+function isRescued({ status, ignored }: Outcome, { rescuable }: Circumstances): boolean {
+  return status === 'failed' && !ignored && rescuable;
+}
+
+export async function reportResult(hostTask: HostTask, outcome: Outcome, circumstances: Circumstances): Promise<void> {
+  if (circumstances.recalled) return;
+  await report(hostTask, outcome, isRescued(outcome, circumstances) && !circumstances.countsAsFailed);
+}
+
+/** Makes an outcome part of the run: variables, notifications, and whether the host goes on. */
 export async function recordResult(hostTask: HostTask, outcome: Outcome, circumstances: Circumstances): Promise<void> {
   const { batch, task, host } = hostTask;
   const { variables } = batch.run;
   const { sharedWith } = circumstances;
   const { status, ignored } = outcome;
-  const rescued = status === 'failed' && !ignored && circumstances.rescuable;
-  if (!circumstances.recalled) await report(hostTask, outcome, rescued && !circumstances.countsAsFailed);
   const register = writtenText(task.written.get('register'));
   if (register) await variables.set(sharedWith, register, outcome.result);
   const { role } = task.inherited;
@@ -61,7 +68,7 @@ export async function recordResult(hostTask: HostTask, outcome: Outcome, circums
   if (status === 'unreachable') batch.roster.markUnreachable(host);
   else if (status === 'failed') {
     batch.roster.fail(host, circumstances);
-    if (rescued) await noteRescue(hostTask, outcome);
+    if (isRescued(outcome, circumstances)) await noteRescue(hostTask, outcome);
   } else {
     const isGathering = withoutBuiltinPrefix(task.action) === 'gather_facts';
     for (const effect of outcome.effects) await variables.apply(host, effect, sharedWith, isGathering);

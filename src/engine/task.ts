@@ -9,7 +9,7 @@ import { runLoop } from './loop.ts';
 import { failureOf, isFailure, type Outcome } from './outcome.ts';
 import type { PlayBatch } from './play-batch.ts';
 import { allEnded } from './promises.ts';
-import { recordResult } from './results.ts';
+import { recordResult, reportResult } from './results.ts';
 import { type Action, actionOf } from './task-arguments.ts';
 import type { Variables } from './variables.ts';
 
@@ -44,6 +44,10 @@ export async function runTask(
   const started = await startOnHosts(chosen, place, isSingle);
   const running = started.filter(({ journal }) => !journal?.recalled).map(({ host }) => host);
   if (running.length > 0) run.events.emit({ type: 'task-start', task: info, hosts: running });
+  const most = Math.min(throttle > 0 ? throttle : run.forks, run.forks);
+  // Hosts that run side by side all see the variables as they were when the task began, as Ansible's forks do.
+  const isSideBySide = most > 1 && batch.options.strategy === 'linear';
+  const unrecorded = new Map<string, () => Promise<void>>();
   const work = async (hostTask: StartedTask): Promise<[string, Outcome][]> => {
     if (run.isStopping) return [];
     const { host, journal } = hostTask;
@@ -51,13 +55,19 @@ export async function runTask(
     const outcome = recalled ?? (await runOnHost(hostTask));
     if (!recalled) await journal?.finish(info, outcome);
     const sharedWith = runOnce ? [...new Set([host, ...roster.stillInPlay(batch.hosts)])] : [host];
-    await recordResult(hostTask, outcome, { rescuable: place.rescuable, sharedWith, recalled: recalled !== undefined });
+    const circumstances = { rescuable: place.rescuable, sharedWith, recalled: recalled !== undefined };
+    await reportResult(hostTask, outcome, circumstances);
+    const record = (): Promise<void> => recordResult(hostTask, outcome, circumstances);
+    if (isSideBySide) unrecorded.set(host, record);
+    else await record();
     return [[host, outcome]];
   };
-  const most = Math.min(throttle > 0 ? throttle : run.forks, run.forks);
   const isLimited = started.length > most || batch.options.strategy !== 'linear';
   const limited: typeof work = (hostTask) => batch.throttle(task, most)(work, hostTask);
-  const outcomes = new Map((await allEnded(started.map(isLimited ? limited : work))).flat());
+  const ended = await allEnded(started.map(isLimited ? limited : work)).finally(async () => {
+    for (const { host } of started) await unrecorded.get(host)?.();
+  });
+  const outcomes = new Map(ended.flat());
   const anyFailed = [...outcomes.values()].some(({ status, ignored }) => isFailure(status) && !ignored);
   if (anyFailed && (anyErrorsFatal || isSingle)) failAll(batch, place.rescuable);
   checkFailureLimit(batch);

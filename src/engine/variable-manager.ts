@@ -10,7 +10,7 @@ import {
 } from '../playbook/precedence.ts';
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import { LazyDict } from '../template/lazy.ts';
-import type { DataMap } from '../values/data.ts';
+import type { Data, DataMap } from '../values/data.ts';
 import { COMPOSED, getTraced, traced, traceEntries } from '../values/origin.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { type FactCache, openFactCache } from '../vars/fact-cache.ts';
@@ -26,6 +26,8 @@ import { type Oversight, Variables } from './variables.ts';
 const NO_STRUCTURE: StructureLayers = { defaults: [], variables: [], parameters: [] };
 
 const HOST_NAMES = ['inventory_hostname', 'inventory_hostname_short'];
+const HOST_LISTS = ['ansible_play_hosts_all', 'ansible_play_hosts', 'ansible_play_batch', 'play_hosts'];
+const PLACES = ['playbook_dir', 'role_name', 'role_path', 'ansible_role_name'];
 
 type Where = Omit<VariableContext, 'setup' | 'hostvars'>;
 
@@ -37,6 +39,7 @@ export class VariableManager {
   private readonly hostvars = new Map<string, Dict>();
   private readonly fixedVariableFiles = new WeakMap<DataMap, readonly VariableLayer[]>();
   private readonly structures = new WeakMap<Inherited, { readonly roles: number; readonly layers: StructureLayers }>();
+  private readonly listedHosts = new WeakMap<string[], boolean>();
   private readonly unwatched: Oversight;
 
   constructor(
@@ -210,19 +213,32 @@ export class VariableManager {
     ];
     const at: VariableContext = { ...where, setup, hostvars: () => this.hostvarsIn(playbookFolder) };
     const reserved = computedSource(RESERVED_VARIABLES, at);
-    const isOwnName = (name: string): boolean =>
-      HOST_NAMES.includes(name) && host !== undefined && setup.inventory.isListed(host);
     const scope: VariableScope = new VariableScope({
       layers,
       reserved: {
         ...reserved,
-        trace: (name) => (isOwnName(name) ? traced(reserved.lookup(name) ?? null, COMPOSED) : reserved.lookup(name)),
+        trace: (name) => {
+          const value = reserved.lookup(name);
+          return value !== undefined && this.isUsersOwn(name, value, host) ? traced(value, COMPOSED) : value;
+        },
       },
       fallback: fallbackVariables({ at, defined: (name) => scope.defined(name) }),
       mergeMappings: setup.settings.hashBehaviour === 'merge',
     });
     const searchPath = (): string[] => (inherited ? searchPathOf(inherited, playbookFolder) : [playbookFolder]);
     return new Variables(scope, this.templates, searchPath, oversight);
+  }
+
+  /** Whether a magic variable holds only names that the user gave, and none that a task made of a host's text. */
+  private isUsersOwn(name: string, value: Data, host: string | undefined): boolean {
+    const { inventory } = this.setup;
+    if (HOST_NAMES.includes(name)) return host !== undefined && inventory.isListed(host);
+    if (name === 'group_names') return (value as string[]).every((group) => inventory.isListedGroup(group));
+    if (!HOST_LISTS.includes(name)) return PLACES.includes(name);
+    const hosts = value as string[];
+    const areListed = this.listedHosts.get(hosts) ?? hosts.every((each) => inventory.isListed(each));
+    this.listedHosts.set(hosts, areListed);
+    return areListed;
   }
 
   private hostvarsIn(playbookFolder: string): Dict {

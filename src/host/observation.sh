@@ -3,7 +3,7 @@
 # END (WANTED PATH BELOW)...: describes the paths with one stat and at most one sha1sum, for observation.ts to read.
 # WANTED has the words follow, content, sha1 and flags. END closes each section of the output.
 dc_observe() {
-  _end=$1 _count=0 _present='' _summed=''
+  _end=$1 _count=0 _present='' _summed='' _missing=''
   shift
   umask
   printf %s "$_end$PWD$_end"
@@ -21,7 +21,8 @@ dc_observe() {
     eval "sha1sum $_summed 2>/dev/null"
   fi
   printf %s "$_end"
-  [ -z "$_present" ] || (eval "dc_stat $_present")
+  # The last path is surely missing, and shows what this stat says of such a one.
+  [ -z "$_present$_missing" ] || (eval "dc_stat $_present $_missing ${_missing:+/${_end#?}}")
   printf %s "$_end"
   printf %s "$_end" >&2
 }
@@ -39,17 +40,22 @@ dc_observe_follow() {
   fi
 }
 
+# PATH. The shell has no arrays, so each path gets a variable, and the lists hold references to them.
+dc_observe_keep() {
+  _count=$((_count + 1))
+  eval "_path$_count=\$1"
+  _kept="\"\$_path$_count\""
+}
+
 dc_observe_present() {
-  # The shell has no arrays, so each path gets a variable and the lists hold references to them.
-  _count=$((_count + 1)) _state=present
-  eval "_path$_count=\$_path"
-  _present="$_present \"\$_path$_count\""
+  dc_observe_keep "$_path"
+  _present="$_present $_kept" _state=present
   if [ -L "$_path" ]; then
     readlink -- "$_path"
   elif [ -f "$_path" ]; then
     case $_wanted in
       *content*) cat -- "$_path" 2>&1 || _state=unreadable ;;
-      *sha1*) [ ! -r "$_path" ] || _state=summed _summed="$_summed \"\$_path$_count\"" ;;
+      *sha1*) [ ! -r "$_path" ] || _state=summed _summed="$_summed $_kept" ;;
     esac
   fi
   printf %s "$_end$_state$_end"
@@ -61,31 +67,31 @@ dc_observe_present() {
 }
 
 dc_observe_missing() {
-  dc_is_absent "$_path"
-  case $? in 0) _state=absent ;; 1) _state=forbidden ;; *) _state=unknown ;; esac
-  # What stat says is only shown to the user.
-  [ $_state = absent ] || (dc_stat "$_path") 2>&1
+  dc_observe_trace
+  case $_state in
+    missing)
+      dc_observe_keep "$_at"
+      _missing="$_missing $_kept"
+      ;;
+    # What stat says is only shown to the user.
+    forbidden | unknown) (dc_stat "$_path") 2>&1 ;;
+  esac
   printf %s "$_end$_state$_end"
 }
 
-# PATH, which is absolute and fails `test -e`: 0 if nothing is there, 1 if we may not look, and 2 if it cannot be told,
-# as with a loop of links or a mount whose server is gone.
-dc_is_absent() {
-  _at=$1 _links=0
+# Finds out why the path fails `test -e`: it is absent, below something that is no directory; forbidden; unknown, as in a
+# loop of links; or missing, from a directory that can be searched. A mount whose server is gone looks missing too.
+dc_observe_trace() {
+  _at=$_path _links=0 _state=absent
   while [ -n "$_at" ]; do
     _parent=${_at%/*}
     if [ -L "$_at" ]; then
       _links=$((_links + 1))
-      [ $_links -le 40 ] && _to=$(readlink -- "$_at" && echo .) || return 2
+      if [ $_links -gt 40 ] || ! _to=$(readlink -- "$_at" && echo .); then _state=unknown && return; fi
       case $_to in /*) _at=${_to%??} ;; *) _at=$_parent/${_to%??} ;; esac
     elif [ -e "${_parent:-/}" ]; then
-      [ -d "$_parent/" ] || return 0
-      [ -e "$_parent/." ] || return 1
-      # An entry that cannot be examined is still listed.
-      for _entry in "$_at"*; do
-        [ "${_entry##*/}" != "${_at##*/}" ] || return 2
-      done
-      return 0
+      if [ -e "$_parent/." ]; then _state=missing; elif [ -d "$_parent/" ]; then _state=forbidden; fi
+      return
     else
       _at=$_parent
     fi

@@ -33,7 +33,7 @@ export function observationScript(questions: readonly Question[], boundary: stri
 interface Sighting {
   readonly question: Question;
   readonly place: PathState;
-  readonly state: 'absent' | 'forbidden' | 'unknown' | 'present' | 'summed' | 'unreadable';
+  readonly state: 'absent' | 'missing' | 'forbidden' | 'unknown' | 'present' | 'summed' | 'unreadable';
   /** A link's target, a file's content, or a program's complaint. */
   readonly output: Buffer;
   readonly flags: string | undefined;
@@ -60,6 +60,12 @@ function refusal(verb: string, path: string, complaint: string): string {
   return `Could not ${verb} ${path}: ${lastLine.replace(/^.*: (?!not found)/, '')}`;
 }
 
+/** Whether so many of `stat`'s complaints end as its last does, in whatever words. That one is of a path surely missing. */
+function haveSameCause(complaints: readonly string[], count: number): boolean {
+  const cause = /: [^:]*$/.exec(complaints.at(-1) ?? '')?.[0];
+  return cause !== undefined && complaints.filter((line) => line.endsWith(cause)).length >= count;
+}
+
 /** One answer for each question. A path that could not be examined gets an error, never absence. */
 export function readObservations(
   questions: readonly Question[],
@@ -76,19 +82,23 @@ export function readObservations(
     sightings.filter(({ state }) => isThere(state)),
     stdout.text().split('\n').slice(0, -1),
   );
-  const complaint = stderr.text();
+  const said = stderr.text().split(/(?<=\n)/);
+  const missing = sightings.filter(({ state }) => state === 'missing').length;
+  const areMissing = missing > 0 && haveSameCause(said, missing + 1);
+  const complaint = said.slice(0, missing > 0 ? -1 : undefined).join('');
 
   return sightings.map((sighting) => {
     const { question, place, state, output, flags } = sighting;
-    const said = (verb: string): string => refusal(verb, place.path, output.toString());
-    if (state === 'absent') return place;
-    if (state === 'forbidden') return new UserError(said('examine'), { hint: PERMISSION_HINT });
-    if (state === 'unknown') return new UnclearAnswer(said('examine'));
+    const because = (verb: string): string => refusal(verb, place.path, output.toString());
+    if (state === 'absent' || (state === 'missing' && areMissing)) return place;
+    if (state === 'missing') return new UnclearAnswer(refusal('examine', place.path, complaint));
+    if (state === 'forbidden') return new UserError(because('examine'), { hint: PERMISSION_HINT });
+    if (state === 'unknown') return new UnclearAnswer(because('examine'));
     const line = stats.get(sighting);
     if (line === undefined || (state === 'summed' && !sums.has(sighting) && questions.length > 1)) {
       return new UnclearAnswer(refusal('examine', place.path, complaint), { hint: PROGRAMS_HINT });
     }
-    if (state === 'unreadable') return new UserError(said('read'), { hint: PERMISSION_HINT });
+    if (state === 'unreadable') return new UserError(because('read'), { hint: PERMISSION_HINT });
     const stat = parseStat(line);
     const content = stat.kind === 'file' && question.content ? output : undefined;
     const target = stat.kind === 'link' ? decodeText(output).slice(0, -1) : undefined;

@@ -9,6 +9,7 @@ export interface Inventory {
   hasHost(name: string): boolean;
   /** Whether the name is from the user's inventory, and not from `add_host`, which a host may have fed. */
   isListed(name: string): boolean;
+  isListedGroup(name: string): boolean;
   /** The hosts that a pattern selects, in Ansible's order. `localhost` is implicit when it is named. */
   match(pattern: string | readonly string[]): readonly string[];
   /** Like `match`, but a name that matches nothing draws no warning. */

@@ -46,6 +46,7 @@ export class LoadedInventory implements Inventory {
   private readonly members = new Map<string, string[]>();
   private readonly matches = new Map<string, readonly string[]>();
   private listed: ReadonlySet<string> = new Set();
+  private listedGroups: ReadonlySet<string> = new Set();
   private groupsVariable: Dict | undefined;
   /** By host, then by the playbook folders. */
   private readonly hostLayers = new Map<string, Map<string, readonly VariableLayer[]>>();
@@ -67,6 +68,7 @@ export class LoadedInventory implements Inventory {
     graph.adoptOrphans();
     this.graph = graph;
     this.listed = new Set([...graph.hosts.keys(), ...LOCALHOST_NAMES]);
+    this.listedGroups = new Set(graph.groups.keys());
     this.folders = new VariableFolders(this.options.files);
     this.forgetMembers();
     this.hostLayers.clear();
@@ -79,6 +81,10 @@ export class LoadedInventory implements Inventory {
 
   isListed(name: string): boolean {
     return this.listed.has(name);
+  }
+
+  isListedGroup(name: string): boolean {
+    return this.listedGroups.has(name);
   }
 
   match(pattern: string | readonly string[]): readonly string[] {

@@ -74,6 +74,16 @@ export async function applyPlan(first: Plan, call: ModuleCall): Promise<{ result
   return { result, plan };
 }
 
+/** What came before the interrupted change has been done, though it may look due for as long as that one is. */
+function remainingFrom(interrupted: Change | undefined, changes: readonly Change[]): readonly Change[] {
+  return changes.slice(
+    Math.max(
+      0,
+      changes.findIndex(({ summary }) => summary === interrupted?.summary),
+    ),
+  );
+}
+
 const editQueues = new WeakMap<object, LimitFunction>();
 
 class Execution implements Outcomes {
@@ -95,13 +105,17 @@ class Execution implements Outcomes {
   /** Plans again whenever a change finds the host other than it was observed. Gives the plan that went through. */
   applyAfresh(first: Plan, planAgain: () => Plan | Promise<Plan>): Promise<Plan> {
     const attempts = async (): Promise<Plan> => {
+      let interrupted: Change | undefined;
       for (let plan = first, attempt = 1; ; plan = await planAgain(), attempt++) {
+        const due = remainingFrom(interrupted, plan.changes ?? []);
+        const doneBefore = this.count;
         try {
-          for (const change of plan.changes ?? []) await this.apply(change);
+          for (const change of due) await this.apply(change);
           return plan;
         } catch (error) {
           if (!(error instanceof StaleObservation) || attempt === MAX_ATTEMPTS) throw error;
           this.call.records.pop();
+          if (this.count > doneBefore) interrupted = due[this.count - doneBefore];
         }
       }
     };

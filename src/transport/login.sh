@@ -5,8 +5,8 @@
 # COMMAND...: calls it with the files that sshd and PAM read once for a connection, and those read for each shell.
 dc_login_with_files() {
   "$@" /etc/environment /etc/default/locale /etc/locale.conf /etc/login.defs /etc/nsswitch.conf \
-    /etc/security/pam_env.conf /etc/security/pam_env.conf.d/* /etc/security/group.conf \
-    /etc/security/limits.conf /etc/security/limits.d/* \
+    /etc/security/pam_env.conf /etc/security/pam_env.conf.d /etc/security/pam_env.conf.d/* /etc/security/group.conf \
+    /etc/security/limits.conf /etc/security/limits.d /etc/security/limits.d/* \
     /etc/pam.d/sshd /etc/pam.d/common-session* /etc/pam.d/*-auth /etc/pam.d/postlogin \
     /etc/pam.d/su* /etc/pam.d/doas /etc/sudoers /etc/sudoers-rs /etc/sudoers.d/* /etc/doas.conf /etc/doas.d/* \
     /etc/profile /etc/profile.d/* /etc/bash.bashrc /etc/bashrc /etc/zshenv /etc/zsh/zshenv /etc/csh.cshrc /etc/ssh/sshrc \
@@ -35,6 +35,20 @@ dc_login_watch_one() {
   case $dc_login_watched in *" $1 "*) ;; *) dc_login_watched="$dc_login_watched$1 " ;; esac
 }
 
+# LOGIN USER: copies lines of /etc/passwd and /etc/group, without a group's other members.
+dc_login_without_others() {
+  while IFS= read -r _line; do
+    case $_line in /etc/group:*)
+      _members=,${_line##*:}, _line=${_line%:*}:
+      for _name; do
+        case $_members in *,"$_name",*) _line=$_line$_name, ;; esac
+      done
+      ;;
+    esac
+    printf '%s\n' "$_line"
+  done
+}
+
 # LOGIN USER: sets dc_login_now. Of the accounts only these two count, so that adding another costs no new shell.
 dc_login_read() {
   dc_login_stamp
@@ -42,7 +56,7 @@ dc_login_read() {
   dc_login_now=$(
     PATH=$PATH:/usr/bin:/bin
     export LC_ALL=C TZ=UTC0
-    grep -wF -e "$1" -e "$2" /etc/passwd /etc/group
+    grep -wF -e "$1" -e "$2" /etc/passwd /etc/group | dc_login_without_others "$1" "$2"
     dc_login_with_files exec stat -L -c '%n %i %s %z'
   )
 }

@@ -11,6 +11,14 @@ const READ_FOR_CONNECTION =
   /^\/etc\/(environment |default\/|locale\.|login\.|nsswitch\.|security\/|pam\.d\/(?!su|doas))/;
 const ACCOUNT = /^\/etc\/(passwd|group):/;
 
+/** The part of a connection's state that every user's shell sees alike: not all may list a folder such as limits.d. */
+export function sharedPart(state: string): string {
+  return state
+    .split('\n')
+    .filter((line) => !/^\/etc\/security\/[^/]+\//.test(line))
+    .join('\n');
+}
+
 /** Counts a run's requests that may have changed a host. One count serves all targets, since two may be one machine. */
 export class Writes {
   all = 0;
@@ -39,11 +47,13 @@ export class LoginWatch {
     return login.call('dc_login_start', this.loginUser, this.user);
   }
 
-  /** The part of what `start` printed that only a new connection renews. It is the same for every user's shell. */
+  /** The part of what `start` printed that only a new connection renews. */
   connectionState(printed: string): string {
     const counts = (line: string): boolean =>
       ACCOUNT.test(line) ? line.split(/[:,]/).includes(this.loginUser) : READ_FOR_CONNECTION.test(line);
-    return printed.split(/\r?\n/).filter(counts).sort().join('\n');
+    // Of a group's members, only the login user matters here.
+    const withoutMembers = (line: string): string => line.replace(/^(\/etc\/group:.*:).*/, '$1');
+    return printed.split(/\r?\n/).filter(counts).map(withoutMembers).sort().join('\n');
   }
 
   /** Code that fails if the shell is out of date, unless there is no reason to look. */

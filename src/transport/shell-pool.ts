@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { type Become, BecomeError, type Reply, type Request } from './contract.ts';
 import { OutdatedShell } from './exchange.ts';
 import { type Link, SessionRefusedError } from './link.ts';
-import type { Writes } from './login.ts';
+import { sharedPart, type Writes } from './login.ts';
 import type { Script } from './script.ts';
 import { Shell } from './shell.ts';
 import { startShell } from './start-shell.ts';
@@ -31,6 +31,8 @@ interface Group {
   busy: number;
   starting: number;
   terminal: boolean;
+  /** What its latest shell saw of the files that a login reads. */
+  connectionState?: string;
   /** The very object that the last request came with. Each task has its own. */
   lastServed?: Become;
   patience?: NodeJS.Timeout;
@@ -42,7 +44,7 @@ export class ShellPool {
   private readonly oneAtATime = pLimit(1);
   private readonly abortable = new Map<Promise<Reply>, AbortSignal>();
   private capacity: number;
-  private connectionState: string | undefined;
+  private sharedState: string | undefined;
   private isOutdated = false;
   /** Requests and tunnels that have not ended. */
   private readonly uses = new Set<Promise<unknown>>();
@@ -219,8 +221,11 @@ export class ShellPool {
     const shell = await startShell(this.link, group.become, group.terminal);
     const { protocol, connectionState } = shell.started;
     group.terminal = protocol.terminal;
-    if (this.writes && connectionState !== (this.connectionState ?? connectionState)) this.isOutdated = true;
-    this.connectionState = connectionState;
+    const shared = sharedPart(connectionState);
+    const isSame =
+      connectionState === (group.connectionState ?? connectionState) && shared === (this.sharedState ?? shared);
+    if (this.writes && !isSame) this.isOutdated = true;
+    [group.connectionState, this.sharedState] = [connectionState, shared];
     return shell;
   }
 

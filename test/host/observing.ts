@@ -65,18 +65,20 @@ export function describeObserving(open) {
       expect(started).toEqual(['sha1sum', 'stat']);
     });
 
-    test('absence is told from what cannot be examined, by tests alone', async () => {
+    test('absence is told from what cannot be examined', async () => {
       const site = await open('touch f; ln -s gone broken; ln -s f/x through');
       const host = site.host();
       const absent = ['none', 'none/a/b', 'f/x', 'f/', 'f/.', 'broken/x', 'through/y', 'none/../none', ''];
       const states = await Promise.all(absent.map((path) => host.observe(path)));
       expect(states.map(({ facts }) => facts)).toEqual(absent.map(() => undefined));
+      const [tooLong, beside] = await Promise.allSettled(['x'.repeat(300), 'none'].map((path) => host.observe(path)));
+      expect([tooLong.reason?.message, beside.status]).toEqual([expect.stringMatching(/too long/), 'fulfilled']);
     });
 
     test('a name that is not UTF-8 is carried byte for byte, or refused', async () => {
       const site = await open(`mkdir d; echo x > "d/$(printf 'caf\\351')"`);
       const host = site.host();
-      if ((await site.sh('stat --version 2>&1 || :')).includes('uutils')) {
+      if (await site.sh('[ "$(stat -c %n d/*)" = "$(echo d/*)" ] || echo garbled')) {
         const names = await listTree(host, 'd').then(({ entries }) => entries.map(({ name }) => name), String);
         expect(String(names)).toMatch(/^caf\udce9$|cannot print the name/);
         return;

@@ -70,7 +70,7 @@ export class Site {
   attempt(name, args, overrides = {}) {
     const templar = {
       variable: (variable) => (variable === 'ansible_async_dir' ? `${this.root}/jobs` : undefined),
-      requireFile: (_, file) => (isAbsolute(file) ? file : join(this.controllerFolder, file)),
+      requireFile: async (_, file) => (isAbsolute(file) ? file : join(this.controllerFolder, file)),
     };
     return runModule(this.host(), name, args, {
       templar,

@@ -25,3 +25,16 @@ test('without Ansible, a Python filter is refused before anything runs', async (
 test('Python plugins that are not used need no Ansible', async () => {
   expect((await runWithoutAnsible('upper')).exitCode).toBe(0);
 });
+
+test('without Ansible, looking ahead through includes and templates stops no run', async () => {
+  const tasks = [{ include_vars: 'a.yml' }, { include_tasks: 'b.yml' }, { template: { src: 'c.j2', dest: 'out' } }];
+  const project = new Project({
+    'site.yml': JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks }]),
+    'a.yml': 'a: 1',
+    'b.yml': '- debug: var=a',
+    'c.j2': "{% include 'd.j2' %}",
+    'd.j2': '{{ a }}',
+  });
+  const { exitCode, output } = await project.deployctl(['run', 'site.yml'], { env: { PATH: project.home } });
+  expect([exitCode, project.read('out')], output).toEqual([0, '1']);
+});

@@ -52,3 +52,18 @@ for (const [playbook, extraVars] of [['first.yml', {}], ['second.yml', { sum: '6
   });
   expect((await project.start(process.execPath, ['program.mjs']).result).output).toBe('0\n0\n');
 });
+
+test("names that come from the user's inventory, loops and variables are the user's own text", async () => {
+  const project = new Project({
+    hosts: '[web]\nlocalhost ansible_connection=local foo=found\n',
+    'site.yml': `${PLAY}
+    - {debug: {msg: a}, loop: [foo], register: looped}
+    - {debug: "var={{ item.item }}", loop: "{{ looped.results }}", loop_control: {label: registered}}
+    - {debug: "var={{ item }}", loop: "{{ q('varnames', '^foo$') }}"}
+    - {debug: "var=hostvars['{{ item }}'].foo", loop: "{{ ansible_play_hosts }}"}
+    - assert: {that: "'web' in {{ group_names }}"}
+`,
+  });
+  const { exitCode, output } = await project.deployctl(['run', 'site.yml', '-i', 'hosts', '--ansible-version', '2.17']);
+  expect([exitCode, output.match(/foo": "found"/g)?.length], output).toEqual([0, 3]);
+});

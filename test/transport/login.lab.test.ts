@@ -102,3 +102,15 @@ test('a task that takes away its right to become finishes, and the next one fail
   expect(await ask('id -un', task)).toBe('root');
   await expect(ask('id -un', root())).rejects.toThrow(BecomeError);
 });
+
+test("others' groups, and a folder that only root can list, cost no new connection", async () => {
+  await dash.run('groupadd crew; touch /etc/security/limits.d/own.conf; chmod 750 /etc/security/limits.d');
+  const { ask, change } = await logIn(dash, 'cal');
+  await change('usermod -aG crew cal');
+  const first = await ask('echo $SSH_CONNECTION');
+  for (const name of ['mate1', 'mate2']) {
+    await change(`useradd -G crew ${name}`);
+    expect([await ask('id -un', root()), await ask('echo $SSH_CONNECTION')]).toEqual(['root', first]);
+  }
+  await dash.run('chmod 755 /etc/security/limits.d');
+});

@@ -51,7 +51,15 @@ export function stagingSteps(archive: Archive, { include, exclude, options }: Se
     exclude.length > 0 ? ['-x', exclude] : [],
   );
   const excluded = exclude.map((name) => `--exclude=${name}`);
-  const untar = archiveLibrary.call('dc_untar', options, '-f', '../archive', excluded, '--', include);
+  const untar = archiveLibrary.call(
+    'dc_untar',
+    options,
+    '-f',
+    typeof archive === 'string' ? archive : '../archive',
+    excluded,
+    '--',
+    include,
+  );
   return [
     sh`_stage=$(${hostLibrary.call('dc_scratch_folder', parent ?? [])})`,
     archiveLibrary.call('dc_enter_stage', sh`"$_stage"`, typeof archive === 'string' ? archive : []),

@@ -1,6 +1,6 @@
 import { compileRegex } from '../../regex/regex.ts';
 import { asText } from '../../values/callable.ts';
-import type { Traced } from '../../values/origin.ts';
+import { type Traced, traced, WRITTEN } from '../../values/origin.ts';
 import { defined } from '../../values/python.ts';
 import { Undefined } from '../../values/value.ts';
 import { type BuiltinLookup, lookup } from './lookup.ts';
@@ -17,7 +17,9 @@ export const VARIABLE_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
   varnames: lookup({}, (terms, _, context) =>
     terms.flatMap((term) => {
       const pattern = compileRegex(asText(term, 'each pattern'));
-      return [...context.names()].filter((name) => pattern.search(name));
+      // A name alone can only lead to its variable, which this lookup is there to find.
+      const names = [...context.names()].filter((name) => pattern.search(name));
+      return names.map((name) => traced(name, /^\w+$/.test(name) ? WRITTEN : 0));
     }),
   ),
   env: lookup({ default: '' }, (terms, options) =>

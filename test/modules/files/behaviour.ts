@@ -11,7 +11,7 @@ const CHANGES = [
   ['file', { path: 'd', recurse: true, mode: 'g+w' }, 'stat -c %a d/sub/x', '664\n'],
   ['file', { path: 'd/l', src: '../f', state: 'link' }, 'readlink d/l', '../f\n'],
   ['file', { path: 'h', src: 'f', state: 'hard' }, 'stat -c %h f', '2\n'],
-  ['file', { path: 'f', modification_time: '202001020304.05' }, 'date -r f +%F.%T', '2020-01-02.03:04:05\n'],
+  ['file', { path: 'f', modification_time: '202001020304.05' }, 'stat -c %y f | cut -c-19', '2020-01-02 03:04:05\n'],
   ['file', { path: 'd', state: 'absent' }, 'ls', 'a.tgz\nf\nparts\n'],
   ['copy', { content: '-n \\0 é', dest: 'f', mode: '4755' }, 'stat -c %a f; cat f', '4755\n-n \\0 é'],
   ['copy', { src: 'f', dest: 'd', remote_src: true }, 'cat d/f', 'k=1\n'],

@@ -83,6 +83,16 @@ describe.each(lab.hosts.map((machine, index) => [['coreutils', 'BusyBox'][index]
       }
     });
 
+    test('tasks that mount at the same moment each mount once, and lose no line', async () => {
+      const paths = ['/mnt/at-once-1', '/mnt/at-once-2', '/mnt/at-once-3'];
+      const args = { src: 'tmpfs', fstype: 'tmpfs', opts: 'size=1m', state: 'mounted' };
+      const results = await Promise.all(paths.map((path) => host.ok('mount', { ...args, path })));
+      expect(results.map(({ changes }) => changes.map(({ summary }) => summary))).toEqual(
+        paths.map((path) => [`mount ${path}`, `set the line for ${path} in /etc/fstab`]),
+      );
+      expect((await fstab()).match(/at-once/g)).toHaveLength(3);
+    });
+
     test('a tmpfs keeps its data through new options, good or bad', async () => {
       const args = { src: 'tmpfs', path: '/mnt/memory', fstype: 'tmpfs', opts: 'size=1m', state: 'mounted' };
       await host.converges('mount', args);
