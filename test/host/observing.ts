@@ -52,7 +52,7 @@ export function describeObserving(open) {
 
     test('one stat and one sha1sum serve a whole batch', async () => {
       // A trace also shows the applets that BusyBox's shell prefers to what is on PATH.
-      const site = await open('touch a b c');
+      const site = await open('touch a b c d');
       let trace = '';
       const request = async (sent, become) => {
         const reply = await site.connection.request({ ...sent, script: sh`set -x; ${sent.script}` }, become);
