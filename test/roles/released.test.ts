@@ -69,6 +69,17 @@ test('a manifest in another hand, with CRLF, is read too', async () => {
   expect(kubeVip()).toBe('v0.9.2 30/6/1');
 });
 
+test('a kube-vip that serves only Services leaves its address to keepalived', async () => {
+  const { play } = released();
+  const vars = {
+    kube_vip_controlplane_enabled: false,
+    kube_vip_services_enabled: true,
+    keepalived_api_vip: '192.0.2.100',
+  };
+  const { exitCode, output } = await play(vars);
+  expect(exitCode, output).toBe(0);
+});
+
 test.each([
   ['kube-vip, where a static pod of keepalived has it', { kube_vip_address: '192.0.2.102' }, 'keepalived holds'],
   ['kube-vip, where the DaemonSet has it', { kube_vip_address: '192.0.2.101' }, 'to keepalived too'],

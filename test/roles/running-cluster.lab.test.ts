@@ -10,6 +10,8 @@ import { KUBE_VIP_MODES } from './play-role.ts';
 
 const MANIFESTS = '/etc/kubernetes/manifests';
 const OLD_KEEPALIVED = 'us-docker.pkg.dev/vexxhost-infra/openstack/keepalived:2.0.19';
+const PROVIDERS = [{ name: 'kube_vip' }, { name: 'keepalived', tasks_from: 'api_vip' }];
+const ADDRESSES = { ...KUBE_VIP_MODES.arp, keepalived_api_vip: '192.0.2.102', keepalived_api_interface: 'eth0' };
 
 const lab = await useLab({ hosts: 2, api: true });
 const [h1, h2] = lab.hosts;
@@ -29,9 +31,6 @@ function play(roles, vars, ...flags) {
 }
 
 describe('a control plane that is added', () => {
-  const roles = [{ name: 'kube_vip' }, { name: 'keepalived', tasks_from: 'api_vip' }];
-  const vars = { ...KUBE_VIP_MODES.arp, keepalived_api_vip: '192.0.2.102', keepalived_api_interface: 'eth0' };
-
   test.each([
     ['with its peer', []],
     ['alone', ['--limit=h1']],
@@ -40,18 +39,36 @@ describe('a control plane that is added', () => {
     for (const name of ['kube-vip.yml', 'keepalived-api.yml']) {
       await h2.write(`${MANIFESTS}/${name}`, released(`node1/manifests/${name}`));
     }
-    const { exitCode, output } = await play(roles, vars, ...flags);
+    const { exitCode, output } = await play(PROVIDERS, ADDRESSES, ...flags);
     expect(exitCode, output).toBe(0);
     expect(await h1.read(`${MANIFESTS}/kube-vip.yml`)).toMatch(/kube-vip:v1\.0\.3".*vip_leaseduration\s+value: "5"/s);
     expect(await h1.read(`${MANIFESTS}/keepalived-api.yml`)).toContain(OLD_KEEPALIVED);
   });
 
+  test("is told of an image that differs from its peer's", async () => {
+    await h1.run(`sed -i s/v1.0.3/v9.0.3/ ${MANIFESTS}/kube-vip.yml`);
+    expect((await play(PROVIDERS.slice(0, 1), ADDRESSES)).output).toMatch(
+      /run \S+:v9\.0\.3 and \S+:v1\.0\.3\. .* kube_vip_version/,
+    );
+  });
+
   test('gets the defaults, with a warning, if no peer answers', async () => {
     await h1.run(`rm -rf ${MANIFESTS}`);
-    const unreachable = { ...vars, ansible_port: `{{ 22 if ansible_host == '${h1.address}' else 1 }}` };
-    const { exitCode, output } = await play(roles.slice(0, 1), unreachable, '--limit=h1');
+    const unreachable = { ...ADDRESSES, ansible_port: `{{ 22 if ansible_host == '${h1.address}' else 1 }}` };
+    const { exitCode, output } = await play(PROVIDERS.slice(0, 1), unreachable, '--limit=h1');
     expect([exitCode, output]).toEqual([0, expect.stringContaining('h2 did not answer')]);
   });
+});
+
+test("manifests that were lost everywhere are written again with containerd's images", async () => {
+  const images = ['ghcr.io/kube-vip/kube-vip:v1.0.3', 'ghcr.io/kube-vip/kube-vip@sha256:00', OLD_KEEPALIVED];
+  await h2.run('rm -f /usr/bin/ctr');
+  await h2.write('/usr/local/bin/ctr', `#!/bin/sh\nprintf '%s\\n' ${images.join(' ')}\n`, 0o755);
+  await h2.write('/var/lib/kubelet/config.yaml', '');
+  for (const host of lab.hosts) await host.run(`rm -rf ${MANIFESTS}`);
+  const { output } = await play(PROVIDERS, ADDRESSES, '--limit=h2');
+  expect(output).toContain('no control plane has a manifest of kube_vip');
+  expect(await h2.run(`grep -h image: ${MANIFESTS}/*`)).toMatch(/keepalived:2\.0\.19".*kube-vip:v1\.0\.3"/s);
 });
 
 test('a change from BGP to ARP takes the address off the loopback interface', async () => {

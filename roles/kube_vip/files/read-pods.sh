@@ -18,11 +18,18 @@ word_after() {
     }' "$1"
 }
 
+# A kube-vip that serves only Services may be given the address too, and does not hold it.
+control_plane_address() {
+  case $(word_after "$1" cp_enable) in
+    [Tt]* | 1) word_after "$1" address ;;
+  esac
+}
+
 cat <<JSON
 {
   "kube_vip": {
     "image": "$(word_after "$1" image:)",
-    "address": "$(word_after "$1" address)",
+    "address": "$(control_plane_address "$1")",
     "interface": "$(word_after "$1" vip_interface)",
     "leaseduration": "$(word_after "$1" vip_leaseduration)",
     "renewdeadline": "$(word_after "$1" vip_renewdeadline)",

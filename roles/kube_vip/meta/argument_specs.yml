@@ -4,7 +4,7 @@ argument_specs:
     description:
       - Writes `kube-vip.yml` to kubelet's manifest folder, after checking that kube-vip would start with these settings. The variables are Kubespray's.
       - On the first control plane the pod uses `super-admin.conf` until kubeadm has run. Play the role again afterwards, and it goes back to `admin.conf`.
-      - A host keeps the version and the lease timings of the manifest that it has, and one that has none gets those of another control plane. To change them, name them in the inventory; `doctor` reports an edit of these values only then.
+      - A host keeps the version and the lease timings of the manifest that it has, and one that has none gets those of another control plane. If no manifest is left, the version is that of the host's one image of kube-vip in containerd. To change them, name them in the inventory; `doctor` reports an edit of these values only then.
       - The role refuses an address that the inventory gives to keepalived too, or that a static pod of keepalived holds.
       - With a BGP password or a peer list, the task that writes the manifest hides its output.
     options:

@@ -38,3 +38,14 @@
       vars:
         silent: "{{ _kube_vip_peer_readings.results | default([]) | selectattr('unreachable', 'defined') | map(attribute='item') | list }}"
       when: silent is truthy and _kube_vip_pods | selectattr(_kube_vip_provider ~ '.image') | list is falsy
+
+    - name: Warn of an image that differs from a peer's
+      ansible.builtin.debug:
+        msg: "Warning: the control planes run {{ images | join(' and ') }}. Each keeps its own until the inventory sets {{ _kube_vip_image_variable }}."
+      vars:
+        images: "{{ _kube_vip_pods | map(attribute=_kube_vip_provider ~ '.image') | select | unique | list }}"
+      when: images | length > 1
+
+    - name: Where no manifest is left, ask containerd
+      ansible.builtin.include_tasks: recall_image.yml
+      when: _kube_vip_pods | selectattr(_kube_vip_provider ~ '.image') | list is falsy

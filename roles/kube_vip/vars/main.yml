@@ -19,6 +19,8 @@ _kube_vip_kubeconfig: >-
 _kube_vip_has_secret: >-
   {{ kube_vip_bgp_enabled | bool and (kube_vip_bgp_peerpass is truthy or kube_vip_bgppeers is truthy) }}
 
+_kube_vip_image_variable: "{{ 'keepalived_image' if _kube_vip_provider == 'keepalived' else 'kube_vip_version' }}"
+
 _kube_vip_held_address: "{{ kube_vip_address | default('', true) | lower if kube_vip_controlplane_enabled | bool else '' }}"
 _kube_vip_keepalived_addresses:
   - "{{ cluster_vip | default('') if cluster_bootstrap | default(false) | bool and cluster_vip_provider | default('') == 'keepalived' else '' }}"
