@@ -32,6 +32,17 @@ const serveKey = (minor, key) =>
 const changes = async (host, vars) => (await changesOf(lab, { hosts: [host], vars }))[0];
 const versions = (host) => host.run('{ kubelet --version; containerd --version; } | sed "s/.* v//" | xargs');
 
+/** Runs `action` while the mirror answers 404 for a file, or serves `text` in its place. */
+async function withFault(file, action, text = '') {
+  const path = `/share/mirror/${file}`;
+  await debian.run(`mv ${path} ${path}.sound; [ -z '${text}' ] || echo '${text}' >${path}`);
+  try {
+    return await action();
+  } finally {
+    await debian.run(`mv ${path}.sound ${path}`);
+  }
+}
+
 /** The preflight's only row. */
 async function refusal(host, vars) {
   const { problems, recap, output } = await playNodes(lab, { hosts: [host], vars });
@@ -126,6 +137,35 @@ describe('with apt', () => {
     await debian.run(UPDATE);
   });
 
+  test("a passing fault of the mirror leaves a member's sources alone", async () => {
+    await changes(debian);
+    await markJoined(lab, debian);
+    const play = () => changes(debian);
+    expect(await withFault('v1.36/deb/Packages', play)).toBe(0);
+    expect(await withFault('v1.36/deb/InRelease', play)).toBe(0);
+    expect(await withFault('v1.36/deb/InRelease', play, 'Back soon')).toBe(0);
+    await debian.run(`rm ${SOURCES}/kubernetes.sources`);
+    await debian.write(`${SOURCES}/kubernetes.list`, kubeadmsEntry('1.36', 'renewed'));
+    expect(await withFault('v1.36/deb/Packages', play)).toBe(0);
+  });
+
+  test("a member's source is switched off only until a key works, unless its administrator did it", async () => {
+    await changes(debian);
+    await markJoined(lab, debian);
+    await serveKey('1.36', 'expired');
+    await debian.write(`${SOURCES}/kubernetes.list`, kubeadmsEntry('1.36', 'expired'));
+    await debian.run('cp /share/mirror/expired.key /etc/apt/keyrings/kubernetes.asc');
+    expect(await changes(debian)).toBe(1);
+    expect(await debian.read(`${SOURCES}/kubernetes.list`)).toBe(kubeadmsEntry('1.36', 'expired'));
+
+    await debian.run(`rm ${SOURCES}/kubernetes.list; cp /share/mirror/renewed.key /etc/apt/keyrings/kubernetes.asc`);
+    expect(await changes(debian)).toBe(1);
+    expect(await debian.run(UPDATE)).toContain('v1.36');
+
+    await debian.run(`echo 'Enabled: no' >>${SOURCES}/kubernetes.sources`);
+    expect(await changes(debian)).toBe(0);
+  });
+
   test('a member whose repository is gone is warned, and left as it is', async () => {
     await changes(debian);
     await markJoined(lab, debian);
@@ -190,6 +230,10 @@ describe('with dnf', () => {
     expect([await changes(rocky), await changes(rocky)]).toEqual([2, 0]);
     expect(await key()).toBe(renewed);
     expect(await rocky.read('/etc/yum.repos.d/kubernetes.repo')).toMatch(/gpgcheck = 1\ngpgkey = \S+\/v1.36\//);
+
+    expect(await withFault('v1.34/rpm/repodata/repomd.xml.asc', () => changes(rocky))).toBe(0);
+    await serveKey('1.34', 'renewed');
+    expect(await withFault('v1.36/rpm/repodata/repomd.xml.key', () => changes(rocky))).toBe(0);
   });
 
   test('the preflight says the same under Ansible', async () => {
@@ -232,6 +276,12 @@ describe('by download', () => {
     vars: { cluster_install: 'download', ...vars },
     flags: ['-e', JSON.stringify(addresses)],
   });
+  const released = {
+    kube_version: '1.34.3',
+    cluster_containerd_version: '2.1.5',
+    cluster_runc_version: '1.3.4',
+    cluster_cni_version: '1.8.0',
+  };
   const allVersions = async (host) =>
     `${await versions(host)} ${await host.run('{ runc --version; /opt/cni/bin/bridge; } 2>&1 | grep -o "[0-9].*" | xargs')}`;
 
@@ -245,12 +295,6 @@ describe('by download', () => {
   });
 
   test('a cluster keeps its versions, and gives them to a new node, until the inventory names another', async () => {
-    const released = {
-      kube_version: '1.34.3',
-      cluster_containerd_version: '2.1.5',
-      cluster_runc_version: '1.3.4',
-      cluster_cni_version: '1.8.0',
-    };
     await changesOf(lab, download([debian], released));
     await markJoined(lab, debian);
     expect((await changesOf(lab, download([debian, second])))[0]).toBe(0);
@@ -261,6 +305,24 @@ describe('by download', () => {
     await changesOf(lab, download([debian], { cluster_containerd_version: '2.3.4' }));
     expect(await allVersions(debian)).toBe('1.34.3 2.3.4 1.3.4 1.8.0');
     expect(await daemon()).not.toBe(before);
+  });
+
+  test('a member that has lost programs gets its own versions back, or is refused', async () => {
+    const LOSE = 'rm /usr/local/bin/kubelet /usr/local/bin/containerd /usr/local/bin/runc /opt/cni/bin/bridge';
+    const problems = async (vars) => (await playNodes(lab, download([debian], vars))).problems;
+    await debian.run(`dpkg --purge --force-hold ${PACKAGES}`);
+    await changesOf(lab, download([debian], released));
+    await markJoined(lab, debian);
+    await debian.run(`${LOSE}; echo 'echo needs 9.9.9; exit 1' >/usr/local/bin/kubeadm`);
+    await changesOf(lab, download([debian]));
+    expect(await allVersions(debian)).toBe('1.34.3 2.1.5 1.3.4 1.8.0');
+
+    await debian.run(`${LOSE}; rm -r /var/cache/cluster-bootstrap`);
+    expect(await problems({ ...released, kube_version: '1.36.4' })).toEqual([expect.stringContaining('runs 1.34.3')]);
+    await debian.run('rm /usr/local/bin/kubeadm');
+    expect(await problems({ cluster_runc_version: '1.3.4' })).toEqual([
+      expect.stringContaining('set kube_version, cluster_containerd_version, cluster_cni_version,'),
+    ]);
   });
 
   test('a release that does not exist is refused before any change', async () => {

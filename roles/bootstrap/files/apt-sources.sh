@@ -12,7 +12,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 chmod 755 "$scratch"
 
-# entries enabled|all|commented SCOPE FILE. With `commented` it prints the whole file.
+# entries enabled|all|urls|commented SCOPE FILE. With `commented` it prints the whole file.
 entries() {
   awk -v show="$1" -v scope="$2" -v stanzas="$(case $3 in *.sources) echo 1 ;; esac)" '
     function bare(url) { sub(/^[a-z+]+:\/\/([^\/]*@)?/, "", url); sub(/[\/\r]+$/, "", url); return url }
@@ -22,11 +22,12 @@ entries() {
       is_chosen = is_named && (show == "all" || !is_disabled)
       for (i = 1; i <= count; i++)
         if (show == "commented") print (is_chosen && lines[i] ~ /[^ \t\r]/ ? "# " : "") lines[i]
-        else if (is_chosen) print lines[i]
+        else if (is_chosen && show != "urls") print lines[i]
+      if (is_chosen && show == "urls") print named_url
       count = is_named = is_disabled = 0
     }
     BEGIN { ours = bare(ENVIRON["REPOSITORY"]) }
-    { lines[++count] = $0; for (i = 1; i <= NF && $i !~ /^#/; i++) if (in_scope(bare($i))) is_named = 1 }
+    { lines[++count] = $0; for (i = 1; i <= NF && $i !~ /^#/; i++) if (in_scope(bare($i))) { is_named = 1; named_url = $i } }
     tolower($0) ~ /^enabled:[ \t]*(no|false)/ { is_disabled = 1 }
     !stanzas || !/[^ \t\r]/ { finish() }
     END { finish() }' "$3"
@@ -67,11 +68,37 @@ errors() {
     head -n 4 | sed 's|//[^/ ]*@|//|g' | tr -d '"\134' | tr -s '\001-\040' ' '
 }
 
+# Signatures are judged on one copy of a repository's Release, so that no fault of the mirror passes for a bad key.
+# copy_release URL FOLDER
+copy_release() {
+  use_apt fetch
+  rm -rf "$2"
+  mkdir -m 755 "$2"
+  if ! fetch "$1InRelease" "$2/InRelease"; then
+    rm -f "$2"/*
+    fetch "$1Release" "$2/Release" || return
+    fetch "$1Release.gpg" "$2/Release.gpg" || rm -f "$2"/Release.gpg*
+  fi
+  chmod 644 "$2"/*
+}
+
+# accepts FOLDER FILE_NAME ENTRIES [OPTION...]: whether apt takes the copy through these entries.
+accepts() {
+  use_apt signature
+  echo '#clear Acquire::IndexTargets;' >>"$root/apt.conf"
+  printf '%s\n' "$3" | sed -E "s|[a-z+]+://[^[:space:]]*|file:$1/|g" >"$root/parts/$2"
+  shift 3
+  run apt-get "$@" update
+}
+
+# Whether the copy is signed and sound, and only the entries' key keeps apt from taking it.
+rejects_key() {
+  grep -qs '^-----END PGP SIGNATURE-----' "$1"/* && ! accepts "$@" && accepts "$@" --allow-insecure-repositories
+}
+
 verifies() {
-  use_apt key
-  echo "deb [signed-by=$1] $REPOSITORY /" >"$root/sources.list"
-  run apt-get update && key_file=$1 && return
-  reason=${reason:-$(errors)}
+  accepts "$release" key.list "deb [signed-by=$1] $REPOSITORY /" && key_file=$1 && return
+  reason=${reason:-$(errors | sed "s|file:$release|the repository|g")}
   return 1
 }
 
@@ -79,7 +106,12 @@ verifies() {
 choose_key() {
   installed=$(sed -n 's/^Signed-By: *\(\/[^ ]*\)$/\1/p' $own_source 2>/dev/null | head -n 1)
   for url in $KEYS; do
-    fetch "$url" "$scratch/key.gpg" || { reason=${reason:-$(errors)}; continue; }
+    if ! fetch "$url" "$scratch/key.gpg"; then
+      reason=${reason:-$(errors)}
+      # The next run may get it again, so a key that works does not give way to a later one.
+      [ -n "$installed" ] && verifies "$installed" && key=$installed && return
+      continue
+    fi
     file=$scratch/key.gpg
     ! grep -q 'BEGIN PGP' "$file" || { file=$scratch/key.asc && mv "$scratch/key.gpg" "$file"; }
     chmod 644 "$file"
@@ -93,10 +125,17 @@ choose_key() {
 judge_other_sources() {
   for file in /etc/apt/sources.list /etc/apt/sources.list.d/*.list /etc/apt/sources.list.d/*.sources; do
     [ "$file" != $own_source ] || continue
-    [ -n "$(entries enabled "$1" "$file" 2>/dev/null)" ] || continue
-    use_apt other
-    entries enabled "$1" "$file" >"$root/parts/${file##*/}"
-    if ! run apt-get update; then broken="$broken $1:$file"; elif [ "$1" = same ]; then other_source=$file; fi
+    for url in $(entries urls "$1" "$file" 2>/dev/null | tr -d '\r' | sort -u); do
+      copy=$release
+      [ "$1" = same ] || { copy=$scratch/other-release && copy_release "${url%/}/" "$copy"; } || continue
+      text=$(REPOSITORY=$url entries enabled same "$file")
+      if accepts "$copy" "${file##*/}" "$text"; then
+        [ "$1" != same ] || other_source=$file
+      elif rejects_key "$copy" "${file##*/}" "$text"; then
+        broken="$broken $1:$file"
+        break
+      fi
+    done
   done
 }
 
@@ -150,8 +189,8 @@ if [ "$action" = retire ]; then
 fi
 
 key='' key_file='' other_source='' broken='' obstacle='' reason='' containerd='' containerd_spec=''
-use_apt fetch
-if fetch "${REPOSITORY}InRelease" "$scratch/release" || fetch "${REPOSITORY}Release" "$scratch/release"; then
+release=$scratch/release
+if copy_release "$REPOSITORY" "$release"; then
   judge_other_sources same
   [ "$action" = look ] || judge_other_sources other
   [ -n "$other_source" ] || choose_key
@@ -161,9 +200,15 @@ else
 fi
 [ -n "$obstacle" ] || [ "$action" = look ] || rehearse "$@"
 
-own=none
-[ -z "$(entries all same $own_source 2>/dev/null)" ] || own=disabled
-[ -z "$(entries enabled same $own_source 2>/dev/null)" ] || own=enabled
+own=none own_is_rejected=false
+own_entries=$(entries enabled same $own_source 2>/dev/null)
+if [ -n "$own_entries" ]; then
+  own=enabled
+  [ "$obstacle" != key ] || ! rejects_key "$release" own.sources "$own_entries" || own_is_rejected=true
+elif entries all same $own_source 2>/dev/null | grep -q '^X-Disabled-Until:'; then
+  own=suspended
+fi
 printf '{"obstacle": "%s", "reason": "%s", "key": "%s", ' "$obstacle" "${reason% }" "$key"
+printf '"own_is_rejected": %s, ' $own_is_rejected
 printf '"own_source": "%s", "other_source": "%s", "broken_sources": "%s", ' $own "$other_source" "${broken# }"
 printf '"containerd": "%s", "containerd_spec": "%s"}\n' "$containerd" "$containerd_spec"

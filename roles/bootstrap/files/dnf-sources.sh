@@ -52,10 +52,15 @@ describe_repository() {
 # A mirror may sign only its packages, and then a key cannot be tried before they are installed.
 choose_key() {
   fetch "${REPOSITORY}repodata/repomd.xml.asc" "$scratch/signature" || rm -f "$scratch/signature"
-  for url in $KEYS; do
+  configured=$(sed -n 's/^gpgkey = //p' "/etc/yum.repos.d/$own_id.repo" 2>/dev/null | grep -xF -e "$(echo "$KEYS" | tr -s ' ' '\n')")
+  # Without a signature, nothing shows that another key is better than the host's.
+  candidates=$configured
+  [ -n "$configured" ] && [ ! -e "$scratch/signature" ] || candidates="$configured $KEYS"
+  for url in $candidates; do
     describe_repository "repo_gpgcheck=1\ngpgkey=file://$scratch/key"
     if fetch "$url" "$scratch/key" && { [ ! -e "$scratch/signature" ] || run_dnf -y --setopt=reposdir="$scratch/repos" makecache; }; then
       key=$url reason=
+      [ -z "$configured" ] || ! rpm_has_key || key=$configured
       return
     fi
     reason=${reason:-$(errors)}
@@ -72,10 +77,15 @@ text_of_key() {
 
 # The copies that rpm has of the fetched key, unless it has that very one.
 outdated_keys() {
+  rm -rf "$scratch/keys"
   rpm --dbpath "$scratch/keys" --import "$scratch/key" 2>/dev/null || return 0
   for name in $(keys_in --dbpath "$scratch/keys" | grep -xF -e "$(keys_in)"); do
     text_of_key -q "$name" | grep -qF -e "$(text_of_key --dbpath "$scratch/keys" -q "$name")" || echo "$name"
   done
+}
+
+rpm_has_key() {
+  [ -z "$(outdated_keys)" ] && keys_in --dbpath "$scratch/keys" | grep -qxF -e "$(keys_in)"
 }
 
 future_dnf() {

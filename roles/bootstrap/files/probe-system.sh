@@ -6,6 +6,7 @@ export LC_ALL=C
 package_manager=$1
 shift
 config=/etc/containerd/config.toml
+downloads=/var/cache/cluster-bootstrap
 
 json_list() {
   sed -n 's/["\\]/?/g; s/^..*$/"&"/p' | sort -u | paste -s -d, -
@@ -16,18 +17,26 @@ answer() {
 }
 
 version_from() {
-  "$@" 2>&1 </dev/null | grep -oE '(^| )v?[0-9]+\.[0-9]+\.[0-9]+' | head -n 1 | tr -d ' v'
+  output=$("$@" 2>&1 </dev/null) && echo "$output" | grep -oE '(^| )v?[0-9]+\.[0-9]+\.[0-9]+' | head -n 1 | tr -d ' v' | grep .
 }
+
+# What was last downloaded tells the version of a program that is lost or broken. Not every download is executable.
+downloaded_version() (
+  [ -f "$downloads/$1" ] && copy=$(mktemp -d) || exit
+  trap 'rm -rf "$copy"' EXIT
+  program=$copy/${1##*/}
+  install "$downloads/$1" "$program" && shift && version_from "$program" "$@"
+)
 
 # Programs that came as packages say nothing about which release to download.
 versions() {
-  echo "kubernetes $(version_from kubelet --version)"
+  echo "kubernetes $(version_from kubelet --version || version_from kubeadm version --output short || downloaded_version bin/kubelet --version)"
   echo "pause $(sed -n 's|^ *sandbox_image = ".*/pause:\([0-9A-Za-z._-]*\)"$|\1|p' $config 2>/dev/null | head -n 1)"
   echo "packaged_containerd $(version_from /usr/bin/containerd --version)"
-  [ -e /usr/local/bin/containerd ] || return 0
-  echo "containerd $(version_from /usr/local/bin/containerd --version)"
-  echo "runc $(version_from /usr/local/bin/runc --version)"
-  echo "cni $(version_from /opt/cni/bin/bridge)"
+  [ -e /usr/local/bin/containerd ] || [ -e /usr/local/bin/runc ] || [ -d $downloads/bin ] || return 0
+  echo "containerd $(version_from /usr/local/bin/containerd --version || downloaded_version bin/containerd --version)"
+  echo "runc $(version_from /usr/local/bin/runc --version || downloaded_version bin/runc --version)"
+  echo "cni $(version_from /opt/cni/bin/bridge || downloaded_version cni/bridge)"
 }
 
 containerd_package() {

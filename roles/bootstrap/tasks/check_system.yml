@@ -10,6 +10,17 @@
         or reboot if the kernel was upgraded
   when: bootstrap_system.absent_modules | length > 0
 
+- name: Refuse to give a member a default version
+  ansible.builtin.set_fact: *refuse
+  vars:
+    unknown: "{{ bootstrap_unnamed | rejectattr('program', 'in', bootstrap_kept) | map(attribute='variable') | list }}"
+    bootstrap_problem:
+      check: version
+      text: >-
+        has joined, but no member in this run tells which version it had; set {{ unknown | join(', ') }},
+        or play it together with a sound member
+  when: bootstrap_is_member and unknown | length > 0
+
 - name: Refuse to drop containerd's own settings
   ansible.builtin.set_fact: *refuse
   vars:

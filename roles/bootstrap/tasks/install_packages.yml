@@ -1,13 +1,6 @@
 - name: Install with apt
   when: bootstrap_host.package_manager == 'apt-get'
   block:
-    - name: Comment out other entries for the Kubernetes repositories that apt cannot verify
-      ansible.builtin.script:
-        cmd: apt-sources.sh retire {{ bootstrap_packages.broken_sources.split() | map('quote') | join(' ') }}
-      environment:
-        REPOSITORY: "{{ bootstrap_repository }}"
-      when: bootstrap_packages.broken_sources | length > 0
-
     # apt stops altogether if two entries for one repository name different keys.
     - name: Give way to the host's own entry for the repository
       ansible.builtin.file:
@@ -25,16 +18,25 @@
       when:
         - bootstrap_packages.key | length > 0
         - >-
-          not bootstrap_is_member or bootstrap_packages.broken_sources | length > 0
-          or (bootstrap_packages.own_source != 'none' and bootstrap_packages.key is not abs)
+          not bootstrap_is_member or bootstrap_packages.broken_sources | length > 0 or bootstrap_packages.own_source == 'suspended'
+          or (bootstrap_packages.own_source == 'enabled' and bootstrap_packages.key is not abs)
 
+    # Only once an entry that works has taken their place.
+    - name: Comment out other entries for the Kubernetes repositories that apt cannot verify
+      ansible.builtin.script:
+        cmd: apt-sources.sh retire {{ bootstrap_packages.broken_sources.split() | map('quote') | join(' ') }}
+      environment:
+        REPOSITORY: "{{ bootstrap_repository }}"
+      when: bootstrap_packages.broken_sources | length > 0 and bootstrap_packages.obstacle | length == 0
+
+    # The second field tells this from an administrator's choice, which stays.
     - name: Disable the repository while no key verifies it, so that apt goes on working
       ansible.builtin.lineinfile:
         path: /etc/apt/sources.list.d/kubernetes.sources
         regexp: "^Enabled:"
-        line: "Enabled: no"
+        line: "Enabled: no\nX-Disabled-Until: the bootstrap role finds a valid key"
         insertbefore: "^URIs:"
-      when: bootstrap_packages.obstacle == 'key' and bootstrap_packages.own_source == 'enabled'
+      when: bootstrap_packages.own_is_rejected
 
     - name: Install the packages
       ansible.builtin.apt:

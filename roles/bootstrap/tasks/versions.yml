@@ -10,6 +10,22 @@
   ansible.builtin.set_fact:
     bootstrap_system: "{{ bootstrap_system_probe.stdout_lines | select('match', '{') | last | from_json }}"
 
+# While these are blank, so is each version that the inventory leaves to its default.
+- name: Blank the default versions
+  ansible.builtin.set_fact:
+    bootstrap_kept: {kubernetes: "", containerd: "", runc: "", cni: ""}
+
+- name: Note which versions the inventory does not name
+  ansible.builtin.set_fact:
+    bootstrap_unnamed: "{{ needed | rejectattr('value') | list }}"
+  vars:
+    versions:
+      - {program: kubernetes, variable: kube_version, value: "{{ kube_version }}"}
+      - {program: containerd, variable: cluster_containerd_version, value: "{{ cluster_containerd_version }}"}
+      - {program: runc, variable: cluster_runc_version, value: "{{ cluster_runc_version }}"}
+      - {program: cni, variable: cluster_cni_version, value: "{{ cluster_cni_version }}"}
+    needed: "{{ versions if cluster_install == 'download' and cluster_downloads | length == 0 else versions[:1] }}"
+
 # The defaults give way to these. A member's own come first, then the leader's, then any other member's.
 - name: Keep the versions of the running cluster
   ansible.builtin.set_fact:
@@ -63,7 +79,7 @@
     bootstrap_kept: "{{ bootstrap_kept | combine({'kubernetes': supplied}) }}"
   vars:
     supplied: "{{ hostvars[bootstrap_leader if bootstrap_leader in ansible_play_hosts else inventory_hostname].bootstrap_supplied.kubernetes }}"
-  when: bootstrap_kept.kubernetes is not defined and supplied | length > 0
+  when: bootstrap_members | length == 0 and supplied | length > 0
 
 # A folder that was made for an earlier release has the images that were the defaults then.
 - name: Give a new cluster the offline folder's images for the virtual address
