@@ -117,11 +117,14 @@ export class LoadedInventory implements Inventory {
   }
 
   layers(host: string, playbookFolders: readonly string[]): readonly VariableLayer[] {
-    const known = this.hostLayers.get(host) ?? new Map<string, readonly VariableLayer[]>();
-    const key = playbookFolders.join('\0');
-    const layers = step(() => known.get(key) ?? this.collectLayers(host, playbookFolders));
-    this.hostLayers.set(host, known.set(key, layers));
-    return layers;
+    return step(() => {
+      // If the host changes during a wait, this map is dropped, and with it the outdated result.
+      const known = step(() => this.knownLayers(host));
+      const key = playbookFolders.join('\0');
+      const layers = known.get(key) ?? this.collectLayers(host, playbookFolders);
+      known.set(key, layers);
+      return layers;
+    });
   }
 
   /** The files of one group or host beside the sources and playbooks, weakest first. It waits, as `layers` does. */
@@ -219,9 +222,16 @@ export class LoadedInventory implements Inventory {
       .sort((a, b) => a.depth - b.depth || a.priority - b.priority || (a.name < b.name ? -1 : 1));
   }
 
+  private knownLayers(host: string): Map<string, readonly VariableLayer[]> {
+    const known = this.hostLayers.get(host) ?? new Map<string, readonly VariableLayer[]>();
+    this.hostLayers.set(host, known);
+    return known;
+  }
+
   private collectLayers(name: string, playbookFolders: readonly string[]): VariableLayer[] {
-    const host = this.findHost(name);
-    const groups = this.groupsOf(host);
+    // Another host may change the inventory during a wait, and each attempt must ask for the same files.
+    const host = step(() => this.findHost(name));
+    const groups = step(() => this.groupsOf(host));
     const groupNames = groups.map((group) => group.name);
     const shared = [
       ...[this.graph.all, ...groups].flatMap((group) => group.layers),

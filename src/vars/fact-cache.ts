@@ -7,7 +7,6 @@ import { messageOf, UserError } from '../errors.ts';
 import { dumpJson, parseJson } from '../formats/json.ts';
 import type { Dict, Value } from '../values/value.ts';
 
-/** Facts that outlive a run, by host, with their `ansible_` prefixes. */
 export interface FactCacheSettings {
   readonly factCaching: string;
   readonly factCachingConnection: string | undefined;
