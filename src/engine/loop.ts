@@ -13,7 +13,7 @@ import { conclude, type HostTask, type Item, renderItem, runItem, skipOf } from 
 import { allHold, Keywords } from './keyword-values.ts';
 import { type DueItem, LoopPlanner } from './loop-planner.ts';
 import { CENSORED_LABEL, reportFor } from './masking.ts';
-import { failureOf, isFailure, type Outcome, outcomeOf } from './outcome.ts';
+import { failureOf, isFailure, type Outcome, outcomeOf, type TaskEffect } from './outcome.ts';
 import { Timeout } from './timeout.ts';
 import type { RenderWatcher, Variables } from './variables.ts';
 
@@ -82,6 +82,14 @@ function mayPlanAhead({ batch, task, action }: HostTask, { control }: Loop): boo
   );
 }
 
+/** Whether `later` sets just the same variables again. A loop that accumulates thus keeps only its last value. */
+function replaces(later: TaskEffect | undefined, { effect, recipient }: TaskEffect): boolean {
+  if (later?.effect.kind !== 'set-facts' || effect.kind !== 'set-facts') return false;
+  if (later.recipient !== recipient || later.effect.cacheable !== effect.cacheable) return false;
+  const names = [...later.effect.values.keys()];
+  return names.length === effect.values.size && [...effect.values.keys()].every((name, at) => name === names[at]);
+}
+
 function summarise(outcomes: readonly Outcome[]): Outcome {
   const failures = outcomes.filter(({ status }) => isFailure(status));
   const skipped = outcomes.every(({ status }) => status === 'skipped');
@@ -99,7 +107,7 @@ function summarise(outcomes: readonly Outcome[]): Outcome {
   return outcomeOf(result, {
     looped: true,
     problem: failures[0]?.problem,
-    effects: outcomes.flatMap((outcome) => outcome.effects),
+    effects: outcomes.flatMap((outcome) => outcome.effects).filter((effect, at, all) => !replaces(all[at + 1], effect)),
     notifications: outcomes.flatMap((outcome) => outcome.notifications),
     inclusions: outcomes.flatMap((outcome) => outcome.inclusions),
     ignored: failures.length > 0 && failures.every((outcome) => outcome.ignored),
