@@ -45,24 +45,24 @@ export async function renderItem(
   loopVariables: Dict = new Map(),
 ): Promise<Item> {
   const { batch, task, action } = hostTask;
-  const item = { variables, loopVariables };
   try {
     const { timeout, check } = await Timeout.of(Keywords.inherited(task.inherited, variables), batch.run.settings);
     // Ansible's timeout does not count `when`, so that has a period of its own.
     const skip = await timeout.renewed().within(variables, (limited) => skipOf(task, limited));
-    if (skip) return { ...item, outcome: skip };
+    if (skip) return { variables, loopVariables, outcome: skip };
     if (!action)
       return {
-        ...item,
+        variables,
+        loopVariables,
         outcome: await timeout.within(variables, (limited) => inclusionOf(task, limited, loopVariables)),
       };
     check();
     const ready = await timeout.within(variables, (limited) =>
       renderCall(hostTask, action, limited, loopVariables, timeout),
     );
-    return { ...item, ready };
+    return { variables, loopVariables, ready };
   } catch (error) {
-    return { ...item, outcome: failureOf(error, task.position) };
+    return { variables, loopVariables, outcome: failureOf(error, task.position) };
   }
 }
 

@@ -63,7 +63,7 @@ export async function runModule(
       if (on.journal?.hadBegunChanging) result.set('changed', true);
       if (!result.has('failed')) result.set('failed', ![undefined, null, 0n, '0'].includes(result.get('rc') as bigint));
       const effects = await effectsOf(plan, result, limited);
-      return outcomeOf(result, { ...details(), effects, shown: plan.shown ?? false });
+      return outcomeOf(result, { effects, shown: plan.shown ?? false, ...details() });
     });
   } catch (error) {
     const place = error instanceof ArgumentError && call.written ? positionOf(call.written, error.argument) : undefined;

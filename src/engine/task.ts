@@ -145,13 +145,14 @@ function startOnHosts(
 ): Promise<StartedTask[]> {
   return allEnded(
     hostTasks.map(async (hostTask) => {
-      const { batch, task, host, action } = hostTask;
+      const { batch, task, info, host, action } = hostTask;
       const variables = await batch.run.variables.forTask(batch, task.inherited, host);
       const controllerOnly = Boolean(action?.module.controllerOnly);
       const hasFailed = batch.roster.hasFailed(host);
       const starting = { task, host, scope: variables.scope, isSingle, controllerOnly, rescuable, rescuing, hasFailed };
       const journal = task.control ? undefined : await batch.run.setup.journal?.begin(starting);
-      return { ...hostTask, journal, variables: journal ? variables.watchedBy(journal) : variables };
+      const watched = journal ? variables.watchedBy(journal) : variables;
+      return { batch, task, info, host, action, journal, variables: watched };
     }),
   );
 }

@@ -211,12 +211,13 @@ export class VariableManager {
       structure.parameters,
       setup.extraVariables,
     ];
-    const at: VariableContext = { ...where, setup, hostvars: () => this.hostvarsIn(playbookFolder) };
+    const at: VariableContext = { setup, hostvars: () => this.hostvarsIn(playbookFolder), ...where };
     const reserved = computedSource(RESERVED_VARIABLES, at);
     const scope: VariableScope = new VariableScope({
       layers,
       reserved: {
-        ...reserved,
+        lookup: reserved.lookup,
+        names: reserved.names,
         trace: (name) => {
           const value = reserved.lookup(name);
           return value !== undefined && this.isUsersOwn(name, value, host) ? traced(value, COMPOSED) : value;

@@ -114,6 +114,7 @@ export class Variables {
       const give = (): void => templates.warn(message, position);
       if (!watchers.some((watcher) => watcher.holdWarning?.(give))) give();
     };
-    return { ...templates, readFile, noteFile, warn };
+    // V8 is slow to add a property after a spread, so the new one comes first.
+    return { noteFile, ...templates, readFile, warn };
   }
 }

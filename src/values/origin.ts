@@ -70,9 +70,15 @@ const entryOrigins = new WeakMap<Container, EntryOrigins>();
 
 export const originsIn = (container: Container): EntryOrigins | undefined => entryOrigins.get(container);
 
+function startOrigins(container: Container, common: Origin, keys: Origin): EntryOrigins {
+  const origins = { keys, common, own: undefined };
+  entryOrigins.set(container, origins);
+  return origins;
+}
+
 /** Gives all entries one origin, in place of those they had. */
 export function markEntries<T extends Container>(container: T, common: Origin, keys: Origin = common): T {
-  entryOrigins.set(container, { keys, common });
+  startOrigins(container, common, keys);
   return container;
 }
 
@@ -85,13 +91,15 @@ export function copyOrigins<T extends Container>(from: Container, to: T): T {
 
 /** Notes the origin of an entry that the container has, or is about to have. */
 export function recordEntry(container: Container, key: Key, entry: Traced<Data>): void {
-  const origins = entryOrigins.get(container) ?? { keys: 0, common: 0 };
+  record(entryOrigins.get(container) ?? startOrigins(container, 0, 0), key, entry);
+}
+
+function record(origins: EntryOrigins, key: Key, entry: Traced<Data>): void {
   if (originOf(entry) === origins.common) origins.own?.delete(key);
   else {
     origins.own ??= new Map();
     origins.own.set(key, entry instanceof Marked ? entry : new Marked(entry, 0));
   }
-  entryOrigins.set(container, origins);
 }
 
 export function setTraced<T extends Data>(mapping: Map<Key, T>, key: Key, entry: Traced<T>): void {
@@ -118,7 +126,9 @@ export function traceItems<T extends Data>(list: Traced<T[]>): Traced<T>[] {
 }
 
 export function traceEntries<T extends Data>(mapping: Traced<Map<Key, T>>): [Key, Traced<T>][] {
-  return Array.from(untraced(mapping), ([key, value]) => [key, traceEntry(mapping, key, value)]);
+  const entries: [Key, Traced<T>][] = [];
+  for (const [key, value] of untraced(mapping)) entries.push([key, traceEntry(mapping, key, value)]);
+  return entries;
 }
 
 export function keysOrigin(mapping: Traced<Map<Key, Data>>): Origin {
@@ -141,12 +151,11 @@ export function tracedList<T extends Data>(items: readonly Traced<T>[], list: T[
 /** Of entries with the same key, the last counts. */
 export function tracedMap<T extends Data>(entries: Iterable<readonly [Key, Traced<T>]>, keys: Origin = 0): Map<Key, T> {
   const mapping = new Map<Key, T>();
-  let isMarked = keys !== 0;
-  if (isMarked) markEntries(mapping, 0, keys);
+  let origins = keys === 0 ? undefined : startOrigins(mapping, 0, keys);
   for (const [key, entry] of entries) {
     mapping.set(key, untraced(entry));
-    isMarked ||= isKnown(entry);
-    if (isMarked) recordEntry(mapping, key, entry);
+    if (!origins && isKnown(entry)) origins = startOrigins(mapping, 0, 0);
+    if (origins) record(origins, key, entry);
   }
   return mapping;
 }
