@@ -48,7 +48,8 @@ export async function renderItem(
   try {
     const { timeout, check } = await Timeout.of(Keywords.inherited(task.inherited, variables), batch.run.settings);
     // Ansible's timeout does not count `when`, so that has a period of its own.
-    const skip = await timeout.renewed().within(variables, (limited) => skipOf(task, limited));
+    const isConditional = task.inherited.when.length > 0;
+    const skip = isConditional && (await timeout.renewed().within(variables, (limited) => skipOf(task, limited)));
     if (skip) return { variables, loopVariables, outcome: skip };
     if (!action)
       return {

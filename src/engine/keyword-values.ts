@@ -7,6 +7,9 @@ import type { DataMap } from '../values/data.ts';
 import { OMIT, type Value } from '../values/value.ts';
 import type { Variables } from './variables.ts';
 
+/** Shared, since each task asks on each host for a dozen keywords that are seldom there. */
+const NOT_GIVEN = Promise.resolve(undefined);
+
 /** Renders keywords and converts them to their types. One that is not given, null or `omit` is `undefined`. */
 export class Keywords {
   constructor(
@@ -22,7 +25,15 @@ export class Keywords {
     return new Keywords((keyword) => writtenAt(mapping, keyword), variables);
   }
 
-  async value(keyword: string, type: ParameterType = 'raw'): Promise<Value | undefined> {
+  has(keyword: string): boolean {
+    return this.find(keyword) !== undefined;
+  }
+
+  value(keyword: string, type: ParameterType = 'raw'): Promise<Value | undefined> {
+    return this.has(keyword) ? this.render(keyword, type) : NOT_GIVEN;
+  }
+
+  private async render(keyword: string, type: ParameterType): Promise<Value | undefined> {
     for (let written = this.find(keyword); written; written = written.outer) {
       try {
         const value =

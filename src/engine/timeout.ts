@@ -15,6 +15,7 @@ export class Timeout {
 
   /** As in Ansible, a mistake in the keyword does not fail a task that is skipped. It is thrown by `check`. */
   static async of(keywords: Keywords, { taskTimeout }: Settings): Promise<{ timeout: Timeout; check(): unknown }> {
+    if (!keywords.has('timeout')) return { timeout: new Timeout(taskTimeout), check() {} };
     const given = keywords.number('timeout');
     const check = await deferred(given);
     return { timeout: new Timeout((await given.catch(() => undefined)) ?? taskTimeout), check };

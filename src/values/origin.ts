@@ -162,7 +162,13 @@ export function tracedMap<T extends Data>(entries: Iterable<readonly [Key, Trace
 
 /** One mapping with the entries of all, and their origins. Later ones win. */
 export function joinMaps<T extends Data>(...mappings: readonly Map<Key, T>[]): Map<Key, T> {
-  return tracedMap(mappings.flatMap(traceEntries), mappings.map(keysOrigin).reduce(mix, NEUTRAL) & (WRITTEN | SECRET));
+  const entries: [Key, Traced<T>][] = [];
+  let keys = NEUTRAL;
+  for (const mapping of mappings) {
+    keys = mix(keys, keysOrigin(mapping));
+    for (const [key, value] of mapping) entries.push([key, traceEntry(mapping, key, value)]);
+  }
+  return tracedMap(entries, keys & (WRITTEN | SECRET));
 }
 
 /** Adds a mark to all that is in freshly read data, at any depth. */
