@@ -1,7 +1,8 @@
-import { createHash, randomInt } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import { hostname, userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { checksum } from '../checksum.ts';
 import { Findings, UserError } from '../errors.ts';
 import type { Play, Playbook } from '../playbook/model.ts';
 import type { Locks, Target } from '../transport/contract.ts';
@@ -90,7 +91,7 @@ export class HostLocks implements Locks {
     if (!kindOf(target).isController || name.split('.')[0] === hostname().split('.')[0]) return '';
     const { sources } = this.run.setup.inventory;
     const project = sources.some((source) => source.startsWith('/')) ? sources.join() : process.cwd();
-    return createHash('sha256').update(project).digest('hex');
+    return checksum(project, 'sha256');
   }
 }
 

@@ -49,6 +49,22 @@ dc_scratch_folder() {
   mktemp -d
 }
 
+# -a|-al FROM TO, which are absolute. uutils leaves links and some folders with the copier's owner and mode.
+dc_copy_exactly() {
+  cp "$@" || return
+  if [ ! -d "$2" ] || [ "$(dc_folders_and_links "$2")" = "$(dc_folders_and_links "$3")" ]; then return 0; fi
+  # As with cp, whoever may not give files away still gets the copy.
+  # shellcheck disable=SC2016
+  (cd "$2" && find . -depth \( -type d -o -type l \) -exec sh -c 'for name; do
+    chown -h "$(stat -c %u:%g "$name")" "$0/$name"
+    [ -L "$name" ] || chmod "00$(stat -c %a "$name")" "$0/$name"
+  done' "$3" {} +) 2>/dev/null || :
+}
+
+dc_folders_and_links() {
+  cd "$1" && find . \( -type d -o -type l \) -exec stat -c '%a %u:%g %n' {} + | sort
+}
+
 # FOLDER...: also removes what an archive has left without write permission.
 dc_remove_scratch() {
   rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwX "$@"; rm -rf -- "$@"; }

@@ -1,6 +1,6 @@
 // Builds dist/: the bundle and its bytecode, cli.js, and <name>.worker.js for each `*.worker.ts`.
 // Files are replaced one by one and the manifest last, so builds may overlap, or be killed, while deployctl is in use.
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
@@ -72,7 +72,9 @@ export async function build() {
   const sources = readdirSync(join(root, 'src'), { recursive: true }).filter((path) =>
     /^(?!.*\/\.)\w.*\.(ts|[cm]js|json)$/.test(path),
   );
-  const files = ['package.json', ...sources.sort().map((path) => `src/${path}`)];
+  // npm rewrites its record of node_modules whenever it changes a package that may be bundled.
+  const installed = ['node_modules/.package-lock.json'].filter((file) => existsSync(join(root, file)));
+  const files = ['package.json', ...installed, ...sources.sort().map((path) => `src/${path}`)];
   // Taken first, so that an edit during the build leads to another.
   const manifest = { files, times: changeTimes(files), hash: contentHash(files) };
   const [source, programs] = await Promise.all([

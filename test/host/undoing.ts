@@ -35,6 +35,16 @@ line'; chmod 640 f; echo x > tree/sub/x; ln -s x tree/sub/l; ln -s f link; echo 
       expect(await site.rollBack()).toEqual([]);
     });
 
+    test('a removed tree comes back with the owners and modes of its empty folders and links', async () => {
+      const site = await open(`mkdir -p t/a/empty t/b/empty; echo x > t/a/f; ln -s a t/l; chmod 750 t/b/empty
+        [ "$(id -u)" != 0 ] || chown -hR 1234:1234 t`);
+      const before = await site.snapshot();
+      site.undoRun = 'run1';
+      await site.run('file', { path: 't', state: 'absent' });
+      await site.rollBack();
+      expect(await site.snapshot()).toBe(before);
+    });
+
     test('the record goes in the request of the change, in a folder that only its owner can enter', async () => {
       const site = await open('echo old > f');
       const inode = await site.sh('stat -c %i f');

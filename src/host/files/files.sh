@@ -96,7 +96,7 @@ dc_refuse_link() {
 # SOURCE TEMPORARY PATH: puts a copy of a directory in the place of a file, a link or nothing.
 dc_put_directory() {
   dc_remove_at_exit "$2"
-  cp -a "$1" "$2" && rm -f "$3" && mv -T "$2" "$3"
+  dc_copy_exactly -a "$1" "$2" && rm -f "$3" && mv -T "$2" "$3"
 }
 
 # NAME: prints the group's id. BusyBox may have no getent.

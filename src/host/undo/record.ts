@@ -2,12 +2,13 @@ import { UserError } from '../../errors.ts';
 import { ShellLibrary, type Step, sh, type Word } from '../../transport/script.ts';
 import type { Json } from '../../values/plain.ts';
 import type { PathFacts, PathKind, UndoOptions } from '../contract.ts';
+import { hostLibrary } from '../shell.ts';
 
 export const KEPT_RUNS = 10;
 export const MAX_COPY_KIB = 128 * 1024;
 export const MAX_RUN_KIB = 512 * 1024;
 
-export const undoLibrary = new ShellLibrary('host/undo/store.sh');
+export const undoLibrary = new ShellLibrary('host/undo/store.sh', [hostLibrary]);
 
 /** What a change's script prints when the host could keep no record. */
 export const UNRECORDED = 'deployctl:unrecorded\n';

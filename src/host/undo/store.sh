@@ -49,7 +49,7 @@ dc_undo_keep() {
   _used=$((_used + _kib))
   [ "$_kib" -le "$4" ] && [ $_used -le "$5" ] || return
   case $3:$2 in
-    link:) cp -al "$1" "$_stem.copy.part" && mv "$_stem.copy.part" "$_stem.copy" ;;
+    link:) dc_copy_exactly -al "$1" "$_stem.copy.part" && mv "$_stem.copy.part" "$_stem.copy" ;;
     link:*) ln "$1" "$_stem.copy" ;;
     *) false ;;
   esac || dc_undo_copy "$1"
@@ -58,7 +58,7 @@ dc_undo_keep() {
 
 dc_undo_copy() {
   rm -rf "$_stem.copy.part"
-  { cp -a "$1" "$_stem.copy.part" && mv "$_stem.copy.part" "$_stem.copy"; } || rm -rf "$_stem.copy.part"
+  { dc_copy_exactly -a "$1" "$_stem.copy.part" && mv "$_stem.copy.part" "$_stem.copy"; } || rm -rf "$_stem.copy.part"
 }
 
 # RUN END: prints the run's folder, the numbers of its undone records, and its records; or nothing if there is no folder.

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { hostname, userInfo } from 'node:os';
+import { checksum } from '../../checksum.ts';
 import { UserError } from '../../errors.ts';
 import type { SshTarget } from '../contract.ts';
 
@@ -104,7 +104,7 @@ export class SshConfig {
 
 const TOKENS: Record<string, (config: SshConfig) => string> = {
   '%': () => '%',
-  C: (config) => createHash('sha1').update(config.expand('%l%h%p%r%j')).digest('hex'),
+  C: (config) => checksum(config.expand('%l%h%p%r%j')),
   d: () => userInfo().homedir,
   h: (config) => config.hostname,
   i: () => String(userInfo().uid),

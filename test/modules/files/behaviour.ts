@@ -104,6 +104,13 @@ export function describeFileModules(open) {
       expect(await site.sh('sort n/hosts')).toBe(`${lines.join('\n')}\n`);
     });
 
+    test("tar knows an archive's own name, where it can use it", async () => {
+      const site = await open('echo x > f; tar czf app-1.0.tar.gz f; mkdir d');
+      const option = (await site.sh('tar --one-top-level --version 2>/dev/null || :')) ? ['--one-top-level'] : [];
+      await site.run('unarchive', { src: 'app-1.0.tar.gz', dest: 'd', remote_src: true, extra_opts: option });
+      expect(await site.sh('ls d')).toBe(option.length > 0 ? 'app-1.0\n' : 'f\n');
+    });
+
     test('unarchive mends an edited file, unless it is to keep newer ones', async () => {
       const site = await open(`${SETUP}; echo edited > d/sub/x; touch -t 203701010000 d/sub/x`);
       const args = { src: 'a.tgz', dest: '.', remote_src: true };
