@@ -37,8 +37,8 @@ export class TemplateSurvey {
   }
 
   async ofFile(path: string, file: FileOptions): Promise<Needs[]> {
-    const read = async (): Promise<string> =>
-      (await readTemplateFile('file', path, dialectOf(file), this.run.templates)).text;
+    const read = (): Promise<string> =>
+      evaluateSuspending(() => readTemplateFile('file', path, dialectOf(file), this.run.templates).text);
     const position = { file: path, line: 1, column: 1 };
     return this.remembered(`${path} ${JSON.stringify(file)}`, async () => [
       await this.inspect(read, { file, position }),

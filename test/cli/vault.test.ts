@@ -8,7 +8,7 @@ import { Project } from '../project.ts';
 
 const secret = (password, id = 'default') => ({ id, password: Buffer.from(password) });
 const sealed = (text, id) => encryptVault(Buffer.from(text), secret('one', id));
-const opened = (text, password = 'one') => new Vault([secret(password)]).decrypt(text).toString();
+const opened = async (text, password = 'one') => String(await new Vault([secret(password)]).decrypt(text));
 
 function setUp(files) {
   const project = new Project({ pw: 'one\r\n', pw2: 'two', ...files });
@@ -26,26 +26,26 @@ test('encrypt and decrypt keep the bytes, the mode and a link', async () => {
   chmodSync(project.path('real'), 0o640);
   symlinkSync('real', project.path('link'));
   await vault('encrypt link');
-  expect(opened(project.read('real'))).toBe('a: é\r\n');
+  expect(await opened(project.read('real'))).toBe('a: é\r\n');
   await vault('decrypt link');
   expect([project.read('real'), statSync(project.path('real')).mode & 0o777]).toEqual(['a: é\r\n', 0o640]);
   expect(lstatSync(project.path('link')).isSymbolicLink()).toBe(true);
 });
 
 test('a mistake in one file changes none', async () => {
-  const { project, vault } = setUp({ a: 'plain', b: sealed('x') });
+  const { project, vault } = setUp({ a: 'plain', b: await sealed('x') });
   expect(await vault('encrypt a b')).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining('b is encrypted already'),
   });
   expect((await vault('decrypt b a')).stderr).toContain('a: This is not vault data');
-  expect([project.read('a'), opened(project.read('b'))]).toEqual(['plain', 'x']);
+  expect([project.read('a'), await opened(project.read('b'))]).toEqual(['plain', 'x']);
 });
 
 test('edit keeps the vault id and leaves no plain text', async () => {
-  const { project, vault, editor, textIsGone } = setUp({ f: sealed('a\n', 'prod') });
+  const { project, vault, editor, textIsGone } = setUp({ f: await sealed('a\n', 'prod') });
   await vault('edit f', editor('echo b >> "$1"; cp "$1" "$1~"'));
-  expect([project.read('f').split('\n')[0], opened(project.read('f'))]).toEqual([
+  expect([project.read('f').split('\n')[0], await opened(project.read('f'))]).toEqual([
     '$ANSIBLE_VAULT;1.2;AES256;prod',
     'a\nb\n',
   ]);
@@ -53,7 +53,7 @@ test('edit keeps the vault id and leaves no plain text', async () => {
 });
 
 test('an edit that is ended by a signal changes nothing and leaves no plain text', async () => {
-  const before = sealed('a');
+  const before = await sealed('a');
   const { project, args, editor, textIsGone } = setUp({ f: before });
   const running = project.startDeployctl(args('edit f'), editor('echo b > "$1"; touch waiting; exec sleep 100'));
   await waitFor('the editor', async () => existsSync(project.path('waiting')));
@@ -66,13 +66,14 @@ test('create writes a private file, and rekey changes its password', async () =>
   await vault('create f', editor('echo new > "$1"'));
   expect(statSync(project.path('f')).mode & 0o777).toBe(0o600);
   await vault('rekey f --new-vault-password-file pw2');
-  expect(opened(project.read('f'), 'two')).toBe('new\n');
+  expect(await opened(project.read('f'), 'two')).toBe('new\n');
 });
 
 test('encrypt_string prints YAML, and wants to know which password to use', async () => {
   const { vault } = setUp({});
   const { stdout } = await vault('encrypt_string first -n a --stdin-name b', { input: 'second' });
-  expect([...loadYaml(stdout, 'out')].map(([name, value]) => [name, opened(value.ciphertext)])).toEqual([
+  const printed = [...loadYaml(stdout, 'out')].map(async ([name, value]) => [name, await opened(value.ciphertext)]);
+  expect(await Promise.all(printed)).toEqual([
     ['a', 'first'],
     ['b', 'second'],
   ]);
@@ -80,7 +81,7 @@ test('encrypt_string prints YAML, and wants to know which password to use', asyn
 });
 
 test('a password file that is executable by mistake is not run', async () => {
-  const { project, vault } = setUp({ f: sealed('x'), pw: 'hush-hush' });
+  const { project, vault } = setUp({ f: await sealed('x'), pw: 'hush-hush' });
   chmodSync(project.path('pw'), 0o755);
   const { output } = await vault('view f');
   expect([output.includes('chmod -x'), output.includes('hush-hush')]).toEqual([true, false]);

@@ -72,8 +72,8 @@ describe('errors', () => {
     [['- &a0 x', ...laughs].join('\n'), 8, /aliases stand for over/],
     ['['.repeat(100_000), 1, /nests deeper/],
     ['- '.repeat(100_000), 1, /nests deeper/],
-  ])('case %#', (text, line, explanation) => {
-    const error = errorOf(() => load(text));
+  ])('case %#', async (text, line, explanation) => {
+    const error = await errorOf(() => load(text));
     expect(error).toBeInstanceOf(ParseError);
     expect(error.position).toMatchObject({ file: 'vars.yml', line });
     expect(`${error.message} ${error.hint}`).toMatch(explanation);

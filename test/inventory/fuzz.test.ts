@@ -21,7 +21,7 @@ function graphOf(read) {
     if (error instanceof UserError) return undefined;
     throw error;
   }
-  graph.settle();
+  graph.adoptOrphans();
   return graph;
 }
 
