@@ -42,7 +42,7 @@ async function openWays(host, other) {
 describe.each([
   ['firewalld', 'systemctl start firewalld', 'firewall-cmd --reload', 'systemctl stop firewalld'],
   ['ufw', 'ufw logging off; ufw allow 22/tcp; ufw --force enable', 'ufw reload', 'ufw disable'],
-])('%s', (_, start, reload, stop) => {
+])('%s', (firewall, start, reload, stop) => {
   const nodes = [h1, h2];
   const play = (more = {}) => changesOf(lab, { hosts: nodes, vars: offline, ...more });
   const onNodes = (script) => Promise.all(nodes.map((host) => host.run(script)));
@@ -57,6 +57,21 @@ describe.each([
     expect(await play()).toEqual([0, 0]);
     expect(await play({ flags: ['--limit=h1'] })).toEqual([0, 0]);
     expect(await openWays(h1, h2)).toEqual(OPEN);
+  });
+
+  test("leaves the host's own bans in force", async () => {
+    const rich = `rich-rule='rule family=ipv4 source address=${outsider.address} drop'`;
+    const bans = {
+      firewalld: [[`firewall-cmd --add-${rich}`, `firewall-cmd --remove-${rich}`]],
+      ufw: [`deny from ${outsider.address}`, 'deny 6443/tcp'].map((rule) => [`ufw ${rule}`, `ufw delete ${rule}`]),
+    };
+    for (const [ban, lift] of bans[firewall]) {
+      if (firewall === 'ufw') await h1.run('ufw delete allow from 0.0.0.0/0 to any port 6443 proto tcp');
+      await h1.run(ban);
+      await play();
+      expect((await outsider.tryRun(`nc.openbsd -zw1 ${h1.address} 6443`)).exitCode, ban).toBe(1);
+      await h1.run(lift);
+    }
   });
 
   test('is closed to a node that has left the inventory, and to clients that are no longer named', async () => {
@@ -78,8 +93,12 @@ const preflight = (host, vars) =>
   playNodes(lab, { hosts: [host], vars: { ...offline, ...vars }, steps: ['preflight'] });
 
 test('firewalld is not reloaded over what was opened without being saved', async () => {
-  await h1.run('systemctl start firewalld; firewall-cmd --add-port=2222/tcp');
-  expect((await preflight(h1)).problems).toEqual([expect.stringContaining("would lose 'public 2222/tcp'")]);
+  await h1.run(`set -e; systemctl start firewalld; firewall-cmd --add-port=2222/tcp; firewall-cmd --add-masquerade
+    firewall-cmd --add-forward-port=port=81:proto=tcp:toport=82
+    firewall-cmd --add-rich-rule='rule family=ipv4 source address=203.0.113.7 drop'`);
+  expect((await preflight(h1)).problems).toEqual([
+    expect.stringMatching(/would lose 'public 2222.tcp, public masquerade.*port=81.*203.0.113.7/),
+  ]);
 });
 
 test.each([

@@ -146,13 +146,13 @@ describe("today's hosts", () => {
   test("a new cluster takes the folder's kube-vip and keepalived, unless the inventory names others", async () => {
     const folder = await withFolder('1.34.1');
     await h1.run(`mkdir ${folder.cluster_offline_folder}/images; cd /tmp
-      echo '[{"RepoTags": ["ghcr.io/kube-vip/kube-vip:v1.0.3"]}, {"RepoTags": ["osixia/keepalived:2.0.20"]}]' >manifest.json
+      echo '[{"RepoTags": ["ghcr.io/kube-vip/kube-vip:v1.0.3"]}, {"RepoTags": ["osixia/keepalived:latest"]}]' >manifest.json
       tar -cf ${folder.cluster_offline_folder}/images/all.tar manifest.json`);
     const tasks = [{ debug: { msg: 'Takes {{ kube_vip_version }} {{ keepalived_image | default("none") }}' } }];
     const taken = async (vars) =>
       (await playNodes(lab, { hosts: [h1], vars: { ...offline, ...folder, ...vars }, steps: ['preflight'], tasks }))
         .output;
-    expect(await taken()).toContain('Takes 1.0.3 osixia/keepalived:2.0.20');
+    expect(await taken()).toContain('Takes 1.0.3 osixia/keepalived:latest');
     expect(await taken({ kube_vip_version: '1.2.3', keepalived_image_tag: '3' })).toContain('Takes 1.2.3 none');
   });
 

@@ -12,10 +12,12 @@ missing_from() {
 }
 
 # Policies apply whichever zones the host has, and take no address or interface away from them.
+# make_policy NAME EGRESS PRIORITY. A negative priority comes before the zones' rules, a positive one after them.
 make_policy() {
   firewall-cmd --permanent --info-policy="$1" >/dev/null 2>&1 || firewall-cmd --quiet --permanent --new-policy="$1"
   firewall-cmd --quiet --permanent --policy="$1" --add-ingress-zone=ANY
   firewall-cmd --quiet --permanent --policy="$1" --add-egress-zone="$2"
+  firewall-cmd --quiet --permanent --policy="$1" --set-priority="$3"
 }
 
 # set_rules POLICY RULES [--permanent]
@@ -32,48 +34,61 @@ set_rules() {
 }
 
 open_firewalld() {
-  if ! firewall-cmd --info-policy=cluster-pods >/dev/null 2>&1; then
-    make_policy cluster-nodes HOST
-    make_policy cluster-pods ANY
+  if ! firewall-cmd --info-policy=cluster-api >/dev/null 2>&1; then
+    make_policy cluster-nodes HOST -1
+    make_policy cluster-pods ANY -1
+    make_policy cluster-api HOST 1
     firewall-cmd --quiet --reload
   fi
-  input=$(
-    for source in $pods $nodes; do echo "rule family=\"ipv4\" source address=\"$source\" accept"; done
-    for source in $api_sources; do echo "rule family=\"ipv4\" source address=\"$source\" port port=\"$api_port\" protocol=\"tcp\" accept"; done
-  )
+  input=$(for source in $pods $nodes; do echo "rule family=\"ipv4\" source address=\"$source\" accept"; done)
+  api=$(for source in $api_sources; do echo "rule family=\"ipv4\" source address=\"$source\" port port=\"$api_port\" protocol=\"tcp\" accept"; done)
   forward=$(for end in source destination; do echo "rule family=\"ipv4\" $end address=\"$pods\" accept"; done)
   set_rules cluster-nodes "$input" --permanent
   set_rules cluster-nodes "$input"
   set_rules cluster-pods "$forward" --permanent
   set_rules cluster-pods "$forward"
+  set_rules cluster-api "$api" --permanent
+  set_rules cluster-api "$api"
 }
 
 close_firewalld() {
   [ -e /etc/firewalld/policies/cluster-nodes.xml ] || return 0
-  rm -f /etc/firewalld/policies/cluster-nodes.xml* /etc/firewalld/policies/cluster-pods.xml*
-  # Emptied rather than reloaded, which would forget what others have opened meanwhile.
-  firewall-cmd --info-policy=cluster-pods >/dev/null 2>&1 || return 0
-  set_rules cluster-nodes ''
-  set_rules cluster-pods ''
+  for name in cluster-api cluster-pods cluster-nodes; do
+    rm -f /etc/firewalld/policies/$name.xml*
+    # Emptied rather than reloaded, which would forget what others have opened meanwhile.
+    ! firewall-cmd --info-policy=$name >/dev/null 2>&1 || set_rules $name ''
+  done
 }
 
-# run_ufw prepend|delete RULE
+# run_ufw prepend|delete|'' RULE [OPTION]
 run_ufw() {
   case $2 in
-    route*) echo "route $1 ${2#route }" ;;
-    *) echo "$1 $2" ;;
-  esac | xargs ufw >/dev/null
+    route*) echo "${3:-} route $1 ${2#route }" ;;
+    *) echo "${3:-} $1 $2" ;;
+  esac | xargs ufw
+}
+
+# Rules for outsiders go below the host's own, whose bans then hold.
+add_ufw_rule() {
+  case $1 in
+    *' port '* | 'route allow to '*)
+      # Appending would turn a ban of the very same traffic into its opposite, which prepending never does.
+      run_ufw prepend "$1" --dry-run | grep '^### tuple' | grep -qvxFf /etc/ufw/user.rules || return 0
+      run_ufw '' "$1"
+      ;;
+    *) run_ufw prepend "$1" ;;
+  esac >/dev/null
 }
 
 # A rule that the host had before is not recorded, and so never deleted.
 set_ufw_rules() {
   echo "$1" | missing_from '' | while read -r rule; do
     before=$(cksum /etc/ufw/user.rules)
-    run_ufw prepend "$rule"
+    add_ufw_rule "$rule"
     [ "$(cksum /etc/ufw/user.rules)" = "$before" ] || { echo "$rule" >>"$record" && echo changed; }
   done
   sort -u "$record" | missing_from "$1" | while read -r rule; do
-    run_ufw delete "$rule"
+    run_ufw delete "$rule" >/dev/null
     rest=$(missing_from "$rule" <"$record")
     echo "$rest" >"$record"
     echo changed

@@ -84,10 +84,12 @@ firewalls() {
   ! { grep -qi '^ENABLED=.\?yes' /etc/ufw/ufw.conf && iptables -w -S ufw-user-input; } >/dev/null 2>&1 || echo ufw
 }
 
+# Rich rules and forwarded ports follow a tab. Interfaces are left out: NetworkManager and Docker set them at run time.
 firewalld_openings() {
   firewall-cmd "$@" --list-all-zones | awk '
     /^[^ \t]/ { zone = $1 }
-    $1 ~ /^(services|ports|sources):$/ { for (i = 2; i <= NF; i++) print zone, $i }'
+    $1 ~ /^(services|ports|sources|protocols|source-ports|icmp-blocks):$/ { for (i = 2; i <= NF; i++) print zone, $i }
+    /^ +(masquerade|forward): yes/ || /^\t/ { $1 = $1; if (NF) print zone, $0 }'
 }
 
 # The first opening needs a reload, which forgets these.

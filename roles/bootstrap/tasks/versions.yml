@@ -98,5 +98,5 @@
       ansible.builtin.set_fact:
         keepalived_image: "{{ found | first }}"  # noqa: var-naming[no-role-prefix]
       vars:
-        found: "{{ images | select('search', '/keepalived:[0-9]') | list }}"
+        found: "{{ images | select('search', '/keepalived:') | list }}"
       when: found | length == 1 and query('ansible.builtin.varnames', '^keepalived_image') | length == 0
