@@ -49,7 +49,7 @@ export async function readInclusion(
   { args, loopVariables }: { readonly args: Dict; readonly loopVariables: DataMap },
   findings: UserError[],
 ): Promise<Included> {
-  const loader = await taskLoaderFor(run.loading, play, contributions, findings);
+  const loader = taskLoaderFor(run.loading, play, contributions, findings);
   const { surroundings } = task;
   const own = [
     { label: `vars of ${task.control}`, values: variablesAt(task.written) },

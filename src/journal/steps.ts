@@ -57,7 +57,7 @@ export class StepJournal {
       finish: async (info, outcome) => {
         if (!isKept) return;
         const step = this.step(starting, info, outcome, variables);
-        this.writer.write({ ...step, ...mark, files: Object.fromEntries(await filesDigested()) });
+        this.writer.write(Object.assign(step, mark, { files: Object.fromEntries(await filesDigested()) }));
       },
     };
   }

@@ -91,11 +91,16 @@ class Execution implements Outcomes {
   /** How many changes were made, or would be. */
   count = 0;
   private readonly outcomes = new Map<object | undefined, unknown>();
-  private readonly context: ExecutorContext;
+  private madeContext: ExecutorContext | undefined;
 
   constructor(private readonly call: ModuleCall) {
     this.applied = !call.context.checkMode;
-    this.context = Object.create(call.context, { module: { value: call.module } });
+  }
+
+  /** Costly to make, and a task without changes needs none. */
+  private get context(): ExecutorContext {
+    this.madeContext ??= Object.create(this.call.context, { module: { value: this.call.module } }) as ExecutorContext;
+    return this.madeContext;
   }
 
   of<Outcome>(change: ChangeOf<string, Outcome> | undefined): Outcome | undefined {
