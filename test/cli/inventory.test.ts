@@ -28,7 +28,7 @@ test('an exported YAML inventory reads back the same', async () => {
 });
 
 test('values from vault files are masked, with a warning', async () => {
-  const sealed = encryptVault(Buffer.from('token: hush-hush'), { id: 'default', password: Buffer.from('pw') });
+  const sealed = await encryptVault(Buffer.from('token: hush-hush'), { id: 'default', password: Buffer.from('pw') });
   const secret = new Project({ hosts: 'a\n', pw: 'pw\n', 'group_vars/all.yml': sealed });
   const { stdout, stderr } = await secret.deployctl([
     'inventory',

@@ -35,3 +35,12 @@ test('hosts join a group in their own order, whichever ends first', () =>
     { group_by: { key: `some${SLOW_ON_H2.replace('h2', 'h1')}` } },
     { assert: { that: "groups.some == ['h1', 'h2']" } },
   ]));
+
+test('a loop leaves the last value of each fact, on each host that it was meant for', () =>
+  play([
+    { set_fact: { sum: '{{ sum | default([]) + [item] }}' }, loop: [1, 2, 3], when: 'item < 3', register: 'each' },
+    { set_fact: { '{{ item }}': '{{ own }}' }, loop: ['a', 'b'] },
+    { set_fact: { given: '{{ item }}' }, loop: ['h1', 'h2'], delegate_to: '{{ item }}', delegate_facts: true },
+    { assert: { that: ['sum == [1, 2]', 'each.results[0].ansible_facts.sum == [1]', '[a, b] == [own, own]'] } },
+    { assert: { that: 'given == inventory_hostname' } },
+  ]));
