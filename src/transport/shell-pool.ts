@@ -72,6 +72,8 @@ export class ShellPool {
   /** Goes on with this connection, although a new one would differ. */
   keepLogin(): void {
     this.isOutdated = false;
+    // The shells of the other users are about to notice the same change, which needs no second try.
+    for (const group of this.groups.values()) group.connectionState = undefined;
   }
 
   /** Ends the idle shells now, and the link once nothing uses it. */
