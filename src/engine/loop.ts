@@ -155,11 +155,8 @@ class LoopRun {
 
   private render(index: number, watchers: readonly RenderWatcher[]): Promise<Item> {
     const own = this.rounds[index] ?? new Map();
-    return renderItem(
-      this.hostTask,
-      this.variables.with(joinMaps<Data>(this.carried, own)).watchedBy(...watchers),
-      own,
-    );
+    const seen = this.carried.size === 0 ? own : joinMaps<Data>(this.carried, own);
+    return renderItem(this.hostTask, this.variables.with(seen).watchedBy(...watchers), own);
   }
 
   private async play({ item, planned }: DueItem): Promise<Outcome> {

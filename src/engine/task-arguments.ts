@@ -87,7 +87,8 @@ export async function renderArguments(
     nativeName(task.action) ?? task.action,
     ...(module.program ? [shortName(module.name)] : []),
   ];
-  const given = await renderDefaults(task, known, templar, collections);
+  const hasDefaults = task.inherited.moduleDefaults.length > 0;
+  const given: Dict = hasDefaults ? await renderDefaults(task, known, templar, collections) : new Map();
   const names = parameterNames(module);
   const layOver = (values: Dict): void => {
     // A stronger source replaces a parameter under whichever of its names the weaker one used.
@@ -108,6 +109,7 @@ export async function renderArguments(
       throw locate(error, positionOf(named, key));
     }
   }
+  if (given.size === 0) return own;
   layOver(own);
   return given;
 }
