@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { pathWithTools } from './test/lab/tools.ts';
 
@@ -8,7 +9,7 @@ export default defineConfig({
     globalSetup: 'test/global-setup.ts',
     env: { PATH: pathWithTools() },
     // The default spares one core, but these tests mostly wait.
-    maxWorkers: '100%',
+    maxWorkers: availableParallelism() + 1,
     // Only a hang should reach these, however busy the machine is.
     testTimeout: 180_000,
     hookTimeout: 300_000,

@@ -45,7 +45,8 @@ test.each([
 ])('%s fails its task with the place, the host and a way out', async (_, tasks, place, advice) => {
   const { exitCode, stdout, output } = await runCli({ ...play(tasks), 'self.yml': '- include_tasks: self.yml\n' }, RUN);
   expect(exitCode).toBe(2);
-  for (const part of ['[ERROR]: a: ', place, advice, 'fatal: [b]']) expect(stdout).toContain(part);
+  expect(stdout).toMatch(/\[ERROR\]: [ab]: /);
+  for (const part of [place, advice, 'fatal: [a]', 'fatal: [b]']) expect(stdout).toContain(part);
   expect(output).not.toMatch(/\.js:\d|defect/);
 });
 
