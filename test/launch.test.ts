@@ -65,5 +65,5 @@ test('in a read-only folder a current build runs, and a stale one is refused', a
   project.write(main('old'));
   expect(await readOnly()).toBe('old');
   project.write(main('new'));
-  expect(await readOnly()).toMatch(/^\[ERROR\]: deployctl could not build itself: EROFS/);
+  expect(await readOnly()).toMatch(/^\[ERROR\]: deployctl could not build itself: .*read-only file system/i);
 });
