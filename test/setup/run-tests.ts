@@ -1,4 +1,4 @@
-// `npm test` and `npm run test:cluster`: installs what the tests need, runs those that can run, and names the rest.
+// `npm test` and the other suites: installs what the tests need, runs those that can run, and names the rest.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -25,10 +25,10 @@ async function filesToSkip(): Promise<{ files: string[]; reason?: string }> {
 }
 
 const [suite, ...args] = process.argv.slice(2);
-if (suite === 'cluster') {
-  const reason = await prepareLab(CLUSTER);
-  if (reason) console.log(`Skipped the cluster tests, because ${reason}.`);
-  else vitest(['--config=test/cluster/vitest.config.ts', ...args]);
+if (suite === 'cluster' || suite === 'safety') {
+  const reason = await prepareLab(suite === 'cluster' ? CLUSTER : TESTS);
+  if (reason) console.log(`Skipped the ${suite} tests, because ${reason}.`);
+  else vitest([`--config=test/${suite}/vitest.config.ts`, ...args]);
 } else {
   const { files, reason } = await filesToSkip();
   vitest([...files.map((file) => `--exclude=${file}`), ...args]);
