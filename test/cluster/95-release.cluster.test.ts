@@ -47,7 +47,11 @@ test("a cluster that the first release's roles built is left as it is", async ()
     cluster.play(playbook, ['--diff', '-e', JSON.stringify(addresses)], release.path(inventory));
 
   try {
-    await play(release.path('site.yml'));
+    // That release reads the nodes' pod ranges without waiting for a new node to register; its second run finds them.
+    await play(release.path('site.yml')).catch(async (error) => {
+      if (!error.message.includes('routed_network.yml')) throw error;
+      return play(release.path('site.yml'));
+    });
     const { recap, output } = await play(SITE);
     expect([recap[controlPlane].changed, recap[worker].changed], output).toEqual([0, 0]);
     expect(output).toContain('Pods reach each other on 2 nodes');
