@@ -22,3 +22,17 @@ export interface Forecast {
 
 /** Judges how a record of one type is undone. It only reads. */
 export type Reverser = (data: Json, host: Host, forecast: Forecast) => Promise<Verdict>;
+
+/** A step of a run that a rollback cannot take back, noted before it is taken. Journals store it. */
+export interface Barrier {
+  /** `change` leaves no undo record; `mark` is a point of no return; `unkept` destroyed content of which no copy was kept. */
+  readonly cause: 'change' | 'mark' | 'unkept';
+  readonly task: number;
+  readonly host: string;
+  readonly delegate?: string;
+  /** Its place among the undo records. */
+  readonly sequence: number;
+  readonly module: string;
+  /** What the change does or, of a `mark`, its advice. */
+  readonly text: string;
+}
