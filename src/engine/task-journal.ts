@@ -1,4 +1,5 @@
 import type { UndoOptions } from '../host/contract.ts';
+import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { Task } from '../playbook/model.ts';
 import type { Become, Target } from '../transport/contract.ts';
 import type { VariableScope } from '../vars/scope.ts';
@@ -34,7 +35,7 @@ export interface TaskJournal extends RenderWatcher {
   /** Resolves once the files that the task has read are digested, after which it may change them. */
   filesDigested(): Promise<unknown>;
   /** Called before each change is made. The record is with the system when it returns. */
-  changing(info: TaskInfo): void;
+  changing(info: TaskInfo, kind?: ChangeRecord['kind']): void;
   finish(info: TaskInfo, outcome: Outcome): Promise<void>;
 }
 
