@@ -1,11 +1,13 @@
 #!/bin/sh
 # Keeps firewalld and ufw open to the cluster, and prints "changed" if it had to change them.
 #   open FIREWALLS PODS NODES API_PORT API_SOURCES   with lists separated by spaces
+#   due, with the arguments of `open`                changes nothing, and prints "changed" if `open` has work
 #   close                                            takes away what `open` added
 set -eu
 export LC_ALL=C
 # The rules that were added to ufw. That it exists tells later runs that this role looks after the firewall.
 record=$BOOTSTRAP_FOLDER/firewall
+action=$1
 
 missing_from() {
   grep -vxF -e "$1" | grep . || true
@@ -28,13 +30,14 @@ set_rules() {
   for change in add remove; do
     if [ $change = add ]; then rules=$(echo "$wanted" | missing_from "$present"); else rules=$(echo "$present" | missing_from "$wanted"); fi
     [ -n "$rules" ] || continue
-    echo "$rules" | sed "s/^/--$change-rich-rule=/" | tr '\n' '\0' | xargs -0 firewall-cmd --quiet "$@" --policy="$policy"
+    [ "$action" = due ] || echo "$rules" | sed "s/^/--$change-rich-rule=/" | tr '\n' '\0' | xargs -0 firewall-cmd --quiet "$@" --policy="$policy"
     echo changed
   done
 }
 
 open_firewalld() {
   if ! firewall-cmd --info-policy=cluster-api >/dev/null 2>&1; then
+    [ "$action" != due ] || { echo changed && return; }
     make_policy cluster-nodes HOST -1
     make_policy cluster-pods ANY -1
     make_policy cluster-api HOST 1
@@ -68,12 +71,16 @@ run_ufw() {
   esac | xargs ufw
 }
 
+ufw_lacks() {
+  run_ufw prepend "$1" --dry-run | grep '^### tuple' | grep -qvxFf /etc/ufw/user.rules
+}
+
 # Rules for outsiders go below the host's own, whose bans then hold.
 add_ufw_rule() {
   case $1 in
     *' port '* | 'route allow to '*)
       # Appending would turn a ban of the very same traffic into its opposite, which prepending never does.
-      run_ufw prepend "$1" --dry-run | grep '^### tuple' | grep -qvxFf /etc/ufw/user.rules || return 0
+      ufw_lacks "$1" || return 0
       run_ufw '' "$1"
       ;;
     *) run_ufw prepend "$1" ;;
@@ -83,11 +90,16 @@ add_ufw_rule() {
 # A rule that the host had before is not recorded, and so never deleted.
 set_ufw_rules() {
   echo "$1" | missing_from '' | while read -r rule; do
+    if [ "$action" = due ]; then
+      ! ufw_lacks "$rule" || echo changed
+      continue
+    fi
     before=$(cksum /etc/ufw/user.rules)
     add_ufw_rule "$rule"
     [ "$(cksum /etc/ufw/user.rules)" = "$before" ] || { echo "$rule" >>"$record" && echo changed; }
   done
   sort -u "$record" | missing_from "$1" | while read -r rule; do
+    [ "$action" != due ] || { echo changed && continue; }
     run_ufw delete "$rule" >/dev/null
     rest=$(missing_from "$rule" <"$record")
     echo "$rest" >"$record"
@@ -103,7 +115,7 @@ open_ufw() {
   )"
 }
 
-if [ "$1" = close ]; then
+if [ "$action" = close ]; then
   [ -e "$record" ] || exit 0
   close_firewalld
   ! command -v ufw >/dev/null || set_ufw_rules ''
@@ -113,5 +125,8 @@ if [ "$1" = close ]; then
 fi
 
 firewalls=$2 pods=$3 nodes=$4 api_port=$5 api_sources=$6
-touch "$record"
+if [ ! -e "$record" ]; then
+  [ "$action" != due ] || { echo changed && exit; }
+  touch "$record"
+fi
 for firewall in $firewalls; do "open_$firewall"; done

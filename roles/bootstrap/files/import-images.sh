@@ -1,5 +1,6 @@
 #!/bin/sh
 # Imports each archive in the folder whose images containerd lacks, and prints "imported" if that added any.
+# With `due` after the folder it imports nothing, and prints "due" if there is such an archive.
 set -eu
 folder=$1
 
@@ -22,6 +23,8 @@ is_present() {
 
 before=$(images)
 for archive in "$folder"/*.tar; do
-  [ ! -e "$archive" ] || is_present "$archive" || ctr --namespace k8s.io images import "$archive" >/dev/null
+  if [ ! -e "$archive" ] || is_present "$archive"; then continue; fi
+  [ "${2:-}" != due ] || { echo due && exit; }
+  ctr --namespace k8s.io images import "$archive" >/dev/null
 done
-[ "$(images)" = "$before" ] || echo imported
+[ "${2:-}" = due ] || [ "$(images)" = "$before" ] || echo imported

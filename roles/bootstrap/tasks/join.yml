@@ -4,6 +4,7 @@
       ansible.builtin.script:
         cmd: join-credentials.sh issue {{ 'with-certificates' if joining_control_planes | length > 0 else '' }}
       vars:
+        deployctl_effect: issue a token for the joins
         joining_control_planes: "{{ bootstrap_control_planes | difference(bootstrap_members + [bootstrap_leader]) }}"
       delegate_to: "{{ bootstrap_leader }}"
       run_once: true
@@ -27,17 +28,25 @@
     - name: Join the control planes
       ansible.builtin.script:
         cmd: run-kubeadm.sh join {{ bootstrap_fixed_settings | quote }}
+      vars:
+        deployctl_effect: join with kubeadm as a control plane, and become a member of etcd
+        deployctl_point_of_no_return: To take the host out again, run deployctl.cluster.remove-node with -e node={{ inventory_hostname }}.
       throttle: 1
       when: bootstrap_is_control_plane
 
     - name: Join the workers
       ansible.builtin.script:
         cmd: run-kubeadm.sh join {{ bootstrap_fixed_settings | quote }}
+      vars:
+        deployctl_effect: join with kubeadm as a worker
+        deployctl_point_of_no_return: To take the host out again, run deployctl.cluster.remove-node with -e node={{ inventory_hostname }}.
       when: not bootstrap_is_control_plane
   always:
     - name: Withdraw the token
       ansible.builtin.script:
         cmd: join-credentials.sh withdraw
+      vars:
+        deployctl_effect: withdraw that token
       delegate_to: "{{ bootstrap_leader }}"
       run_once: true
       register: bootstrap_withdrawn

@@ -4,11 +4,13 @@
 - name: Say what check mode cannot preview
   ansible.builtin.debug:
     msg: "{{ inventory_hostname }} would be installed and joined as a {{ 'control plane' if bootstrap_is_control_plane else 'worker' }}"
+  vars:
+    deployctl_effect: "{{ 'install, and create the cluster' if inventory_hostname == bootstrap_leader else 'install and join' }}"
   changed_when: true
   when: ansible_check_mode and not bootstrap_is_member
 
 - name: Build the cluster
-  when: bootstrap_is_member or not ansible_check_mode
+  when: bootstrap_is_member or deployctl_planning is defined or not ansible_check_mode
   any_errors_fatal: true
   environment: "{{ bootstrap_environment }}"
   block:
@@ -36,4 +38,4 @@
 
     - name: Hand over the cluster
       ansible.builtin.import_tasks: finish.yml
-      when: bootstrap_leader in bootstrap_members or not ansible_check_mode
+      when: bootstrap_leader in bootstrap_members or deployctl_planning is defined or not ansible_check_mode

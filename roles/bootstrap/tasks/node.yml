@@ -32,17 +32,31 @@
   loop: [net.ipv4.ip_forward, net.bridge.bridge-nf-call-iptables]
 
 # A run that sees only some of the nodes would shut the others out.
-- name: Open the firewall to the cluster
-  ansible.builtin.script:
-    cmd: >-
-      firewall.sh open {{ bootstrap_system.firewalls | join(' ') | quote }} {{ kube_pods_subnet | quote }}
-      {{ bootstrap_probed | map(attribute='address') | join(' ') | quote }} {{ kube_apiserver_port | int }}
-      {{ (cluster_firewall_api_sources if bootstrap_is_control_plane else []) | join(' ') | quote }}
-  register: bootstrap_firewall
-  changed_when: "'changed' in bootstrap_firewall.stdout | default('')"
+- name: Keep the firewall open to the cluster
   when:
     - cluster_firewall == 'open' and bootstrap_system.firewalls | length > 0
     - bootstrap_probed | length == bootstrap_nodes | length
+  vars:
+    bootstrap_firewall_arguments: >-
+      {{ bootstrap_system.firewalls | join(' ') | quote }} {{ kube_pods_subnet | quote }}
+      {{ bootstrap_probed | map(attribute='address') | join(' ') | quote }} {{ kube_apiserver_port | int }}
+      {{ (cluster_firewall_api_sources if bootstrap_is_control_plane else []) | join(' ') | quote }}
+  block:
+    - name: Compare the firewall's rules
+      ansible.builtin.script:
+        cmd: firewall.sh due {{ bootstrap_firewall_arguments }}
+      register: bootstrap_firewall_due
+      changed_when: false
+      check_mode: false
+
+    - name: Open the firewall to the cluster
+      ansible.builtin.script:
+        cmd: firewall.sh open {{ bootstrap_firewall_arguments }}
+      vars:
+        deployctl_effect: open {{ bootstrap_system.firewalls | join(' and ') }} to the nodes, the pods and the API's clients
+      register: bootstrap_firewall
+      changed_when: "'changed' in bootstrap_firewall.stdout | default('')"
+      when: "'changed' in bootstrap_firewall_due.stdout"
 
 - name: Install from packages
   ansible.builtin.include_tasks: install_packages.yml
@@ -81,15 +95,29 @@
     name: kubelet
     enabled: true
 
-- name: Import the images
-  ansible.builtin.script:
-    cmd: import-images.sh {{ bootstrap_image_folder | quote }}
+- name: Provide the images
+  when: cluster_install != 'packages'
   vars:
     bootstrap_image_folder: >-
       {{ cluster_offline_folder if cluster_install == 'offline' and cluster_offline_remote | bool else bootstrap_download_folder }}/images
-  register: bootstrap_images
-  changed_when: "'imported' in bootstrap_images.stdout"
-  when: cluster_install != 'packages'
+  block:
+    # In check mode containerd may be stopped or missing. Otherwise the import meets the same fault, and reports it.
+    - name: Look for images that containerd lacks
+      ansible.builtin.script:
+        cmd: import-images.sh {{ bootstrap_image_folder | quote }} due
+      register: bootstrap_images_due
+      changed_when: false
+      failed_when: false
+      check_mode: false
+
+    - name: Import the images
+      ansible.builtin.script:
+        cmd: import-images.sh {{ bootstrap_image_folder | quote }}
+      vars:
+        deployctl_effect: import the images that containerd lacks
+      register: bootstrap_images
+      changed_when: "'imported' in bootstrap_images.stdout"
+      when: bootstrap_images_due.rc != 0 or 'due' in bootstrap_images_due.stdout
 
 - name: Write kubeadm's patches
   ansible.builtin.copy:

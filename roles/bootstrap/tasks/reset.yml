@@ -7,6 +7,9 @@
 - name: Wipe the host
   ansible.builtin.script:
     cmd: wipe.sh {{ cluster_vip | quote }} delete
+  vars:
+    deployctl_effect: wipe Kubernetes and its etcd data off the host
+    deployctl_point_of_no_return: To bring the host back, run deployctl.cluster.site.
   environment: "{{ bootstrap_environment }}"
 
 - name: Close the firewall

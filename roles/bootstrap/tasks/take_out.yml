@@ -5,6 +5,9 @@
       remove-etcd-member.sh {{ bootstrap_leader_url }} {{ bootstrap_leader | quote }} {{ inventory_hostname | quote }}
       {{ bootstrap_host.address | default('') | quote }}
   delegate_to: "{{ bootstrap_leader }}"
+  vars:
+    deployctl_effect: remove the host's member from etcd
+    deployctl_point_of_no_return: To bring the host back, run deployctl.cluster.site.
   throttle: 1
   register: bootstrap_member_removal
   changed_when: "'removed' in bootstrap_member_removal.stdout"
@@ -33,4 +36,7 @@
 - name: Wipe the host
   ansible.builtin.script:
     cmd: wipe.sh {{ cluster_vip | quote }} {{ bootstrap_wipe_mode }}
+  vars:
+    deployctl_effect: wipe Kubernetes and its etcd data off the host
+    deployctl_point_of_no_return: To bring the host back, run deployctl.cluster.site.
   when: bootstrap_host.state | default('fresh') != 'fresh'
