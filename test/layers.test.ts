@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { packageRoot } from '../src/package-root.ts';
 
 const LAYERS =
-  'index.ts cli report doctor compat preview journal engine modules python kube host transport playbook inventory vars template http formats regex values controller'.split(
+  'index.ts cli report doctor compat preview plan journal engine modules python kube host transport playbook inventory vars template http formats regex values controller'.split(
     ' ',
   );
 const source = join(packageRoot, 'src');

@@ -61,7 +61,7 @@ export async function runAttempts(
     if (timeout.seconds > 0 && tried.result.has('timedout')) return tried;
     tried.result.set('attempts', BigInt(attempt));
     const outcome = await judge(tried, task, decide);
-    if (outcome.status === 'unreachable') return outcome;
+    if (outcome.status === 'unreachable' || on.services.setup.audit?.forbidsRetry(on)) return outcome;
     if ((await decide('until', outcome)) ?? outcome.status !== 'failed') return outcome;
     if (attempt > retries || run.isStopping) {
       // Retries that were cut short must not pass for done.

@@ -10,6 +10,7 @@ export const EXIT = {
   unparsable: 4,
   badOption: 5,
   drift: 10,
+  undecided: 11,
   interrupted: 99,
 } as const;
 

@@ -64,7 +64,7 @@ export class Handlers {
     });
   }
 
-  private matching(notification: string): Promise<readonly Task[]> {
+  matching(notification: string): Promise<readonly Task[]> {
     const key = `${this.all.length} ${notification}`;
     const found = this.matches.get(key) ?? this.match(notification);
     this.matches.set(key, found);

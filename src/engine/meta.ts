@@ -2,14 +2,16 @@ import { ParseError } from '../errors.ts';
 import type { Task } from '../playbook/model.ts';
 import { didYouMean } from '../suggest.ts';
 import { writtenText } from '../values/data.ts';
+import { audited } from './audit.ts';
 import { ConnectionSettings } from './connection-settings.ts';
 import { type HostTask, skipOf } from './item.ts';
 import { Keywords } from './keyword-values.ts';
 import { reportFor } from './masking.ts';
-import { failureOf } from './outcome.ts';
+import { failureOf, type Outcome, outcomeOf } from './outcome.ts';
 import type { PlayBatch } from './play-batch.ts';
 import { recordResult } from './results.ts';
 import { startTask, type TaskPlace } from './task.ts';
+import type { Variables } from './variables.ts';
 
 interface MetaAction {
   /** Whose `when` counts: each host's own, or the first host's for all. */
@@ -78,7 +80,10 @@ export function metaActionOf(task: Task): MetaAction {
 async function holdsFor(hostTask: HostTask, { rescuable }: TaskPlace): Promise<boolean> {
   const { batch, task, info, host } = hostTask;
   try {
-    const skip = await skipOf(task, await batch.run.variables.forTask(batch, task.inherited, host));
+    const variables = await batch.run.variables.forTask(batch, task.inherited, host);
+    const decide = async (seen: Variables): Promise<Outcome> => (await skipOf(task, seen)) ?? outcomeOf(new Map());
+    const outcome = await audited({ ...hostTask, variables }, decide);
+    const skip = outcome.status === 'skipped' ? outcome : undefined;
     if (skip)
       batch.run.events.emit({
         type: 'task-result',

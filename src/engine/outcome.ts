@@ -30,6 +30,8 @@ export interface Outcome extends Report {
   readonly ignored: boolean;
   readonly noLog: boolean;
   readonly looped: boolean;
+  /** A failure that no `rescue` takes up. */
+  readonly isFinal?: boolean;
 }
 
 /** The verdict of `failed_when` outranks `failed`, which retries that ran out still set. */

@@ -30,7 +30,10 @@ async function runPlay(run: Run, written: Play, roster: Roster, selector: TaskSe
   const hosts = await playHosts(run, play);
   const matched = await matchedHosts(run, play);
   const isLost = (host: string): boolean => roster.isLost(host);
-  if (hosts.length === 0) run.events.emit({ type: 'play-start', name: options.name, hosts });
+  if (hosts.length === 0) {
+    run.events.emit({ type: 'play-start', name: options.name, hosts });
+    await run.setup.audit?.foundNoHosts?.(run, play);
+  }
   for (const members of await serialBatches(run, play, hosts)) {
     run.events.emit({ type: 'play-start', name: options.name, hosts: members });
     const lostBefore = members.some(isLost);
@@ -88,6 +91,7 @@ export async function runPlaybooks(run: Run, playbooks: readonly Playbook[]): Pr
       hint: 'See the names with --list-tasks. A task inside include_tasks or include_role cannot be started at.',
     });
   }
+  run.setup.audit?.finish?.(run);
   run.events.end(exitCode, run.isStopping);
   return exitCode;
 }

@@ -45,8 +45,8 @@ async function report({ batch: { run }, info, host }: HostTask, outcome: Outcome
   run.events.emit({ type: 'task-result', task: info, host, looped: outcome.looped, forgiven, ...told });
 }
 
-function isRescued({ status, ignored }: Outcome, { rescuable }: Circumstances): boolean {
-  return status === 'failed' && !ignored && rescuable;
+function isRescued({ status, ignored, isFinal }: Outcome, { rescuable }: Circumstances): boolean {
+  return status === 'failed' && !ignored && !isFinal && rescuable;
 }
 
 export async function reportResult(hostTask: HostTask, outcome: Outcome, circumstances: Circumstances): Promise<void> {
@@ -67,7 +67,7 @@ export async function recordResult(hostTask: HostTask, outcome: Outcome, circums
   if (ignored) return;
   if (status === 'unreachable') batch.roster.markUnreachable(host);
   else if (status === 'failed') {
-    batch.roster.fail(host, circumstances);
+    batch.roster.fail(host, { rescuable: isRescued(outcome, circumstances) });
     if (isRescued(outcome, circumstances)) await noteRescue(hostTask, outcome);
   } else {
     const isGathering = withoutBuiltinPrefix(task.action) === 'gather_facts';

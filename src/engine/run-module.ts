@@ -1,8 +1,10 @@
 import { ArgumentError, secretArguments } from '../modules/arguments.ts';
 import { applyPlan, type ChangeRecord, planModule } from '../modules/carry-out.ts';
+import type { Change } from '../modules/changes/executors.ts';
 import type { Module, ModuleContext, Plan } from '../modules/contract.ts';
 import { type DataMap, positionOf } from '../values/data.ts';
 import { type Dict, isDict } from '../values/value.ts';
+import type { CallAudit } from './audit.ts';
 import { Keywords } from './keyword-values.ts';
 import { type LazyHost, lazyHost, moduleContext, type TaskOnHost } from './module-context.ts';
 import { failureOf, type Outcome, outcomeOf, type TaskEffect } from './outcome.ts';
@@ -24,12 +26,17 @@ export interface PlannedCall {
   readonly plan: Plan;
 }
 
+function seenBy(audit: CallAudit | undefined, host: LazyHost): LazyHost {
+  const watch = audit?.observer?.bind(audit);
+  return watch ? { ...host, get: () => ({ ...host.get(), observer: watch(host.get().observer) }) } : host;
+}
+
 /** Asks the module what it would change. Nothing is changed. */
 export async function planCall(call: ModuleCall, on: TaskOnHost): Promise<PlannedCall> {
   const { setup, plugins } = on.services;
   for (const secret of secretArguments(call.module, call.args)) setup.secrets.add(secret);
   const module = await plugins.modules.forArguments(call.module, call.args);
-  const host = await lazyHost(call, on);
+  const host = seenBy(setup.audit?.call(call, on), await lazyHost(call, on));
   const context = await moduleContext(call, on, host);
   try {
     return { module, context, host, plan: await planModule(module, context) };
@@ -53,36 +60,42 @@ export async function runModule(
     changes: on.mode === 'probe' ? changes.map((change) => ({ ...change, isProbe: true })) : changes,
     delegate: on.delegate?.name,
   });
+  const audit = on.services.setup.audit?.call(call, on);
   let made: PlannedCall | undefined;
   try {
-    return await timeout.within(on.variables, async (variables) => {
+    const outcome = await timeout.within(on.variables, async (variables) => {
       const limited = { ...on, variables };
       made = await (planned ?? planCall(call, limited));
-      const { plan, result } = await apply(made, on, changes);
+      const { plan, result } = await apply(made, on, changes, audit);
       // The interrupted run may have made the change, and its handlers are still owed.
       if (on.journal?.hadBegunChanging) result.set('changed', true);
       if (!result.has('failed')) result.set('failed', ![undefined, null, 0n, '0'].includes(result.get('rc') as bigint));
       const effects = await effectsOf(plan, result, limited);
       return outcomeOf(result, { effects, shown: plan.shown ?? false, ...details() });
     });
+    return audit?.conclude ? await audit.conclude(outcome) : outcome;
   } catch (error) {
     const place = error instanceof ArgumentError && call.written ? positionOf(call.written, error.argument) : undefined;
-    return failureOf(error, place ?? on.task.position, details());
+    const failure = failureOf(error, place ?? on.task.position, details());
+    return audit?.conclude ? await audit.conclude(failure, error) : failure;
   } finally {
     await made?.host.release();
   }
 }
 
 function apply(
-  { module, context, host, plan }: PlannedCall,
+  planned: PlannedCall,
   { journal, info }: TaskOnHost,
   records: ChangeRecord[],
+  audit: CallAudit | undefined,
 ): ReturnType<typeof applyPlan> {
+  const { module, context, host, plan } = planned;
   const beforeChange = async (): Promise<void> => {
     await journal?.filesDigested();
     journal?.changing(info);
   };
-  return applyPlan(plan, { module, context, host: host.get, records, beforeChange });
+  const admit = audit && ((change: Change): Promise<void> => audit.admit(change, planned));
+  return applyPlan(plan, { module, context, host: host.get, records, beforeChange, admit });
 }
 
 async function effectsOf(plan: Plan, result: Dict, { task, delegate, variables }: TaskOnHost): Promise<TaskEffect[]> {

@@ -5,6 +5,7 @@ import type { Settings } from '../playbook/settings.ts';
 import type { AnsibleInstallation } from '../python/installation.ts';
 import type { UserFiles } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
+import type { RunAudit } from './audit.ts';
 import type { Listener } from './events.ts';
 import type { RunMode } from './mode.ts';
 import type { Secrets } from './secrets.ts';
@@ -45,6 +46,7 @@ export interface RunSetup {
   /** Whether running commands' output is wanted, as `progress` events. */
   readonly followsOutput?: boolean;
   readonly journal?: RunJournal;
+  readonly audit?: RunAudit;
   readonly listener: Listener;
 }
 

@@ -21,7 +21,7 @@ import { fallbackVariables } from './fallback-variables.ts';
 import { type BatchProgress, RESERVED_VARIABLES, type VariableContext } from './magic-variables.ts';
 import type { TaskEffect } from './outcome.ts';
 import type { RunSetup } from './setup.ts';
-import { type Oversight, Variables } from './variables.ts';
+import { type Oversight, type RenderWatcher, Variables } from './variables.ts';
 
 const NO_STRUCTURE: StructureLayers = { defaults: [], variables: [], parameters: [] };
 
@@ -243,22 +243,27 @@ export class VariableManager {
   }
 
   private hostvarsIn(playbookFolder: string): Dict {
-    const { inventory } = this.setup;
-    const holds = (name: Value): name is string => typeof name === 'string' && inventory.hasHost(name);
-    const hostvars =
-      this.hostvars.get(playbookFolder) ??
-      new LazyDict(
-        () => inventory.match('all'),
-        (name) => (holds(name) ? this.hostvarsEntry(name, playbookFolder) : undefined),
-        holds,
-      );
+    const hostvars = this.hostvars.get(playbookFolder) ?? this.newHostvars(playbookFolder);
     this.hostvars.set(playbookFolder, hostvars);
     return hostvars;
   }
 
+  /** A `hostvars` that shares nothing with any other, so that watchers hear of all that is read through it. */
+  newHostvars(playbookFolder: string, watchersOf: (host: string) => RenderWatcher[] = () => []): Dict {
+    const { inventory } = this.setup;
+    const holds = (name: Value): name is string => typeof name === 'string' && inventory.hasHost(name);
+    return new LazyDict(
+      () => inventory.match('all'),
+      (name) => (holds(name) ? this.hostvarsEntry(name, playbookFolder, watchersOf(name)) : undefined),
+      holds,
+    );
+  }
+
   /** A host's entry leaves out `hostvars` itself, or printing one would never end. */
-  private hostvarsEntry(host: string, playbookFolder: string): Dict {
-    const view = this.outsidePlays(host, playbookFolder).templar.view();
+  private hostvarsEntry(host: string, playbookFolder: string, watchers: readonly RenderWatcher[]): Dict {
+    const view = this.outsidePlays(host, playbookFolder)
+      .watchedBy(...watchers)
+      .templar.view();
     const keys = (): string[] => [...view.keys()].map(String).filter((name) => name !== 'hostvars' && name !== 'vars');
     return new LazyDict(keys, (name) => getTraced(view, name));
   }

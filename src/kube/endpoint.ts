@@ -64,6 +64,8 @@ function proxyTo(server: string, { settings }: Section, options: CompleteOptions
   return proxy && { url: proxy.url, headers };
 }
 
+export class MissingKubeconfig extends UserError {}
+
 async function loadContext(host: Observer, options: CompleteOptions): Promise<KubeContext> {
   const bare = { cluster: EMPTY_SECTION, user: EMPTY_SECTION };
   const { kubeconfig, context } = options;
@@ -75,7 +77,7 @@ async function loadContext(host: Observer, options: CompleteOptions): Promise<Ku
   if (files.length > 0) return selectContext(files, context);
   if (!kubeconfig && !context && options.host) return bare;
   if (!named && !context && options.podServer) return podContext(options.podServer);
-  throw new UserError(`Invalid kube-config file. No configuration found at ${named ?? DEFAULT_KUBECONFIG}.`, {
+  throw new MissingKubeconfig(`Invalid kube-config file. No configuration found at ${named ?? DEFAULT_KUBECONFIG}.`, {
     hint: 'The kubeconfig is read on the host that the task runs on, as its become user. Set `kubeconfig`, or delegate the task.',
   });
 }

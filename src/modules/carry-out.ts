@@ -30,6 +30,8 @@ export interface ModuleCall {
   host(): Host;
   /** Each change is added before it is made, so that a task that fails still shows what it did. */
   readonly records: ChangeRecord[];
+  /** Waited for before each change, in check mode too. By throwing, it prevents the change. */
+  admit?(change: Change): Promise<void>;
   /** Waited for before each change that is really made. */
   beforeChange?(): void | Promise<void>;
 }
@@ -135,6 +137,7 @@ class Execution implements Outcomes {
 
   private async apply(change: Change): Promise<void> {
     const { call, context } = this;
+    if (call.admit) await call.admit(change);
     const wanted = context.diffMode || context.keepsDiffs;
     const diff = wanted ? await diffOf(change, context.host, context) : undefined;
     call.records.push({ kind: change.kind, summary: change.summary, [context.diffMode ? 'diff' : 'quietDiff']: diff });
