@@ -1,4 +1,5 @@
 import type { UndoOptions } from '../host/contract.ts';
+import type { Barrier } from '../host/undo/contract.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { Task } from '../playbook/model.ts';
 import type { Become, Target } from '../transport/contract.ts';
@@ -36,6 +37,8 @@ export interface TaskJournal extends RenderWatcher {
   filesDigested(): Promise<unknown>;
   /** Called before each change is made. The record is with the system when it returns. */
   changing(info: TaskInfo, kind?: ChangeRecord['kind']): void;
+  /** Notes a step that a rollback must not pass. The record is with the system when it returns. */
+  barrier(barrier: Barrier): void;
   finish(info: TaskInfo, outcome: Outcome): Promise<void>;
 }
 

@@ -1,4 +1,5 @@
 import type { Counts, Status, TaskInfo } from '../engine/events.ts';
+import type { Barrier } from '../host/undo/contract.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { Become } from '../transport/contract.ts';
 import type { StoredTarget } from '../transport/kinds.ts';
@@ -26,6 +27,8 @@ export interface Header {
   readonly withheld: readonly string[];
   readonly checkMode: boolean;
   readonly keepsUndo: boolean;
+  /** It has `barrier` records. Release 0.1.0 wrote none. */
+  readonly notesBarriers?: boolean;
   /** The runs that this one continues, oldest first. */
   readonly resumes: readonly string[];
   readonly machine: string;
@@ -112,6 +115,10 @@ export interface UnrecordedRecord {
   readonly summary: string;
 }
 
+export interface BarrierRecord extends Barrier {
+  readonly type: 'barrier';
+}
+
 export type Ending = 'ok' | 'failed' | 'interrupted' | 'error';
 
 export interface EndRecord {
@@ -136,5 +143,6 @@ export type JournalRecord =
   | StepRecord
   | AccessRecord
   | UnrecordedRecord
+  | BarrierRecord
   | EndRecord
   | MarkerRecord;

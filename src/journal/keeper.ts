@@ -92,6 +92,7 @@ export class JournalKeeper implements RunJournal {
       started,
       folder: process.cwd(),
       ...description,
+      notesBarriers: true,
       checkMode: mode !== 'run',
       resumes: resumed ? [...resumed.header.resumes, resumed.header.id] : [],
       machine: hostname(),

@@ -10,6 +10,7 @@ import type { Digests } from './digests.ts';
 import type { AccessRecord, StepRecord, TaskMark } from './format.ts';
 import { storeOutcome } from './outcomes.ts';
 import type { Replay } from './replay.ts';
+import { looksSecret } from './secrecy.ts';
 import type { JournalWriter } from './writer.ts';
 
 /** Writes down each task's outcome and what it was made from. */
@@ -53,6 +54,12 @@ export class StepJournal {
         if (isKept && !isChanging) this.writer.write({ type: 'changing', task: info.id, ...mark });
         isChanging = true;
       },
+      barrier: (barrier) =>
+        this.writer.write({
+          type: 'barrier',
+          ...barrier,
+          text: looksSecret(barrier.text, []) ? '' : this.mask(barrier.text),
+        }),
       reaching: (name, target, become) => this.reaching(name, target, become),
       finish: async (info, outcome) => {
         if (!isKept) return;
