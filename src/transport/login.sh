@@ -35,17 +35,25 @@ dc_login_watch_one() {
   case $dc_login_watched in *" $1 "*) ;; *) dc_login_watched="$dc_login_watched$1 " ;; esac
 }
 
-# LOGIN USER: copies lines of /etc/passwd and /etc/group, without a group's other members.
-dc_login_without_others() {
-  while IFS= read -r _line; do
-    case $_line in /etc/group:*)
-      _members=,${_line##*:}, _line=${_line%:*}:
-      for _name; do
-        case $_members in *,"$_name",*) _line=$_line$_name, ;; esac
+# PROGRAM ARGUMENT...: replaces a subshell.
+dc_login_exec() {
+  PATH=$PATH:/usr/bin:/bin LC_ALL=C TZ=UTC0 exec "$@"
+}
+
+# LOGIN USER: sets dc_login_accounts to their lines of /etc/passwd and /etc/group, without a group's other members.
+dc_login_read_accounts() {
+  dc_login_accounts=
+  dc_login_rest=$(dc_login_exec grep -wF -e "$1" -e "$2" /etc/passwd /etc/group)$dc_login_newline
+  while [ -n "$dc_login_rest" ]; do
+    dc_login_line=${dc_login_rest%%"$dc_login_newline"*} dc_login_rest=${dc_login_rest#*"$dc_login_newline"}
+    case $dc_login_line in /etc/group:*)
+      dc_login_members=,${dc_login_line##*:}, dc_login_line=${dc_login_line%:*}:
+      for dc_login_name; do
+        case $dc_login_members in *,"$dc_login_name",*) dc_login_line=$dc_login_line$dc_login_name, ;; esac
       done
       ;;
     esac
-    printf '%s\n' "$_line"
+    dc_login_accounts=$dc_login_accounts$dc_login_line$dc_login_newline
   done
 }
 
@@ -53,12 +61,12 @@ dc_login_without_others() {
 dc_login_read() {
   dc_login_stamp
   dc_login_with_files dc_login_watch /etc/passwd /etc/group
-  dc_login_now=$(
-    PATH=$PATH:/usr/bin:/bin
-    export LC_ALL=C TZ=UTC0
-    grep -wF -e "$1" -e "$2" /etc/passwd /etc/group | dc_login_without_others "$1" "$2"
-    dc_login_with_files exec stat -L -c '%n %i %s %z'
-  )
+  dc_login_before=$dc_login_files
+  dc_login_files=$(dc_login_with_files dc_login_exec stat -L -c '%n %i %s %z' /etc/passwd /etc/group)
+  [ -z "$dc_login_files" ] || [ "$dc_login_files" != "$dc_login_before" ] || return 0
+  dc_login_read_accounts "$@"
+  dc_login_rest=${dc_login_files#/etc/passwd *"$dc_login_newline"}
+  dc_login_now=$dc_login_accounts${dc_login_rest#/etc/group *"$dc_login_newline"}
 }
 
 # Sets dc_login_place: whether the working folder still has its name, and whether there is a home to start in.
@@ -71,6 +79,8 @@ dc_login_locate() {
 
 # LOGIN USER: remembers and prints what the shell started with.
 dc_login_start() {
+  dc_login_files='' dc_login_newline='
+'
   dc_login_read "$@"
   dc_login_locate
   dc_login_first=$dc_login_now dc_login_first_place=$dc_login_place
