@@ -81,6 +81,9 @@ export interface Connection {
 /** The host cannot be reached, or the link was lost. */
 export class UnreachableError extends UserError {}
 
+/** The link was lost after a request had been sent, so that nobody knows how far it came. */
+export class LostRequestError extends UnreachableError {}
+
 /** The host was reached, but becoming another user failed. Ansible counts this as a failure. */
 export class BecomeError extends UserError {}
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { encodeText } from '../values/bytes.ts';
-import { type Reply, type Request, UnreachableError } from './contract.ts';
+import { LostRequestError, type Reply, type Request, type UnreachableError } from './contract.ts';
 import { Exchange, OutdatedShell } from './exchange.ts';
 import { FrameReader } from './frames.ts';
 import { type Channel, CLOSING_MS } from './link.ts';
@@ -128,7 +128,7 @@ export class Shell {
 }
 
 function lostError(hostName: string, cause = 'its shell ended'): UnreachableError {
-  return new UnreachableError(
+  return new LostRequestError(
     `Lost the connection to ${hostName} while a command was running (${cause}). Its outcome is unknown.`,
     { hint: 'The command was not sent again. Check what it did before you repeat it.' },
   );
