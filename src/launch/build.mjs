@@ -26,12 +26,13 @@ const common = {
   external: ['cpu-features', 'semver', 'tar', 'zx'],
   // The same parser as ES modules, without the debugging hook that reads the environment at every token.
   alias: { yaml: fileURLToPath(new URL('browser/index.js', import.meta.resolve('yaml/package.json'))) },
-  plugins: [{ name: 'native-cipher', setup: leaveNativeCipher }],
+  plugins: [{ name: 'ssh2-client', setup: keepSsh2Client }],
   logLevel: 'warning',
 };
 
-/** ssh2's optional cipher stays where npm built it. */
-function leaveNativeCipher({ onResolve }) {
+/** ssh2's optional cipher stays where npm built it. Its server and HTTP agents would load TLS at every start. */
+function keepSsh2Client({ onResolve, onLoad }) {
+  onLoad({ filter: /ssh2[\\/]lib[\\/](http-agents|keygen|server)\.js$/ }, () => ({ contents: '' }));
   const path = 'ssh2/lib/protocol/crypto/build/Release/sshcrypto.node';
   onResolve({ filter: /sshcrypto\.node$/ }, () => ({ path, external: true }));
 }
