@@ -1,5 +1,6 @@
 import type { Observer } from '../host/contract.ts';
 import type { Change } from '../modules/changes/executors.ts';
+import type { ModuleContext } from '../modules/contract.ts';
 import type { Block, Play } from '../playbook/model.ts';
 import type { HostTask } from './item.ts';
 import type { TaskOnHost } from './module-context.ts';
@@ -17,6 +18,8 @@ export interface AuditedTask extends HostTask {
 export interface CallAudit {
   /** What the module gets to look at its host with. */
   observer?(host: Observer): Observer;
+  /** Comes before the module plans. */
+  began?(context: ModuleContext): void;
   /** Comes before each change, in check mode too. By throwing, it prevents the change. */
   admit(change: Change, planned: PlannedCall): Promise<void>;
   /** `error` is what the module threw, if it did. */

@@ -36,8 +36,10 @@ export async function planCall(call: ModuleCall, on: TaskOnHost): Promise<Planne
   const { setup, plugins } = on.services;
   for (const secret of secretArguments(call.module, call.args)) setup.secrets.add(secret);
   const module = await plugins.modules.forArguments(call.module, call.args);
-  const host = seenBy(setup.audit?.call(call, on), await lazyHost(call, on));
+  const audit = setup.audit?.call(call, on);
+  const host = seenBy(audit, await lazyHost(call, on));
   const context = await moduleContext(call, on, host);
+  audit?.began?.(context);
   try {
     return { module, context, host, plan: await planModule(module, context) };
   } catch (error) {
@@ -90,9 +92,9 @@ function apply(
   audit: CallAudit | undefined,
 ): ReturnType<typeof applyPlan> {
   const { module, context, host, plan } = planned;
-  const beforeChange = async (): Promise<void> => {
+  const beforeChange = async ({ kind }: Change): Promise<void> => {
     await journal?.filesDigested();
-    journal?.changing(info);
+    journal?.changing(info, kind);
   };
   const admit = audit && ((change: Change): Promise<void> => audit.admit(change, planned));
   return applyPlan(plan, { module, context, host: host.get, records, beforeChange, admit });

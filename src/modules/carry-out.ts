@@ -33,7 +33,7 @@ export interface ModuleCall {
   /** Waited for before each change, in check mode too. By throwing, it prevents the change. */
   admit?(change: Change): Promise<void>;
   /** Waited for before each change that is really made. */
-  beforeChange?(): void | Promise<void>;
+  beforeChange?(change: Change): void | Promise<void>;
 }
 
 export function addOutputLines(result: Dict): void {
@@ -142,7 +142,7 @@ class Execution implements Outcomes {
     const diff = wanted ? await diffOf(change, context.host, context) : undefined;
     call.records.push({ kind: change.kind, summary: change.summary, [context.diffMode ? 'diff' : 'quietDiff']: diff });
     if (this.applied) {
-      await call.beforeChange?.();
+      await call.beforeChange?.(change);
       this.outcomes.set(change, await applyChange(change, call.host(), context));
     }
     this.count++;
