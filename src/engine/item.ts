@@ -17,10 +17,12 @@ import { failureOf, isFailure, type Outcome, outcomeOf } from './outcome.ts';
 import type { PlayBatch } from './play-batch.ts';
 import { deferred, flatMapInOrder } from './promises.ts';
 import type { PlannedCall } from './run-module.ts';
+import { followSecrets, mayTouchSecrets } from './secrecy/outcomes.ts';
+import { TaskSecrets } from './secrecy/task-secrets.ts';
 import { type Action, renderArguments, renderMapping } from './task-arguments.ts';
 import type { TaskJournal } from './task-journal.ts';
 import { Timeout } from './timeout.ts';
-import type { Variables } from './variables.ts';
+import type { RenderWatcher, Variables } from './variables.ts';
 
 /** One task for one host. */
 export interface HostTask {
@@ -41,10 +43,11 @@ export type Item = { readonly variables: Variables; readonly loopVariables: Dict
 
 export async function renderItem(
   hostTask: HostTask,
-  variables: Variables,
+  unwatched: Variables,
   loopVariables: Dict = new Map(),
 ): Promise<Item> {
   const { batch, task, action } = hostTask;
+  const variables = unwatched.watchedBy(new TaskSecrets() as RenderWatcher);
   try {
     const { timeout, check } = await Timeout.of(Keywords.inherited(task.inherited, variables), batch.run.settings);
     // Ansible's timeout does not count `when`, so that has a period of its own.
@@ -80,7 +83,10 @@ export async function runItem(hostTask: HostTask, item: Item, planned?: Promise<
   } catch (error) {
     outcome = failureOf(error, task.position);
   }
-  return conclude(outcome, hostTask, item.variables);
+  outcome = await conclude(outcome, hostTask, item.variables);
+  const { secrets } = batch.run.setup;
+  if (!mayTouchSecrets(outcome, item.ready?.call, secrets)) return outcome;
+  return followSecrets(outcome, item.ready, item.variables, secrets);
 }
 
 async function renderCall(

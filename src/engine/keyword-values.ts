@@ -33,11 +33,14 @@ export class Keywords {
     return this.has(keyword) ? this.render(keyword, type) : NOT_GIVEN;
   }
 
-  private async render(keyword: string, type: ParameterType): Promise<Value | undefined> {
+  private async render(
+    keyword: string,
+    type: ParameterType,
+    how: 'render' | 'display' = 'render',
+  ): Promise<Value | undefined> {
     for (let written = this.find(keyword); written; written = written.outer) {
       try {
-        const value =
-          typeof written.data === 'object' ? await this.variables.templar.render(written.data) : written.data;
+        const value = typeof written.data === 'object' ? await this.variables.templar[how](written.data) : written.data;
         if (value !== OMIT) return value === null ? undefined : convert(value, type, `The keyword '${keyword}'`);
       } catch (error) {
         throw locate(error, written.position);
@@ -52,6 +55,11 @@ export class Keywords {
 
   text(keyword: string): Promise<string | undefined> {
     return this.value(keyword, 'str') as Promise<string | undefined>;
+  }
+
+  /** As `text`, with what is secret masked. */
+  shown(keyword: string): Promise<string | undefined> {
+    return this.has(keyword) ? (this.render(keyword, 'str', 'display') as Promise<string | undefined>) : NOT_GIVEN;
   }
 
   async number(keyword: string, type: 'int' | 'float' = 'int'): Promise<number | undefined> {

@@ -1,7 +1,7 @@
 import type { Diff } from '../host/contract.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { Dict, Key, Value } from '../values/value.ts';
-import type { Report, RunEvent } from './events.ts';
+import type { Report, RunEvent, TaskInfo } from './events.ts';
 import { excerptAt } from './excerpt.ts';
 import type { Outcome } from './outcome.ts';
 import type { Secrets } from './secrets.ts';
@@ -44,22 +44,31 @@ function maskChange(change: ChangeRecord, mask: (text: string) => string): Chang
   };
 }
 
+function maskTaskName({ name, action }: TaskInfo, secrets: Secrets): string {
+  const [, role = '', own = ''] = /^([^\s:]+ : )?(.*)$/s.exec(name) ?? [];
+  if (own === action) return name;
+  const whole = secrets.maskName(name);
+  return role && own !== secrets.maskName(own) ? secrets.maskText(role, false) + secrets.maskName(own) : whole;
+}
+
 export function maskEvent(event: RunEvent, secrets: Secrets): RunEvent {
   if (secrets.isEmpty) return event;
-  const mask = (text: string): string => secrets.maskText(text);
+  // What is secret by its origin has been masked or marked by now. A plain word that is left stands there by chance.
+  const mask = (text: string): string => secrets.maskText(text, false);
   const masked = { ...event };
-  if ('name' in masked) masked.name = mask(masked.name);
-  if ('message' in masked) masked.message = mask(masked.message);
+  if ('name' in masked) masked.name = secrets.maskName(masked.name);
+  if ('message' in masked) masked.message = secrets.maskText(masked.message);
   if ('source' in masked) masked.source = mask(masked.source);
   if ('label' in masked && masked.label) masked.label = mask(masked.label);
-  if ('task' in masked) masked.task = { ...masked.task, name: mask(masked.task.name) };
+  if ('task' in masked) masked.task = { ...masked.task, name: maskTaskName(masked.task, secrets) };
   if ('result' in masked) {
     const { problem } = masked;
-    masked.result = secrets.maskValue(masked.result) as Dict;
+    masked.result = secrets.maskValue(masked.result, false) as Dict;
+    masked.delegate &&= secrets.maskName(masked.delegate);
     masked.changes = masked.changes.map((change) => maskChange(change, mask));
     masked.problem = problem && {
       ...problem,
-      message: mask(problem.message),
+      message: secrets.maskText(problem.message),
       hint: problem.hint && mask(problem.hint),
       excerpt: problem.excerpt?.map(mask),
     };

@@ -2,7 +2,7 @@ import { ParseError } from '../errors.ts';
 import { checkKeywords, entriesAt, mappingOf } from '../playbook/keywords.ts';
 import type { Play } from '../playbook/model.ts';
 import { authored, type Data, type DataMap, positionOf, TemplateText } from '../values/data.ts';
-import { setTraced, type Traced, traced, WRITTEN } from '../values/origin.ts';
+import { SECRET, setTraced, type Traced, traced, WRITTEN } from '../values/origin.ts';
 import type { Key, Value } from '../values/value.ts';
 import type { EventStream } from './event-stream.ts';
 import { Keywords } from './keyword-values.ts';
@@ -42,15 +42,18 @@ async function answerTo(run: PromptInputs, name: string, entry: DataMap, variabl
   const prompt = Keywords.own(entry, variables);
   const answer = await ask(run, name, prompt);
   const scheme = await prompt.text('encrypt');
-  if (!scheme)
-    return typeof answer === 'string' && !(await prompt.flag('unsafe')) ? traced(authored(answer), WRITTEN) : answer;
+  const secrecy = run.setup.terminal && (await prompt.flag('private')) !== false ? SECRET : 0;
+  if (!scheme) {
+    const isWritten = typeof answer === 'string' && !(await prompt.flag('unsafe'));
+    return isWritten ? traced(authored(answer), WRITTEN | secrecy) : traced(answer, secrecy);
+  }
   const inputs = {
     answer,
     scheme,
     salt: (await prompt.text('salt')) ?? null,
     size: (await prompt.value('salt_size', 'int')) ?? null,
   };
-  return variables.with(new Map(Object.entries(inputs))).templar.render(HASH);
+  return traced(await variables.with(new Map(Object.entries(inputs))).templar.render(HASH), secrecy);
 }
 
 /** The play with the answers to its `vars_prompt` among its variables. What `-e` gives is not asked for. */

@@ -5,6 +5,7 @@ import type { Settings } from '../playbook/settings.ts';
 import { TemplateCache } from '../template/cache.ts';
 import type { TemplateEnvironment } from '../template/contract.ts';
 import { ConnectionPool } from '../transport/pool.ts';
+import { secretContent } from '../values/origin.ts';
 import { isClassic } from './ansible-version.ts';
 import { EventStream } from './event-stream.ts';
 import { Plugins } from './plugins.ts';
@@ -38,7 +39,11 @@ export class Run {
       plugins: this.plugins.forTemplates,
       managedText: settings.ansibleManaged,
       decrypt: (value) => files.decrypt(value),
-      readFile: (path, signal) => files.read(path, signal),
+      readFile: async (path, signal) => {
+        const content = await files.read(path, signal);
+        return secrets.files.at(path).length > 0 ? secretContent(content) : content;
+      },
+      secrets,
       markSecret: (text) => secrets.add(text),
       warn,
     };

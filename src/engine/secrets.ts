@@ -1,46 +1,155 @@
-import type { Key, Value } from '../values/value.ts';
+import type { SecretKeeper } from '../template/contract.ts';
+import { canBeSecret, isContainer, visitParts } from '../template/secrecy.ts';
+import { COMPOSED, keysOrigin, originOf, SECRET, type Traced, traceEntry, untraced } from '../values/origin.ts';
+import type { Dict, Key, Value } from '../values/value.ts';
+import { SecretFiles } from './secrecy/files.ts';
+import { TextSearch } from './secrecy/text-search.ts';
+import { isOrdinaryName, isOrdinaryWord, MASK, wordsOf } from './secrecy/words.ts';
 
-export const MASK = '********';
-/** Masking shorter texts, such as `yes` or `1`, would make the output unreadable and show where they stood. */
-export const MIN_SECRET_LENGTH = 4;
+export { MASK };
 
-/** The forms in which a secret is likely to turn up: as it is, by the line, quoted for JSON or a shell, in base64. */
-function formsOf(secret: string): string[] {
-  const lines = secret.includes('\n') ? secret.split('\n').map((line) => line.trim()) : [];
-  const quoted = [JSON.stringify(secret).slice(1, -1), secret.replaceAll("'", `'"'"'`)];
-  const encoded = secret.length < MIN_SECRET_LENGTH ? [] : [Buffer.from(secret).toString('base64')];
-  return [secret, ...lines, ...quoted, ...encoded];
+/** A word or a small number, which other text may hold by chance. */
+const PLAIN_WORD = /^(?:\p{Lu}?\p{Ll}{1,11}|\p{Lu}{1,11}|\d{1,7})$/u;
+const PLAIN_PATH = /^(?:\/[a-z._-]+)+\/?$/;
+/** Of what is merely computed from a secret, shorter texts are not looked for. */
+const MIN_DERIVED_LENGTH = 8;
+
+/** Its base64 by itself, and what stays the same of that at each of the three places where it can start in other text. */
+function base64Forms(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  const inner = [0, 1, 2].map((skipped) => bytes.subarray(skipped, bytes.length - ((bytes.length - skipped) % 3)));
+  return [bytes, ...inner.filter(({ length }) => length >= 6)].map((each) => each.toString('base64'));
 }
 
-/** The texts that must appear in no output. */
-export class Secrets {
-  private readonly added = new Set<string>();
-  private readonly forms = new Set<string>();
-  private longestFirst: string[] | undefined;
+/** How a secret is likely to come back from a host: quoted for JSON, a shell, Python or a URL, or encoded. */
+function formsOf(secret: string): string[] {
+  const json = JSON.stringify(secret).slice(1, -1);
+  const ascii = json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const quoted = [`'"'"'`, "\\'", "''"].map((quote) => secret.replaceAll("'", quote));
+  const url = encodeURIComponent(Buffer.from(secret).toString());
+  return [json, ascii, ...quoted, url, Buffer.from(secret).toString('hex'), ...base64Forms(secret)];
+}
+
+/**
+ * What a run knows of its secrets. A value is masked if its origin says that it is secret. Text that has no origin, as
+ * what a host returns, is searched for the secrets that are distinctive enough to be told from chance.
+ */
+export class Secrets implements SecretKeeper {
+  readonly files = new SecretFiles();
+  private readonly search = new TextSearch();
+  /** The texts that have been put in the search, with whether they were a source's. */
+  private readonly searched = new Map<string, boolean>();
+  /** How each text is shown that is secret only in part. */
+  private readonly shownAs = new Map<string, string>();
+  private readonly noted = new WeakSet<object>();
+  private isUsed = false;
 
   get isEmpty(): boolean {
-    return this.forms.size === 0;
+    return !this.isUsed;
   }
 
+  /** Says that there is a secret, whose text need not be looked for. */
+  startUsing(): void {
+    this.isUsed = true;
+  }
+
+  /** For the text of a source, such as a vault or a password. */
   add(secret: string): void {
-    if (this.added.has(secret)) return;
-    this.added.add(secret);
-    for (const form of formsOf(secret)) if (form.length >= MIN_SECRET_LENGTH) this.forms.add(form);
-    this.longestFirst = undefined;
+    this.lookFor(secret, true);
   }
 
-  maskText(text: string): string {
-    this.longestFirst ??= [...this.forms].sort((a, b) => b.length - a.length);
-    return this.longestFirst.reduce((masked, form) => masked.replaceAll(form, MASK), text);
+  note(value: Traced): void {
+    const bare = untraced(value);
+    if (isContainer(bare) && this.noted.has(bare)) return;
+    if (isContainer(bare)) this.noted.add(bare);
+    visitParts(value, (part, isSecret, isKey) => {
+      if (!isSecret || isContainer(part)) return;
+      this.isUsed = true;
+      if (!isKey && canBeSecret(part) && this.shown(part) === MASK) this.lookFor(String(part), false);
+    });
   }
 
-  maskValue(value: Value): Value {
-    if (typeof value === 'string') return this.maskText(value);
-    if (typeof value === 'bigint') return this.forms.has(String(value)) ? MASK : value;
-    if (Array.isArray(value)) return value.map((item) => this.maskValue(item));
-    if (!(value instanceof Map)) return value;
-    // Only a key that is a secret as a whole is masked, or a password such as `mode` would garble every result.
-    const maskKey = (key: Key): Key => (this.forms.has(String(key)) ? MASK : key);
-    return new Map([...value].map(([key, item]) => [maskKey(key), this.maskValue(item)]));
+  showAs(text: string, shown: string): void {
+    this.isUsed = true;
+    if (!this.shownAs.has(text) && shown !== MASK) this.shownAs.set(text, shown);
+  }
+
+  showNothingOf(text: string): void {
+    this.isUsed = true;
+    this.shownAs.set(text, MASK);
+  }
+
+  /** What may be shown of a value that is marked as secret. */
+  shown(secret: Value): string {
+    return (typeof secret === 'string' && this.shownAs.get(secret)) || MASK;
+  }
+
+  /** For a name that was rendered and has lost its origin since. */
+  maskName(name: string): string {
+    return this.searched.has(name) ? MASK : this.maskText(this.shownAs.get(name) ?? name, false);
+  }
+
+  /** `withWords` is off for text that the user wrote, where a secret that is a plain word stands by chance. */
+  maskText(text: string, withWords = true): string {
+    return this.search.mask(text, withWords);
+  }
+
+  maskValue(given: Traced, withWords = true): Value {
+    const value = untraced(given);
+    const origin = originOf(given);
+    if (value instanceof Map) return this.maskMapping(given as Traced<Dict>, withWords);
+    if (Array.isArray(value)) return value.map((item, at) => this.maskValue(traceEntry(given, at, item), withWords));
+    if (origin & SECRET && canBeSecret(value)) return this.maskText(this.shown(value), false);
+    if (typeof value === 'string') return this.maskText(value, withWords && !(origin & COMPOSED));
+    return typeof value === 'bigint' && this.search.has(String(value), withWords) ? MASK : value;
+  }
+
+  /** Whether any part of a value is marked as secret, or holds a distinctive one. */
+  holds(value: Traced): boolean {
+    let found = false;
+    visitParts(value, (part, isSecret, isKey) => {
+      if (found || isContainer(part) || !canBeSecret(part)) return;
+      const text = String(part);
+      found = isSecret ? !(isKey && isOrdinaryName(text)) : this.maskText(text, false) !== text;
+    });
+    return found;
+  }
+
+  private maskMapping(mapping: Traced<Dict>, withWords: boolean): Dict {
+    const hasSecretKeys = keysOrigin(mapping) & SECRET;
+    const masked: Dict = new Map();
+    for (const [key, item] of untraced(mapping)) {
+      const shown = this.maskKey(key, hasSecretKeys !== 0);
+      masked.set(
+        shown !== key && masked.has(shown) ? `${shown} (${masked.size + 1})` : shown,
+        this.maskValue(traceEntry(mapping, key, item), withWords),
+      );
+    }
+    return masked;
+  }
+
+  private maskKey(key: Key, isSecret: boolean): Key {
+    if (!canBeSecret(key)) return key;
+    const text = String(key);
+    if (isSecret && (!isOrdinaryName(text) || this.searched.has(text))) return this.shown(key);
+    const masked = this.maskText(text, false);
+    return masked === text ? key : masked;
+  }
+
+  private lookFor(secret: string, isSource: boolean): void {
+    this.isUsed = true;
+    const wasSource = this.searched.get(secret);
+    if (wasSource || wasSource === isSource) return;
+    this.searched.set(secret, isSource);
+    const lines = secret.split('\n').map((line) => line.trim());
+    const sought = lines.filter((line) => {
+      if (wordsOf(line).length === 1 && isOrdinaryWord(line)) return false;
+      if (lines.length > 1 && wordsOf(line).every(isOrdinaryWord)) return false;
+      return isSource || (line.length >= MIN_DERIVED_LENGTH && !PLAIN_PATH.test(line) && !isOrdinaryName(line));
+    });
+    for (const line of sought) this.search.add(line, PLAIN_WORD.test(line));
+    const whole = secret.trim();
+    if (sought.length === 0 || whole.length < 4) return;
+    for (const form of formsOf(whole)) if (form !== whole) this.search.add(form, whole.length < 6);
   }
 }

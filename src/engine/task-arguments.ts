@@ -6,11 +6,12 @@ import type { Collections } from '../playbook/collections.ts';
 import type { Task, Written } from '../playbook/model.ts';
 import { type ArgumentSyntax, argumentsOf, type TaskArguments } from '../playbook/task-parser.ts';
 import type { Templar } from '../template/contract.ts';
+import { withSecretValues } from '../template/secrecy.ts';
 import { type Data, positionOf } from '../values/data.ts';
 import type { Traced } from '../values/origin.ts';
-import { setTraced, traceEntries } from '../values/origin.ts';
+import { originOf, originsIn, SECRET, setTraced, traced, traceEntries, untraced } from '../values/origin.ts';
 import { typeName } from '../values/python.ts';
-import { type Dict, isDict, type Key, OMIT } from '../values/value.ts';
+import { type Dict, isDict, type Key, OMIT, type Value } from '../values/value.ts';
 import { parseKeyValues } from '../vars/key-value.ts';
 import type { Variables } from './variables.ts';
 
@@ -35,11 +36,13 @@ export function actionOf(task: Task, module: Module): Action {
 
 export async function renderMapping({ data, position }: Written, templar: Templar, subject: string): Promise<Dict> {
   try {
-    const value = await templar.render(data);
-    if (isDict(value)) return value;
+    const rendered = await templar.trace(data);
+    const value = untraced(rendered);
+    const isSecret = (originOf(rendered) & SECRET) !== 0;
+    if (isDict(value)) return isSecret && !originsIn(value) ? withSecretValues(value) : value;
     if (value === OMIT || value === null || value === '') return new Map();
     const text = typeof value === 'string' ? parseKeyValues(value) : undefined;
-    if (text && !text.rest) return new Map(text.pairs);
+    if (text && !text.rest) return isSecret ? withSecretValues<Value>(new Map(text.pairs)) : new Map(text.pairs);
     throw new UserError(`${subject} must be a mapping, but is a ${typeName(value)}.`);
   } catch (error) {
     throw locate(error, position);
@@ -72,7 +75,8 @@ export async function renderDefaults(
   }
   const values: Dict = new Map();
   for (const entry of [...groups.values(), ...own])
-    for (const [key, value] of await renderMapping(entry, templar, 'module_defaults')) values.set(key, value);
+    for (const [key, value] of traceEntries(await renderMapping(entry, templar, 'module_defaults')))
+      setTraced(values, key, traced(untraced(value), originOf(value) & SECRET));
   return values;
 }
 

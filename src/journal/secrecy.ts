@@ -1,5 +1,7 @@
 import { MASK, type Secrets } from '../engine/secrets.ts';
-import type { Value } from '../values/value.ts';
+import { canBeSecret, isContainer } from '../template/secrecy.ts';
+import { keysOrigin, originOf, SECRET, type Traced, traceEntries, traceItems, untraced } from '../values/origin.ts';
+import type { Dict, Value } from '../values/value.ts';
 
 /** A private key as PEM or as the base64 of that, a kubeconfig's, or a kubeadm token. */
 const CREDENTIAL = /PRIVATE KEY-----|LS0tLS1CRUdJTiB(?!DRVJU)|client-key-data|\b[a-z0-9]{6}\.[a-z0-9]{16}\b/;
@@ -19,17 +21,20 @@ export function mayHoldSecret(text: string): boolean {
 }
 
 export function looksSecret(text: string, secrets: readonly Secrets[]): boolean {
-  return CREDENTIAL.test(text) || secrets.some((known) => !known.isEmpty && known.maskText(text) !== text);
+  return CREDENTIAL.test(text) || secrets.some((known) => !known.isEmpty && known.maskText(text, false) !== text);
 }
 
-/** Whether a result holds a known secret, a credential, or a Kubernetes Secret, also as the base64 that `slurp` gives. */
-export function holdsSecret(value: Value, secrets: readonly Secrets[]): boolean {
+/** Whether a result is marked as secret anywhere, or holds a known secret, a credential, or a Kubernetes Secret, also as the base64 that `slurp` gives. */
+export function holdsSecret(given: Traced, secrets: readonly Secrets[]): boolean {
+  const value = untraced(given);
+  if (!isContainer(value) && originOf(given) & SECRET) return canBeSecret(value);
   if (typeof value === 'string' || typeof value === 'bigint') return looksSecret(String(value), secrets);
-  if (Array.isArray(value)) return value.some((item) => holdsSecret(item, secrets));
+  if (Array.isArray(value)) return traceItems(given as Traced<Value[]>).some((item) => holdsSecret(item, secrets));
   if (!(value instanceof Map)) return false;
   if (value.get('kind') === 'Secret') return true;
   const content = value.get('encoding') === 'base64' ? value.get('content') : undefined;
   if (typeof content === 'string' && looksSecret(Buffer.from(content, 'base64').toString(), secrets)) return true;
-  for (const [key, item] of value) if (holdsSecret(key, secrets) || holdsSecret(item, secrets)) return true;
-  return false;
+  const mapping = given as Traced<Dict>;
+  if (keysOrigin(mapping) & SECRET && value.size > 0) return true;
+  return traceEntries(mapping).some(([key, item]) => holdsSecret(key, secrets) || holdsSecret(item, secrets));
 }

@@ -2,6 +2,7 @@ import { UserError } from '../errors.ts';
 import { ALL, type Group, PRIORITY_VARIABLE } from '../inventory/graph.ts';
 import type { LoadedInventory } from '../inventory/load.ts';
 import { didYouMean } from '../suggest.ts';
+import { mapLeaves } from '../template/secrecy.ts';
 import { type Data, EncryptedText, TemplateText } from '../values/data.ts';
 import { mergeDicts } from '../values/merge.ts';
 import { dictFromPlain } from '../values/plain.ts';
@@ -104,7 +105,7 @@ export class InventoryViews {
   private combine(layers: readonly VariableLayer[]): Dict {
     const recursive = this.options.merges;
     return layers.reduce<Dict>(
-      (all, layer) => mergeDicts(all, this.options.mask(shown(layer.values)) as Dict, { recursive }),
+      (all, layer) => mergeDicts(all, this.options.mask(mapLeaves(layer.values, shown)) as Dict, { recursive }),
       new Map(),
     );
   }
@@ -120,6 +121,5 @@ function shown(data: Data): Value {
   if (data instanceof TemplateText) return data.source;
   if (data instanceof EncryptedText) return dictFromPlain({ __ansible_vault: data.ciphertext });
   if (typeof data === 'string' && LOOKS_LIKE_TEMPLATE.test(data)) return dictFromPlain({ __ansible_unsafe: data });
-  if (Array.isArray(data)) return data.map(shown);
-  return data instanceof Map ? new Map([...data].map(([key, item]) => [key, shown(item)])) : data;
+  return data as Value;
 }

@@ -59,6 +59,18 @@ export interface PluginSource {
   overrides?(kind: FunctionKind, name: string): boolean;
 }
 
+/** The run's knowledge of its secrets, as far as templates add to it. */
+export interface SecretKeeper {
+  /** Hears of a value with secret parts that is put to use, and may come back from a host without its origin. */
+  note(value: Traced): void;
+  /** A secret text of which some parts may be shown. */
+  showAs(text: string, shown: string): void;
+  showNothingOf(text: string): void;
+  /** What may be shown of a value that is marked as secret. */
+  shown(secret: Value): string;
+  maskValue(value: Traced, withWords?: boolean): Value;
+}
+
 /** What holds for every template of a run. */
 export interface TemplateEnvironment {
   /** The rules of ansible-core 2.18 and before, in place of 2.20's. */
@@ -79,6 +91,11 @@ export interface TemplateEnvironment {
   readFile(path: string, signal?: AbortSignal): Promise<Buffer>;
   /** Says that the task depends on a file of the user's that it reads by other means. */
   noteFile?(path: string): void;
+  /** Hears of each variable of the controller's environment that a lookup reads. */
+  noteEnvironment?(name: string): void;
+  readonly secrets: SecretKeeper;
+  /** Says that the task is given a value with secret parts: as a file's content, or else. */
+  noteSecret?(value: Traced, isContent: boolean): void;
   /** Tells the output to mask this text wherever it turns up. */
   markSecret(text: string): void;
   warn(message: string, position?: Position): void;
@@ -108,6 +125,8 @@ export interface Templar {
   render(data: Data): Promise<Value>;
   /** As `render`, with the origin of the result, for a value that is stored or must be kept from output. */
   trace(data: Traced<Data>): Promise<Traced>;
+  /** As `render`, with what is secret masked, for a value that is only shown. */
+  display(data: Traced<Data>): Promise<Value>;
   /** As `render`, for the list of a `loop`: under classic rules `omit` stays in the items, to take effect where used. The list knows their origins. */
   renderItems(data: Traced<Data>): Promise<Value>;
   /** Evaluates a bare expression that the user wrote, as `debug: var=` takes. The result is as for `render`. */

@@ -129,6 +129,8 @@ export class Deferred extends PyObject {
 /** The items of each lazy list that have been worked out. */
 const knownItems = new WeakMap<Value[], Map<Key, Value>>();
 
+export const isLazyList = (list: Value[]): boolean => knownItems.has(list);
+
 /** A real array whose items are worked out when first read. */
 export function lazyList<T>(sources: readonly T[], compute: (source: T) => Traced): Value[] {
   const list = markEntries<Value[]>([], 0);

@@ -17,13 +17,12 @@ import {
   traceEntry,
   traceItems,
   untraced,
-  withOrigin,
 } from '../values/origin.ts';
 import { defined, truthy } from '../values/python.ts';
 import { type Dict, type Key, OMIT, Undefined, type Value } from '../values/value.ts';
 import { ClassicRules } from './classic.ts';
 import { type CompiledTemplate, compileSource, countFinal, type Source } from './compile.ts';
-import type { TemplateFunction } from './contract.ts';
+import type { CallContext, TemplateFunction } from './contract.ts';
 import {
   type FileOptions,
   type NamedArguments,
@@ -37,18 +36,21 @@ import { deeper } from './evaluate/depth.ts';
 import { Frame, type LoadedTemplate, Rendering, type Surroundings } from './evaluate/frame.ts';
 import { Output } from './evaluate/output.ts';
 import { findFilter } from './filters/index.ts';
-import { finalize, isOmitted, isPlain } from './finalize.ts';
+import { type Finalizing, finalize, isOmitted, isPlain } from './finalize.ts';
 import { blame, requireFunction } from './functions.ts';
 import { Deferred, LazyDict, lazyList, mapItems, VariablesView } from './lazy.ts';
 import { callLookup } from './lookups/call.ts';
 import type { LookupContext } from './lookups/lookup.ts';
 import { BLANK, orUndefined, unblank } from './objects.ts';
+import { runPlugin } from './plugin-call.ts';
 import { CURRENT_RULES, type Rules } from './rules.ts';
 import { SearchPath } from './search-path.ts';
+import { secretThroughout } from './secrecy.ts';
+import { hasSecret, laysOut, showComposed } from './shown-text.ts';
 import { type Dialect, dialectOf } from './syntax/dialect.ts';
 import { TemplateSyntaxError } from './syntax/lexer.ts';
 import { fileVariables, readTemplateFile } from './template-file.ts';
-import { mixedOrigin, traceFiltered } from './tracing.ts';
+import { traceFiltered } from './tracing.ts';
 
 export interface ScopeSetting {
   readonly environment: TemplateEnvironment;
@@ -93,7 +95,14 @@ export class Scope implements Surroundings, LookupContext {
 
   variable(name: string): Value | undefined {
     const value = this.read(name);
-    return value === undefined ? undefined : this.finish(value);
+    return value === undefined ? undefined : this.handOver(value);
+  }
+
+  /** Finishes a value that leaves the templates without its origin. */
+  handOver(value: Traced, how?: Finalizing): Value {
+    const finished = this.finish(value, how);
+    this.expose(traced(finished, originOf(value)));
+    return finished;
   }
 
   finish(value: Traced, how = this.rules.results): Value {
@@ -202,18 +211,32 @@ export class Scope implements Surroundings, LookupContext {
       const values: Traced[] | undefined = isBare ? [] : undefined;
       rendering.secrecy = source.secrecy ?? 0;
       const frame = new Frame(rendering, source.origin, 'variables');
-      return { template, frame, values, output: new Output(this.rules, values) };
+      return { template, frame, values, output: new Output(this.rules, this.environment.secrets, values) };
     });
     try {
       return deeper(() => {
         runTemplate({ template, origin: source.origin }, frame, output);
-        if (isBare) return values?.[0] ?? null;
-        const result = withFinalBreaks(this.rules.join(output, asText), template);
-        return result instanceof Undefined ? result.at(source.origin) : withOrigin(result, frame.rendering.secrecy);
+        if (isBare) return frame.rendering.secrecy ? this.whollySecret(values?.[0] ?? null) : (values?.[0] ?? null);
+        const result = withFinalBreaks(output.join(asText), template, this.environment);
+        if (result instanceof Undefined) return result.at(source.origin);
+        return frame.rendering.secrecy ? this.whollySecret(result) : result;
       });
     } catch (error) {
       throw locate(error, source.origin);
     }
+  }
+
+  /** For a result in which a secret may be anywhere. */
+  whollySecret(result: Traced): Traced {
+    const value = untraced(result);
+    if (typeof value === 'string') this.environment.secrets.showNothingOf(value);
+    return secretThroughout(result);
+  }
+
+  expose(value: Traced, isContent = false): void {
+    if (!hasSecret(value)) return;
+    this.environment.secrets.note(value);
+    this.environment.noteSecret?.(value, isContent);
   }
 
   private loadIncluded(
@@ -239,22 +262,33 @@ export class Scope implements Surroundings, LookupContext {
 
   runFilter(name: string, input: Traced, args: TracedArguments): Traced {
     const filter = requireFunction('filter', name, this.environment);
-    const result = this.apply('filter', filter, name, untraced(input), bareArguments(args));
     const given = args.named.size === 0 ? args.positional : [...args.positional, ...args.named.values()];
-    if (filter !== findFilter(name)) return traced(result, mixedOrigin([input, ...given]) & SECRET);
-    // Only an argument by position names the filter that `map` applies.
-    return traceFiltered(
-      name,
-      result,
-      input,
-      args.positional.length === 0 && name.endsWith('map') ? [null, ...given] : given,
-    );
+    const applyTo = (value: Value, context: CallContext = this): Value =>
+      this.apply('filter', filter, name, value, bareArguments(args), context);
+    try {
+      if (filter !== findFilter(name))
+        return runPlugin(this, [input, ...given], (context) => applyTo(untraced(input), context));
+      // Only an argument by position names the filter that `map` applies.
+      const options = args.positional.length === 0 && name.endsWith('map') ? [null, ...given] : given;
+      const result = traceFiltered(name, applyTo(untraced(input)), input, options);
+      if (!(originOf(result) & SECRET) || !laysOut(name, given, args.named)) return result;
+      return showComposed(result, [input], ([masked = null]) => applyTo(masked), this.environment.secrets);
+    } catch (error) {
+      // Its message may quote them.
+      if (error instanceof UserError) for (const each of [input, ...given]) this.expose(each);
+      throw error;
+    }
   }
 
   runTest(name: string, input: Traced, args: Arguments): Value {
     const test = requireFunction('test', name, this.environment);
-    const result = this.apply('test', test, name, untraced(input), args);
-    return test.asksFor && result === false ? (originOf(input) & test.asksFor) !== 0 : result;
+    try {
+      const result = this.apply('test', test, name, untraced(input), args);
+      return test.asksFor && result === false ? (originOf(input) & test.asksFor) !== 0 : result;
+    } catch (error) {
+      if (error instanceof UserError) this.expose(input);
+      throw error;
+    }
   }
 
   applyTest(name: string, input: Traced, positional: Value[], named: NamedArguments): boolean {
@@ -267,13 +301,14 @@ export class Scope implements Surroundings, LookupContext {
     name: string,
     input: Value,
     { positional, named }: Arguments,
+    context: CallContext = this,
   ): Value {
     const strict = !apply.acceptsUndefined;
     if (strict && input instanceof Undefined && input !== BLANK) return this.rules.onUndefined(kind, name, input);
     try {
       return this.rules.call([], () => {
         if (strict) for (const argument of [...positional, ...named.values()]) defined(unblank(argument));
-        return step(() => apply(strict ? unblank(input) : input, positional, named, this));
+        return step(() => apply(strict ? unblank(input) : input, positional, named, context));
       });
     } catch (error) {
       throw blame(error, kind, name);
@@ -285,9 +320,20 @@ export class Scope implements Surroundings, LookupContext {
   }
 }
 
-function withFinalBreaks(result: Traced, { finalBreaks, dialect }: CompiledTemplate): Traced {
+function withFinalBreaks(
+  result: Traced,
+  { finalBreaks, dialect }: CompiledTemplate,
+  { secrets }: TemplateEnvironment,
+): Traced {
   const text = untraced(result);
   if (finalBreaks === 0 || typeof text !== 'string') return result;
   const missing = finalBreaks - countFinal(text, dialect.newlineSequence);
-  return missing > 0 ? traced(text + dialect.newlineSequence.repeat(missing), derived(originOf(result))) : result;
+  if (missing <= 0) return result;
+  const breaks = dialect.newlineSequence.repeat(missing);
+  return showComposed(
+    traced(text + breaks, derived(originOf(result))),
+    [result],
+    ([masked]) => masked + breaks,
+    secrets,
+  );
 }

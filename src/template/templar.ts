@@ -1,7 +1,7 @@
 import { evaluateIfReady, evaluateSuspending, type Supervision } from '../controller/suspension.ts';
 import { locate, type Position } from '../errors.ts';
 import { type Data, TemplateText } from '../values/data.ts';
-import { originOf, type Traced, traced, tracedList, traceItems, untraced } from '../values/origin.ts';
+import { originOf, SECRET, type Traced, traced, tracedList, traceItems, untraced } from '../values/origin.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { OMIT } from '../values/value.ts';
 import { decideCondition, evaluateBare } from './conditions.ts';
@@ -10,6 +10,8 @@ import { Deferred } from './lazy.ts';
 import { runLoopLookup } from './lookups/call.ts';
 import { Scope } from './scope.ts';
 import { SearchPath } from './search-path.ts';
+import { hasSecret, maskedPiece, showComposed } from './shown-text.ts';
+import { wholeOrigin } from './tracing.ts';
 
 function locating<T>(position: Position | undefined, compute: () => T): T {
   try {
@@ -32,20 +34,24 @@ class ScopeTemplar implements Templar {
   ) {}
 
   render(data: Data): Promise<Value> {
-    return this.at(writtenAt(data), () => this.scope.finish(this.scope.renderNow(data)));
+    return this.at(writtenAt(data), () => untraced(this.noted(this.finished(data))));
   }
 
   trace(data: Traced<Data>): Promise<Traced> {
     return this.at(writtenAt(data), () => {
-      const value = this.scope.renderNow(data);
-      const finished = this.scope.finish(value);
-      return finished === OMIT ? OMIT : traced(finished, originOf(value));
+      const value = this.finished(data);
+      this.scope.expose(value);
+      return value;
     });
+  }
+
+  display(data: Traced<Data>): Promise<Value> {
+    return this.at(writtenAt(data), () => maskedPiece(this.finished(data), this.scope.environment.secrets));
   }
 
   renderItems(data: Traced<Data>): Promise<Value> {
     return this.at(writtenAt(data), () => {
-      const items = this.scope.renderItems(data);
+      const items = this.noted(this.scope.renderItems(data));
       return Array.isArray(untraced(items)) ? tracedList(traceItems(items as Traced<Value[]>)) : untraced(items);
     });
   }
@@ -53,7 +59,7 @@ class ScopeTemplar implements Templar {
   evaluate(expression: Traced<Data>, position?: Position): Promise<Value> {
     const { scope } = this;
     const how = { ...scope.rules.results, views: 'defined' } as const;
-    return this.at(position, () => scope.finish(evaluateBare(scope, 'expression', expression, position), how));
+    return this.at(position, () => scope.handOver(evaluateBare(scope, 'expression', expression, position), how));
   }
 
   async condition(condition: Traced<Data>, position?: Position): Promise<boolean> {
@@ -72,11 +78,20 @@ class ScopeTemplar implements Templar {
 
   renderFile(path: string, options: FileOptions = {}): Promise<string> {
     const start = { file: path, line: 1, column: 1 };
-    return this.at(start, () => this.scope.rules.print(untraced(this.scope.renderFile(path, options, true)) ?? ''));
+    return this.at(start, () => {
+      const { rules, environment } = this.scope;
+      const result = this.scope.renderFile(path, options, true);
+      const text = traced(rules.print(untraced(result) ?? ''), wholeOrigin(result) & SECRET);
+      this.scope.expose(
+        showComposed(text, [result], ([masked]) => rules.print(masked ?? ''), environment.secrets),
+        true,
+      );
+      return untraced(text);
+    });
   }
 
   loopLookup(name: string, terms: Traced<Data>, position?: Position, folder = 'files'): Promise<Value[]> {
-    return this.at(position, () => runLoopLookup(name, terms, folder, this.scope));
+    return this.at(position, () => this.noted(runLoopLookup(name, terms, folder, this.scope)));
   }
 
   findFile(folder: string, name: string): Promise<string | undefined> {
@@ -101,6 +116,18 @@ class ScopeTemplar implements Templar {
 
   with(supervision: Supervision): Templar {
     return new ScopeTemplar(this.scope, { ...this.supervision, ...supervision });
+  }
+
+  private finished(data: Traced<Data>): Traced {
+    const value = this.scope.renderNow(data);
+    const finished = this.scope.finish(value);
+    return finished === OMIT ? OMIT : traced(finished, originOf(value));
+  }
+
+  /** For what no module is given, such as a keyword. */
+  private noted<T extends Traced>(value: T): T {
+    if (hasSecret(value)) this.scope.environment.secrets.note(value);
+    return value;
   }
 
   private at<T>(position: Position | undefined, compute: () => T): Promise<T> {

@@ -24,6 +24,7 @@ import { traceItem } from './access.ts';
 import { isKnownPlain } from './finalize.ts';
 import { knownEntries } from './lazy.ts';
 import { Range, unblank } from './objects.ts';
+import { isContainer, traceArranged } from './secrecy.ts';
 
 // Filters and methods work on bare values. The origin of a result follows from those of what they were given.
 
@@ -68,7 +69,19 @@ export function takenFrom(result: Value, input: Traced, options: readonly Traced
   if (typeof untraced(input) === 'string') return madeOf(result, [input, ...options]);
   if (typeof result === 'boolean' || result === null || result instanceof Undefined) return result;
   const isOption = (each: Traced): boolean => typeof untraced(each) === 'string' && originOf(each) === COMPOSED;
-  return traced(result, mixedOrigin([input, ...options.filter((each) => !isOption(each))]));
+  const origin = mixedOrigin([input, ...options.filter((each) => !isOption(each))]);
+  return origin & SECRET && isContainer(result)
+    ? traceArranged(result, [input, ...options], origin)
+    : traced(result, origin);
+}
+
+/** A result that holds parts of the input alone. The options, which choose them, count only if they are secret. */
+export function chosenFrom(result: Value, input: Traced, options: readonly Traced[]): Traced {
+  return takenFrom(
+    result,
+    input,
+    options.filter((each) => wholeOrigin(each) & SECRET),
+  );
 }
 
 /** What a `for` loop visits. */
@@ -115,23 +128,23 @@ const extracted: Rule = (result, input, [container = null, more = null, ...rest]
   const keys = [untraced(input), ...[untraced(more) ?? []].flat()];
   const found =
     untraced(container) instanceof Map && keys.reduce<Traced>((owner, key) => traceItem(owner, key), container);
-  return found !== false && untraced(found) === result ? found : computed(result, input, [container, more, ...rest]);
+  if (found === false || untraced(found) !== result) return computed(result, input, [container, more, ...rest]);
+  return withOrigin(found, mixedOrigin([input, more]) & SECRET);
 };
 
 const mapped: Rule = (result, input, args) => {
   const filter = untraced(args[0] ?? null);
   if (typeof filter !== 'string') return takenFrom(result, input, args);
-  return madeOf(result, [input, ...args], filter.endsWith('unvault') ? SECRET : 0);
+  const made = madeOf(result, [input, ...args], filter.endsWith('unvault') ? SECRET : 0);
+  const picks = originOf(made) & SECRET && filter.endsWith('extract') && !(wholeOrigin(input) & SECRET);
+  return picks && isContainer(result) ? traceArranged(result, [input, ...args], originOf(made)) : made;
 };
 
 const named = (names: string, rule: Rule): [string, Rule][] => names.split(' ').map((name) => [name, rule]);
 
 const RULES = new Map<string, Rule>([
   ...named('d default mandatory ternary', chosen),
-  ...named(
-    'select reject selectattr rejectattr sort unique shuffle random min max difference intersect',
-    (result, input) => takenFrom(result, input),
-  ),
+  ...named('select reject selectattr rejectattr sort unique shuffle random min max difference intersect', chosenFrom),
   ...named('list reverse flatten batch slice zip zip_longest product union symmetric_difference', takenFrom),
   ...named('items dictsort dict2items items2dict combine groupby subelements rekey_on_member', takenFrom),
   ...named('length count type_debug', (result) => madeOf(result, [])),

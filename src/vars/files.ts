@@ -48,6 +48,8 @@ export class UserFiles {
     const { content, encrypted } = await this.open(path, signal);
     const data = parser(requireUtf8(content, path));
     if (!encrypted) return data;
+    // Whatever its values are, there are secrets from here on.
+    this.markSecret('');
     this.markValues(data);
     markThroughout(data, SECRET);
     return data;

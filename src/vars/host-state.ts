@@ -1,5 +1,5 @@
 import type { DataMap } from '../values/data.ts';
-import { setTraced, type Traced } from '../values/origin.ts';
+import { copyOrigins, getTraced, originOf, SECRET, setTraced, type Traced, traced } from '../values/origin.ts';
 import type { Dict, Key } from '../values/value.ts';
 import type { FactCache } from './fact-cache.ts';
 import type { VariableLayer } from './layer.ts';
@@ -51,7 +51,7 @@ export class HostState {
 
   /** The variables that `addFacts` would set, without setting them. */
   previewFacts(facts: Dict): Dict {
-    const namespaced: Dict = new Map(this.namespaced);
+    const namespaced: Dict = copyOrigins(this.namespaced, new Map(this.namespaced));
     const variables: Dict = new Map([['ansible_facts', namespaced]]);
     this.spread(facts, namespaced, variables);
     return variables;
@@ -80,9 +80,11 @@ export class HostState {
 
   private spread(facts: Dict, namespaced: Dict, variables: Dict): void {
     for (const [name, value] of facts) {
-      namespaced.set(withoutPrefix(name), value);
+      // A fact counts as the host's text, whoever made it.
+      const fact = traced(value, originOf(getTraced(facts, name) ?? null) & SECRET);
+      setTraced(namespaced, withoutPrefix(name), fact);
       const isVariable = name === 'ansible_local' || (this.injectsFacts && !STEERING_FACT.test(String(name)));
-      if (isVariable) variables.set(name, value);
+      if (isVariable) setTraced(variables, name, fact);
     }
   }
 }

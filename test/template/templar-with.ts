@@ -1,4 +1,5 @@
 import { readControllerFile } from '../../src/controller/files.ts';
+import { Secrets } from '../../src/engine/secrets.ts';
 import { loadYaml } from '../../src/formats/yaml-load.ts';
 import { TemplateCache } from '../../src/template/cache.ts';
 import type { TemplateEnvironment } from '../../src/template/contract.ts';
@@ -26,6 +27,7 @@ export function templarWith(yaml = '{}', { given = {}, folders = [], ...settings
     managedText: 'Ansible managed',
     decrypt: async ({ ciphertext }) => ciphertext,
     readFile: readControllerFile,
+    secrets: new Secrets(),
     markSecret: (text) => secrets.push(text),
     warn: (message) => warnings.push(message),
     ...settings,

@@ -4,15 +4,9 @@ import { filterSteps } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
 import { compileRegex } from '../../regex/regex.ts';
 import type { Templar } from '../../template/contract.ts';
-import {
-  type Data,
-  type DataMap,
-  EncryptedText,
-  positionOf,
-  rememberPositions,
-  TemplateText,
-} from '../../values/data.ts';
-import { getTraced, setTraced, traceEntries } from '../../values/origin.ts';
+import { mapLeaves } from '../../template/secrecy.ts';
+import { type DataMap, EncryptedText, positionOf, rememberPositions, TemplateText } from '../../values/data.ts';
+import { getTraced, setTraced, tracedMap, traceEntries } from '../../values/origin.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import { mergeData } from '../../vars/scope.ts';
 import { type Arguments, defineModule } from '../contract.ts';
@@ -69,11 +63,11 @@ async function filesUnder(
 }
 
 /** The variables as the task's result shows them: not rendered and not decrypted. */
-function asWritten(data: Data): Value {
-  if (data instanceof TemplateText) return data.source;
-  if (data instanceof EncryptedText) return data.ciphertext;
-  if (data instanceof Map) return new Map([...data].map(([key, item]) => [key, asWritten(item)]));
-  return Array.isArray(data) ? data.map(asWritten) : data;
+function asWritten(values: DataMap): Dict {
+  return mapLeaves(values, (data) => {
+    if (data instanceof TemplateText) return data.source;
+    return data instanceof EncryptedText ? data.ciphertext : (data as Value);
+  });
 }
 
 function joined(parts: readonly DataMap[], merges: boolean): DataMap {
@@ -107,12 +101,12 @@ export default defineModule({
     const parts: DataMap[] = [];
     for (const path of paths) parts.push(await files.loadVariables(path, signal));
     const loaded = joined(parts, false);
-    const named: DataMap = args.name ? new Map([[args.name, loaded]]) : loaded;
+    const named: DataMap = args.name ? tracedMap([[args.name, loaded]]) : loaded;
     const earlier: Dict = new Map();
     if (merges) for (const name of named.keys()) earlier.set(name, (await templar.variable(String(name))) ?? null);
     const values = merges ? joined([earlier, named], true) : named;
     return {
-      result: { ansible_included_var_files: paths, ansible_facts: asWritten(values) as Dict },
+      result: { ansible_included_var_files: paths, ansible_facts: asWritten(values) },
       effects: [{ kind: 'include-variables', values }],
     };
   },

@@ -1,4 +1,5 @@
 import { UserError } from '../../errors.ts';
+import { withMarkedSecrets } from '../../kube/secret-values.ts';
 import type { Lookup, PluginSource } from '../../template/contract.ts';
 
 const k8s: Lookup = (terms, named, context) => {
@@ -7,7 +8,8 @@ const k8s: Lookup = (terms, named, context) => {
   }
   return context.wait(async ({ signal }) => {
     const { lookUpObjects } = await import('./k8s-lookup.ts');
-    return lookUpObjects(new Map(named), (message) => context.environment.warn(message), signal);
+    const objects = await lookUpObjects(new Map(named), (message) => context.environment.warn(message), signal);
+    return withMarkedSecrets(objects, context.environment.secrets);
   });
 };
 

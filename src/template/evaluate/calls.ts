@@ -1,7 +1,7 @@
 import { step } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
 import { findKey } from '../../values/compare.ts';
-import { originsIn, SECRET, type Traced, traced, traceEntry, untraced } from '../../values/origin.ts';
+import { originOf, originsIn, SECRET, type Traced, traced, traceEntry, untraced } from '../../values/origin.ts';
 import { defined, str, typeName } from '../../values/python.ts';
 import { type Dict, PyObject, Undefined, type Value } from '../../values/value.ts';
 import { BoundMethod } from '../access.ts';
@@ -9,6 +9,7 @@ import type { NamedArguments } from '../contract.ts';
 import { LOOKUP_FUNCTIONS } from '../globals.ts';
 import { MUTATING_METHODS } from '../methods/index.ts';
 import { Builtin, TemplateObject } from '../objects.ts';
+import { isContainer, secretThroughout } from '../secrecy.ts';
 import type { Expression, Node } from '../syntax/tree.ts';
 import { blurOrigins, madeOf, mixedOrigin, takenFrom, traceIteration } from '../tracing.ts';
 import type { Evaluate, Frame } from './frame.ts';
@@ -54,15 +55,27 @@ export function compileArguments(
   };
 }
 
+/** What was looked up under a secret key. If nothing was found, the error names the key. */
+export function foundBySecret(found: Traced, key: Traced, frame: Frame): Traced {
+  if (untraced(found) instanceof Undefined) frame.surroundings.expose(key);
+  // A copy would not take the changes that the template makes, so there all of its result is secret.
+  if (!frame.rendering.isolated || !isContainer(untraced(found))) return secretThroughout(found);
+  frame.rendering.secrecy |= SECRET;
+  return found;
+}
+
 /** The methods of a list or mapping that hand out its parts as they are. */
 const TAKING_METHODS = new Set(['items', 'keys', 'values', 'copy', 'pop', 'popitem', 'setdefault']);
 
 /** `owner` is what a method was read from. */
-function traceCalled(name: string, result: Value, owner: Traced, args: Traced[]): Traced {
+function traceCalled(name: string, result: Value, owner: Traced, args: Traced[], frame: Frame): Traced {
   const target = untraced(owner);
   if (name === 'get' && target instanceof Map) {
-    const key = findKey(target, untraced(args[0] ?? null));
-    return key === undefined ? (args[1] ?? result) : traceEntry(owner, key, result);
+    const [given = null] = args;
+    const key = findKey(target, untraced(given));
+    if (key === undefined) return args[1] ?? result;
+    const found = traceEntry(owner, key, result);
+    return originOf(given) & SECRET ? foundBySecret(found, given, frame) : found;
   }
   return TAKING_METHODS.has(name) ? takenFrom(result, owner, args) : madeOf(result, [owner, ...args]);
 }
@@ -95,8 +108,13 @@ export function callValue(called: Traced, args: TracedArguments, frame: Frame): 
   const { positional, named } = bareArguments(args);
   const call = (): Traced => {
     if (tracing) return tracing.call(callee, args.positional, args.named);
-    const result = callee.call?.(positional, named) ?? null;
-    return traceCalled(name, result, owner, [...args.positional, ...args.named.values()]);
+    const given = [...args.positional, ...args.named.values()];
+    try {
+      return traceCalled(name, callee.call?.(positional, named) ?? null, owner, given, frame);
+    } catch (error) {
+      if (error instanceof UserError) for (const each of [owner, ...given]) frame.surroundings.expose(each);
+      throw error;
+    }
   };
   if (!(callee instanceof Builtin)) return call();
   // A lookup's options may be undefined and go unused, as in `default=undef()`.

@@ -94,7 +94,7 @@ export function compileImport(node: Node<'Import' | 'FromImport'>, template: Eva
   const names = node.typename === 'Import' ? declaredName(node.target) : node.names;
   return (frame) => {
     const file = template(frame);
-    const discarded = step(() => new Output(frame.surroundings.rules));
+    const discarded = step(() => new Output(frame.surroundings.rules, frame.surroundings.environment.secrets));
     const offered = runOther(load(frame, file, false), frame, node.withContext ?? false, discarded);
     if (typeof names === 'string') {
       const exported = [...offered].filter(([name]) => !name.startsWith('_'));

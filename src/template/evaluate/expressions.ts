@@ -5,6 +5,8 @@ import {
   COMPOSED,
   markEntries,
   NEUTRAL,
+  originOf,
+  SECRET,
   setTraced,
   type Traced,
   traced,
@@ -21,9 +23,10 @@ import { privateCopy } from '../lazy.ts';
 import { literal } from '../literals.ts';
 import { BLANK, unblank } from '../objects.ts';
 import { add, applySign, divide, floorDivide, modulo, multiply, power, subtract } from '../operators.ts';
+import { showComposed } from '../shown-text.ts';
 import { type Body, constantText, type Expression, type Node } from '../syntax/tree.ts';
-import { madeOf, mixedOrigin, takenFrom } from '../tracing.ts';
-import { bareArguments, callValue, compileArguments } from './calls.ts';
+import { chosenFrom, madeOf, mixedOrigin } from '../tracing.ts';
+import { bareArguments, callValue, compileArguments, foundBySecret } from './calls.ts';
 import type { Evaluate, Execute, Frame } from './frame.ts';
 import { compileMacro } from './macros.ts';
 
@@ -160,7 +163,11 @@ export class ExpressionCompiler {
     const name = node.dotted ? constantText(node.val) : undefined;
     if (name !== undefined) return (frame) => traceAttribute(target(frame), name, frame.positionOf(node.val));
     const key = this.compile(node.val);
-    return (frame) => traceItem(target(frame), untraced(key(frame)), frame.positionOf(node.val));
+    return (frame) => {
+      const [holder, given] = [target(frame), key(frame)];
+      const found = traceItem(holder, untraced(given), frame.positionOf(node.val));
+      return originOf(given) & SECRET ? foundBySecret(found, given, frame) : found;
+    };
   }
 
   private slice(node: Node<'Slice'>): Evaluate {
@@ -168,8 +175,9 @@ export class ExpressionCompiler {
     const bounds = [node.start, node.stop, node.step].map((bound) => bound && this.compile(bound));
     return (frame) => {
       const whole = target(frame);
-      const [from = null, to = null, stride] = bounds.map((bound) => untraced(bound?.(frame) ?? null));
-      return takenFrom(getSlice(untraced(whole), from, to, stride), whole);
+      const given = bounds.map((bound) => bound?.(frame) ?? null);
+      const [from = null, to = null, stride] = given.map(untraced);
+      return chosenFrom(getSlice(untraced(whole), from, to, stride), whole, given);
     };
   }
 
@@ -238,7 +246,10 @@ export class ExpressionCompiler {
     return (frame) => {
       const [a, b] = [left(frame), right(frame)];
       const result = operate(untraced(a), untraced(b));
-      return node.typename === 'Add' ? traceSum(result, a, b) : madeOf(result, [a, b]);
+      const made = node.typename === 'Add' ? traceSum(result, a, b) : madeOf(result, [a, b]);
+      if (!(originOf(made) & SECRET) || !['Add', 'Concat', 'Mod'].includes(node.typename)) return made;
+      const { secrets } = frame.surroundings.environment;
+      return showComposed(made, [a, b], ([first = '', second = '']) => operate(first, second), secrets);
     };
   }
 }

@@ -16,6 +16,8 @@ export interface Surroundings extends GlobalContext {
   names(): Iterable<string>;
   /** Renders a template that was written inside a string of another. */
   renderQuoted(source: string, position: Position | undefined): Traced;
+  /** Says that a value with secret parts is put to use, so that what comes of it is masked. */
+  expose(value: Traced): void;
   runFilter(name: string, input: Traced, args: TracedArguments): Traced;
   /** Unlike `applyTest`, may give an undefined value. */
   runTest(name: string, input: Traced, args: Arguments): Value;
@@ -126,9 +128,9 @@ export class Frame {
 
   /** Runs a body and returns what it wrote as a value. */
   capture(run: (frame: Frame, output: Output) => unknown): Traced {
-    const output = step(() => new Output(this.surroundings.rules));
+    const output = step(() => new Output(this.surroundings.rules, this.surroundings.environment.secrets));
     run(this, output);
-    return this.surroundings.rules.join(output, this.rendering.asText);
+    return output.join(this.rendering.asText);
   }
 
   resolve(name: string, place: Place): Traced {

@@ -13,12 +13,13 @@ import {
   tracedList,
   traceItems,
   untraced,
-  withOrigin,
 } from '../../values/origin.ts';
 import { truthy } from '../../values/python.ts';
 import { UndefinedError, type Value } from '../../values/value.ts';
 import { finalize } from '../finalize.ts';
 import { blame, requireFunction } from '../functions.ts';
+import { runPlugin } from '../plugin-call.ts';
+import { isContainer, secretThroughout, traceArranged } from '../secrecy.ts';
 import { madeOf, mixedOrigin, traceIteration, wholeOrigin } from '../tracing.ts';
 import { findFirst, firstFound } from './first-found.ts';
 import { findLookup } from './index.ts';
@@ -29,23 +30,36 @@ import { type LookupContext, listed } from './lookup.ts';
 const REARRANGING =
   /^(?:ansible\.\w+\.|community\.general\.)?(?:indexed_items|nested|together|dict|subelements|random_choice|flattened)$/;
 
+/** A list or mapping that is secret as a whole says so of its entries, since it is handed on bare. */
+function keepingSecrecy(value: Traced): Value {
+  const bare = untraced(value);
+  return isContainer(bare) && originOf(value) & SECRET && !originsIn(bare) ? untraced(secretThroughout(value)) : bare;
+}
+
 function run(name: string, terms: Traced[], named: Map<string, Traced>, context: LookupContext): Traced[] {
   const lookup = requireFunction('lookup', name, context.environment);
   const finalized = listed(finalize(tracedList(terms), { ...context.rules.loopItems, views: 'lazy' }));
-  const options = new Map(Array.from(named, ([option, value]) => [option, untraced(value)]));
-  const results = step(() => {
+  const options = new Map(Array.from(named, ([option, value]) => [option, keepingSecrecy(value)]));
+  const isBuiltIn = lookup === findLookup(name);
+  const call = (within: LookupContext): Value[] => lookup(finalized, options, within);
+  const found = step(() => {
     try {
-      return lookup(finalized, options, context);
+      return isBuiltIn ? call(context) : runPlugin(context, [], call);
     } catch (error) {
+      if (error instanceof UserError) for (const each of [finalized, ...named.values()]) context.expose(each);
       throw blame(error, 'lookup', name);
     }
   });
-  const secrecy = mixedOrigin(named.values()) & SECRET;
-  if (originsIn(results)) return traceItems(results).map((result) => withOrigin(result, secrecy));
-  const isBuiltIn = lookup === findLookup(name);
+  const results = untraced(found);
+  // A template follows its own variables.
+  const choosing = [...named].flatMap(([option, value]) => (isBuiltIn && option === 'template_vars' ? [] : [value]));
+  const secrecy = (mixedOrigin(choosing) | originOf(found)) & SECRET;
   const kept =
     isBuiltIn && REARRANGING.test(name) ? NEUTRAL : isBuiltIn && /(?:^|\.)sequence$/.test(name) ? COMPOSED : 0;
   const origin = (wholeOrigin(finalized) & (kept | SECRET)) | secrecy;
+  if (kept === NEUTRAL && origin & SECRET)
+    return traceItems(traceArranged([...results], [finalized], origin) as Traced<Value[]>);
+  if (originsIn(results)) return traceItems(results).map((result) => (secrecy ? secretThroughout(result) : result));
   return results.map((result) => traced(result, origin));
 }
 

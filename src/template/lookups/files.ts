@@ -1,9 +1,21 @@
 import { basename, dirname, join } from 'node:path';
 import { globFiles } from '../../controller/files.ts';
 import { asDict, asText } from '../../values/callable.ts';
-import { contentOrigin, SECRET, STAYS_TEXT, type Traced, traced, withOrigin } from '../../values/origin.ts';
+import {
+  contentOrigin,
+  originOf,
+  SECRET,
+  STAYS_TEXT,
+  type Traced,
+  traced,
+  tracedMap,
+  traceEntries,
+  untraced,
+  withOrigin,
+} from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
 import { strip } from '../../values/text.ts';
+import type { Value } from '../../values/value.ts';
 import { type BuiltinLookup, flagOption, type LookupContext, lookup, readLookupFile } from './lookup.ts';
 
 /** Only the last part of the pattern may hold wildcards. The first folder with a match is the only one. */
@@ -42,9 +54,12 @@ const template = lookup(TEMPLATE_OPTIONS, (terms, options, context) =>
     const converts = native ? 'jinja2_native' : 'convert_data';
     const asIs = classic && !flagOption(options[converts], converts);
     const switches = {
-      variables: new Map(
-        [...asDict(options.template_vars, 'template_vars')].map(([name, value]) => [str(name), value]),
-      ),
+      variables: tracedMap(
+        traceEntries(asDict(options.template_vars, 'template_vars')).map(([name, value]) => [
+          str(name),
+          traced(untraced(value), originOf(value) & SECRET),
+        ]),
+      ) as Map<string, Value>,
       trimBlocks: flagOption(options.trim_blocks, 'trim_blocks'),
       variableStart: str(options.variable_start_string),
       variableEnd: str(options.variable_end_string),

@@ -19,6 +19,8 @@ export interface LookupContext extends CallContext {
   /** A variable, which may be lazy or undefined inside. */
   read(name: string): Traced | undefined;
   names(): Iterable<string>;
+  /** Says that a value with secret parts is put to use, so that what comes of it is masked. */
+  expose(value: Traced): void;
   renderLazily(data: Traced<Data>): Traced;
   renderItems(data: Traced<Data>): Traced;
   renderFile(path: string, options: FileOptions, asText: boolean): Traced;

@@ -22,9 +22,10 @@ export const VARIABLE_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
       return names.map((name) => traced(name, /^\w+$/.test(name) ? WRITTEN : 0));
     }),
   ),
-  env: lookup({ default: '' }, (terms, options) =>
+  env: lookup({ default: '' }, (terms, options, context) =>
     terms.map((term) => {
       const [name = ''] = asText(term, 'the name of a variable').trim().split(/\s/);
+      context.environment.noteEnvironment?.(name);
       return Object.hasOwn(process.env, name) ? (process.env[name] ?? '') : defined(options.default);
     }),
   ),

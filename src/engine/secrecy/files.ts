@@ -1,0 +1,103 @@
+import { appendFile, readFile } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { checksum } from '../../checksum.ts';
+import { stateFolder } from '../../controller/state-folder.ts';
+
+/** A file that holds a secret, on any host: hosts are mostly alike, and several may be one machine. */
+export interface SecretFile {
+  readonly path: string;
+  /** How each of its lines is shown, as far as they are known. */
+  readonly lines: Map<string, string>;
+  /** Nothing is known of where in it the secret is. */
+  isOpaque: boolean;
+  /** All that it holds was written by this run. */
+  isWritten: boolean;
+}
+
+/** Without what only the host can resolve. */
+const tailOf = (path: string): string => posix.normalize(path).replace(/^(?:~\w*|\$\{?\w+\}?|\.\.)\//, '');
+
+function mayBeSame(a: string, b: string): boolean {
+  const endsIn = (whole: string, tail: string): boolean => !tail.startsWith('/') && whole.endsWith(`/${tail}`);
+  return a === b || endsIn(a, b) || endsIn(b, a);
+}
+
+/** Digests of the hosts and paths that earlier runs wrote secrets to. */
+const memoryPath = (): string => join(stateFolder(), 'secret-files');
+const digestOf = (host: string, path: string): string =>
+  checksum(Buffer.from(`${host}\0${tailOf(path)}`), 'sha256').slice(0, 16);
+
+/** The files that are known to hold secrets. */
+export class SecretFiles {
+  private readonly byName = new Map<string, SecretFile[]>();
+  private earlier: Promise<ReadonlySet<string>> | undefined;
+  private readonly remembered = new Set<string>();
+
+  get isEmpty(): boolean {
+    return this.byName.size === 0;
+  }
+
+  add(given: string): SecretFile {
+    const path = tailOf(given);
+    const namesakes = this.byName.get(posix.basename(path)) ?? [];
+    this.byName.set(posix.basename(path), namesakes);
+    const known = namesakes.find((file) => file.path === path);
+    if (known) return known;
+    const file = { path, lines: new Map(), isOpaque: false, isWritten: false };
+    namesakes.push(file);
+    return file;
+  }
+
+  /** Those that a path may lead to. */
+  at(given: string): SecretFile[] {
+    if (this.isEmpty) return [];
+    const path = tailOf(given);
+    return this.byName.get(posix.basename(path))?.filter((file) => mayBeSame(file.path, path)) ?? [];
+  }
+
+  /** Those that a command names, also by a wildcard. A bare word counts only if the command changes its folder. */
+  namedIn(command: string, changesFolder: boolean): SecretFile[] {
+    if (this.isEmpty) return [];
+    return (command.match(/[^\s'"<>|;&=()`,:]+/g) ?? []).flatMap((word) => {
+      if (/\/[^/]*[*?]/.test(word)) return this.below(word.replace(/\/[^/]*[*?].*/, ''));
+      return this.at(word).filter(({ path }) => changesFolder || /[./]/.test(word) || path === word);
+    });
+  }
+
+  /** The paths at or below this one that the run has filled with a secret. */
+  writtenBelow(path: string): string[] {
+    return [...this.at(path), ...this.below(path)].flatMap((file) =>
+      file.isWritten && file.path.startsWith('/') ? [file.path] : [],
+    );
+  }
+
+  /** Whether an earlier run on this controller wrote a secret there. */
+  async heldSecret(host: string, paths: readonly string[]): Promise<boolean> {
+    const earlier = await this.recall();
+    return earlier.size > 0 && paths.some((path) => earlier.has(digestOf(host, path)));
+  }
+
+  /** For later runs, which may replace or remove the secret without ever seeing it. */
+  async remember(host: string, paths: readonly string[]): Promise<void> {
+    const earlier = await this.recall();
+    const digests = paths.map((path) => digestOf(host, path));
+    const fresh = [...new Set(digests)].filter((digest) => !earlier.has(digest) && !this.remembered.has(digest));
+    if (fresh.length === 0) return;
+    for (const digest of fresh) this.remembered.add(digest);
+    // The journal, which is kept beside it, has warned if the folder cannot be written.
+    await appendFile(memoryPath(), `${fresh.join('\n')}\n`, { mode: 0o600 }).catch(() => {});
+  }
+
+  private recall(): Promise<ReadonlySet<string>> {
+    this.earlier ??= readFile(memoryPath(), 'utf8').then(
+      (text) => new Set(text.match(/\w+/g)),
+      () => new Set(),
+    );
+    return this.earlier;
+  }
+
+  private below(folder: string): SecretFile[] {
+    const start = `${tailOf(folder).replace(/\/$/, '')}/`;
+    return [...this.byName.values()].flat().filter(({ path }) => path.startsWith(start));
+  }
+}

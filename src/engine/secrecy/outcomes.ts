@@ -1,0 +1,211 @@
+import type { Diff } from '../../host/contract.ts';
+import { withMarkedSecrets } from '../../kube/secret-values.ts';
+import { secretArguments } from '../../modules/arguments.ts';
+import type { ChangeRecord } from '../../modules/carry-out.ts';
+import { withSecretValues } from '../../template/secrecy.ts';
+import { hasSecret } from '../../template/shown-text.ts';
+import { getTraced, SECRET, type Traced, traced } from '../../values/origin.ts';
+import type { Dict, Key } from '../../values/value.ts';
+import type { ReadyCall } from '../attempts.ts';
+import type { Problem } from '../events.ts';
+import type { Outcome, TaskEffect } from '../outcome.ts';
+import type { ModuleCall } from '../run-module.ts';
+import type { Secrets } from '../secrets.ts';
+import type { Variables } from '../variables.ts';
+import { maskDiff, type Subject } from './diffs.ts';
+import type { SecretFile } from './files.ts';
+import { type Masker, markedResult, secretResult } from './results.ts';
+import * as paths from './task-files.ts';
+import { Exposure, secretsOf } from './task-secrets.ts';
+
+/** In any module's result, these are what a program printed, or a hash of what was handled. */
+const COMPUTED = /^(?:(?:module_)?std(?:out|err)(?:_lines)?|\w*checksum\w*|\w*md5(?:sum)?|sha\d+sum)$/;
+const SLURP = 'ansible.builtin.slurp';
+const GATHERING = /\.(?:setup|gather_facts)$/;
+
+const isKubernetes = (call: ModuleCall | undefined): boolean =>
+  call?.module.name.startsWith('kubernetes.core.') ?? false;
+
+/** Whether there is anything for `followSecrets` to do. */
+export function mayTouchSecrets({ noLog, changes }: Outcome, call: ModuleCall | undefined, secrets: Secrets): boolean {
+  return !secrets.isEmpty || noLog || changes.length > 0 || call?.module.name === SLURP || isKubernetes(call);
+}
+
+/** Whether a task that has been planned handles a secret. */
+export function handlesSecret(call: ModuleCall, { variables, noLog, services }: ReadyCall['on']): boolean {
+  const { secrets } = services.setup;
+  if (noLog || secrets.isEmpty) return noLog;
+  if (secretsOf(variables).given.length > 0 || secretArguments(call.module, call.args).length > 0) return true;
+  const written = paths.pathsOfContent(call, new Map());
+  return paths.filesRead(call, secrets.files).length > 0 || written.some((path) => secrets.files.at(path).length > 0);
+}
+
+/** Takes the secrets that went into one call of a module through to what came of it. */
+class Following {
+  private readonly call: ModuleCall;
+  private readonly host: string;
+  private readonly inputs: Traced[];
+  private readonly read: SecretFile[];
+  private readonly exposure: Exposure;
+
+  constructor(
+    private readonly outcome: Outcome,
+    private readonly ready: ReadyCall,
+    private readonly secrets: Secrets,
+  ) {
+    const { call, on } = ready;
+    this.call = call;
+    this.host = on.delegate?.name ?? on.host;
+    this.read = paths.filesRead(call, secrets.files);
+    const parameters = secretArguments(call.module, call.args).map((text) => traced(text, SECRET));
+    this.inputs = [...parameters, ...secretsOf(on.variables).given, call.args];
+    const isExposed = this.inputs.length > 1 || this.read.length > 0;
+    this.exposure = new Exposure(secrets, isExposed ? this.inputs : [], this.read);
+  }
+
+  async follow(): Promise<Outcome> {
+    const { outcome, call, secrets } = this;
+    const given = isKubernetes(call) ? withMarkedSecrets(outcome.result, secrets) : outcome.result;
+    const changes: ChangeRecord[] = [];
+    for (const change of outcome.changes) changes.push(await this.maskChange(change));
+    await this.noteFiles();
+    if (outcome.noLog && !GATHERING.test(call.module.name)) return hidden({ ...outcome, changes }, secrets);
+    const holdsSecret = call.module.name === SLURP && (await this.hasSlurpedSecret());
+    const result = secrets.isEmpty ? given : markedResult(given, this.masker(holdsSecret), secrets);
+    const facts = result.get('ansible_facts');
+    const effects = outcome.effects.map((each): TaskEffect => {
+      const isOfResult = each.effect.kind === 'facts' && each.effect.values === outcome.result.get('ansible_facts');
+      return isOfResult ? { ...each, effect: { kind: 'facts', values: facts as Dict } } : each;
+    });
+    return { ...outcome, result, effects, changes, problem: maskProblem(outcome.problem, this.exposure) };
+  }
+
+  private get isExposed(): boolean {
+    return this.exposure.hasSecrets || this.read.length > 0;
+  }
+
+  private masker(hasSecretContent: boolean): Masker {
+    const { call, exposure, secrets } = this;
+    const { module, args } = call;
+    // What never reaches a host has kept its origins, so a plain word in it is no secret.
+    if (!this.isExposed && !hasSecretContent) return (text) => secrets.maskText(text, !module.controllerOnly);
+    const isProgram = paths.isCommand(call) || module.program || module.name.endsWith('.async_status');
+    // A server that is only logged in to with a secret does not answer with it.
+    const sendsSecret = ['body', 'url'].some((name) => hasSecret(getTraced(args, name) ?? null));
+    const hasComputedContent = hasSecretContent || sendsSecret || this.read.length > 0;
+    const isComputed = (key: Key): boolean =>
+      COMPUTED.test(String(key)) || (hasComputedContent && (key === 'content' || key === 'json'));
+    return (text, keys) => {
+      if (keys[0] === 'msg' && this.outcome.status === 'failed') return exposure.maskMessage(text);
+      if (module.controllerOnly || keys.length === 0 || keys[0] === 'msg') return exposure.maskQuoted(text);
+      return isProgram || keys.some(isComputed) ? exposure.maskComputed(text) : exposure.maskQuoted(text);
+    };
+  }
+
+  private async hasSlurpedSecret(): Promise<boolean> {
+    const { result } = this.outcome;
+    const [content, source] = [result.get('content'), result.get('source')];
+    if (typeof content !== 'string' || typeof source !== 'string') return false;
+    const { files } = this.secrets;
+    const holds =
+      files.at(source).length > 0 ||
+      (await files.heldSecret(this.host, [source, ...paths.pathsRead(this.call)])) ||
+      (!this.secrets.isEmpty && this.secrets.holds(Buffer.from(content, 'base64').toString()));
+    if (holds) this.secrets.startUsing();
+    return holds;
+  }
+
+  /** Whether the task puts a secret into the files that it writes. */
+  private get writesSecret(): boolean {
+    const { call, ready, outcome } = this;
+    if (outcome.noLog || this.read.length > 0 || secretsOf(ready.on.variables).hasSecretContent) return true;
+    return this.exposure.hasSecrets && (paths.isCommand(call) || paths.hasSecretContent(call));
+  }
+
+  private async noteFiles(): Promise<void> {
+    const { call, outcome, secrets, exposure } = this;
+    if (!this.writesSecret) return;
+    const isCommand = paths.isCommand(call);
+    const all = isCommand ? paths.pathsOfOutput(call) : paths.pathsOfContent(call, outcome.result);
+    const isReal = this.ready.on.mode !== 'check';
+    for (const path of all) {
+      const file = secrets.files.add(path);
+      file.isOpaque ||= outcome.noLog || isCommand || this.read.length > 0;
+      file.isWritten ||= isReal && outcome.status === 'changed' && paths.replacesFiles(call);
+      if (!outcome.noLog) for (const [line, shown] of exposure.lines) file.lines.set(line, shown);
+    }
+    if (all.length > 0) secrets.startUsing();
+    if (isReal && this.ready.on.journal) await secrets.files.remember(this.host, all);
+  }
+
+  private async maskChange(change: ChangeRecord): Promise<ChangeRecord> {
+    if (this.outcome.noLog) return change;
+    const summary = this.exposure.maskQuoted(change.summary);
+    const side = change.diff ? 'diff' : 'quietDiff';
+    const diff = change[side];
+    if (!diff) return { ...change, summary };
+    const isContent = change.kind !== 'file' || change.summary === `write ${diff.subject}`;
+    const subject = isContent ? await this.subjectOf(diff) : undefined;
+    // The journal has its own, stricter rules for a diff that nobody asked for.
+    if (!subject && side === 'quietDiff') return { ...change, summary };
+    const { diff: masked, lines } = maskDiff(diff, this.secrets, subject);
+    if (subject && change.kind === 'file' && (this.writesSecret || !subject.isReplaced))
+      for (const [line, shown] of lines) this.secrets.files.add(diff.subject).lines.set(line, shown);
+    return { ...change, summary, [side]: { ...masked, subject: this.exposure.maskQuoted(diff.subject) } };
+  }
+
+  private async subjectOf({ subject }: Diff): Promise<Subject | undefined> {
+    const { call, secrets } = this;
+    const known = secrets.files.at(subject);
+    const names = [subject, ...paths.pathsOfContent(call, this.outcome.result)];
+    const heldSecret = await secrets.files.heldSecret(this.host, names);
+    if (known.length === 0 && !heldSecret && !this.isExposed) return undefined;
+    const isReplaced = paths.replacesFiles(call);
+    return {
+      exposure: new Exposure(secrets, this.inputs, [...known, ...this.read]),
+      isReplaced,
+      isClear: !this.writesSecret,
+      past: known.some(({ isOpaque }) => isOpaque) ? 'opaque' : heldSecret ? 'secret' : 'unknown',
+    };
+  }
+}
+
+function maskProblem(problem: Problem | undefined, exposure: Exposure): Problem | undefined {
+  return (
+    problem && {
+      ...problem,
+      message: exposure.maskMessage(problem.message),
+      hint: problem.hint && exposure.maskQuoted(problem.hint),
+    }
+  );
+}
+
+/** An outcome under `no_log`, with all that later tasks can read of it marked. */
+function hidden(outcome: Outcome, secrets: Secrets): Outcome {
+  if (outcome.status === 'skipped') return outcome;
+  secrets.startUsing();
+  const effects = outcome.effects.map(({ effect, recipient }): TaskEffect => {
+    if (effect.kind === 'group-by') return { effect, recipient };
+    if (effect.kind === 'add-host')
+      return { recipient, effect: { ...effect, variables: withSecretValues(effect.variables) } };
+    return { recipient, effect: { ...effect, values: withSecretValues(effect.values) } as TaskEffect['effect'] };
+  });
+  return { ...outcome, result: secretResult(outcome.result), effects };
+}
+
+/**
+ * Marks what is secret in an outcome's result and effects, whose data stays exact, and masks its changes and its problem,
+ * which are only shown. `ready` is absent if the task ended before its module ran.
+ */
+export async function followSecrets(
+  outcome: Outcome,
+  ready: ReadyCall | undefined,
+  variables: Variables,
+  secrets: Secrets,
+): Promise<Outcome> {
+  if (ready) return new Following(outcome, ready, secrets).follow();
+  if (outcome.noLog) return hidden(outcome, secrets);
+  const exposure = new Exposure(secrets, secretsOf(variables).given);
+  const result = markedResult(outcome.result, (text) => exposure.maskMessage(text), secrets);
+  return { ...outcome, result, problem: maskProblem(outcome.problem, exposure) };
+}

@@ -1,0 +1,68 @@
+import { posix } from 'node:path';
+import { shortName } from '../../modules/registry.ts';
+import { hasSecret } from '../../template/shown-text.ts';
+import { traceEntries } from '../../values/origin.ts';
+import type { Dict, Value } from '../../values/value.ts';
+import type { ModuleCall } from '../run-module.ts';
+import type { SecretFile, SecretFiles } from './files.ts';
+
+// Which files a task reads and writes, as far as its arguments and its result tell.
+
+const COMMANDS = new Set(['command', 'shell', 'raw', 'script', 'expect']);
+const REPLACING = new Set(['copy', 'template', 'assemble', 'get_url', 'fetch']);
+const EDITING = new Set(['lineinfile', 'blockinfile', 'replace', 'ini_file']);
+const PATH_PARAMETERS = ['path', 'dest', 'destfile', 'name'];
+/** These say where and how a file is written, not what it holds. */
+const PLACING = /^(?:path|dest|destfile|name|src|owner|group|\w*mode|validate|headers|url_\w+|username|password)$/;
+
+const WORD = String.raw`["']?([^\s'"<>|;&()]+)`;
+const WRITTEN_BY_COMMAND = [
+  new RegExp(String.raw`(?:>\|?\s*|\btee\s+(?:-\S+\s+)*|\s(?:-o|--?(?:key)?out(?:put|file)?)[\s=]+|\sof=)${WORD}`, 'g'),
+  new RegExp(String.raw`\b(?:cp|mv|ln|install)\s[^|;&\n]*\s${WORD}["']?[ \t]*(?=$|[|;&\n])`, 'g'),
+];
+
+const textsIn = (values: readonly (Value | undefined)[]): string[] =>
+  values.flat().filter((value): value is string => typeof value === 'string' && value !== '');
+
+const nameOf = ({ module }: ModuleCall): string => shortName(module.name).replace(/^.*\./, '');
+
+export const isCommand = (call: ModuleCall): boolean => COMMANDS.has(nameOf(call));
+export const replacesFiles = (call: ModuleCall): boolean => REPLACING.has(nameOf(call));
+
+const commandOf = ({ args }: ModuleCall): string => textsIn([...args.values()]).join(' ');
+
+/** The files with secrets whose content the task may bring to light. */
+export function filesRead(call: ModuleCall, files: SecretFiles): SecretFile[] {
+  if (files.isEmpty || call.module.controllerOnly) return [];
+  if (!isCommand(call)) return pathsRead(call).flatMap((path) => files.at(path));
+  const command = commandOf(call);
+  return files.namedIn(command, call.args.has('chdir') || /\bcd\s/.test(command));
+}
+
+export function pathsRead(call: ModuleCall): string[] {
+  const isTarget = replacesFiles(call) || EDITING.has(nameOf(call));
+  return textsIn((isTarget ? ['src'] : ['src', 'path']).map((name) => call.args.get(name)));
+}
+
+/** The paths that a module for files writes to, as the user and as the host call them. */
+export function pathsOfContent(call: ModuleCall, result: Dict): string[] {
+  if (replacesFiles(call) && result.has('dest')) return textsIn([result.get('dest')]);
+  const writes = replacesFiles(call) || EDITING.has(nameOf(call));
+  return writes ? textsIn(PATH_PARAMETERS.map((name) => call.args.get(name))) : [];
+}
+
+/** The paths that a command is seen to write to. */
+export function pathsOfOutput(call: ModuleCall): string[] {
+  const { args } = call;
+  const command = textsIn([args.get('cmd'), args.get('argv'), args.get('free_form')]).join(' ');
+  const named = WRITTEN_BY_COMMAND.flatMap((pattern) => [...command.matchAll(pattern)].map(([, path]) => path));
+  const [folder = '.'] = textsIn([args.get('chdir')]);
+  return textsIn([...named, args.get('creates')])
+    .filter((path) => !path.startsWith('/dev/') || path.startsWith('/dev/shm/'))
+    .map((path) => (/^[/~$]/.test(path) ? path : posix.join(folder, path)));
+}
+
+/** Whether a secret is among the arguments that say what a file holds. */
+export function hasSecretContent({ args }: ModuleCall): boolean {
+  return traceEntries(args).some(([name, value]) => !PLACING.test(String(name)) && hasSecret(value));
+}

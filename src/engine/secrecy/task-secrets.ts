@@ -1,0 +1,131 @@
+import { canBeSecret, isContainer, visitParts } from '../../template/secrecy.ts';
+import type { Traced } from '../../values/origin.ts';
+import type { Secrets } from '../secrets.ts';
+import type { Variables } from '../variables.ts';
+import type { SecretFile } from './files.ts';
+import { isOrdinaryName, isOrdinaryWord, keepKnownWords, MASK, maskWords, wordsOf } from './words.ts';
+
+/** The secrets that one task, or one item of its loop, has been given on one host. */
+export class TaskSecrets {
+  readonly given: Traced[] = [];
+  /** A template or a file that it read is among them. */
+  hasSecretContent = false;
+
+  readSecret(value: Traced, isContent: boolean): void {
+    this.given.push(value);
+    this.hasSecretContent ||= isContent;
+  }
+}
+
+/** Of the task that renders with these variables. */
+export function secretsOf({ oversight }: Variables): TaskSecrets {
+  const watchers: readonly object[] = oversight.watchers;
+  return watchers.find((watcher) => watcher instanceof TaskSecrets) ?? new TaskSecrets();
+}
+
+/** How each line of a text is shown, given how the whole is. */
+export function shownLines(text: string, shown: string): [string, string][] {
+  const [lines, masked] = [text.split('\n'), shown.split('\n')];
+  const isAligned =
+    lines.length === masked.length && masked.every((line, at) => lines[at]?.startsWith(line.split(MASK)[0] ?? ''));
+  if (isAligned) return lines.map((line, at) => [line, masked[at] ?? MASK]);
+  const clear = new Set(masked);
+  const starts = startsOfMasked(masked);
+  return lines.map((line) => [line, clear.has(line) || !line.trim() ? line : `${startIn(starts, line) ?? ''}${MASK}`]);
+}
+
+/** What stands before the first mask, of the lines that have one. */
+export function startsOfMasked(lines: Iterable<string>): Set<string> {
+  return new Set([...lines].flatMap((line) => (line.includes(MASK) ? [line.slice(0, line.indexOf(MASK))] : [])));
+}
+
+const MAX_START_LENGTH = 200;
+
+/** The longest of `starts` that the line starts with. */
+export function startIn(starts: ReadonlySet<string>, line: string): string | undefined {
+  for (let length = Math.min(line.length, MAX_START_LENGTH); starts.size > 0 && length > 0; length--)
+    if (starts.has(line.slice(0, length))) return line.slice(0, length);
+  return undefined;
+}
+
+/**
+ * Masks the text that comes out of one task, by what went in. Within the task even a short or common word is masked,
+ * since there it does not stand by chance.
+ */
+export class Exposure {
+  /** How each line of the secret texts is shown. */
+  readonly lines = new Map<string, string>();
+  private readonly texts = new Map<string, string>();
+  private readonly secretWords = new Set<string>();
+  private readonly clearWords = new Set<string>();
+
+  /** `inputs` are all that the task was given, secret or not. `files` are those that it names. */
+  constructor(
+    private readonly secrets: Secrets,
+    inputs: readonly Traced[],
+    readonly files: readonly SecretFile[] = [],
+  ) {
+    for (const input of inputs) {
+      visitParts(input, (part, isSecret, isKey) => {
+        if (isContainer(part) || !canBeSecret(part)) return;
+        const text = String(part);
+        if (isSecret && !(isKey && isOrdinaryName(text))) this.addSecret(text, secrets.shown(part));
+        else for (const word of wordsOf(secrets.maskText(text, false))) this.clearWords.add(word);
+      });
+    }
+  }
+
+  get hasSecrets(): boolean {
+    return this.texts.size > 0;
+  }
+
+  /** For text that holds the secrets as they are or quoted, if at all. */
+  maskQuoted(text: string): string {
+    const known = this.texts.get(text);
+    if (known !== undefined) return known;
+    const masked = this.secrets.maskText(text);
+    return this.hasSecrets ? maskWords(masked, (word) => this.secretWords.has(word)) : masked;
+  }
+
+  /** For an error's message, which may also quote any part of a secret. */
+  maskMessage(text: string): string {
+    const masked = this.maskQuoted(text);
+    if (!this.hasSecrets || this.texts.has(text)) return masked;
+    const all = [...this.secretWords].join(' ');
+    const isPart = (word: string): boolean =>
+      word.length > 3 && !this.isKnown(word) && (all.includes(word) || all.includes(word.slice(-5)));
+    return maskWords(masked, isPart);
+  }
+
+  /** For text that a program has computed, in which the secrets may be in any encoding. */
+  maskComputed(text: string, isHarmless?: (word: string) => boolean): string {
+    const known = this.texts.get(text);
+    if (known !== undefined) return known;
+    const isKnown = (word: string): boolean =>
+      this.isKnown(word) || (!this.secretWords.has(word) && !!isHarmless?.(word));
+    return text.replace(
+      /[^\n]+/g,
+      (line) => this.knownLine(line) ?? keepKnownWords(this.secrets.maskText(line), isKnown),
+    );
+  }
+
+  knownLine(line: string): string | undefined {
+    return this.lines.get(line) ?? this.files.find(({ lines }) => lines.has(line))?.lines.get(line);
+  }
+
+  private isKnown(word: string): boolean {
+    return !this.secretWords.has(word) && (this.clearWords.has(word) || isOrdinaryWord(word));
+  }
+
+  private addSecret(text: string, shown: string): void {
+    if (this.texts.has(text)) return;
+    this.texts.set(text, shown);
+    for (const [line, masked] of shownLines(text, shown))
+      if (line !== masked || !this.lines.has(line)) this.lines.set(line, masked);
+    const clear = new Set(wordsOf(shown));
+    for (const word of clear) this.clearWords.add(word);
+    const isLong = shown === MASK && text.trim().includes('\n');
+    for (const word of wordsOf(text))
+      if (!clear.has(word) && !(isLong && (isOrdinaryWord(word) || word.length < 3))) this.secretWords.add(word);
+  }
+}
