@@ -1,13 +1,21 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { EXIT } from '../engine/exit-codes.ts';
 import type { Run } from '../engine/run.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
 import type { Header } from '../journal/format.ts';
-import { chainOf, hasChanges, type MachinePlan, planMachines, undoMachine } from '../journal/rollback.ts';
-import { findJournal, type Journal, markRolledBack } from '../journal/store.ts';
+import {
+  affectedServices,
+  chainOf,
+  hasChanges,
+  type MachinePlan,
+  planMachines,
+  type StepResult,
+  undoMachine,
+} from '../journal/rollback.ts';
+import { findJournal, type Journal, journals, markRolledBack } from '../journal/store.ts';
 import { jsonDocument } from '../report/json.ts';
 import { formatWarning } from '../report/problems.ts';
 import { formatRollback, type MachineReport } from '../report/rollback.ts';
@@ -22,6 +30,7 @@ import { confirm } from './terminal.ts';
 
 export interface RollbackFlags extends HostFlags, OutputFlags {
   readonly yes?: boolean;
+  readonly force?: boolean;
 }
 
 function checkUndoable({ header, state }: Journal): void {
@@ -44,18 +53,44 @@ function flagsFor(header: Header, flags: RollbackFlags): RollbackFlags {
   });
   if (existsSync(header.folder)) process.chdir(header.folder);
   const needed = header.withheld.filter((name) => name !== 'extraVars');
-  return { ...recallFlags(header, Object.fromEntries(own), needed), limit: flags.limit };
+  return { ...recallFlags(header, Object.fromEntries(own), needed), limit: flags.limit, force: flags.force };
 }
 
-function forecastOf(machine: MachinePlan): MachineReport {
+async function reportOf(machine: MachinePlan, steps: readonly StepResult[]): Promise<MachineReport> {
   const { name, irreversible, handlers, error } = machine;
+  const stop = machine.noReturn ?? steps.find((step) => step.outcome === 'held');
   return {
     name,
-    steps: machine.steps.map(({ summary, forecast }) => ({ summary, ...forecast })),
+    steps,
     irreversible,
     handlers,
+    services: await affectedServices(machine, steps),
+    kept: [...machine.kept],
+    stop: stop && { reason: stop.reason, advice: stop.advice },
     error,
   };
+}
+
+function forecastOf(machine: MachinePlan): Promise<MachineReport> {
+  return reportOf(
+    machine,
+    machine.steps.map(({ summary, forecast }) => ({ summary, ...forecast })),
+  );
+}
+
+/** The latest that was started in this folder, or whose playbook is here. Another project's run is never taken unasked. */
+function latestHere(): Journal {
+  let elsewhere: Header | undefined;
+  for (const journal of journals()) {
+    if (journal.header.checkMode || !chainOf(journal).some(hasChanges)) continue;
+    const { folder, playbooks } = journal.header;
+    if ([folder, ...playbooks.map((name) => dirname(resolve(folder, name)))].includes(process.cwd())) return journal;
+    elsewhere ??= journal.header;
+  }
+  const other = elsewhere ? ` To undo the latest, made in ${elsewhere.folder}: deployctl rollback ${elsewhere.id}` : '';
+  throw new UserError('There is no run on record that changed something from this folder.', {
+    hint: `See the runs with 'deployctl runs'.${other}`,
+  });
 }
 
 async function rollBack(run: Run, chain: readonly Journal[], flags: RollbackFlags, screen: Screen): Promise<number> {
@@ -72,25 +107,24 @@ async function rollBack(run: Run, chain: readonly Journal[], flags: RollbackFlag
         `Rolling back ${runs.join(', ')} (${chain[0]?.header.subject ?? chain[0]?.header.playbooks.join(' ')})`,
       ),
     );
-  const machines = await planMachines(run, chain);
+  const machines = await planMachines(run, chain, flags.force);
   const hasWork = machines.some(({ steps }) => steps.some(({ forecast }) => forecast.outcome === 'undo'));
   if (hasWork && !flags.yes) {
-    show(machines.map(forecastOf), false);
+    show(await pLimit(run.forks).map(machines, forecastOf), false);
     await confirm('Undo these changes?');
   }
   if (hasWork) for (const id of runs) markRolledBack(id);
-  const reports = await pLimit(run.forks).map(machines, async (machine) => ({
-    ...forecastOf(machine),
-    steps: await undoMachine(machine, () => run.isStopping),
-  }));
+  const reports = await pLimit(run.forks).map(machines, async (machine) =>
+    reportOf(machine, await undoMachine(machine, () => run.isStopping)),
+  );
   show(reports, true);
-  return reports.some(({ error, steps }) => error || steps.some(({ outcome }) => outcome === 'failed'))
+  return reports.some(({ error, stop, steps }) => error || stop || steps.some(({ outcome }) => outcome === 'failed'))
     ? EXIT.failed
     : EXIT.ok;
 }
 
 export async function rollbackCommand(id: string | undefined, typed: RollbackFlags, secrets: Secrets): Promise<number> {
-  const journal = findJournal(id, (candidate) => !candidate.header.checkMode && chainOf(candidate).some(hasChanges));
+  const journal = id === undefined ? latestHere() : findJournal(id);
   checkUndoable(journal);
   const flags = flagsFor(journal.header, typed);
   const screen = standardScreen(secrets);

@@ -16,14 +16,17 @@ const COMMANDS: ReadonlySet<string> = new Set(
   ['command', 'shell', 'raw', 'script'].map((name) => `ansible.builtin.${name}`),
 );
 
+export function neverChanges(task: Task): boolean {
+  return entriesAt(task.written, 'changed_when').some(
+    ({ data }) => data === false || data === 'false' || data === 'False',
+  );
+}
+
 function onlyReads(task: Task, module: Module, args: Dict): boolean {
   if (module.program) return false;
   if (module.name === 'ansible.builtin.uri')
     return /^(GET|HEAD)$/i.test(str(args.get('method') ?? 'GET')) && !args.has('dest');
-  const neverChanges = entriesAt(task.written, 'changed_when').some(
-    ({ data }) => data === false || data === 'false' || data === 'False',
-  );
-  return COMMANDS.has(module.name) && neverChanges;
+  return COMMANDS.has(module.name) && neverChanges(task);
 }
 
 /** The one place where the run's mode and the `check_mode` keyword meet. */

@@ -6,6 +6,7 @@ import type { Play, Task } from '../playbook/model.ts';
 import type { ConnectionPool } from '../transport/pool.ts';
 import { str } from '../values/python.ts';
 import { UndefinedError } from '../values/value.ts';
+import { notingBarriers } from './barriers.ts';
 import { ConnectionSettings } from './connection-settings.ts';
 import type { EventStream } from './event-stream.ts';
 import type { TaskInfo } from './events.ts';
@@ -71,7 +72,7 @@ async function environmentOf({ play, task, variables }: TaskOnHost): Promise<Rec
 }
 
 /** Renders how the host is reached. The function that it returns makes the `Host`. */
-async function prepareHost(on: TaskOnHost): Promise<() => Host> {
+async function prepareHost(call: ModuleCall, on: TaskOnHost): Promise<() => Host> {
   const { setup, connections } = on.services;
   const name = on.delegate?.name ?? on.host;
   try {
@@ -81,7 +82,7 @@ async function prepareHost(on: TaskOnHost): Promise<() => Host> {
       createHost({
         connection: connections.get(target),
         become,
-        undo: on.journal?.reaching(name, target, become),
+        ...notingBarriers(call, on, on.journal?.reaching(name, target, become)),
         environment,
         signal: on.variables.oversight.signal,
         onOutput: setup.followsOutput ? followLines(progressOf(on)) : undefined,
@@ -104,9 +105,10 @@ export interface LazyHost {
   release(): Promise<void> | undefined;
 }
 
-export async function lazyHost({ module }: ModuleCall, on: TaskOnHost): Promise<LazyHost> {
+export async function lazyHost(call: ModuleCall, on: TaskOnHost): Promise<LazyHost> {
+  const { module } = call;
   // A module that ends without reaching the host does not fail for a mistake in its connection settings.
-  const prepared = module.controllerOnly ? undefined : await deferred(prepareHost(on));
+  const prepared = module.controllerOnly ? undefined : await deferred(prepareHost(call, on));
   let host: Host | undefined;
   return {
     get() {

@@ -77,6 +77,12 @@ export interface UndoOptions {
   readonly run: string;
   /** Told of a change that was made although the host could keep no record of it. */
   onUnrecorded?(summary: string): void;
+  /** Told of a change that replaced or removed something of which the host kept no copy. */
+  onUnkept?(summary: string): void;
+  /** The task is under `no_log`, so no copy is kept of what it removes. */
+  readonly noLog?: boolean;
+  /** The absolute paths at or below `path` that this run filled with a secret. A removal keeps no copy of them. */
+  secretsWritten?(path: string): string[];
 }
 
 /** How one task reaches one host. */
@@ -90,6 +96,8 @@ export interface HostAccess {
   /** Takes a running command's output, for live progress. */
   readonly onOutput?: (chunk: Buffer) => void;
   readonly undo?: UndoOptions;
+  /** Waited for before each change, so that the journal knows of those that cannot be undone. */
+  readonly announce?: (change: ChangeOf<string, unknown>) => Promise<void>;
 }
 
 /** A program with its arguments, or shell code. */

@@ -24,7 +24,7 @@ dc_list_tree() {
 }
 
 dc_tree_find() {
-  find ${_follow:+-L} . -mindepth 1 ${_depth:+-maxdepth "$_depth"} -path "$_spared" -prune -o "$@"
+  find ${_follow:+-L} . -mindepth 1 ${_depth:+-maxdepth "$_depth"} \( -path "$_spared" -o -path "${_spared%/*}/kept" \) -prune -o "$@"
 }
 
 dc_tree_links() {

@@ -6,13 +6,17 @@ import type { Run } from '../engine/run.ts';
 import { messageOf, UserError } from '../errors.ts';
 import type { Host } from '../host/contract.ts';
 import { createHost } from '../host/host.ts';
+import type { Stop } from '../host/undo/contract.ts';
 import { type Finding, planRollback, type RollbackStep } from '../host/undo/rollback.ts';
+import { servicesReading } from '../host/undo/services.ts';
 import { reverseObject } from '../kube/reverser.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import { mountReversers } from '../modules/system/mount/reversers.ts';
 import type { Connection } from '../transport/contract.ts';
 import { restoredTarget } from '../transport/kinds.ts';
+import { describeBarrier, serviceStepOf, type TakenBarrier } from './barriers.ts';
 import type { AccessRecord } from './format.ts';
+import { Obstacles } from './obstacles.ts';
 import { type Journal, readJournal, runIds } from './store.ts';
 
 /** One machine's part in a rollback. Inventory hosts that lead to the same place share it. */
@@ -24,6 +28,12 @@ export interface MachinePlan {
   /** Changes that left nothing to undo them with, latest first. */
   readonly irreversible: readonly string[];
   readonly handlers: readonly string[];
+  /** The services that the runs started or restarted, each with its place among the undo records. */
+  readonly restarted: readonly { readonly service: string; readonly sequence: number }[];
+  /** The point of no return that the runs have passed, on any host. */
+  readonly noReturn: Stop | undefined;
+  /** The folders with what the steps have removed or overwritten. */
+  readonly kept: ReadonlySet<string>;
   /** Why the machine cannot be rolled back. */
   readonly error?: string;
 }
@@ -44,7 +54,10 @@ export function hasChanges(journal: Journal): boolean {
   const isKnown = ({ kind }: ChangeRecord): boolean => kind !== 'command';
   if (journal.header.command === 'exec' && !journal.all('result').some(({ changes }) => changes.some(isKnown)))
     return false;
-  return !journal.header.checkMode && journal.all('changing').length > 0;
+  // A converged run still begins its commands, and then reports that they changed nothing.
+  const idle = journal.all('result').filter(({ status, changes }) => status === 'ok' && !changes.some(isKnown));
+  const wasIdle = new Set(idle.flatMap(({ task, host }) => [`${task} ${host}`, `${task} `]));
+  return !journal.header.checkMode && journal.all('changing').some(({ task, host }) => !wasIdle.has(`${task} ${host}`));
 }
 
 /** The journal says where the host was and who changed it. Passwords and SSH options come from today's inventory. */
@@ -61,26 +74,12 @@ async function reach(run: Run, folder: string, { host, target: recorded, become 
   });
 }
 
-function irreversibleOn(hosts: ReadonlySet<string>, journal: Journal): string[] {
-  const names = new Map(journal.all('task').map(({ id, name }) => [id, name]));
-  const results = journal.all('result');
-  const changed = results.filter(
-    ({ host, delegate, status }) => hosts.has(delegate ?? host) && status !== 'ok' && status !== 'skipped',
-  );
-  const ended = new Set(results.map(({ task, host }) => `${task} ${host}`));
-  const cutShort = journal
-    .all('changing')
-    .filter(({ task, host }) => hosts.has(host) && names.has(task) && !ended.has(`${task} ${host}`));
+function irreversibleOn(hosts: ReadonlySet<string>, journal: Journal, barriers: readonly TakenBarrier[]): string[] {
   return [
-    ...changed.flatMap(({ task, changes }) =>
-      changes
-        .filter(({ kind }) => kind === 'command' || kind === 'system')
-        .map(({ summary }) => `${names.get(task)}: ${summary}`),
-    ),
+    ...barriers.filter(({ cause }) => cause === 'change').map(describeBarrier),
     ...journal
       .all('unrecorded')
       .flatMap(({ host, summary }) => (hosts.has(host) ? [`${summary}: the host could keep no copy`] : [])),
-    ...cutShort.map(({ name }) => `${name}: it was cut short, so a command in it may have run`),
   ];
 }
 
@@ -90,9 +89,15 @@ function handlersOn(hosts: ReadonlySet<string>, journal: Journal): string[] {
     .flatMap(({ host, ranOn, notifications }) => (hosts.has(ranOn ?? host) ? (notifications ?? []) : []));
 }
 
+/** The inventory hosts that lead to one place, and the ways in, by user. */
+interface Machine {
+  readonly hosts: Set<string>;
+  readonly users: Map<string, Host>;
+}
+
 /** Locks every host that the runs reached, and reads its undo records. It changes nothing. */
-export async function planMachines(run: Run, chain: readonly Journal[]): Promise<MachinePlan[]> {
-  const machines = new Map<Connection, { hosts: Set<string>; users: Map<string, Host> }>();
+export async function planMachines(run: Run, chain: readonly Journal[], force = false): Promise<MachinePlan[]> {
+  const machines = new Map<Connection, Machine>();
   for (const journal of chain) {
     for (const access of journal.all('access')) {
       if (run.setup.limit.apply([access.host]).length === 0) continue;
@@ -103,45 +108,66 @@ export async function planMachines(run: Run, chain: readonly Journal[]): Promise
       machines.set(user.access.connection, machine);
     }
   }
-  const last = chain.at(-1)?.header;
-  const ids = last ? [...last.resumes, last.id] : [];
-  await new HostLocks(run, `rollback ${last?.id}`).take(
+  await new HostLocks(run, `rollback ${chain.at(-1)?.header.id}`).take(
     [...machines].map(([{ target }, { hosts }]) => ({ name: [...hosts].join(', '), target })),
   );
-  return pLimit(run.forks).map(machines.values(), async ({ hosts, users }): Promise<MachinePlan> => {
-    const known = {
-      name: [...hosts].join(', '),
-      users: [...users.values()],
-      irreversible: [...new Set(chain.flatMap((journal) => irreversibleOn(hosts, journal)))].reverse(),
-      handlers: [...new Set(chain.flatMap((journal) => handlersOn(hosts, journal)))],
-    };
-    try {
-      const { steps, runsWithoutRecords } = await planRollback(known.users, ids, {
-        ...mountReversers,
-        object: reverseObject,
-      });
-      const gone = chain.filter(
-        (journal) => runsWithoutRecords.includes(journal.header.id) && changedFiles(hosts, journal),
-      );
-      const error =
-        gone.length > 0
-          ? `The host no longer has the undo copies of ${gone.map(({ header }) => header.id).join(', ')}.`
-          : undefined;
-      return { ...known, steps: error ? [] : steps, error };
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      return { ...known, steps: [], error: error.message };
-    }
-  });
+  const obstacles = new Obstacles(chain);
+  return pLimit(run.forks).map(machines.values(), (machine) => planMachine(machine, chain, obstacles, force));
+}
+
+async function planMachine(
+  { hosts, users }: Machine,
+  chain: readonly Journal[],
+  obstacles: Obstacles,
+  force: boolean,
+): Promise<MachinePlan> {
+  const own = (journal: Journal): TakenBarrier[] =>
+    obstacles.barriers(journal).filter(({ host, delegate }) => hosts.has(delegate ?? host));
+  const inTheWay = obstacles.on(hosts);
+  const known = {
+    name: [...hosts].join(', '),
+    users: [...users.values()],
+    irreversible: [...new Set(chain.flatMap((journal) => irreversibleOn(hosts, journal, own(journal))))].reverse(),
+    handlers: [...new Set(chain.flatMap((journal) => handlersOn(hosts, journal)))],
+    restarted: chain.flatMap(own).flatMap((barrier) => {
+      const step = serviceStepOf(barrier);
+      return step && /start|reload/.test(step.action) ? [{ service: step.service, sequence: barrier.sequence }] : [];
+    }),
+    noReturn: force ? undefined : inTheWay.find(({ isFinal }) => isFinal),
+    kept: new Set<string>(),
+  };
+  const last = chain.at(-1)?.header;
+  const ids = last ? [...last.resumes, last.id] : [];
+  try {
+    const reversers = { ...mountReversers, object: reverseObject };
+    const { steps, runsWithoutRecords, prunedRuns, kept } = await planRollback(known.users, ids, reversers, {
+      obstacles: inTheWay,
+      force,
+    });
+    const vanished = chain
+      .filter((journal) => runsWithoutRecords.includes(journal.header.id) && changedFiles(hosts, journal))
+      .map(({ header }) => header.id);
+    const gone = [...prunedRuns, ...vanished].join(', ');
+    if (!gone) return { ...known, steps, kept };
+    const problem = `The host no longer has the undo copies of ${gone}.`;
+    if (force) return { ...known, steps, kept, error: problem };
+    return { ...known, steps: [], error: steps.length > 0 ? `${problem} With --force, the rest is undone.` : problem };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { ...known, steps: [], error: error.message };
+  }
 }
 
 function changedFiles(hosts: ReadonlySet<string>, journal: Journal): boolean {
-  if (journal.all('unrecorded').some(({ host }) => hosts.has(host))) return false;
+  if (!journal.header.keepsUndo || journal.all('unrecorded').some(({ host }) => hosts.has(host))) return false;
+  // Times and downloads leave no record.
+  const isRecorded = ({ kind, summary }: ChangeRecord): boolean =>
+    kind === 'file' && !/^(set the times|download) /.test(summary);
   return journal
     .all('result')
     .some(
       ({ host, delegate, status, changes }) =>
-        hosts.has(delegate ?? host) && status === 'changed' && changes.some(({ kind }) => kind === 'file'),
+        hosts.has(delegate ?? host) && status === 'changed' && changes.some(isRecorded),
     );
 }
 
@@ -159,4 +185,21 @@ export async function undoMachine({ steps }: MachinePlan, isStopping: () => bool
     }
   }
   return results;
+}
+
+/** The services that go on with what they read from the files that these results, one for each step, put back. */
+export async function affectedServices(
+  { users: [host], steps, restarted }: MachinePlan,
+  results: readonly StepResult[],
+): Promise<string[]> {
+  const undone = steps.filter(({ path }, index) => path !== undefined && results[index]?.outcome === 'undo');
+  const since = restarted.filter(({ sequence }) => sequence > (undone.at(-1)?.sequence ?? sequence));
+  // A host that was lost has its failed step to show.
+  const reading = host
+    ? await servicesReading(
+        host,
+        undone.flatMap(({ path }) => path ?? []),
+      ).catch(() => [])
+    : [];
+  return [...new Set([...since.map(({ service }) => service.replace(/\.service$/, '')), ...reading])];
 }

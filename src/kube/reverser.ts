@@ -1,5 +1,5 @@
 import { UserError } from '../errors.ts';
-import { parseJson } from '../formats/json.ts';
+import { dumpJson, parseJson } from '../formats/json.ts';
 import type { Forecast, Reverser, Verdict } from '../host/undo/contract.ts';
 import { UnreachableError } from '../transport/contract.ts';
 import { dictFromPlain } from '../values/plain.ts';
@@ -92,11 +92,18 @@ class Reversal {
     return ObjectWriter.real(await this.cluster.collection(apiVersion, kind, namespace), this.cluster.client);
   }
 
-  private undo(action: string, becomes: Dict | undefined, write: (objects: ObjectWriter) => Promise<unknown>): Verdict {
+  private undo(
+    action: string,
+    live: Dict | undefined,
+    becomes: Dict | undefined,
+    write: (objects: ObjectWriter) => Promise<unknown>,
+  ): Verdict {
     this.forecast.notes.set(this.noteKey(this.reference), becomes);
+    const { kind, namespace = '', name } = this.record;
     return {
       outcome: 'undo',
       action,
+      displaces: live && { name: `objects/${namespace}/${kind}/${name}`, text: dumpJson(live) },
       apply: async () => {
         await write(await this.writer());
         if (becomes) this.cluster.discovery.noteDefinition(becomes, true);
@@ -111,7 +118,7 @@ class Reversal {
     if (holding) return skipped(`${this.subject} stays: ${holding}`);
     if (wholeDigest(live) !== record.wrote) return skipped(`${this.subject} has been changed since`);
     const options = dictFromPlain({ propagationPolicy: 'Background', preconditions: { uid: uidOf(live) } });
-    return this.undo(`delete ${this.subject}`, undefined, (objects) => objects.delete(record.name, options));
+    return this.undo(`delete ${this.subject}`, live, undefined, (objects) => objects.delete(record.name, options));
   }
 
   private undoUpdate(record: Step<'update'>, live: Dict): Verdict {
@@ -126,7 +133,7 @@ class Reversal {
       }
       return objects.patch(record.name, 'merge', guarded(reverse, current));
     };
-    return this.undo(`restore ${this.subject}`, patched(live, reverse), (objects) =>
+    return this.undo(`restore ${this.subject}`, live, patched(live, reverse), (objects) =>
       transition(objects, record.name, (current) => write(objects, current)),
     );
   }
@@ -138,9 +145,13 @@ class Reversal {
     if (live) return skipped(`${this.subject} has been made anew since`);
     const controlled = listAt(object, 'metadata', 'ownerReferences').some((owner) => at(owner, 'controller'));
     if (controlled || NOT_MADE_AGAIN.includes(record.kind)) {
-      return { outcome: 'irreversible', reason: `a new ${this.subject} would not be the one that was deleted` };
+      return {
+        outcome: 'irreversible',
+        reason: `a new ${this.subject} would not be the one that was deleted`,
+        isHarmless: record.kind !== 'PersistentVolumeClaim',
+      };
     }
     const action = `create ${this.subject}${CONTAINERS.includes(record.kind) ? ', without what it held' : ''}`;
-    return this.undo(action, object, (objects) => objects.create(object));
+    return this.undo(action, undefined, object, (objects) => objects.create(object));
   }
 }

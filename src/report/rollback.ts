@@ -1,9 +1,14 @@
+import type { Stop } from '../host/undo/contract.ts';
 import type { MachinePlan, StepResult } from '../journal/rollback.ts';
 import type { Paint } from './paint.ts';
 
 /** What a rollback will do, or did, on one machine. */
 export interface MachineReport extends Pick<MachinePlan, 'name' | 'irreversible' | 'handlers' | 'error'> {
   readonly steps: readonly StepResult[];
+  readonly stop: Stop | undefined;
+  /** The folders on the machine with what was removed or overwritten. */
+  readonly kept: readonly string[];
+  readonly services: readonly string[];
 }
 
 function stepLine(step: StepResult, isDone: boolean, paint: Paint): string[] {
@@ -16,6 +21,8 @@ function stepLine(step: StepResult, isDone: boolean, paint: Paint): string[] {
       return [paint(`  skipped: ${step.summary}: ${step.reason}`, 'cyan')];
     case 'irreversible':
       return [paint(`  cannot undo: ${step.summary}: ${step.reason}`, 'purple')];
+    case 'held':
+      return [paint(`  left: ${step.summary}`, 'cyan')];
     case 'failed':
       return [
         paint(`  FAILED: ${step.summary}: ${step.reason}`, 'red'),
@@ -24,14 +31,28 @@ function stepLine(step: StepResult, isDone: boolean, paint: Paint): string[] {
   }
 }
 
+function stopLines({ reason, advice }: Stop, isDone: boolean, paint: Paint): string[] {
+  return [
+    paint(`  ${isDone ? 'STOPPED' : 'STOPS'}: ${reason}.`, 'red'),
+    ...(advice ? [paint(`  ${advice}`)] : []),
+    '  To go past it, add --force. What that removes or overwrites is kept on the host.',
+  ];
+}
+
 export function formatRollback(machines: readonly MachineReport[], isDone: boolean, paint: Paint): string {
+  const listing = (label: string, names: readonly string[]): string[] =>
+    names.length > 0 ? [paint(`  ${label}: ${names.join(', ')}`)] : [];
   return machines
-    .flatMap(({ name, steps, irreversible, handlers, error }) => {
+    .flatMap(({ name, steps, irreversible, handlers, services, kept, stop, error }) => {
+      const isRefused = stop !== undefined && steps.every(({ outcome }) => outcome !== 'undo');
       const lines = [
         ...(error ? [paint(`  FAILED: ${error}`, 'red')] : []),
         ...steps.flatMap((step) => stepLine(step, isDone, paint)),
         ...irreversible.map((summary) => paint(`  cannot undo: ${summary}`, 'purple')),
-        ...(handlers.length > 0 ? [paint(`  handlers worth running: ${handlers.join(', ')}`)] : []),
+        ...listing('handlers worth running', isRefused ? [] : handlers),
+        ...listing('services that read these files, worth restarting', services),
+        ...listing('what was removed or overwritten is kept in', kept),
+        ...(stop ? stopLines(stop, isDone, paint) : []),
       ];
       return [paint(`${name}:`), ...(lines.length > 0 ? lines : ['  nothing to undo'])];
     })

@@ -98,9 +98,9 @@ export class Site {
   }
 
   /** Rolls the runs back, checks that each step went as foreseen, and gives what happened. */
-  async rollBack(runs = [this.undoRun], reversers = {}, users = [this.host()]) {
+  async rollBack(runs = [this.undoRun], reversers = {}, users = [this.host()], options = {}) {
     const before = await this.snapshot();
-    const { steps } = await planRollback(users, runs, reversers);
+    const { steps } = await planRollback(users, runs, reversers, options);
     expect(await this.snapshot()).toBe(before);
     const findings = [];
     for (const step of steps) findings.push(await step.perform());

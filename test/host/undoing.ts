@@ -110,7 +110,7 @@ line'; chmod 640 f; echo x > tree/sub/x; ln -s x tree/sub/l; ln -s f link; echo 
       await recordUndo(site.host(), { type: 'note', summary: 'note', data: 'two' });
       await site.run('copy', { content: '2', dest: 'f' });
       await recordUndo(site.host(), { type: 'future', summary: 'unknown', data: null });
-      const findings = await site.rollBack(['run1', 'run2'], { note }, [site.host(), site.host()]);
+      const findings = await site.rollBack(['run1', 'run2'], { note }, [site.host(), site.host()], { force: true });
       expect(findings.map(({ action, outcome }) => action?.split(' ')[0] ?? outcome).join()).toBe(
         'irreversible,restore,drop,remove,drop',
       );
@@ -121,15 +121,13 @@ line'; chmod 640 f; echo x > tree/sub/x; ln -s x tree/sub/l; ln -s f link; echo 
       const site = await open('echo in the way > ../state; echo old > f');
       expect(await site.run('copy', { content: 'new', dest: 'f' })).toMatchObject({ changed: true, size: 3 });
       expect(site.unrecorded).toEqual(['write f']);
-      expect(await planRollback([site.host()], ['run1'])).toEqual({ steps: [], runsWithoutRecords: ['run1'] });
+      expect(await planRollback([site.host()], ['run1'])).toMatchObject({ steps: [], runsWithoutRecords: ['run1'] });
     });
 
     test('no copy is kept of a file past the limit, and only the last runs are kept', async () => {
       const site = await open(`dd if=/dev/null of=huge bs=1024 seek=${MAX_COPY_KIB + 1}`);
       await site.run('file', { path: 'huge', state: 'absent' });
-      expect(await site.rollBack()).toEqual([
-        { outcome: 'irreversible', reason: expect.stringContaining('too large') },
-      ]);
+      expect(await site.rollBack()).toEqual([{ outcome: 'held', reason: expect.stringContaining('too large') }]);
       await site.sh(`cd ../state/deployctl/undo-v1; mkdir $(seq ${KEPT_RUNS}); touch -t 202001010000 run1 1`);
       site.undoRun = 'latest';
       await site.run('file', { path: 'd', state: 'directory' });

@@ -68,7 +68,10 @@ test('a run of the release is listed, reported and rolled back', async () => {
   await succeeding(project, ['report', '-o', 'page.html']);
   for (const text of ['write /srv/conf', '+three', 'non-zero return code'])
     expect(project.read('page.html')).toContain(text);
-  expect((await succeeding(project, ['rollback', '--yes'])).output).not.toContain('skipped');
+  const stopped = await project.deployctl(['rollback', '--yes']);
+  expect([stopped.exitCode, stopped.stdout]).toEqual([2, expect.stringContaining('STOPPED')]);
+  expect(await host.run('ls /srv')).not.toContain('link');
+  expect((await succeeding(project, ['rollback', '--yes', '--force'])).output).not.toContain('skipped');
   expect(await currentState()).toEqual(before);
 });
 
@@ -86,6 +89,6 @@ test('a run of the release resumes with nothing repeated or lost, and both are r
   expect(output).not.toContain('WARNING');
   expect(await host.read(LOG)).toBe(`${logged}handler first\n`);
   expect(await host.read('/srv/last')).toBe('first, item b, 1.5, one, hello a+b {{ not a template }}');
-  await succeeding(project, ['rollback', '--yes']);
+  await succeeding(project, ['rollback', '--yes', '--force']);
   expect(await currentState()).toEqual(before);
 });

@@ -16,8 +16,12 @@ export function registerRollback(program: Command): void {
     .command('rollback')
     .summary('undo a run')
     .description('Restore the files, mounts and objects that a run changed, together with the runs it resumed.')
-    .argument('[run]', "an id from 'deployctl runs', or its start (default: the latest run that changed something)")
-    .option('-y, --yes', 'do not show the plan and ask first');
+    .argument(
+      '[run]',
+      "an id from 'deployctl runs', or its start (default: this folder's latest run that changed something)",
+    )
+    .option('-y, --yes', 'do not show the plan and ask first')
+    .option('--force', 'go past commands, lost copies and points of no return; what is removed is kept');
   addOutputOptions(addHostOptions(command))
     .addHelpText('after', EXAMPLES)
     .action((id: string | undefined, flags: RollbackFlags) =>

@@ -76,12 +76,24 @@ function permissionSteps(change: WriteChange): Step[] {
   const path = change.expects.absolutePath;
   const { old, mode } = permissionsOf(change);
   const keepsOwners = attributes.owner === undefined || attributes.group === undefined;
-  return [
+  const owning = attributeSteps({ owner: attributes.owner, group: attributes.group }, NEW);
+  const inheriting = filesLibrary.call('dc_inherit_extended_attributes', path, NEW);
+  const moding = attributeSteps({ mode }, NEW);
+  const start = [
     old && keepsOwners && filesLibrary.call('dc_inherit_owners', path, NEW, old.uid, old.gid),
     filesLibrary.call('dc_inherit_context', path, NEW, old?.context ?? ''),
     ...attributeSteps({ ...attributes, mode: undefined, flags: undefined }, NEW),
-    old?.mode === mode && filesLibrary.call('dc_inherit_extended_attributes', path, NEW),
-    ...(mode === 0o600 && !old ? [] : attributeSteps({ mode }, NEW)),
+  ];
+  if (!old) return mode === 0o600 ? start : [...start, ...moding];
+  if (old.mode === mode && !change.isGivenAway) return [...start, inheriting, ...moding];
+  // The old mode comes with the access control list, and must open the new content to nobody, even for a moment.
+  return [
+    ...start,
+    filesLibrary.call('dc_hide_new_file'),
+    inheriting,
+    ...(change.isGivenAway ? owning : []),
+    ...moding,
+    filesLibrary.call('dc_show_new_file'),
   ];
 }
 
@@ -112,7 +124,7 @@ function recordingStep(change: WriteChange, { access: { undo } }: Host): Step {
     path,
     before: { ...snapshotOf(facts), sha1: change.sha1Before },
     unsafeWrites: change.unsafeWrites || undefined,
-    after: { kind: 'file', sha1: change.sha1 },
+    after: { kind: 'file', sha1: change.sha1, flags: change.attributes?.flags },
   });
   return recording(undo, [record], { keep: facts && { path, facts, needsOwnCopy: change.unsafeWrites }, made: MADE });
 }

@@ -1,9 +1,10 @@
+import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { type Script, sh, type Word } from '../../transport/script.ts';
 import { inGroupsOf } from '../batch.ts';
 import type { Diff, Host, Observer, PathFacts, PathState } from '../contract.ts';
 import { formatMode, type Mode, resolveMode } from '../mode.ts';
-import { pathRecord, recording, snapshotOf, type UndoRecord } from '../undo/record.ts';
+import { nextSequence, pathRecord, recording, snapshotOf, type UndoRecord, undoLibrary } from '../undo/record.ts';
 import { filesLibrary, type PathChange, performAt, propertyDiff } from './perform.ts';
 
 const MAX_PATHS_PER_COMMAND = 500;
@@ -66,6 +67,26 @@ async function isSameAccount(
   return wanted === name || (await accountId(host, kind, wanted)) === id;
 }
 
+/** Whether a file gets other owners. A name that differs is looked up only where setuid or setgid hangs on the answer. */
+export async function changesHands(host: Observer, facts: PathFacts, { owner, group }: Attributes): Promise<boolean> {
+  const differs = async (
+    kind: 'user' | 'group',
+    wanted: string | undefined,
+    ...current: (string | number)[]
+  ): Promise<boolean> =>
+    wanted !== undefined &&
+    !current.map(String).includes(wanted) &&
+    !(facts.mode & 0o6000 && (await isSameAccount(host, kind, wanted, facts)));
+  return (
+    await Promise.all([differs('user', owner, facts.owner, facts.uid), differs('group', group, facts.group, facts.gid)])
+  ).includes(true);
+}
+
+/** The mode that `chown` leaves. Where the group cannot run the file, setgid grants nothing, and stays. */
+export function modeAfterChown({ kind, mode }: PathFacts): number {
+  return kind === 'directory' ? mode : mode & ~(mode & 0o010 ? 0o6000 : 0o4000);
+}
+
 function contextParts(context: string): string[] {
   const [user = '', role = '', type = '', ...level] = context.trim().split(':');
   return [user, role, type, level.join(':')];
@@ -100,11 +121,12 @@ async function lacking(host: Observer, state: PathState, facts: PathFacts, wante
     wanted.group === undefined || isSameAccount(host, 'group', wanted.group, facts),
     contextToSet(host, state, wanted.context),
   ]);
+  const startingMode = ownerFits && groupFits ? facts.mode : modeAfterChown(facts);
   const mode =
     wanted.mode === undefined || facts.kind === 'link'
       ? undefined
-      : resolveMode(wanted.mode, facts.mode, facts.kind === 'directory', state.umask);
-  const losesSetId = !(ownerFits && groupFits) && (facts.mode & 0o6000) !== 0;
+      : resolveMode(wanted.mode, startingMode, facts.kind === 'directory', state.umask);
+  const losesSetId = startingMode !== facts.mode;
   return {
     owner: ownerFits ? undefined : wanted.owner,
     group: groupFits ? undefined : wanted.group,
@@ -146,8 +168,17 @@ export async function planAttributes(
 }
 
 export function applyAttributes(change: AttributesChange, host: Host): Promise<PathFacts> {
+  const { undo } = host.access;
+  const saved = nextSequence();
+  const programs = change.adjustments.filter(losesCapabilities).map(({ state }) => posix.normalize(state.absolutePath));
   return performAt(host, change, [
-    recording(host.access.undo, change.adjustments.map(recordOf)),
+    recording(
+      undo,
+      change.adjustments.map((adjustment) => recordOf(adjustment, saved)),
+    ),
+    ...inGroupsOf(MAX_PATHS_PER_COMMAND, programs).map(
+      (some) => undo && undoLibrary.call('dc_undo_keep_attributes', undo.run, saved, some),
+    ),
     ...groupedSteps(change.adjustments.map(({ state, settings }) => [state.absolutePath, settings])),
   ]);
 }
@@ -166,7 +197,12 @@ export function groupedSteps(paths: readonly (readonly [path: string, settings: 
   );
 }
 
-function recordOf({ state, facts, settings }: Adjustment): UndoRecord {
+function losesCapabilities({ facts, settings }: Adjustment): boolean {
+  return facts.kind === 'file' && (facts.mode & 0o111) !== 0 && (settings.owner ?? settings.group) !== undefined;
+}
+
+function recordOf(adjustment: Adjustment, saved: number): UndoRecord {
+  const { state, facts, settings } = adjustment;
   const summary = `set the attributes of ${state.path}`;
   const { kind, mode, owner, group } = snapshotOf(facts);
   const keepsMode = facts.kind === 'directory' || (facts.mode & 0o6000) === 0;
@@ -175,11 +211,18 @@ function recordOf({ state, facts, settings }: Adjustment): UndoRecord {
     mode: settings.mode ?? (keepsMode ? mode : undefined),
     owner: settings.owner ?? owner,
     group: settings.group ?? group,
+    flags: settings.flags,
   };
-  if ((settings.mode ?? settings.owner ?? settings.group) === undefined) {
-    return { type: 'irreversible', summary, data: 'file flags and SELinux contexts are not recorded' };
-  }
-  return pathRecord(summary, { path: state.absolutePath, before: { kind, mode, owner, group }, after, inPlace: true });
+  const before = {
+    kind,
+    mode,
+    owner,
+    group,
+    flags: settings.flags && facts.flags,
+    context: settings.context && facts.context,
+  };
+  const savedAttributes = losesCapabilities(adjustment) ? saved : undefined;
+  return pathRecord(summary, { path: state.absolutePath, before, after, inPlace: true, savedAttributes });
 }
 
 export function attributesDiff({ adjustments: [{ state, facts, settings }] }: AttributesChange): Diff {

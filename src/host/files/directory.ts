@@ -47,7 +47,7 @@ function makingSteps(
   const record = pathRecord(`create the directory ${path}`, {
     path,
     before: { kind: 'absent' },
-    after: { kind: 'directory' },
+    after: { kind: 'directory', flags: attributes.flags },
   });
   return [
     recording(host.access.undo, [record]),

@@ -60,6 +60,17 @@ dc_inherit_extended_attributes() {
   cp --attributes-only --preserve=mode,xattr "$1" "$2" 2>/dev/null || :
 }
 
+# Moves the file that _new names into a private folder, and dc_show_new_file moves it back.
+dc_hide_new_file() {
+  _shown=$_new _new=$_new.d/new
+  trap 'rm -rf "$_shown" "$_shown.d"' EXIT
+  mkdir -m 700 "$_shown.d" && mv "$_shown" "$_new"
+}
+
+dc_show_new_file() {
+  mv "$_new" "$_shown" && rmdir "$_shown.d" && _new=$_shown && dc_remove_at_exit "$_new"
+}
+
 # COMMAND...
 dc_with_selinux() {
   [ ! -e /sys/fs/selinux/enforce ] || "$@"
@@ -91,12 +102,6 @@ dc_stat_with_mode() {
 # PATH. With a final slash, a link to a directory was observed as that directory, and rm would empty it.
 dc_refuse_link() {
   [ ! -L "$1" ] || { echo 'it is a link; leave out the final slash to remove it' >&2; return 1; }
-}
-
-# SOURCE TEMPORARY PATH: puts a copy of a directory in the place of a file, a link or nothing.
-dc_put_directory() {
-  dc_remove_at_exit "$2"
-  dc_copy_exactly -a "$1" "$2" && rm -f "$3" && mv -T "$2" "$3"
 }
 
 # NAME: prints the group's id. BusyBox may have no getent.

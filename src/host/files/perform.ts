@@ -6,7 +6,7 @@ import { inOrder, lines, type Script, ShellLibrary, type Step, type Word } from 
 import type { ChangeOf, CommandOutput, Diff, Host, PathFacts, PathState } from '../contract.ts';
 import { HostError, hostLibrary, OWN_CODE, textOutput } from '../shell.ts';
 import { parseStat } from '../stat-format.ts';
-import { UNRECORDED } from '../undo/record.ts';
+import { UNKEPT, UNRECORDED } from '../undo/record.ts';
 
 export const filesLibrary = new ShellLibrary('host/files/files.sh', [hostLibrary]);
 
@@ -36,7 +36,8 @@ export async function attempt(
   const output = textOutput(await connection.request({ script, wellBehaved: true, signal, ...input }, become));
   if (output.status === STATUS_STALE) throw new StaleObservation(`Could not ${summary}: the path keeps changing.`);
   if (output.stdout.includes(UNRECORDED)) undo?.onUnrecorded?.(summary);
-  return { ...output, stdout: output.stdout.replaceAll(UNRECORDED, '') };
+  if (output.stdout.includes(UNKEPT)) undo?.onUnkept?.(summary);
+  return { ...output, stdout: output.stdout.replaceAll(UNRECORDED, '').replaceAll(UNKEPT, '') };
 }
 
 export async function perform(host: Host, summary: string, steps: readonly Step[], input?: Input): Promise<string> {

@@ -1,8 +1,16 @@
 import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
-import { sh } from '../../transport/script.ts';
-import type { Diff, Host, PathState } from '../contract.ts';
-import { pathRecord, recording, snapshotOf } from '../undo/record.ts';
+import { type Step, sh } from '../../transport/script.ts';
+import type { Diff, Host, PathState, UndoOptions } from '../contract.ts';
+import {
+  type PathRecord,
+  pathRecord,
+  recording,
+  type Snapshot,
+  snapshotOf,
+  type UndoRecord,
+  undoLibrary,
+} from '../undo/record.ts';
 import { filesLibrary, type PathChange, perform, propertyDiff } from './perform.ts';
 
 export type RemoveChange = PathChange<'remove'>;
@@ -20,13 +28,33 @@ export function removalDiff({ expects }: RemoveChange): Diff {
   return propertyDiff(expects.path, { state: expects.facts?.kind }, { state: 'absent' });
 }
 
-export async function applyRemoval({ summary, expects }: RemoveChange, host: Host): Promise<undefined> {
-  const { absolutePath, facts } = expects;
+/** A secret that is removed must not live on in an undo copy. */
+function recordingSteps({ summary, expects: { facts } }: RemoveChange, path: string, undo: UndoOptions): Step[] {
+  const secrets = (undo.secretsWritten?.(path) ?? []).map((secret) => posix.relative(path, secret));
+  const removal = (at: string, before: Snapshot, withheld?: PathRecord['withheld']): UndoRecord =>
+    pathRecord(at === path ? summary : `remove ${at}`, { path: at, before, after: { kind: 'absent' }, withheld });
+  if (secrets.includes('')) return [recording(undo, [removal(path, snapshotOf(facts), 'written')])];
+  if (undo.noLog && facts?.kind !== 'link') {
+    undo.onUnkept?.(summary);
+    return [recording(undo, [removal(path, snapshotOf(facts), 'no_log')])];
+  }
+  return [
+    recording(
+      undo,
+      secrets.map((name) => removal(`${path}/${name}`, { kind: 'file' }, 'written')),
+    ),
+    recording(undo, [removal(path, snapshotOf(facts))], { keep: facts && { path, facts } }),
+    secrets.length > 0 && undoLibrary.call('dc_undo_leave_out', secrets),
+  ];
+}
+
+export async function applyRemoval(change: RemoveChange, host: Host): Promise<undefined> {
+  const { absolutePath, facts } = change.expects;
+  const { undo } = host.access;
   const path = absolutePath.replace(/\/+$/, '');
-  const record = pathRecord(summary, { path, before: snapshotOf(facts), after: { kind: 'absent' } });
-  await perform(host, summary, [
+  await perform(host, change.summary, [
     path !== absolutePath && filesLibrary.call('dc_refuse_link', path),
-    recording(host.access.undo, [record], { keep: facts && { path, facts } }),
+    ...(undo ? recordingSteps(change, path, undo) : []),
     sh`rm ${facts?.kind === 'directory' ? '-rf' : '-f'} ${path}`,
   ]);
 }

@@ -2,7 +2,7 @@ import { UserError } from '../../errors.ts';
 import type { Diff, Observer, PathFacts, PathState } from '../contract.ts';
 import { resolveMode } from '../mode.ts';
 import type { UndoRecord } from '../undo/record.ts';
-import { type Attributes, type AttributesChange, planAttributes } from './attributes.ts';
+import { type Attributes, type AttributesChange, changesHands, modeAfterChown, planAttributes } from './attributes.ts';
 import { type Content, checksumOf, contentDiff } from './content.ts';
 import type { PathChange } from './perform.ts';
 import { backupName, refuseBrokenManifest } from './static-pods.ts';
@@ -26,8 +26,6 @@ interface WriteDetails {
 
 export interface WriteOptions extends WriteDetails {
   readonly backup?: boolean;
-  /** The content is what was there before, so it is not judged. */
-  readonly restoring?: boolean;
 }
 
 export interface WriteChange extends PathChange<'write'>, WriteDetails {
@@ -35,6 +33,8 @@ export interface WriteChange extends PathChange<'write'>, WriteDetails {
   readonly sha1: string;
   /** Of the content that it expects to find. */
   readonly sha1Before: string | undefined;
+  /** The file gets other owners, and so loses setuid, setgid and its capabilities. */
+  readonly isGivenAway: boolean;
   /** Where the old content goes. */
   readonly backupFile: string | undefined;
   /** What a rollback gets in place of a copy of the whole file. */
@@ -51,7 +51,7 @@ export async function planWrite(
   host: Observer,
   state: PathState,
   content: Content,
-  { backup, restoring, ...details }: WriteOptions = {},
+  { backup, ...details }: WriteOptions = {},
 ): Promise<WriteChange | AttributesChange | undefined> {
   const { facts } = state;
   if (facts && facts.kind !== 'file' && facts.kind !== 'link') {
@@ -63,21 +63,34 @@ export async function planWrite(
   const sha1 = checksumOf(content);
   if (sha1Before === sha1) return planAttributes(host, state, details.attributes ?? {});
 
-  const [backupFile] = await Promise.all([
+  const old = facts?.kind === 'file' ? facts : details.model;
+  const [backupFile, isGivenAway] = await Promise.all([
     backup && facts ? backupName(host, state) : undefined,
-    restoring || refuseBrokenManifest(host, state, content),
+    old !== undefined && changesHands(host, old, details.attributes ?? {}),
+    refuseBrokenManifest(host, state, content),
   ]);
   const summary = `write ${state.path}`;
-  return { type: 'write', kind: 'file', summary, expects: state, ...details, content, sha1, sha1Before, backupFile };
+  return {
+    type: 'write',
+    kind: 'file',
+    summary,
+    expects: state,
+    ...details,
+    content,
+    sha1,
+    sha1Before,
+    isGivenAway,
+    backupFile,
+  };
 }
 
 /** The file whose permissions count so far, and the mode that the new one gets. */
-export function permissionsOf({ expects, model, attributes = {} }: WriteChange): {
+export function permissionsOf({ expects, model, isGivenAway, attributes = {} }: WriteChange): {
   old: PathFacts | undefined;
   mode: number;
 } {
   const old = expects.facts?.kind === 'file' ? expects.facts : model;
-  const startingMode = old?.mode ?? 0o666 & ~expects.umask;
+  const startingMode = old && isGivenAway ? modeAfterChown(old) : (old?.mode ?? 0o666 & ~expects.umask);
   return { old, mode: resolveMode(attributes.mode ?? startingMode, startingMode, false, expects.umask) };
 }
 

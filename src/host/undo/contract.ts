@@ -3,11 +3,33 @@ import type { Host } from '../contract.ts';
 
 export type Verdict =
   /** `action` says what `apply` does, in a few words: `restore /etc/fstab`. */
-  | { readonly outcome: 'undo'; readonly action: string; apply(): Promise<void> }
+  | { readonly outcome: 'undo'; readonly action: string; readonly displaces?: Displaced; apply(): Promise<void> }
   /** The step never took effect, or has been undone. */
   | { readonly outcome: 'unchanged' }
   /** `skipped` is for what has been changed since the run. */
-  | { readonly outcome: 'skipped' | 'irreversible'; readonly reason: string };
+  | { readonly outcome: 'skipped'; readonly reason: string }
+  /** The rollback stops here, unless the step `isHarmless` to those before it. */
+  | { readonly outcome: 'irreversible'; readonly reason: string; readonly isHarmless?: boolean };
+
+/** What undoing a step removes or overwrites. It is kept first: a path on the host, or a text under a name. */
+export type Displaced =
+  { readonly path: string; readonly needsOwnCopy?: boolean } | { readonly name: string; readonly text: string };
+
+/** Why a rollback goes no further. */
+export type Stop = {
+  readonly reason: string;
+  /** What to do instead, as the point of no return says. */
+  readonly advice?: string;
+};
+
+/** What stands in the way of undoing the records that are numbered below `sequence`. */
+export interface Obstacle extends Stop {
+  readonly sequence: number;
+  /** A point of no return, which refuses the rollback even where there is nothing to undo. */
+  readonly isFinal?: boolean;
+  /** It is only in the way of removing this service's own files. */
+  readonly service?: string;
+}
 
 /**
  * What the later steps of a preview will have done by the time that this one is undone. When a step is judged again

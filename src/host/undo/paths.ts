@@ -14,6 +14,20 @@ export function pathOf(record: StoredRecord): string {
   return posix.normalize((record.data as PathRecord).path).replace(/(?<=.)\/$/, '');
 }
 
+/** Whether undoing the record takes a copy of what was there. */
+export function needsCopy({ type, data }: StoredRecord): boolean {
+  if (type !== 'path') return false;
+  const { inPlace, before, withheld } = data as PathRecord;
+  return !inPlace && withheld !== 'written' && (before.kind === 'file' || before.kind === 'directory');
+}
+
+export function noCopyOf(record: StoredRecord): string {
+  const cause = (record.data as PathRecord).withheld
+    ? 'it was removed under no_log'
+    : 'it was too large, or there was no room';
+  return `no copy of ${pathOf(record)} was kept: ${cause}`;
+}
+
 /** How the path differs from what is expected, in a word. `current` has ids for its owners. */
 async function difference(host: Host, current: Snapshot, expected: Snapshot): Promise<string | undefined> {
   if (current.kind !== expected.kind) return current.kind === 'absent' ? 'removed' : 'replaced';
@@ -38,11 +52,17 @@ export class PathJudge {
   private readonly restoredTrees = new Map<string, string>();
   /** An earlier step must not, for one, loosen the mode of what someone has written since. */
   private readonly skipped = new Map<string, Verdict>();
+  /** Secrets that the run wrote and removed. They do not come back, but what they replaced does. */
+  private readonly withheld = new Set<string>();
 
   constructor(private readonly forecast?: Forecast) {}
 
   async judge(record: StoredRecord): Promise<Verdict> {
     const path = pathOf(record);
+    if ((record.data as PathRecord).withheld === 'written') {
+      this.withheld.add(path);
+      return { outcome: 'irreversible', reason: 'it held a secret, so no copy was kept', isHarmless: true };
+    }
     const verdict = this.skipped.get(path) ?? (await this.judgeAfresh(record, path));
     if (verdict.outcome === 'skipped') this.skipped.set(path, verdict);
     return verdict;
@@ -51,30 +71,33 @@ export class PathJudge {
   private async judgeAfresh(record: StoredRecord, path: string): Promise<Verdict> {
     const { host, made } = record;
     const data = record.data as PathRecord;
-    const needsCopy = !data.inPlace && (data.before.kind === 'file' || data.before.kind === 'directory');
     const [{ facts }, copy] = await Promise.all([
       host.observe(this.placeOf(path), { literal: true, sha1: true }),
-      needsCopy ? host.observe(copyOf(record), { literal: true, sha1: true }) : undefined,
+      needsCopy(record) ? host.observe(copyOf(record), { literal: true, sha1: true }) : undefined,
     ]);
     const current = this.foreseen.get(path) ?? snapshotOf(facts);
     const before = { ...data.before, sha1: data.before.sha1 ?? copy?.facts?.sha1 };
+    const isGone = this.withheld.has(path) && current.kind === 'absent';
+    if (isGone && (data.inPlace || before.kind === 'absent')) return UNCHANGED;
     const after = { ...(made && data.after.sha1 !== undefined && snapshotOf(made)), ...data.after };
-    const change = (await difference(host, current, after)) ?? (await this.foreignData(record, path, facts));
+    const change = isGone
+      ? undefined
+      : ((await difference(host, current, after)) ?? (await this.foreignData(record, path, facts)));
     if (change) {
       if (!(await difference(host, current, before))) return UNCHANGED;
       return { outcome: 'skipped', reason: `${path} has been ${change} since` };
     }
     if (!data.inPlace && !['absent', 'link', 'file', 'directory'].includes(before.kind)) {
-      return { outcome: 'irreversible', reason: `${path} was a special file` };
+      return { outcome: 'irreversible', reason: `${path} was a special file`, isHarmless: true };
     }
     if (
-      needsCopy &&
+      needsCopy(record) &&
       (!copy?.facts || (before.kind === 'file' && (!copy.facts.sha1 || copy.facts.sha1 !== before.sha1)))
     ) {
-      return { outcome: 'irreversible', reason: `no copy of ${path} was kept: it was too large, or there was no room` };
+      return { outcome: 'irreversible', reason: noCopyOf(record) };
     }
     if (this.forecast) this.foresee(record, path, data.inPlace ? { ...current, ...data.before } : before);
-    return restore(host, { ...data, path, before }, copy);
+    return restore(record, { ...data, path, before });
   }
 
   private foresee(record: StoredRecord, path: string, state: Snapshot): void {

@@ -12,6 +12,8 @@ export const undoLibrary = new ShellLibrary('host/undo/store.sh', [hostLibrary])
 
 /** What a change's script prints when the host could keep no record. */
 export const UNRECORDED = 'deployctl:unrecorded\n';
+/** What it prints when the host kept the record, but no copy. */
+export const UNKEPT = 'deployctl:unkept\n';
 
 /** A path at one moment. What is left out is not known, or not part of the change. */
 export type Snapshot = {
@@ -22,15 +24,24 @@ export type Snapshot = {
   readonly group?: string;
   readonly sha1?: string;
   readonly target?: string;
+  /** Of a file that had other names. */
+  readonly inode?: string;
+  /** Before a change, the letters that `lsattr` showed; after it, what `chattr` was given. */
+  readonly flags?: string;
+  readonly context?: string;
 };
 
 export type PathRecord = {
   readonly path: string;
   readonly before: Snapshot;
   readonly after: Snapshot;
-  /** Only the mode and the owners changed. */
+  /** Only attributes changed. */
   readonly inPlace?: boolean;
+  /** Names the folder with the file's extended attributes, since a new owner clears its capabilities. */
+  readonly savedAttributes?: number;
   readonly unsafeWrites?: boolean;
+  /** Why a removal kept no copy: its task was under `no_log`, or the run had `written` a secret there. */
+  readonly withheld?: 'no_log' | 'written';
 };
 
 export interface UndoRecord {
@@ -44,7 +55,8 @@ export interface UndoRecord {
 export function snapshotOf(facts: PathFacts | undefined): Snapshot {
   if (!facts) return { kind: 'absent' };
   const { kind, mode, uid, gid, sha1, target } = facts;
-  return { kind, mode, owner: String(uid), group: String(gid), sha1, target };
+  const inode = kind === 'file' && facts.links > 1 ? String(facts.inode) : undefined;
+  return { kind, mode, owner: String(uid), group: String(gid), sha1, target, inode };
 }
 
 export function pathRecord(summary: string, data: PathRecord): UndoRecord {
@@ -56,8 +68,18 @@ export function runName(run: string): string {
   return run;
 }
 
-/** A clock that never repeats. It numbers the records of all users of a host, so that they can be undone in one order. */
 let lastSequence = 0;
+
+/** The sequence numbers of a moment, given in milliseconds since the epoch, start here. */
+export function sequenceAt(time: number): number {
+  return time * 1000;
+}
+
+/** A clock that never repeats. It numbers the records of all users of a host, so that they can be undone in one order. */
+export function nextSequence(): number {
+  lastSequence = Math.max(lastSequence, sequenceAt(Date.now())) + 1;
+  return lastSequence;
+}
 
 /** How to keep what is about to be replaced or removed. */
 export interface Keeping {
@@ -80,9 +102,9 @@ function keepingWords(keep: Keeping | undefined): Word[] {
 }
 
 function numbered(records: readonly UndoRecord[]): { first: number; texts: string[] } {
-  lastSequence = Math.max(lastSequence, Date.now() * 1000);
-  const first = lastSequence + 1;
-  return { first, texts: records.map((record) => JSON.stringify({ sequence: ++lastSequence, ...record })) };
+  const first = nextSequence();
+  lastSequence += records.length - 1;
+  return { first, texts: records.map((record, index) => JSON.stringify({ sequence: first + index, ...record })) };
 }
 
 /**

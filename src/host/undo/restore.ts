@@ -1,51 +1,108 @@
-import { type Step, sh } from '../../transport/script.ts';
-import type { Host, PathState } from '../contract.ts';
+import { posix } from 'node:path';
+import { ShellLibrary, type Step, sh } from '../../transport/script.ts';
 import { attributeSteps } from '../files/attributes.ts';
 import { applyFileChange } from '../files/changes.ts';
 import { makeLink } from '../files/link.ts';
-import { filesLibrary, perform, temporaryBeside } from '../files/perform.ts';
-import { planWrite } from '../files/write.ts';
-import type { Verdict } from './contract.ts';
-import type { PathRecord } from './record.ts';
+import { filesLibrary, perform } from '../files/perform.ts';
+import type { Displaced, Verdict } from './contract.ts';
+import { nextSequence, type PathRecord, undoLibrary } from './record.ts';
+import { copyOf, type StoredRecord } from './store.ts';
 
-/** The step that puts a path back as it was. The copy stays, so a rollback that is cut short can be run again. */
-export function restore(host: Host, record: PathRecord, copy: PathState | undefined): Verdict {
-  const { path, before, after } = record;
-  const { owner, group, mode, target } = before;
-  const step = (action: string, apply: () => Promise<unknown>): Verdict => ({
+const library = new ShellLibrary('host/undo/restore.sh', [undoLibrary, filesLibrary]);
+/** So many characters of any script, and a number, fit in a file's name. */
+const MAX_NAME_LENGTH = 56;
+
+/** Keeps what a step is about to remove or overwrite, for good. Gives the folder, unless there was nothing to keep. */
+export async function keep({ host, run }: StoredRecord, displaced: Displaced): Promise<string | undefined> {
+  const subject = 'path' in displaced ? displaced.path : displaced.name;
+  const { dir, base } = posix.parse(posix.join('/', subject));
+  const name = posix.join('.', dir, `${[...base].slice(0, MAX_NAME_LENGTH).join('')}.${nextSequence()}`);
+  const [step, stdin] =
+    'path' in displaced
+      ? [library.call('dc_keep_path', run, name, displaced.path, displaced.needsOwnCopy ? 'copy' : 'link')]
+      : [library.call('dc_keep_text', run, name), Buffer.from(displaced.text)];
+  return (await perform(host, `keep a copy of ${subject}`, [step], { stdin })) || undefined;
+}
+
+/** Takes off the flags that the run set, such as `i`, under which nothing else can be done. */
+function unflagging({ path, before, after }: PathRecord, inPlace = false): Step {
+  if (!after.flags || after.flags.startsWith('-')) return undefined;
+  const added = [...after.flags.slice(1)].filter((letter) => !(inPlace && before.flags?.includes(letter)));
+  const letters = added.join('').replace('e', '');
+  return letters !== '' && sh`chattr ${`-${letters}`} ${path}`;
+}
+
+function attributeRestoring({ folder }: StoredRecord, data: PathRecord): Step[] {
+  const { path, before, after, savedAttributes } = data;
+  const settings = {
+    owner: before.owner === after.owner ? undefined : before.owner,
+    group: before.group === after.group ? undefined : before.group,
+    mode:
+      before.kind === 'link' || (before.flags?.includes('i') && before.mode === after.mode) ? undefined : before.mode,
+  };
+  const flags = before.flags?.replace('e', '');
+  return [
+    unflagging(data, true),
+    ...attributeSteps(settings, path),
+    savedAttributes !== undefined &&
+      library.call('dc_restore_capabilities', `${folder}/${savedAttributes}.attributes${path}`, path),
+    before.context !== undefined && filesLibrary.call('dc_with_selinux', 'chcon', '-h', before.context, path),
+    ...attributeSteps({ flags: flags ? `+${flags}` : undefined }, path),
+  ];
+}
+
+/** Its name is the same each time, so what a killed rollback left there goes with the next. */
+function temporaryOf({ sequence }: StoredRecord, path: string): string {
+  return posix.join(posix.dirname(path), `.deployctl.${sequence}`);
+}
+
+function fileRestoring(record: StoredRecord, { path, before, unsafeWrites }: PathRecord): Step {
+  const copy = copyOf(record);
+  const permissions = [`${before.owner}:${before.group}`, (before.mode ?? 0).toString(8)];
+  const renaming = library.call(
+    'dc_restore_file',
+    copy,
+    temporaryOf(record, path),
+    path,
+    permissions,
+    before.inode ?? '',
+  );
+  if (!unsafeWrites) return renaming;
+  const permitting = library.call('dc_restore_permissions', path, permissions);
+  return sh`${renaming} 2>/dev/null || { cat ${copy} > ${path} && ${permitting}; }`;
+}
+
+/** The step that puts a path back as it was. */
+export function restore(record: StoredRecord, data: PathRecord): Verdict {
+  const { host } = record;
+  const { path, before, after } = data;
+  const holdsContent = !data.inPlace && after.kind !== 'absent' && after.kind !== 'directory';
+  const displaces = holdsContent ? { path, needsOwnCopy: data.unsafeWrites } : undefined;
+  const step = (action: string, steps: Step[]): Verdict => ({
     outcome: 'undo',
     action,
-    apply: async () => void (await apply()),
+    displaces,
+    apply: async () => void (await perform(host, action, steps)),
   });
-  const shellStep = (action: string, steps: Step[]): Verdict => step(action, () => perform(host, action, steps));
 
-  if (record.inPlace) {
-    const settings = {
-      owner: owner === after.owner ? undefined : owner,
-      group: group === after.group ? undefined : group,
-      mode: before.kind === 'link' ? undefined : mode,
-    };
-    return shellStep(`restore the mode and owners of ${path}`, attributeSteps(settings, path));
-  }
+  if (data.inPlace) return step(`restore the mode and owners of ${path}`, attributeRestoring(record, data));
   if (before.kind === 'absent') {
-    return shellStep(`remove ${path}`, [after.kind === 'directory' ? sh`rmdir ${path}` : sh`rm -f ${path}`]);
+    return step(`remove ${path}`, [
+      unflagging(data),
+      after.kind === 'directory' ? sh`rmdir ${path}` : sh`rm -f ${path}`,
+    ]);
   }
-  if (target !== undefined) {
-    return step(`restore the link ${path}`, async () => {
-      const link = makeLink(await host.observe(path, { literal: true }), { target, attributes: { owner, group } });
-      await applyFileChange(link, host);
-    });
+  if (before.kind === 'file') return step(`restore ${path}`, [unflagging(data), fileRestoring(record, data)]);
+  const { owner, group, target } = before;
+  if (target === undefined) {
+    const restoring = library.call('dc_restore_directory', copyOf(record), temporaryOf(record, path), path);
+    return step(`restore the directory ${path}`, [restoring]);
   }
-  if (copy?.facts?.sha1) {
-    const content = { hostPath: copy.absolutePath, size: copy.facts.size, sha1: copy.facts.sha1 };
-    const options = { attributes: { owner, group, mode }, restoring: true, unsafeWrites: record.unsafeWrites };
-    return step(`restore ${path}`, async () => {
-      const state = await host.observe(path, { literal: true, sha1: true });
-      const write = await planWrite(host, state, content, options);
-      if (write) await applyFileChange(write, host);
-    });
-  }
-  return shellStep(`restore the directory ${path}`, [
-    filesLibrary.call('dc_put_directory', copy?.absolutePath ?? '', temporaryBeside(path), path),
-  ]);
+  const apply = async (): Promise<void> => {
+    const freeing = unflagging(data);
+    if (freeing) await perform(host, `restore the link ${path}`, [freeing]);
+    const link = makeLink(await host.observe(path, { literal: true }), { target, attributes: { owner, group } });
+    await applyFileChange(link, host);
+  };
+  return { outcome: 'undo', action: `restore the link ${path}`, displaces, apply };
 }

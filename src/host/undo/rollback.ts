@@ -1,18 +1,28 @@
 import { isWithin } from '../../controller/paths.ts';
 import type { Host } from '../contract.ts';
 import { createHost } from '../host.ts';
-import type { Forecast, Reverser, Verdict } from './contract.ts';
+import type { Forecast, Obstacle, Reverser, Stop, Verdict } from './contract.ts';
+import { findLosses, Guard } from './guard.ts';
 import { PathJudge, pathOf } from './paths.ts';
 import type { PathRecord } from './record.ts';
+import { keep } from './restore.ts';
 import { markUndone, readRecords, type StoredRecord } from './store.ts';
 
 /** A verdict without the means to act on it. */
-export type Finding = Exclude<Verdict, { outcome: 'undo' }> | { readonly outcome: 'undo'; readonly action: string };
+export type Finding =
+  | { readonly outcome: 'undo'; readonly action: string }
+  | { readonly outcome: 'unchanged' }
+  | { readonly outcome: 'skipped' | 'irreversible'; readonly reason: string }
+  /** The rollback has stopped, at this step or at a later one of the run. */
+  | ({ readonly outcome: 'held' } & Stop);
 
 export interface RollbackStep {
   readonly run: string;
+  readonly sequence: number;
   /** What the run did. */
   readonly summary: string;
+  /** The file, folder or link that it changed, if it did. */
+  readonly path: string | undefined;
   /** What will happen, if the steps before this one go as foreseen. */
   readonly forecast: Finding;
   /** Judges the step again, as the host is now, and undoes it if it can. Call it on every step, in order. */
@@ -24,6 +34,17 @@ export interface RollbackPlan {
   readonly steps: readonly RollbackStep[];
   /** Runs that left no records here: they changed no file, ran without undo, or are too old. */
   readonly runsWithoutRecords: readonly string[];
+  /** Runs whose records, of one user at least, had to make room for those of later runs. */
+  readonly prunedRuns: readonly string[];
+  /** The folders with what the steps have removed or overwritten. It fills as they are performed. */
+  readonly kept: ReadonlySet<string>;
+}
+
+export interface RollbackOptions {
+  /** What the journals know of steps that cannot be undone. */
+  readonly obstacles?: readonly Obstacle[];
+  /** Stop nowhere. */
+  readonly force?: boolean;
 }
 
 function newForecast(): Forecast {
@@ -50,6 +71,37 @@ async function withoutTransients(records: readonly StoredRecord[]): Promise<Stor
   });
 }
 
+/** One walk through the records, latest first: the preview, or the rollback itself. */
+class Walk {
+  private readonly paths: PathJudge;
+  private stop: Stop | undefined;
+
+  constructor(
+    private readonly reversers: Readonly<Record<string, Reverser>>,
+    private readonly guard: Guard | undefined,
+    private readonly forecast?: Forecast,
+  ) {
+    this.paths = new PathJudge(forecast);
+  }
+
+  async next(record: StoredRecord): Promise<Verdict | Extract<Finding, { outcome: 'held' }>> {
+    if (this.stop) return { outcome: 'held', ...this.stop };
+    const verdict = await this.judge(record);
+    this.stop = await this.guard?.stopAt(record, verdict);
+    return this.stop ? { outcome: 'held', ...this.stop } : verdict;
+  }
+
+  private async judge(record: StoredRecord): Promise<Verdict> {
+    const { type, data, host } = record;
+    if (type === 'path') return this.paths.judge(record);
+    // Release 0.1.0 stored these for file flags and SELinux contexts.
+    if (type === 'irreversible') return { outcome: 'irreversible', reason: String(data), isHarmless: true };
+    const reverser = Object.hasOwn(this.reversers, type) ? this.reversers[type] : undefined;
+    const unknown = `this version cannot undo a record of the type '${type}'`;
+    return reverser?.(data, host, this.forecast ?? newForecast()) ?? { outcome: 'irreversible', reason: unknown };
+  }
+}
+
 /**
  * Reads one host's records of the runs, given oldest first, and plans their reversal. It changes nothing.
  * `users` reaches the host once as each user that the runs became; `reversers` is keyed by the type of record.
@@ -58,41 +110,55 @@ export async function planRollback(
   users: readonly Host[],
   runs: readonly string[],
   reversers: Readonly<Record<string, Reverser>> = {},
+  { obstacles = [], force }: RollbackOptions = {},
 ): Promise<RollbackPlan> {
   const hosts = users.map(({ access }) => createHost({ ...access, environment: {}, undo: undefined }));
   const stores = await Promise.all(runs.map((run) => Promise.all(hosts.map((host) => readRecords(host, run)))));
-  const records = stores.flatMap((ofRun) => {
+  const stored = stores.flatMap((ofRun) => {
     // Two ways in may lead to the same user.
-    const bySequence = new Map(ofRun.flatMap((store) => store ?? []).map((record) => [record.sequence, record]));
-    return [...bySequence.values()].sort((a, b) => a.sequence - b.sequence);
+    const all = ofRun.flatMap((store) => (Array.isArray(store) ? store : []));
+    return [...new Map(all.map((record) => [record.sequence, record])).values()].sort(
+      (a, b) => a.sequence - b.sequence,
+    );
   });
-
-  const judge = async (record: StoredRecord, paths: PathJudge, forecast: Forecast): Promise<Verdict> => {
-    if (record.type === 'path') return paths.judge(record);
-    if (record.type === 'irreversible') return { outcome: 'irreversible', reason: String(record.data) };
-    const reverser = Object.hasOwn(reversers, record.type) ? reversers[record.type] : undefined;
-    const unknown = `this version cannot undo a record of the type '${record.type}'`;
-    return reverser?.(record.data, record.host, forecast) ?? { outcome: 'irreversible', reason: unknown };
+  const records = (await withoutTransients(stored)).reverse();
+  const losses = force ? [] : await findLosses(records);
+  const guard = (): Guard | undefined => (force ? undefined : new Guard(obstacles, losses));
+  const [preview, actual] = [new Walk(reversers, guard(), newForecast()), new Walk(reversers, guard())];
+  const kept = new Set<string>();
+  const perform = async (record: StoredRecord): Promise<Finding> => {
+    const verdict = await actual.next(record);
+    if (verdict.outcome === 'undo') {
+      const folder = verdict.displaces && (await keep(record, verdict.displaces));
+      if (folder) kept.add(folder);
+      await verdict.apply();
+    }
+    if (verdict.outcome === 'undo' || verdict.outcome === 'unchanged')
+      await markUndone(record, verdict.outcome === 'undo');
+    return findingOf(verdict);
   };
-  const forecast = newForecast();
-  const [preview, actual] = [new PathJudge(forecast), new PathJudge()];
   const steps: RollbackStep[] = [];
-  for (const record of (await withoutTransients(records)).reverse()) {
+  for (const record of records) {
+    const { run, sequence, summary, type } = record;
+    const path = type === 'path' ? pathOf(record) : undefined;
     steps.push({
-      run: record.run,
-      summary: record.summary,
-      forecast: findingOf(await judge(record, preview, forecast)),
-      async perform() {
-        const verdict = await judge(record, actual, newForecast());
-        if (verdict.outcome === 'undo') await verdict.apply();
-        if (verdict.outcome === 'undo' || verdict.outcome === 'unchanged') await markUndone(record);
-        return findingOf(verdict);
-      },
+      run,
+      sequence,
+      summary,
+      path,
+      forecast: findingOf(await preview.next(record)),
+      perform: () => perform(record),
     });
   }
-  return { steps, runsWithoutRecords: runs.filter((_, index) => stores[index]?.every((store) => !store)) };
+  return {
+    steps,
+    runsWithoutRecords: runs.filter((_, index) => stores[index]?.every((store) => !store)),
+    prunedRuns: runs.filter((_, index) => stores[index]?.includes('pruned')),
+    kept,
+  };
 }
 
-function findingOf(verdict: Verdict): Finding {
+function findingOf(verdict: Verdict | Finding): Finding {
+  if (verdict.outcome === 'irreversible') return { outcome: 'irreversible', reason: verdict.reason };
   return verdict.outcome === 'undo' ? { outcome: 'undo', action: verdict.action } : verdict;
 }

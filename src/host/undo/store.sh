@@ -4,6 +4,7 @@
 # The format's version is part of the folder's name.
 dc_undo_locate() {
   _store=${XDG_STATE_HOME:-$HOME/.local/state}/deployctl/undo-v1
+  _keeping=${_store%/*}/kept
 }
 
 dc_undo_store() {
@@ -15,13 +16,14 @@ dc_undo_store() {
 # SOURCE, unless it is empty, is kept too; without SOURCE_KIB it is a directory.
 dc_undo_record() {
   dc_undo_locate
-  _run=$_store/$1 _stem=$_store/$1/$2 _stat=$9
+  _run=$_store/$1 _stem=$_store/$1/$2 _stat=$9 _source=$6
   dc_undo_open "$3" || return
   {
     [ -z "$6" ] || dc_undo_keep "$6" "$7" "$8" "$4" "$5"
     shift 9
     printf '\n%s' "$@" && printf '\t%s\n' "$_stat"
-  } >>"$_stem.record"
+  } >>"$_stem.record" || return
+  [ -z "$_source" ] || [ -e "$_stem.copy" ] || echo deployctl:unkept
 }
 
 # KEPT_RUNS. A home that belongs to someone else, as under sudo without -H, is not written to.
@@ -34,7 +36,7 @@ dc_undo_open() {
     _runs=0
     while read -r _old; do
       _runs=$((_runs + 1))
-      [ $_runs -le "$1" ] || rm -rf "${_store:?}/$_old"
+      [ $_runs -le "$1" ] || { echo "$_old" >>"$_store/.pruned"; rm -rf "${_store:?}/$_old"; }
     done
     :
   }
@@ -61,9 +63,28 @@ dc_undo_copy() {
   { dc_copy_exactly -a "$1" "$_stem.copy.part" && mv "$_stem.copy.part" "$_stem.copy"; } || rm -rf "$_stem.copy.part"
 }
 
-# RUN END: prints the run's folder, the numbers of its undone records, and its records; or nothing if there is no folder.
+# NAME...: takes files out of the copy that was just made of a directory. A link in it may lead to files that are in use.
+dc_undo_leave_out() {
+  [ -d "$_stem.copy" ] || return 0
+  _copy=$(readlink -f "$_stem.copy")
+  for _name; do
+    case $(readlink -f "$_copy/$_name") in "$_copy/$_name") rm -f "$_copy/$_name" ;; esac
+  done
+}
+
+# RUN NUMBER PATH...: keeps the files' extended attributes, on empty files. Only root can give capabilities back.
+dc_undo_keep_attributes() {
+  dc_undo_locate
+  _saved=$_store/$1/$2.attributes
+  [ -O / ] && [ -O "$_store/$1" ] && shift 2 && mkdir -p "$_saved" || return 0
+  cp --parents --attributes-only --preserve=xattr "$@" "$_saved" 2>/dev/null || :
+}
+
+# RUN END PRUNED: prints the run's folder, the numbers of its undone records, and its records; or nothing if there is no
+# folder. It ends with the status PRUNED if the folder had to make room.
 dc_undo_read() {
   dc_undo_locate
+  if [ -O "$_store" ] && grep -qsxF "$1" "$_store/.pruned"; then return "$3"; fi
   [ -O "$_store/$1" ] && cd "$_store/$1" || return 0
   printf %s "$_store/$1$2"
   [ ! -f undone ] || cat undone || return

@@ -8,8 +8,12 @@ import { recording, runName, type UndoRecord, undoLibrary } from './record.ts';
 
 /*
  * A run's folder holds N.record, with one line of JSON for each record from number N on, the last followed by a tab and
- * what `stat` said of the new file; N.copy, what was replaced or removed; and `undone`, the numbers of undone records.
+ * what `stat` said of the new file; N.copy, what was replaced or removed; N.attributes, the extended attributes of
+ * programs that got other owners; and `undone`, the numbers of undone records. `.pruned` beside the folders names the
+ * runs whose folders were removed.
  */
+
+const STATUS_PRUNED = 92;
 
 export interface StoredRecord extends UndoRecord {
   readonly sequence: number;
@@ -28,9 +32,10 @@ export async function recordUndo(host: Host, record: UndoRecord): Promise<void> 
 }
 
 /** The records that one user has of a run and that are not yet undone, or `undefined` if there is no trace of it. */
-export async function readRecords(host: Host, run: string): Promise<StoredRecord[] | undefined> {
+export async function readRecords(host: Host, run: string): Promise<StoredRecord[] | 'pruned' | undefined> {
   const boundary = newBoundary();
-  const reply = await host.query(undoLibrary.call('dc_undo_read', runName(run), boundary));
+  const reply = await host.query(undoLibrary.call('dc_undo_read', runName(run), boundary, STATUS_PRUNED));
+  if (reply.status === STATUS_PRUNED) return 'pruned';
   if (reply.status !== 0) throw new HostError(`read the undo records of run ${run}`, textOutput(reply));
   const sections = new Sections(reply.stdout, boundary);
   if (sections.exhausted) return undefined;
@@ -59,7 +64,12 @@ export function copyOf({ folder, sequence }: StoredRecord): string {
   return `${folder}/${sequence}.copy`;
 }
 
-/** A mark that cannot be written is no failure: the step is then judged by the state of the host alone. */
-export async function markUndone({ host, folder, sequence, summary }: StoredRecord): Promise<void> {
-  await perform(host, summary, [sh`{ echo ${sequence} >> ${folder}/undone; } 2>/dev/null || :`]);
+/**
+ * A mark that cannot be written is no failure: the step is then judged by the state of the host alone. A copy that has
+ * been put back may be the same file as the one in use, so it goes.
+ */
+export async function markUndone(record: StoredRecord, wasPutBack: boolean): Promise<void> {
+  const { host, folder, sequence, summary } = record;
+  const dropping = wasPutBack ? sh`rm -rf ${copyOf(record)}` : sh`:`;
+  await perform(host, summary, [sh`{ echo ${sequence} >> ${folder}/undone && ${dropping}; } 2>/dev/null || :`]);
 }

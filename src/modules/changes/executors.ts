@@ -38,6 +38,7 @@ export async function diffOf(change: Change, host: Observer, context: ExecutorCo
 }
 
 export async function applyChange(change: Change, host: Host, context: ExecutorContext): Promise<unknown> {
+  await host.access.announce?.(change);
   try {
     return await (await executorOf(change)).apply(change, host, context);
   } catch (error) {

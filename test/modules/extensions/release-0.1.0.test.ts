@@ -42,7 +42,8 @@ test('it runs unchanged, in check mode and for real, and is rolled back', async 
   expect([project.read('out'), statSync(project.path('out')).mode & 0o777]).toEqual([content, 0o640]);
   expect([project.read('log'), existsSync(project.path('old'))]).toEqual(['hunter22', false]);
 
-  await project.deployctl(['rollback', '--yes']);
+  // The module's last change is a command.
+  await project.deployctl(['rollback', '--yes', '--force']);
   expect([existsSync(project.path('out')), project.read('old')]).toEqual([false, 'obsolete']);
   await run();
   expect((await run()).recap.a.changed).toBe(0);

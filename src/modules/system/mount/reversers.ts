@@ -8,6 +8,9 @@ import type { MountRecord } from './mount-changes.ts';
 import { inspectMountPoint, inspectSource, specOf } from './mount-point.ts';
 import { changeOptions, mount, replaceMount, unmount } from './mount-steps.ts';
 
+/** What these hold is gone once they are unmounted. */
+const IN_MEMORY = ['tmpfs', 'ramfs'];
+
 const reverseMount: Reverser = async (data, host, forecast) => {
   const { path, before, after, sourceKept } = data as MountRecord;
   const [point, isBefore, isAfter] = await Promise.all([
@@ -27,16 +30,17 @@ const reverseMount: Reverser = async (data, host, forecast) => {
   const current = live ? specOf(live, point.table) : after;
   if (!followsUndo && sourceKept && current?.opts === before?.opts) return { outcome: 'unchanged' };
   forecast.notes.set(note, true);
+  const displaces = !sourceKept && IN_MEMORY.includes(after?.fstype ?? '') ? { path, needsOwnCopy: true } : undefined;
   if (!before) {
     forecast.vacated.add(path);
-    return { outcome: 'undo', action: `unmount ${path}`, apply: () => unmount(host, path) };
+    return { outcome: 'undo', action: `unmount ${path}`, displaces, apply: () => unmount(host, path) };
   }
   const apply = async (): Promise<void> => {
     if (current) return (sourceKept ? changeOptions : replaceMount)(host, path, current, before);
     if (point.missing.length > 0) succeeded(await host.run(['mkdir', '-p', '--', path]), `Error making ${path}`);
     await mount(host, path, before);
   };
-  return { outcome: 'undo', action: `mount ${before.src} on ${path} as it was`, apply };
+  return { outcome: 'undo', action: `mount ${before.src} on ${path} as it was`, displaces, apply };
 };
 
 const sameLines = (one: readonly NumberedLine[], other: readonly NumberedLine[]): boolean =>
@@ -63,13 +67,18 @@ const reverseFstabLine: Reverser = async (data, host, forecast) => {
     text: restoreLines(text, record),
     found: linesFor(text, path, src ?? undefined),
   });
-  const { edited, changes } = await planTextEdit(host, file, restore);
+  const { state, edited, changes } = await planTextEdit(host, file, restore);
   const found = (forecast.notes.get(note) as NumberedLine[] | undefined) ?? edited.found;
   if (sameLines(found, before)) return { outcome: 'unchanged' };
   if (!sameLines(found, after)) return { outcome: 'skipped', reason: `the line for ${path} has changed since the run` };
   forecast.notes.set(note, before);
   const action = `${before.length > 0 ? 'restore' : 'remove'} the line for ${path} in ${file}`;
-  return { outcome: 'undo', action, apply: async () => void (changes[0] && (await applyFileChange(changes[0], host))) };
+  return {
+    outcome: 'undo',
+    action,
+    displaces: { path: state.absolutePath },
+    apply: async () => void (changes[0] && (await applyFileChange(changes[0], host))),
+  };
 };
 
 /** By the type of the records that the mount module leaves. */

@@ -1,0 +1,52 @@
+import type { ChangeOf, HostAccess, UndoOptions } from '../host/contract.ts';
+import type { Barrier } from '../host/undo/contract.ts';
+import { nextSequence } from '../host/undo/record.ts';
+import { str, truthy } from '../values/python.ts';
+import { neverChanges } from './mode.ts';
+import type { TaskOnHost } from './module-context.ts';
+import type { ModuleCall } from './run-module.ts';
+
+const MARK = 'deployctl_point_of_no_return';
+/** Whole command lines that only have a service read its files again. The group is its name, if they give one. */
+const RELOADS = [
+  /^systemctl (?:daemon-reload|(?:restart|reload|try-restart|reload-or-restart) ([\w@.-]+))$/,
+  /^(?:service|rc-service) ([\w@.-]+) (?:restart|reload)$/,
+  /^(nginx) -s reload$/,
+];
+
+/** What a step is to a rollback. A command that restarts a service counts as the `service` module would. */
+function describe({ module, args }: ModuleCall, summary: string): Pick<Barrier, 'module' | 'text'> {
+  const isCommand = /^ansible\.builtin\.(command|shell|raw)$/.test(module.name);
+  const line = isCommand ? [args.get('cmd') ?? args.get('argv') ?? ''].flat().map(str).join(' ') : '';
+  const bare = line.trim().replace(/^(\/usr)?\/s?bin\//, '');
+  const reload = RELOADS.map((pattern) => pattern.exec(bare)).find(Boolean);
+  if (!reload) return { module: module.name, text: summary };
+  return { module: 'ansible.builtin.service', text: reload[1] ? `restart service ${reload[1]}` : summary };
+}
+
+/** Has the journal note, before it is taken, each step of a call that a rollback could not take back. */
+export function notingBarriers(
+  call: ModuleCall,
+  on: TaskOnHost,
+  undo: UndoOptions | undefined,
+): Pick<HostAccess, 'announce' | 'undo'> {
+  const { journal, task, variables, noLog } = on;
+  if (!journal) return {};
+  const note = (cause: Barrier['cause'], summary: string): void => {
+    const { module, text } = cause === 'change' ? describe(call, summary) : { module: call.module.name, text: summary };
+    const place = { task: on.info.id, host: on.host, delegate: on.delegate?.name, sequence: nextSequence() };
+    journal.barrier({ cause, ...place, module, text: noLog && cause !== 'mark' ? '' : text });
+  };
+  const announce = async ({ kind, summary }: ChangeOf<string, unknown>): Promise<void> => {
+    // Advice that cannot be rendered does not fail the task, as it would not under Ansible.
+    const advice = (await variables.templar.variable(MARK).catch(() => true)) ?? false;
+    if (truthy(advice)) note('mark', advice === true ? '' : str(advice));
+    if ((kind === 'command' || kind === 'system') && !neverChanges(task)) note('change', summary);
+  };
+  const onUnkept = (summary: string): void => {
+    note('unkept', summary);
+    const problem = `A rollback cannot undo '${summary}': no copy was kept, as it was too large or there was no room.`;
+    if (!noLog) variables.environment.warn(problem, task.position);
+  };
+  return { announce, undo: undo && { ...undo, onUnkept } };
+}

@@ -1,0 +1,74 @@
+import { posix } from 'node:path';
+import { isWithin } from '../../controller/paths.ts';
+import { listTree } from '../tree.ts';
+import type { Obstacle, Stop, Verdict } from './contract.ts';
+import { needsCopy, noCopyOf, pathOf } from './paths.ts';
+import type { PathRecord } from './record.ts';
+import { serviceName } from './services.ts';
+import { copyOf, type StoredRecord } from './store.ts';
+
+/** The records that replaced or removed something of which there is no copy. */
+export async function findLosses(records: readonly StoredRecord[]): Promise<StoredRecord[]> {
+  const needy = records.filter(needsCopy);
+  const copies = await Promise.all(needy.map((record) => record.host.observe(copyOf(record), { literal: true })));
+  return needy.filter((_, index) => !copies[index]?.facts);
+}
+
+/** The checksums of what the record's copy holds. */
+async function contentsOf(record: StoredRecord): Promise<string[]> {
+  const options = { literal: true, sha1: true };
+  const [{ facts }, { entries }] = await Promise.all([
+    record.host.observe(copyOf(record), options),
+    listTree(record.host, copyOf(record), options),
+  ]);
+  return [facts, ...entries.map((entry) => entry.facts)].flatMap((each) => (each?.size && each.sha1) || []);
+}
+
+/** Decides where a rollback stops. It is shown each record with its verdict, latest first. */
+export class Guard {
+  private readonly obstacles: Obstacle[];
+  /** What the run took away and the rollback does not put back, by checksum, with the path that had it. */
+  private readonly missing = new Map<string, string>();
+
+  constructor(
+    obstacles: readonly Obstacle[],
+    private readonly losses: readonly StoredRecord[],
+  ) {
+    this.obstacles = obstacles.toSorted(
+      (a, b) => Number(b.isFinal ?? 0) - Number(a.isFinal ?? 0) || a.sequence - b.sequence,
+    );
+  }
+
+  async stopAt(record: StoredRecord, verdict: Verdict): Promise<Stop | undefined> {
+    if (verdict.outcome === 'irreversible') return verdict.isHarmless ? undefined : { reason: verdict.reason };
+    if (verdict.outcome === 'skipped') await this.noteSkipped(record);
+    if (verdict.outcome !== 'undo') return undefined;
+    const obstacle = this.obstacles.find((each) => each.sequence > record.sequence && concerns(each, record));
+    if (obstacle) return { reason: obstacle.reason, advice: obstacle.advice };
+    return record.type === 'path' ? this.stopAtPath(record) : undefined;
+  }
+
+  private stopAtPath(record: StoredRecord): Stop | undefined {
+    const path = pathOf(record);
+    const loss = this.losses.find((each) => each.sequence < record.sequence && isWithin(path, pathOf(each)));
+    if (loss) return { reason: `what was there before cannot be restored, since ${noCopyOf(loss)}` };
+    const original = this.missing.get((record.data as PathRecord).after.sha1 ?? '');
+    return original ? { reason: `${path} holds what ${original} did, and that is not restored` } : undefined;
+  }
+
+  private async noteSkipped(record: StoredRecord): Promise<void> {
+    if (!needsCopy(record)) return;
+    const path = pathOf(record);
+    if (this.losses.includes(record)) this.obstacles.push({ sequence: record.sequence, reason: noCopyOf(record) });
+    else for (const sha1 of await contentsOf(record)) this.missing.set(sha1, path);
+  }
+}
+
+/** A service's own files are named after it, as its unit and its program are. */
+function concerns({ service }: Obstacle, record: StoredRecord): boolean {
+  if (service === undefined) return true;
+  if (record.type !== 'path') return false;
+  const { before, after } = record.data as PathRecord;
+  const isRemoval = before.kind === 'absent' && after.kind !== 'directory';
+  return isRemoval && serviceName(posix.basename(pathOf(record))) === serviceName(service);
+}
