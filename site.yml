@@ -3,6 +3,8 @@
   hosts: kube_control_plane:kube_node
   become: true
   gather_facts: false
+  vars:
+    deployctl_repeatable: true
   tags: [bootstrap]
   tasks:
     - name: Bootstrap
@@ -14,6 +16,8 @@
   hosts: kube_control_plane
   become: true
   gather_facts: false
+  vars:
+    deployctl_repeatable: true
   tags: [kube_vip]
   roles:
     - role: kube_vip
@@ -30,6 +34,8 @@
   hosts: kube_control_plane:kube_node
   become: true
   gather_facts: false
+  vars:
+    deployctl_repeatable: true
   tags: [local_volumes]
   roles:
     - role: local_volumes
@@ -39,6 +45,8 @@
   hosts: kube_control_plane
   become: true
   gather_facts: false
+  vars:
+    deployctl_repeatable: true
   tags: [keepalived]
   roles:
     - role: keepalived
@@ -48,6 +56,8 @@
   hosts: kube_control_plane:kube_node
   become: true
   gather_facts: false
+  vars:
+    deployctl_repeatable: true
   tags: [etcd_anchor]
   tasks:
     - name: Anchor etcd
@@ -59,6 +69,8 @@
   hosts: kube_control_plane:kube_node
   become: true
   gather_facts: false
+  vars:
+    deployctl_repeatable: true
   tags: [cluster_check]
   tasks:
     - name: Check

@@ -20,30 +20,8 @@
         server_side_apply: {field_manager: deployctl}
       when: inventory_hostname == bootstrap_leader and cluster_pod_network == 'manifest'
 
-    - name: Read the administrator's kubeconfig
-      ansible.builtin.slurp:
-        src: /etc/kubernetes/admin.conf
-      register: bootstrap_admin_conf
-      no_log: true
-      when: inventory_hostname == bootstrap_leader
-
-    - name: Keep it on the controller
-      when: inventory_hostname == bootstrap_leader
-      delegate_to: localhost
-      vars:
-        ansible_become: false
-      block:
-        - name: Make the kubeconfig's folder
-          ansible.builtin.file:
-            path: "{{ cluster_kubeconfig_dest | dirname | default('.', true) }}"
-            state: directory
-
-        - name: Write {{ cluster_kubeconfig_dest }}
-          ansible.builtin.copy:
-            dest: "{{ cluster_kubeconfig_dest }}"
-            content: "{{ bootstrap_admin_conf.content | b64decode }}"
-            mode: "0600"
-          no_log: true
+    - name: Fetch the administrator's kubeconfig
+      ansible.builtin.import_tasks: kubeconfig.yml
 
     - name: Wait for the nodes to be Ready
       ansible.builtin.command: >-

@@ -40,12 +40,9 @@
 
     - name: Install the packages
       ansible.builtin.apt:
-        name:
-          - "{{ bootstrap_packages.containerd_spec or cluster_containerd_package }}"
-          - iptables
-          - kubeadm={{ bootstrap_version }}-*
-          - kubectl={{ bootstrap_version }}-*
-          - kubelet={{ bootstrap_version }}-*
+        name: >-
+          {{ [bootstrap_packages.containerd_spec or cluster_containerd_package, 'iptables']
+             + bootstrap_kube_packages | map('regex_replace', '$', '=' ~ bootstrap_version ~ '-*') | list }}
         update_cache: "{{ not bootstrap_is_member }}"
         allow_change_held_packages: "{{ not bootstrap_is_member }}"
         allow_downgrade: "{{ not bootstrap_is_member }}"
@@ -80,12 +77,9 @@
 
     - name: Install the packages
       ansible.builtin.dnf:
-        name:
-          - "{{ bootstrap_packages.containerd_spec or cluster_containerd_package }}"
-          - iptables
-          - kubeadm-{{ bootstrap_version }}
-          - kubectl-{{ bootstrap_version }}
-          - kubelet-{{ bootstrap_version }}
+        name: >-
+          {{ [bootstrap_packages.containerd_spec or cluster_containerd_package, 'iptables']
+             + bootstrap_kube_packages | map('regex_replace', '$', '-' ~ bootstrap_version) | list }}
         enablerepo: "{{ bootstrap_packages.own_id }}"
         disablerepo: "{{ bootstrap_packages.related.split() }}"
         allow_downgrade: "{{ not bootstrap_is_member }}"

@@ -52,6 +52,7 @@ bootstrap_download_folder: /var/cache/cluster-bootstrap
 
 bootstrap_uses_bgp: "{{ cluster_vip_provider == 'kube-vip' and kube_vip_bgp_enabled | default(false) | bool }}"
 
+bootstrap_kube_packages: [kubeadm, kubectl, kubelet]
 bootstrap_repository: "{{ cluster_package_repository }}/{{ 'rpm' if bootstrap_host.package_manager == 'dnf' else 'deb' }}/"
 # Where to look for its key: in the repository itself, then in those of the next minors.
 bootstrap_key_url: "{{ bootstrap_repository }}{{ 'repodata/repomd.xml.key' if bootstrap_host.package_manager == 'dnf' else 'Release.key' }}"

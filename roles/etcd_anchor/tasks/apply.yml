@@ -17,9 +17,11 @@
         labels: "{{ {_etcd_anchor_node_label: etcd_anchor_namespace} }}"
   loop: "{{ _etcd_anchor_players | reject('in', _etcd_anchor_cluster.anchored) | list }}"
   delegate_to: "{{ _etcd_anchor_api_host }}"
+  vars:
+    deployctl_point_of_no_return: To take a member out again, run deployctl.cluster.remove-etcd-member.
 
 - name: Publish a client certificate for workloads
-  when: not ansible_check_mode
+  when: deployctl_planning is defined or not ansible_check_mode
   no_log: true
   block:
     - name: Read the client certificate

@@ -7,7 +7,7 @@
 - name: Share the authorities
   vars:
     source: "{{ (_etcd_anchor_authority_hosts + _etcd_anchor_players) | first }}"
-  when: _etcd_anchor_host.authorities is falsy and inventory_hostname != source and not ansible_check_mode
+  when: _etcd_anchor_host.authorities is falsy and inventory_hostname != source and (deployctl_planning is defined or not ansible_check_mode)
   no_log: true
   block:
     - name: Read the authorities
@@ -25,15 +25,30 @@
       loop: "{{ _etcd_anchor_authorities.results }}"
       diff: false
 
-- name: Issue the certificates that are due
-  ansible.builtin.script:
-    cmd: >-
-      issue-certificates.sh {{ 'check' if ansible_check_mode else 'issue' }} {{ etcd_anchor_config_dir | quote }}
-      {{ etcd_anchor_certificate_days | int }} {{ etcd_anchor_renewal_days | int }}
-      {{ node_names | quote }} {{ service_names | quote }}
+- name: Keep the certificates current
   vars:
     node_names: DNS:{{ inventory_hostname }},IP:{{ _etcd_anchor_cluster.addresses[inventory_hostname] }}
     service_names: "{{ lookup('ansible.builtin.template', _etcd_anchor_templates ~ '/service-names.njk') | trim }}"
-  register: _etcd_anchor_issued
-  changed_when: "'due:' in _etcd_anchor_issued.stdout"
-  check_mode: false
+    arguments: >-
+      {{ etcd_anchor_config_dir | quote }} {{ etcd_anchor_certificate_days | int }} {{ etcd_anchor_renewal_days | int }}
+      {{ node_names | quote }} {{ service_names | quote }}
+  block:
+    - name: See which certificates are due
+      ansible.builtin.script:
+        cmd: issue-certificates.sh check {{ arguments }}
+      register: _etcd_anchor_due
+      changed_when: false
+      check_mode: false
+
+    - name: Say which are due
+      ansible.builtin.debug:
+        msg: "{{ deployctl_effect }}"
+      vars:
+        deployctl_effect: "issue {{ _etcd_anchor_due.stdout | regex_findall('due: (\\S+)') | join(', ') }}"
+      changed_when: true
+      when: "ansible_check_mode and 'due:' in _etcd_anchor_due.stdout"
+
+    - name: Issue the certificates that are due
+      ansible.builtin.script:
+        cmd: issue-certificates.sh issue {{ arguments }}
+      when: "'due:' in _etcd_anchor_due.stdout"

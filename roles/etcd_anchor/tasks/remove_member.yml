@@ -58,6 +58,8 @@
       metadata:
         labels: "{{ {_etcd_anchor_node_label: none} }}"
   delegate_to: "{{ _etcd_anchor_api_host }}"
+  vars:
+    deployctl_point_of_no_return: To make the host a member again, run deployctl.cluster.site.
   when: node in _etcd_anchor_cluster.anchored
 
 # A pod on a dead host never finishes terminating.
@@ -79,6 +81,8 @@
   ansible.builtin.command:
     argv: "{{ _etcd_anchor_exec + ['remove'] + _etcd_anchor_leaving }}"
   delegate_to: "{{ _etcd_anchor_api_host }}"
+  vars:
+    deployctl_point_of_no_return: To make the host a member again, run deployctl.cluster.site.
   register: _etcd_anchor_removal
   until: _etcd_anchor_removal is succeeded or 'Refusing' in _etcd_anchor_removal.stderr | default('')
   changed_when: "'Saved' in _etcd_anchor_removal.stdout | default('')"
