@@ -34,7 +34,6 @@
       loop_control:
         label: "{{ item | basename }}"
       register: bootstrap_copies
-      check_mode: "{{ ansible_check_mode or bootstrap_only_compares | default(false) and item | basename in bootstrap_runtime_programs }}"
 
     - name: Write the units of containerd and kubelet
       ansible.builtin.template:
