@@ -7,6 +7,7 @@ import { gapNotes, MISSING_FACT, setterNote } from '../report/explanation.ts';
 import { jsonDocument } from '../report/json.ts';
 import { formatWarning, nearbyPlace } from '../report/problems.ts';
 import { standardScreen } from '../report/screen.ts';
+import type { Traced } from '../values/origin.ts';
 import { UndefinedError } from '../values/value.ts';
 import { type OpenPreview, openPreview, type PreviewFlags } from './open-preview.ts';
 import { jsonIndent, wantsJson } from './output-options.ts';
@@ -18,8 +19,15 @@ export interface RenderFlags extends PreviewFlags {
 
 const GET_FACTS = 'Set fact_caching and gather the facts once, or give the value with -e.';
 
+interface Rendering {
+  readonly content: Buffer;
+  readonly notes: string[];
+  /** The text with its origin, if that is secret. */
+  readonly secret: Traced | undefined;
+}
+
 /** Renders, and says where a run would know more. */
-async function rendered(use: TemplateUse, { setters }: OpenPreview): Promise<{ content: Buffer; notes: string[] }> {
+async function rendered(use: TemplateUse, { setters }: OpenPreview): Promise<Rendering> {
   const read = new Set<string>();
   const notes = (): string[] => [
     ...[...read]
@@ -27,8 +35,13 @@ async function rendered(use: TemplateUse, { setters }: OpenPreview): Promise<{ c
       .map((name) => `${name} ${MISSING_FACT}. ${GET_FACTS}`),
     ...setters.filter(({ name }) => read.has(name)).map(setterNote),
   ];
+  let secret: Traced | undefined;
+  const readSecret = (value: Traced, isContent: boolean): void => {
+    if (isContent) secret = value;
+  };
   try {
-    return { content: await renderUse(use, (name) => read.add(name)), notes: notes() };
+    const content = await renderUse(use, { readVariable: (name) => read.add(name), readSecret });
+    return { content, notes: notes(), secret };
   } catch (error) {
     if (!(error instanceof UndefinedError)) throw error;
     // Another host's facts are read through `hostvars`, where only the message names them.
@@ -43,9 +56,9 @@ export async function renderCommand(name: string, flags: RenderFlags, secrets: S
   const preview = await openPreview(flags.host, flags, secrets);
   const [use, ...others] = await usesOf(name, preview.places);
   if (!use) throw new UserError(`Nothing renders ${name} on ${flags.host}.`);
-  const { content, notes } = await rendered(use, preview);
+  const { content, notes, secret } = await rendered(use, preview);
   const text = content.toString();
-  const shown = flags.showSecrets ? text : secrets.maskText(text);
+  const shown = flags.showSecrets ? text : String(secrets.maskValue(secret ?? text, false));
   const { task, owner } = use.place;
   const warnings = [
     ...notes,

@@ -22,7 +22,7 @@ import { TaskSecrets } from './secrecy/task-secrets.ts';
 import { type Action, renderArguments, renderMapping } from './task-arguments.ts';
 import type { TaskJournal } from './task-journal.ts';
 import { Timeout } from './timeout.ts';
-import type { RenderWatcher, Variables } from './variables.ts';
+import type { Variables } from './variables.ts';
 
 /** One task for one host. */
 export interface HostTask {
@@ -47,7 +47,7 @@ export async function renderItem(
   loopVariables: Dict = new Map(),
 ): Promise<Item> {
   const { batch, task, action } = hostTask;
-  const variables = unwatched.watchedBy(new TaskSecrets() as RenderWatcher);
+  const variables = unwatched.watchedBy(new TaskSecrets());
   try {
     const { timeout, check } = await Timeout.of(Keywords.inherited(task.inherited, variables), batch.run.settings);
     // Ansible's timeout does not count `when`, so that has a period of its own.

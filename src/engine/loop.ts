@@ -3,8 +3,10 @@ import { locate, UserError } from '../errors.ts';
 import { checkVariableName } from '../playbook/inheritance.ts';
 import { tracedData } from '../playbook/keywords.ts';
 import type { Loop } from '../playbook/model.ts';
+import { withSecretValues } from '../template/secrecy.ts';
+import { maskedPiece } from '../template/shown-text.ts';
 import { type Data, type DataMap, positionOf, writtenText } from '../values/data.ts';
-import { joinMaps, setTraced, tracedMap, traceEntries, traceEntry } from '../values/origin.ts';
+import { joinMaps, setTraced, tracedList, tracedMap, traceEntries, traceEntry } from '../values/origin.ts';
 import { dictFromPlain, Exact } from '../values/plain.ts';
 import { str, typeName } from '../values/python.ts';
 import { type Dict, PyObject, UndefinedError, type Value } from '../values/value.ts';
@@ -37,9 +39,8 @@ async function itemsOf({ lookup, items }: Loop, { templar }: Variables, action: 
   }
 }
 
-function extendedVariable(items: readonly Value[], index: number, withAll: boolean): Dict {
-  const exact = (value: Value | undefined): Exact | undefined => (value === undefined ? undefined : new Exact(value));
-  return dictFromPlain({
+function extendedVariable(items: Value[], index: number, withAll: boolean): Dict {
+  const extended = dictFromPlain({
     index: index + 1,
     index0: index,
     first: index === 0,
@@ -47,10 +48,13 @@ function extendedVariable(items: readonly Value[], index: number, withAll: boole
     length: items.length,
     revindex: items.length - index,
     revindex0: items.length - index - 1,
-    allitems: withAll ? new Exact(items as Value[]) : undefined,
-    nextitem: exact(items[index + 1]),
-    previtem: exact(items[index - 1]),
+    allitems: withAll ? new Exact(items) : undefined,
   });
+  for (const [name, at] of Object.entries({ nextitem: index + 1, previtem: index - 1 })) {
+    const item = items[at];
+    if (item !== undefined) setTraced(extended, name, traceEntry(items, at, item));
+  }
+  return extended;
 }
 
 /** For each item, the variables that the loop sets. The first of them is the item itself. */
@@ -67,7 +71,7 @@ async function loopVariablesOf(loop: Loop, variables: Variables, action: string)
       ['ansible_loop_var', name],
     ]);
     if (indexName) values.set(indexName, BigInt(index)).set('ansible_index_var', indexName);
-    if (withAll !== undefined) values.set('ansible_loop', extendedVariable(items, index, withAll));
+    if (withAll !== undefined) setTraced(values, 'ansible_loop', extendedVariable(items, index, withAll));
     return values;
   });
 }
@@ -96,7 +100,7 @@ function summarise(outcomes: readonly Outcome[]): Outcome {
   const isUnreachable = failures.some(({ status }) => status === 'unreachable');
   const message = skipped ? 'All items skipped' : 'All items completed';
   const result = dictFromPlain({
-    results: new Exact(outcomes.map((outcome) => outcome.result)),
+    results: new Exact(tracedList(outcomes.map((outcome) => outcome.result))),
     skipped,
     changed: outcomes.some((outcome) => outcome.result.get('changed') === true),
     failed: failures.some(({ status }) => status === 'failed') || undefined,
@@ -104,7 +108,8 @@ function summarise(outcomes: readonly Outcome[]): Outcome {
     ...(outcomes.length > 0 ? { msg: failures.length > 0 ? 'One or more items failed' : message } : {}),
     skipped_reason: outcomes.length > 0 ? undefined : 'No items in the list',
   });
-  return outcomeOf(result, {
+  // A mapping that knows nothing of its entries' origins would hide those of the items' results.
+  return outcomeOf(tracedMap(result), {
     looped: true,
     problem: failures[0]?.problem,
     effects: outcomes.flatMap((outcome) => outcome.effects).filter((effect, at, all) => !replaces(all[at + 1], effect)),
@@ -162,7 +167,9 @@ class LoopRun {
   private async play({ item, planned }: DueItem): Promise<Outcome> {
     const { batch, info, host } = this.hostTask;
     const { outcome: bare, label } = await this.labelled(item, await runItem(this.hostTask, item, planned));
-    for (const [name, value] of traceEntries(item.loopVariables)) setTraced(bare.result, name, value);
+    const isHidden = bare.noLog && bare.status !== 'skipped';
+    const shown = isHidden ? withSecretValues(item.loopVariables) : item.loopVariables;
+    for (const [name, value] of traceEntries(shown)) setTraced(bare.result, name, value);
     const outcome = { ...bare, inclusions: bare.inclusions.map((inclusion) => ({ ...inclusion, label })) };
     this.outcomes.push(outcome);
     const set = variablesFrom(outcome, this.hostTask, batch.run.variables);
@@ -178,12 +185,15 @@ class LoopRun {
 
   /** A label that cannot be rendered fails its item, which is not shown in its place: the label may be there to hide it. */
   private async labelled(item: Item, outcome: Outcome): Promise<{ outcome: Outcome; label: string }> {
-    const [value = null] = item.loopVariables.values();
+    const [[, value] = ['item', null]] = traceEntries(item.loopVariables);
+    const { secrets } = this.hostTask.batch.run.setup;
     const shown = (label: string): string => (outcome.noLog ? CENSORED_LABEL : label);
     try {
       return {
         outcome,
-        label: shown((await Keywords.own(this.loop.control, item.variables).text('label')) ?? str(value)),
+        label: shown(
+          (await Keywords.own(this.loop.control, item.variables).shown('label')) ?? str(maskedPiece(value, secrets)),
+        ),
       };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

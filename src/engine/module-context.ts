@@ -1,5 +1,5 @@
 import { locate } from '../errors.ts';
-import type { Host } from '../host/contract.ts';
+import type { Host, UndoOptions } from '../host/contract.ts';
 import { createHost } from '../host/host.ts';
 import type { ConnectionDetails, ModuleContext } from '../modules/contract.ts';
 import type { Play, Task } from '../playbook/model.ts';
@@ -16,6 +16,7 @@ import type { TaskMode } from './mode.ts';
 import type { Plugins } from './plugins.ts';
 import { deferred } from './promises.ts';
 import type { ModuleCall } from './run-module.ts';
+import { handlesSecret, maskMessage } from './secrecy/outcomes.ts';
 import type { RunSetup } from './setup.ts';
 import { renderDefaults, renderMapping } from './task-arguments.ts';
 import type { TaskJournal } from './task-journal.ts';
@@ -71,6 +72,12 @@ async function environmentOf({ play, task, variables }: TaskOnHost): Promise<Rec
   return Object.fromEntries(entries);
 }
 
+function withSecrecy(undo: UndoOptions | undefined, { noLog, services }: TaskOnHost): UndoOptions | undefined {
+  const { secrets } = services.setup;
+  if (!undo || (secrets.isEmpty && !noLog)) return undo;
+  return { noLog, secretsWritten: (path) => secrets.files.writtenBelow(path), ...undo };
+}
+
 /** Renders how the host is reached. The function that it returns makes the `Host`. */
 async function prepareHost(call: ModuleCall, on: TaskOnHost): Promise<() => Host> {
   const { setup, connections } = on.services;
@@ -82,10 +89,10 @@ async function prepareHost(call: ModuleCall, on: TaskOnHost): Promise<() => Host
       createHost({
         connection: connections.get(target),
         become,
-        ...notingBarriers(call, on, on.journal?.reaching(name, target, become)),
+        ...notingBarriers(call, on, withSecrecy(on.journal?.reaching(name, target, become), on)),
         environment,
         signal: on.variables.oversight.signal,
-        onOutput: setup.followsOutput ? followLines(progressOf(on)) : undefined,
+        onOutput: setup.followsOutput ? followLines(outputProgressOf(call, on)) : undefined,
       });
   } catch (error) {
     throw locate(error, on.task.position);
@@ -95,6 +102,13 @@ async function prepareHost(call: ModuleCall, on: TaskOnHost): Promise<() => Host
 function progressOf({ services, info, host, noLog }: TaskOnHost): (message: string) => void {
   return (message) => {
     if (!noLog) services.events.emit({ type: 'progress', task: info, host, message });
+  };
+}
+
+/** What a program prints may be its secret in any encoding. */
+function outputProgressOf(call: ModuleCall, on: TaskOnHost): (message: string) => void {
+  return (message) => {
+    if (!handlesSecret(call, on)) progressOf(on)(message);
   };
 }
 
@@ -120,11 +134,8 @@ export async function lazyHost(call: ModuleCall, on: TaskOnHost): Promise<LazyHo
   };
 }
 
-export async function moduleContext(
-  { module, args, written }: ModuleCall,
-  on: TaskOnHost,
-  host: LazyHost,
-): Promise<ModuleContext> {
+export async function moduleContext(call: ModuleCall, on: TaskOnHost, host: LazyHost): Promise<ModuleContext> {
+  const { module, args, written } = call;
   const { task, host: hostName, variables, noLog } = on;
   const { setup } = on.services;
   const { settings } = setup;
@@ -147,14 +158,16 @@ export async function moduleContext(
     diffMode: showsDiffs ?? settings.diffAlways,
     keepsDiffs: showsDiffs !== false && on.journal !== undefined,
     noLog,
+    handlesSecret: () => handlesSecret(call, on),
     verbosity: settings.verbosity,
     playbookFolder: on.play.folder,
     async: module.supportsAsync ? on.async : undefined,
     signal,
     defaultShell: settings.executable,
     reachedVariable: async (name) => reachedVariables(on).templar.variable(name),
-    warn: (message) => variables.environment.warn(noLog ? 'A warning was hidden by no_log.' : message, task.position),
-    progress: progressOf(on),
-    prompt: async (question, { echo }) => setup.terminal?.ask(question, { echo, signal }),
+    warn: (message) =>
+      variables.environment.warn(noLog ? 'A warning was hidden by no_log.' : maskMessage(message, on), task.position),
+    progress: (message) => progressOf(on)(maskMessage(message, on)),
+    prompt: async (question, { echo }) => setup.terminal?.ask(maskMessage(question, on), { echo, signal }),
   };
 }

@@ -71,7 +71,9 @@ export class Secrets implements SecretKeeper {
 
   showAs(text: string, shown: string): void {
     this.isUsed = true;
-    if (!this.shownAs.has(text) && shown !== MASK) this.shownAs.set(text, shown);
+    if (this.shownAs.has(text) || shown === MASK) return;
+    // A mask for each character would tell the length.
+    this.shownAs.set(text, shown.replace(/\*{8}(?:[^\w\n*]{0,2}\*{8}){2,}/g, MASK));
   }
 
   showNothingOf(text: string): void {

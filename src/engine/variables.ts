@@ -3,6 +3,7 @@ import type { Position } from '../errors.ts';
 import type { Templar, TemplateEnvironment, VariableSource } from '../template/contract.ts';
 import { createTemplar } from '../template/templar.ts';
 import type { DataMap } from '../values/data.ts';
+import type { Traced } from '../values/origin.ts';
 import type { VariableScope } from '../vars/scope.ts';
 import { isConnectionVariable } from './fallback-variables.ts';
 
@@ -11,6 +12,9 @@ export interface RenderWatcher {
   readVariable?(name: string): void;
   listVariables?(): void;
   readFile?(path: string): void;
+  readEnvironment?(name: string): void;
+  /** The task is given a value with secret parts: as a file's content, or else. */
+  readSecret?(value: Traced, isContent: boolean): void;
   access?(kind: Access): void;
   /** Returns whether it has taken the warning, to give it later or never. */
   holdWarning?(give: () => void): boolean;
@@ -106,6 +110,12 @@ export class Variables {
     const noteFile = (path: string): void => {
       for (const watcher of watchers) watcher.readFile?.(path);
     };
+    const noteEnvironment = (name: string): void => {
+      for (const watcher of watchers) watcher.readEnvironment?.(name);
+    };
+    const noteSecret = (value: Traced, isContent: boolean): void => {
+      for (const watcher of watchers) watcher.readSecret?.(value, isContent);
+    };
     const readFile: TemplateEnvironment['readFile'] = (path, signal) => {
       noteFile(path);
       return templates.readFile(path, signal);
@@ -114,7 +124,7 @@ export class Variables {
       const give = (): void => templates.warn(message, position);
       if (!watchers.some((watcher) => watcher.holdWarning?.(give))) give();
     };
-    // V8 is slow to add a property after a spread, so the new one comes first.
-    return { noteFile, ...templates, readFile, warn };
+    // V8 is slow to add a property after a spread, so the new ones come first.
+    return { noteFile, noteEnvironment, noteSecret, ...templates, readFile, warn };
   }
 }

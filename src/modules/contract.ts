@@ -114,6 +114,8 @@ export interface ModuleContext {
   /** The journal wants the diffs of changes, whether or not they are shown. */
   readonly keepsDiffs?: boolean;
   readonly noLog: boolean;
+  /** Whether it is under `no_log`, has been given a secret so far, or names a file that holds one. */
+  handlesSecret(): boolean;
   readonly verbosity: number;
   /** The playbook's folder, where relative paths on the controller start. */
   readonly playbookFolder: string;

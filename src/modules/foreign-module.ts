@@ -13,6 +13,7 @@ import type { Dict } from '../values/value.ts';
 import { defineProcedure } from './changes/opaque.ts';
 import { runModuleAsJob } from './commands/jobs.ts';
 import type { Module, ModuleContext, Outcomes, Plan } from './contract.ts';
+import { readLocalFile } from './files/local-source.ts';
 
 /** How large a file of the controller may be that is given to a Python module as its `src`. */
 const MAX_UPLOAD_BYTES = 64 << 20;
@@ -91,7 +92,7 @@ async function requestOf(
   const source = uploads && !parseBoolean(givenArguments.get('remote_src')) && givenArguments.get(uploads);
   if (!uploads || !source) return request;
   const path = await context.templar.requireFile('files', str(source));
-  const content = await context.templates.readFile(path);
+  const content = await readLocalFile(path, context);
   if (content.length > MAX_UPLOAD_BYTES) {
     throw new UserError(`${path} is larger than the ${MAX_UPLOAD_BYTES} bytes that a Python module can be sent.`, {
       hint: 'Copy it to the host first, and set remote_src.',

@@ -3,13 +3,14 @@ import { statPathSync } from '../controller/blocking.ts';
 import { RESERVED_VARIABLES } from '../engine/magic-variables.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
 import type { Run } from '../engine/run.ts';
+import { TaskSecrets } from '../engine/secrecy/task-secrets.ts';
 import { MASK } from '../engine/secrets.ts';
 import type { Variables } from '../engine/variables.ts';
 import { type Position, UserError } from '../errors.ts';
 import { isVaultFile } from '../formats/vault.ts';
 import { inspectTemplate } from '../template/inspect.ts';
 import { authored, type Data, EncryptedText, TemplateText } from '../values/data.ts';
-import { traced, WRITTEN } from '../values/origin.ts';
+import { traced, untraced, WRITTEN } from '../values/origin.ts';
 import type { Value } from '../values/value.ts';
 import { isMissingFact } from './run-time.ts';
 import { expressionOf, follow, type VariablePath } from './variable-path.ts';
@@ -83,15 +84,16 @@ class Explainer {
       ? await flatMapInOrder(this.mentions(data), (mention) => this.ingredient(mention))
       : [];
     const isEncrypted = definitions.some(({ outcome, position }) => outcome !== 'beaten' && isFromVaultFile(position));
-    const { value, error } = await this.evaluate(path);
+    const { value, isSecret, error } = await this.evaluate(path);
     const explanation = {
       name,
-      value: value === undefined ? value : isEncrypted ? blanked(value) : this.masked(data, value),
+      value: value !== undefined && isEncrypted ? blanked(value) : value,
       problem: error && this.run.setup.secrets.maskText(error.message),
       hint: error?.hint,
       isMissingFact: isMissingFact(path.name, this.variables),
       vaulted:
         isEncrypted ||
+        isSecret ||
         leavesOf(data).some((leaf) => leaf instanceof EncryptedText) ||
         madeFrom.some(({ vaulted }) => vaulted),
       definitions,
@@ -110,11 +112,16 @@ class Explainer {
     return earlier ? [{ ...earlier, madeFrom: [], repeated: true }] : [];
   }
 
-  private async evaluate(path: VariablePath): Promise<{ value?: Value; error?: UserError }> {
+  /** The value is masked. */
+  private async evaluate(path: VariablePath): Promise<{ value?: Value; isSecret: boolean; error?: UserError }> {
+    const secrecy = new TaskSecrets();
     try {
-      return { value: await this.variables.templar.evaluate(traced(authored(expressionOf(path)), WRITTEN)) };
+      const { templar } = this.variables.watchedBy(secrecy);
+      const value = await templar.evaluate(traced(authored(expressionOf(path)), WRITTEN));
+      const secret = secrecy.given.findLast((each) => untraced(each) === value);
+      return { value: this.run.setup.secrets.maskValue(secret ?? value, false), isSecret: secret !== undefined };
     } catch (error) {
-      if (error instanceof UserError) return { error };
+      if (error instanceof UserError) return { error, isSecret: false };
       throw error;
     }
   }
@@ -131,18 +138,6 @@ class Explainer {
       }
     });
     return [...new Set(names.filter(({ kind }) => kind === 'variable').map(({ name }) => name))];
-  }
-
-  /** Searching for the secret's text would miss a short one, and one that a filter has reshaped. */
-  private masked(data: Data | undefined, value: Value): Value {
-    if (data instanceof Map && value instanceof Map)
-      return new Map([...value].map(([key, item]) => [key, this.masked(data.get(key), item)]));
-    if (Array.isArray(data) && Array.isArray(value) && data.length === value.length)
-      return value.map((item, index) => this.masked(data[index], item));
-    const isVaulted =
-      leavesOf(data).some((leaf) => leaf instanceof EncryptedText) ||
-      this.mentions(data).some((name) => this.known.get(name)?.vaulted);
-    return isVaulted ? blanked(value) : this.run.setup.secrets.maskValue(value);
   }
 
   private definitions(path: VariablePath): Definition[] {
@@ -170,7 +165,7 @@ class Explainer {
             ? written
             : isFromVaultFile(position)
               ? blanked(written)
-              : this.run.setup.secrets.maskValue(written),
+              : this.run.setup.secrets.maskValue(written, false),
       };
     });
     return isBuiltIn

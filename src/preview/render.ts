@@ -1,6 +1,7 @@
 import { resolve, sep } from 'node:path';
 import { statPathSync } from '../controller/blocking.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
+import type { RenderWatcher } from '../engine/variables.ts';
 import { UserError } from '../errors.ts';
 import { renderTemplateFile } from '../modules/files/template.ts';
 import { nativeName } from '../modules/registry.ts';
@@ -69,8 +70,8 @@ export async function usesOf(name: string, places: readonly Place[]): Promise<Te
   return place ? [{ path, place, args: undefined }] : [];
 }
 
-/** The bytes that the `template` module would write. `read` hears of each variable that they depend on. */
-export async function renderUse({ path, place, args }: TemplateUse, read: (name: string) => void): Promise<Buffer> {
+/** The bytes that the `template` module would write. `watcher` hears of what they depend on. */
+export async function renderUse({ path, place, args }: TemplateUse, watcher: RenderWatcher): Promise<Buffer> {
   const given: Dict = new Map([
     ['src', path],
     ['dest', path],
@@ -79,5 +80,5 @@ export async function renderUse({ path, place, args }: TemplateUse, read: (name:
     const value = SHAPING.test(String(key)) ? await renderIfPossible(data, place) : undefined;
     if (value !== undefined) given.set(key, value);
   }
-  return renderTemplateFile(path, given, place.variables.watchedBy({ readVariable: read }).templar);
+  return renderTemplateFile(path, given, place.variables.watchedBy(watcher).templar);
 }

@@ -117,7 +117,7 @@ export class VariablesView extends LazyDict {}
 export class Deferred extends PyObject {
   readonly typeName = 'Deferred';
 
-  constructor(readonly compute: () => Value) {
+  constructor(readonly compute: () => Traced) {
     super();
   }
 

@@ -107,7 +107,11 @@ class ScopeTemplar implements Templar {
   }
 
   reference(name: string): Data | undefined {
-    return this.view().has(name) ? new Deferred(() => this.scope.variable(name) ?? null) : undefined;
+    const compute = (): Traced => {
+      const value = this.scope.read(name) ?? null;
+      return traced(this.scope.finish(value), originOf(value) & SECRET);
+    };
+    return this.view().has(name) ? new Deferred(compute) : undefined;
   }
 
   within<T>(compute: () => T): Promise<T> {

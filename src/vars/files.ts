@@ -15,7 +15,7 @@ export class UserFiles {
   private readonly decrypted = new Map<string, Promise<string>>();
 
   constructor(
-    private readonly vault: Vault,
+    readonly vault: Vault,
     private readonly markSecret: (text: string) => void,
     /** Hears of keys that a file sets twice. */
     private readonly warn?: (message: string, position: Position) => void,

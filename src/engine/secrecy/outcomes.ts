@@ -40,6 +40,11 @@ export function handlesSecret(call: ModuleCall, { variables, noLog, services }: 
   return paths.filesRead(call, secrets.files).length > 0 || written.some((path) => secrets.files.at(path).length > 0);
 }
 
+/** What a module says while it runs. */
+export function maskMessage(message: string, { variables, services }: ReadyCall['on']): string {
+  return new Exposure(services.setup.secrets, secretsOf(variables).given).maskMessage(message);
+}
+
 /** Takes the secrets that went into one call of a module through to what came of it. */
 class Following {
   private readonly call: ModuleCall;

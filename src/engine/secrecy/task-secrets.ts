@@ -1,12 +1,12 @@
 import { canBeSecret, isContainer, visitParts } from '../../template/secrecy.ts';
 import type { Traced } from '../../values/origin.ts';
 import type { Secrets } from '../secrets.ts';
-import type { Variables } from '../variables.ts';
+import type { RenderWatcher, Variables } from '../variables.ts';
 import type { SecretFile } from './files.ts';
 import { isOrdinaryName, isOrdinaryWord, keepKnownWords, MASK, maskWords, wordsOf } from './words.ts';
 
 /** The secrets that one task, or one item of its loop, has been given on one host. */
-export class TaskSecrets {
+export class TaskSecrets implements RenderWatcher {
   readonly given: Traced[] = [];
   /** A template or a file that it read is among them. */
   hasSecretContent = false;
@@ -19,8 +19,7 @@ export class TaskSecrets {
 
 /** Of the task that renders with these variables. */
 export function secretsOf({ oversight }: Variables): TaskSecrets {
-  const watchers: readonly object[] = oversight.watchers;
-  return watchers.find((watcher) => watcher instanceof TaskSecrets) ?? new TaskSecrets();
+  return oversight.watchers.find((watcher) => watcher instanceof TaskSecrets) ?? new TaskSecrets();
 }
 
 /** How each line of a text is shown, given how the whole is. */

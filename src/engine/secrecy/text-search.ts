@@ -2,12 +2,13 @@ import { MASK } from './words.ts';
 
 /** Texts are found by this many characters at their start, so none may be shorter. */
 export const MIN_LENGTH = 4;
+const STARTS = 2 ** 18;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 
 const startAt = (text: string, at: number): number =>
   (((text.charCodeAt(at) * 131 + text.charCodeAt(at + 1)) * 131 + text.charCodeAt(at + 2)) * 131 +
     text.charCodeAt(at + 3)) &
-  0xfffff;
+  (STARTS - 1);
 
 const standsAlone = (text: string, from: number, to: number): boolean =>
   !WORD_CHARACTER.test(text.charAt(from - 1)) && !WORD_CHARACTER.test(text.charAt(to));
@@ -25,7 +26,7 @@ export class TextSearch {
     if (text.length < MIN_LENGTH) return;
     this.texts.set(text, asWord && this.texts.get(text) !== false);
     const start = startAt(text, 0);
-    this.starts ??= new Uint8Array(0x100000);
+    this.starts ??= new Uint8Array(STARTS);
     this.starts[start] = 1;
     const lengths = this.lengths.get(start) ?? [];
     if (!lengths.includes(text.length))

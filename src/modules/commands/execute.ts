@@ -1,5 +1,5 @@
 import { expanded } from '../../host/shell.ts';
-import { lines, type Script, type Word } from '../../transport/script.ts';
+import { lines, type Script, sh, type Word } from '../../transport/script.ts';
 import { encodeText } from '../../values/bytes.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { runCommand } from '../changes/command.ts';
@@ -29,6 +29,11 @@ const MAX_SUMMARY_LENGTH = 80;
 /** Runs a program from `PATH`, never one of the shell's own commands. */
 export function execScript(words: readonly Word[]): Script {
   return commandsLibrary.call('dc_exec', words);
+}
+
+/** Has `start` run the code from the environment, which other users cannot list as they can a command line. */
+export function withHiddenCode(code: string, start: (code: string) => Script): Script {
+  return sh`export DEPLOYCTL_CODE=${`unset DEPLOYCTL_CODE; ${code}`}; ${start('eval "$DEPLOYCTL_CODE"')}`;
 }
 
 /** The folder to run in, and how it was written. */

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import { splitWords } from '../../formats/words.ts';
+import type { Script } from '../../transport/script.ts';
 import { runCommand } from '../changes/command.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { openSource } from '../files/local-source.ts';
-import { folderWords } from './execute.ts';
+import { folderWords, withHiddenCode } from './execute.ts';
 import { commandsLibrary, findGuard, guardParameters } from './guards.ts';
 import { bareResult } from './outcome.ts';
 
@@ -33,7 +34,9 @@ export default defineModule({
     const stdin = await openSource(await context.templar.requireFile('files', name), args.decrypt, context);
     // As in Ansible, the shell reads the arguments.
     const line = `${args.executable ?? ''} "$0"${args.cmd.replace(FIRST_WORD, '')}`;
-    const script = commandsLibrary.call('dc_run_script', posix.basename(name), line, folderWords(args.chdir));
+    const start = (code: string): Script =>
+      commandsLibrary.call('dc_run_script', posix.basename(name), code, folderWords(args.chdir));
+    const script = context.handlesSecret() ? withHiddenCode(line, start) : start(line);
     const command = runCommand(`run the script ${name}`, script, { stdin, keepPath: true, failure: false });
     const unrun =
       args.creates || args.removes

@@ -1,22 +1,20 @@
 import { expanded } from '../../host/shell.ts';
-import { type Script, sh } from '../../transport/script.ts';
+import type { Script } from '../../transport/script.ts';
 import { str } from '../../values/python.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
-import { execScript, executionParameters, executionReturns, planExecution } from './execute.ts';
+import { execScript, executionParameters, executionReturns, planExecution, withHiddenCode } from './execute.ts';
 
 const POSIX_SHELL = /(^|\/)(a|ba|da|k|z)?sh$/;
 
-/** With `no_log`, the text goes through the environment, which other users cannot list as they can a command line. */
 function shellScript(executable: string, cmd: string, secret: boolean): Script {
   const start = (code: string): Script => execScript([expanded(executable), '-c', code]);
-  if (!secret || !POSIX_SHELL.test(executable)) return start(cmd);
-  return sh`export DEPLOYCTL_CODE=${`unset DEPLOYCTL_CODE; ${cmd}`}; ${start('eval "$DEPLOYCTL_CODE"')}`;
+  return secret && POSIX_SHELL.test(executable) ? withHiddenCode(cmd, start) : start(cmd);
 }
 
 export default defineModule({
   name: 'ansible.builtin.shell',
   summary: 'Runs a command through a shell.',
-  notes: ["With `no_log`, the command's text is kept out of the host's process list."],
+  notes: ["With `no_log` or a secret in it, the command's text is kept out of the host's process list."],
   parameters: {
     cmd: { type: 'str', description: 'The shell code.' },
     executable: { type: 'path', description: 'The shell; by default `ansible_shell_executable`, else /bin/sh.' },
@@ -30,6 +28,6 @@ export default defineModule({
     const executable =
       args.executable ||
       str((await context.templar.variable('ansible_shell_executable')) ?? context.defaultShell ?? '/bin/sh');
-    return planExecution(args.cmd, shellScript(executable, args.cmd, context.noLog), args, context);
+    return planExecution(args.cmd, shellScript(executable, args.cmd, context.handlesSecret()), args, context);
   },
 });

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DateTime } from '../../values/datetime.ts';
+import { SECRET, traced } from '../../values/origin.ts';
 import { defineModule } from '../contract.ts';
 
 export default defineModule({
@@ -28,7 +29,10 @@ export default defineModule({
     if (duration === undefined) {
       answer = await context.prompt(`${prompt ?? 'Press enter to continue, Ctrl+C to interrupt'}: `, { echo });
       if (answer === undefined) context.warn('Not waiting for response to prompt as stdin is not interactive');
-      else if (!echo) context.templates.markSecret(answer);
+      else if (!echo) {
+        context.templates.markSecret(answer);
+        context.templates.noteSecret?.(traced(answer, SECRET), false);
+      }
     } else {
       const whole = Math.max(1, Math.trunc(duration));
       context.progress(prompt ?? `pausing for ${whole} seconds`);

@@ -4,6 +4,7 @@ import { checksumOfFile } from '../../checksum.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import { isVaultFile } from '../../formats/vault.ts';
 import type { ControllerContent } from '../../host/files/content.ts';
+import { contentOrigin, SECRET, traced } from '../../values/origin.ts';
 import type { ModuleContext } from '../contract.ts';
 
 /** A larger file is streamed, never held in memory. */
@@ -39,6 +40,13 @@ function sharedChecksum(path: string, stats: Stats, { files }: ModuleContext): P
   return sha1;
 }
 
+/** The bytes of one of the user's files, decrypted if need be. If they are secret, the task has been given a secret. */
+export async function readLocalFile(path: string, { templates }: ModuleContext): Promise<Buffer> {
+  const content = await templates.readFile(path);
+  if (contentOrigin(content)) templates.noteSecret?.(traced(content.toString(), SECRET), true);
+  return content;
+}
+
 /** One of the user's files. */
 export async function openSource(
   path: string,
@@ -50,7 +58,7 @@ export async function openSource(
   context.templates.noteFile?.(path);
   const isSmall = stats.size <= MAX_BUFFERED_BYTES;
   const start = await readingSource(path, isSmall ? readFile(path) : headerOf(path));
-  if (decrypt && isVaultFile(start.subarray(0, HEADER_BYTES))) return context.templates.readFile(path);
+  if (decrypt && isVaultFile(start.subarray(0, HEADER_BYTES))) return readLocalFile(path, context);
   if (isSmall) return start;
   return {
     controllerPath: path,

@@ -8,6 +8,7 @@ import { at, dictAt, listAt, nameOf, textAt, withField } from '../../kube/fields
 import { typeName } from '../../values/python.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
 import type { Arguments, ModuleContext } from '../contract.ts';
+import { readLocalFile } from '../files/local-source.ts';
 import { fetchSmallFile } from '../network/http/download.ts';
 import { controllerFile } from './access.ts';
 import { checkSuboptions } from './suboptions.ts';
@@ -70,7 +71,7 @@ async function readSource(args: DefinitionArguments, context: ModuleContext): Pr
   }
   if (src === undefined) return args.resource_definition;
   const local = WEB_ADDRESS.test(src) ? undefined : await controllerFile(src, context);
-  return local ? (await context.templates.readFile(local)).toString() : readHostText(context.host, src);
+  return local ? (await readLocalFile(local, context)).toString() : readHostText(context.host, src);
 }
 
 /** A file on the host, or a page as the host sees it. */

@@ -16,6 +16,7 @@ import {
   type Plan,
 } from '../contract.ts';
 import { attributesOf, describePath, writeOptionsOf } from '../files/file-parameters.ts';
+import { readLocalFile } from '../files/local-source.ts';
 import { fileNameOf, NOT_MODIFIED } from './http/download.ts';
 import { httpOptionsOf, httpParameters } from './http/parameters.ts';
 import { type HostRequest, headersOf, onlyReads, parseUrl, readFromServer, sendToServer } from './http/request.ts';
@@ -61,7 +62,7 @@ async function buildRequest(
   if (!/^[A-Z]+$/.test(method))
     throw new ModuleFailure("Parameter 'method' needs to be a single word in uppercase, like GET or POST.");
   const readFile = async (path: string): Promise<Buffer> =>
-    context.templates.readFile(await context.templar.requireFile('files', path));
+    readLocalFile(await context.templar.requireFile('files', path), context);
   const encoded = await encodeBody(args.body, args.body_format, readFile);
   let body = encoded.bytes;
   if (args.src !== undefined) {
