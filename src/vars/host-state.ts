@@ -1,5 +1,17 @@
+import { secretThroughout } from '../template/secrecy.ts';
+import { hasSecret } from '../template/shown-text.ts';
 import type { DataMap } from '../values/data.ts';
-import { copyOrigins, getTraced, originOf, SECRET, setTraced, type Traced, traced } from '../values/origin.ts';
+import {
+  copyOrigins,
+  getTraced,
+  originOf,
+  SECRET,
+  setTraced,
+  type Traced,
+  traced,
+  tracedMap,
+  traceEntries,
+} from '../values/origin.ts';
 import type { Dict, Key } from '../values/value.ts';
 import type { FactCache } from './fact-cache.ts';
 import type { VariableLayer } from './layer.ts';
@@ -11,8 +23,18 @@ const STEERING_FACT =
 /** Marks, in the fact cache too, that `gather_facts` has run. A `setup` task does not count, since it may ask for little. */
 const GATHERED = '_ansible_facts_gathered';
 
+/** Lists, in the fact cache, the facts that hold a secret, so that later runs mask them too. */
+const SECRET_FACTS = '_deployctl_secret_facts';
+
 function withoutPrefix(name: Key): Key {
   return typeof name === 'string' && name !== 'ansible_local' ? name.replace(/^ansible_/, '') : name;
+}
+
+function withSecretFacts(cached: Dict): Dict {
+  const secret = cached.get(SECRET_FACTS);
+  if (!Array.isArray(secret)) return cached;
+  const facts = [...cached].filter(([name]) => name !== SECRET_FACTS);
+  return tracedMap(facts.map(([name, value]) => [name, secret.includes(name) ? secretThroughout(value) : value]));
 }
 
 /** What a run has learnt about one host. */
@@ -33,7 +55,7 @@ export class HostState {
     private readonly cache: FactCache | undefined,
   ) {
     this.facts = new Map();
-    this.learn(cache?.read(name) ?? new Map());
+    this.learn(withSecretFacts(cache?.read(name) ?? new Map()));
   }
 
   get hasGatheredFacts(): boolean {
@@ -46,7 +68,9 @@ export class HostState {
 
   addFacts(facts: Dict): void {
     this.learn(facts);
-    this.cache?.write(this.name, this.facts);
+    if (!this.cache) return;
+    const secret = traceEntries(this.facts).flatMap(([name, fact]) => (hasSecret(fact) ? [name] : []));
+    this.cache.write(this.name, secret.length > 0 ? new Map(this.facts).set(SECRET_FACTS, secret) : this.facts);
   }
 
   /** The variables that `addFacts` would set, without setting them. */
@@ -74,7 +98,7 @@ export class HostState {
   }
 
   private learn(facts: Dict): void {
-    for (const [name, value] of facts) this.facts.set(name, value);
+    for (const [name, fact] of traceEntries(facts)) setTraced(this.facts, name, fact);
     this.spread(facts, this.namespaced, this.factVariables);
   }
 
