@@ -15,7 +15,7 @@ export class EventStream {
   ) {}
 
   emit(event: RunEvent): void {
-    this.listener(maskEvent(event, this.secrets));
+    this.listener(maskEvent(event, this.secrets, false));
   }
 
   /** Each warning is given once, however many hosts and tasks meet it. */

@@ -51,10 +51,10 @@ function maskTaskName({ name, action }: TaskInfo, secrets: Secrets): string {
   return role && own !== secrets.maskName(own) ? secrets.maskText(role, false) + secrets.maskName(own) : whole;
 }
 
-export function maskEvent(event: RunEvent, secrets: Secrets): RunEvent {
+/** `withWords` is off where what is secret by its origin has been masked or marked: a plain word that is left is chance. */
+export function maskEvent(event: RunEvent, secrets: Secrets, withWords = true): RunEvent {
   if (secrets.isEmpty) return event;
-  // What is secret by its origin has been masked or marked by now. A plain word that is left stands there by chance.
-  const mask = (text: string): string => secrets.maskText(text, false);
+  const mask = (text: string): string => secrets.maskText(text, withWords);
   const masked = { ...event };
   if ('name' in masked) masked.name = secrets.maskName(masked.name);
   if ('message' in masked) masked.message = secrets.maskText(masked.message);
@@ -63,7 +63,7 @@ export function maskEvent(event: RunEvent, secrets: Secrets): RunEvent {
   if ('task' in masked) masked.task = { ...masked.task, name: maskTaskName(masked.task, secrets) };
   if ('result' in masked) {
     const { problem } = masked;
-    masked.result = secrets.maskValue(masked.result, false) as Dict;
+    masked.result = secrets.maskValue(masked.result, withWords || problem !== undefined) as Dict;
     masked.delegate &&= secrets.maskName(masked.delegate);
     masked.changes = masked.changes.map((change) => maskChange(change, mask));
     masked.problem = problem && {

@@ -3,32 +3,11 @@ import { canBeSecret, isContainer, visitParts } from '../template/secrecy.ts';
 import { COMPOSED, keysOrigin, originOf, SECRET, type Traced, traceEntry, untraced } from '../values/origin.ts';
 import type { Dict, Key, Value } from '../values/value.ts';
 import { SecretFiles } from './secrecy/files.ts';
+import { textsToSeek } from './secrecy/sought-texts.ts';
 import { TextSearch } from './secrecy/text-search.ts';
-import { isOrdinaryName, isOrdinaryWord, MASK, wordsOf } from './secrecy/words.ts';
+import { isOrdinaryName, MASK } from './secrecy/words.ts';
 
 export { MASK };
-
-/** A word or a small number, which other text may hold by chance. */
-const PLAIN_WORD = /^(?:\p{Lu}?\p{Ll}{1,11}|\p{Lu}{1,11}|\d{1,7})$/u;
-const PLAIN_PATH = /^(?:\/[a-z._-]+)+\/?$/;
-/** Of what is merely computed from a secret, shorter texts are not looked for. */
-const MIN_DERIVED_LENGTH = 8;
-
-/** Its base64 by itself, and what stays the same of that at each of the three places where it can start in other text. */
-function base64Forms(secret: string): string[] {
-  const bytes = Buffer.from(secret);
-  const inner = [0, 1, 2].map((skipped) => bytes.subarray(skipped, bytes.length - ((bytes.length - skipped) % 3)));
-  return [bytes, ...inner.filter(({ length }) => length >= 6)].map((each) => each.toString('base64'));
-}
-
-/** How a secret is likely to come back from a host: quoted for JSON, a shell, Python or a URL, or encoded. */
-function formsOf(secret: string): string[] {
-  const json = JSON.stringify(secret).slice(1, -1);
-  const ascii = json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  const quoted = [`'"'"'`, "\\'", "''"].map((quote) => secret.replaceAll("'", quote));
-  const url = encodeURIComponent(Buffer.from(secret).toString());
-  return [json, ascii, ...quoted, url, Buffer.from(secret).toString('hex'), ...base64Forms(secret)];
-}
 
 /**
  * What a run knows of its secrets. A value is masked if its origin says that it is secret. Text that has no origin, as
@@ -67,6 +46,11 @@ export class Secrets implements SecretKeeper {
       this.isUsed = true;
       if (!isKey && canBeSecret(part) && this.shown(part) === MASK) this.lookFor(String(part), false);
     });
+  }
+
+  /** Whether a text is, as a whole, a distinctive secret from a source. */
+  isSecret(text: string): boolean {
+    return this.searched.get(text) === true && this.search.has(text, false);
   }
 
   showAs(text: string, shown: string): void {
@@ -143,15 +127,6 @@ export class Secrets implements SecretKeeper {
     const wasSource = this.searched.get(secret);
     if (wasSource || wasSource === isSource) return;
     this.searched.set(secret, isSource);
-    const lines = secret.split('\n').map((line) => line.trim());
-    const sought = lines.filter((line) => {
-      if (wordsOf(line).length === 1 && isOrdinaryWord(line)) return false;
-      if (lines.length > 1 && wordsOf(line).every(isOrdinaryWord)) return false;
-      return isSource || (line.length >= MIN_DERIVED_LENGTH && !PLAIN_PATH.test(line) && !isOrdinaryName(line));
-    });
-    for (const line of sought) this.search.add(line, PLAIN_WORD.test(line));
-    const whole = secret.trim();
-    if (sought.length === 0 || whole.length < 4) return;
-    for (const form of formsOf(whole)) if (form !== whole) this.search.add(form, whole.length < 6);
+    for (const [text, asWord] of textsToSeek(secret, isSource)) this.search.add(text, asWord);
   }
 }

@@ -21,7 +21,7 @@ export function mayHoldSecret(text: string): boolean {
 }
 
 export function looksSecret(text: string, secrets: readonly Secrets[]): boolean {
-  return CREDENTIAL.test(text) || secrets.some((known) => !known.isEmpty && known.maskText(text, false) !== text);
+  return CREDENTIAL.test(text) || secrets.some((known) => !known.isEmpty && known.maskText(text) !== text);
 }
 
 /** Whether a result is marked as secret anywhere, or holds a known secret, a credential, or a Kubernetes Secret, also as the base64 that `slurp` gives. */

@@ -61,6 +61,9 @@ export interface PluginSource {
 
 /** The run's knowledge of its secrets, as far as templates add to it. */
 export interface SecretKeeper {
+  readonly isEmpty: boolean;
+  /** Whether a text that has no mark is a secret all the same, as the value of a secret parameter is. */
+  isSecret(text: string): boolean;
   /** Hears of a value with secret parts that is put to use, and may come back from a host without its origin. */
   note(value: Traced): void;
   /** A secret text of which some parts may be shown. */

@@ -17,6 +17,7 @@ import {
   traceEntry,
   traceItems,
   untraced,
+  withOrigin,
 } from '../values/origin.ts';
 import { defined, truthy } from '../values/python.ts';
 import { type Dict, type Key, OMIT, Undefined, type Value } from '../values/value.ts';
@@ -45,8 +46,8 @@ import { BLANK, orUndefined, unblank } from './objects.ts';
 import { runPlugin } from './plugin-call.ts';
 import { CURRENT_RULES, type Rules } from './rules.ts';
 import { SearchPath } from './search-path.ts';
-import { secretThroughout } from './secrecy.ts';
-import { hasSecret, laysOut, showComposed } from './shown-text.ts';
+import { keepingSecrecy, secretThroughout } from './secrecy.ts';
+import { hasSecret, holdsPassword, laysOut, recognised, showComposed } from './shown-text.ts';
 import { type Dialect, dialectOf } from './syntax/dialect.ts';
 import { TemplateSyntaxError } from './syntax/lexer.ts';
 import { fileVariables, readTemplateFile } from './template-file.ts';
@@ -86,9 +87,10 @@ export class Scope implements Surroundings, LookupContext {
     if (known !== undefined) return known;
     const data = traceVariable(this.setting.variables, name);
     if (data === undefined) return undefined;
-    const value = this.unfinished.resume(name, () =>
+    const rendered = this.unfinished.resume(name, () =>
       this.rules.lazy ? this.renderLazily(data) : orUndefined(() => this.renderNow(data)),
     );
+    const value = holdsPassword(name) ? withOrigin(rendered, SECRET) : recognised(rendered, this.environment.secrets);
     this.known.set(name, value);
     return value;
   }
@@ -100,9 +102,10 @@ export class Scope implements Surroundings, LookupContext {
 
   /** Finishes a value that leaves the templates without its origin. */
   handOver(value: Traced, how?: Finalizing): Value {
-    const finished = this.finish(value, how);
-    this.expose(traced(finished, originOf(value)));
-    return finished;
+    const finished = traced(this.finish(value, how), originOf(value));
+    const bare = keepingSecrecy(finished);
+    this.expose(traced(bare, originOf(value)));
+    return bare;
   }
 
   finish(value: Traced, how = this.rules.results): Value {
@@ -260,7 +263,8 @@ export class Scope implements Surroundings, LookupContext {
     return this.apply('filter', requireFunction('filter', name, this.environment), name, input, { positional, named });
   }
 
-  runFilter(name: string, input: Traced, args: TracedArguments): Traced {
+  runFilter(name: string, value: Traced, args: TracedArguments): Traced {
+    const input = recognised(value, this.environment.secrets);
     const filter = requireFunction('filter', name, this.environment);
     const given = args.named.size === 0 ? args.positional : [...args.positional, ...args.named.values()];
     const applyTo = (value: Value, context: CallContext = this): Value =>

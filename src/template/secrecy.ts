@@ -125,3 +125,9 @@ function converted(given: Traced<Data>, convert: (leaf: Data) => Value): Traced 
 export function mapLeaves(variables: DataMap, convert: (leaf: Data) => Value): Dict {
   return tracedMap(traceEntries(variables).map(([name, data]) => [name, converted(data, convert)]));
 }
+
+/** A list or mapping that is secret as a whole says so of its entries, since it is handed on bare. */
+export function keepingSecrecy(value: Traced): Value {
+  const bare = untraced(value);
+  return isContainer(bare) && originOf(value) & SECRET && !originsIn(bare) ? untraced(secretThroughout(value)) : bare;
+}

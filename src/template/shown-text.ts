@@ -1,5 +1,5 @@
 import { UserError } from '../errors.ts';
-import { originOf, SECRET, type Traced, untraced } from '../values/origin.ts';
+import { originOf, SECRET, type Traced, untraced, withOrigin } from '../values/origin.ts';
 import type { Value } from '../values/value.ts';
 import type { SecretKeeper } from './contract.ts';
 import { wholeOrigin } from './tracing.ts';
@@ -8,6 +8,18 @@ import { wholeOrigin } from './tracing.ts';
 // pieces, it is put together a second time from the masked ones.
 
 export const hasSecret = (value: Traced): boolean => (wholeOrigin(value) & SECRET) !== 0;
+
+const PASSWORD_VARIABLE = /^ansible_(?:(?:ssh|become|sudo|su|doas)_)?pass(?:word)?$/;
+
+export const holdsPassword = (variable: string): boolean =>
+  variable.startsWith('ansible_') && PASSWORD_VARIABLE.test(variable);
+
+/** Gives the mark to a text that has turned out to be a secret since it was read. */
+export function recognised(value: Traced, secrets: SecretKeeper): Traced {
+  if (secrets.isEmpty) return value;
+  const text = untraced(value);
+  return typeof text === 'string' && secrets.isSecret(text) ? withOrigin(value, SECRET) : value;
+}
 
 /** The filters that lay their input out as text, and do no more. */
 const LAYING_OUT = /^(?:ansible\.\w+\.)?(?:to_(?:nice_)?(?:json|yaml)|join|indent|trim|comment|quote|string)$/;

@@ -2,7 +2,7 @@ import type { Diff } from '../../host/contract.ts';
 import type { Secrets } from '../secrets.ts';
 import { credentialLines, secretManifestLines } from './credentials.ts';
 import { type Exposure, startIn, startsOfMasked } from './task-secrets.ts';
-import { MASK, wordsOf } from './words.ts';
+import { MASK, settingName, wordsOf } from './words.ts';
 
 /** What is known of the file or object whose diff is masked, and that holds or held a secret. */
 export interface Subject {
@@ -15,7 +15,6 @@ export interface Subject {
   readonly past: 'opaque' | 'secret' | 'unknown';
 }
 
-const SETTING_NAME = /^\s*(?:- )?["']?[\w./-]+["']?(?:\s*[=:]\s*|\s+)(?=\S)/;
 const PLAIN_VALUE = /^["']?(?:[A-Za-z][a-z]{0,7}|\d{1,5}[A-Za-z]{0,2}(?:[.:/]\d{1,5})*)["']?[,;]?\s*$/;
 const PLAIN_WORD = /^(?:[A-Z]?[a-z]{1,12}|(?:[A-Z][a-z]{2,})+|[A-Z]{1,12}|\d{1,5}|[a-z]{1,5}\d{1,2})$/;
 
@@ -32,7 +31,7 @@ function newLine(line: string, isKept: boolean, { exposure, isReplaced, isClear,
 /** A line that goes may hold a secret that no vault knows any more. It shows what the new text shows to be none. */
 function goneLines(after: ReadonlyMap<string, string>, { exposure, past }: Subject): (line: string) => string {
   const starts = startsOfMasked(after.values());
-  const names = new Set([...after].flatMap(([line, shown]) => (line === shown && SETTING_NAME.exec(line)?.[0]) || []));
+  const names = new Set([...after].flatMap(([line, shown]) => (line === shown && settingName(line)) || []));
   const isAllSecret = [...after].every(([line, shown]) => shown === MASK || !hasWords(line));
   return (line) => {
     const known = exposure.knownLine(line);
@@ -40,7 +39,7 @@ function goneLines(after: ReadonlyMap<string, string>, { exposure, past }: Subje
     const start = startIn(starts, line);
     if (start?.trim()) return start + MASK;
     if (past === 'opaque' || isAllSecret) return MASK;
-    const name = SETTING_NAME.exec(line)?.[0] ?? '';
+    const name = settingName(line);
     if (!names.has(name)) return exposure.maskComputed(line);
     return PLAIN_VALUE.test(line.slice(name.length)) ? exposure.maskQuoted(line) : name + MASK;
   };
@@ -48,8 +47,8 @@ function goneLines(after: ReadonlyMap<string, string>, { exposure, past }: Subje
 
 export interface MaskedDiff {
   readonly diff: Diff;
-  /** How each line of the new text is shown. */
-  readonly lines: ReadonlyMap<string, string>;
+  /** How each line that is new is shown. */
+  readonly added: readonly [string, string][];
 }
 
 /** Masks both sides line by line, so that the same lines differ as before. `subject` is absent if no secret is known of it. */
@@ -76,7 +75,7 @@ export function maskDiff(diff: Diff, secrets: Secrets, subject: Subject | undefi
     diff.note &&
     (subject?.isClear === false && diff.note.includes('\n') ? subject.exposure.maskComputed(diff.note) : diff.note);
   return {
-    lines,
+    added: [...lines].filter(([line]) => !old.has(line)),
     diff: {
       ...diff,
       note,

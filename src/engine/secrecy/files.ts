@@ -2,6 +2,7 @@ import { appendFile, readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { checksum } from '../../checksum.ts';
 import { stateFolder } from '../../controller/state-folder.ts';
+import { MASK, settingName } from './words.ts';
 
 /** A file that holds a secret, on any host: hosts are mostly alike, and several may be one machine. */
 export interface SecretFile {
@@ -22,10 +23,15 @@ function mayBeSame(a: string, b: string): boolean {
   return a === b || endsIn(a, b) || endsIn(b, a);
 }
 
-/** Digests of the hosts and paths that earlier runs wrote secrets to. */
+/** Digests of the hosts and paths that earlier runs wrote secrets to, and of the lines there that were none. */
 const memoryPath = (): string => join(stateFolder(), 'secret-files');
-const digestOf = (host: string, path: string): string =>
-  checksum(Buffer.from(`${host}\0${tailOf(path)}`), 'sha256').slice(0, 16);
+const digestOf = (...parts: string[]): string => checksum(parts.join('\0'), 'sha256').slice(0, 16);
+/** Past this many digests no more lines are remembered, and later diffs mask more. */
+const MAX_REMEMBERED = 250_000;
+
+/** A line that is no secret, or the start of one up to its mask. */
+const harmlessPart = (shown: string): string =>
+  shown.includes(MASK) ? shown.slice(0, shown.indexOf(MASK)) + MASK : shown;
 
 /** The files that are known to hold secrets. */
 export class SecretFiles {
@@ -74,13 +80,27 @@ export class SecretFiles {
   /** Whether an earlier run on this controller wrote a secret there. */
   async heldSecret(host: string, paths: readonly string[]): Promise<boolean> {
     const earlier = await this.recall();
-    return earlier.size > 0 && paths.some((path) => earlier.has(digestOf(host, path)));
+    return earlier.size > 0 && paths.some((path) => earlier.has(digestOf(host, tailOf(path))));
   }
 
-  /** For later runs, which may replace or remove the secret without ever seeing it. */
-  async remember(host: string, paths: readonly string[]): Promise<void> {
+  /** What earlier runs knew of these lines of a file that held a secret. */
+  async recallLines(paths: readonly string[], lines: readonly string[]): Promise<Map<string, string>> {
     const earlier = await this.recall();
-    const digests = paths.map((path) => digestOf(host, path));
+    const tails = [...new Set(paths.map(tailOf))];
+    const wasShown = (shown: string): boolean => tails.some((path) => earlier.has(digestOf('', path, shown)));
+    return new Map(
+      lines.flatMap((line) => {
+        const shown = [line, settingName(line) + MASK].find(wasShown);
+        return shown === undefined ? [] : [[line, shown]];
+      }),
+    );
+  }
+
+  /** For later runs, which may replace or remove the secret without ever seeing it. `shown` are lines as they are shown. */
+  async remember(host: string, path: string, shown: readonly string[]): Promise<void> {
+    const earlier = await this.recall();
+    const lines = earlier.size < MAX_REMEMBERED ? shown.map(harmlessPart) : [];
+    const digests = [digestOf(host, tailOf(path)), ...lines.map((line) => digestOf('', tailOf(path), line))];
     const fresh = [...new Set(digests)].filter((digest) => !earlier.has(digest) && !this.remembered.has(digest));
     if (fresh.length === 0) return;
     for (const digest of fresh) this.remembered.add(digest);

@@ -128,19 +128,33 @@ class Following {
   }
 
   private async noteFiles(): Promise<void> {
-    const { call, outcome, secrets, exposure } = this;
+    const { call, outcome, exposure } = this;
     if (!this.writesSecret) return;
     const isCommand = paths.isCommand(call);
     const all = isCommand ? paths.pathsOfOutput(call) : paths.pathsOfContent(call, outcome.result);
     const isReal = this.ready.on.mode !== 'check';
     for (const path of all) {
-      const file = secrets.files.add(path);
+      const file = await this.noteLines(path, outcome.noLog || isCommand ? [] : exposure.lines);
       file.isOpaque ||= outcome.noLog || isCommand || this.read.length > 0;
       file.isWritten ||= isReal && outcome.status === 'changed' && paths.replacesFiles(call);
-      if (!outcome.noLog) for (const [line, shown] of exposure.lines) file.lines.set(line, shown);
     }
-    if (all.length > 0) secrets.startUsing();
-    if (isReal && this.ready.on.journal) await secrets.files.remember(this.host, all);
+  }
+
+  /** Notes that a file holds a secret, and how some of its lines are shown. */
+  private async noteLines(path: string, lines: Iterable<readonly [string, string]>): Promise<SecretFile> {
+    const { secrets } = this;
+    const { mode, journal } = this.ready.on;
+    const file = secrets.files.add(path);
+    const fresh = [...lines].filter(([line, shown]) => file.lines.get(line) !== shown);
+    for (const [line, shown] of fresh) file.lines.set(line, shown);
+    secrets.startUsing();
+    if (mode !== 'check' && journal)
+      await secrets.files.remember(
+        this.host,
+        path,
+        fresh.map(([, shown]) => shown),
+      );
+    return file;
   }
 
   private async maskChange(change: ChangeRecord): Promise<ChangeRecord> {
@@ -153,22 +167,23 @@ class Following {
     const subject = isContent ? await this.subjectOf(diff) : undefined;
     // The journal has its own, stricter rules for a diff that nobody asked for.
     if (!subject && side === 'quietDiff') return { ...change, summary };
-    const { diff: masked, lines } = maskDiff(diff, this.secrets, subject);
-    if (subject && change.kind === 'file' && (this.writesSecret || !subject.isReplaced))
-      for (const [line, shown] of lines) this.secrets.files.add(diff.subject).lines.set(line, shown);
+    const { diff: masked, added } = maskDiff(diff, this.secrets, subject);
+    const holdsSecret = subject && (!subject.isClear || (subject.past !== 'unknown' && !subject.isReplaced));
+    if (holdsSecret && change.kind === 'file') await this.noteLines(diff.subject, added);
     return { ...change, summary, [side]: { ...masked, subject: this.exposure.maskQuoted(diff.subject) } };
   }
 
-  private async subjectOf({ subject }: Diff): Promise<Subject | undefined> {
+  private async subjectOf({ subject, before }: Diff): Promise<Subject | undefined> {
     const { call, secrets } = this;
     const known = secrets.files.at(subject);
     const names = [subject, ...paths.pathsOfContent(call, this.outcome.result)];
     const heldSecret = await secrets.files.heldSecret(this.host, names);
     if (known.length === 0 && !heldSecret && !this.isExposed) return undefined;
-    const isReplaced = paths.replacesFiles(call);
+    const recalled = heldSecret ? [{ lines: await secrets.files.recallLines(names, before.split('\n')) }] : [];
+    const exposure = this.isExposed ? this.exposure : new Exposure(secrets, this.inputs);
     return {
-      exposure: new Exposure(secrets, this.inputs, [...known, ...this.read]),
-      isReplaced,
+      exposure: exposure.knowing([...known, ...recalled]),
+      isReplaced: paths.replacesFiles(call),
       isClear: !this.writesSecret,
       past: known.some(({ isOpaque }) => isOpaque) ? 'opaque' : heldSecret ? 'secret' : 'unknown',
     };

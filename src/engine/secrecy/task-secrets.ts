@@ -62,7 +62,7 @@ export class Exposure {
   constructor(
     private readonly secrets: Secrets,
     inputs: readonly Traced[],
-    readonly files: readonly SecretFile[] = [],
+    private readonly files: readonly Pick<SecretFile, 'lines'>[] = [],
   ) {
     for (const input of inputs) {
       visitParts(input, (part, isSecret, isKey) => {
@@ -76,6 +76,11 @@ export class Exposure {
 
   get hasSecrets(): boolean {
     return this.texts.size > 0;
+  }
+
+  /** The same, with what is known of the lines of further files. */
+  knowing(files: readonly Pick<SecretFile, 'lines'>[]): Exposure {
+    return Object.create(this, { files: { value: [...this.files, ...files] } });
   }
 
   /** For text that holds the secrets as they are or quoted, if at all. */

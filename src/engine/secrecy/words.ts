@@ -3,18 +3,18 @@ export const MASK = '********';
 /** Words that any output is full of. Alone they give no secret away, and hiding them would show which one is a secret. */
 const ORDINARY = new Set(
   `a absent access account active add added address admin administrator after all allow allowed already an and ansible any
-  api app are argument arguments as at attribute auth authentication available backup bad bash be been before begin bin block but
+  api apiversion app are argument arguments as at attribute auth authentication available backup bad bash be been before begin bin block but
   by cache can cannot cert change changed check client closed cluster code command config configuration connect connection
   content could create created data database db debug default delete deleted demo denied deploy dest dev development did
   directory disabled do does domain done email empty enabled end env error etc example exist exists exit expected fail
   failed failure false fatal file files for forbidden found from group has have home host hosts http https id if in inactive
-  info input installed invalid is it item key kind level line link list listen local localhost log login main managed master
-  message missing mode msg must name namespace network new no node non none not null object of off ok old on only open
+  info input installed invalid is it item key kind labels level line link list listen local localhost log login main managed master
+  message metadata missing mode msg must name namespace network new no node non none not null object of off ok old on only opaque open
   operation option options or out output owner pass password path permission permitted please port postgres present private
   prod production public read ready refused remove removed required result return role root running secret server service set
-  settings sh should shell size src ssh stable stage staging start started state status stderr stdout stopped success
+  settings sh should shell size spec src ssh stable stage staging start started state status stderr stdout stopped success
   successfully such syntax system test testing that the this time timed timeout tmp to token too true try type ubuntu unable
-  unauthorized unchanged unexpected unknown update updated url usage use user username users usr valid value values var
+  unauthorized unchanged unexpected unknown update updated url usage use user username users usr v1 valid value values var
   version warning was web while with worker write www yes zero`.split(/\s+/),
 );
 
@@ -26,6 +26,10 @@ export const isOrdinaryWord = (word: string): boolean => ORDINARY.has(word.toLow
 
 /** Whether it is a name such as `db_password`. */
 export const isOrdinaryName = (name: string): boolean => /^[\w.-]+$/.test(name) && wordsOf(name).every(isOrdinaryWord);
+
+/** The start of a line such as `name = value`, up to the value. */
+export const settingName = (line: string): string =>
+  /^\s*(?:- )?["']?[\w./-]+["']?(?:\s*[=:]\s*|\s+)(?=\S)/.exec(line)?.[0] ?? '';
 
 /** Masks the words that `isSecret` picks, with the punctuation between them. */
 export function maskWords(text: string, isSecret: (word: string) => boolean): string {

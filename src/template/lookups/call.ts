@@ -19,7 +19,7 @@ import { UndefinedError, type Value } from '../../values/value.ts';
 import { finalize } from '../finalize.ts';
 import { blame, requireFunction } from '../functions.ts';
 import { runPlugin } from '../plugin-call.ts';
-import { isContainer, secretThroughout, traceArranged } from '../secrecy.ts';
+import { keepingSecrecy, secretThroughout, traceArranged } from '../secrecy.ts';
 import { madeOf, mixedOrigin, traceIteration, wholeOrigin } from '../tracing.ts';
 import { findFirst, firstFound } from './first-found.ts';
 import { findLookup } from './index.ts';
@@ -29,12 +29,6 @@ import { type LookupContext, listed } from './lookup.ts';
 /** These only rearrange their terms. */
 const REARRANGING =
   /^(?:ansible\.\w+\.|community\.general\.)?(?:indexed_items|nested|together|dict|subelements|random_choice|flattened)$/;
-
-/** A list or mapping that is secret as a whole says so of its entries, since it is handed on bare. */
-function keepingSecrecy(value: Traced): Value {
-  const bare = untraced(value);
-  return isContainer(bare) && originOf(value) & SECRET && !originsIn(bare) ? untraced(secretThroughout(value)) : bare;
-}
 
 function run(name: string, terms: Traced[], named: Map<string, Traced>, context: LookupContext): Traced[] {
   const lookup = requireFunction('lookup', name, context.environment);

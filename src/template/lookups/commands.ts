@@ -3,10 +3,11 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { isatty } from 'node:tty';
 import { messageOf, UserError } from '../../errors.ts';
+import { type Traced, traceItems, untraced } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
 import { splitLines, strip } from '../../values/text.ts';
-import type { Value } from '../../values/value.ts';
 import { MAX_OUTPUT_SIZE } from '../limits.ts';
+import { hasSecret } from '../shown-text.ts';
 import { type BuiltinLookup, type LookupContext, lookup } from './lookup.ts';
 
 /** Ends the command and whatever it has started. */
@@ -18,12 +19,15 @@ async function killAll({ pid }: ChildProcess, hasOwnGroup: boolean): Promise<voi
 
 async function runShell(
   command: string,
+  isSecret: boolean,
   { searchPath, environment }: LookupContext,
   signal: AbortSignal,
 ): Promise<string> {
   // A process group of its own would cost the command the terminal, on which it may ask for a passphrase.
   const detached = ![0, 1, 2].some(isatty);
-  const child = spawn('/bin/sh', ['-c', command], {
+  const child = spawn('/bin/sh', ['-c', isSecret ? 'eval "$DEPLOYCTL_CODE"' : command], {
+    // Other users can list a command line, but not an environment.
+    env: isSecret ? { ...process.env, DEPLOYCTL_CODE: `unset DEPLOYCTL_CODE; ${command}` } : undefined,
     cwd: searchPath.playbookFolder,
     detached,
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -43,8 +47,9 @@ async function runShell(
       throw new UserError(`'${command}' could not be run to its end: ${messageOf(error)}`);
     })
     .finally(() => signal.removeEventListener('abort', kill));
-  if (status !== 0) throw new UserError(`'${command}' returned ${status ?? ending}\n${stderr}`.trimEnd());
-  if (stderr.trim()) environment.warn(stderr.trim());
+  if (status !== 0)
+    throw new UserError(`'${command}' returned ${status ?? ending}\n${isSecret ? '' : stderr}`.trimEnd());
+  if (stderr.trim()) environment.warn(isSecret ? 'A command that holds a secret printed errors.' : stderr.trim());
   return stdout;
 }
 
@@ -57,13 +62,15 @@ async function textOf(stream: Readable): Promise<string> {
   return text;
 }
 
-function outputOf(term: Value, context: LookupContext): string {
-  const command = str(term);
+function outputOf(term: Traced, context: LookupContext): string {
+  const command = str(untraced(term));
   if (command.includes('\0')) throw new UserError('a command cannot hold a null character');
-  return context.wait(({ signal }) => runShell(command, context, signal));
+  return context.wait(({ signal }) => runShell(command, hasSecret(term), context, signal));
 }
 
 export const COMMAND_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
-  pipe: lookup({}, (terms, _, context) => terms.map((term) => strip(outputOf(term, context), null, 'right'))),
-  lines: lookup({}, (terms, _, context) => terms.flatMap((term) => splitLines(outputOf(term, context)))),
+  pipe: lookup({}, (terms, _, context) =>
+    traceItems(terms).map((term) => strip(outputOf(term, context), null, 'right')),
+  ),
+  lines: lookup({}, (terms, _, context) => traceItems(terms).flatMap((term) => splitLines(outputOf(term, context)))),
 };
