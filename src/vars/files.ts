@@ -48,9 +48,9 @@ export class UserFiles {
     const { content, encrypted } = await this.open(path, signal);
     const data = parser(requireUtf8(content, path));
     if (!encrypted) return data;
-    // Whatever its values are, there are secrets from here on.
-    this.markSecret('');
-    this.markValues(data);
+    const texts = textsIn(data);
+    // Without any, its templates and fractions are secrets all the same.
+    for (const text of texts.length > 0 ? texts : ['']) this.markSecret(text);
     markThroughout(data, SECRET);
     return data;
   }
@@ -94,11 +94,11 @@ export class UserFiles {
       throw locate(error, { file: path, line: 1, column: 1 });
     }
   }
+}
 
-  private markValues(data: Data): void {
-    if (typeof data === 'string' || typeof data === 'bigint') this.markSecret(String(data).trim());
-    else if (data instanceof Map || Array.isArray(data)) for (const item of data.values()) this.markValues(item);
-  }
+function textsIn(data: Data): string[] {
+  if (typeof data === 'string' || typeof data === 'bigint') return [String(data).trim()];
+  return data instanceof Map || Array.isArray(data) ? [...data.values()].flatMap(textsIn) : [];
 }
 
 function requireUtf8(content: Buffer, file: string): string {

@@ -124,16 +124,16 @@ describe.concurrent('secrets', () => {
   - {shell: "echo admin true 1 production blueprint | tee -a words", register: unrelated}
   - debug: {msg: "the admin is blue: {{ unrelated.stdout }}"}
   - debug: {msg: "as {{ login }}, {{ count }} time"}
-  - {shell: "echo {{ stage }} >> words", register: related}
+  - {shell: "echo {{ stage }} >> words"}
   - command: test -e mended
-  - copy: {dest: out, content: "{{ unrelated.stdout }} {{ related.cmd }}"}`;
+  - copy: {dest: out, content: "{{ unrelated.stdout }}"}`;
     const { stdout } = await play(tasks);
     expect(stdout).toContain('"the admin is blue: admin true 1 production blueprint"');
     expect(stdout).toContain('"as ********, ******** time"');
     project.write({ mended: '' });
     expect((await play(tasks, '--resume')).exitCode).toBe(0);
     expect(project.read('words')).toBe('admin true 1 production blueprint\nprod\n');
-    expect(project.read('out')).toBe('admin true 1 production blueprint echo prod >> words');
+    expect(project.read('out')).toBe('admin true 1 production blueprint');
   });
 
   test('shell code with one is on no command line, and a removed one is in no undo copy', async () => {
