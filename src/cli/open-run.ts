@@ -62,7 +62,7 @@ function silentConsole(secrets: Secrets, listener: Listener): ProjectConsole {
   };
 }
 
-export interface RunWiring extends Pick<RunSetup, 'stop' | 'abort' | 'followsOutput' | 'journal'> {
+export interface RunWiring extends Pick<RunSetup, 'stop' | 'abort' | 'followsOutput' | 'journal' | 'audit'> {
   readonly secrets: Secrets;
   /** For `plan`, in place of what `--check` says. */
   readonly mode?: 'plan';

@@ -20,23 +20,29 @@ export interface RunFlags extends PlayFlags, Listing, OutputFlags {
   readonly syntaxCheck?: boolean;
   readonly resume?: boolean;
   readonly lock?: boolean;
+  readonly plan?: string;
   /** False with `--no-undo`. */
   readonly undo?: boolean;
 }
 
 export async function runCommand(given: readonly string[], typed: RunFlags, secrets: Secrets): Promise<number> {
-  if (given.length === 0 && !typed.resume)
+  if (given.length === 0 && !typed.resume && typed.plan === undefined)
     throw new UserError('Name a playbook.', { hint: 'deployctl run deployctl.cluster.site -i inventory' });
   const resumed = typed.resume ? runToResume(given) : undefined;
-  const names = given.length > 0 ? given : (resumed?.header.playbooks ?? []);
-  const flags = resumed ? recallFlags(resumed.header, typed) : typed;
+  const named = given.length > 0 ? given : (resumed?.header.playbooks ?? []);
+  const asked = resumed ? recallFlags(resumed.header, typed) : typed;
+  const approved =
+    asked.plan === undefined ? undefined : await (await import('./run-plan.ts')).openPlan(asked.plan, named, asked);
+  const [names, flags] = [approved?.playbooks ?? named, { ...approved?.flags, ...asked }];
   const screen = standardScreen(secrets);
   const journal = new JournalKeeper();
   const run = await openRun(flags, {
     ...watchedPlay(flags, secrets, (shown, settings) => [journal, ...runReports(flags, shown, settings, journal)]),
     playbook: names[0],
     journal,
+    audit: approved?.gate,
   });
+  await approved?.check(run);
   const playbooks = await loadPlaybooks(run, names);
   if (flags.syntaxCheck || flags.listHosts || flags.listTasks || flags.listTags) {
     screen.print(

@@ -42,7 +42,10 @@ export interface RunAudit {
 }
 
 /** Plays a task on one host, under the run's audit if it has one. */
-export function audited(task: AuditedTask, play: (variables: Variables) => Promise<Outcome>): Promise<Outcome> {
+export function audited<Given extends AuditedTask>(
+  task: Given,
+  play: (task: Given) => Promise<Outcome>,
+): Promise<Outcome> {
   const { audit } = task.batch.run.setup;
-  return audit ? audit.task(task, play) : play(task.variables);
+  return audit ? audit.task(task, (variables) => play({ ...task, variables })) : play(task);
 }

@@ -57,6 +57,7 @@ export class Flow {
     const { roster } = this.batch;
     const hasRescue = block.rescue.length > 0;
     await this.steps(block.tasks, hosts, hasRescue ? { ...place, rescuable: true } : place);
+    if (hasRescue) await this.batch.run.setup.audit?.passedRescue?.(this.batch, block, this.active(hosts));
     if (hasRescue) await this.steps(block.rescue, roster.rescue(hosts), { ...place, rescuing: true });
     if (block.always.length > 0) await roster.despiteFailure(hosts, () => this.steps(block.always, hosts, place));
   }

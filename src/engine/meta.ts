@@ -82,7 +82,7 @@ async function holdsFor(hostTask: HostTask, { rescuable }: TaskPlace): Promise<b
   try {
     const variables = await batch.run.variables.forTask(batch, task.inherited, host);
     const decide = async (seen: Variables): Promise<Outcome> => (await skipOf(task, seen)) ?? outcomeOf(new Map());
-    const outcome = await audited({ ...hostTask, variables }, decide);
+    const outcome = await audited({ ...hostTask, variables }, (seen) => decide(seen.variables));
     const skip = outcome.status === 'skipped' ? outcome : undefined;
     if (skip)
       batch.run.events.emit({

@@ -16,6 +16,10 @@ const COMMANDS: ReadonlySet<string> = new Set(
   ['command', 'shell', 'raw', 'script'].map((name) => `ansible.builtin.${name}`),
 );
 
+export function isCommand({ name }: Module): boolean {
+  return COMMANDS.has(name);
+}
+
 export function neverChanges(task: Task): boolean {
   return entriesAt(task.written, 'changed_when').some(
     ({ data }) => data === false || data === 'false' || data === 'False',
@@ -26,7 +30,7 @@ function onlyReads(task: Task, module: Module, args: Dict): boolean {
   if (module.program) return false;
   if (module.name === 'ansible.builtin.uri')
     return /^(GET|HEAD)$/i.test(str(args.get('method') ?? 'GET')) && !args.has('dest');
-  return COMMANDS.has(module.name) && neverChanges(task);
+  return isCommand(module) && neverChanges(task);
 }
 
 /** The one place where the run's mode and the `check_mode` keyword meet. */
@@ -43,7 +47,7 @@ export async function taskMode(
   // Playbooks read the host's state with `check_mode: false`, so a task that declares itself harmless runs.
   if (module.controllerOnly || onlyReads(task, module, args)) return 'probe';
   const advice =
-    COMMANDS.has(module.name) && task.written.has('register')
+    isCommand(module) && task.written.has('register')
       ? " Later tasks see no output from it. If it only reads, add 'changed_when: false'."
       : '';
   variables.environment.warn(

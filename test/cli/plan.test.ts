@@ -27,7 +27,8 @@ test('commands may change, and neither they nor group_by are drift', async () =>
   ).plan();
   expect(stdout).toContain('? run touch (may change)  [db1, web1, web2]');
   expect(stdout).toContain('? run the module uri (may change)');
-  expect(stdout).toContain('No drift on 3 hosts.');
+  expect(stdout).toContain('Undecided: 2 tasks');
+  expect(stdout).not.toMatch(/drift/i);
   expect(exitCode).toBe(0);
 });
 

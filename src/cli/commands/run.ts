@@ -10,6 +10,7 @@ Examples:
   deployctl run deployctl.cluster.site -i inventory -l node2 -t kube_vip --check --diff
   deployctl run cluster.yml -i hosts.ini -u ops -b -e @site-vars.yml
   deployctl run site.yml -i inventory --output jsonl
+  deployctl run --plan site.plan -i inventory
   deployctl run --resume`;
 
 export function registerRun(program: Command): void {
@@ -23,6 +24,9 @@ export function registerRun(program: Command): void {
     .addOption(new Option('--resume', 'continue the last failed or interrupted run').conflicts('check'))
     .option('--no-undo', 'keep no undo copies on the hosts')
     .option('--lock', 'keep repairs, rollbacks and other runs with --lock off the hosts')
+    .addOption(
+      new Option('--plan <file>', "make the changes that 'plan --save' kept, and no others").conflicts('check'),
+    )
     .option('--step', 'ask before each task')
     .option('--syntax-check', 'load the playbooks and stop')
     .option('--list-hosts', "list each play's hosts and stop")

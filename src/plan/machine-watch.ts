@@ -1,0 +1,71 @@
+import type { Observer } from '../host/contract.ts';
+import type { Change } from '../modules/changes/executors.ts';
+import type { Digests } from './digests.ts';
+import { ancestorsOf, hasHiddenReach, normalPath, pathsOf } from './pending.ts';
+import type { FoundState } from './saved-plan.ts';
+import { pathSubject, type Subject } from './states.ts';
+import { unlessUsersFault } from './unreached.ts';
+
+/** What a run has done to a machine, under whichever names it reaches it. */
+export class Footprint {
+  hasChanged = false;
+  /** It has made a change that reaches further than it says. */
+  hasHiddenChange = false;
+  readonly subjects = new Set<string>();
+  private readonly paths = new Set<string>();
+  private readonly ancestors = new Set<string>();
+
+  add(change: Change, subject: Subject | undefined): void {
+    this.hasChanged = true;
+    this.hasHiddenChange ||= hasHiddenReach(change);
+    if (subject) this.subjects.add(subject.name);
+    for (const path of pathsOf(change)) {
+      this.paths.add(path);
+      for (const ancestor of ancestorsOf(path)) this.ancestors.add(ancestor);
+    }
+  }
+
+  mayHaveAltered(change: Change): boolean {
+    const isNear = (path: string): boolean =>
+      this.ancestors.has(path) || this.paths.has(path) || ancestorsOf(path).some((each) => this.paths.has(each));
+    return this.hasHiddenChange || pathsOf(change).map(normalPath).some(isNear);
+  }
+}
+
+/** Tells what has moved on a machine since the plan from what the run has altered itself. */
+export class MachineWatch {
+  private readonly found: ReadonlyMap<string, FoundState>;
+  /** As the plan had found them, at some moment of the run. */
+  private readonly confirmed = new Set<FoundState>();
+  private readonly looks = new Map<string | undefined, Promise<unknown>>();
+
+  constructor(
+    found: readonly FoundState[],
+    private readonly digests: Digests,
+  ) {
+    this.found = new Map(found.map((state) => [state.subject, state]));
+  }
+
+  /** Looks at every path before the first change. Each user looks once, since not all may read the same. */
+  confirm(host: Observer): Promise<unknown> {
+    const confirmOne = async (found: FoundState): Promise<void> => {
+      if (found.path === undefined || this.confirmed.has(found)) return;
+      if (await this.isAsFound(pathSubject(host, found.path), found).catch(unlessUsersFault)) this.confirmed.add(found);
+    };
+    const look = this.looks.get(host.become?.user) ?? Promise.all([...this.found.values()].map(confirmOne));
+    this.looks.set(host.become?.user, look);
+    return look;
+  }
+
+  async hasMoved(change: Change, subject: Subject, footprint: Footprint): Promise<boolean> {
+    if (this.found.size === 0 || footprint.subjects.has(subject.name)) return false;
+    const found = await this.digests.search(subject.name, (digest) => this.found.get(digest));
+    if (!found || (this.confirmed.has(found) && footprint.mayHaveAltered(change))) return false;
+    // Another host's task may have come first, while this one looked.
+    return !(await this.isAsFound(subject, found)) && !footprint.subjects.has(subject.name);
+  }
+
+  private async isAsFound(subject: Subject, { state, isDeep = false }: FoundState): Promise<boolean> {
+    return this.digests.matches(state, await subject.state(isDeep));
+  }
+}

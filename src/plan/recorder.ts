@@ -1,0 +1,232 @@
+import { randomBytes } from 'node:crypto';
+import { checksumOfFile } from '../checksum.ts';
+import { statPath } from '../controller/files.ts';
+import type { AuditedTask } from '../engine/audit.ts';
+import type { TaskOnHost } from '../engine/module-context.ts';
+import { isFailure } from '../engine/outcome.ts';
+import type { PlannedCall } from '../engine/run-module.ts';
+import type { RunSetup } from '../engine/setup.ts';
+import type { Observer } from '../host/contract.ts';
+import { permissionsOf } from '../host/files/write.ts';
+import type { Change } from '../modules/changes/executors.ts';
+import type { ModuleContext } from '../modules/contract.ts';
+import type { Play } from '../playbook/model.ts';
+import { type ForeseenCall, isCacheUpdate } from './calls.ts';
+import { Digests } from './digests.ts';
+import type { Doubt } from './findings.ts';
+import * as identities from './identities.ts';
+import { namedPaths, targetsIn } from './named-paths.ts';
+import type { Approval, FoundState, SavedPlan, Selection } from './saved-plan.ts';
+import { pathSubject, type Subject, subjectOf } from './states.ts';
+import { shortName } from './task-traits.ts';
+import type { Reads } from './unknowns.ts';
+import { unlessUsersFault } from './unreached.ts';
+
+/** Their arguments say all of how things are to be, so an earlier command or package may alter the way but not the end. */
+const DECLARATIVE = ['file', 'copy', 'template', 'unarchive', 'user', 'apt', 'package'];
+const READABLE_BY_ALL = 0o004;
+
+/** What the plan has made of a task on one host. */
+export interface Judgement {
+  readonly doubt: Doubt | undefined;
+  /** The doubt, if it extends to the task's conditions and arguments. */
+  readonly unknown: Doubt | undefined;
+  readonly onlyReads: boolean;
+  readonly reads: Reads;
+}
+
+type Draft = Pick<Approval, 'summary' | 'digest' | 'preview'>;
+
+interface Machine {
+  readonly address: Promise<string>;
+  readonly found: Map<string, Promise<FoundState | undefined>>;
+}
+
+export function summaryOf(change: Change, { services }: TaskOnHost, context: ModuleContext): string {
+  if (context.handlesSecret()) return 'a change that holds a secret';
+  return services.setup.secrets.maskText(change.summary);
+}
+
+/** Trees of such files are what makes plans large. */
+function isPublic(change: Change, context: ModuleContext): boolean {
+  if (change.kind !== 'file' || !context.diffMode || context.handlesSecret()) return false;
+  if (change.type !== 'write') return true;
+  const isCopied = context.givenArguments.has('src') && !context.givenArguments.has('remote_src');
+  return isCopied && (permissionsOf(change).mode & READABLE_BY_ALL) !== 0;
+}
+
+/** Gathers what a plan approves. */
+export class PlanRecorder {
+  private readonly digests = new Digests(randomBytes(16).toString('base64url'));
+  private readonly approvals = new Map<string, Approval[]>();
+  private readonly machines = new Map<string, Machine>();
+  private readonly files = new Map<string, Promise<string | undefined>>();
+  private readonly drafts = new WeakMap<Change, Draft>();
+  private calls = 0;
+
+  async noteChange({ on, call }: ForeseenCall, change: Change, { context, plan }: PlannedCall): Promise<void> {
+    const { digests } = this;
+    const preview = identities.previewOf(change, plan);
+    const subject = subjectOf(change, context.host);
+    const identity = identities.changeIdentity(change, on, context);
+    const isOpen = isPublic(change, context) && shortName(call.module) !== 'template';
+    const [digest] = await Promise.all([
+      identities.isExact(change) ? digests.of(identity, isOpen) : '',
+      subject && this.noteState(on, context.host, subject, change.type === 'remove'),
+    ]);
+    const summary = summaryOf(change, on, context);
+    this.drafts.set(change, { summary, digest, preview: preview ? await digests.slow(preview) : undefined });
+  }
+
+  async noteTask(audited: AuditedTask, calls: readonly ForeseenCall[], judgement: Judgement): Promise<void> {
+    const { doubt, unknown, onlyReads, reads } = judgement;
+    if (!audited.action && !unknown) return;
+    if (audited.task.control || audited.action?.module.controllerOnly) return;
+    const before = this.approvalsOf(audited.host).length;
+    for (const call of calls) if (!call.staysDry) await this.noteCall(audited, call, judgement);
+    // What a command that only reads is given may differ from run to run, as a time does.
+    const isOpen = unknown || (onlyReads && calls.some(({ sighting }) => sighting.changes.length > 0));
+    if (isOpen) await this.approveAsWritten(audited, 'what the task does as it is written', doubt);
+    if (unknown && !onlyReads) await this.noteNamedPaths(audited).catch(unlessUsersFault);
+    const added = this.approvalsOf(audited.host).slice(before);
+    if (added.some(({ scope }) => scope !== 'change')) await this.noteFiles(reads.files, audited.batch.play);
+  }
+
+  noteInclude(audited: AuditedTask, doubt: Doubt): Promise<void> {
+    return this.approveAsWritten(audited, 'whatever it includes', doubt);
+  }
+
+  async finish(setup: RunSetup, playbooks: readonly string[], selection: Selection): Promise<SavedPlan> {
+    const files = await Promise.all([...this.files].map(async ([name, content]) => [name, await content] as const));
+    const machines = [...this.machines].map(async ([name, { address, found }]) => ({
+      name,
+      address: await address,
+      found: (await Promise.all(found.values())).filter((state) => state !== undefined),
+    }));
+    return {
+      createdAt: new Date().toISOString(),
+      playbooks,
+      selection,
+      salt: this.digests.salt,
+      extraVariables: await this.digests.slow(identities.extraVariablesIdentity(setup)),
+      files: files.filter((file): file is [string, string] => file[1] !== undefined),
+      machines: await Promise.all(machines),
+      hosts: [...this.approvals].map(([name, approvals]) => ({ name, approvals })),
+    };
+  }
+
+  private approvalsOf(host: string): Approval[] {
+    const approvals = this.approvals.get(host) ?? [];
+    this.approvals.set(host, approvals);
+    return approvals;
+  }
+
+  private approve({ batch, info, host }: AuditedTask, approval: Omit<Approval, 'task'>): void {
+    const { secrets } = batch.run.setup;
+    const undecided = approval.undecided && secrets.maskText(approval.undecided);
+    this.approvalsOf(host).push({ task: secrets.maskText(info.name), ...approval, undecided });
+  }
+
+  private async approveAsWritten(audited: AuditedTask, summary: string, doubt: Doubt | undefined): Promise<void> {
+    const [digest, variables] = await Promise.all([
+      this.digests.slow(identities.taskIdentity(audited)),
+      this.digests.slow(identities.variablesIdentity(audited)),
+    ]);
+    const isKnown = this.approvalsOf(audited.host).some(
+      (each) => each.digest === digest && each.variables === variables,
+    );
+    if (!isKnown) this.approve(audited, { scope: 'task', summary, undecided: doubt?.detail, digest, variables });
+  }
+
+  private async noteCall(audited: AuditedTask, foreseen: ForeseenCall, judgement: Judgement): Promise<void> {
+    const { call, on, context, sighting, outcome } = foreseen;
+    if (!context || !sighting.machine || outcome?.status === 'unreachable') return;
+    this.machineOf(on, context.host);
+    const number = ++this.calls;
+    const hasFailed = outcome !== undefined && isFailure(outcome.status);
+    const doubt = foreseen.doubt ?? (hasFailed ? foreseen.excuse : undefined);
+    const isDue = !judgement.unknown && !judgement.onlyReads && doubt?.reason !== 'earlier-change';
+    const shared = { call: number, undecided: doubt?.detail };
+    const changes = sighting.changes.filter((change) => !isCacheUpdate(change));
+    for (const change of changes.filter(identities.isExact))
+      this.approve(audited, { scope: 'change', ...(this.drafts.get(change) as Draft), isDue, ...shared });
+
+    const inexact = changes.find((change) => !identities.isExact(change));
+    const mayDiffer =
+      changes.length > 0 && foreseen.followsHiddenChange && DECLARATIVE.includes(shortName(call.module));
+    if (judgement.unknown || !(inexact || mayDiffer || (doubt && doubt.reason !== 'command'))) return;
+    const draft = inexact && this.drafts.get(inexact);
+    const rendersTemplate = identities.rendersTemplate(call.module, context);
+    this.approve(audited, {
+      scope: 'call',
+      summary: draft?.summary ?? `what ${shortName(call.module)} does with these arguments`,
+      isDue: isDue && inexact !== undefined,
+      digest: await this.digests.slow(identities.callIdentity(call.module, on, context)),
+      variables: rendersTemplate ? await this.digests.slow(identities.variablesIdentity(audited)) : undefined,
+      contents: await this.contentsOf(foreseen, context),
+      preview: draft?.preview,
+      ...shared,
+    });
+    for (const path of targetsIn(call.args)) await this.noteState(on, context.host, pathSubject(context.host, path));
+  }
+
+  /** What comes from the controller is known, whatever the host has by then. */
+  private async contentsOf(
+    { call, sighting, outcome }: ForeseenCall,
+    context: ModuleContext,
+  ): Promise<string[] | undefined> {
+    const name = shortName(call.module);
+    if (!['copy', 'template'].includes(name) || call.args.has('remote_src')) return undefined;
+    const own = outcome?.result.get('checksum');
+    if (typeof own === 'string') return [await this.digests.slow(own)];
+    const writes = sighting.changes.filter((change) => change.type === 'write');
+    const digests = writes.map((write) => this.digests.of(write.sha1, name === 'copy' && isPublic(write, context)));
+    return writes.length > 0 ? Promise.all(digests) : undefined;
+  }
+
+  private async noteNamedPaths(audited: AuditedTask): Promise<void> {
+    const named = await namedPaths(audited);
+    if (!named) return;
+    const { on, host, targets, source } = named;
+    await this.noteFiles(source ? [source] : [], on.play);
+    for (const path of targets) await this.noteState(on, host, pathSubject(host, path));
+  }
+
+  private machineOf(on: TaskOnHost, host: Observer): Machine {
+    const [name, address] = [identities.machineName(on), identities.addressOf(host)];
+    const machine = this.machines.get(name) ?? {
+      address: this.digests.of(address, on.services.setup.secrets.maskText(address) === address),
+      found: new Map(),
+    };
+    this.machines.set(name, machine);
+    return machine;
+  }
+
+  /** A plan changes nothing, so whenever it looks it sees what a run starts from. */
+  private noteState(on: TaskOnHost, host: Observer, subject: Subject, isDeep = false): Promise<unknown> {
+    const { found } = this.machineOf(on, host);
+    const isOpen = !on.noLog && !on.services.setup.secrets.holds(subject.name);
+    const look = async (): Promise<FoundState> => {
+      const state = await subject.state(isDeep);
+      return {
+        subject: await this.digests.of(subject.name, isOpen),
+        path: isOpen ? subject.path : undefined,
+        state: await this.digests.of(state, state === null),
+        isDeep: isDeep || undefined,
+      };
+    };
+    const state = found.get(subject.name) ?? look().catch(unlessUsersFault);
+    found.set(subject.name, state);
+    return state;
+  }
+
+  private async noteFiles(paths: Iterable<string>, play: Play): Promise<void> {
+    const digestOf = async (path: string): Promise<string | undefined> =>
+      (await statPath(path))?.isFile() ? this.digests.slow(await checksumOfFile(path, 'sha256')) : undefined;
+    for (const path of paths) {
+      const name = await this.digests.slow(identities.portable(path, play));
+      if (!this.files.has(name)) this.files.set(name, digestOf(path));
+      await this.files.get(name);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import type { AuditedTask } from '../engine/audit.ts';
+import type { HostTask } from '../engine/item.ts';
+import { isCommand, neverChanges } from '../engine/mode.ts';
+import { UserError } from '../errors.ts';
+import type { Module } from '../modules/contract.ts';
+import type { Task } from '../playbook/model.ts';
+import { argumentsOf } from '../playbook/task-parser.ts';
+import { writtenText } from '../values/data.ts';
+import { str } from '../values/python.ts';
+
+const EFFECT = 'deployctl_effect';
+const READERS = /(_info|_facts|^(stat|slurp|find|setup|ping|getent|wait_for|wait_for_connection|async_status))$/;
+/** They touch no host, but decide which hosts later tasks do. */
+const INVENTORY_WRITERS = ['add_host', 'group_by'];
+
+export function shortName({ name }: Module): string {
+  return name.slice(name.lastIndexOf('.') + 1);
+}
+
+export function isReader(module: Module): boolean {
+  return READERS.test(shortName(module));
+}
+
+/** What a role says that a task will do, where no plan can find that out. */
+export async function statedEffect({ variables }: AuditedTask): Promise<string | undefined> {
+  if (variables.scope.lookup(EFFECT) === undefined) return undefined;
+  try {
+    return str((await variables.templar.variable(EFFECT)) ?? '').trim() || undefined;
+  } catch (error) {
+    // It may be made of what only the run will know.
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+/** Whether the task leaves the hosts as they are, whatever its conditions and arguments turn out to be. */
+export function onlyReads({ task, action }: HostTask, effect: string | undefined): boolean {
+  if (effect === 'none') return true;
+  if (task.control === 'meta') return !endsHosts(task);
+  if (!action) return false;
+  const { module } = action;
+  if (module.controllerOnly) return !INVENTORY_WRITERS.includes(shortName(module));
+  return isReader(module) || ((isCommand(module) || shortName(module) === 'uri') && neverChanges(task));
+}
+
+export function endsHosts(task: Task): boolean {
+  return task.control === 'meta' && Boolean(writtenText(task.arguments.at(-1)?.data)?.trim().startsWith('end_'));
+}
+
+/** The variables that a task sets besides its register, or `undefined` if only running it tells. */
+export function variablesSetBy({ task, action }: HostTask): string[] | undefined {
+  const name = action ? shortName(action.module) : '';
+  if (name === 'include_vars' || /(_facts|^setup|^getent)$/.test(name)) return undefined;
+  if (name !== 'set_fact') return [];
+  const { named, computed } = argumentsOf(task, {});
+  const names = [...named.keys()].map(String).filter((key) => key !== 'cacheable');
+  return computed.length > 0 || names.some((key) => key.includes('{')) ? undefined : names;
+}

@@ -1,0 +1,87 @@
+import type { AuditedTask } from '../engine/audit.ts';
+import type { RenderWatcher, Variables } from '../engine/variables.ts';
+import { writtenText } from '../values/data.ts';
+import type { Key, Value } from '../values/value.ts';
+import type { Doubt } from './findings.ts';
+
+const CHECK_MODE: Doubt = { reason: 'depends', detail: 'depends on ansible_check_mode, which is false in a run' };
+
+interface Unknown {
+  /** The task that sets the variable. */
+  readonly source: string;
+  /** The result of a change that is planned: the run's will only have more in it, such as `backup_file`. */
+  readonly isPartial: boolean;
+}
+
+function doubtOf({ source }: Unknown): Doubt {
+  return { reason: 'depends', detail: `depends on the result of '${source}'` };
+}
+
+/** What one task has read, on one host. */
+export class Reads {
+  /** Of the first variable whose value the run may see otherwise. */
+  doubt: Doubt | undefined;
+  /** Of the first partial result. It counts only if the task fails. */
+  partial: Doubt | undefined;
+  /** Paths on the controller. */
+  readonly files = new Set<string>();
+  /** From then on, the task's register is its own result and no earlier task's. */
+  hasResult = false;
+}
+
+/** The variables whose values a plan does not know, by host. */
+export class Unknowns {
+  private readonly byHost = new Map<string, Map<Key, Unknown>>();
+  /** Hosts that may have any further variable, each with the task that may set it. */
+  private readonly openEnded = new Map<string, string>();
+
+  add(hosts: readonly string[], names: Iterable<Key>, source: string, isPartial = false): void {
+    for (const name of names) {
+      for (const host of hosts)
+        this.byHost.set(host, (this.byHost.get(host) ?? new Map<Key, Unknown>()).set(name, { source, isPartial }));
+    }
+  }
+
+  addUnnamed(hosts: readonly string[], source: string): void {
+    for (const host of hosts) this.openEnded.set(host, source);
+  }
+
+  settle(hosts: readonly string[], names: Iterable<Key>): void {
+    for (const name of names) for (const host of hosts) this.byHost.get(host)?.delete(name);
+  }
+
+  /** The task's variables as a plan shows them, with all that is read of them noted in `reads`. */
+  watch({ batch, task, host, variables }: AuditedTask, reads: Reads): Variables {
+    const register = writtenText(task.written.get('register'));
+    const note = (unknown: Unknown | undefined): void => {
+      if (unknown?.isPartial) reads.partial ??= doubtOf(unknown);
+      else if (unknown) reads.doubt ??= doubtOf(unknown);
+    };
+    const watcherOf = (owner: string): RenderWatcher => ({
+      readVariable: (name) => {
+        if (name === 'ansible_check_mode') reads.doubt ??= CHECK_MODE;
+        if (owner === host && name === register && reads.hasResult) return;
+        note(this.byHost.get(owner)?.get(name));
+        const source = this.openEnded.get(owner);
+        if (source && owner === host && this.mayBeSet(name, variables, task.loop !== undefined))
+          note({ source, isPartial: false });
+      },
+      readFile: (path) => reads.files.add(path),
+    });
+    const added = new Map<Key, Value>([['deployctl_planning', true]]);
+    // The run's own `hostvars` is shared between hosts, and hears nothing.
+    if (this.byHost.size > 0)
+      added.set(
+        'hostvars',
+        batch.run.variables.newHostvars(batch.play.folder, (owner) => [watcherOf(owner)]),
+      );
+    return variables.with(added).watchedBy(watcherOf(host));
+  }
+
+  /** A name that nothing defines yet, and that is neither a setting of the connection nor the loop's own. */
+  private mayBeSet(name: string, { scope }: Variables, isLoop: boolean): boolean {
+    if (name === 'ansible_facts') return true;
+    const isOurs = /^(ansible|deployctl)_/.test(name) || (isLoop && name === 'item');
+    return !isOurs && scope.lookup(name) === undefined;
+  }
+}
