@@ -10,7 +10,18 @@ const WITHHELD: Readonly<Record<string, string>> = {
   sshExtraArgs: '--ssh-extra-args',
 };
 /** Flags that say how to show or continue a run, not what it does, and the arguments of `exec`, which is never resumed. */
-const FORGOTTEN: readonly string[] = ['resume', 'undo', 'json', 'verbose', 'output', 'flushCache', 'step', 'args'];
+const FORGOTTEN: readonly string[] = [
+  'resume',
+  'unsure',
+  'acceptChanges',
+  'undo',
+  'json',
+  'verbose',
+  'output',
+  'flushCache',
+  'step',
+  'args',
+];
 
 export function rememberFlags(flags: PlayFlags): Pick<Header, 'flags' | 'withheld'> {
   const onlyFiles = flags.extraVars?.every((text) => text.startsWith('@'));

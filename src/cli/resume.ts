@@ -1,12 +1,19 @@
 import { resolve } from 'node:path';
 import { UserError } from '../errors.ts';
-import { type Journal, journals } from '../journal/store.ts';
+import { type Journal, journals, readJournal, runIds } from '../journal/store.ts';
 
 const OBSTACLES: Readonly<Record<string, string>> = {
   ok: 'succeeded, so there is nothing to resume',
   running: 'is still running',
   'rolled-back': 'has been rolled back',
 };
+
+function obstacleOf(journal: Journal): string | undefined {
+  if (journal.all('full').length > 0) return 'outgrew its journal';
+  const isUndone = (id: string): boolean => runIds().includes(id) && readJournal(id)?.state === 'rolled-back';
+  const undone = journal.header.resumes.find(isUndone);
+  return OBSTACLES[journal.state] ?? (undone && `continues run ${undone}, which has been rolled back`);
+}
 
 /** The last real run of these playbooks or, if none are named, the last that failed or was interrupted in this folder. */
 export function runToResume(playbooks: readonly string[]): Journal {
@@ -16,7 +23,7 @@ export function runToResume(playbooks: readonly string[]): Journal {
     const { command, checkMode, folder, id } = journal.header;
     const played = journal.header.playbooks.map((name) => resolve(folder, name)).join();
     if (command !== 'run' || checkMode || (wanted ? played !== wanted : folder !== process.cwd())) continue;
-    const obstacle = journal.all('full').length > 0 ? 'outgrew its journal' : OBSTACLES[journal.state];
+    const obstacle = obstacleOf(journal);
     if (!obstacle && !superseded.has(played)) return journal;
     if (wanted)
       throw new UserError(`The last run of ${playbooks.join(' ')} (${id}) ${obstacle}.`, {

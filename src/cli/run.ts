@@ -1,10 +1,13 @@
 import { warnOfUnreadVariables } from '../compat/cluster-variables.ts';
 import { warnOfMissingContent } from '../compat/forewarn.ts';
+import { OptionError } from '../engine/exit-codes.ts';
 import { runPlaybooks } from '../engine/plays.ts';
 import { loadPlaybooks } from '../engine/preflight.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
+import type { Permissions } from '../journal/consent.ts';
 import { JournalKeeper } from '../journal/keeper.ts';
+import type { Reader } from '../journal/readers.ts';
 import { jsonDocument } from '../report/json.ts';
 import { formatListing, type Listing, listingFields } from '../report/listing.ts';
 import { standardScreen } from '../report/screen.ts';
@@ -16,7 +19,7 @@ import { runToResume } from './resume.ts';
 import type { PlayFlags } from './run-options.ts';
 import { runReports } from './run-report.ts';
 
-export interface RunFlags extends PlayFlags, Listing, OutputFlags {
+export interface RunFlags extends PlayFlags, Permissions, Listing, OutputFlags {
   readonly syntaxCheck?: boolean;
   readonly resume?: boolean;
   readonly lock?: boolean;
@@ -28,6 +31,8 @@ export interface RunFlags extends PlayFlags, Listing, OutputFlags {
 export async function runCommand(given: readonly string[], typed: RunFlags, secrets: Secrets): Promise<number> {
   if (given.length === 0 && !typed.resume && typed.plan === undefined)
     throw new UserError('Name a playbook.', { hint: 'deployctl run deployctl.cluster.site -i inventory' });
+  if ((typed.unsure || typed.acceptChanges) && !typed.resume)
+    throw new OptionError('--unsure and --accept-changes only go with --resume.');
   const resumed = typed.resume ? runToResume(given) : undefined;
   const named = given.length > 0 ? given : (resumed?.header.playbooks ?? []);
   const asked = resumed ? recallFlags(resumed.header, typed) : typed;
@@ -60,5 +65,9 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
     if (resumed) screen.printError(`Resuming run ${resumed.header.id}.`, 'cyan');
     return runPlaybooks(run, playbooks);
   };
-  return journal.keep(run, { command: 'run', playbooks: names, keepsUndo, ...rememberFlags(flags) }, play, resumed);
+  const { unsure, acceptChanges } = typed;
+  const survey = async (): Promise<readonly Reader[]> =>
+    (await import('../compat/readers.ts')).surveyReaders(run, names);
+  const resuming = resumed && { journal: resumed, playbooks, survey, unsure, acceptChanges };
+  return journal.keep(run, { command: 'run', playbooks: names, keepsUndo, ...rememberFlags(flags) }, play, resuming);
 }

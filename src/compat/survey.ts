@@ -7,6 +7,7 @@ import type { Run } from '../engine/run.ts';
 import { TaskSelector } from '../engine/selection.ts';
 import { taskName } from '../engine/task.ts';
 import type { Position, UserError } from '../errors.ts';
+import type { Reader } from '../journal/readers.ts';
 import { entriesAt } from '../playbook/keywords.ts';
 import { type Contributions, type Play, type Step, type Task, tasksOf } from '../playbook/model.ts';
 import { loadPlaybook } from '../playbook/play-loader.ts';
@@ -40,6 +41,8 @@ export interface Survey {
 export interface SurveyOptions {
   /** Without this, only modules and includes are judged, which takes a fraction of the time. */
   readonly readsTemplates: boolean;
+  /** Hears of each use of a task, in the order of the playbooks. */
+  onTask?(reader: Reader): void;
 }
 
 function verdictOf(reasons: readonly Reason[]): Verdict {
@@ -53,6 +56,7 @@ const CONNECTION_VARIABLES = { ansible_connection: connectionKind, ansible_becom
 
 interface PlayWalk {
   readonly play: Play;
+  readonly hosts: readonly string[];
   readonly contributions: Contributions;
   readonly definitions: PlayDefinitions;
   /** Whether each include that was met led anywhere. Each is followed once, which also ends recursion. */
@@ -100,7 +104,7 @@ class Surveyor {
     const hosts = await hostsOf(this.run, play);
     for (const host of hosts.length > 0 ? hosts : ['']) await this.run.inventory.loadLayers(host, [play.folder]);
     const definitions = new PlayDefinitions(this.run, play, hosts, contributions.publicRoles, this.included);
-    const walk = { play, contributions, definitions, followed: new Map() };
+    const walk = { play, hosts, contributions, definitions, followed: new Map() };
     this.general.push(
       ...(await refusals('playbook', undefined, () => checkStrategy(play, this.run.settings.strategy))),
     );
@@ -141,10 +145,9 @@ class Surveyor {
     this.tasks.set(task.written, entry);
     const site = this.siteOf(walk, task);
     const { call, reasons } = await surveyCall(site);
-    entry.reasons.push(
-      ...reasons,
-      ...(this.options.readsTemplates ? await surveyTemplates(site, call, this.templates) : []),
-    );
+    const templates = this.options.readsTemplates ? await surveyTemplates(site, call, this.templates) : undefined;
+    entry.reasons.push(...reasons, ...(templates?.reasons ?? []));
+    this.options.onTask?.({ task, isHandler: !selects, hosts: walk.hosts, readings: templates?.needs ?? [] });
     if (call?.module.name === 'ansible.builtin.include_vars')
       entry.reasons.push(...(await this.includeVariables(site, call)));
     if (task.control && task.control !== 'meta') entry.reasons.push(...(await this.include(walk, site, selects)));

@@ -13,7 +13,7 @@ import { type Data, type DataMap, dig, positionOf, TemplateText } from '../value
 import type { Dict } from '../values/value.ts';
 import { type Reason, reasonFor, refusals, unknowable } from './reasons.ts';
 import { filesAt, type Site, searchPathAt } from './site.ts';
-import { besideTemplates, type TemplateSurvey } from './templates.ts';
+import { besideTemplates, type Needs, type TemplateSurvey } from './templates.ts';
 
 const DELIMITERS = ['variable', 'block', 'comment'].flatMap((tag) => [
   [`${tag}_start_string`, `${tag}Start`],
@@ -115,7 +115,7 @@ export async function surveyTemplates(
   site: Site,
   call: WrittenCall | undefined,
   survey: TemplateSurvey,
-): Promise<Reason[]> {
+): Promise<{ readonly needs: readonly Needs[]; readonly reasons: readonly Reason[] }> {
   const { task, play, definitions } = site;
   const sources = await flatMapInOrder(call ? templateArguments(call) : [], async ([source, options]) => [
     {
@@ -137,5 +137,6 @@ export async function surveyTemplates(
   const unread = sources.some(({ paths }) => paths.length === 0)
     ? [unknowable('template', 'The template file was not found, or its name is computed.', task.position)]
     : [];
-  return [...(await survey.reach(start, definitions, searchPath)), ...unread];
+  const needs = await survey.reach(start, definitions, searchPath);
+  return { needs, reasons: [...needs.flatMap(({ reasons }) => reasons), ...unread] };
 }

@@ -15,6 +15,7 @@ import { type Reason, reasonFor } from './reasons.ts';
 
 /** What a template needs by itself, and the variables and template files that it leads on to. */
 export interface Needs {
+  readonly text: string;
   readonly reasons: readonly Reason[];
   readonly variables: readonly string[];
   readonly templates: readonly string[];
@@ -45,18 +46,18 @@ export class TemplateSurvey {
     ]);
   }
 
-  async ofMentions(mentions: readonly Mention[]): Promise<Needs> {
+  async ofMentions(mentions: readonly Mention[], text = ''): Promise<Needs> {
     const named = (wanted: Mention['kind']): string[] => [
       ...new Set(mentions.filter(({ kind }) => kind === wanted).map(({ name }) => name)),
     ];
     const reasons = await flatMapInOrder(mentions, async ({ kind, ...mention }) =>
       kind === 'variable' || kind === 'template' ? [] : evaluateSuspending(() => this.judge(kind, mention)),
     );
-    return { reasons, variables: named('variable'), templates: named('template') };
+    return { text, reasons, variables: named('variable'), templates: named('template') };
   }
 
-  /** The reasons of these templates, and of every variable and template file that they lead to. */
-  async reach(start: readonly Needs[], definitions: Definitions, searchPath: SearchPath): Promise<Reason[]> {
+  /** These templates, and every variable and template file that they lead to. */
+  async reach(start: readonly Needs[], definitions: Definitions, searchPath: SearchPath): Promise<Needs[]> {
     const reached = new Set(start);
     const visited = new Set<string>();
     for (const { variables, templates } of reached) {
@@ -70,7 +71,7 @@ export class TemplateSurvey {
       ];
       for (const needs of further) reached.add(needs);
     }
-    return [...reached].flatMap(({ reasons }) => reasons);
+    return [...reached];
   }
 
   private remembered(key: unknown, find: () => Promise<Needs[]>): Promise<Needs[]> {
@@ -84,9 +85,10 @@ export class TemplateSurvey {
     options: Omit<InspectOptions, 'environment'>,
   ): Promise<Needs> {
     try {
-      return await this.ofMentions(inspectTemplate(await read(), { ...options, environment: this.run.templates }));
+      const text = await read();
+      return await this.ofMentions(inspectTemplate(text, { ...options, environment: this.run.templates }), text);
     } catch (error) {
-      return { reasons: [reasonFor(error, 'template', options.position)], variables: [], templates: [] };
+      return { text: '', reasons: [reasonFor(error, 'template', options.position)], variables: [], templates: [] };
     }
   }
 

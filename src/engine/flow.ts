@@ -9,8 +9,9 @@ import type { PlayBatch } from './play-batch.ts';
 import { recordResult, reportResult } from './results.ts';
 import type { TaskSelector } from './selection.ts';
 import { runTask, type TaskPlace } from './task.ts';
+import type { BlockSection } from './task-journal.ts';
 
-const TOP_LEVEL: TaskPlace = { rescuable: false, rescuing: false, inHandler: false };
+const TOP_LEVEL: TaskPlace = { rescuable: false, rescuing: false, inHandler: false, blocks: [] };
 
 /** Takes a set of hosts through a play's steps, all ending each task before any starts the next. */
 export class Flow {
@@ -19,7 +20,14 @@ export class Flow {
     private readonly selector: TaskSelector,
   ) {}
 
-  async play(hosts: readonly string[]): Promise<void> {
+  play(hosts: readonly string[]): Promise<void> {
+    const { options, run } = this.batch;
+    const walk = this.sections(hosts);
+    if (options.strategy !== 'linear') run.setup.journal?.follow(walk);
+    return walk;
+  }
+
+  private async sections(hosts: readonly string[]): Promise<void> {
     const { play, options } = this.batch;
     const entering = this.active(hosts);
     await this.gatherFacts(entering);
@@ -56,10 +64,14 @@ export class Flow {
   private async block(block: Block, hosts: readonly string[], place: TaskPlace): Promise<void> {
     const { roster } = this.batch;
     const hasRescue = block.rescue.length > 0;
-    await this.steps(block.tasks, hosts, hasRescue ? { ...place, rescuable: true } : place);
+    if (!hasRescue && block.always.length === 0) return this.steps(block.tasks, hosts, place);
+    const pass = {};
+    const within = (section: BlockSection): TaskPlace => ({ ...place, blocks: [...place.blocks, { pass, section }] });
+    await this.steps(block.tasks, hosts, { ...within('block'), rescuable: hasRescue || place.rescuable });
     if (hasRescue) await this.batch.run.setup.audit?.passedRescue?.(this.batch, block, this.active(hosts));
-    if (hasRescue) await this.steps(block.rescue, roster.rescue(hosts), { ...place, rescuing: true });
-    if (block.always.length > 0) await roster.despiteFailure(hosts, () => this.steps(block.always, hosts, place));
+    if (hasRescue) await this.steps(block.rescue, roster.rescue(hosts), { ...within('rescue'), rescuing: true });
+    if (block.always.length > 0)
+      await roster.despiteFailure(hosts, () => this.steps(block.always, hosts, within('always')));
   }
 
   private async role(

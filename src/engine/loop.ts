@@ -9,13 +9,14 @@ import { type Data, type DataMap, positionOf, writtenText } from '../values/data
 import { joinMaps, setTraced, tracedList, tracedMap, traceEntries, traceEntry } from '../values/origin.ts';
 import { dictFromPlain, Exact } from '../values/plain.ts';
 import { str, typeName } from '../values/python.ts';
-import { type Dict, PyObject, UndefinedError, type Value } from '../values/value.ts';
+import { type Dict, type Key, PyObject, UndefinedError, type Value } from '../values/value.ts';
 import { mayRetry, variablesFrom } from './attempts.ts';
 import { conclude, type HostTask, type Item, renderItem, runItem, skipOf } from './item.ts';
 import { allHold, Keywords } from './keyword-values.ts';
 import { type DueItem, LoopPlanner } from './loop-planner.ts';
 import { CENSORED_LABEL, reportFor } from './masking.ts';
 import { failureOf, isFailure, type Outcome, outcomeOf, type TaskEffect } from './outcome.ts';
+import type { TaskJournal } from './task-journal.ts';
 import { Timeout } from './timeout.ts';
 import type { RenderWatcher, Variables } from './variables.ts';
 
@@ -131,11 +132,13 @@ class LoopRun {
     private readonly loop: Loop,
     private readonly variables: Variables,
     private readonly rounds: readonly Dict[],
+    private readonly journals: readonly TaskJournal[] | undefined,
   ) {
     const register = writtenText(hostTask.task.written.get('register'));
-    this.planner = mayPlanAhead(hostTask, loop)
-      ? new LoopPlanner(rounds.length, register, (index, watchers) => this.render(index, watchers))
-      : undefined;
+    this.planner =
+      mayPlanAhead(hostTask, loop) && !journals?.some(({ recalled }) => recalled)
+        ? new LoopPlanner(rounds.length, register, (index, watchers) => this.render(index, watchers))
+        : undefined;
   }
 
   async run(): Promise<Outcome> {
@@ -148,37 +151,53 @@ class LoopRun {
     const { signal } = this.variables.oversight;
     const pause = (await Keywords.own(control, this.variables).number('pause', 'float')) ?? 0;
     for (let index = 0; index < this.rounds.length; index++) {
-      if (index > 0 && pause > 0) await sleep(pause * 1000, undefined, { signal });
+      const recalled = this.journals?.[index]?.recalled;
+      if (!recalled && index > 0 && pause > 0) await sleep(pause * 1000, undefined, { signal });
       signal?.throwIfAborted();
-      const due = this.planner ? await this.planner.take(index) : { item: await this.render(index, []) };
-      const outcome = await this.play(due);
+      const outcome = recalled ?? (await this.play(index));
+      if (recalled) this.carry(recalled);
       if (outcome.status === 'unreachable' && !outcome.ignored) break;
-      if (control.has('break_when') && (await allHold(control, 'break_when', due.item.variables.with(this.carried))))
-        break;
+      const seen = (): Variables => this.variables.with(this.rounds[index] ?? new Map()).with(this.carried);
+      if (control.has('break_when') && (await allHold(control, 'break_when', seen()))) break;
     }
   }
 
   private render(index: number, watchers: readonly RenderWatcher[]): Promise<Item> {
     const own = this.rounds[index] ?? new Map();
     const seen = this.carried.size === 0 ? own : joinMaps<Data>(this.carried, own);
-    return renderItem(this.hostTask, this.variables.with(seen).watchedBy(...watchers), own);
+    const journal = this.journals?.[index];
+    return renderItem(
+      journal ? { ...this.hostTask, journal } : this.hostTask,
+      this.variables.with(seen).watchedBy(...watchers),
+      own,
+    );
   }
 
-  private async play({ item, planned }: DueItem): Promise<Outcome> {
-    const { batch, info, host } = this.hostTask;
+  /** Gives the names of the variables that the item has set. */
+  private carry(outcome: Outcome): Iterable<Key> {
+    this.outcomes.push(outcome);
+    const set = variablesFrom(outcome, this.hostTask, this.hostTask.batch.run.variables);
+    for (const [name, value] of traceEntries(set)) setTraced(this.carried, name, value);
+    return set.keys();
+  }
+
+  private async play(index: number): Promise<Outcome> {
+    const { batch, info, host, journal } = this.hostTask;
+    const { item, planned }: DueItem = this.planner
+      ? await this.planner.take(index)
+      : { item: await this.render(index, []) };
     const { outcome: bare, label } = await this.labelled(item, await runItem(this.hostTask, item, planned));
     const isHidden = bare.noLog && bare.status !== 'skipped';
     const shown = isHidden ? withSecretValues(item.loopVariables) : item.loopVariables;
     for (const [name, value] of traceEntries(shown)) setTraced(bare.result, name, value);
     const outcome = { ...bare, inclusions: bare.inclusions.map((inclusion) => ({ ...inclusion, label })) };
-    this.outcomes.push(outcome);
-    const set = variablesFrom(outcome, this.hostTask, batch.run.variables);
-    for (const [name, value] of traceEntries(set)) setTraced(this.carried, name, value);
+    await this.journals?.[index]?.finish(info, outcome);
+    const set = this.carry(outcome);
     // An outcome that a later mistake has replaced no longer tells of its changes.
     const mayHaveWritten = outcome.changes.length > 0 || isFailure(outcome.status);
-    this.planner?.itemEnded(set.keys(), mayHaveWritten && item.ready !== undefined && item.ready.on.mode !== 'check');
+    this.planner?.itemEnded(set, mayHaveWritten && item.ready !== undefined && item.ready.on.mode !== 'check');
     const report = await reportFor(outcome);
-    if (outcome.inclusions.length === 0)
+    if (outcome.inclusions.length === 0 && !journal?.isQuiet)
       batch.run.events.emit({ type: 'item-result', task: info, host, label, ...report });
     return outcome;
   }
@@ -220,5 +239,6 @@ export async function runLoop(hostTask: HostTask, loop: Loop, variables: Variabl
         : undefined;
     return conclude(skip ?? failureOf(error, loop.items.position), hostTask, variables);
   }
-  return new LoopRun(hostTask, loop, variables, rounds).run();
+  const journals = await hostTask.journal?.forItems?.(rounds.map(([[, item] = ['item', null]]) => item));
+  return new LoopRun(hostTask, loop, variables, rounds, journals).run();
 }

@@ -1,7 +1,7 @@
 import { messageOf, type Position, UserError } from '../errors.ts';
 import { addOutputLines } from '../modules/carry-out.ts';
 import { type Effect, ModuleFailure } from '../modules/contract.ts';
-import { UnreachableError } from '../transport/contract.ts';
+import { LostRequestError, UnreachableError } from '../transport/contract.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { truthy } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
@@ -30,6 +30,8 @@ export interface Outcome extends Report {
   readonly ignored: boolean;
   readonly noLog: boolean;
   readonly looped: boolean;
+  /** The connection was lost while the host was at work. */
+  readonly cutShort?: boolean;
   /** A failure that no `rescue` takes up. */
   readonly isFinal?: boolean;
 }
@@ -75,5 +77,6 @@ export function failureOf(error: unknown, position: Position | undefined, detail
   // Errors of the operating system have a code; anything else that is not the user's is ours.
   const isDefect = !known && !(error instanceof Error && 'code' in error);
   const hint = isDefect ? 'This is a defect in deployctl. Please report it, with the task.' : known?.hint;
-  return outcomeOf(result, { ...details, problem: { message, position: known?.position ?? position, hint } });
+  const cutShort = error instanceof LostRequestError;
+  return outcomeOf(result, { ...details, cutShort, problem: { message, position: known?.position ?? position, hint } });
 }

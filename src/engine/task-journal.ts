@@ -3,16 +3,36 @@ import type { Barrier } from '../host/undo/contract.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { Task } from '../playbook/model.ts';
 import type { Become, Target } from '../transport/contract.ts';
-import type { VariableScope } from '../vars/scope.ts';
+import type { Value } from '../values/value.ts';
 import type { TaskInfo } from './events.ts';
 import type { Outcome } from './outcome.ts';
-import type { RenderWatcher } from './variables.ts';
+import type { Action } from './task-arguments.ts';
+import type { RenderWatcher, Variables } from './variables.ts';
+
+export type BlockSection = 'block' | 'rescue' | 'always';
+
+/** Where a task stands in a block that has a `rescue` or an `always`. `pass` is one walk through that block. */
+export interface BlockPlace {
+  readonly pass: object;
+  readonly section: BlockSection;
+}
 
 /** A task that is about to run for a host. */
 export interface StartingTask {
   readonly task: Task;
   readonly host: string;
-  readonly scope: VariableScope;
+  readonly info: TaskInfo;
+  /** Absent where the module's name is a template. */
+  readonly action: Action | undefined;
+  readonly variables: Variables;
+  /** The playbook's. */
+  readonly folder: string;
+  readonly batchHosts: readonly string[];
+  readonly playHosts: readonly string[];
+  /** Outermost first. */
+  readonly blocks: readonly BlockPlace[];
+  /** Its failure fails the other hosts too. */
+  readonly failsAll: boolean;
   /** The host stands for all, as under `run_once`. */
   readonly isSingle: boolean;
   /** The module never reaches a host. */
@@ -23,6 +43,8 @@ export interface StartingTask {
   readonly rescuing: boolean;
   /** The host has failed, and runs only what it must all the same, such as `always`. */
   readonly hasFailed: boolean;
+  /** Runs the task at once, and only gives its outcome. */
+  runUnder(journal: TaskJournal): Promise<Outcome>;
 }
 
 /** The journal of one task on one host. It watches what the task is made from. */
@@ -31,6 +53,10 @@ export interface TaskJournal extends RenderWatcher {
   readonly recalled: Outcome | undefined;
   /** Whether the task had begun to change the host when the resumed run stopped. */
   readonly hadBegunChanging: boolean;
+  /** The task runs only for its result, and its items are not reported. */
+  readonly isQuiet?: boolean;
+  /** For a loop, the journal of each item. */
+  forItems?(values: readonly Value[]): Promise<TaskJournal[]>;
   /** Notes how `host` is reached, and says whether it keeps undo records. */
   reaching(host: string, target: Target, become: Become | undefined): UndoOptions | undefined;
   /** Resolves once the files that the task has read are digested, after which it may change them. */
@@ -46,4 +72,6 @@ export interface TaskJournal extends RenderWatcher {
 export interface RunJournal {
   /** Throws if the task does not fit the run that is being resumed. */
   begin(starting: StartingTask): Promise<TaskJournal | undefined>;
+  /** Hears of each host that goes through a play by itself, as under the `free` strategy. */
+  follow(walk: Promise<void>): void;
 }

@@ -12,6 +12,7 @@ import type { PlayBatch } from './play-batch.ts';
 import { allEnded } from './promises.ts';
 import { recordResult, reportResult } from './results.ts';
 import { type Action, actionOf } from './task-arguments.ts';
+import type { BlockPlace, TaskJournal } from './task-journal.ts';
 import type { Variables } from './variables.ts';
 
 export interface TaskPlace {
@@ -20,6 +21,7 @@ export interface TaskPlace {
   /** Inside a `rescue`. */
   readonly rescuing: boolean;
   readonly inHandler: boolean;
+  readonly blocks: readonly BlockPlace[];
 }
 
 /** The keywords that concern all of a task's hosts. Like Ansible, they are rendered for the first. */
@@ -42,7 +44,7 @@ export async function runTask(
   const { runOnce, anyErrorsFatal, throttle } = await sharedKeywords(batch, task, first);
   const isSingle = runOnce || Boolean(action?.module.oncePerPlay);
   const chosen = (isSingle ? hosts.slice(0, 1) : hosts).map((host) => ({ batch, task, info, host, action }));
-  const started = await startOnHosts(chosen, place, isSingle);
+  const started = await startOnHosts(chosen, place, isSingle, anyErrorsFatal || isSingle);
   const running = started.filter(({ journal }) => !journal?.recalled).map(({ host }) => host);
   if (running.length > 0) run.events.emit({ type: 'task-start', task: info, hosts: running });
   const most = Math.min(throttle > 0 ? throttle : run.forks, run.forks);
@@ -142,26 +144,51 @@ interface StartedTask extends HostTask {
 /** Every host is checked against the resumed run before any starts the task. */
 function startOnHosts(
   hostTasks: readonly HostTask[],
-  { rescuable, rescuing }: TaskPlace,
+  { rescuable, rescuing, blocks }: TaskPlace,
   isSingle: boolean,
+  failsAll: boolean,
 ): Promise<StartedTask[]> {
   return allEnded(
     hostTasks.map(async (hostTask) => {
       const { batch, task, info, host, action } = hostTask;
       const variables = await batch.run.variables.forTask(batch, task.inherited, host);
-      const controllerOnly = Boolean(action?.module.controllerOnly);
-      const hasFailed = batch.roster.hasFailed(host);
-      const starting = { task, host, scope: variables.scope, isSingle, controllerOnly, rescuable, rescuing, hasFailed };
-      const journal = task.control ? undefined : await batch.run.setup.journal?.begin(starting);
+      const runUnder = (journal: TaskJournal): Promise<Outcome> =>
+        batch.throttle(task, batch.run.forks)(() =>
+          audited({ ...hostTask, journal, variables: variables.watchedBy(journal) }, outcomeOn),
+        );
+      const journal = task.control
+        ? undefined
+        : await batch.run.setup.journal?.begin({
+            task,
+            info,
+            action,
+            host,
+            variables,
+            folder: batch.play.folder,
+            batchHosts: batch.hosts,
+            playHosts: batch.playHosts,
+            controllerOnly: Boolean(action?.module.controllerOnly),
+            hasFailed: batch.roster.hasFailed(host),
+            isSingle,
+            failsAll,
+            rescuable,
+            rescuing,
+            blocks,
+            runUnder,
+          });
       const watched = journal ? variables.watchedBy(journal) : variables;
       return { batch, task, info, host, action, journal, variables: watched };
     }),
   );
 }
 
-async function runOnHost(started: StartedTask): Promise<Outcome> {
-  const { batch, task, info, host, variables } = started;
-  batch.run.events.emit({ type: 'host-start', task: info, host });
+function runOnHost(started: StartedTask): Promise<Outcome> {
+  started.batch.run.events.emit({ type: 'host-start', task: started.info, host: started.host });
+  return outcomeOn(started);
+}
+
+async function outcomeOn(started: StartedTask): Promise<Outcome> {
+  const { batch, task, variables } = started;
   try {
     const name = hasComputedAction(task) && str(await variables.templar.render(authored(task.action, task.position)));
     const hostTask = name === false ? started : { ...started, action: await findAction(batch, task, name) };

@@ -41,6 +41,8 @@ export class VariableManager {
   private readonly structures = new WeakMap<Inherited, { readonly roles: number; readonly layers: StructureLayers }>();
   private readonly listedHosts = new WeakMap<string[], boolean>();
   private readonly unwatched: Oversight;
+  /** They hear what any task reads of a host through `hostvars`. */
+  hostvarsWatchers: (host: string) => RenderWatcher[] = () => [];
 
   constructor(
     private readonly setup: RunSetup,
@@ -243,13 +245,13 @@ export class VariableManager {
   }
 
   private hostvarsIn(playbookFolder: string): Dict {
-    const hostvars = this.hostvars.get(playbookFolder) ?? this.newHostvars(playbookFolder);
+    const hostvars = this.hostvars.get(playbookFolder) ?? this.newHostvars(playbookFolder, this.hostvarsWatchers);
     this.hostvars.set(playbookFolder, hostvars);
     return hostvars;
   }
 
   /** A `hostvars` that shares nothing with any other, so that watchers hear of all that is read through it. */
-  newHostvars(playbookFolder: string, watchersOf: (host: string) => RenderWatcher[] = () => []): Dict {
+  newHostvars(playbookFolder: string, watchersOf: (host: string) => RenderWatcher[]): Dict {
     const { inventory } = this.setup;
     const holds = (name: Value): name is string => typeof name === 'string' && inventory.hasHost(name);
     return new LazyDict(

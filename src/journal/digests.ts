@@ -37,6 +37,16 @@ export class Digests {
     });
   }
 
+  /** The items of the includes that loop around a task, if any do. */
+  round({ surroundings: { includeParameters } }: Task): string | undefined {
+    if (includeParameters.length === 0) return undefined;
+    const digest = kept(this.ofObjects, includeParameters, () => {
+      const items = includeParameters.flatMap(({ learnt, values }) => (learnt ? [...values.values()].slice(0, 1) : []));
+      return items.length > 0 ? this.hash(fingerprint(items)) : '';
+    });
+    return digest || undefined;
+  }
+
   /** Empty for what is no file, or cannot be read. */
   async file(path: string): Promise<string> {
     const facts = await stat(path).catch(() => undefined);

@@ -1,4 +1,5 @@
 import type { Counts, Status, TaskInfo } from '../engine/events.ts';
+import type { BlockSection } from '../engine/task-journal.ts';
 import type { Barrier } from '../host/undo/contract.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { Become } from '../transport/contract.ts';
@@ -32,6 +33,12 @@ export interface Header {
   /** The runs that this one continues, oldest first. */
   readonly resumes: readonly string[];
   readonly machine: string;
+  /** Who started it: the user behind `sudo`, if there is one. */
+  readonly user?: string;
+  /** The address that this user had logged in from by SSH. */
+  readonly client?: string;
+  /** Of the repository that holds the playbook, and whether files in that differed from the commit. */
+  readonly git?: { readonly commit: string; readonly dirty: boolean };
   readonly pid: number;
 }
 
@@ -62,42 +69,112 @@ export interface ResultRecord {
   readonly changes: readonly ChangeRecord[];
 }
 
+/** One pass through a block that has a `rescue` or an `always`, and the part of it that a task stands in. */
+export type BlockMark = readonly [id: string, section: BlockSection];
+
 /** Tells a task from others, and shows whether it was edited. */
 export interface TaskMark {
+  /** 0 on a `changing` or `item` record that was taken over from the resumed run. */
   readonly task: number;
   /** Empty for a task that one host runs for all. */
   readonly host: string;
-  /** As written. */
+  /** The host that ran it for all. */
+  readonly ranOn?: string;
+  /** As written, but masked. */
   readonly name: string;
+  /** The digest of the name, where masking has altered that. */
+  readonly title?: string;
   readonly file?: string;
   /** Digests of the task as written, and of the keywords that it inherits. */
   readonly text: string;
   readonly context: string;
+  /** The digest of the items of the includes that loop around it. */
+  readonly round?: string;
+  /** Outermost first. */
+  readonly blocks?: readonly BlockMark[];
+  /** The host had failed, and ran this all the same. */
+  readonly afterFailure?: boolean;
 }
 
 /** A task is about to change its host. */
 export interface ChangingRecord extends TaskMark {
   readonly type: 'changing';
+  /** The digest of the loop's item. */
+  readonly item?: string;
+  /** Whether the change may do harm if it is made twice, as a command may. Release 0.1.0 did not say. */
+  readonly acts?: boolean;
+}
+
+/** An attempt under `until` has ended, and the next has not begun. */
+export interface RetryRecord extends Pick<TaskMark, 'task' | 'host'> {
+  readonly type: 'retry';
+}
+
+/** What a task was made from, as digests. */
+export interface Inputs {
+  readonly variables: Readonly<Record<string, string>>;
+  readonly files: Readonly<Record<string, string>>;
+  /** The controller's. */
+  readonly environment?: Readonly<Record<string, string>>;
+  /** Variables of other hosts, by host. Each stands with the first step that ended after it was read. */
+  readonly others?: Readonly<Record<string, Readonly<Record<string, string>>>>;
+}
+
+/** Outcomes are encoded by values.ts. */
+export interface StoredOutcome {
+  /** Only of a task that changed something. */
+  readonly notifications?: readonly string[];
+  readonly outcome?: Json;
+  /** Why `outcome` is not here. `unknown` is a task that was cut short, and that the user counts as done. */
+  readonly withheld?: 'secret' | 'large' | 'recomputed' | 'unknown';
+  /** The outcome, encrypted under the run's vault passwords. */
+  readonly sealed?: string;
+  /** The outcome, with digests in place of what could not be kept. */
+  readonly partial?: Json;
+}
+
+interface Ended extends TaskMark, Inputs, StoredOutcome {
+  /** `stopped` is a failure that nothing forgave. */
+  readonly end: 'finished' | 'rescued' | 'stopped';
+  /** It made a change that may do harm if it is made twice. */
+  readonly acts?: boolean;
 }
 
 /** How a task ended on a host, for resuming. */
-export interface StepRecord extends TaskMark {
+export interface StepRecord extends Ended {
   readonly type: 'step';
-  /** Digests of the definitions and the files that it read. */
-  readonly variables: Readonly<Record<string, string>>;
-  readonly files: Readonly<Record<string, string>>;
-  /** `stopped` is a failure that nothing forgave. */
-  readonly end: 'finished' | 'rescued' | 'stopped';
   readonly rescuing?: boolean;
-  /** The host that ran it for all. */
-  readonly ranOn?: string;
-  readonly notifications?: readonly string[];
-  /** Encoded by values.ts. */
-  readonly outcome?: Json;
-  /** Why the outcome is not here, so that the task must be repeated. */
-  readonly withheld?: 'secret' | 'large' | 'recomputed';
+  /** It did not fail by itself: the run was stopped, or the host unreachable. `midway` leaves open how far it came. */
+  readonly broken?: 'midway' | 'cleanly';
+  /** Its failure failed the other hosts too. */
+  readonly failsAll?: boolean;
+  /** The playbook says that it may run again. Noted only where it read the list of the play's hosts. */
+  readonly repeatable?: boolean;
+  /** A task was found to read what the journal does not have of its outcome. */
+  readonly needed?: boolean;
   /** On steps taken over from the resumed run: whether the task lay before the point where that run stopped. */
   readonly carried?: 'fixed' | 'open';
+}
+
+/** How one item of a loop ended. Items are written only once the loop changes something. */
+export interface ItemRecord extends Ended {
+  readonly type: 'item';
+  /** The digest of its value. */
+  readonly item: string;
+}
+
+/** Amends records that were taken over from the resumed run, by their places after the header. */
+export interface AmendmentRecord {
+  readonly type: 'void' | 'needed';
+  readonly records: readonly number[];
+}
+
+/** The inventory as the run found it. */
+export interface InventoryRecord {
+  readonly type: 'inventory';
+  readonly groups: Readonly<Record<string, readonly string[]>>;
+  /** The hosts that `--limit` left, if there was one. */
+  readonly limitedTo?: readonly string[];
 }
 
 /** One way in which a host was reached, without passwords. Rollback finds the undo records by it. */
@@ -140,7 +217,11 @@ export type JournalRecord =
   | TaskRecord
   | ResultRecord
   | ChangingRecord
+  | RetryRecord
   | StepRecord
+  | ItemRecord
+  | AmendmentRecord
+  | InventoryRecord
   | AccessRecord
   | UnrecordedRecord
   | BarrierRecord

@@ -5,14 +5,14 @@ import type { Run } from '../engine/run.ts';
 import { Secrets } from '../engine/secrets.ts';
 import type { RunJournal, StartingTask, TaskJournal } from '../engine/task-journal.ts';
 import { messageOf, UserError } from '../errors.ts';
-import { carriedFrom } from './carry.ts';
 import { Digests } from './digests.ts';
-import { type Header, JOURNAL_FORMAT } from './format.ts';
+import { type Header, type InventoryRecord, JOURNAL_FORMAT } from './format.ts';
 import { Recorder } from './recorder.ts';
-import { Replay } from './replay.ts';
+import type { Resuming, Resumption } from './resumption.ts';
+import { Seal } from './seal.ts';
 import { namesSecret } from './secrecy.ts';
 import { StepJournal } from './steps.ts';
-import { digestKey, type Journal, newRunId, prepareStore } from './store.ts';
+import { digestKey, newRunId, prepareStore } from './store.ts';
 import { JournalWriter } from './writer.ts';
 
 export type RunDescription = Pick<Header, 'command' | 'playbooks' | 'subject' | 'flags' | 'withheld' | 'keepsUndo'>;
@@ -23,6 +23,15 @@ function namedSecrets(run: Run): Secrets {
   const given = [...Object.entries(process.env), ...run.setup.extraVariables.flatMap(({ values }) => [...values])];
   for (const [name, value] of given) if (typeof value === 'string' && namesSecret(String(name))) secrets.add(value);
   return secrets;
+}
+
+function inventoryOf({ inventory, setup: { limit } }: Run): InventoryRecord {
+  const groups = Object.fromEntries(inventory.groups()) as Record<string, string[]>;
+  return {
+    type: 'inventory',
+    groups,
+    limitedTo: limit.pattern === undefined ? undefined : limit.apply(inventory.match('all')),
+  };
 }
 
 /** Keeps a run's journal. It is wired in before the run exists, and opened once the playbooks have loaded. */
@@ -40,8 +49,20 @@ export class JournalKeeper implements RunJournal {
   }
 
   /** Keeps the journal while `play` lasts, and passes on its exit code. */
-  async keep(run: Run, description: RunDescription, play: () => Promise<number>, resumed?: Journal): Promise<number> {
-    this.open(run, description, resumed);
+  async keep(run: Run, description: RunDescription, play: () => Promise<number>, resuming?: Resuming): Promise<number> {
+    const inventory = inventoryOf(run);
+    const resumption =
+      resuming &&
+      (await (
+        await import('./resumption.ts')
+      )
+        .prepareResumption(run, resuming, inventory)
+        .catch(async (error: unknown) => {
+          await run.close();
+          throw error;
+        }));
+    this.open(run, description, resumption);
+    if (description.command === 'run') this.writer?.write(inventory);
     try {
       return await play();
     } catch (error) {
@@ -60,7 +81,7 @@ export class JournalKeeper implements RunJournal {
   }
 
   /** A run goes on without a journal, since the work may be urgent, unless it resumes another. */
-  private open(run: Run, description: RunDescription, resumed: Journal | undefined): void {
+  private open(run: Run, description: RunDescription, resumed: Resumption | undefined): void {
     try {
       this.start(run, description, resumed);
     } catch (error) {
@@ -76,13 +97,18 @@ export class JournalKeeper implements RunJournal {
     return this.steps?.begin(starting);
   }
 
-  hear(event: RunEvent): void {
-    this.recorder?.hear(event);
+  follow(walk: Promise<void>): void {
+    this.steps?.replay?.gate.follow(walk);
   }
 
-  private start(run: Run, description: RunDescription, resumed: Journal | undefined): void {
+  hear(event: RunEvent): void {
+    this.recorder?.hear(event);
+    this.steps?.hear(event);
+  }
+
+  private start(run: Run, description: RunDescription, resumed: Resumption | undefined): void {
     prepareStore();
-    const digests = new Digests(digestKey());
+    const key = digestKey();
     const started = Date.now();
     const { mode, secrets, files } = run.setup;
     const header: Header = {
@@ -98,13 +124,11 @@ export class JournalKeeper implements RunJournal {
       machine: hostname(),
       pid: process.pid,
     };
-    const carried = resumed && carriedFrom(resumed);
     const named = namedSecrets(run);
-    this.writer = new JournalWriter(header, carried ? [...carried.steps, ...carried.unfinished] : [], (message) =>
-      run.events.warn(message),
-    );
-    const replay = carried && new Replay(carried, digests, files, run.events);
+    const seal = Seal.of(files.vault, key);
+    this.writer = new JournalWriter(header, resumed?.carried ?? [], (message) => run.events.warn(message));
     this.recorder = new Recorder(this.writer, named);
-    this.steps = new StepJournal(this.writer, digests, [secrets, named], replay, run);
+    this.steps = new StepJournal(run, this.writer, new Digests(key), [secrets, named], seal);
+    this.steps.replay = resumed?.replay(this.steps, seal);
   }
 }

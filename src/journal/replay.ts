@@ -1,124 +1,197 @@
-import type { EventStream } from '../engine/event-stream.ts';
+import { Keywords } from '../engine/keyword-values.ts';
 import type { Outcome } from '../engine/outcome.ts';
+import { MASK } from '../engine/secrets.ts';
 import type { StartingTask } from '../engine/task-journal.ts';
-import { UserError } from '../errors.ts';
-import type { Data } from '../values/data.ts';
-import type { UserFiles } from '../vars/files.ts';
-import type { Carried } from './carry.ts';
-import type { Digests } from './digests.ts';
-import type { StepRecord, TaskMark } from './format.ts';
-import { restoreOutcome } from './outcomes.ts';
-
-type Mark = Omit<TaskMark, 'task'>;
+import { str } from '../values/python.ts';
+import type { Value } from '../values/value.ts';
+import { Refusal } from './consent.ts';
+import type { ItemRecord, StepRecord, TaskMark } from './format.ts';
+import type { Difference, InputLedger } from './inputs.ts';
+import { isSameText } from './ledger.ts';
+import { isIncomplete } from './outcomes.ts';
+import { Recovery, type RecoveryParts } from './recovery.ts';
+import { StartingGate } from './starting-gate.ts';
 
 export interface Recollection {
   readonly outcome?: Outcome;
   /** The task has finished before, and is run again only for its result. */
-  readonly isRepeat: boolean;
-  readonly hadBegunChanging: boolean;
+  readonly isRepeat?: boolean;
+  readonly hadBegunChanging?: boolean;
+  /** Of a loop that was under way: what is known of these items. */
+  items?(values: readonly Value[]): Promise<Recollection[]>;
 }
-
-const REASONS = { secret: 'its result was secret', large: 'its result was too large to keep' } as const;
 
 /**
  * Matches the tasks of a run to the steps of the run that it resumes. The playbook is played from the top, and each task
  * that has a step takes its outcome from there, which rebuilds variables, notifications and the way through blocks.
  */
 export class Replay {
-  private readonly unused = new Map<string, StepRecord[]>();
-  private readonly unfinished: Carried['unfinished'][number][];
+  readonly gate = new StartingGate();
+  private readonly recovery: Recovery;
+  private refusal: Refusal | undefined;
 
   constructor(
-    carried: Carried,
-    private readonly digests: Digests,
-    private readonly files: Pick<UserFiles, 'load'>,
-    private readonly events: Pick<EventStream, 'warn'>,
+    private readonly parts: RecoveryParts,
+    private readonly inputs: InputLedger,
   ) {
-    for (const step of carried.steps) {
-      if (!this.unused.has(step.host)) this.unused.set(step.host, []);
-      this.unused.get(step.host)?.push(step);
-    }
-    this.unfinished = [...carried.unfinished];
+    this.recovery = new Recovery(parts);
   }
 
-  async recall(starting: StartingTask, mark: Mark): Promise<Recollection> {
-    const steps = this.unused.get(mark.host) ?? [];
-    const step =
-      steps.find(({ text, context }) => text === mark.text && context === mark.context) ??
-      (await this.edited(mark, steps));
-    if (step) {
-      steps.splice(steps.indexOf(step), 1);
-      return this.replay(starting, mark, step);
-    }
-    const missed = [starting.host, '']
-      .map((host) => this.unused.get(host)?.find(({ carried }) => carried === 'fixed'))
-      .find(Boolean);
-    if (missed)
-      throw refusal(
-        starting,
-        `the task '${missed.name}' has been edited, moved or removed, or another now stands before it`,
-      );
-    const begun = this.unfinished.findIndex(
-      ({ host, name, file }) => host === mark.host && name === mark.name && file === mark.file,
-    );
-    if (begun >= 0) this.unfinished.splice(begun, 1);
-    return { isRepeat: false, hadBegunChanging: begun >= 0 };
+  /** `onStep` hears of the step before anything is written for the task. */
+  async recall(starting: StartingTask, mark: () => TaskMark, onStep: (step: TaskMark) => void): Promise<Recollection> {
+    this.recovery.lostRead = undefined;
+    const step = await this.stepFor(starting, mark());
+    if (step) onStep(step);
+    const recalled = step && (await this.replay(starting, mark(), step));
+    if (recalled) return recalled;
+    const recollection = await this.unfinished(starting, mark());
+    await this.gate.pass();
+    return step?.notifications ? { ...recollection, hadBegunChanging: true } : recollection;
   }
 
-  /** Where one host stopped, others may have gone on. A task that they finished may since have been edited. */
-  private async edited({ name, file, text }: Mark, steps: readonly StepRecord[]): Promise<StepRecord | undefined> {
-    const namesakes = steps.filter((step) => step.carried === 'open' && step.name === name && step.file === file);
-    if (namesakes.length === 0 || file === undefined) return undefined;
-    const written = new Set(this.digestsIn(await this.files.load(file)));
-    return namesakes.find((step) => step.text === text || !written.has(step.text));
+  /** A refusal that arises inside a task looks like its failure, but no `rescue` or `ignore_errors` may take it up. */
+  rethrowRefusal(): void {
+    const { lostRead } = this.recovery;
+    if (lostRead) this.parts.ledger.noteNeeded(lostRead.record);
+    const refusal = this.refusal ?? lostRead?.refusal;
+    if (refusal) throw refusal;
   }
 
-  private digestsIn(data: Data): string[] {
-    if (Array.isArray(data)) return data.flatMap((item) => this.digestsIn(item));
-    return data instanceof Map ? [this.digests.data(data), ...this.digestsIn([...data.values()])] : [];
+  private async stepFor(starting: StartingTask, mark: TaskMark): Promise<StepRecord | undefined> {
+    const { ledger, consent } = this.parts;
+    const step = await ledger.takeStep(starting, mark);
+    const missed = step ? undefined : ledger.missed(starting);
+    if (!missed) return step;
+    const reason = isSameText(missed, mark)
+      ? `the loop that includes the task '${missed.name}' now has other items, or another order`
+      : `the task '${missed.name}' has been edited, moved or removed, or another now stands before it`;
+    await consent.acceptChange(reason, 'new tasks run, and finished ones are not repeated', starting.task.position);
+    ledger.isLenient = true;
+    return ledger.takeStep(starting, mark);
   }
 
-  private async replay(starting: StartingTask, mark: Mark, step: StepRecord): Promise<Recollection> {
-    const { task } = starting;
-    const repeat = { isRepeat: true, hadBegunChanging: false };
-    if (step.withheld) {
-      const reason = step.withheld === 'recomputed' ? undefined : REASONS[step.withheld];
-      if (reason) this.events.warn(`Repeating '${step.name}', because ${reason}.`, task.position);
-      return { ...repeat, hadBegunChanging: step.notifications !== undefined };
-    }
-    const outcome = restoreOutcome(step);
-    const difference =
-      step.text === mark.text && step.context === mark.context
-        ? await this.changedInput(starting, step)
-        : 'it has been edited';
-    if (!difference) return { outcome, isRepeat: false, hadBegunChanging: false };
+  /** Nothing if the run goes back to this task. */
+  private async replay(starting: StartingTask, mark: TaskMark, step: StepRecord): Promise<Recollection | undefined> {
+    const { task, controllerOnly } = starting;
+    const { ledger, consent, events } = this.parts;
+    if (step.withheld === 'recomputed') return { isRepeat: true };
+    const stored = await this.recovery.stored(starting, step);
+    const difference = await this.difference(starting, mark, step);
     // A check or a message leaves nothing behind, so it can simply be made again.
-    if (starting.controllerOnly && outcome.effects.length === 0 && !task.written.has('register')) return repeat;
-    if (step.carried === 'fixed')
-      throw refusal(starting, `the task '${step.name}' ran on ${starting.host}, and since then ${difference}`);
-    this.events.warn(
-      `'${step.name}' is not repeated on the hosts that had finished it, although ${difference}.`,
-      task.position,
-    );
-    return { outcome, isRepeat: false, hadBegunChanging: false };
+    if (difference && controllerOnly && stored?.effects.length === 0 && !task.written.has('register'))
+      return { isRepeat: true };
+    if (difference && (ledger.isFixed(step) || difference.isAddress)) {
+      const reason = `the task '${step.name}' ran on ${starting.host}, and since then ${difference.text}`;
+      await consent.acceptChange(reason, 'finished tasks are not repeated', task.position);
+    }
+    if (difference)
+      events.warn(
+        `'${step.name}' is not repeated on the hosts that had finished it, although ${difference.text}.`,
+        task.position,
+      );
+    if (!stored && !controllerOnly) {
+      events.warn(
+        `Repeating '${step.name}', which had changed nothing, because the journal does not have its result.`,
+        task.position,
+      );
+      return { isRepeat: true };
+    }
+    const outcome = await (stored
+      ? this.recovery.whole(starting, step, stored)
+      : this.recovery.recomputed(starting, step));
+    return outcome && { outcome: { ...outcome, notifications: await notificationsOf(starting, step) } };
   }
 
-  private async changedInput(
-    { scope, host }: StartingTask,
-    { variables, files, ranOn = host }: StepRecord,
-  ): Promise<string | undefined> {
-    const name = Object.keys(variables).find((key) => variables[key] !== this.digests.data(scope.written(key)));
-    // Another host may stand for all this time, and its variables are its own.
-    if (name && ranOn === host) return `the variable '${name}' has changed`;
-    for (const [path, digest] of Object.entries(files))
-      if (digest !== (await this.digests.file(path))) return `the file ${path} has changed`;
-    return undefined;
+  private async difference(
+    starting: StartingTask,
+    mark: TaskMark,
+    record: StepRecord | ItemRecord,
+  ): Promise<Difference | undefined> {
+    return isSameText(record, mark)
+      ? this.inputs.difference(starting, record, record.ranOn)
+      : { text: 'it has been edited' };
+  }
+
+  private async unfinished(starting: StartingTask, mark: TaskMark): Promise<Recollection> {
+    const records = await this.parts.ledger.takeUnfinished(starting, mark);
+    if (records.length === 0) return {};
+    const items = records.filter((record) => record.type === 'item');
+    const hadChanged = records.filter((record) => record.type === 'changing' || record.notifications);
+    if (!starting.task.loop) return { hadBegunChanging: hadChanged.length > 0 };
+    const changedItems = new Set(hadChanged.map(({ item }) => item));
+    const latest = items.at(-1);
+    const difference = latest && (await this.difference(starting, mark, latest));
+    const finished = await this.finishedItems(starting, items, difference);
+    return {
+      items: async (values) => {
+        const recollections = values.map((value): Recollection => {
+          const item = this.parts.digests.data(value);
+          return {
+            outcome: finished.get(item)?.shift()?.outcome,
+            hadBegunChanging: changedItems.has(item) || changedItems.has(undefined),
+          };
+        });
+        const vanished = [...finished.values()].flat().find(({ record }) => record.acts);
+        if (vanished && !difference) await this.acceptOtherItems(starting, vanished.record);
+        return recollections;
+      },
+    };
+  }
+
+  /** Where the task or its inputs have changed, only the items that may do harm twice stay finished. */
+  private async finishedItems(
+    starting: StartingTask,
+    records: readonly ItemRecord[],
+    difference: Difference | undefined,
+  ): Promise<Map<string, { record: ItemRecord; outcome: Outcome }[]>> {
+    const known: { record: ItemRecord; outcome: Outcome }[] = [];
+    for (const record of records.filter(({ acts }) => acts || !difference)) {
+      const stored = await this.recovery.stored(starting, record);
+      if (stored && (record.notifications || !isIncomplete(stored)))
+        known.push({ record, outcome: { ...stored, notifications: await notificationsOf(starting, record) } });
+    }
+    const { record: lost } = known.find(({ outcome }) => isIncomplete(outcome)) ?? {};
+    const outcomes = known.map(({ outcome }) => outcome);
+    const finished = new Map<string, typeof known>();
+    if (lost && !(await this.recovery.keepsItems(starting, lost, outcomes))) return finished;
+    if (difference && known[0])
+      this.parts.events.warn(
+        `The finished items of '${known[0].record.name}' are not repeated, although ${difference.text}.`,
+        starting.task.position,
+      );
+    for (const each of known) finished.set(each.record.item, [...(finished.get(each.record.item) ?? []), each]);
+    return finished;
+  }
+
+  private async acceptOtherItems({ task, host }: StartingTask, { name }: ItemRecord): Promise<void> {
+    const reason = `the loop of '${name}' no longer has an item that ${host} had finished, as happens when items are drawn or looked up`;
+    await this.parts.consent
+      .acceptChange(reason, 'it runs for the new items', task.position)
+      .catch((error: unknown) => {
+        if (error instanceof Refusal) this.refusal = error;
+        throw error;
+      });
   }
 }
 
-function refusal({ task }: StartingTask, reason: string): UserError {
-  return new UserError(`The run cannot be resumed: ${reason}.`, {
-    position: task.position,
-    hint: 'Undo that change, or run the playbook again without --resume.',
-  });
+/** The journal's names may be masked, and it has none for a task that was cut short. The task then gives them again. */
+async function notificationsOf(
+  { task, variables }: StartingTask,
+  record: StepRecord | ItemRecord,
+): Promise<readonly string[]> {
+  const { notifications = [], withheld } = record;
+  const masked = notifications.filter((name) => name.includes(MASK));
+  if (masked.length === 0 && withheld !== 'unknown') return notifications;
+  const names = await Keywords.inherited(task.inherited, variables)
+    .value('notify')
+    .then(
+      (notify) => [notify ?? []].flat().map(str),
+      () => undefined,
+    );
+  if (names) return names;
+  throw new Refusal(
+    `the handlers that '${record.name}' notified cannot be worked out again`,
+    'Run the playbook again without --resume.',
+    task.position,
+  );
 }

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { homedir, hostname } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { stateFolder } from '../controller/state-folder.ts';
 import { UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
 import { type Ending, type EndRecord, type Header, JOURNAL_FORMAT, type JournalRecord } from './format.ts';
@@ -11,11 +12,6 @@ export const MAX_TOTAL_BYTES = 512 * 2 ** 20;
 const EXTENSION = '.jsonl';
 /** Ends the ids of `exec`. They are counted apart, so that a night of looking around does not push out the failed run. */
 const AD_HOC = '-exec';
-
-export function stateFolder(): string {
-  const given = process.env.XDG_STATE_HOME;
-  return join(given && isAbsolute(given) ? given : join(homedir(), '.local/state'), 'deployctl');
-}
 
 export function journalPath(id: string): string {
   return join(stateFolder(), 'runs', id + EXTENSION);

@@ -41,10 +41,11 @@ export class JournalWriter {
     return Date.now() - this.header.started;
   }
 
-  write(record: JournalRecord): void {
-    if (this.state === 'broken' || this.state === 'closed' || (this.state === 'full' && record.type !== 'end')) return;
+  write(...records: JournalRecord[]): void {
+    if (this.state === 'broken' || this.state === 'closed') return;
+    if (this.state === 'full' && records[0]?.type !== 'end') return;
     try {
-      this.append([record]);
+      this.append(records);
       if (this.state === 'open' && this.bytes > MAX_JOURNAL_BYTES) {
         this.state = 'full';
         this.append([{ type: 'full' }]);

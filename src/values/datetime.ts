@@ -149,7 +149,7 @@ export class DateTime extends PyObject implements Moment {
     return new Map(Object.entries(methods));
   }
 
-  private get fields(): number[] {
+  get fields(): number[] {
     const { wall } = this;
     const date = [wall.getUTCFullYear(), wall.getUTCMonth() + 1, wall.getUTCDate()];
     if (this.typeName === 'date') return date;

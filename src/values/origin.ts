@@ -181,30 +181,6 @@ export function markThroughout(data: Data, added: Origin, seen = new Set<Data>()
   for (const item of data.values()) markThroughout(item, added, seen);
 }
 
-/** The origins in a mapping, as a value that can be stored beside it. */
-export function describeOrigins(data: Data): Value {
-  const origins = data instanceof Map || Array.isArray(data) ? entryOrigins.get(data) : undefined;
-  if (!origins) return null;
-  const entries = [...(data as Map<Key, Data>).entries()].flatMap(([key, value]): Value[] => {
-    const [origin, inner] = [originOf(traceEntry(data, key, value)), describeOrigins(value)];
-    return origin === 0 && inner === null ? [] : [[key, BigInt(origin), inner]];
-  });
-  return [BigInt(origins.keys), entries];
-}
-
-/** Gives data that was stored the origins that `describeOrigins` found in it. */
-export function restoreOrigins(data: Data | undefined, description: Value | undefined): void {
-  if (!Array.isArray(description) || !(data instanceof Map || Array.isArray(data))) return;
-  const [keys, entries] = description as [bigint, [Key, bigint, Value][]];
-  markEntries(data, 0, Number(keys));
-  for (const [stored, origin, inner] of entries) {
-    const key = data instanceof Map ? stored : Number(stored);
-    const value = data instanceof Map ? data.get(key) : data[Number(key)];
-    if (value !== undefined) recordEntry(data, key, traced(value, Number(origin)));
-    restoreOrigins(value, inner);
-  }
-}
-
 const secretContents = new WeakSet<Buffer>();
 
 /** Marks the bytes of a vault file, once decrypted. */

@@ -80,7 +80,7 @@ test.each(kills)(
     });
     // The kill may come too late, and then there is nothing to resume.
     const ended = (await running.result).recap.h1 !== undefined;
-    const resumed = await project.deployctl([...RUN, '--resume']);
+    const resumed = await project.deployctl([...RUN, '--resume', '--unsure', 'repeat']);
     if (!ended && !resumed.stderr.includes('nothing to resume')) expect(resumed.exitCode, resumed.output).toBe(0);
     expect(await state()).toEqual(converged);
     await rollBack(project);

@@ -96,7 +96,7 @@ test.each([
   expect(words(project, 'a')).toEqual(['first']);
 });
 
-test('always runs again, and a rescue that fails leads back to the task that it rescued', async () => {
+test('always runs again, and a rescue that fails leads back to the top of its block', async () => {
   const block = {
     block: [log('first'), gate, log('second')],
     rescue: [log('rescue'), { fail: {} }],
@@ -104,7 +104,7 @@ test('always runs again, and a rescue that fails leads back to the task that it 
   };
   const project = await failedRun(site([block]));
   expect((await project.deployctl(RESUME)).exitCode).toBe(0);
-  expect(words(project, 'a')).toEqual(['first', 'rescue', 'always', 'second', 'always']);
+  expect(words(project, 'a')).toEqual(['first', 'rescue', 'always', 'first', 'second', 'always']);
 });
 
 test('a change that was made before the task failed still notifies', async () => {
@@ -121,7 +121,7 @@ test('a change that was made before the task failed still notifies', async () =>
   expect(words(project, 'a')).toEqual(['handler']);
 });
 
-test('the journal is private and holds no secret, and what was secret is repeated', async () => {
+test('the journal is private and holds no secret, and what was secret comes back', async () => {
   const project = new Project({ pw: 'pw' });
   const { stdout } = await project.deployctl([
     'vault',
@@ -151,7 +151,7 @@ test('the journal is private and holds no secret, and what was secret is repeate
   project.write({ mended: '' });
   expect((await project.deployctl(RESUME)).stderr).toContain('was given -e');
   const second = await project.deployctl([...RESUME, ...flags]);
-  expect(second.stderr).toContain("Repeating 'hidden', because its result was secret");
+  expect(second.stderr).not.toContain('WARNING');
   expect(project.read('out')).toBe('HIDDEN-TEXT VAULTED-TEXT FLAG-TEXT');
   expect(words(project, 'a')).toEqual(['unregistered']);
   expect(first.output + second.output).not.toMatch(/HIDDEN-TEXT|VAULTED-TEXT/);

@@ -22,6 +22,13 @@ export function registerRun(program: Command): void {
     .option('-C, --check', 'change nothing, and say what would change')
     .option('-D, --diff', 'show the differences that changes make')
     .addOption(new Option('--resume', 'continue the last failed or interrupted run').conflicts('check'))
+    .addOption(
+      new Option('--unsure <answer>', 'with --resume: what to do with work that may or may not count as done').choices([
+        'repeat',
+        'skip',
+      ]),
+    )
+    .option('--accept-changes', 'with --resume: go on although what finished tasks were made from has changed')
     .option('--no-undo', 'keep no undo copies on the hosts')
     .option('--lock', 'keep repairs, rollbacks and other runs with --lock off the hosts')
     .addOption(

@@ -1,0 +1,142 @@
+import type { Run } from '../engine/run.ts';
+import type { StartingTask } from '../engine/task-journal.ts';
+import type { RenderWatcher } from '../engine/variables.ts';
+import type { VariableScope } from '../vars/scope.ts';
+import type { Digests } from './digests.ts';
+import type { Inputs } from './format.ts';
+
+/** What says which machine a host is. Other connection variables may change freely. */
+const ADDRESS_VARIABLES = ['ansible_host', 'ansible_ssh_host', 'ansible_port', 'ansible_ssh_port'];
+
+export const PLAY_HOST_LISTS = ['ansible_play_hosts', 'ansible_play_batch', 'play_hosts'];
+
+/** What one task reads for one host. */
+export class Reads implements RenderWatcher {
+  readonly variables = new Set<string>();
+  readonly files = new Map<string, Promise<string>>();
+  environment: Set<string> | undefined;
+  /** Through `hostvars` or as a delegate, by host. */
+  others: Map<string, Set<string>> | undefined;
+
+  constructor(private readonly digests: Digests) {}
+
+  readVariable(name: string): void {
+    this.variables.add(name);
+  }
+
+  readFile(path: string): void {
+    this.files.set(path, this.digests.file(path));
+  }
+
+  readEnvironment(name: string): void {
+    this.environment ??= new Set();
+    this.environment.add(name);
+  }
+
+  readOther(host: string, name: string): void {
+    this.others ??= new Map();
+    this.others.set(host, (this.others.get(host) ?? new Set<string>()).add(name));
+  }
+
+  /** Resolves once the files are digested, after which the task may change them. */
+  filesDigested(): Promise<[string, string][]> {
+    return Promise.all([...this.files].map(async ([path, digest]) => [path, await digest]));
+  }
+}
+
+/** How a step's inputs differ from today's. */
+export interface Difference {
+  readonly text: string;
+  readonly isAddress?: boolean;
+}
+
+/** Makes digests of what tasks read, and compares them on resuming. */
+export class InputLedger {
+  /** `hostvars` is shared by the hosts of a task, so what is read there waits for the next step that used it. */
+  private shared: Reads;
+  private readonly noted = new Set<string>();
+  private readonly reached = new Set<string>();
+
+  constructor(
+    private readonly run: Pick<Run, 'variables'>,
+    private readonly digests: Digests,
+  ) {
+    this.shared = new Reads(digests);
+    run.variables.hostvarsWatchers = (host) => [
+      {
+        readVariable: (name) => this.isNews(`${name} ${host}`) && this.shared.readOther(host, name),
+        readFile: (path) => this.isNews(path) && this.shared.readFile(path),
+        readEnvironment: (name) => this.isNews(`$${name}`) && this.shared.readEnvironment(name),
+      },
+    ];
+  }
+
+  /** A host's address counts among the inputs of the tasks that reach it, until one of those has finished. */
+  reaching(host: string, { host: own }: StartingTask, reads: Reads): void {
+    if (this.reached.has(host)) return;
+    for (const name of ADDRESS_VARIABLES) host === own ? reads.readVariable(name) : reads.readOther(host, name);
+  }
+
+  async of({ variables: { scope }, host, folder }: StartingTask, reads: Reads, isFinal: boolean): Promise<Inputs> {
+    if (isFinal && reads.variables.has('hostvars')) this.moveShared(reads);
+    if (isFinal && ADDRESS_VARIABLES.every((name) => reads.variables.has(name))) this.reached.add(host);
+    const table = (names: Iterable<string>, digest: (name: string) => string): Record<string, string> =>
+      Object.fromEntries([...names].map((name) => [name, digest(name)]));
+    let others: Record<string, Record<string, string>> | undefined;
+    for (const [other, names] of reads.others ?? []) {
+      const { scope: theirs } = await this.run.variables.forHost(other, folder);
+      others = Object.assign(others ?? {}, {
+        [other]: table(names, (name) => this.digests.data(theirs.written(name))),
+      });
+    }
+    return {
+      variables: table(reads.variables, (name) => this.digests.data(scope.written(name))),
+      files: Object.fromEntries(await reads.filesDigested()),
+      environment: reads.environment && table(reads.environment, (name) => this.digests.data(process.env[name])),
+      others,
+    };
+  }
+
+  async difference(
+    { variables: { scope }, host, folder }: StartingTask,
+    inputs: Inputs,
+    ranOn = host,
+  ): Promise<Difference | undefined> {
+    const { variables, files, environment = {}, others = {} } = inputs;
+    // Another host may stand for all this time, and its variables are its own.
+    const name = ranOn === host ? this.firstChanged(variables, scope) : undefined;
+    if (name && scope.definitions(name)[0]?.label === 'vars_prompt')
+      return { text: `the prompt for '${name}' has been given another answer, or another salt` };
+    if (name) return describeChange(name, host, `the variable '${name}' has changed`);
+    for (const [other, read] of Object.entries(others)) {
+      const changed = this.firstChanged(read, (await this.run.variables.forHost(other, folder)).scope);
+      if (changed) return describeChange(changed, other, `the variable '${changed}' of ${other} has changed`);
+    }
+    for (const [path, digest] of Object.entries(files))
+      if (digest !== (await this.digests.file(path))) return { text: `the file ${path} has changed` };
+    const setting = Object.keys(environment).find((key) => environment[key] !== this.digests.data(process.env[key]));
+    return setting ? { text: `the environment variable ${setting} has changed` } : undefined;
+  }
+
+  private firstChanged(read: Inputs['variables'], scope: VariableScope): string | undefined {
+    return Object.keys(read).find((name) => read[name] !== this.digests.data(scope.written(name)));
+  }
+
+  private isNews(key: string): boolean {
+    return !this.noted.has(key) && Boolean(this.noted.add(key));
+  }
+
+  private moveShared(reads: Reads): void {
+    const { others = [], files, environment = [] } = this.shared;
+    this.shared = new Reads(this.digests);
+    for (const [host, names] of others) for (const name of names) reads.readOther(host, name);
+    for (const [path, digest] of files) reads.files.set(path, digest);
+    for (const name of environment) reads.readEnvironment(name);
+  }
+}
+
+function describeChange(name: string, host: string, text: string): Difference {
+  return ADDRESS_VARIABLES.includes(name)
+    ? { text: `${host} has been given another address ('${name}'), which may be another machine`, isAddress: true }
+    : { text };
+}

@@ -1,0 +1,34 @@
+import type { StartingTask } from '../engine/task-journal.ts';
+import { convert } from '../modules/convert.ts';
+import { entriesAt } from '../playbook/keywords.ts';
+import { writtenText } from '../values/data.ts';
+
+const REPEATABLE = 'deployctl_repeatable';
+/** Their work is a procedure, but it ends the same however often it is done. */
+const CONVERGING = ['ansible.builtin.fetch', 'ansible.builtin.async_status', 'ansible.posix.synchronize'];
+
+/** Whether the playbook says that the task may run again, although it has run. */
+export function isRepeatable({ variables }: StartingTask): boolean {
+  const value = variables.templar.variableIfReady(REPEATABLE)?.value ?? false;
+  return convert(value, 'bool', `The variable ${REPEATABLE}`) === true;
+}
+
+/** Whether the task runs a command, or makes a request, only to read. */
+export function onlyReads({ task, action }: StartingTask): boolean {
+  const neverChanges = entriesAt(task.written, 'changed_when').some(({ data }) => /^false$/i.test(String(data)));
+  if (neverChanges || action?.module.name !== 'ansible.builtin.uri') return neverChanges;
+  const { named, computed } = action.written;
+  return computed.length === 0 && /^(GET|HEAD)$/i.test(writtenText(named.get('method') ?? 'GET') ?? '');
+}
+
+/** Whether a command of this task may do harm if it is run twice. */
+export function actsAnew(starting: StartingTask): boolean {
+  const { action } = starting;
+  const isGuarded = ['creates', 'removes'].some((name) => action?.written.named.has(name));
+  return !(
+    isGuarded ||
+    CONVERGING.includes(action?.module.name ?? '') ||
+    onlyReads(starting) ||
+    isRepeatable(starting)
+  );
+}

@@ -1,0 +1,116 @@
+import type { BlockSection } from '../engine/task-journal.ts';
+import { type Consent, listed } from './consent.ts';
+import type { StepRecord, TaskMark } from './format.ts';
+import { hostOf, type Progress, type Work } from './progress.ts';
+
+function sectionIn(block: string, { blocks }: TaskMark): BlockSection | undefined {
+  return blocks?.find(([id]) => id === block)?.[1];
+}
+
+function byHost<Record extends Work>(records: readonly Record[]): Map<string, Record[]> {
+  const lists = new Map<string, Record[]>();
+  for (const record of records) {
+    if (!lists.has(record.host)) lists.set(record.host, []);
+    lists.get(record.host)?.push(record);
+  }
+  return lists;
+}
+
+/** Finds the work that a `rescue` or an `always` has reversed, or may have, so that it does not count as done. */
+class Reversals {
+  readonly undone = new Set<Work>();
+  private readonly work: ReadonlyMap<string, readonly Work[]>;
+  private readonly cleanUps: ReadonlyMap<string, readonly Work[]>;
+
+  constructor(private readonly progress: Progress) {
+    this.work = byHost([...progress.steps, ...progress.unfinished]);
+    this.cleanUps = byHost(progress.begun.filter(({ blocks }) => blocks?.some(([, section]) => section === 'always')));
+  }
+
+  /** A block that was left by a failure in its `rescue` starts again from its top. */
+  restartRescued(failure: StepRecord): void {
+    if (failure.broken) return;
+    const [block] = failure.blocks?.find(([, section]) => section === 'rescue') ?? [];
+    if (block === undefined) {
+      if (failure.rescuing && !failure.blocks) this.backToRescuedTask(failure);
+      return;
+    }
+    const wasShared = (step: Work): boolean => step.type === 'step' && Boolean(step.failsAll);
+    const isForAll = [...this.inBlock(block, failure.host), ...this.inBlock(block, '')].some(wasShared);
+    const isInRescue = (record: Work): boolean => sectionIn(block, record) === 'rescue';
+    const dragged = isForAll ? [...this.work.keys()].filter((host) => this.inBlock(block, host).some(isInRescue)) : [];
+    for (const host of new Set([hostOf(failure), ...dragged])) this.drop(this.workOn(block, host));
+  }
+
+  /** The finished work of the blocks whose `always` did something after this failure. */
+  cleanedUp(failure: StepRecord): Work[] {
+    const { progress } = this;
+    const hosts = failure.failsAll ? progress.playHostsAt(failure) : [hostOf(failure)];
+    const isLater = (record: Work): boolean => progress.indexOf(record) > progress.indexOf(failure);
+    return hosts.flatMap((host) => {
+      const own = (this.cleanUps.get(host) ?? []).filter(({ afterFailure }) => afterFailure);
+      // What one host cleans up for all also concerns a host that has yet to come to the block.
+      const shared = (this.cleanUps.get('') ?? []).filter((record) => progress.playHostsAt(record).includes(host));
+      const blocks = [...own, ...shared]
+        .filter(isLater)
+        .flatMap(({ blocks = [] }) => blocks.filter(([, section]) => section === 'always').map(([id]) => id))
+        // A failure in the `always` itself leaves the block's work as complete as it was.
+        .filter((block) => sectionIn(block, failure) !== 'always');
+      return [...new Set(blocks)].flatMap((block) => {
+        const work = this.workOn(block, host).filter((record) => !this.undone.has(record));
+        this.drop(work.filter((record) => sectionIn(block, record) === 'always'));
+        return work.filter((record) => !this.undone.has(record));
+      });
+    });
+  }
+
+  drop(records: readonly Work[]): void {
+    for (const record of records) this.undone.add(record);
+  }
+
+  /** The host's work in a block, with what was done there for all if it is this host's or has been cleaned up. */
+  private workOn(block: string, host: string): Work[] {
+    const shared = this.inBlock(block, '');
+    const isReversed = this.progress.begun.some(
+      (record) => record.host === '' && (sectionIn(block, record) ?? 'block') !== 'block',
+    );
+    return [...this.inBlock(block, host), ...shared.filter((record) => isReversed || record.ranOn === host)];
+  }
+
+  private inBlock(block: string, host: string): Work[] {
+    return (this.work.get(host) ?? []).filter((record) => sectionIn(block, record));
+  }
+
+  /** A journal of release 0.1.0 does not say where a block began. */
+  private backToRescuedTask(failure: StepRecord): void {
+    const steps = this.progress.steps.filter(({ host }) => host === failure.host);
+    let cut = steps.indexOf(failure);
+    while (steps[cut]?.rescuing) {
+      const rescued = steps.slice(0, cut).findLastIndex(({ end }) => end === 'rescued');
+      if (rescued < 0) break;
+      cut = rescued;
+    }
+    this.drop(steps.slice(cut));
+  }
+}
+
+/** What must be done again. It asks before that includes a command that an `always` may or may not have reversed. */
+export async function reversedWork(progress: Progress, consent: Consent): Promise<ReadonlySet<Work>> {
+  const reversals = new Reversals(progress);
+  const failures = progress.steps.filter(({ end, afterFailure }) => end === 'stopped' && !afterFailure);
+  for (const failure of failures) reversals.restartRescued(failure);
+  // One failure that failed all hosts says as much as many.
+  const fatal = failures.filter(({ failsAll, task }, at) => !failsAll || failures[at - 1]?.task !== task);
+  const work = fatal.flatMap((failure) => reversals.cleanedUp(failure));
+  const commands = work.filter((record) => record.type !== 'changing' && record.acts);
+  const names = listed(commands.map(({ name }) => `'${name}'`));
+  const answer =
+    commands.length > 0 &&
+    (await consent.settle({
+      reason: `after the failure an 'always' section ran, which may have reversed what ${names} had done on ${listed(commands.map(hostOf))}`,
+      repeat: 'play the block from its top',
+      skip: 'go on from the task that failed',
+    }));
+  if (answer !== 'skip') reversals.drop(work);
+  return reversals.undone;
+}

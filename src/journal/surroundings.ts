@@ -1,0 +1,122 @@
+import { stat } from 'node:fs/promises';
+import { playHosts } from '../engine/play-options.ts';
+import { flatMapInOrder } from '../engine/promises.ts';
+import type { Run } from '../engine/run.ts';
+import { UserError } from '../errors.ts';
+import type { Playbook } from '../playbook/model.ts';
+import { type Consent, listed } from './consent.ts';
+import type { InventoryRecord, StepRecord } from './format.ts';
+import { PLAY_HOST_LISTS } from './inputs.ts';
+import { hostOf, type Progress } from './progress.ts';
+import { type Journal, journalPath, readJournal, runIds } from './store.ts';
+
+function groupsByHost({ groups }: InventoryRecord): Map<string, string> {
+  const lists = new Map<string, string[]>();
+  for (const [group, hosts] of Object.entries(groups))
+    for (const host of hosts) lists.set(host, [...(lists.get(host) ?? []), group]);
+  return new Map([...lists].map(([host, names]) => [host, names.sort().join()]));
+}
+
+function selected({ groups, limitedTo }: InventoryRecord): Set<string> {
+  return new Set(limitedTo ?? groups.all);
+}
+
+async function hostsOfPlays(run: Run, playbooks: readonly Playbook[]): Promise<Set<string>> {
+  const hosts = await flatMapInOrder(
+    playbooks.flatMap(({ plays }) => plays),
+    (play) =>
+      playHosts(run, play).catch((error: unknown) => {
+        // The pattern needs what an earlier play finds out.
+        if (error instanceof UserError) return [];
+        throw error;
+      }),
+  );
+  return new Set(hosts);
+}
+
+const reads = (step: StepRecord, names: readonly string[]): boolean =>
+  step.end !== 'stopped' && names.some((name) => name in step.variables);
+
+export interface Comparison {
+  readonly run: Run;
+  readonly playbooks: readonly Playbook[];
+  readonly progress: Progress;
+  readonly consent: Consent;
+}
+
+/** Says what it means that hosts have come, gone or moved, and asks where finished work may no longer fit. */
+export async function compareInventory(
+  { run, playbooks, progress, consent }: Comparison,
+  now: InventoryRecord,
+): Promise<void> {
+  const [then] = progress.journal.all('inventory');
+  if (!then || JSON.stringify(then) === JSON.stringify(now)) return;
+  const [groupsThen, groupsNow] = [groupsByHost(then), groupsByHost(now)];
+  const [before, after] = [selected(then), selected(now)];
+  const played = new Set([
+    ...progress.journal.all('play').flatMap(({ hosts }) => hosts),
+    ...progress.steps.map(hostOf),
+  ]);
+  const playing = await hostsOfPlays(run, playbooks);
+  const differing = [...new Set([...groupsThen.keys(), ...groupsNow.keys()])].filter(
+    (host) => groupsThen.get(host) !== groupsNow.get(host),
+  );
+  const added = [...after].filter((host) => !before.has(host) && playing.has(host));
+  const removed = [...before].filter((host) => !after.has(host) && played.has(host));
+  const moved = differing.filter(
+    (host) => before.has(host) && after.has(host) && (played.has(host) || playing.has(host)),
+  );
+  const reader = progress.steps.find((step) => reads(step, ['groups']));
+  const changes: [hosts: string[], what: string, consequence: string][] = [
+    [added, 'has been added to the run', 'a new host plays from the top, without what was run once for all'],
+    [moved, 'is in other groups', 'the tasks that were finished for the old groups stay as they are'],
+    [
+      reader ? differing : [],
+      `has changed in the inventory, whose groups '${reader?.name}' has read`,
+      'that task is not repeated',
+    ],
+  ];
+  for (const [hosts, what, consequence] of changes) {
+    if (hosts.length === 0) continue;
+    await consent.acceptChange(`since the run stopped, ${listed(hosts)} ${what}`, consequence);
+    run.events.warn(`Since the run stopped, ${listed(hosts)} ${what}: ${consequence}.`);
+  }
+  if (removed.length > 0)
+    run.events.warn(
+      `The inventory or --limit no longer has ${listed(removed)}, which stays as the stopped run left it. Finished tasks that counted it in are not repeated.`,
+    );
+}
+
+/** Hosts that went on after another's failure saw a play without it, which an unbroken run would not have. */
+export async function compareCompany({ run, progress, consent }: Comparison): Promise<void> {
+  const failures = progress.steps.filter(
+    ({ end, host }) => end === 'stopped' && run.setup.limit.apply([host]).length > 0,
+  );
+  const absent = (step: StepRecord): string[] =>
+    failures.filter(({ task, host }) => task < step.task && progress.playHostsAt(step).includes(host)).map(hostOf);
+  const misled = progress.steps.filter(
+    (step) => !step.carried && !step.afterFailure && reads(step, PLAY_HOST_LISTS) && absent(step).length > 0,
+  );
+  const step = misled.find(({ notifications, repeatable }) => notifications && !repeatable) ?? misled[0];
+  if (!step) return;
+  const reason = `'${step.name}' has read the list of the play's hosts while ${listed(absent(step))} was missing from it`;
+  if (step.notifications && !step.repeatable) await consent.acceptChange(reason, 'that task is not repeated');
+  run.events.warn(`The task ${reason}. It is not repeated, so run the playbook once more afterwards.`);
+}
+
+/** The rollback of another run may have taken away what this one found in place and counted as done. */
+export async function compareRollbacks({ progress: { journal }, consent }: Comparison): Promise<void> {
+  const hostsOf = (each: Journal): string[] => each.all('play').flatMap(({ hosts }) => hosts);
+  const own = new Set(hostsOf(journal));
+  for (const id of runIds()) {
+    const other =
+      id !== journal.header.id && (await stat(journalPath(id))).mtimeMs > journal.header.started && readJournal(id);
+    const hosts = other && other.state === 'rolled-back' ? hostsOf(other).filter((host) => own.has(host)) : [];
+    // A later run that was undone again leaves the hosts as this one left them.
+    if (hosts.length > 0 && id < journal.header.id && other && other.header.folder === journal.header.folder)
+      await consent.acceptChange(
+        `since it began, the earlier run ${id} has been rolled back on ${listed(hosts)}`,
+        'what the rollback undid is not done again',
+      );
+  }
+}
