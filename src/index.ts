@@ -1,5 +1,6 @@
 import { EventEmitter, on, setMaxListeners } from 'node:events';
 import type * as Api from './api.d.ts';
+import { withLog } from './cli/log-file.ts';
 import { openRun } from './cli/open-run.ts';
 import { rememberFlags } from './cli/remembered-flags.ts';
 import { warnOfUnreadVariables } from './compat/cluster-variables.ts';
@@ -28,12 +29,14 @@ async function play(options: Api.RunOptions, stop: AbortSignal, tell: (line: str
   try {
     const embedding = { variables: dictFromPlain(extraVars ?? {}), listener };
     const wiring = { secrets, playbook: playbooks[0], journal, stop, abort, embedding };
-    const run = await openRun(flags, { ...wiring, listener: () => listener });
+    const run = await openRun(flags, { ...wiring, listener: (settings) => withLog(listener, settings, secrets) });
     const loaded = await loadPlaybooks(run, playbooks).catch(async (error: unknown) => {
       await run.close();
       throw error;
     });
     await warnOfUnreadVariables(run, loaded);
+    if (run.settings.lock && !flags.check)
+      await (await import('./engine/locks.ts')).lockPlayHosts(run, loaded, `run ${playbooks.join(' ')}`);
     const remembered = rememberFlags(extraVars ? { ...flags, extraVars: ['given as data'] } : flags);
     await journal.keep(run, { command: 'run', playbooks, keepsUndo: true, ...remembered }, () =>
       runPlaybooks(run, loaded),

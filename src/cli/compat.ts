@@ -16,6 +16,7 @@ export async function compatCommand(names: readonly string[], flags: CompatFlags
   // No host is reached, so no password is asked for and no facts are forgotten.
   const offline = { ...flags, askPass: false, askBecomePass: false, flushCache: false };
   const run = await openRun(offline, {
+    isOffline: true,
     secrets,
     playbook: names[0],
     listener: () => (event) => {

@@ -40,6 +40,7 @@ export async function openPreview(host: string, flags: PreviewFlags, secrets: Se
   const { warn } = terminalConsole(secrets);
   const run = await openRun(flags, {
     secrets,
+    isOffline: true,
     playbook: flags.playbook ?? join(folder, 'playbook'),
     listener: () => (event) => event.type === 'warning' && warn(event.message, event.position),
   });

@@ -9,7 +9,7 @@ import { loadSettings, type Settings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
 import { type AnsibleInstallation, findAnsible } from '../python/installation.ts';
 import { formatWarning } from '../report/problems.ts';
-import { standardScreen } from '../report/screen.ts';
+import { setTranscript, standardScreen } from '../report/screen.ts';
 import { UserFiles } from '../vars/files.ts';
 import { readVaultSecrets } from '../vars/vault-passwords.ts';
 import type { ProjectFlags, VaultFlags } from './project-options.ts';
@@ -23,6 +23,8 @@ export interface ProjectConsole {
   markSecret(text: string): void;
   /** Asks without echo. */
   askSecret(question: string): Promise<string>;
+  /** From now on, what is printed also goes to this file. */
+  logTo?(path: string): Promise<void>;
 }
 
 export function terminalConsole(secrets: Secrets): ProjectConsole {
@@ -31,6 +33,12 @@ export function terminalConsole(secrets: Secrets): ProjectConsole {
     markSecret: (text) => secrets.add(text),
     askSecret: (question) => ask(question, { echo: false }),
   };
+}
+
+/** For the commands that reach hosts. */
+export function loggedConsole(secrets: Secrets): ProjectConsole {
+  const user = terminalConsole(secrets);
+  return { ...user, logTo: async (path) => setTranscript((await import('./log-file.ts')).logFile(path, user.warn)) };
 }
 
 /** What every command that works on hosts starts from. */
@@ -45,6 +53,7 @@ export interface Project {
 
 export async function openProject(flags: ProjectFlags, user: ProjectConsole): Promise<Project> {
   const settings = loadSettings();
+  if (settings.logPath) await user.logTo?.(settings.logPath);
   const warn: ProjectConsole['warn'] = (message, position) => user.warn(message, position);
   for (const warning of settings.warnings) warn(warning);
   const [ansible, vault] = await Promise.all([findAnsible(), openVault(vaultIdsOf(flags, settings), settings, user)]);

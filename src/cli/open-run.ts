@@ -11,7 +11,7 @@ import { expandPath } from '../playbook/settings-file.ts';
 import type { Dict } from '../values/value.ts';
 import { loadExtraVariables } from '../vars/extra-vars.ts';
 import { readPasswordFile } from '../vars/vault-passwords.ts';
-import { openProject, type ProjectConsole, terminalConsole } from './open-project.ts';
+import { loggedConsole, openProject, type ProjectConsole, terminalConsole } from './open-project.ts';
 import type { PlayFlags } from './run-options.ts';
 import { ask, interactiveTerminal } from './terminal.ts';
 
@@ -64,6 +64,8 @@ function silentConsole(secrets: Secrets, listener: Listener): ProjectConsole {
 
 export interface RunWiring extends Pick<RunSetup, 'stop' | 'abort' | 'followsOutput' | 'journal' | 'audit'> {
   readonly secrets: Secrets;
+  /** No host is reached, so nothing goes to `log_path`. */
+  readonly isOffline?: boolean;
   /** For `plan`, in place of what `--check` says. */
   readonly mode?: 'plan';
   /** The first playbook, whose folder holds `collections/` and `meta/runtime.yml`. */
@@ -76,14 +78,14 @@ export interface RunWiring extends Pick<RunSetup, 'stop' | 'abort' | 'followsOut
 /** Reads settings, inventory, passwords and extra variables as the flags say. Nothing connects yet. */
 export async function openRun(
   flags: PlayFlags,
-  { playbook = 'playbook', listener, embedding, ...wiring }: RunWiring,
+  { playbook = 'playbook', listener, embedding, isOffline, ...wiring }: RunWiring,
 ): Promise<Run> {
   const { secrets } = wiring;
   const terminal = embedding ? undefined : interactiveTerminal();
   if (flags.step && !terminal) throw new UserError('--step needs a terminal to ask on.');
   const project = await openProject(
     flags,
-    embedding ? silentConsole(secrets, embedding.listener) : terminalConsole(secrets),
+    embedding ? silentConsole(secrets, embedding.listener) : (isOffline ? terminalConsole : loggedConsole)(secrets),
   );
   const settings = withFlags(project.settings, flags);
   const connectionPassword = await password(settings.askPass, settings.connectionPasswordFile, 'SSH password: ');

@@ -59,7 +59,8 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
   }
   await warnOfMissingContent(run, playbooks);
   await warnOfUnreadVariables(run, playbooks);
-  if (flags.lock) await (await import('../engine/locks.ts')).lockPlayHosts(run, playbooks, `run ${names.join(' ')}`);
+  if (flags.lock ?? (run.settings.lock && !flags.check))
+    await (await import('../engine/locks.ts')).lockPlayHosts(run, playbooks, `run ${names.join(' ')}`);
   const keepsUndo = typed.undo !== false && resumed?.header.keepsUndo !== false;
   const play = (): Promise<number> => {
     if (resumed) screen.printError(`Resuming run ${resumed.header.id}.`, 'cyan');

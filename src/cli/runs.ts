@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Secrets } from '../engine/secrets.ts';
+import { describeCommit, describeOperator, type Provenance, provenanceOf } from '../journal/provenance.ts';
 import { type Journal, journals, type RunState } from '../journal/store.ts';
 import { jsonDocument } from '../report/json.ts';
 import { standardScreen } from '../report/screen.ts';
@@ -8,7 +9,7 @@ import { openProject, terminalConsole } from './open-project.ts';
 import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 import type { ProjectFlags } from './project-options.ts';
 
-type RunSummary = {
+type RunSummary = Provenance & {
   readonly id: string;
   readonly state: RunState;
   readonly started: string;
@@ -45,6 +46,7 @@ function summaryOf(journal: Journal): RunSummary {
     hosts: new Set(journal.all('play').flatMap(({ hosts }) => hosts)).size,
     changed: results.filter(({ status }) => status === 'changed').length,
     failedHosts: [...new Set(failures.map(({ host }) => host))],
+    ...provenanceOf(journal),
   };
 }
 
@@ -57,6 +59,8 @@ function rowOf(run: RunSummary): string[] {
     `${run.seconds.toFixed(1)} s`,
     ...counts,
     [run.command, run.subject ?? run.playbooks.join(' '), ...flags].join(' '),
+    describeOperator(run),
+    describeCommit(run) ?? '',
   ];
 }
 
@@ -78,7 +82,7 @@ export async function runsCommand(flags: ProjectFlags & OutputFlags, secrets: Se
   const screen = standardScreen(secrets);
   const isWanted = await selection(flags, secrets);
   const runs = Array.from(journals(), (journal) => (isWanted(journal) ? [summaryOf(journal)] : [])).flat();
-  const heading = ['RUN (UTC)', 'STATE', 'TOOK', 'HOSTS', 'CHANGED', 'FAILED', 'COMMAND'];
+  const heading = ['RUN (UTC)', 'STATE', 'TOOK', 'HOSTS', 'CHANGED', 'FAILED', 'COMMAND', 'BY', 'COMMIT'];
   if (wantsJson(flags)) screen.print(jsonDocument({ type: 'runs', runs }, jsonIndent(flags)));
   else
     screen.print(runs.length > 0 ? screen.paint(formatTable([heading, ...runs.map(rowOf)])) : 'No runs are on record.');

@@ -1,8 +1,9 @@
 import { randomInt } from 'node:crypto';
-import { hostname, userInfo } from 'node:os';
+import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { checksum } from '../checksum.ts';
+import { operatorName } from '../controller/operator.ts';
 import { Findings, UserError } from '../errors.ts';
 import type { Play, Playbook } from '../playbook/model.ts';
 import type { Locks, Target } from '../transport/contract.ts';
@@ -38,7 +39,7 @@ export class HostLocks implements Locks {
     private readonly locksAll = false,
   ) {
     this.claim = {
-      user: process.env.SUDO_USER ?? userInfo().username,
+      user: operatorName(),
       controller: hostname(),
       pid: process.pid,
       since: new Date().toISOString(),

@@ -153,9 +153,10 @@ function startOnHosts(
       const { batch, task, info, host, action } = hostTask;
       const variables = await batch.run.variables.forTask(batch, task.inherited, host);
       const runUnder = (journal: TaskJournal): Promise<Outcome> =>
-        batch.throttle(task, batch.run.forks)(() =>
-          audited({ ...hostTask, journal, variables: variables.watchedBy(journal) }, outcomeOn),
-        );
+        batch.throttle(
+          task,
+          batch.run.forks,
+        )(() => audited({ ...hostTask, journal, variables: variables.watchedBy(journal) }, outcomeOn));
       const journal = task.control
         ? undefined
         : await batch.run.setup.journal?.begin({

@@ -37,9 +37,16 @@ export interface Header {
   readonly user?: string;
   /** The address that this user had logged in from by SSH. */
   readonly client?: string;
-  /** Of the repository that holds the playbook, and whether files in that differed from the commit. */
-  readonly git?: { readonly commit: string; readonly dirty: boolean };
   readonly pid: number;
+}
+
+/** Of the git repository that holds the playbook, or else the inventory or the folder. The run does not wait for it. */
+export interface CommitRecord {
+  readonly type: 'commit';
+  readonly commit: string;
+  readonly branch?: string;
+  /** Tracked files differed from the commit. */
+  readonly dirty: boolean;
 }
 
 export interface PlayRecord {
@@ -213,6 +220,7 @@ export interface MarkerRecord {
 
 export type JournalRecord =
   | Header
+  | CommitRecord
   | PlayRecord
   | TaskRecord
   | ResultRecord

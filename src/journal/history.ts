@@ -1,5 +1,6 @@
 import { isFailure } from '../engine/outcome.ts';
 import type { Header, ResultRecord, TaskRecord } from './format.ts';
+import { type Provenance, provenanceOf } from './provenance.ts';
 import type { Journal, RunState } from './store.ts';
 
 /** A task, with how it ended on each host. */
@@ -11,6 +12,7 @@ export interface PlayedTask extends Pick<TaskRecord, 'name' | 'position'> {
 /** One run, arranged for looking back. Times count from its start, in milliseconds. */
 export interface History {
   readonly header: Header;
+  readonly provenance: Provenance;
   readonly state: RunState;
   readonly duration: number;
   readonly hosts: readonly string[];
@@ -57,6 +59,7 @@ export function historyOf(journal: Journal): History {
   const times = journal.records.flatMap((record) => ('at' in record ? [record.at] : []));
   return {
     header: journal.header,
+    provenance: provenanceOf(journal),
     state: journal.state,
     duration: times.at(-1) ?? 0,
     hosts: [...new Set(journal.all('play').flatMap(({ hosts }) => hosts))],

@@ -1,10 +1,12 @@
 import { hostname } from 'node:os';
+import { operatorAddress, operatorName } from '../controller/operator.ts';
 import type { RunEvent } from '../engine/events.ts';
 import { exitCodeFor } from '../engine/exit-codes.ts';
 import type { Run } from '../engine/run.ts';
 import { Secrets } from '../engine/secrets.ts';
 import type { RunJournal, StartingTask, TaskJournal } from '../engine/task-journal.ts';
 import { messageOf, UserError } from '../errors.ts';
+import { commitOf } from './commit.ts';
 import { Digests } from './digests.ts';
 import { type Header, type InventoryRecord, JOURNAL_FORMAT } from './format.ts';
 import { Recorder } from './recorder.ts';
@@ -34,6 +36,16 @@ function inventoryOf({ inventory, setup: { limit } }: Run): InventoryRecord {
   };
 }
 
+async function prepared(run: Run, resuming: Resuming, inventory: InventoryRecord): Promise<Resumption> {
+  const { prepareResumption } = await import('./resumption.ts');
+  try {
+    return await prepareResumption(run, resuming, inventory);
+  } catch (error) {
+    await run.close();
+    throw error;
+  }
+}
+
 /** Keeps a run's journal. It is wired in before the run exists, and opened once the playbooks have loaded. */
 export class JournalKeeper implements RunJournal {
   private writer: JournalWriter | undefined;
@@ -51,18 +63,11 @@ export class JournalKeeper implements RunJournal {
   /** Keeps the journal while `play` lasts, and passes on its exit code. */
   async keep(run: Run, description: RunDescription, play: () => Promise<number>, resuming?: Resuming): Promise<number> {
     const inventory = inventoryOf(run);
-    const resumption =
-      resuming &&
-      (await (
-        await import('./resumption.ts')
-      )
-        .prepareResumption(run, resuming, inventory)
-        .catch(async (error: unknown) => {
-          await run.close();
-          throw error;
-        }));
+    const resumption = resuming && (await prepared(run, resuming, inventory));
     this.open(run, description, resumption);
     if (description.command === 'run') this.writer?.write(inventory);
+    const project = [...description.playbooks.slice(0, 1), ...run.inventory.sources, '.'];
+    const commitNoted = commitOf(project).then((commit) => commit && this.writer?.write(commit));
     try {
       return await play();
     } catch (error) {
@@ -76,6 +81,7 @@ export class JournalKeeper implements RunJournal {
       });
       throw error;
     } finally {
+      await commitNoted;
       this.writer?.close();
     }
   }
@@ -122,6 +128,8 @@ export class JournalKeeper implements RunJournal {
       checkMode: mode !== 'run',
       resumes: resumed ? [...resumed.header.resumes, resumed.header.id] : [],
       machine: hostname(),
+      user: operatorName(),
+      client: operatorAddress(),
       pid: process.pid,
     };
     const named = namedSecrets(run);

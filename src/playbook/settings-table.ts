@@ -4,7 +4,7 @@ import { flag, integer, type Kind, list, oneOf, path, paths, text } from './sett
 export interface SettingSource {
   /** Keys of ansible.cfg as `section.key`, or bare for `[defaults]`, separated by spaces. */
   readonly keys: string;
-  /** Environment variables without their `ANSIBLE_` prefix, separated by spaces. */
+  /** Environment variables separated by spaces. Ansible's stand without their `ANSIBLE_` prefix. */
   readonly variables: string;
 }
 
@@ -102,6 +102,7 @@ export const SETTINGS = {
   noLog: setting(...names('no_log'), flag, 'no'),
   tagsRun: setting('TAGS_RUN', 'tags.run', 'RUN_TAGS', list, ''),
   tagsSkip: setting('TAGS_SKIP', 'tags.skip', 'SKIP_TAGS', list, ''),
+  lock: setting('DEPLOYCTL_LOCK', 'deployctl.lock', 'DEPLOYCTL_LOCK', flag, 'no'),
   moduleName: setting('DEFAULT_MODULE_NAME', 'module_name', '', text, 'command'),
   moduleArgs: setting(...names('module_args'), text, ''),
 
@@ -121,6 +122,7 @@ export const SETTINGS = {
   ansibleManaged: setting('DEFAULT_MANAGED_STR', 'ansible_managed', '', text, 'Ansible managed'),
 
   verbosity: setting(...names('verbosity'), integer(0), '0'),
+  logPath: optional(...names('log_path'), path),
   diffAlways: setting('DIFF_ALWAYS', 'diff.always', 'DIFF_ALWAYS', flag, 'no'),
   diffContext: setting('DIFF_CONTEXT', 'diff.context', 'DIFF_CONTEXT', integer(0), '3'),
   displaySkippedHosts: setting(...names('display_skipped_hosts', ''), flag, 'yes'),

@@ -57,7 +57,6 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
   ...BECOME_PLUGIN_OPTIONS,
   noted('stdout_callback', 'STDOUT_CALLBACK', each('default|yaml|debug|skippy|minimal|unixy|dense'), "For output that programs read, use '--output jsonl'."),
   noted('callback_whitelist callbacks_enabled', 'CALLBACKS_ENABLED', each('profile_tasks|profile_roles|timer'), "Callback plugins are not run; '--output jsonl' gives every event."),
-  noted('log_path', 'LOG_PATH', /^(|\/dev\/null)$/, "Runs are kept in the journal; see 'deployctl runs'."),
   noted('retry_files_enabled', 'RETRY_FILES_ENABLED', OFF, "Continue a failed run with 'run --resume'."),
   noted('keep_remote_files', 'KEEP_REMOTE_FILES', OFF, 'No module file is left on a host.'),
   noted('duplicate_dict_key', 'DUPLICATE_YAML_DICT_KEY', /^(warn|ignore)$/, 'Of two equal keys the later one wins.'),

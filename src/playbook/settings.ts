@@ -71,8 +71,9 @@ export function readSettings(environment: Environment = process.env, cwd: string
 function findWritten(source: SettingSource, entries: SettingsFile, environment: Environment): Written | undefined {
   const lastFirst = (names: string) => names.split(' ').filter(Boolean).reverse();
   for (const variable of lastFirst(source.variables)) {
-    const text = environment[`ANSIBLE_${variable}`];
-    if (text !== undefined) return { text, label: `ANSIBLE_${variable}` };
+    const label = variable.startsWith('DEPLOYCTL_') ? variable : `ANSIBLE_${variable}`;
+    const text = environment[label];
+    if (text !== undefined) return { text, label };
   }
   for (const key of lastFirst(source.keys)) {
     const entry = entries.get(key.includes('.') ? key : `defaults.${key}`);

@@ -1,5 +1,5 @@
 import type { Secrets } from '../engine/secrets.ts';
-import { type ColourSettings, painter } from './paint.ts';
+import { type Colour, type ColourSettings, painter } from './paint.ts';
 import type { Screen } from './text.ts';
 
 /** Something that is redrawn at the foot of the terminal. */
@@ -12,6 +12,14 @@ export interface Footer {
 
 // A process has one terminal, whichever part of it prints or asks.
 let footer: Footer | undefined;
+let transcript: Transcript | undefined;
+
+/** Hears all that is printed, with the colour of what goes to standard error. */
+export type Transcript = (text: string, colour?: Colour) => void;
+
+export function setTranscript(kept: Transcript): void {
+  transcript = kept;
+}
 
 export function setFooter(shown: Footer | undefined): void {
   footer = shown;
@@ -22,7 +30,8 @@ export function withoutFooter<T>(work: () => Promise<T>): Promise<T> {
   return footer ? footer.hiddenDuring(work) : work();
 }
 
-function write(stream: NodeJS.WriteStream, text: string): void {
+function write(stream: NodeJS.WriteStream, text: string, colour?: Colour): void {
+  transcript?.(text, colour);
   const print = (): void => void stream.write(`${text}\n`);
   if (footer) footer.makeRoom(print);
   else print();
@@ -35,6 +44,6 @@ export function standardScreen(secrets: Secrets, colours: ColourSettings = {}): 
     paint,
     mask: (text) => secrets.maskText(text),
     print: (text) => write(process.stdout, text),
-    printError: (text, colour) => write(process.stderr, paintError(secrets.maskText(text), colour)),
+    printError: (text, colour) => write(process.stderr, paintError(secrets.maskText(text), colour), colour),
   };
 }

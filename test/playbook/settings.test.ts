@@ -72,11 +72,11 @@ test.each([
 });
 
 test('settings that would change results are refused together, and those that add output are warned of', () => {
-  const project = new Project({ 'ansible.cfg': '[defaults]\nfact_caching = redis\nlog_path = run.log\n' });
+  const project = new Project({ 'ansible.cfg': '[defaults]\nfact_caching = redis\nretry_files_enabled = true\n' });
   const environment = { ANSIBLE_VARS_ENABLED: 'host_group_vars,community.sops.sops' };
   expect(() => loadSettings(environment, project.folder)).toThrow(/'fact_caching'.*\n.*ANSIBLE_VARS_ENABLED/);
   expect(readSettings(environment, project.folder).warnings).toEqual([
-    expect.stringContaining("'log_path' has no effect"),
+    expect.stringContaining("'retry_files_enabled' has no effect"),
   ]);
 });
 

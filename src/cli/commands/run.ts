@@ -34,6 +34,7 @@ export function registerRun(program: Command): void {
     .addOption(
       new Option('--plan <file>', "make the changes that 'plan --save' kept, and no others").conflicts('check'),
     )
+    .option('--no-lock', "take no lock, although the setting 'lock' asks for one")
     .option('--step', 'ask before each task')
     .option('--syntax-check', 'load the playbooks and stop')
     .option('--list-hosts', "list each play's hosts and stop")

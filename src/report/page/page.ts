@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type History, type PlayedTask, slowestOf, stoppedHost } from '../../journal/history.ts';
+import { describeCommit, describeOperator } from '../../journal/provenance.ts';
 import type { ChangeRecord } from '../../modules/carry-out.ts';
 import { formatDuration } from '../durations.ts';
 import { counted, type HostGroup, nameSome } from '../host-groups.ts';
@@ -20,8 +21,16 @@ function hostNames(hosts: readonly string[]): Markup {
   return html`<span class="soft" title="${hosts.length > MAX_NAMED_HOSTS && hosts.join(', ')}">${nameSome(hosts, MAX_NAMED_HOSTS)}</span>`;
 }
 
-function runCaption({ header, duration }: History): string {
-  return `${header.id} · ${new Date(header.started).toISOString().slice(0, 19).replace('T', ' ')} UTC · ${formatDuration(duration)}`;
+function runCaption({ header, duration, provenance }: History): string {
+  const started = `${new Date(header.started).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
+  const parts = [
+    header.id,
+    started,
+    formatDuration(duration),
+    describeOperator(provenance),
+    describeCommit(provenance),
+  ];
+  return parts.filter(Boolean).join(' · ');
 }
 
 function stateBadge({ state }: History): Markup {
