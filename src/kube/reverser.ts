@@ -30,11 +30,11 @@ export const reverseObject: Reverser = async (data, host, forecast) => {
   try {
     const cluster = await openForWriting(host, record.access, SILENT);
     const { server } = cluster.client.endpoint;
-    if (server !== record.server) return skipped(`the kubeconfig now leads to ${server}, not ${record.server}`);
+    if (server !== record.server) throw new UserError(`the kubeconfig now leads to ${server}, not ${record.server}`);
     return await new Reversal(cluster, record, forecast).judge();
   } catch (error) {
     if (!(error instanceof UserError) || error instanceof UnreachableError) throw error;
-    return skipped(error.message);
+    return { outcome: 'irreversible', reason: error.message.replace(/\.$/, '') };
   }
 };
 

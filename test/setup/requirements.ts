@@ -58,6 +58,7 @@ export const TESTS: Requirements = {
     fish: '/usr/bin/fish',
     git: '/usr/bin/git',
     gnupg: '/usr/bin/gpg',
+    'libcap2-bin': '/usr/sbin/setcap',
     'netcat-openbsd': '/usr/bin/nc.openbsd',
     opendoas: '/usr/bin/doas',
     passwd: '/usr/sbin/useradd',

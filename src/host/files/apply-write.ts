@@ -119,11 +119,13 @@ function validationSteps({ expects, validation }: WriteChange, host: Host): Step
 
 function recordingStep(change: WriteChange, { access: { undo } }: Host): Step {
   if (change.undoRecord) return recording(undo, [change.undoRecord]);
-  const { absolutePath: path, facts } = change.expects;
+  const { content, expects } = change;
+  const { absolutePath: path, facts } = expects;
   const record = pathRecord(change.summary, {
     path,
     before: { ...snapshotOf(facts), sha1: change.sha1Before },
     unsafeWrites: change.unsafeWrites || undefined,
+    source: 'hostPath' in content && content.isOriginal ? posix.normalize(content.hostPath) : undefined,
     after: { kind: 'file', sha1: change.sha1, flags: change.attributes?.flags },
   });
   return recording(undo, [record], { keep: facts && { path, facts, needsOwnCopy: change.unsafeWrites }, made: MADE });

@@ -87,7 +87,7 @@ export function modeAfterChown({ kind, mode }: PathFacts): number {
   return kind === 'directory' ? mode : mode & ~(mode & 0o010 ? 0o6000 : 0o4000);
 }
 
-function contextParts(context: string): string[] {
+export function contextParts(context: string): string[] {
   const [user = '', role = '', type = '', ...level] = context.trim().split(':');
   return [user, role, type, level.join(':')];
 }

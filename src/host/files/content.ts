@@ -18,6 +18,8 @@ export interface ControllerContent {
 /** The content of a file that is on the host already. */
 export interface HostContent {
   readonly hostPath: string;
+  /** It is one of the host's own files, and not the task's scratch. */
+  readonly isOriginal?: boolean;
   readonly size: number;
   readonly sha1: string;
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { isWithin } from '../../controller/paths.ts';
 import { listTree } from '../tree.ts';
 import type { Obstacle, Stop, Verdict } from './contract.ts';
-import { needsCopy, noCopyOf, pathOf } from './paths.ts';
+import { needsCopy, noCopyOf, type PathJudge, pathOf } from './paths.ts';
 import type { PathRecord } from './record.ts';
 import { serviceName } from './services.ts';
 import { copyOf, type StoredRecord } from './store.ts';
@@ -33,6 +33,9 @@ export class Guard {
   constructor(
     obstacles: readonly Obstacle[],
     private readonly losses: readonly StoredRecord[],
+    private readonly paths: PathJudge,
+    /** What the runs made for their own use and removed again. */
+    private readonly scratch: readonly string[],
   ) {
     this.obstacles = obstacles.toSorted(
       (a, b) => Number(b.isFinal ?? 0) - Number(a.isFinal ?? 0) || a.sequence - b.sequence,
@@ -41,19 +44,26 @@ export class Guard {
 
   async stopAt(record: StoredRecord, verdict: Verdict): Promise<Stop | undefined> {
     if (verdict.outcome === 'irreversible') return verdict.isHarmless ? undefined : { reason: verdict.reason };
-    if (verdict.outcome === 'skipped') await this.noteSkipped(record);
-    if (verdict.outcome !== 'undo') return undefined;
+    if (verdict.outcome === 'unchanged') return undefined;
     const obstacle = this.obstacles.find((each) => each.sequence > record.sequence && concerns(each, record));
     if (obstacle) return { reason: obstacle.reason, advice: obstacle.advice };
+    if (verdict.outcome === 'skipped') return void (await this.noteSkipped(record));
     return record.type === 'path' ? this.stopAtPath(record) : undefined;
   }
 
-  private stopAtPath(record: StoredRecord): Stop | undefined {
+  private async stopAtPath(record: StoredRecord): Promise<Stop | undefined> {
     const path = pathOf(record);
     const loss = this.losses.find((each) => each.sequence < record.sequence && isWithin(path, pathOf(each)));
     if (loss) return { reason: `what was there before cannot be restored, since ${noCopyOf(loss)}` };
-    const original = this.missing.get((record.data as PathRecord).after.sha1 ?? '');
+    const original = this.missing.get((record.data as PathRecord).after.sha1 ?? '') ?? (await this.lostSource(record));
     return original ? { reason: `${path} holds what ${original} did, and that is not restored` } : undefined;
+  }
+
+  /** The file that the path was copied from, if it has gone or changed in a way that left no record. */
+  private async lostSource({ host, data }: StoredRecord): Promise<string | undefined> {
+    const { source, after } = data as PathRecord;
+    if (source === undefined || this.scratch.some((path) => isWithin(source, path))) return undefined;
+    return (await this.paths.checksumAt(host, source)) === after.sha1 ? undefined : source;
   }
 
   private async noteSkipped(record: StoredRecord): Promise<void> {

@@ -45,11 +45,21 @@ async function difference(host: Host, current: Snapshot, expected: Snapshot): Pr
   return undefined;
 }
 
+async function holdTheSame(host: Host, ...folders: [string, string]): Promise<boolean> {
+  const listings = folders.map(async (folder) => {
+    const { entries } = await listTree(host, folder, { literal: true, sha1: true, links: true });
+    return JSON.stringify(entries.map(({ name, facts }) => [name, facts.kind, facts.sha1, facts.target]));
+  });
+  return new Set(await Promise.all(listings)).size === 1;
+}
+
 /** Judges the records of paths, latest first. In a preview it remembers what each step will have left behind. */
 export class PathJudge {
   private readonly foreseen = new Map<string, Snapshot>();
   /** Directories that will have been put back, each with the copy that it will be made from. */
   private readonly restoredTrees = new Map<string, string>();
+  /** By the inodes that they had, so that the names of one file become one file again. */
+  private readonly restoredFiles = new Map<string | undefined, string>();
   /** An earlier step must not, for one, loosen the mode of what someone has written since. */
   private readonly skipped = new Map<string, Verdict>();
   /** Secrets that the run wrote and removed. They do not come back, but what they replaced does. */
@@ -68,6 +78,13 @@ export class PathJudge {
     return verdict;
   }
 
+  /** Of the file as it is once the steps judged so far have been undone. */
+  async checksumAt(host: Host, path: string): Promise<string | undefined> {
+    const foreseen = this.foreseen.get(path);
+    if (foreseen) return foreseen.sha1;
+    return (await host.observe(this.placeOf(path), { literal: true, follow: true, sha1: true })).facts?.sha1;
+  }
+
   private async judgeAfresh(record: StoredRecord, path: string): Promise<Verdict> {
     const { host, made } = record;
     const data = record.data as PathRecord;
@@ -84,8 +101,12 @@ export class PathJudge {
       ? undefined
       : ((await difference(host, current, after)) ?? (await this.foreignData(record, path, facts)));
     if (change) {
-      if (!(await difference(host, current, before))) return UNCHANGED;
-      return { outcome: 'skipped', reason: `${path} has been ${change} since` };
+      const skipped: Verdict = { outcome: 'skipped', reason: `${path} has been ${change} since` };
+      if (await difference(host, current, before)) return skipped;
+      if (!copy || before.sha1 !== undefined) return UNCHANGED;
+      // Only the copy can tell whether this is what the run removed, or something new in its place.
+      if (!copy.facts) return { outcome: 'irreversible', reason: noCopyOf(record) };
+      return (await holdTheSame(host, this.placeOf(path), copyOf(record))) ? UNCHANGED : skipped;
     }
     if (!data.inPlace && !['absent', 'link', 'file', 'directory'].includes(before.kind)) {
       return { outcome: 'irreversible', reason: `${path} was a special file`, isHarmless: true };
@@ -97,7 +118,9 @@ export class PathJudge {
       return { outcome: 'irreversible', reason: noCopyOf(record) };
     }
     if (this.forecast) this.foresee(record, path, data.inPlace ? { ...current, ...data.before } : before);
-    return restore(record, { ...data, path, before });
+    const twin = this.restoredFiles.get(before.inode);
+    if (before.inode !== undefined) this.restoredFiles.set(before.inode, path);
+    return restore(record, { ...data, path, before }, twin);
   }
 
   private foresee(record: StoredRecord, path: string, state: Snapshot): void {

@@ -24,8 +24,9 @@ export type Snapshot = {
   readonly group?: string;
   readonly sha1?: string;
   readonly target?: string;
-  /** Of a file that had other names. */
   readonly inode?: string;
+  /** The file had other names. */
+  readonly isShared?: boolean;
   /** Before a change, the letters that `lsattr` showed; after it, what `chattr` was given. */
   readonly flags?: string;
   readonly context?: string;
@@ -40,6 +41,8 @@ export type PathRecord = {
   /** Names the folder with the file's extended attributes, since a new owner clears its capabilities. */
   readonly savedAttributes?: number;
   readonly unsafeWrites?: boolean;
+  /** The file on the host that it was copied from. */
+  readonly source?: string;
   /** Why a removal kept no copy: its task was under `no_log`, or the run had `written` a secret there. */
   readonly withheld?: 'no_log' | 'written';
 };
@@ -55,8 +58,10 @@ export interface UndoRecord {
 export function snapshotOf(facts: PathFacts | undefined): Snapshot {
   if (!facts) return { kind: 'absent' };
   const { kind, mode, uid, gid, sha1, target } = facts;
-  const inode = kind === 'file' && facts.links > 1 ? String(facts.inode) : undefined;
-  return { kind, mode, owner: String(uid), group: String(gid), sha1, target, inode };
+  const file = kind === 'file' && { inode: String(facts.inode), isShared: facts.links > 1 || undefined };
+  // A file or directory takes its label along into its copy, but a link is made anew.
+  const context = kind === 'link' ? facts.context : undefined;
+  return { kind, mode, owner: String(uid), group: String(gid), sha1, target, context, ...file };
 }
 
 export function pathRecord(summary: string, data: PathRecord): UndoRecord {

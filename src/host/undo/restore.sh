@@ -23,11 +23,11 @@ dc_keep_path() {
   dc_copy_exactly -a "$3" "$_to" && { [ ! -f "$_to" ] || [ -L "$_to" ] || sync "$_to"; } && trap - EXIT
 }
 
-# COPY TEMPORARY PATH UID:GID MODE INODE. Where it can, it puts the very file back, which has all its attributes.
+# COPY TEMPORARY PATH UID:GID MODE [INODE TWIN]. Where it can, it puts the very file back, which has all its attributes.
 dc_restore_file() {
   dc_remove_at_exit "$2"
   rm -f "$2"
-  { [ -n "$6" ] && dc_link_to_sibling "$6" "$1" "$2"; } 2>/dev/null ||
+  { [ -n "$6" ] && { dc_link_if_alike "$7" "$1" "$2" || dc_link_to_sibling "$6" "$1" "$2"; }; } 2>/dev/null ||
     ln "$1" "$2" 2>/dev/null || { cp -a "$1" "$2" && sync "$2"; } || return
   dc_restore_permissions "$2" "$4" "$5" && dc_move_into_place "$2" "$3"
 }
@@ -38,7 +38,7 @@ dc_restore_permissions() {
   [ "$(stat -c %a "$1")" = "$3" ] || chmod "$3" "$1"
 }
 
-# INODE COPY LINK: looks ever farther from LINK for another name of the old file, and links to it if it is still like COPY.
+# INODE COPY LINK: looks ever farther from LINK for another name of the old file, and links to that.
 dc_link_to_sibling() {
   dc_undo_locate
   _around=${3%/*}
@@ -49,8 +49,13 @@ dc_link_to_sibling() {
   do
     [ -n "$_around" ] && _around=${_around%/*} && [ "$(stat -c %d "$_around/")" = "$_device" ] || return
   done
-  [ "$(stat -c %u:%g:%a "$_sibling")" = "$(stat -c %u:%g:%a "$2")" ] &&
-    [ "$(sha1sum <"$_sibling")" = "$(sha1sum <"$2")" ] && ln "$_sibling" "$3"
+  dc_link_if_alike "$_sibling" "$2" "$3"
+}
+
+# FILE COPY LINK
+dc_link_if_alike() {
+  [ -f "$1" ] && [ "$(stat -c %u:%g:%a "$1")" = "$(stat -c %u:%g:%a "$2")" ] &&
+    [ "$(sha1sum <"$1")" = "$(sha1sum <"$2")" ] && ln "$1" "$3"
 }
 
 # COPY TEMPORARY PATH: puts a directory in the place of a file, a link or nothing.

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { ShellLibrary, type Step, sh } from '../../transport/script.ts';
-import { attributeSteps } from '../files/attributes.ts';
+import { attributeSteps, contextParts } from '../files/attributes.ts';
 import { applyFileChange } from '../files/changes.ts';
 import { makeLink } from '../files/link.ts';
 import { filesLibrary, perform } from '../files/perform.ts';
@@ -56,7 +56,7 @@ function temporaryOf({ sequence }: StoredRecord, path: string): string {
   return posix.join(posix.dirname(path), `.deployctl.${sequence}`);
 }
 
-function fileRestoring(record: StoredRecord, { path, before, unsafeWrites }: PathRecord): Step {
+function fileRestoring(record: StoredRecord, { path, before, unsafeWrites }: PathRecord, twin = ''): Step {
   const copy = copyOf(record);
   const permissions = [`${before.owner}:${before.group}`, (before.mode ?? 0).toString(8)];
   const renaming = library.call(
@@ -65,15 +65,15 @@ function fileRestoring(record: StoredRecord, { path, before, unsafeWrites }: Pat
     temporaryOf(record, path),
     path,
     permissions,
-    before.inode ?? '',
+    before.isShared ? [before.inode ?? '', twin] : [],
   );
   if (!unsafeWrites) return renaming;
   const permitting = library.call('dc_restore_permissions', path, permissions);
   return sh`${renaming} 2>/dev/null || { cat ${copy} > ${path} && ${permitting}; }`;
 }
 
-/** The step that puts a path back as it was. */
-export function restore(record: StoredRecord, data: PathRecord): Verdict {
+/** The step that puts a path back as it was. `twin` is another name of the same file, which has been put back. */
+export function restore(record: StoredRecord, data: PathRecord, twin?: string): Verdict {
   const { host } = record;
   const { path, before, after } = data;
   const holdsContent = !data.inPlace && after.kind !== 'absent' && after.kind !== 'directory';
@@ -92,7 +92,7 @@ export function restore(record: StoredRecord, data: PathRecord): Verdict {
       after.kind === 'directory' ? sh`rmdir ${path}` : sh`rm -f ${path}`,
     ]);
   }
-  if (before.kind === 'file') return step(`restore ${path}`, [unflagging(data), fileRestoring(record, data)]);
+  if (before.kind === 'file') return step(`restore ${path}`, [unflagging(data), fileRestoring(record, data, twin)]);
   const { owner, group, target } = before;
   if (target === undefined) {
     const restoring = library.call('dc_restore_directory', copyOf(record), temporaryOf(record, path), path);
@@ -101,7 +101,8 @@ export function restore(record: StoredRecord, data: PathRecord): Verdict {
   const apply = async (): Promise<void> => {
     const freeing = unflagging(data);
     if (freeing) await perform(host, `restore the link ${path}`, [freeing]);
-    const link = makeLink(await host.observe(path, { literal: true }), { target, attributes: { owner, group } });
+    const attributes = { owner, group, context: before.context ? contextParts(before.context) : undefined };
+    const link = makeLink(await host.observe(path, { literal: true }), { target, attributes });
     await applyFileChange(link, host);
   };
   return { outcome: 'undo', action: `restore the link ${path}`, displaces, apply };

@@ -52,7 +52,9 @@ function newForecast(): Forecast {
 }
 
 /** Drops what the runs made and removed again, such as a temporary directory and all that was in it. */
-async function withoutTransients(records: readonly StoredRecord[]): Promise<StoredRecord[]> {
+async function withoutScratch(
+  records: readonly StoredRecord[],
+): Promise<{ lasting: StoredRecord[]; scratch: string[] }> {
   const first = new Map<string, StoredRecord>();
   const removed = new Set<string>();
   for (const record of records.filter(({ type }) => type === 'path')) {
@@ -64,24 +66,27 @@ async function withoutTransients(records: readonly StoredRecord[]): Promise<Stor
   );
   const states = await Promise.all(candidates.map(([path, { host }]) => host.observe(path, { literal: true })));
   const gone = candidates.filter((_, index) => !states[index]?.facts);
-  const open: string[] = [];
-  return records.filter((record) => {
-    open.push(...gone.filter(([, made]) => made === record).map(([path]) => path));
-    return record.type !== 'path' || !open.some((path) => isWithin(pathOf(record), path));
+  const scratch: string[] = [];
+  const lasting = records.filter((record) => {
+    scratch.push(...gone.filter(([, made]) => made === record).map(([path]) => path));
+    return record.type !== 'path' || !scratch.some((path) => isWithin(pathOf(record), path));
   });
+  return { lasting, scratch };
 }
 
 /** One walk through the records, latest first: the preview, or the rollback itself. */
 class Walk {
   private readonly paths: PathJudge;
+  private readonly guard: Guard | undefined;
   private stop: Stop | undefined;
 
   constructor(
     private readonly reversers: Readonly<Record<string, Reverser>>,
-    private readonly guard: Guard | undefined,
+    guardOf: (paths: PathJudge) => Guard | undefined,
     private readonly forecast?: Forecast,
   ) {
     this.paths = new PathJudge(forecast);
+    this.guard = guardOf(this.paths);
   }
 
   async next(record: StoredRecord): Promise<Verdict | Extract<Finding, { outcome: 'held' }>> {
@@ -121,10 +126,12 @@ export async function planRollback(
       (a, b) => a.sequence - b.sequence,
     );
   });
-  const records = (await withoutTransients(stored)).reverse();
+  const { lasting, scratch } = await withoutScratch(stored);
+  const records = lasting.reverse();
   const losses = force ? [] : await findLosses(records);
-  const guard = (): Guard | undefined => (force ? undefined : new Guard(obstacles, losses));
-  const [preview, actual] = [new Walk(reversers, guard(), newForecast()), new Walk(reversers, guard())];
+  const guard = (paths: PathJudge): Guard | undefined =>
+    force ? undefined : new Guard(obstacles, losses, paths, scratch);
+  const [preview, actual] = [new Walk(reversers, guard, newForecast()), new Walk(reversers, guard)];
   const kept = new Set<string>();
   const perform = async (record: StoredRecord): Promise<Finding> => {
     const verdict = await actual.next(record);
@@ -141,14 +148,10 @@ export async function planRollback(
   for (const record of records) {
     const { run, sequence, summary, type } = record;
     const path = type === 'path' ? pathOf(record) : undefined;
-    steps.push({
-      run,
-      sequence,
-      summary,
-      path,
-      forecast: findingOf(await preview.next(record)),
-      perform: () => perform(record),
-    });
+    const forecast = findingOf(await preview.next(record));
+    // It goes no further than was shown.
+    const isHeld = forecast.outcome === 'held';
+    steps.push({ run, sequence, summary, path, forecast, perform: async () => (isHeld ? forecast : perform(record)) });
   }
   return {
     steps,

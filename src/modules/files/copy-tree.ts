@@ -65,7 +65,7 @@ export async function hostItems(host: Observer, folder: string, name: string, fo
     if (kind === 'directory') return { kind, name: itemName, mode };
     if (kind === 'link' && target) return { kind, name: itemName, target };
     if (!sha1) throw new UserError(`Could not copy ${hostPath}: it is not a regular file that can be read.`);
-    return { kind: 'file', name: itemName, source: { content: { hostPath, size, sha1 }, mode } };
+    return { kind: 'file', name: itemName, source: { content: { hostPath, isOriginal: true, size, sha1 }, mode } };
   });
   return [{ kind: 'directory', name, mode: root.facts?.mode, isTop: true }, ...contents];
 }

@@ -59,7 +59,8 @@ async function planFromHost(context: ModuleContext, args: CopyArguments, src: st
     if (!facts) throw new ModuleFailure(`Source ${path} not found`);
     if (facts.kind !== 'file') throw new ModuleFailure(`Cannot copy invalid source '${path}': not a file`);
     if (!facts.sha1) throw new ModuleFailure(`Source ${path} not readable`);
-    return { content: { hostPath: absolutePath, size: facts.size, sha1: facts.sha1 }, mode: facts.mode, path };
+    const { size, sha1, mode } = facts;
+    return { content: { hostPath: absolutePath, isOriginal: true, size, sha1 }, mode, path };
   });
   // Both readings of `src` are asked for at once, and the one that does not apply is dropped.
   const [source, asFile, asFolder] = await Promise.allSettled([

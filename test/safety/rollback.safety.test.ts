@@ -1,0 +1,189 @@
+import { describe, expect, test } from 'vitest';
+import { MAX_COPY_KIB } from '../../src/host/undo/record.ts';
+import { useLab } from '../lab/use-lab.ts';
+import { waitFor } from '../lab/wait.ts';
+import { Project } from '../project.ts';
+
+const lab = await useLab({ hosts: [{ python: true, systemd: true }, {}] });
+const [host, other] = lab.hosts;
+
+const KEPT = '/root/.local/state/deployctl/kept';
+/** Writes a file that is too large for an undo copy. */
+const tooLarge = (path: string) => `head -c ${MAX_COPY_KIB + 1}K /dev/zero > ${path}`;
+/** All that a rollback must restore of what is in the current folder. */
+const DESCRIBE = `find . -mindepth 1 -printf '%p %y %m %u:%g %n %l\\n' | sort; find . -type f -exec sha1sum {} + | sort
+  python3 -c "
+import os
+for folder, _, names in sorted(os.walk('.')):
+  for path in [folder] + [folder + '/' + name for name in sorted(names)]:
+    print(path, [(key, os.getxattr(path, key)) for key in sorted(os.listxattr(path, follow_symlinks=False))])"`;
+
+const playbook = (tasks: string, hosts = 'h1') =>
+  `- hosts: ${hosts}\n  become: true\n  gather_facts: false\n  tasks:${tasks}\n`;
+
+async function play(project: Project, tasks: string, hosts?: string) {
+  project.write({ 'site.yml': playbook(tasks, hosts) });
+  const { exitCode, output } = await project.deployctl(['run', 'site.yml', '-i', lab.inventoryFile]);
+  expect(exitCode, output).toBe(0);
+  return output;
+}
+
+/** Prepares an empty /srv/t, and plays the tasks. */
+async function played(setup: string, tasks: string, hosts?: string) {
+  await host.run(`umount /srv/t; set -e; rm -rf /srv/t ${KEPT}; mkdir /srv/t; cd /srv/t; ${setup}`);
+  const project = new Project();
+  const output = await play(project, tasks, hosts);
+  const rollBack = async (status: number, ...flags: string[]) => {
+    const { exitCode, output } = await project.deployctl(['rollback', '--yes', ...flags]);
+    expect(exitCode, output).toBe(status);
+    return output;
+  };
+  return { project, output, rollBack };
+}
+
+const inFolder = (script: string) => host.run(`cd /srv/t; ${script}`);
+const files = () => inFolder('find . -type f | cut -c 3- | sort | xargs');
+
+describe('a rollback stops', () => {
+  test('at a move of what was too large to keep; --force goes on and keeps what it removes', async () => {
+    const { rollBack } = await played(
+      tooLarge('old'),
+      `
+    - copy: {src: /srv/t/old, dest: /srv/t/new, remote_src: true}
+    - file: {path: /srv/t/old, state: absent}
+    - copy: {dest: /srv/t/note, content: moved}`,
+    );
+    expect(await rollBack(2)).toContain('STOPPED: no copy of /srv/t/old was kept');
+    expect(await files()).toBe('new');
+    expect(await rollBack(0, '--force')).toContain(`kept in: ${KEPT}/`);
+    expect(await files()).toBe('');
+    expect(await host.run(`stat -c %s ${KEPT}/*/srv/t/new.*`)).toBe(String((MAX_COPY_KIB + 1) * 1024));
+  });
+
+  test.each([
+    ['a module', 'copy: {dest: /srv/t/app/, src: site.yml}'],
+    ['a command', 'shell: mkdir /srv/t/app; echo > /srv/t/app/site.yml'],
+  ])('before it removes what %s put in the place of a folder too large to keep', async (_, deploying) => {
+    const { output, rollBack } = await played(
+      `mkdir app; ${tooLarge('app/data')}`,
+      `
+    - file: {path: /srv/t/app, state: absent}
+    - ${deploying}`,
+    );
+    expect(output).toContain('no copy was kept');
+    expect(await rollBack(2)).toContain('no copy of /srv/t/app was kept');
+    expect(await files()).toBe('app/site.yml');
+  });
+
+  test.each([
+    ['a command', '{name: Tidy, command: rm /srv/t/old}', "'Tidy: run rm' cannot be undone"],
+    ['one that claims to change nothing', '{command: rm /srv/t/old, changed_when: false}', 'holds what /srv/t/old did'],
+  ])('where %s has consumed the other copy', async (_, removing, reason) => {
+    const { rollBack } = await played(
+      'echo only > old',
+      `
+    - copy: {src: /srv/t/old, dest: /srv/t/new, remote_src: true}
+    - ${removing}`,
+    );
+    expect(await rollBack(2)).toContain(reason);
+    expect(await files()).toBe('new');
+  });
+
+  test('at a command of a later run', async () => {
+    const { project, rollBack } = await played(':', '\n    - copy: {dest: /srv/t/conf, content: new}');
+    const [{ id }] = JSON.parse((await project.deployctl(['runs', '--json'])).stdout).runs;
+    await play(project, '\n    - command: ln -s conf /srv/t/enabled');
+    expect(await rollBack(2, id)).toContain('of the later run');
+    expect(await files()).toBe('conf');
+  });
+
+  test('on every host of a run that passed a point of no return, with the advice of the role', async () => {
+    const { rollBack } = await played(
+      ':',
+      `
+    - copy: {dest: /srv/network, content: before}
+    - name: Join
+      command: touch /srv/t/joined
+      when: inventory_hostname == 'h1'
+      vars: {deployctl_point_of_no_return: "Run remove-node with -e node={{ inventory_hostname }}."}
+    - copy: {dest: /srv/vip, content: after}`,
+      'all',
+    );
+    const output = await rollBack(2);
+    expect(output).toContain("STOPPED: 'Join' is a point of no return.\n  Run remove-node with -e node=h1.");
+    expect(output).toContain("STOPPED: 'Join' on h1 is a point of no return.");
+    for (const each of [host, other]) expect(await each.run('cat /srv/network /srv/vip')).toBe('beforeafter');
+  });
+});
+
+test('a rollback passes what only read or did not run, and a copy out of a temporary folder', async () => {
+  const { rollBack } = await played(
+    'echo old > conf; echo data > old',
+    `
+    - {tempfile: {state: directory}, register: scratch}
+    - command: cp /bin/true {{ scratch.path }}
+    - copy: {src: "{{ scratch.path }}/true", dest: /srv/t/tool, remote_src: true}
+    - file: {path: "{{ scratch.path }}", state: absent}
+    - copy: {src: /srv/t/old, dest: /srv/t/new, remote_src: true}
+    - file: {path: /srv/t/old, state: absent}
+    - copy: {dest: /srv/t/conf, content: new}
+    - {shell: grep new /srv/t/conf, changed_when: false}
+    - command: rm /srv/t/conf creates=/srv/t/new
+      vars: {deployctl_point_of_no_return: true}`,
+  );
+  await rollBack(0);
+  expect(await inFolder('grep -r . | sort')).toBe('conf:old\nold:data');
+});
+
+// Undo copies are hard links where the file system allows that, and otherwise copies.
+test.each([
+  ['the same mount', ':'],
+  ['another mount', 'mount --bind . .; cd /srv/t'],
+])('from %s, owners, ACLs, attributes, capabilities and links come back', async (_, mounting) => {
+  const setup = `${mounting}; mkdir tree
+    for f in removed written owned tree/inner; do
+      cp /bin/true $f; chgrp ops $f; chmod 4700 $f; setfacl -m u:daemon:rwx $f; setcap cap_net_bind_service+ep $f
+      python3 -c "import os; os.setxattr('$f', 'user.note', b'mine')"
+    done
+    setfacl -d -m u:daemon:rx tree; echo 1 > one; ln one two; echo 2 > three; ln three four; ln tree/inner tree/five
+    echo 3 > six; ln six seven; ln -s one link; chown -h ops link; (${DESCRIBE}) > ../before`;
+  const { rollBack } = await played(
+    setup,
+    `
+    - {file: {path: "/srv/t/{{ item }}", state: absent}, loop: [removed, tree, three, six, seven]}
+    - {copy: {dest: "/srv/t/{{ item }}", content: new, owner: ops, mode: "0644"}, loop: [written, link, one]}
+    - file: {path: /srv/t/owned, owner: ops, mode: "0755"}`,
+  );
+  await rollBack(0);
+  expect(await inFolder(DESCRIBE)).toBe(await host.run('cat /srv/before'));
+});
+
+test('a rollback that is killed can be run again, and names the services that read the files', async () => {
+  const unit = '[Service]\\nExecStart=/usr/bin/tail -f /srv/t/1\\n';
+  const { project, rollBack } = await played(
+    `for n in $(seq 12); do echo old $n > $n; done; (${DESCRIBE}) > ../before
+    printf '${unit}' > /etc/systemd/system/reader.service; systemctl start reader`,
+    `
+    - {copy: {dest: "/srv/t/{{ item }}", content: new}, loop: "{{ range(1, 13) | list }}"}`,
+  );
+  const running = project.startDeployctl(['rollback', '--yes']);
+  await waitFor('the first step', async () => (await host.read('/srv/t/12')) !== 'new');
+  running.child.kill('SIGKILL');
+  await running.result;
+  await rollBack(0);
+  expect(await inFolder(DESCRIBE)).toBe(await host.run('cat /srv/before'));
+
+  await play(project, '\n    - copy: {dest: /srv/t/1, content: new}');
+  expect(await rollBack(0)).toContain('services that read these files, worth restarting: reader\n');
+});
+
+test("a bare rollback takes this folder's run, and never another project's", async () => {
+  const { project, rollBack } = await played(':', '\n    - copy: {dest: /srv/t/ours, content: a}');
+  const theirs = new Project({ 'site.yml': playbook('\n    - copy: {dest: /srv/t/theirs, content: b}') });
+  const sameUser = { env: { HOME: project.home } };
+  const refused = await theirs.deployctl(['rollback', '--yes'], sameUser);
+  expect([refused.exitCode, refused.stderr]).toEqual([1, expect.stringContaining(`made in ${project.folder}`)]);
+  await theirs.deployctl(['run', 'site.yml', '-i', lab.inventoryFile], sameUser);
+  await rollBack(0);
+  expect(await files()).toBe('theirs');
+});
