@@ -140,8 +140,7 @@ export async function planRollback(
       if (folder) kept.add(folder);
       await verdict.apply();
     }
-    if (verdict.outcome === 'undo' || verdict.outcome === 'unchanged')
-      await markUndone(record, verdict.outcome === 'undo');
+    if (verdict.outcome === 'undo' || verdict.outcome === 'unchanged') await markUndone(record);
     return findingOf(verdict);
   };
   const steps: RollbackStep[] = [];

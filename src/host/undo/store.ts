@@ -65,11 +65,11 @@ export function copyOf({ folder, sequence }: StoredRecord): string {
 }
 
 /**
- * A mark that cannot be written is no failure: the step is then judged by the state of the host alone. A copy that has
- * been put back may be the same file as the one in use, so it goes.
+ * A mark that cannot be written is no failure: the step is then judged by the state of the host alone. The copy may
+ * be the same file as the one in use, so it goes.
  */
-export async function markUndone(record: StoredRecord, wasPutBack: boolean): Promise<void> {
+export async function markUndone(record: StoredRecord): Promise<void> {
   const { host, folder, sequence, summary } = record;
-  const dropping = wasPutBack ? sh`rm -rf ${copyOf(record)}` : sh`:`;
+  const dropping = sh`rm -rf ${copyOf(record)}`;
   await perform(host, summary, [sh`{ echo ${sequence} >> ${folder}/undone && ${dropping}; } 2>/dev/null || :`]);
 }
