@@ -22,6 +22,9 @@ export async function runModule(host, name, args = {}, overrides = {}) {
     checkMode: false,
     diffMode: false,
     noLog: false,
+    handlesSecret() {
+      return this.noLog;
+    },
     verbosity: 0,
     playbookFolder: process.cwd(),
     warn: (message) => warnings.push(message),

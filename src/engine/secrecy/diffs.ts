@@ -18,6 +18,9 @@ export interface Subject {
 const PLAIN_VALUE = /^["']?(?:[A-Za-z][a-z]{0,7}|\d{1,5}[A-Za-z]{0,2}(?:[.:/]\d{1,5})*)["']?[,;]?\s*$/;
 const PLAIN_WORD = /^(?:[A-Z]?[a-z]{1,12}|(?:[A-Z][a-z]{2,})+|[A-Z]{1,12}|\d{1,5}|[a-z]{1,5}\d{1,2})$/;
 
+/** A Secret's value in the diff of an object, which comes masked. */
+const MASKED_ENTRY = /^ +[\w./-]+: '\*{8}(?: \((?:before|after)\))?'$/;
+
 const hasWords = (line: string): boolean => wordsOf(line).length > 0;
 
 function newLine(line: string, isKept: boolean, { exposure, isReplaced, isClear, past }: Subject): string {
@@ -62,7 +65,9 @@ export function maskDiff(diff: Diff, secrets: Secrets, subject: Subject | undefi
   ]);
   // Where the run knows which part of a line is secret, that is the better answer.
   const finished = (line: string, shown: string): string =>
-    secrets.maskText((shown === line && evident.get(line.replace(/\r$/, ''))) || shown, !subject);
+    MASKED_ENTRY.test(line)
+      ? secrets.maskText(line)
+      : secrets.maskText((shown === line && evident.get(line.replace(/\r$/, ''))) || shown, !subject);
   const lines = new Map<string, string>();
   for (const line of after) lines.set(line, finished(line, subject ? newLine(line, old.has(line), subject) : line));
   const gone = subject ? goneLines(lines, subject) : (line: string) => line;
