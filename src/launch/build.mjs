@@ -33,6 +33,9 @@ const common = {
 /** ssh2's optional cipher stays where npm built it. Its server and HTTP agents would load TLS at every start. */
 function keepSsh2Client({ onResolve, onLoad }) {
   onLoad({ filter: /ssh2[\\/]lib[\\/](http-agents|keygen|server)\.js$/ }, () => ({ contents: '' }));
+  // ChaCha20 is never offered, and its WebAssembly takes 16 MiB, which sets off a full garbage collection.
+  const contents = 'module.exports = () => ({ _malloc() {}, cwrap() {} });';
+  onLoad({ filter: /ssh2[\\/].*poly1305\.js$/ }, () => ({ contents }));
   const path = 'ssh2/lib/protocol/crypto/build/Release/sshcrypto.node';
   onResolve({ filter: /sshcrypto\.node$/ }, () => ({ path, external: true }));
 }
