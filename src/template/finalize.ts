@@ -1,4 +1,5 @@
 import { UserError } from '../errors.ts';
+import { annotations } from '../values/annotations.ts';
 import { type Data, type DataMap, EncryptedText, TemplateText } from '../values/data.ts';
 import { MAX_NESTING } from '../values/limits.ts';
 import {
@@ -20,7 +21,7 @@ import { Builtin, Range, TemplateObject } from './objects.ts';
 /** Under classic rules `omit` is a piece of text. Its random end keeps a host from returning it. */
 export const OMIT_TEXT: string = `__omit_place_holder__${Math.random().toString(16).slice(2)}`;
 
-const plainness = new WeakMap<Data[] | DataMap, boolean>();
+const plainness = annotations<Data[] | DataMap, boolean>();
 
 /** Whether stored data is a finished value as it stands. Remembered, so facts and `groups` are walked once a run. */
 export function isPlain(data: Data): data is Value {

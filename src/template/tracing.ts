@@ -1,3 +1,4 @@
+import { annotations } from '../values/annotations.ts';
 import {
   COMPOSED,
   derived,
@@ -29,7 +30,7 @@ import { isContainer, traceArranged } from './secrecy.ts';
 // Filters and methods work on bare values. The origin of a result follows from those of what they were given.
 
 /** Of stored data, which never changes. */
-const wholeOrigins = new WeakMap<Value[] | Dict, Origin>();
+const wholeOrigins = annotations<Value[] | Dict, Origin>();
 
 /** The origins of all that a value holds, mixed. What is lazy and was never read has not gone into anything. */
 export function wholeOrigin(whole: Traced, seen?: Set<Value>): Origin {

@@ -1,3 +1,4 @@
+import { annotations } from './annotations.ts';
 import type { Data } from './data.ts';
 import { type Key, PyObject, Undefined, type Value } from './value.ts';
 
@@ -66,7 +67,7 @@ export interface EntryOrigins {
   own?: Map<Key, Marked<Data>> | undefined;
 }
 
-const entryOrigins = new WeakMap<Container, EntryOrigins>();
+const entryOrigins = annotations<Container, EntryOrigins>();
 
 export const originsIn = (container: Container): EntryOrigins | undefined => entryOrigins.get(container);
 
