@@ -8,6 +8,7 @@ import { promisify } from 'node:util';
 import { messageOf, UserError } from '../errors.ts';
 import { globToRegExp } from './glob.ts';
 import { joinPaths } from './paths.ts';
+import { sharedInTurn } from './same-turn.ts';
 
 // The controller's files, read so that a slow one holds up only whoever asked for it.
 
@@ -44,10 +45,13 @@ async function readBytes(path: string, signal: AbortSignal | undefined): Promise
   }
 }
 
+const sharedRead = sharedInTurn(readBytes);
+const sharedStat = sharedInTurn((path: string) => stat(path));
+
 /** `subject` names the file in an error. */
 export async function readControllerFile(path: string, signal?: AbortSignal, subject = path): Promise<Buffer> {
   try {
-    return await readBytes(path, signal);
+    return await sharedRead(path, signal);
   } catch (error) {
     signal?.throwIfAborted();
     throw unreadable(subject, error);
@@ -75,7 +79,7 @@ export async function writePrivateFile(
 /** What is at a path, following links; nothing if the path leads nowhere. */
 export async function statPath(path: string): Promise<Stats | undefined> {
   try {
-    return await stat(path);
+    return await sharedStat(path);
   } catch (error) {
     const { code = '' } = error as NodeJS.ErrnoException;
     if (['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'].includes(code)) return undefined;
@@ -111,7 +115,7 @@ export async function visibleEntries(folder: string): Promise<string[]> {
 
 /** What `os.path`'s tests go by: a path that cannot be reached, for whatever reason, does not exist. */
 export function statIfReachable(path: string, followsLinks = true): Promise<Stats | undefined> {
-  return (followsLinks ? stat(path) : lstat(path)).catch(() => undefined);
+  return (followsLinks ? sharedStat(path) : lstat(path)).catch(() => undefined);
 }
 
 /** Follows the links that exist, and keeps the rest of the path as it is. */

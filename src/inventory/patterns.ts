@@ -19,7 +19,8 @@ const SUBSCRIPT = /^(.+)\[(?:(-?\d+)|(\d+)[:-](\d*))\]$/;
 export function splitPattern(pattern: string | readonly string[]): string[] {
   if (typeof pattern !== 'string') return pattern.flatMap(splitPattern);
   const whole = pattern.trim();
-  if (isIPv6(whole)) return [whole];
+  // Node's test takes milliseconds to compile.
+  if (whole.includes(':') && isIPv6(whole)) return [whole];
   const terms = whole.includes(',') ? whole.split(',') : (whole.match(/(?:[^\s:[\]]|\[[^\]]*\])+/g) ?? []);
   return terms.map((term) => term.trim()).filter(Boolean);
 }

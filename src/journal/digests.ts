@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
-import { readFile, stat } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import pLimit from 'p-limit';
+import { statIfReachable } from '../controller/files.ts';
 import type { Task } from '../playbook/model.ts';
 import { fingerprint } from '../playbook/written-text.ts';
 import type { Data, DataMap } from '../values/data.ts';
@@ -49,7 +50,7 @@ export class Digests {
 
   /** Empty for what is no file, or cannot be read. */
   async file(path: string): Promise<string> {
-    const facts = await stat(path).catch(() => undefined);
+    const facts = await statIfReachable(path);
     if (!facts?.isFile()) return '';
     const version = `${facts.size} ${facts.mtimeMs}`;
     if (facts.size > MAX_HASHED_BYTES) return this.hash(version);

@@ -9,8 +9,6 @@ const { Script } = require('node:vm');
 
 /** How much bytecode a function runs between two looks at whether to optimise it. Node 20 has 66 KiB. */
 const INTERRUPT_BUDGET = 1_000_000;
-/** The young generation reaches its full size in one step, where it would double between four collections. */
-const NURSERY_GROWTH = 16;
 const START_UP_MS = 120;
 const UNFINISHED = 13;
 
@@ -84,8 +82,8 @@ async function runCommand() {
   // Most runs end before optimising their lukewarm code could pay. Later versions of V8 have no such flag. It is set
   // once start-up is over, because Node's own modules lose their compiled form when a flag changes.
   if (process.versions.v8.startsWith('11.3.')) {
-    const flags = `--interrupt-budget=${INTERRUPT_BUDGET} --semi-space-growth-factor=${NURSERY_GROWTH}`;
-    setTimeout(() => require('node:v8').setFlagsFromString(flags), START_UP_MS).unref();
+    const setBudget = () => require('node:v8').setFlagsFromString(`--interrupt-budget=${INTERRUPT_BUDGET}`);
+    setTimeout(setBudget, START_UP_MS).unref();
   }
   // As with a top-level await: a command that is left waiting for nothing must not end as a success.
   const unfinished = () => {

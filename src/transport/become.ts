@@ -12,8 +12,9 @@ interface Method {
 }
 
 /** su and doas choose their own prompt, in the host's language. */
-const PASSWORD_PROMPT =
-  /(passw|passe|contrase|senha|wachtwoord|has[lł]o|heslo|l[oö]senord|salasana|parola|пароль|密码|密碼|口令|パスワード|암호)[^\n]*[:：] ?$/i;
+const PASSWORD_WORDS =
+  'passw|passe|contrase|senha|wachtwoord|has[lł]o|heslo|l[oö]senord|salasana|parola|пароль|密码|密碼|口令|パスワード|암호';
+const PASSWORD_PROMPT = new RegExp(`(${PASSWORD_WORDS})[^\\n]*[:：] ?$`, 'i');
 
 const METHODS: Record<Become['method'], Method> = {
   sudo: {

@@ -154,7 +154,7 @@ export const TEXT_METHODS: Methods<string> = {
   isalpha: matching(/^\p{L}+$/u),
   isalnum: matching(/^[\p{L}\p{N}]+$/u),
   isdecimal: matching(/^\p{Nd}+$/u),
-  isdigit: matching(/^[\p{Nd}²³¹⁰⁴-⁹₀-₉]+$/u),
+  isdigit: matching(/^[\p{Nd}\u00b2\u00b3\u00b9\u2070\u2074-\u2079\u2080-\u2089]+$/u),
   isnumeric: matching(/^\p{N}+$/u),
   isspace: matching(new RegExp(`^[${WHITESPACE}]+$`)),
   isascii: matching(/^\p{ASCII}*$/u),

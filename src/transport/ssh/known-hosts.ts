@@ -1,6 +1,7 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { access, appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { sharedInTurn } from '../../controller/same-turn.ts';
 import { matchesList } from './patterns.ts';
 
 export interface KnownKey {
@@ -53,9 +54,7 @@ export class KnownHosts {
 }
 
 /** As for ssh, a file that cannot be read holds nothing. */
-export function readOrEmpty(file: string): Promise<string> {
-  return readFile(file, 'utf8').catch(() => '');
-}
+export const readOrEmpty = sharedInTurn((file: string) => readFile(file, 'utf8').catch(() => ''));
 
 export function exists(file: string): Promise<boolean> {
   return access(file).then(

@@ -32,7 +32,7 @@ export const platform: Collector = {
     files: [...NAME_NEEDS.files, '/proc/sys/kernel/version', '/var/lib/dbus/machine-id', '/etc/machine-id'],
     commands: {
       ...NAME_NEEDS.commands,
-      header: sh`read -r _header </bin/sh; printf %.5s "$_header"`,
+      header: sh`head -c 5 /bin/sh`,
       python: FIND_PYTHON,
     },
   },
