@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { EXIT } from '../engine/exit-codes.ts';
 import type { Run } from '../engine/run.ts';
+import { maskWords } from '../engine/secrecy/words.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
 import type { Header } from '../journal/format.ts';
@@ -56,7 +57,19 @@ function flagsFor(header: Header, flags: RollbackFlags): RollbackFlags {
   return { ...recallFlags(header, Object.fromEntries(own), needed), limit: flags.limit, force: flags.force };
 }
 
-async function reportOf(machine: MachinePlan, steps: readonly StepResult[]): Promise<MachineReport> {
+/** A path that the run made from a secret is one still. */
+function withoutSecrets({ steps }: MachinePlan, results: readonly StepResult[]): readonly StepResult[] {
+  const words = new Set(steps.flatMap(({ secretWords }) => secretWords));
+  if (words.size === 0) return results;
+  const masked = ([field, value]: [string, unknown]): [string, unknown] => [
+    field,
+    field !== 'outcome' && typeof value === 'string' ? maskWords(value, (word) => words.has(word)) : value,
+  ];
+  return results.map((result) => Object.fromEntries(Object.entries(result).map(masked)) as StepResult);
+}
+
+async function reportOf(machine: MachinePlan, results: readonly StepResult[]): Promise<MachineReport> {
+  const steps = withoutSecrets(machine, results);
   const { name, irreversible, handlers, error } = machine;
   const stop = machine.noReturn ?? steps.find((step) => step.outcome === 'held');
   return {

@@ -5,6 +5,7 @@ import { str, truthy } from '../values/python.ts';
 import { neverChanges } from './mode.ts';
 import type { TaskOnHost } from './module-context.ts';
 import type { ModuleCall } from './run-module.ts';
+import { maskMessage } from './secrecy/outcomes.ts';
 
 const MARK = 'deployctl_point_of_no_return';
 /** Whole command lines that only have a service read its files again. The group is its name, if they give one. */
@@ -35,7 +36,7 @@ export function notingBarriers(
   const note = (cause: Barrier['cause'], summary: string): void => {
     const { module, text } = cause === 'change' ? describe(call, summary) : { module: call.module.name, text: summary };
     const place = { task: on.info.id, host: on.host, delegate: on.delegate?.name, sequence: nextSequence() };
-    journal.barrier({ cause, ...place, module, text: noLog && cause !== 'mark' ? '' : text });
+    journal.barrier({ cause, ...place, module, text: noLog && cause !== 'mark' ? '' : maskMessage(text, on) });
   };
   const announce = async ({ kind, summary }: ChangeOf<string, unknown>): Promise<void> => {
     // Advice that cannot be rendered does not fail the task, as it would not under Ansible.
@@ -46,7 +47,7 @@ export function notingBarriers(
   const onUnkept = (summary: string): void => {
     note('unkept', summary);
     const problem = `A rollback cannot undo '${summary}': no copy was kept, as it was too large or there was no room.`;
-    if (!noLog) variables.environment.warn(problem, task.position);
+    if (!noLog) variables.environment.warn(maskMessage(problem, on), task.position);
   };
   return { announce, undo: undo && { ...undo, onUnkept } };
 }

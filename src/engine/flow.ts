@@ -7,6 +7,7 @@ import { runMeta } from './meta.ts';
 import { failureOf } from './outcome.ts';
 import type { PlayBatch } from './play-batch.ts';
 import { recordResult, reportResult } from './results.ts';
+import { maskFailure } from './secrecy/outcomes.ts';
 import type { TaskSelector } from './selection.ts';
 import { runTask, type TaskPlace } from './task.ts';
 import type { BlockSection } from './task-journal.ts';
@@ -111,7 +112,7 @@ export class Flow {
       return included;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      const failure = failureOf(error, task.position);
+      const failure = maskFailure(failureOf(error, task.position), [group.inclusion.args], batch.run.setup.secrets);
       for (const host of hosts) {
         const hostTask = { batch, task, info, host };
         const { noLog } = await conclude(

@@ -5,6 +5,7 @@ import { ROLE_INCLUDE_PARAMETERS } from '../playbook/role-loader.ts';
 import { TASKS_INCLUDE_PARAMETERS } from '../playbook/task-loader.ts';
 import { argumentsOf } from '../playbook/task-parser.ts';
 import { writtenText } from '../values/data.ts';
+import { joinMaps } from '../values/origin.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { str } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
@@ -138,10 +139,10 @@ async function inclusionOf(task: Task, { templar }: Variables, loopVariables: Di
   const { named, computed } = argumentsOf(task, { freeForm: isRole ? undefined : 'file' });
   // `apply` holds keywords for the included tasks, which render them for themselves.
   const own = { data: new Map([...named].filter(([key]) => key !== 'apply')), position: task.position };
-  const args: Dict = new Map(
-    await flatMapInOrder([...computed, own], async (source) => [
-      ...(await renderMapping(source, templar, task.action)),
-    ]),
+  const args = joinMaps(
+    ...(await flatMapInOrder([...computed, own], async (source) => [
+      await renderMapping(source, templar, task.action),
+    ])),
   );
   checkKeywords(args, isRole ? ROLE_INCLUDE_PARAMETERS : TASKS_INCLUDE_PARAMETERS, task.action);
   const others = new Map([...args].filter(([key]) => key !== 'file'));

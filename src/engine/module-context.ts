@@ -1,7 +1,8 @@
 import { locate } from '../errors.ts';
-import type { Host, UndoOptions } from '../host/contract.ts';
+import type { Host } from '../host/contract.ts';
 import { createHost } from '../host/host.ts';
 import type { ConnectionDetails, ModuleContext } from '../modules/contract.ts';
+import { entriesAt } from '../playbook/keywords.ts';
 import type { Play, Task } from '../playbook/model.ts';
 import type { ConnectionPool } from '../transport/pool.ts';
 import { str } from '../values/python.ts';
@@ -17,6 +18,9 @@ import type { Plugins } from './plugins.ts';
 import { deferred } from './promises.ts';
 import type { ModuleCall } from './run-module.ts';
 import { handlesSecret, maskMessage } from './secrecy/outcomes.ts';
+import { mayShowEnvironment } from './secrecy/task-files.ts';
+import { secretsOf } from './secrecy/task-secrets.ts';
+import { withSecrecy } from './secrecy/undo-options.ts';
 import type { RunSetup } from './setup.ts';
 import { renderDefaults, renderMapping } from './task-arguments.ts';
 import type { TaskJournal } from './task-journal.ts';
@@ -58,12 +62,18 @@ async function connectionTo(host: string, hostVariables: Variables, on: TaskOnHo
   return { target, become: await settings.become(target) };
 }
 
-async function environmentOf({ play, task, variables }: TaskOnHost): Promise<Record<string, string>> {
+async function environmentOf(call: ModuleCall, { play, task, variables }: TaskOnHost): Promise<Record<string, string>> {
   const entries: [string, string][] = [];
   for (const written of task.inherited.environment) {
+    const { given } = secretsOf(variables);
+    const count = given.length;
     try {
-      for (const [name, value] of await renderMapping(written, variables.templar, "'environment'"))
-        entries.push([String(name), str(value)]);
+      const values = await renderMapping(written, variables.templar, "'environment'");
+      for (const [name, value] of values) entries.push([String(name), str(value)]);
+      if (given.length === count || entriesAt(task.written, 'environment').some(({ data }) => data === written.data))
+        continue;
+      // A play's proxy or token must not hide what every command prints. Its text is still looked for there.
+      if (!mayShowEnvironment(call, [...values.keys()].map(String))) given.length = count;
     } catch (error) {
       // A play's environment is often made from the facts that its first task is about to gather.
       if (!(task === play.gatherFacts && error instanceof UndefinedError)) throw error;
@@ -72,24 +82,18 @@ async function environmentOf({ play, task, variables }: TaskOnHost): Promise<Rec
   return Object.fromEntries(entries);
 }
 
-function withSecrecy(undo: UndoOptions | undefined, { noLog, services }: TaskOnHost): UndoOptions | undefined {
-  const { secrets } = services.setup;
-  if (!undo || (secrets.isEmpty && !noLog)) return undo;
-  return { noLog, secretsWritten: (path) => secrets.files.writtenBelow(path), ...undo };
-}
-
 /** Renders how the host is reached. The function that it returns makes the `Host`. */
 async function prepareHost(call: ModuleCall, on: TaskOnHost): Promise<() => Host> {
   const { setup, connections } = on.services;
   const name = on.delegate?.name ?? on.host;
   try {
     const { target, become } = await connectionTo(name, reachedVariables(on), on);
-    const environment = await environmentOf(on);
+    const environment = await environmentOf(call, on);
     return () =>
       createHost({
         connection: connections.get(target),
         become,
-        ...notingBarriers(call, on, withSecrecy(on.journal?.reaching(name, target, become), on)),
+        ...notingBarriers(call, on, withSecrecy(on.journal?.reaching(name, target, become), name, on)),
         environment,
         signal: on.variables.oversight.signal,
         onOutput: setup.followsOutput ? followLines(outputProgressOf(call, on)) : undefined,

@@ -1,6 +1,7 @@
 import { namePrefix } from '../playbook/model.ts';
 import { withoutBuiltinPrefix } from '../playbook/task-parser.ts';
 import { writtenText } from '../values/data.ts';
+import { SECRET, setTraced, traced } from '../values/origin.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import type { Counts } from './events.ts';
 import type { HostTask } from './item.ts';
@@ -21,8 +22,10 @@ export interface Circumstances {
 async function noteRescue({ batch, task, info, host }: HostTask, outcome: Outcome): Promise<void> {
   const { tags } = task.inherited;
   const name = task.written.has('name') ? info.name.slice(namePrefix(task).length) : '';
-  const { variables } = batch.run;
-  await variables.set([host], 'ansible_failed_task', dictFromPlain({ name, action: task.action, tags }));
+  const { variables, setup } = batch.run;
+  const failed = dictFromPlain({ name, action: task.action, tags });
+  if (setup.secrets.maskName(name) !== name) setTraced(failed, 'name', traced(name, SECRET));
+  await variables.set([host], 'ansible_failed_task', failed);
   await variables.set([host], 'ansible_failed_result', outcome.result);
 }
 

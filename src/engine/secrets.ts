@@ -53,6 +53,10 @@ export class Secrets implements SecretKeeper {
     return this.searched.get(text) === true && this.search.has(text, false);
   }
 
+  readsSecretFile(command: string): boolean {
+    return this.files.namedIn(command, true).length > 0;
+  }
+
   showAs(text: string, shown: string): void {
     this.isUsed = true;
     if (this.shownAs.has(text) || shown === MASK) return;

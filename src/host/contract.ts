@@ -83,6 +83,10 @@ export interface UndoOptions {
   readonly noLog?: boolean;
   /** The absolute paths at or below `path` that this run filled with a secret. A removal keeps no copy of them. */
   secretsWritten?(path: string): string[];
+  /** For one of those paths: the numbers of the records that have a copy of it, to which more can be added. */
+  secretCopies?(path: string): number[] | undefined;
+  /** The words of a change's summary that are secret, as a part of its path may be. */
+  secretWords?(summary: string): string[];
 }
 
 /** How one task reaches one host. */

@@ -58,7 +58,7 @@ export class InputLedger {
   private readonly reached = new Set<string>();
 
   constructor(
-    private readonly run: Pick<Run, 'variables'>,
+    private readonly run: Pick<Run, 'variables' | 'setup'>,
     private readonly digests: Digests,
   ) {
     this.shared = new Reads(digests);
@@ -90,7 +90,7 @@ export class InputLedger {
       });
     }
     return {
-      variables: table(reads.variables, (name) => this.digests.data(scope.written(name))),
+      variables: table(this.withoutSecrets(reads.variables, scope), (name) => this.digests.data(scope.written(name))),
       files: Object.fromEntries(await reads.filesDigested()),
       environment: reads.environment && table(reads.environment, (name) => this.digests.data(process.env[name])),
       others,
@@ -116,6 +116,13 @@ export class InputLedger {
       if (digest !== (await this.digests.file(path))) return { text: `the file ${path} has changed` };
     const setting = Object.keys(environment).find((key) => environment[key] !== this.digests.data(process.env[key]));
     return setting ? { text: `the environment variable ${setting} has changed` } : undefined;
+  }
+
+  /** A secret is taken for a variable's name by mistake, as in `debug: var={{ password }}`. */
+  private withoutSecrets(names: ReadonlySet<string>, scope: VariableScope): Iterable<string> {
+    const { secrets } = this.run.setup;
+    if (secrets.isEmpty) return names;
+    return [...names].filter((name) => secrets.maskName(name) === name || scope.written(name) !== undefined);
   }
 
   private firstChanged(read: Inputs['variables'], scope: VariableScope): string | undefined {

@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { ChangeOf, Diff, Host } from '../host/contract.ts';
 import { StaleObservation } from '../host/files/perform.ts';
+import { copyOrigins } from '../values/origin.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { splitLines } from '../values/text.ts';
 import type { Dict } from '../values/value.ts';
@@ -70,7 +71,7 @@ export async function applyPlan(first: Plan, call: ModuleCall): Promise<{ result
     call.records.push({ kind: 'system', summary: `change ${diff.subject}`, diff });
   }
   const returned = typeof plan.result === 'function' ? await plan.result(execution) : (plan.result ?? {});
-  const result: Dict = returned instanceof Map ? new Map(returned) : dictFromPlain(returned);
+  const result: Dict = returned instanceof Map ? copyOrigins(returned, new Map(returned)) : dictFromPlain(returned);
   if (!result.has('changed')) result.set('changed', changed);
   addOutputLines(result);
   return { result, plan };

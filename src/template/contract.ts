@@ -72,6 +72,8 @@ export interface SecretKeeper {
   /** What may be shown of a value that is marked as secret. */
   shown(secret: Value): string;
   maskValue(value: Traced, withWords?: boolean): Value;
+  /** Whether a shell command names a file that holds a secret. */
+  readsSecretFile(command: string): boolean;
 }
 
 /** What holds for every template of a run. */

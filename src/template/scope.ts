@@ -242,6 +242,11 @@ export class Scope implements Surroundings, LookupContext {
     this.environment.noteSecret?.(value, isContent);
   }
 
+  /** For an error, which may quote any variable that was read. */
+  exposeVariables(): void {
+    for (const value of this.known.values()) this.expose(value);
+  }
+
   private loadIncluded(
     names: string[],
     optional: boolean,
@@ -275,6 +280,9 @@ export class Scope implements Surroundings, LookupContext {
       // Only an argument by position names the filter that `map` applies.
       const options = args.positional.length === 0 && name.endsWith('map') ? [null, ...given] : given;
       const result = traceFiltered(name, applyTo(untraced(input)), input, options);
+      // If that is an error in the end, it names the key that was not found.
+      if (result instanceof Undefined)
+        for (const each of name.endsWith('extract') ? [input, ...given] : given) this.expose(each);
       if (!(originOf(result) & SECRET) || !laysOut(name, given, args.named)) return result;
       return showComposed(result, [input], ([masked = null]) => applyTo(masked), this.environment.secrets);
     } catch (error) {

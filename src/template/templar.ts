@@ -1,5 +1,5 @@
 import { evaluateIfReady, evaluateSuspending, type Supervision } from '../controller/suspension.ts';
-import { locate, type Position } from '../errors.ts';
+import { locate, type Position, UserError } from '../errors.ts';
 import { type Data, TemplateText } from '../values/data.ts';
 import { originOf, SECRET, type Traced, traced, tracedList, traceItems, untraced } from '../values/origin.ts';
 import type { Dict, Value } from '../values/value.ts';
@@ -13,10 +13,11 @@ import { SearchPath } from './search-path.ts';
 import { hasSecret, maskedPiece, showComposed } from './shown-text.ts';
 import { wholeOrigin } from './tracing.ts';
 
-function locating<T>(position: Position | undefined, compute: () => T): T {
+function locating<T>(scope: Scope, position: Position | undefined, compute: () => T): T {
   try {
     return compute();
   } catch (error) {
+    if (error instanceof UserError) scope.exposeVariables();
     throw locate(error, position);
   }
 }
@@ -135,7 +136,7 @@ class ScopeTemplar implements Templar {
   }
 
   private at<T>(position: Position | undefined, compute: () => T): Promise<T> {
-    return this.within(() => locating(position, compute));
+    return this.within(() => locating(this.scope, position, compute));
   }
 }
 

@@ -16,7 +16,8 @@ export interface Subject {
 }
 
 const PLAIN_VALUE = /^["']?(?:[A-Za-z][a-z]{0,7}|\d{1,5}[A-Za-z]{0,2}(?:[.:/]\d{1,5})*)["']?[,;]?\s*$/;
-const PLAIN_WORD = /^(?:[A-Z]?[a-z]{1,12}|(?:[A-Z][a-z]{2,})+|[A-Z]{1,12}|\d{1,5}|[a-z]{1,5}\d{1,2})$/;
+const SETTING = /^(\s*(?:- )?["']?[A-Za-z_.-]+["']?\s*[=:]\s*)([^=\s].*)$/s;
+const SMALL_NUMBER = /^\d{1,3}\s*$/;
 
 /** A Secret's value in the diff of an object, which comes masked. */
 const MASKED_ENTRY = /^ +[\w./-]+: '\*{8}(?: \((?:before|after)\))?'$/;
@@ -28,7 +29,15 @@ function newLine(line: string, isKept: boolean, { exposure, isReplaced, isClear,
   const known = exposure.knownLine(line);
   if (known !== undefined || !hasWords(line)) return known ?? line;
   if (isReplaced || !isKept || past === 'secret') return exposure.maskComputed(line);
-  return past === 'opaque' ? MASK : exposure.maskComputed(line, (word) => PLAIN_WORD.test(word));
+  return past === 'opaque' ? MASK : keptLine(line, exposure);
+}
+
+/** A file that gets one secret may hold others, which no vault knows any more. Only the name of a setting is safe. */
+function keptLine(line: string, exposure: Exposure): string {
+  const [, name = '', value = line] = SETTING.exec(line) ?? [];
+  return name && SMALL_NUMBER.test(value)
+    ? exposure.maskQuoted(line)
+    : exposure.maskQuoted(name) + exposure.maskComputed(value);
 }
 
 /** A line that goes may hold a secret that no vault knows any more. It shows what the new text shows to be none. */

@@ -11,12 +11,17 @@ export interface SecretFile {
   readonly lines: Map<string, string>;
   /** Nothing is known of where in it the secret is. */
   isOpaque: boolean;
-  /** All that it holds was written by this run. */
-  isWritten: boolean;
+  /** The hosts on which all that it holds was written by this run, each with the numbers of its undo copies since. */
+  readonly writtenOn: Map<string, number[]>;
 }
+
+export type KnownLines = Pick<SecretFile, 'lines'>;
 
 /** Without what only the host can resolve. */
 const tailOf = (path: string): string => posix.normalize(path).replace(/^(?:~\w*|\$\{?\w+\}?|\.\.)\//, '');
+
+/** The words of a command that may be paths. */
+export const operandsOf = (command: string): string[] => command.match(/[^\s'"<>|;&=()`,:]+/g) ?? [];
 
 function mayBeSame(a: string, b: string): boolean {
   const endsIn = (whole: string, tail: string): boolean => !tail.startsWith('/') && whole.endsWith(`/${tail}`);
@@ -36,6 +41,8 @@ const harmlessPart = (shown: string): string =>
 /** The files that are known to hold secrets. */
 export class SecretFiles {
   private readonly byName = new Map<string, SecretFile[]>();
+  /** By each folder above them. */
+  private readonly byFolder = new Map<string, SecretFile[]>();
   private earlier: Promise<ReadonlySet<string>> | undefined;
   private readonly remembered = new Set<string>();
 
@@ -49,8 +56,11 @@ export class SecretFiles {
     this.byName.set(posix.basename(path), namesakes);
     const known = namesakes.find((file) => file.path === path);
     if (known) return known;
-    const file = { path, lines: new Map(), isOpaque: false, isWritten: false };
+    const file = { path, lines: new Map(), isOpaque: false, writtenOn: new Map() };
     namesakes.push(file);
+    for (let below = path, above = posix.dirname(path); above !== below; below = above, above = posix.dirname(above)) {
+      if (!this.byFolder.get(above)?.push(file)) this.byFolder.set(above, [file]);
+    }
     return file;
   }
 
@@ -61,19 +71,24 @@ export class SecretFiles {
     return this.byName.get(posix.basename(path))?.filter((file) => mayBeSame(file.path, path)) ?? [];
   }
 
+  /** Those at a path or below it. */
+  within(path: string): SecretFile[] {
+    return this.isEmpty ? [] : [...this.at(path), ...this.below(path)];
+  }
+
   /** Those that a command names, also by a wildcard. A bare word counts only if the command changes its folder. */
   namedIn(command: string, changesFolder: boolean): SecretFile[] {
     if (this.isEmpty) return [];
-    return (command.match(/[^\s'"<>|;&=()`,:]+/g) ?? []).flatMap((word) => {
+    return operandsOf(command).flatMap((word) => {
       if (/\/[^/]*[*?]/.test(word)) return this.below(word.replace(/\/[^/]*[*?].*/, ''));
       return this.at(word).filter(({ path }) => changesFolder || /[./]/.test(word) || path === word);
     });
   }
 
   /** The paths at or below this one that the run has filled with a secret. */
-  writtenBelow(path: string): string[] {
-    return [...this.at(path), ...this.below(path)].flatMap((file) =>
-      file.isWritten && file.path.startsWith('/') ? [file.path] : [],
+  writtenBelow(host: string, path: string): string[] {
+    return this.within(path).flatMap((file) =>
+      file.writtenOn.has(host) && file.path.startsWith('/') ? [file.path] : [],
     );
   }
 
@@ -117,7 +132,6 @@ export class SecretFiles {
   }
 
   private below(folder: string): SecretFile[] {
-    const start = `${tailOf(folder).replace(/\/$/, '')}/`;
-    return [...this.byName.values()].flat().filter(({ path }) => path.startsWith(start));
+    return this.byFolder.get(tailOf(folder).replace(/(?<=.)\/$/, '')) ?? [];
   }
 }

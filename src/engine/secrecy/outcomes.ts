@@ -13,13 +13,14 @@ import type { ModuleCall } from '../run-module.ts';
 import type { Secrets } from '../secrets.ts';
 import type { Variables } from '../variables.ts';
 import { maskDiff, type Subject } from './diffs.ts';
-import type { SecretFile } from './files.ts';
+import type { KnownLines, SecretFile } from './files.ts';
 import { type Masker, markedResult, secretResult } from './results.ts';
 import * as paths from './task-files.ts';
-import { Exposure, secretsOf } from './task-secrets.ts';
+import { Exposure, exposureOf, secretsOf } from './task-secrets.ts';
 
 /** In any module's result, these are what a program printed, or a hash of what was handled. */
 const COMPUTED = /^(?:(?:module_)?std(?:out|err)(?:_lines)?|\w*checksum\w*|\w*md5(?:sum)?|sha\d+sum)$/;
+const CONTENT = /^(?:content|json|match_groups|match_groupdict)$/;
 const SLURP = 'ansible.builtin.slurp';
 const GATHERING = /\.(?:setup|gather_facts)$/;
 
@@ -42,7 +43,8 @@ export function handlesSecret(call: ModuleCall, { variables, noLog, services }: 
 
 /** What a module says while it runs. */
 export function maskMessage(message: string, { variables, services }: ReadyCall['on']): string {
-  return new Exposure(services.setup.secrets, secretsOf(variables).given).maskMessage(message);
+  const { secrets } = services.setup;
+  return secrets.isEmpty ? message : exposureOf(variables, secrets)().maskMessage(message);
 }
 
 /** Takes the secrets that went into one call of a module through to what came of it. */
@@ -50,18 +52,19 @@ class Following {
   private readonly call: ModuleCall;
   private readonly host: string;
   private readonly inputs: Traced[];
-  private readonly read: SecretFile[];
+  private readonly read: KnownLines[];
   private readonly exposure: Exposure;
 
   constructor(
     private readonly outcome: Outcome,
     private readonly ready: ReadyCall,
     private readonly secrets: Secrets,
+    earlier: readonly KnownLines[],
   ) {
     const { call, on } = ready;
     this.call = call;
     this.host = on.delegate?.name ?? on.host;
-    this.read = paths.filesRead(call, secrets.files);
+    this.read = [...paths.filesRead(call, secrets.files), ...earlier];
     const parameters = secretArguments(call.module, call.args).map((text) => traced(text, SECRET));
     this.inputs = [...parameters, ...secretsOf(on.variables).given, call.args];
     const isExposed = this.inputs.length > 1 || this.read.length > 0;
@@ -99,7 +102,7 @@ class Following {
     const sendsSecret = ['body', 'url'].some((name) => hasSecret(getTraced(args, name) ?? null));
     const hasComputedContent = hasSecretContent || sendsSecret || this.read.length > 0;
     const isComputed = (key: Key): boolean =>
-      COMPUTED.test(String(key)) || (hasComputedContent && (key === 'content' || key === 'json'));
+      COMPUTED.test(String(key)) || (hasComputedContent && CONTENT.test(String(key)));
     return (text, keys) => {
       if (keys[0] === 'msg' && this.outcome.status === 'failed') return exposure.maskMessage(text);
       if (module.controllerOnly || keys.length === 0 || keys[0] === 'msg') return exposure.maskQuoted(text);
@@ -129,15 +132,29 @@ class Following {
 
   private async noteFiles(): Promise<void> {
     const { call, outcome, exposure } = this;
+    await this.noteBackup();
     if (!this.writesSecret) return;
     const isCommand = paths.isCommand(call);
     const all = isCommand ? paths.pathsOfOutput(call) : paths.pathsOfContent(call, outcome.result);
-    const isReal = this.ready.on.mode !== 'check';
+    const hasWritten =
+      this.ready.on.mode !== 'check' &&
+      outcome.status === 'changed' &&
+      outcome.changes.some(({ summary }) => summary.startsWith('write '));
     for (const path of all) {
       const file = await this.noteLines(path, outcome.noLog || isCommand ? [] : exposure.lines);
       file.isOpaque ||= outcome.noLog || isCommand || this.read.length > 0;
-      file.isWritten ||= isReal && outcome.status === 'changed' && paths.replacesFiles(call);
+      if (hasWritten && paths.replacesFiles(call)) file.writtenOn.set(this.host, file.writtenOn.get(this.host) ?? []);
     }
+  }
+
+  private async noteBackup(): Promise<void> {
+    const { call, outcome, secrets } = this;
+    const [backup] = paths.pathsOfBackup(outcome.result);
+    if (backup === undefined) return;
+    const originals = paths.pathsOfContent(call, outcome.result);
+    const isKnown = this.writesSecret || originals.some((path) => secrets.files.at(path).length > 0);
+    if (isKnown || (await secrets.files.heldSecret(this.host, originals)))
+      (await this.noteLines(backup, [])).isOpaque = true;
   }
 
   /** Notes that a file holds a secret, and how some of its lines are shown. */
@@ -190,6 +207,13 @@ class Following {
   }
 }
 
+/** The task may read a file that got its secret in an earlier run, such as the one that this run resumes. */
+async function readFromEarlierRuns({ call, on }: ReadyCall, secrets: Secrets): Promise<KnownLines[]> {
+  const mayRead = !secrets.isEmpty && !call.module.controllerOnly;
+  const holds = mayRead && (await secrets.files.heldSecret(on.delegate?.name ?? on.host, paths.pathsRead(call)));
+  return holds ? [{ lines: new Map() }] : [];
+}
+
 function maskProblem(problem: Problem | undefined, exposure: Exposure): Problem | undefined {
   return (
     problem && {
@@ -223,9 +247,13 @@ export async function followSecrets(
   variables: Variables,
   secrets: Secrets,
 ): Promise<Outcome> {
-  if (ready) return new Following(outcome, ready, secrets).follow();
-  if (outcome.noLog) return hidden(outcome, secrets);
-  const exposure = new Exposure(secrets, secretsOf(variables).given);
+  if (ready) return new Following(outcome, ready, secrets, await readFromEarlierRuns(ready, secrets)).follow();
+  return outcome.noLog ? hidden(outcome, secrets) : maskFailure(outcome, secretsOf(variables).given, secrets);
+}
+
+/** For an outcome that no module has made, whose message may quote `inputs`. */
+export function maskFailure(outcome: Outcome, inputs: readonly Traced[], secrets: Secrets): Outcome {
+  const exposure = new Exposure(secrets, inputs);
   const result = markedResult(outcome.result, (text) => exposure.maskMessage(text), secrets);
   return { ...outcome, result, problem: maskProblem(outcome.problem, exposure) };
 }

@@ -4,7 +4,7 @@ import { hasSecret } from '../../template/shown-text.ts';
 import { traceEntries } from '../../values/origin.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import type { ModuleCall } from '../run-module.ts';
-import type { SecretFile, SecretFiles } from './files.ts';
+import { operandsOf, type SecretFile, type SecretFiles } from './files.ts';
 
 // Which files a task reads and writes, as far as its arguments and its result tell.
 
@@ -34,12 +34,16 @@ const commandOf = ({ args }: ModuleCall): string => textsIn([...args.values()]).
 /** The files with secrets whose content the task may bring to light. */
 export function filesRead(call: ModuleCall, files: SecretFiles): SecretFile[] {
   if (files.isEmpty || call.module.controllerOnly) return [];
-  if (!isCommand(call)) return pathsRead(call).flatMap((path) => files.at(path));
+  if (nameOf(call) === 'find')
+    return textsIn([call.args.get('paths') ?? call.args.get('path')]).flatMap((path) => files.within(path));
+  if (!isCommand(call))
+    return pathsRead(call).flatMap((path) => (replacesFiles(call) ? files.within(path) : files.at(path)));
   const command = commandOf(call);
   return files.namedIn(command, call.args.has('chdir') || /\bcd\s/.test(command));
 }
 
 export function pathsRead(call: ModuleCall): string[] {
+  if (isCommand(call)) return operandsOf(commandOf(call)).filter((word) => word.includes('/'));
   const isTarget = replacesFiles(call) || EDITING.has(nameOf(call));
   return textsIn((isTarget ? ['src'] : ['src', 'path']).map((name) => call.args.get(name)));
 }
@@ -47,8 +51,21 @@ export function pathsRead(call: ModuleCall): string[] {
 /** The paths that a module for files writes to, as the user and as the host call them. */
 export function pathsOfContent(call: ModuleCall, result: Dict): string[] {
   if (replacesFiles(call) && result.has('dest')) return textsIn([result.get('dest')]);
-  const writes = replacesFiles(call) || EDITING.has(nameOf(call));
+  const isLink = nameOf(call) === 'file' && call.args.has('src');
+  const writes = isLink || replacesFiles(call) || EDITING.has(nameOf(call));
   return writes ? textsIn(PATH_PARAMETERS.map((name) => call.args.get(name))) : [];
+}
+
+/** Where the old content has been put. */
+export function pathsOfBackup(result: Dict): string[] {
+  return textsIn([result.get('backup_file'), result.get('backup')]);
+}
+
+/** Whether a command may print the variables of its environment that have these names. */
+export function mayShowEnvironment(call: ModuleCall, names: readonly string[]): boolean {
+  if (!isCommand(call)) return false;
+  const words = new Set(commandOf(call).match(/\w+/g));
+  return nameOf(call) === 'script' || [...names, 'env', 'printenv', 'environ'].some((name) => words.has(name));
 }
 
 /** The paths that a command is seen to write to. */

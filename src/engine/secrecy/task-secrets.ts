@@ -2,7 +2,8 @@ import { canBeSecret, isContainer, visitParts } from '../../template/secrecy.ts'
 import type { Traced } from '../../values/origin.ts';
 import type { Secrets } from '../secrets.ts';
 import type { RenderWatcher, Variables } from '../variables.ts';
-import type { SecretFile } from './files.ts';
+import type { KnownLines } from './files.ts';
+import { isMessageWord } from './message-words.ts';
 import { isOrdinaryName, isOrdinaryWord, keepKnownWords, MASK, maskWords, wordsOf } from './words.ts';
 
 /** The secrets that one task, or one item of its loop, has been given on one host. */
@@ -20,6 +21,16 @@ export class TaskSecrets implements RenderWatcher {
 /** Of the task that renders with these variables. */
 export function secretsOf({ oversight }: Variables): TaskSecrets {
   return oversight.watchers.find((watcher) => watcher instanceof TaskSecrets) ?? new TaskSecrets();
+}
+
+/** Gives the exposure of a task to the secrets that it has been given by then. */
+export function exposureOf(variables: Variables, secrets: Secrets): () => Exposure {
+  const { given } = secretsOf(variables);
+  let made: { readonly exposure: Exposure; readonly count: number } | undefined;
+  return () => {
+    if (made?.count !== given.length) made = { exposure: new Exposure(secrets, given), count: given.length };
+    return made.exposure;
+  };
 }
 
 /** How each line of a text is shown, given how the whole is. */
@@ -62,7 +73,7 @@ export class Exposure {
   constructor(
     private readonly secrets: Secrets,
     inputs: readonly Traced[],
-    private readonly files: readonly Pick<SecretFile, 'lines'>[] = [],
+    private readonly files: readonly KnownLines[] = [],
   ) {
     for (const input of inputs) {
       visitParts(input, (part, isSecret, isKey) => {
@@ -79,7 +90,7 @@ export class Exposure {
   }
 
   /** The same, with what is known of the lines of further files. */
-  knowing(files: readonly Pick<SecretFile, 'lines'>[]): Exposure {
+  knowing(files: readonly KnownLines[]): Exposure {
     return Object.create(this, { files: { value: [...this.files, ...files] } });
   }
 
@@ -95,18 +106,22 @@ export class Exposure {
   maskMessage(text: string): string {
     const masked = this.maskQuoted(text);
     if (!this.hasSecrets || this.texts.has(text)) return masked;
-    const all = [...this.secretWords].join(' ');
-    const isPart = (word: string): boolean =>
-      word.length > 3 && !this.isKnown(word) && (all.includes(word) || all.includes(word.slice(-5)));
+    // Every run of four letters, so that the cost does not grow with the number of secrets for each word.
+    const runsOf = (word: string): string[] =>
+      Array.from({ length: word.length - 3 }, (_, at) => word.slice(at, at + 4).toLowerCase());
+    const runs = new Set([...this.secretWords].flatMap(runsOf));
+    const isPart = (word: string): boolean => {
+      const own = runsOf(word);
+      return own.length > 0 && !this.isKnown(word) && own.slice(-2).every((run) => runs.has(run));
+    };
     return maskWords(masked, isPart);
   }
 
   /** For text that a program has computed, in which the secrets may be in any encoding. */
-  maskComputed(text: string, isHarmless?: (word: string) => boolean): string {
+  maskComputed(text: string): string {
     const known = this.texts.get(text);
     if (known !== undefined) return known;
-    const isKnown = (word: string): boolean =>
-      this.isKnown(word) || (!this.secretWords.has(word) && !!isHarmless?.(word));
+    const isKnown = (word: string): boolean => this.isKnown(word);
     return text.replace(
       /[^\n]+/g,
       (line) => this.knownLine(line) ?? keepKnownWords(this.secrets.maskText(line), isKnown),
@@ -118,7 +133,7 @@ export class Exposure {
   }
 
   private isKnown(word: string): boolean {
-    return !this.secretWords.has(word) && (this.clearWords.has(word) || isOrdinaryWord(word));
+    return !this.secretWords.has(word) && (this.clearWords.has(word) || isOrdinaryWord(word) || isMessageWord(word));
   }
 
   private addSecret(text: string, shown: string): void {

@@ -13,27 +13,31 @@ const startAt = (text: string, at: number): number =>
 const standsAlone = (text: string, from: number, to: number): boolean =>
   !WORD_CHARACTER.test(text.charAt(from - 1)) && !WORD_CHARACTER.test(text.charAt(to));
 
+const NONE: readonly number[] = [];
+
 /** Masks any number of texts in one pass. More can be added at any time, at no cost for those that there are. */
 export class TextSearch {
   /** With whether it counts only as a whole word. */
   private readonly texts = new Map<string, boolean>();
-  /** The lengths of the texts that start alike, longest first. */
-  private readonly lengths = new Map<number, number[]>();
+  /**
+   * The first 4, 8, 16 and so on characters of each text, with the lengths of the texts that end before the next step.
+   * A search thus stops where the output parts from all texts, however many start alike.
+   */
+  private readonly prefixes = new Map<string, readonly number[]>();
   /** Says without a look-up that no text starts here. */
   private starts: Uint8Array | undefined;
 
   add(text: string, asWord: boolean): void {
     if (text.length < MIN_LENGTH) return;
     this.texts.set(text, asWord && this.texts.get(text) !== false);
-    const start = startAt(text, 0);
     this.starts ??= new Uint8Array(STARTS);
-    this.starts[start] = 1;
-    const lengths = this.lengths.get(start) ?? [];
-    if (!lengths.includes(text.length))
-      this.lengths.set(
-        start,
-        [...lengths, text.length].sort((a, b) => b - a),
-      );
+    this.starts[startAt(text, 0)] = 1;
+    for (let size = MIN_LENGTH; size <= text.length; size *= 2) {
+      const prefix = text.slice(0, size);
+      const lengths = this.prefixes.get(prefix);
+      const endsHere = text.length < size * 2 && !lengths?.includes(text.length);
+      if (endsHere || !lengths) this.prefixes.set(prefix, endsHere ? [...(lengths ?? NONE), text.length] : NONE);
+    }
   }
 
   has(text: string, withWords: boolean): boolean {
@@ -48,8 +52,7 @@ export class TextSearch {
     let masked = '';
     let end = 0;
     for (let at = 0; at + MIN_LENGTH <= text.length; at++) {
-      const start = startAt(text, at);
-      const to = starts[start] ? this.endOfMatch(text, at, start, withWords) : 0;
+      const to = starts[startAt(text, at)] ? this.endOfMatch(text, at, withWords) : 0;
       if (to <= end) continue;
       if (at >= end) masked += text.slice(end, at) + MASK;
       end = to;
@@ -57,12 +60,18 @@ export class TextSearch {
     return end === 0 ? text : masked + text.slice(end);
   }
 
-  private endOfMatch(text: string, at: number, start: number, withWords: boolean): number {
-    for (const length of this.lengths.get(start) ?? []) {
-      const to = at + length;
-      const asWord = to <= text.length ? this.texts.get(text.slice(at, to)) : undefined;
-      if (asWord === false || (asWord && withWords && standsAlone(text, at, to))) return to;
+  /** Of the longest text that starts here. */
+  private endOfMatch(text: string, at: number, withWords: boolean): number {
+    let end = 0;
+    for (let size = MIN_LENGTH; at + size <= text.length; size *= 2) {
+      const lengths = this.prefixes.get(text.slice(at, at + size));
+      if (!lengths) break;
+      for (const length of lengths) {
+        const to = at + length;
+        const asWord = to > end && to <= text.length ? this.texts.get(text.slice(at, to)) : undefined;
+        if (asWord === false || (asWord && withWords && standsAlone(text, at, to))) end = to;
+      }
     }
-    return 0;
+    return end;
   }
 }

@@ -3,6 +3,7 @@ import { UserError } from '../../errors.ts';
 import { type Step, sh } from '../../transport/script.ts';
 import type { Diff, Host, PathState, UndoOptions } from '../contract.ts';
 import {
+  droppingSecretCopies,
   type PathRecord,
   pathRecord,
   recording,
@@ -56,5 +57,6 @@ export async function applyRemoval(change: RemoveChange, host: Host): Promise<un
     path !== absolutePath && filesLibrary.call('dc_refuse_link', path),
     ...(undo ? recordingSteps(change, path, undo) : []),
     sh`rm ${facts?.kind === 'directory' ? '-rf' : '-f'} ${path}`,
+    undo && droppingSecretCopies(undo, path),
   ]);
 }

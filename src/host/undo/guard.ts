@@ -9,7 +9,7 @@ import { copyOf, type StoredRecord } from './store.ts';
 
 /** The records that replaced or removed something of which there is no copy. */
 export async function findLosses(records: readonly StoredRecord[]): Promise<StoredRecord[]> {
-  const needy = records.filter(needsCopy);
+  const needy = records.filter((record) => needsCopy(record) && !(record.data as PathRecord).isSecretCopy);
   const copies = await Promise.all(needy.map((record) => record.host.observe(copyOf(record), { literal: true })));
   return needy.filter((_, index) => !copies[index]?.facts);
 }

@@ -95,7 +95,7 @@ export class PathJudge {
     const current = this.foreseen.get(path) ?? snapshotOf(facts);
     const before = { ...data.before, sha1: data.before.sha1 ?? copy?.facts?.sha1 };
     const isGone = this.withheld.has(path) && current.kind === 'absent';
-    if (isGone && (data.inPlace || before.kind === 'absent')) return UNCHANGED;
+    if (isGone && (data.inPlace || data.isSecretCopy || before.kind === 'absent')) return UNCHANGED;
     const after = { ...(made && data.after.sha1 !== undefined && snapshotOf(made)), ...data.after };
     const change = isGone
       ? undefined

@@ -45,13 +45,17 @@ export type PathRecord = {
   readonly source?: string;
   /** Why a removal kept no copy: its task was under `no_log`, or the run had `written` a secret there. */
   readonly withheld?: 'no_log' | 'written';
+  /** The copy is of a secret that the run had written. It goes if the run removes the file. */
+  readonly isSecretCopy?: boolean;
 };
 
 export interface UndoRecord {
   /** Chooses the `Reverser`. It is stored on hosts, so it never changes; nor does the meaning of `data`. */
   readonly type: string;
-  /** What was done, without secrets. */
+  /** What was done. */
   readonly summary: string;
+  /** The words of the summary that a rollback must not show. */
+  readonly secretWords?: readonly string[];
   readonly data: Json;
 }
 
@@ -106,6 +110,18 @@ function keepingWords(keep: Keeping | undefined): Word[] {
   ];
 }
 
+function withSecrecy(record: UndoRecord, undo: UndoOptions, isSecretCopy: boolean): UndoRecord {
+  const words = undo.secretWords?.(record.summary) ?? [];
+  const data = isSecretCopy ? { ...(record.data as PathRecord), isSecretCopy } : record.data;
+  return { ...record, data, secretWords: words.length > 0 ? words : undefined };
+}
+
+/** The step that drops the copies of the secrets that the run had written at or below a path. */
+export function droppingSecretCopies(undo: UndoOptions, path: string): Step {
+  const numbers = (undo.secretsWritten?.(path) ?? []).flatMap((each) => undo.secretCopies?.(each)?.splice(0) ?? []);
+  return numbers.length > 0 && undoLibrary.call('dc_undo_drop_copies', runName(undo.run), numbers);
+}
+
 function numbered(records: readonly UndoRecord[]): { first: number; texts: string[] } {
   const first = nextSequence();
   lastSequence += records.length - 1;
@@ -122,7 +138,9 @@ export function recording(
   { keep, made = '' }: { readonly keep?: Keeping; readonly made?: Word } = {},
 ): Step {
   if (!undo || records.length === 0) return undefined;
-  const { first, texts } = numbered(records);
+  const secretCopies = keep?.facts.kind === 'file' ? undo.secretCopies?.(keep.path) : undefined;
+  const { first, texts } = numbered(records.map((record) => withSecrecy(record, undo, secretCopies !== undefined)));
+  secretCopies?.push(first);
   const limits = [KEPT_RUNS, MAX_COPY_KIB, MAX_RUN_KIB];
   const storing = undoLibrary.call('dc_undo_record', runName(undo.run), first, limits, keepingWords(keep), made, texts);
   return sh`${storing} 2>/dev/null || printf %s ${UNRECORDED}`;

@@ -21,6 +21,8 @@ export interface RollbackStep {
   readonly sequence: number;
   /** What the run did. */
   readonly summary: string;
+  /** Those words of it that must not be shown. */
+  readonly secretWords: readonly string[];
   /** The file, folder or link that it changed, if it did. */
   readonly path: string | undefined;
   /** What will happen, if the steps before this one go as foreseen. */
@@ -145,12 +147,20 @@ export async function planRollback(
   };
   const steps: RollbackStep[] = [];
   for (const record of records) {
-    const { run, sequence, summary, type } = record;
+    const { run, sequence, summary, type, secretWords = [] } = record;
     const path = type === 'path' ? pathOf(record) : undefined;
     const forecast = findingOf(await preview.next(record));
     // It goes no further than was shown.
     const isHeld = forecast.outcome === 'held';
-    steps.push({ run, sequence, summary, path, forecast, perform: async () => (isHeld ? forecast : perform(record)) });
+    steps.push({
+      run,
+      sequence,
+      summary,
+      secretWords,
+      path,
+      forecast,
+      perform: async () => (isHeld ? forecast : perform(record)),
+    });
   }
   return {
     steps,

@@ -72,6 +72,14 @@ dc_undo_leave_out() {
   done
 }
 
+# RUN NUMBER...
+dc_undo_drop_copies() {
+  dc_undo_locate
+  _run=$_store/$1
+  shift
+  for _number; do rm -f "$_run/$_number.copy"; done
+}
+
 # RUN NUMBER PATH...: keeps the files' extended attributes, on empty files. Only root can give capabilities back.
 dc_undo_keep_attributes() {
   dc_undo_locate

@@ -1,23 +1,20 @@
 import { positionOf, TemplateText } from '../../values/data.ts';
-import { getTraced, untraced } from '../../values/origin.ts';
+import { getTraced, originOf, SECRET, type Traced, tracedMap, untraced } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
-import { type Key, UndefinedError, type Value } from '../../values/value.ts';
+import { type Dict, UndefinedError, type Value } from '../../values/value.ts';
 import { defineModule, type ModuleContext } from '../contract.ts';
 
-async function showVariable({
-  writtenArguments,
-  givenArguments,
-  templar,
-  templates,
-}: ModuleContext): Promise<[Key, Value]> {
+async function showVariable({ writtenArguments, givenArguments, templar, templates }: ModuleContext): Promise<Dict> {
   const given = getTraced(writtenArguments, 'var') ?? getTraced(givenArguments, 'var') ?? null;
   const written = untraced(given);
-  const name = str(written instanceof TemplateText ? await templar.render(written) : (written as Value));
+  const name = written instanceof TemplateText ? await templar.trace(given) : (given as Traced);
+  // A secret's value stands here where braces were written around its name.
+  const showing = (value: Value): Dict => tracedMap([[str(untraced(name)), value]], originOf(name) & SECRET);
   try {
-    return [name, await templar.evaluate(given, positionOf(writtenArguments, 'var'))];
+    return showing(await templar.evaluate(given, positionOf(writtenArguments, 'var')));
   } catch (error) {
     if (!(error instanceof UndefinedError)) throw error;
-    return [name, templates.classic ? 'VARIABLE IS NOT DEFINED!' : `<< error 1 - ${error.message} >>`];
+    return showing(templates.classic ? 'VARIABLE IS NOT DEFINED!' : `<< error 1 - ${error.message} >>`);
   }
 }
 
@@ -36,6 +33,6 @@ export default defineModule({
     if (args.verbosity > context.verbosity)
       return { result: { skipped: true, skipped_reason: 'Verbosity threshold not met.' } };
     const message = context.givenArguments.has('msg') ? (args.msg ?? null) : 'Hello world!';
-    return { result: new Map([args.var === undefined ? ['msg', message] : await showVariable(context)]), shown: true };
+    return { result: args.var === undefined ? new Map([['msg', message]]) : await showVariable(context), shown: true };
   },
 });

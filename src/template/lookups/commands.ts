@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { isatty } from 'node:tty';
 import { messageOf, UserError } from '../../errors.ts';
-import { type Traced, traceItems, untraced } from '../../values/origin.ts';
+import { SECRET, type Traced, traced, traceItems, untraced } from '../../values/origin.ts';
 import { str } from '../../values/python.ts';
 import { splitLines, strip } from '../../values/text.ts';
 import { MAX_OUTPUT_SIZE } from '../limits.ts';
@@ -62,15 +62,17 @@ async function textOf(stream: Readable): Promise<string> {
   return text;
 }
 
-function outputOf(term: Traced, context: LookupContext): string {
+function outputOf(term: Traced, context: LookupContext, split: (output: string) => string[]): Traced[] {
   const command = str(untraced(term));
   if (command.includes('\0')) throw new UserError('a command cannot hold a null character');
-  return context.wait(({ signal }) => runShell(command, hasSecret(term), context, signal));
+  const isSecret = hasSecret(term) || context.environment.secrets.readsSecretFile(command);
+  const output = context.wait(({ signal }) => runShell(command, isSecret, context, signal));
+  return split(output).map((text) => traced(text, isSecret ? SECRET : 0));
 }
 
 export const COMMAND_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
   pipe: lookup({}, (terms, _, context) =>
-    traceItems(terms).map((term) => strip(outputOf(term, context), null, 'right')),
+    traceItems(terms).flatMap((term) => outputOf(term, context, (output) => [strip(output, null, 'right')])),
   ),
-  lines: lookup({}, (terms, _, context) => traceItems(terms).flatMap((term) => splitLines(outputOf(term, context)))),
+  lines: lookup({}, (terms, _, context) => traceItems(terms).flatMap((term) => outputOf(term, context, splitLines))),
 };
