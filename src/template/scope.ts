@@ -172,8 +172,17 @@ export class Scope implements Surroundings, LookupContext {
       });
     }
     this.underway.add(text);
+    // A password may hold braces by chance. The error then quotes what stands between them.
+    const exposeWords = (): void => {
+      if (secrecy && !/\s/.test(text.source)) this.expose(traced(text.source.match(/\w+/g) ?? [], SECRET));
+    };
     try {
-      return this.run({ kind: 'inline', text: text.source, origin: text.position, secrecy });
+      const result = this.run({ kind: 'inline', text: text.source, origin: text.position, secrecy });
+      if (result instanceof Undefined) exposeWords();
+      return result;
+    } catch (error) {
+      if (error instanceof UserError) exposeWords();
+      throw error;
     } finally {
       this.underway.delete(text);
     }

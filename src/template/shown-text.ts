@@ -2,6 +2,7 @@ import { UserError } from '../errors.ts';
 import { originOf, SECRET, type Traced, untraced, withOrigin } from '../values/origin.ts';
 import type { Value } from '../values/value.ts';
 import type { SecretKeeper } from './contract.ts';
+import { isContainer } from './secrecy.ts';
 import { wholeOrigin } from './tracing.ts';
 
 // Text that is put together from secrets and other pieces is secret as a whole. So that output can still show those other
@@ -34,7 +35,7 @@ export function maskedPiece(piece: Traced, secrets: SecretKeeper): Value {
   if (!hasSecret(piece)) return untraced(piece);
   secrets.note(piece);
   const value = untraced(piece);
-  return typeof value === 'boolean' || value === null ? secrets.shown(value) : secrets.maskValue(piece, false);
+  return typeof value === 'string' || isContainer(value) ? secrets.maskValue(piece, false) : secrets.shown(value);
 }
 
 /** Notes how `result` is shown, if it is secret text: as what `compute` makes of the masked pieces. */

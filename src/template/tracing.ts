@@ -24,7 +24,7 @@ import { type Dict, PyObject, Undefined, type Value } from '../values/value.ts';
 import { traceItem } from './access.ts';
 import { isKnownPlain } from './finalize.ts';
 import { knownEntries } from './lazy.ts';
-import { Range, unblank } from './objects.ts';
+import { Namespace, Range, unblank } from './objects.ts';
 import { isContainer, traceArranged } from './secrecy.ts';
 
 // Filters and methods work on bare values. The origin of a result follows from those of what they were given.
@@ -37,6 +37,7 @@ export function wholeOrigin(whole: Traced, seen?: Set<Value>): Origin {
   const value = untraced(whole);
   if (typeof value === 'string') return originOf(whole);
   if (!(value instanceof Map || Array.isArray(value))) {
+    if (value instanceof Namespace) return originOf(whole) | (wholeOrigin(value.entries, seen) & SECRET);
     const holdsText = value instanceof PyObject && !(value instanceof Undefined || value instanceof Range);
     return originOf(whole) | (holdsText ? 0 : NEUTRAL);
   }

@@ -93,6 +93,7 @@ const FRAMES = [
   '{% set l = [] %}{% set _ = l.append(@) %}{{ l }}',
   "{% set d = {'l': []} %}{% set _ = d.l.append(@) %}{{ 'x' ~ d }}",
   '{% set n = namespace() %}{% set n.x = @ %}a {{ n.x }}',
+  'a {{ namespace(x=@) }}',
   '{% filter upper %}a {{ @ }}{% endfilter %}',
 ];
 

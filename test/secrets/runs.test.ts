@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -23,9 +24,9 @@ async function open(vaulted, files = {}) {
 }
 
 /** All that the controller keeps. The undo copies are the host's, which is this machine here. */
-function stored({ home }) {
+function stored({ home }, withUndo = false) {
   return readdirSync(home, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && !entry.parentPath.includes('undo-v1'))
+    .filter((entry) => entry.isFile() && (withUndo || !entry.parentPath.includes('undo-v1')))
     .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'))
     .join('\n');
 }
@@ -79,7 +80,7 @@ describe.concurrent('secrets', () => {
     await project.deployctl(['report', '-o', 'page']);
     const checksum = project.read('exact').slice(-40);
     const encoded = ['app:LEAK5inline', 'LEAK1\n', 'first LEAK7\n', '91537\n'].map(base64);
-    const all = output + stored(project) + project.read('page');
+    const all = output + stored(project) + project.read('page') + project.read('log');
     const leaks = new RegExp(
       `.*(LEAK\\d|\\dKAEL|\\bzqx?\\b|7352\\d\\b|\\b91537\\b|[lk]{30}|${[checksum, ...encoded].join('|')}).*`,
       'gi',
@@ -124,16 +125,16 @@ describe.concurrent('secrets', () => {
   - {shell: "echo admin true 1 production blueprint | tee -a words", register: unrelated}
   - debug: {msg: "the admin is blue: {{ unrelated.stdout }}"}
   - debug: {msg: "as {{ login }}, {{ count }} time"}
-  - {shell: "echo {{ stage }} >> words"}
+  - {shell: "echo {{ stage }} >> words", register: related}
   - command: test -e mended
-  - copy: {dest: out, content: "{{ unrelated.stdout }}"}`;
+  - copy: {dest: out, content: "{{ unrelated.stdout }} {{ related.cmd }}"}`;
     const { stdout } = await play(tasks);
     expect(stdout).toContain('"the admin is blue: admin true 1 production blueprint"');
     expect(stdout).toContain('"as ********, ******** time"');
     project.write({ mended: '' });
     expect((await play(tasks, '--resume')).exitCode).toBe(0);
     expect(project.read('words')).toBe('admin true 1 production blueprint\nprod\n');
-    expect(project.read('out')).toBe('admin true 1 production blueprint');
+    expect(project.read('out')).toBe('admin true 1 production blueprint echo prod >> words');
   });
 
   test('shell code with one is on no command line, and a removed one is in no undo copy', async () => {
@@ -147,6 +148,92 @@ describe.concurrent('secrets', () => {
   - {shell: 'grep -rl "LEAK[1]" ~', register: found, failed_when: found.rc != 1}`);
     expect(exitCode, output).toBe(0);
     expect(project.read('seen')).toMatch(/^(?!.*LEAK).*-c/);
+  });
+
+  test('nor is an earlier version of a removed one, and a rollback still restores what was there before', async () => {
+    const { project, play } = await open('word: LEAK1word', { key: 'original\n' });
+    const { exitCode, output } = await play(`
+  - {copy: {dest: "{{ playbook_dir }}/key", content: "{{ word }}\\n"}}
+  - {lineinfile: {path: "{{ playbook_dir }}/key", line: more}}
+  - {file: {path: "{{ playbook_dir }}/key", state: absent}}
+  - {copy: {dest: "{{ playbook_dir }}/{{ word | reverse }}", content: x}}`);
+    expect(exitCode, output).toBe(0);
+    expect(stored(project, true)).not.toContain('LEAK');
+    const rollback = await project.deployctl(['rollback', '--yes']);
+    expect(rollback.exitCode, rollback.output).toBe(0);
+    expect(rollback.stdout).toContain(`remove ${project.path('********')}`);
+    expect(project.read('key')).toBe('original\n');
+  });
+
+  test('a file whose secret was there before the run keeps its undo copy', async () => {
+    const { project, play } = await open('word: LEAK1word', { key: 'LEAK1word' });
+    await play(`
+  - {copy: {dest: "{{ playbook_dir }}/key", content: "{{ word }}", mode: "0400"}}
+  - {file: {path: "{{ playbook_dir }}/key", state: absent}}`);
+    await project.deployctl(['rollback', '--yes']);
+    expect(project.read('key')).toBe('LEAK1word');
+  });
+
+  test('no mistake, and no other way to a file, shows one that looks like a word', async () => {
+    const { project, play } = await open('word: Xleakword\nbraces: "pa{{leakbraces}}"', {
+      old: 'size=3\nlogin=LEAKOLD\nleakline\n',
+    });
+    const { output } = await play(
+      `
+  - vars: {low: "{{ word | lower }}"}
+    ignore_errors: true
+    block:
+    - debug: {var: "{{ low }}"}
+    - debug: {msg: "{{ braces }}"}
+    - debug: {msg: "{{ 'a' is match('(' ~ low) }}"}
+    - debug: {msg: "{{ 'a' | attr(word | upper) }}"}
+    - blockinfile: {path: old, block: "login={{ word }}"}
+    - copy: {dest: "{{ playbook_dir }}/key", content: "{{ word }}"}
+    - {copy: {dest: "{{ playbook_dir }}/key", content: "{{ word }}s", backup: true}, register: saved}
+    - file: {src: "{{ playbook_dir }}/key", dest: "{{ playbook_dir }}/link", state: link}
+    - {command: "rev {{ item }}", loop: ["{{ saved.backup_file }}", ./link]}
+    - debug: {msg: "{{ lookup('pipe', 'rev key') }}"}
+    - wait_for: {path: "{{ playbook_dir }}/key", search_regex: "X(.*)d"}
+    - find: {paths: "{{ playbook_dir }}", patterns: key, get_checksum: true}
+  - block:
+    - {name: "as {{ word | upper }}", fail: }
+    rescue:
+    - debug: {msg: "{{ ansible_failed_task.name }}"}
+    - include_tasks: "{{ word | lower }}s.yml"`,
+      '-v',
+    );
+    const later = await play(`\n  - command: "rev {{ playbook_dir }}/key"`, '-v');
+    const sha1 = createHash('sha1').update('Xleakwords').digest('hex');
+    expect((output + later.output + stored(project)).match(new RegExp(`.*(leak|kael|${sha1}).*`, 'gi'))).toBeNull();
+    for (const shown of [' size=3\n login=********', '"msg": "as ********"', "'********.yml' was not found"])
+      expect(output).toContain(shown);
+  });
+
+  test("a play's secret environment, or one in a command, leaves the rest readable", async () => {
+    const { play } = await open('word: LEAK1word', { 'tool.sh': 'echo "$TOKEN"; echo frobnicated 42' });
+    const { stdout } = await play(
+      `
+  - environment: {TOKEN: "{{ word }}"}
+    block:
+    - command: sh tool.sh
+    - shell: echo "$TOKEN" | rev
+  - {shell: "echo Pbhyq abg erfbyir ubfg | tr a-zA-Z n-za-mN-ZA-M; : {{ word }}"}`,
+      '-v',
+    );
+    expect(stdout).toContain('["********", "frobnicated 42"]');
+    expect(stdout).toContain('["Could not resolve host"]');
+    expect(stdout).not.toMatch(/LEAK|KAEL/);
+  });
+
+  test('a cached fact is still a secret in the next run', async () => {
+    const { project, play } = await open('word: LEAK1word');
+    project.write({
+      'ansible.cfg': `${project.read('ansible.cfg')}fact_caching=jsonfile\nfact_caching_connection=facts\n`,
+    });
+    await play(`\n  - set_fact: {low: "{{ word | lower }}", size: large, cacheable: true}`);
+    project.write({ 'host_vars/a/vault.yml': '' });
+    const { stdout } = await play(`\n  - debug: {msg: "{{ low }} {{ size }} {{ low | length }}"}`);
+    expect(stdout).toContain('"******** large 9"');
   });
 
   test('explain and render mask what is computed, and show the rest', async () => {

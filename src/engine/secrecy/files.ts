@@ -20,8 +20,12 @@ export type KnownLines = Pick<SecretFile, 'lines'>;
 /** Without what only the host can resolve. */
 const tailOf = (path: string): string => posix.normalize(path).replace(/^(?:~\w*|\$\{?\w+\}?|\.\.)\//, '');
 
-/** The words of a command that may be paths. */
-export const operandsOf = (command: string): string[] => command.match(/[^\s'"<>|;&=()`,:]+/g) ?? [];
+/** The parts of a command that may be paths. A colon may join two, or stand in one, as in the name of a backup. */
+export function operandsOf(command: string): string[] {
+  const words = command.match(/[^\s'"<>|;&=()`,]+/g) ?? [];
+  const quoted = command.match(/(?<=['"])[^'"\n]*\/[^'"\n]*(?=['"])/g) ?? [];
+  return [...new Set([...words, ...words.flatMap((word) => word.split(':')), ...quoted])].filter(Boolean);
+}
 
 function mayBeSame(a: string, b: string): boolean {
   const endsIn = (whole: string, tail: string): boolean => !tail.startsWith('/') && whole.endsWith(`/${tail}`);
