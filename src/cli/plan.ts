@@ -5,7 +5,7 @@ import { loadPlaybooks } from '../engine/preflight.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { Foresight } from '../plan/foresight.ts';
 import { PlanRecorder } from '../plan/recorder.ts';
-import { writePlan } from '../plan/saved-plan.ts';
+import { checkPlace, writePlan } from '../plan/saved-plan.ts';
 import { jsonDocument } from '../report/json.ts';
 import { PlanReport } from '../report/plan.ts';
 import { formatWarning } from '../report/problems.ts';
@@ -14,6 +14,7 @@ import { openRun } from './open-run.ts';
 import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 import { watchedPlay } from './play-output.ts';
 import type { PlayFlags } from './run-options.ts';
+import { selectionOf } from './run-plan.ts';
 
 export interface PlanFlags extends PlayFlags, OutputFlags {
   readonly save?: string;
@@ -27,8 +28,9 @@ function exitCodeOf({ verdict }: PlanReport, { strict }: PlanFlags): number {
 }
 
 export async function planCommand(names: readonly string[], flags: PlanFlags, secrets: Secrets): Promise<number> {
+  if (flags.save !== undefined) await checkPlace(flags.save);
   const plan = new PlanReport();
-  const recorder = flags.save === undefined ? undefined : new PlanRecorder();
+  const recorder = flags.save === undefined ? undefined : new PlanRecorder(names);
   const audit = new Foresight((finding) => plan.note(finding), recorder);
   const wiring = watchedPlay(flags, secrets, (screen, { diffContext }) => {
     plan.diffContext = diffContext;
@@ -37,14 +39,13 @@ export async function planCommand(names: readonly string[], flags: PlanFlags, se
   const run = await openRun({ ...flags, diff: true }, { ...wiring, playbook: names[0], mode: 'plan', audit });
   const playbooks = await loadPlaybooks(run, names);
   await warnOfUnreadVariables(run, playbooks);
+  const listed = new Set(run.inventory.matchQuietly(['all']));
   const ending = await runPlaybooks(run, playbooks);
   plan.unmatched = audit.unmatched.map((pattern) => secrets.maskText(pattern));
   const exitCode = ending === EXIT.ok ? exitCodeOf(plan, flags) : ending;
   const saved = ending === EXIT.ok && plan.verdict !== 'incomplete' ? flags.save : undefined;
-  if (recorder && saved !== undefined) {
-    const { limit, tags, skipTags, startAtTask } = flags;
-    await writePlan(saved, await recorder.finish(run.setup, names, { limit, tags, skipTags, startAtTask }));
-  }
+  if (recorder && saved !== undefined)
+    await writePlan(saved, await recorder.finish(run.setup, selectionOf(flags), listed));
   const screen = standardScreen(secrets, run.settings);
   screen.print(
     wantsJson(flags)

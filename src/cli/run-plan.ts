@@ -15,13 +15,27 @@ export interface ApprovedRun {
   /** They count where none are given. */
   readonly flags: Selection;
   readonly gate: Gate;
-  /** Throws unless the run has the plan's extra variables. */
+  /** Throws unless the run has the plan's hosts and extra variables. */
   check(run: Run): Promise<void>;
 }
 
 function listed(value: string | readonly string[] | undefined): string {
   const names = [value ?? []].flat().flatMap((list) => list.split(','));
   return [...new Set(names.map((name) => name.trim()))].sort().join(',');
+}
+
+export function selectionOf(flags: PlayFlags): Selection {
+  const { limit, tags, skipTags, startAtTask, become, becomeUser } = flags;
+  const sources = [...(flags.inventory ?? []), ...(flags.inventoryFile ?? [])];
+  return {
+    inventory: sources.length > 0 ? sources : undefined,
+    limit,
+    tags,
+    skipTags,
+    startAtTask,
+    become,
+    becomeUser,
+  };
 }
 
 export async function openPlan(file: string, given: readonly string[], flags: PlayFlags): Promise<ApprovedRun> {
@@ -36,12 +50,22 @@ export async function openPlan(file: string, given: readonly string[], flags: Pl
         hint: `Leave ${flag} out, or make a plan with it.`,
       });
   }
-  const gate = new Gate(plan);
+  const playbooks = given.length > 0 ? given : plan.playbooks;
+  const gate = new Gate(plan, playbooks);
+  const { inventory, ...others } = plan.selection;
   return {
-    playbooks: given.length > 0 ? given : plan.playbooks,
-    flags: plan.selection,
+    playbooks,
+    flags: inventory && !selectionOf(flags).inventory ? plan.selection : others,
     gate,
     async check({ setup }) {
+      const absent = plan.hosts.filter(({ name, isListed }) => isListed && !setup.inventory.hasHost(name));
+      if (absent.length > 0)
+        throw new UserError(
+          `The inventory lacks hosts of the plan ${file}: ${absent.map(({ name }) => name).join(', ')}.`,
+          {
+            hint: "Give the plan's inventory with -i, or make the plan again.",
+          },
+        );
       if (await gate.digests.matches(plan.extraVariables, extraVariablesIdentity(setup))) return;
       throw new UserError(`The plan ${file} was made with other extra variables.`, {
         hint: 'Give the same -e as to the plan, which does not store them.',

@@ -44,7 +44,7 @@ function maskChange(change: ChangeRecord, mask: (text: string) => string): Chang
   };
 }
 
-function maskTaskName({ name, action }: TaskInfo, secrets: Secrets): string {
+export function maskTaskName({ name, action }: TaskInfo, secrets: Secrets): string {
   const [, role = '', own = ''] = /^([^\s:]+ : )?(.*)$/s.exec(name) ?? [];
   if (own === action) return name;
   const whole = secrets.maskName(name);

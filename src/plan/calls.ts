@@ -1,5 +1,6 @@
 import type { CallAudit } from '../engine/audit.ts';
 import { Keywords } from '../engine/keyword-values.ts';
+import { maskTaskName } from '../engine/masking.ts';
 import type { TaskOnHost } from '../engine/module-context.ts';
 import { isFailure, type Outcome } from '../engine/outcome.ts';
 import type { ModuleCall, PlannedCall } from '../engine/run-module.ts';
@@ -12,7 +13,7 @@ import type { Change } from '../modules/changes/executors.ts';
 import { type Module, type ModuleContext, ModuleFailure } from '../modules/contract.ts';
 import { UndefinedError } from '../values/value.ts';
 import type { Doubt } from './findings.ts';
-import { Pending, Sighting } from './pending.ts';
+import { Pending, pathsOf, Sighting } from './pending.ts';
 import { shortName } from './task-traits.ts';
 
 const MAX_QUOTED_LENGTH = 200;
@@ -26,8 +27,19 @@ export interface CallOwner {
   ended(call: ForeseenCall): void;
 }
 
-function following({ on }: ForeseenCall): Doubt {
-  return { reason: 'earlier-change', detail: `would see what '${on.info.name}' leaves` };
+function following({ on: earlier }: ForeseenCall, { on }: ForeseenCall): Doubt {
+  const name = maskTaskName(earlier.info, on.services.setup.secrets);
+  const own = earlier.host === on.host ? 'an earlier item' : `its turn for ${earlier.host}`;
+  return { reason: 'earlier-change', detail: `would see what ${earlier.info === on.info ? own : `'${name}'`} leaves` };
+}
+
+/** A new folder is empty, so what the later call would create in it is known all the same. */
+function fillsNewFolder({ sighting: earlier }: ForeseenCall, { sighting: { changes } }: ForeseenCall): boolean {
+  const folders = earlier.changes.flatMap(pathsOf);
+  const isNew = (path: string): boolean => !folders.some((folder) => `${folder}/`.startsWith(`${path}/`));
+  const [change, ...others] = changes;
+  const creates = change?.kind === 'file' && others.length === 0 && pathsOf(change).every(isNew);
+  return creates && earlier.changes.length > 0 && earlier.changes.every(({ type }) => type === 'directory');
 }
 
 /** Whether the host is to blame, and not the playbook or its files. */
@@ -60,6 +72,8 @@ export class ForeseenCall implements CallAudit {
   staysDry = false;
   /** An earlier step may alter what it finds in ways that the plan cannot tell. */
   followsHiddenChange = false;
+  /** Its doubt is only of the way to its change, and is not worth a reader's time. */
+  isForeseeable = false;
 
   constructor(
     readonly call: ModuleCall,
@@ -99,13 +113,15 @@ export class ForeseenCall implements CallAudit {
     const seen = this.pending?.seenBy(sighting, owner.onlyReads || on.mode === 'probe');
     this.followsHiddenChange = this.pending?.latestHidden !== undefined;
     const mending = seen ?? this.pending?.mayMend(sighting);
-    this.excuse = mending && isHostsFault(error, call.module) ? following(mending) : undefined;
+    this.excuse = mending && isHostsFault(error, call.module) ? following(mending, this) : undefined;
     const outcome = this.excuse && error instanceof MissingKubeconfig ? await this.inNewCluster(given) : given;
     const unforeseen = this.staysDry ? undefined : this.unforeseen(outcome);
-    this.doubt = unforeseen ?? (outcome === given ? seen && following(seen) : this.excuse);
+    this.doubt = unforeseen ?? (outcome === given ? seen && following(seen, this) : this.excuse);
+    this.isForeseeable =
+      !unforeseen && outcome.status === 'changed' && seen !== undefined && fillsNewFolder(seen, this);
     // Hosts take a task side by side, so the run may come to them in the other order.
     if (seen && seen.on.info === on.info && seen.on.host !== on.host) {
-      seen.doubt ??= following(this);
+      seen.doubt ??= following(this, seen);
       seen.owner.doubtAfterwards(seen.doubt);
     }
     const wouldChange = outcome.status === 'changed' || sighting.changes.some(({ kind }) => kind !== 'system');

@@ -17,7 +17,7 @@ import type { Doubt, Finding } from './findings.ts';
 import { unmatchedPattern } from './no-hosts.ts';
 import type { Pending } from './pending.ts';
 import type { PlanRecorder } from './recorder.ts';
-import { endsHosts, onlyReads, shortName, statedEffect, variablesSetBy } from './task-traits.ts';
+import { endsHosts, onlyReads, shortName, shownName, statedEffect, variablesSetBy } from './task-traits.ts';
 import { Reads, Unknowns } from './unknowns.ts';
 import { includedSteps, isRuledOut, notifiedHandlers, selectedTasks, unreachedTask } from './unreached.ts';
 
@@ -158,9 +158,14 @@ export class Foresight implements RunAudit {
       return isNamed || task.loop ? outcome : skipped(outcome);
     }
     await this.noteVariables(audited, outcome, { isKnown: !doubt, isPartial: changes.length > 0 });
-    const listed = visit.onlyReads ? undefined : (doubt ?? (isUnreported && changes[0] ? UNREPORTED : undefined));
+    const listed =
+      unknown ??
+      failure ??
+      unreachable ??
+      calls.find((call) => call.doubt && !call.isForeseeable)?.doubt ??
+      (isUnreported && changes[0] ? UNREPORTED : undefined);
     const isHeadline = Boolean(action?.module.controllerOnly) && outcome.status === 'changed';
-    this.tell(audited, { doubt: listed, effect, isHeadline, onlyReads: visit.onlyReads });
+    this.tell(audited, { doubt: visit.onlyReads ? undefined : listed, effect, isHeadline, onlyReads: visit.onlyReads });
     const isNotified = outcome.status === 'changed' && !unknown && !task.written.has('changed_when');
     if (doubt && !visit.onlyReads && !isNotified) await this.supposeHandlers(audited);
     return outcome;
@@ -171,7 +176,7 @@ export class Foresight implements RunAudit {
     outcome: Outcome | undefined,
     { isKnown, isPartial }: { readonly isKnown: boolean; readonly isPartial: boolean },
   ): Promise<void> {
-    const { batch, task, info, host, variables } = audited;
+    const { batch, task, host, variables } = audited;
     const register = writtenText(task.written.get('register'));
     const effects = outcome?.effects ?? [];
     const written = variablesSetBy(audited);
@@ -181,26 +186,27 @@ export class Foresight implements RunAudit {
       .catch(() => true);
     const hosts = runsOnce ? batch.hosts : [host];
     const { unknowns } = this;
+    const source = shownName(audited);
     if (register && isKnown && !(isPartial && outcome?.status === 'changed')) unknowns.settle(hosts, [register]);
-    else if (register) unknowns.add(hosts, [register], info.name, isKnown);
+    else if (register) unknowns.add(hosts, [register], source, isKnown);
     for (const { effect, recipient } of effects) {
       const [owners, names] = [recipient ? [recipient] : hosts, 'values' in effect ? [...effect.values.keys()] : []];
       if (isKnown) unknowns.settle(owners, names);
-      else unknowns.add(owners, effect.kind === 'facts' ? [...names, 'ansible_facts'] : names, info.name);
+      else unknowns.add(owners, effect.kind === 'facts' ? [...names, 'ansible_facts'] : names, source);
     }
     if (isKnown) return;
-    if (written) unknowns.add(hosts, written, info.name);
-    else if (effects.length === 0) unknowns.addUnnamed(hosts, info.name);
+    if (written) unknowns.add(hosts, written, source);
+    else if (effects.length === 0) unknowns.addUnnamed(hosts, source);
   }
 
   /** `isEntered` says that the plan plays what the include brings in. Gives whether its name is known. */
   private async followInclude(audited: AuditedTask, doubt: Doubt, isEntered: boolean): Promise<boolean> {
-    const { batch, task, info, host } = audited;
+    const { batch, task, host } = audited;
     const course = this.courseOf(host);
     if (isEntered) course.doubtfulIncludes.set(task, doubt);
     const steps = await includedSteps(audited, this.unknowns);
     if (!steps) {
-      this.unknowns.addUnnamed([host], info.name);
+      this.unknowns.addUnnamed([host], shownName(audited));
       await this.recorder?.noteInclude(audited, doubt);
       this.tell(audited, { doubt });
     } else if (!isEntered) {
@@ -211,8 +217,8 @@ export class Foresight implements RunAudit {
   }
 
   private async supposeHandlers(audited: AuditedTask): Promise<void> {
-    const { batch, info, host } = audited;
-    const doubt = { reason: 'conditional', detail: `runs only if '${info.name}' makes a change` } as const;
+    const { batch, host } = audited;
+    const doubt = { reason: 'conditional', detail: `runs only if '${shownName(audited)}' makes a change` } as const;
     for (const handler of await notifiedHandlers(audited))
       await this.once(handler, host, () => this.suppose(batch, [handler], host, doubt));
   }
@@ -243,13 +249,12 @@ export class Foresight implements RunAudit {
     }
   }
 
-  private tell({ batch, info, host }: AuditedTask, { doubt, effect, ...rest }: Omit<Finding, 'task' | 'host'>): void {
-    const mask = (text: string): string => batch.run.setup.secrets.maskText(text);
+  private tell(audited: AuditedTask, { effect, ...rest }: Omit<Finding, 'task' | 'host'>): void {
+    const { info, host } = audited;
     this.hear({
-      task: { ...info, name: mask(info.name) },
+      task: { ...info, name: shownName(audited) },
       host,
-      doubt: doubt && { ...doubt, detail: mask(doubt.detail) },
-      effect: effect && effect !== 'none' ? mask(effect) : undefined,
+      effect: effect === 'none' ? undefined : effect,
       ...rest,
     });
   }

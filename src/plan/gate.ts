@@ -1,4 +1,3 @@
-import { checksumOfFile } from '../checksum.ts';
 import type { AuditedTask, CallAudit, RunAudit } from '../engine/audit.ts';
 import type { TaskInfo } from '../engine/events.ts';
 import { isCommand, neverChanges } from '../engine/mode.ts';
@@ -13,6 +12,7 @@ import { type ModuleContext, ModuleFailure, type Plan } from '../modules/contrac
 import type { Task } from '../playbook/model.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { isCacheUpdate } from './calls.ts';
+import { FileWatch } from './controller-files.ts';
 import { Digests } from './digests.ts';
 import { Enclosing } from './enclosing.ts';
 import * as identities from './identities.ts';
@@ -20,6 +20,7 @@ import { Footprint, MachineWatch } from './machine-watch.ts';
 import { summaryOf } from './recorder.ts';
 import type { Approval, SavedPlan } from './saved-plan.ts';
 import { subjectOf } from './states.ts';
+import { setsVariables, shownName } from './task-traits.ts';
 import { unlessUsersFault } from './unreached.ts';
 
 const PLAN_AGAIN =
@@ -88,14 +89,16 @@ export class Gate implements RunAudit {
   readonly digests: Digests;
   private readonly allowances: Map<string, Allowance>;
   private readonly machines: ReadonlyMap<string, { readonly address: string; readonly watch: MachineWatch }>;
-  private readonly files: ReadonlyMap<string, string>;
+  private readonly files: FileWatch;
+  /** What the tasks that set variables have read. */
+  private readonly variableSources = new Set<string>();
   private readonly footprints = new WeakMap<object, Footprint>();
   private readonly enclosing = new Enclosing();
 
-  constructor(plan: SavedPlan) {
+  constructor(plan: SavedPlan, playbooks: readonly string[]) {
     const digests = new Digests(plan.salt);
     this.digests = digests;
-    this.files = new Map(plan.files);
+    this.files = new FileWatch(plan.files, playbooks, digests);
     this.allowances = new Map(plan.hosts.map(({ name, approvals }) => [name, new Allowance(approvals)]));
     this.machines = new Map(
       plan.machines.map(({ name, address, found }) => [name, { address, watch: new MachineWatch(found, digests) }]),
@@ -110,6 +113,7 @@ export class Gate implements RunAudit {
     const watched = variables.watchedBy({ readFile: (path) => passage.files.add(path) });
     const outcome = await play(watched).finally(() => passages.delete(info));
     this.enclosing.note(task, outcome);
+    if (setsVariables(audited)) for (const path of passage.files) this.variableSources.add(path);
     if (task.control) includes.set(task, audited);
     if (!passage.refusal) return outcome;
     // Neither `ignore_errors`, `failed_when` nor `rescue` lets the host go on.
@@ -118,9 +122,8 @@ export class Gate implements RunAudit {
     return failureOf(passage.refusal, task.position, { noLog, looped, changes, delegate, isFinal: true });
   }
 
-  recalled({ batch, info, host }: AuditedTask, { status }: Outcome): void {
-    const name = batch.run.setup.secrets.maskText(info.name);
-    if (status !== 'skipped') this.allowanceOf(host).recalled.add(name);
+  recalled(audited: AuditedTask, { status }: Outcome): void {
+    if (status !== 'skipped') this.allowanceOf(audited.host).recalled.add(shownName(audited));
   }
 
   call(call: ModuleCall, on: TaskOnHost): CallAudit {
@@ -238,11 +241,9 @@ export class Gate implements RunAudit {
     const seen = preview && !mayDiffer && identities.previewOf(change, planned.plan);
     if (preview && seen && !(await digests.matches(preview, seen)))
       return 'it would now do other than what was planned';
-    for (const path of scope === 'change' || this.files.size === 0 ? [] : passage.files) {
-      const known = this.files.get(await digests.slow(identities.portable(path, on.play)));
-      if (known && !(await digests.matches(known, await checksumOfFile(path, 'sha256'))))
-        return `${path} has been edited since the plan was made`;
-    }
-    return undefined;
+    if (scope === 'change') return undefined;
+    const sources = scope === 'task' ? [...on.services.setup.files.loadedPaths, ...this.variableSources] : [];
+    const edited = (await this.files.firstEdited(passage.files)) ?? (await this.files.firstEditedBeforeRun(sources));
+    return edited && `${edited} has been edited since the plan was made`;
   }
 }

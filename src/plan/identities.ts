@@ -22,7 +22,7 @@ export const UNAPPLIED: Outcomes = { applied: false, of: () => undefined };
 const PERSONAL = /^(ansible_|inventory_(file|dir)$)/;
 
 /** Without the places where this controller keeps the project, deployctl and its user's collections. */
-export function portable(text: string, { folder }: Play): string {
+export function portable(text: string, { folder }: Pick<Play, 'folder'>): string {
   const places = [
     [packageRoot, '<deployctl>'],
     [folder, '<playbook>'],

@@ -1,6 +1,7 @@
 import type { AuditedTask } from '../engine/audit.ts';
 import { renderItem } from '../engine/item.ts';
 import { lazyHost, type TaskOnHost } from '../engine/module-context.ts';
+import { handlesSecret } from '../engine/secrecy/outcomes.ts';
 import type { Observer } from '../host/contract.ts';
 import { str } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
@@ -18,6 +19,7 @@ interface NamedPaths {
   readonly targets: readonly string[];
   /** On the controller. */
   readonly source: string | undefined;
+  readonly holdsSecret: boolean;
 }
 
 /** The paths that an undecided task names, as far as they can be worked out without its `when` and its other arguments. */
@@ -42,5 +44,6 @@ export async function namedPaths(audited: AuditedTask): Promise<NamedPaths | und
   const name = sourceName === 'cmd' ? given.split(/\s/)[0] : given;
   const folder = shortName(module) === 'template' ? 'templates' : 'files';
   const source = name ? await variables.templar.findFile(folder, name) : undefined;
-  return { on, host: (await lazyHost(call, on)).get().observer, targets: targetsIn(call.args), source };
+  const holdsSecret = handlesSecret(call, on);
+  return { on, host: (await lazyHost(call, on)).get().observer, targets: targetsIn(call.args), source, holdsSecret };
 }

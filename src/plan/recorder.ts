@@ -1,6 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { checksumOfFile } from '../checksum.ts';
-import { statPath } from '../controller/files.ts';
 import type { AuditedTask } from '../engine/audit.ts';
 import type { TaskOnHost } from '../engine/module-context.ts';
 import { isFailure } from '../engine/outcome.ts';
@@ -10,15 +8,15 @@ import type { Observer } from '../host/contract.ts';
 import { permissionsOf } from '../host/files/write.ts';
 import type { Change } from '../modules/changes/executors.ts';
 import type { ModuleContext } from '../modules/contract.ts';
-import type { Play } from '../playbook/model.ts';
 import { type ForeseenCall, isCacheUpdate } from './calls.ts';
+import { FileRecord } from './controller-files.ts';
 import { Digests } from './digests.ts';
 import type { Doubt } from './findings.ts';
 import * as identities from './identities.ts';
 import { namedPaths, targetsIn } from './named-paths.ts';
 import type { Approval, FoundState, SavedPlan, Selection } from './saved-plan.ts';
 import { pathSubject, type Subject, subjectOf } from './states.ts';
-import { shortName } from './task-traits.ts';
+import { setsVariables, shortName, shownName } from './task-traits.ts';
 import type { Reads } from './unknowns.ts';
 import { unlessUsersFault } from './unreached.ts';
 
@@ -60,9 +58,15 @@ export class PlanRecorder {
   private readonly digests = new Digests(randomBytes(16).toString('base64url'));
   private readonly approvals = new Map<string, Approval[]>();
   private readonly machines = new Map<string, Machine>();
-  private readonly files = new Map<string, Promise<string | undefined>>();
+  private readonly files: FileRecord;
+  /** What the tasks that set variables have read. */
+  private readonly variableSources = new Set<string>();
   private readonly drafts = new WeakMap<Change, Draft>();
   private calls = 0;
+
+  constructor(private readonly playbooks: readonly string[]) {
+    this.files = new FileRecord(playbooks, this.digests);
+  }
 
   async noteChange({ on, call }: ForeseenCall, change: Change, { context, plan }: PlannedCall): Promise<void> {
     const { digests } = this;
@@ -72,7 +76,7 @@ export class PlanRecorder {
     const isOpen = isPublic(change, context) && shortName(call.module) !== 'template';
     const [digest] = await Promise.all([
       identities.isExact(change) ? digests.of(identity, isOpen) : '',
-      subject && this.noteState(on, context.host, subject, change.type === 'remove'),
+      subject && this.noteState(on, context.host, subject, context.handlesSecret(), change.type === 'remove'),
     ]);
     const summary = summaryOf(change, on, context);
     this.drafts.set(change, { summary, digest, preview: preview ? await digests.slow(preview) : undefined });
@@ -80,6 +84,7 @@ export class PlanRecorder {
 
   async noteTask(audited: AuditedTask, calls: readonly ForeseenCall[], judgement: Judgement): Promise<void> {
     const { doubt, unknown, onlyReads, reads } = judgement;
+    if (setsVariables(audited)) for (const path of reads.files) this.variableSources.add(path);
     if (!audited.action && !unknown) return;
     if (audited.task.control || audited.action?.module.controllerOnly) return;
     const before = this.approvalsOf(audited.host).length;
@@ -89,15 +94,20 @@ export class PlanRecorder {
     if (isOpen) await this.approveAsWritten(audited, 'what the task does as it is written', doubt);
     if (unknown && !onlyReads) await this.noteNamedPaths(audited).catch(unlessUsersFault);
     const added = this.approvalsOf(audited.host).slice(before);
-    if (added.some(({ scope }) => scope !== 'change')) await this.noteFiles(reads.files, audited.batch.play);
+    if (added.some(({ scope }) => scope !== 'change')) await this.files.note(reads.files);
   }
 
   noteInclude(audited: AuditedTask, doubt: Doubt): Promise<void> {
     return this.approveAsWritten(audited, 'whatever it includes', doubt);
   }
 
-  async finish(setup: RunSetup, playbooks: readonly string[], selection: Selection): Promise<SavedPlan> {
-    const files = await Promise.all([...this.files].map(async ([name, content]) => [name, await content] as const));
+  /** `listed` are the hosts that the inventory had before any task added one. */
+  async finish(setup: RunSetup, selection: Selection, listed: ReadonlySet<string>): Promise<SavedPlan> {
+    const hosts = [...this.approvals].map(([name, approvals]) => ({ name, isListed: listed.has(name), approvals }));
+    if (hosts.some(({ approvals }) => approvals.some(({ scope }) => scope === 'task'))) {
+      await this.files.note(this.variableSources);
+      await this.files.note(setup.files.loadedPaths, (path) => !setup.secrets.holds(path));
+    }
     const machines = [...this.machines].map(async ([name, { address, found }]) => ({
       name,
       address: await address,
@@ -105,13 +115,13 @@ export class PlanRecorder {
     }));
     return {
       createdAt: new Date().toISOString(),
-      playbooks,
+      playbooks: this.playbooks,
       selection,
       salt: this.digests.salt,
       extraVariables: await this.digests.slow(identities.extraVariablesIdentity(setup)),
-      files: files.filter((file): file is [string, string] => file[1] !== undefined),
+      files: await this.files.finish(),
       machines: await Promise.all(machines),
-      hosts: [...this.approvals].map(([name, approvals]) => ({ name, approvals })),
+      hosts,
     };
   }
 
@@ -121,10 +131,8 @@ export class PlanRecorder {
     return approvals;
   }
 
-  private approve({ batch, info, host }: AuditedTask, approval: Omit<Approval, 'task'>): void {
-    const { secrets } = batch.run.setup;
-    const undecided = approval.undecided && secrets.maskText(approval.undecided);
-    this.approvalsOf(host).push({ task: secrets.maskText(info.name), ...approval, undecided });
+  private approve(audited: AuditedTask, approval: Omit<Approval, 'task'>): void {
+    this.approvalsOf(audited.host).push({ task: shownName(audited), ...approval });
   }
 
   private async approveAsWritten(audited: AuditedTask, summary: string, doubt: Doubt | undefined): Promise<void> {
@@ -167,7 +175,8 @@ export class PlanRecorder {
       preview: draft?.preview,
       ...shared,
     });
-    for (const path of targetsIn(call.args)) await this.noteState(on, context.host, pathSubject(context.host, path));
+    for (const path of targetsIn(call.args))
+      await this.noteState(on, context.host, pathSubject(context.host, path), context.handlesSecret());
   }
 
   /** What comes from the controller is known, whatever the host has by then. */
@@ -187,9 +196,9 @@ export class PlanRecorder {
   private async noteNamedPaths(audited: AuditedTask): Promise<void> {
     const named = await namedPaths(audited);
     if (!named) return;
-    const { on, host, targets, source } = named;
-    await this.noteFiles(source ? [source] : [], on.play);
-    for (const path of targets) await this.noteState(on, host, pathSubject(host, path));
+    const { on, host, targets, source, holdsSecret } = named;
+    await this.files.note(source ? [source] : []);
+    for (const path of targets) await this.noteState(on, host, pathSubject(host, path), holdsSecret);
   }
 
   private machineOf(on: TaskOnHost, host: Observer): Machine {
@@ -203,9 +212,15 @@ export class PlanRecorder {
   }
 
   /** A plan changes nothing, so whenever it looks it sees what a run starts from. */
-  private noteState(on: TaskOnHost, host: Observer, subject: Subject, isDeep = false): Promise<unknown> {
+  private noteState(
+    on: TaskOnHost,
+    host: Observer,
+    subject: Subject,
+    holdsSecret: boolean,
+    isDeep = false,
+  ): Promise<unknown> {
     const { found } = this.machineOf(on, host);
-    const isOpen = !on.noLog && !on.services.setup.secrets.holds(subject.name);
+    const isOpen = !holdsSecret && !on.services.setup.secrets.holds(subject.name);
     const look = async (): Promise<FoundState> => {
       const state = await subject.state(isDeep);
       return {
@@ -218,15 +233,5 @@ export class PlanRecorder {
     const state = found.get(subject.name) ?? look().catch(unlessUsersFault);
     found.set(subject.name, state);
     return state;
-  }
-
-  private async noteFiles(paths: Iterable<string>, play: Play): Promise<void> {
-    const digestOf = async (path: string): Promise<string | undefined> =>
-      (await statPath(path))?.isFile() ? this.digests.slow(await checksumOfFile(path, 'sha256')) : undefined;
-    for (const path of paths) {
-      const name = await this.digests.slow(identities.portable(path, play));
-      if (!this.files.has(name)) this.files.set(name, digestOf(path));
-      await this.files.get(name);
-    }
   }
 }

@@ -1,6 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { access, constants, readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { checksum } from '../checksum.ts';
-import { writePrivateFile } from '../controller/files.ts';
+import { statPath, writePrivateFile } from '../controller/files.ts';
 import { messageOf, UserError } from '../errors.ts';
 
 const FORMAT = 'deployctl-plan';
@@ -42,8 +43,11 @@ export interface FoundState {
   readonly isDeep?: boolean;
 }
 
-/** The flags that choose what a run plays. */
+/** The flags that choose what a run plays, where and as whom. */
 export interface Selection {
+  readonly inventory?: readonly string[];
+  readonly become?: boolean;
+  readonly becomeUser?: string;
   readonly limit?: string;
   readonly tags?: readonly string[];
   readonly skipTags?: readonly string[];
@@ -56,21 +60,40 @@ export interface SavedPlan {
   readonly selection: Selection;
   readonly salt: string;
   readonly extraVariables: string;
-  /** Digests of the names and contents of the controller's files that undecided tasks read. */
+  /** Digests of the names and contents of the controller's files that undecided tasks are made from. */
   readonly files: readonly (readonly [name: string, content: string])[];
   /** By the name under which tasks reach it, which for a delegated task is the delegate's. */
   readonly machines: readonly { readonly name: string; readonly address: string; readonly found: FoundState[] }[];
-  readonly hosts: readonly { readonly name: string; readonly approvals: readonly Approval[] }[];
+  /** A host that `isListed` came from the inventory, and not from a task. */
+  readonly hosts: readonly {
+    readonly name: string;
+    readonly isListed: boolean;
+    readonly approvals: readonly Approval[];
+  }[];
+}
+
+function cannotWrite(file: string): (error: NodeJS.ErrnoException) => never {
+  return ({ code }) => {
+    throw new UserError(`Could not write the plan to ${file} (${code}).`, {
+      hint: 'Name a file in a folder that you may write to.',
+    });
+  };
+}
+
+/** Throws unless a plan can be saved there without loss. A slip such as `--save site.yml` must not cost the playbook. */
+export async function checkPlace(file: string): Promise<void> {
+  await access(dirname(file), constants.W_OK).catch(cannotWrite(file));
+  const stats = await statPath(file);
+  if (!stats) return;
+  const text = stats.isFile() ? await readFile(file, 'utf8').catch(cannotWrite(file)) : undefined;
+  if (text === '' || (text && parse(text)?.format === FORMAT)) return;
+  throw new UserError(`${file} exists, and is not a saved plan.`, { hint: 'Give --save another name.' });
 }
 
 export async function writePlan(file: string, plan: SavedPlan): Promise<void> {
   const content = { format: FORMAT, version: VERSION, ...plan };
   const text = JSON.stringify({ ...content, checksum: checksum(JSON.stringify(content), 'sha256') }, undefined, 1);
-  await writePrivateFile(file, `${text}\n`).catch((error: NodeJS.ErrnoException) => {
-    throw new UserError(`Could not write the plan to ${file} (${error.code}).`, {
-      hint: 'Name a file in a folder that you may write to.',
-    });
-  });
+  await writePrivateFile(file, `${text}\n`).catch(cannotWrite(file));
 }
 
 function parse(text: string): Record<string, unknown> | undefined {

@@ -1,5 +1,6 @@
 import type { AuditedTask } from '../engine/audit.ts';
 import type { HostTask } from '../engine/item.ts';
+import { maskTaskName } from '../engine/masking.ts';
 import { isCommand, neverChanges } from '../engine/mode.ts';
 import { UserError } from '../errors.ts';
 import type { Module } from '../modules/contract.ts';
@@ -17,15 +18,25 @@ export function shortName({ name }: Module): string {
   return name.slice(name.lastIndexOf('.') + 1);
 }
 
+export function shownName({ batch, info }: Pick<HostTask, 'batch' | 'info'>): string {
+  return maskTaskName(info, batch.run.setup.secrets);
+}
+
+/** Whether later tasks may be made from what this one reads. */
+export function setsVariables(hostTask: HostTask): boolean {
+  return hostTask.task.written.has('register') || variablesSetBy(hostTask)?.length !== 0;
+}
+
 export function isReader(module: Module): boolean {
   return READERS.test(shortName(module));
 }
 
 /** What a role says that a task will do, where no plan can find that out. */
-export async function statedEffect({ variables }: AuditedTask): Promise<string | undefined> {
+export async function statedEffect({ batch, variables }: AuditedTask): Promise<string | undefined> {
   if (variables.scope.lookup(EFFECT) === undefined) return undefined;
   try {
-    return str((await variables.templar.variable(EFFECT)) ?? '').trim() || undefined;
+    const effect = str((await variables.templar.variable(EFFECT)) ?? '');
+    return batch.run.setup.secrets.maskName(effect).trim() || undefined;
   } catch (error) {
     // It may be made of what only the run will know.
     if (error instanceof UserError) return undefined;

@@ -103,7 +103,9 @@ export class PlanReport {
       steps: [...this.tasks.values()].flatMap(({ task, steps }) =>
         steps.list().map(({ hosts, shared }) => {
           const diff = shared.diff.join('\n') || undefined;
-          return { task: task.name, position: positionFields(task.position), hosts, ...shared, diff };
+          // Programs know four verdicts.
+          const verdict = shared.verdict === 'not-run' ? { verdict: 'may-change', trusted: true } : {};
+          return { task: task.name, position: positionFields(task.position), hosts, ...shared, ...verdict, diff };
         }),
       ),
       failures: this.failures.list().map(({ hosts, shared: { name, position, status, message } }) => ({

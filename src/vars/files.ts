@@ -21,6 +21,11 @@ export class UserFiles {
     private readonly warn?: (message: string, position: Position) => void,
   ) {}
 
+  /** The playbooks, task files and variable files that have been loaded so far. */
+  get loadedPaths(): string[] {
+    return [...this.loaded.keys()];
+  }
+
   /** A file's bytes, decrypted if it is a vault file. */
   async read(path: string, signal?: AbortSignal): Promise<Buffer> {
     const { content, encrypted } = await this.open(path, signal);

@@ -28,6 +28,7 @@ const [h1, h2, h3] = hosts;
 
 const variables = (more = {}) => ['-e', JSON.stringify({ ...SETTINGS, ...more })];
 const playRole = (more = {}) => cluster.play(SITE, ['--tags=etcd_anchor', ...variables(more)]);
+const planRole = () => cluster.deployctl(['plan', SITE, '--tags=etcd_anchor', ...variables()]);
 const inSystem = (...args) => cluster.kubectlEventually(['--namespace=kube-system', ...args]);
 const onEach = (script) => Promise.all(hosts.map((host) => host.run(script)));
 const anchors = (...flags) => inSystem('get', 'pods', '--selector=app.kubernetes.io/name=etcd-anchor', ...flags);
@@ -52,10 +53,12 @@ afterAll(async () => {
 });
 
 test('the anchors form a three-member etcd, and a second run changes nothing', async () => {
+  expect(await planRole()).toMatchObject({ exitCode: 10, stdout: expect.stringContaining('create DaemonSet') });
   await playRole();
   expect(Object.keys(await voters()).sort()).toEqual(['h1', 'h2', 'h3']);
   await etcdctl(h1, 'put', 'greeting', 'hello');
   expect(await onEach(`ls ${CONFIG}/state`)).not.toContainEqual(expect.stringContaining('bootstrap'));
+  expect((await planRole()).stdout).toContain('No drift');
   const { recap } = await playRole();
   expect(hosts.map(({ name }) => recap[name].changed)).toEqual([0, 0, 0]);
 });

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { readPlan } from '../../src/plan/saved-plan.ts';
+import { checkPlace, readPlan } from '../../src/plan/saved-plan.ts';
 import { Project } from '../project.ts';
 import { book, HOSTS, open } from './play.ts';
 
@@ -40,6 +40,7 @@ describe.concurrent('a saved plan', () => {
   - file: path=later state=touch`;
   const COPY = 'copy: {dest: file, content: "{{ word }}"}';
   const UNDECIDED = `\n  - {command: "true", register: r}${guarded('template: src=conf.j2 dest=file, when: r is changed')}`;
+  const fed = (word) => `\n  - set_fact: {word: "${word}"}${UNDECIDED}`;
   test.each([
     ['other content', guarded(COPY), { 'group_vars/all.yml': 'word: two' }, 'differs from'],
     ['a file that has moved', `\n  - command: "true"${guarded(COPY)}`, { file: 'by hand' }, 'changed on the host'],
@@ -49,6 +50,8 @@ describe.concurrent('a saved plan', () => {
     ['an edited script', guarded('script: run.sh'), { 'run.sh': '#!/bin/sh\necho >file' }, 'differs from'],
     ["an undecided task's variables", UNDECIDED, { 'group_vars/all.yml': 'word: two' }, 'variables'],
     ["an undecided task's template", UNDECIDED, { 'conf.j2': 'other' }, 'has been edited'],
+    ['an edited fact', fed('one'), { 'site.yml': book(fed('two')) }, 'site.yml has been edited'],
+    ['a fact from an edited file', fed("{{ lookup('file', 'conf.j2') }}"), { 'conf.j2': 'two' }, 'has been edited'],
     ["an undecided task's file", UNDECIDED, { file: 'by hand' }, 'changed on the host'],
   ])('stops the host before %s', async (_, tasks, edits, reason) => {
     const { project, save, apply } = open(book(tasks), { ...FILES, file: 'old', 'tree/a': '', 'run.sh': '#!/bin/sh' });
@@ -114,10 +117,27 @@ describe.concurrent('a saved plan', () => {
     expect((await apply('-e', 'word=hunter2')).exitCode).toBe(0);
   });
 
+  test('remembers its inventory, and refuses one that lacks its hosts', async () => {
+    const { project, save } = open(book('\n  - copy: dest=file content=new'));
+    await save();
+    const other = await project.deployctl(['run', '--plan', 'saved', '-i', 'two,']);
+    expect([other.exitCode, other.stderr]).toEqual([1, expect.stringContaining('lacks hosts of the plan saved: one')]);
+    expect([(await project.deployctl(['run', '--plan', 'saved'])).exitCode, project.read('file')]).toEqual([0, 'new']);
+  });
+
   test('is not written if it is incomplete', async () => {
     const { project, save } = open(book('\n  - fail:'));
     expect([(await save()).exitCode, existsSync(project.path('saved'))]).toEqual([2, false]);
   });
+});
+
+test('a plan replaces only a plan or an empty file', async () => {
+  const old = readFileSync(new URL('format-1.json', import.meta.url), 'utf8');
+  const project = new Project({ old, empty: '', 'site.yml': SITE, 'folder/file': '' });
+  for (const name of ['old', 'empty', 'new']) await checkPlace(project.path(name));
+  for (const name of ['site.yml', 'folder'])
+    await expect(checkPlace(project.path(name))).rejects.toThrow('is not a saved plan');
+  await expect(checkPlace(project.path('no/folder'))).rejects.toThrow('ENOENT');
 });
 
 test.each([

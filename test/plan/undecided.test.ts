@@ -72,7 +72,6 @@ describe.concurrent('a plan', () => {
     const found = await plan();
     expect(reasons(found)).toEqual({
       'second edit': 'earlier-change',
-      inside: 'earlier-change',
       'edit inside': 'earlier-change',
       'by stat': 'depends',
       temporary: 'no-dry-run',

@@ -7,11 +7,11 @@
   register: bootstrap_pod_ranges
   changed_when: false
   check_mode: false
-  # kubeadm join can return before its node is registered.
+  # kubeadm join can return before its node is registered. Check mode is asked last, or no plan could trust the result.
   until:
     - bootstrap_pod_ranges is succeeded
     - bootstrap_pod_ranges.stdout_lines | reject('match', '\\S+ \\S+ \\S+') | list | length == 0
-    - ansible_check_mode or ansible_play_hosts | difference(bootstrap_pod_ranges.stdout_lines | map('split') | map('first')) | length == 0
+    - ansible_play_hosts | difference(bootstrap_pod_ranges.stdout_lines | map('split') | map('first')) | length == 0 or ansible_check_mode
   retries: "{{ bootstrap_retries }}"
   delay: "{{ bootstrap_retry_delay }}"
 

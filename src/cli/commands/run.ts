@@ -10,7 +10,7 @@ Examples:
   deployctl run deployctl.cluster.site -i inventory -l node2 -t kube_vip --check --diff
   deployctl run cluster.yml -i hosts.ini -u ops -b -e @site-vars.yml
   deployctl run site.yml -i inventory --output jsonl
-  deployctl run --plan site.plan -i inventory
+  deployctl run --plan site.plan
   deployctl run --resume`;
 
 export function registerRun(program: Command): void {
