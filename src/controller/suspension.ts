@@ -4,8 +4,8 @@ import { UserError } from '../errors.ts';
 // ended then gives its recorded result without running, so evaluation goes on where it was and nothing happens twice.
 // The one rule: code that is run again must make the same calls of `step` and `wait`, in the same order.
 
-/** How evaluation reaches beyond its variables: it reads a file, the clock or chance, or it may change something. */
-export type Access = 'read' | 'effect';
+/** How evaluation reaches beyond its variables: it reads a file, asks the clock or chance, or may change something. */
+export type Access = 'read' | 'chance' | 'effect';
 
 export interface Supervision {
   /** Ends the evaluation, which rejects with the signal's reason. */

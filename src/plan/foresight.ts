@@ -18,7 +18,7 @@ import { unmatchedPattern } from './no-hosts.ts';
 import type { Pending } from './pending.ts';
 import type { PlanRecorder } from './recorder.ts';
 import { endsHosts, onlyReads, shortName, shownName, statedEffect, variablesSetBy } from './task-traits.ts';
-import { Reads, Unknowns } from './unknowns.ts';
+import { type Ignorance, Reads, Unknowns } from './unknowns.ts';
 import { includedSteps, isRuledOut, notifiedHandlers, selectedTasks, unreachedTask } from './unreached.ts';
 
 const UNREPORTED: Doubt = { reason: 'unreported', detail: 'would make a change that it does not report' };
@@ -80,6 +80,7 @@ export class Foresight implements RunAudit {
         return skipped(outcomeOf(new Map()));
       })
       .finally(() => course.visits.delete(info));
+    await visit.reads.noteClockFacts(audited);
     this.enclosing.note(task, outcome);
     this.hasMadeGroups ||= Boolean(action && ['group_by', 'add_host'].includes(shortName(action.module)));
     return this.judge(audited, visit, outcome, effect);
@@ -139,12 +140,14 @@ export class Foresight implements RunAudit {
     const failed = calls.filter(({ outcome }) => outcome && isFailure(outcome.status));
     const excuses = (failed.length > 0 ? failed : calls.slice(-1)).map(({ excuse }) => excuse);
     const hasFailed = given.status === 'failed';
+    const unseen = reads.doubt ?? (hasFailed ? reads.partial : undefined);
     /** With it, even the task's conditions and arguments may be others in the run. */
-    const unknown = reads.doubt ?? (hasFailed ? reads.partial : undefined);
-    const excuse = hasFailed ? (unknown ?? (excuses.every(Boolean) ? excuses[0] : undefined)) : undefined;
+    const unknown = unseen ?? reads.chance;
+    const excuse = hasFailed ? (unseen ?? (excuses.every(Boolean) ? excuses[0] : undefined)) : undefined;
     const failure = excuse && { ...excuse, detail: `${excuse.detail}, and fails without that${failureText(failed)}` };
     const unreachable = given.status === 'unreachable' && given.ignored ? UNREACHABLE : undefined;
-    const doubt = unknown ?? failure ?? unreachable ?? calls.find((call) => call.doubt)?.doubt;
+    const ofResult = unseen ?? failure ?? unreachable ?? calls.find((call) => call.doubt)?.doubt;
+    const doubt = unknown ?? ofResult;
     const outcome = excuse || (unknown && endsHosts(task)) ? skipped(given) : given;
     const changes = calls.flatMap(({ sighting, staysDry }) => (staysDry ? [] : sighting.changes));
     const isHidden = task.written.has('changed_when') || changes.some(({ kind }) => kind !== 'system');
@@ -157,7 +160,8 @@ export class Foresight implements RunAudit {
       const isNamed = !unknown || (await this.followInclude(audited, unknown, outcome.inclusions.length > 0));
       return isNamed || task.loop ? outcome : skipped(outcome);
     }
-    await this.noteVariables(audited, outcome, { isKnown: !doubt, isPartial: changes.length > 0 });
+    const isPartial = changes.length > 0 && outcome.status === 'changed';
+    await this.noteVariables(audited, outcome, ofResult ? 'doubt' : reads.chance && 'chance', isPartial);
     const listed =
       unknown ??
       failure ??
@@ -174,28 +178,29 @@ export class Foresight implements RunAudit {
   private async noteVariables(
     audited: AuditedTask,
     outcome: Outcome | undefined,
-    { isKnown, isPartial }: { readonly isKnown: boolean; readonly isPartial: boolean },
+    ignorance: Ignorance | undefined,
+    isPartial = false,
   ): Promise<void> {
     const { batch, task, host, variables } = audited;
     const register = writtenText(task.written.get('register'));
     const effects = outcome?.effects ?? [];
     const written = variablesSetBy(audited);
-    if (!register && effects.length === 0 && (isKnown || written?.length === 0)) return;
+    if (!register && effects.length === 0 && (!ignorance || written?.length === 0)) return;
     const runsOnce = await Keywords.inherited(task.inherited, variables)
       .flag('run_once')
       .catch(() => true);
     const hosts = runsOnce ? batch.hosts : [host];
     const { unknowns } = this;
     const source = shownName(audited);
-    if (register && isKnown && !(isPartial && outcome?.status === 'changed')) unknowns.settle(hosts, [register]);
-    else if (register) unknowns.add(hosts, [register], source, isKnown);
+    if (register && !ignorance && !isPartial) unknowns.settle(hosts, [register]);
+    else if (register) unknowns.add(hosts, [register], source, ignorance ?? 'partial');
     for (const { effect, recipient } of effects) {
       const [owners, names] = [recipient ? [recipient] : hosts, 'values' in effect ? [...effect.values.keys()] : []];
-      if (isKnown) unknowns.settle(owners, names);
-      else unknowns.add(owners, effect.kind === 'facts' ? [...names, 'ansible_facts'] : names, source);
+      if (!ignorance) unknowns.settle(owners, names);
+      else unknowns.add(owners, effect.kind === 'facts' ? [...names, 'ansible_facts'] : names, source, ignorance);
     }
-    if (isKnown) return;
-    if (written) unknowns.add(hosts, written, source);
+    if (!ignorance) return;
+    if (written) unknowns.add(hosts, written, source, ignorance);
     else if (effects.length === 0) unknowns.addUnnamed(hosts, source);
   }
 
@@ -242,7 +247,7 @@ export class Foresight implements RunAudit {
       const effect = await statedEffect(audited);
       const visit = this.visitOf(audited, effect);
       await this.recorder?.noteTask(audited, [], { unknown: doubt, doubt, ...visit });
-      await this.noteVariables(audited, undefined, { isKnown: false, isPartial: false });
+      await this.noteVariables(audited, undefined, 'doubt');
       if (visit.onlyReads) continue;
       this.tell(audited, { doubt, effect });
       await this.supposeHandlers(audited);

@@ -1,16 +1,27 @@
+import { readFile } from 'node:fs/promises';
 import type { AuditedTask } from '../engine/audit.ts';
 import type { RenderWatcher, Variables } from '../engine/variables.ts';
+import { fingerprint } from '../playbook/written-text.ts';
 import { writtenText } from '../values/data.ts';
 import type { Key, Value } from '../values/value.ts';
 import type { Doubt } from './findings.ts';
 
 const CHECK_MODE: Doubt = { reason: 'depends', detail: 'depends on ansible_check_mode, which is false in a run' };
+const CHANCE: Doubt = { reason: 'depends', detail: 'depends on the clock or on chance' };
+const CLOCK_FACTS = /date_time|uptime_seconds/;
+
+/**
+ * How little a plan knows of a variable.
+ * - `doubt`: the run's value may be any other.
+ * - `partial`: the result of a planned change, to which the run only adds, such as `backup_file`.
+ * - `chance`: one draw or reading of the clock, as good as the run's but not the same.
+ */
+export type Ignorance = 'doubt' | 'partial' | 'chance';
 
 interface Unknown {
   /** The task that sets the variable. */
   readonly source: string;
-  /** The result of a change that is planned: the run's will only have more in it, such as `backup_file`. */
-  readonly isPartial: boolean;
+  readonly ignorance: Ignorance;
 }
 
 function doubtOf({ source }: Unknown): Doubt {
@@ -23,10 +34,21 @@ export class Reads {
   doubt: Doubt | undefined;
   /** Of the first partial result. It counts only if the task fails. */
   partial: Doubt | undefined;
+  /** Of the first value that comes from the clock or chance. It excuses no failure. */
+  chance: Doubt | undefined;
+  readonly variables = new Set<string>();
   /** Paths on the controller. */
   readonly files = new Set<string>();
   /** From then on, the task's register is its own result and no earlier task's. */
   hasResult = false;
+
+  /** Which entry of `ansible_facts` a template takes is not heard, so the texts that were rendered are searched. */
+  async noteClockFacts({ task, variables: { scope } }: AuditedTask): Promise<void> {
+    if (this.chance || !this.variables.has('ansible_facts')) return;
+    const written = [task.written, ...[...this.variables].map((name) => scope.written(name))].map(fingerprint);
+    const files = await Promise.all([...this.files].map((path) => readFile(path, 'latin1').catch(() => '')));
+    if ([...written, ...files].some((text) => CLOCK_FACTS.test(text))) this.chance = CHANCE;
+  }
 }
 
 /** The variables whose values a plan does not know, by host. */
@@ -35,10 +57,10 @@ export class Unknowns {
   /** Hosts that may have any further variable, each with the task that may set it. */
   private readonly openEnded = new Map<string, string>();
 
-  add(hosts: readonly string[], names: Iterable<Key>, source: string, isPartial = false): void {
+  add(hosts: readonly string[], names: Iterable<Key>, source: string, ignorance: Ignorance = 'doubt'): void {
     for (const name of names) {
       for (const host of hosts)
-        this.byHost.set(host, (this.byHost.get(host) ?? new Map<Key, Unknown>()).set(name, { source, isPartial }));
+        this.byHost.set(host, (this.byHost.get(host) ?? new Map<Key, Unknown>()).set(name, { source, ignorance }));
     }
   }
 
@@ -54,19 +76,23 @@ export class Unknowns {
   watch({ batch, task, host, variables }: AuditedTask, reads: Reads): Variables {
     const register = writtenText(task.written.get('register'));
     const note = (unknown: Unknown | undefined): void => {
-      if (unknown?.isPartial) reads.partial ??= doubtOf(unknown);
-      else if (unknown) reads.doubt ??= doubtOf(unknown);
+      if (unknown) reads[unknown.ignorance] ??= doubtOf(unknown);
     };
     const watcherOf = (owner: string): RenderWatcher => ({
       readVariable: (name) => {
+        reads.variables.add(name);
+        if (name.startsWith('ansible_') && CLOCK_FACTS.test(name)) reads.chance ??= CHANCE;
         if (name === 'ansible_check_mode') reads.doubt ??= CHECK_MODE;
         if (owner === host && name === register && reads.hasResult) return;
         note(this.byHost.get(owner)?.get(name));
         const source = this.openEnded.get(owner);
         if (source && owner === host && this.mayBeSet(name, variables, task.loop !== undefined))
-          note({ source, isPartial: false });
+          note({ source, ignorance: 'doubt' });
       },
       readFile: (path) => reads.files.add(path),
+      access: (kind) => {
+        if (kind === 'chance') reads.chance ??= CHANCE;
+      },
     });
     const added = new Map<Key, Value>([['deployctl_planning', true]]);
     // The run's own `hostvars` is shared between hosts, and hears nothing.

@@ -39,7 +39,7 @@ export async function isRuledOut(audited: AuditedTask, unknowns: Unknowns): Prom
   if (audited.task.loop) return false;
   const reads = new Reads();
   const skip = await skipOf(audited.task, unknowns.watch(audited, reads)).catch(unlessUsersFault);
-  return skip !== undefined && !reads.doubt;
+  return skip !== undefined && !reads.doubt && !reads.chance;
 }
 
 /** What an include brings in if its `when` holds, provided that the plan knows its name. */
@@ -48,7 +48,7 @@ export async function includedSteps(audited: AuditedTask, unknowns: Unknowns): P
   const reads = new Reads();
   const unconditional = { ...audited, task: { ...task, inherited: { ...task.inherited, when: [] } } };
   const item = await renderItem(unconditional, unknowns.watch(audited, reads));
-  const [inclusion] = item.ready || reads.doubt ? [] : item.outcome.inclusions;
+  const [inclusion] = item.ready || reads.doubt || reads.chance ? [] : item.outcome.inclusions;
   return inclusion && (await readInclusion(batch, task, inclusion, []).catch(unlessUsersFault))?.steps;
 }
 

@@ -51,7 +51,7 @@ function joiner(positional: Value[], named: NamedArguments): Value {
 
 function now(positional: Value[], named: NamedArguments): Value {
   const { utc, fmt } = bindArguments({ utc: false, fmt: null }, positional, named);
-  noteAccess('read');
+  noteAccess('chance');
   const moment = DateTime.now(truthy(utc));
   return truthy(fmt) ? moment.strftime(asText(fmt, 'fmt')) : moment;
 }

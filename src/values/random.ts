@@ -88,7 +88,7 @@ export class PythonRandom {
 
 function seedNumber(seed: Value): bigint {
   if (seed === null) {
-    noteAccess('read');
+    noteAccess('chance');
     return step(() => BigInt(`0x${randomBytes(32).toString('hex')}`));
   }
   if (typeof seed === 'string') {

@@ -79,6 +79,32 @@ describe.concurrent('a plan', () => {
     expect(found).toMatchObject({ verdict: 'drift', exitCode: 10, failures: [] });
   });
 
+  test('does not decide what comes from the clock or chance, which a saved plan then lets pass', async () => {
+    const values = {
+      password: 'drawn',
+      random: '1000000 | random',
+      now: 'now()',
+      salt: "'a' | password_hash('sha512', rounds=1000)",
+      fact: 'ansible_date_time.iso8601_micro',
+      entry: "ansible_facts['date_time'].iso8601_micro",
+    };
+    const copies = Object.entries({ ...values, seeded: '9 | random(seed=1)' }).map(
+      ([name, value]) => `\n  - {name: ${name}, copy: {dest: ${name}, content: "{{ ${value} }}"}}`,
+    );
+    const { plan, apply } = open(
+      book(`
+  - setup: {gather_subset: ['!all', '!min', date_time]}
+  - set_fact: {drawn: "{{ lookup('password', '/dev/null') }}"}${copies.join('')}`),
+    );
+    expect(Object.keys(reasons(await plan('--save', 'saved')))).toEqual(Object.keys(values));
+    expect(await apply()).toMatchObject({ exitCode: 0, recap: { one: { changed: 7 } } });
+  });
+
+  test('does not let the clock excuse a failure', async () => {
+    const { plan } = open(book('\n  - set_fact: {year: "{{ now().year }}"}\n  - assert: {that: year | int < 2000}'));
+    expect(await plan()).toMatchObject({ verdict: 'incomplete', exitCode: 2 });
+  });
+
   test('says "No drift" where what is unknown cannot change anything', async () => {
     const { command } = open(
       book(`

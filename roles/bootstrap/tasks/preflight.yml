@@ -6,11 +6,15 @@
 - name: Probe
   ansible.builtin.import_tasks: probe.yml
 
+- name: Note how long they took
+  ansible.builtin.set_fact:
+    bootstrap_probe_seconds: "{{ now().timestamp() - bootstrap_probe_start | float }}"
+  run_once: true
+
 # The leader is the control plane that speaks for the cluster, or that will create it.
 - name: Choose the leader
   ansible.builtin.set_fact:
     bootstrap_leader: "{{ (bootstrap_member_control_planes + bootstrap_control_planes + ['']) | first }}"
-    bootstrap_probe_seconds: "{{ now().timestamp() - bootstrap_probe_start | float }}"
   run_once: true
 
 - name: Choose the versions

@@ -16,7 +16,7 @@ function zoneName(seconds: number): string {
 
 export const dateFilters: FunctionTable = {
   strftime: define({ second: null, utc: false }, (input, { second, utc }) => {
-    if (second === null) noteAccess('read');
+    if (second === null) noteAccess('chance');
     const seconds = second === null ? Date.now() / 1000 : (toFloat(second) ?? asFloat(second, 'second'));
     const format = asText(input, 'the format').replace(/%./g, (directive) => {
       // This filter is C's strftime, which has no %f and knows the names of zones.

@@ -46,7 +46,7 @@ export function hashPassword(password: string, type: string, options: HashOption
 }
 
 function randomSalt(length: number): string {
-  noteAccess('read');
+  noteAccess('chance');
   return Array.from({ length }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
 }
 

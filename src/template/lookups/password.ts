@@ -2,6 +2,7 @@ import { randomInt } from 'node:crypto';
 import { link, mkdir, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { statIfReachable, writePrivateFile } from '../../controller/files.ts';
+import { noteAccess } from '../../controller/suspension.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import { type Arguments, asText, checkSize } from '../../values/callable.ts';
 import { SECRET, traced } from '../../values/origin.ts';
@@ -114,6 +115,7 @@ export const password: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =
   terms.map((term) => {
     const { subject, options } = splitTerm(asText(term, 'the path'), given);
     const path = context.searchPath.fromPlaybook(subject);
+    if (path === '/dev/null' && (options.seed ?? null) === null) noteAccess('chance');
     const {
       password: plain,
       salt,
