@@ -6,7 +6,7 @@ import { writtenText } from '../values/data.ts';
 import type { Key, Value } from '../values/value.ts';
 import type { Doubt } from './findings.ts';
 
-const CHECK_MODE: Doubt = { reason: 'depends', detail: 'depends on ansible_check_mode, which is false in a run' };
+const MODE_VARIABLES = ['ansible_check_mode', 'ansible_diff_mode'];
 const CHANCE: Doubt = { reason: 'depends', detail: 'depends on the clock or on chance' };
 const CLOCK_FACTS = /date_time|uptime_seconds/;
 
@@ -82,7 +82,8 @@ export class Unknowns {
       readVariable: (name) => {
         reads.variables.add(name);
         if (name.startsWith('ansible_') && CLOCK_FACTS.test(name)) reads.chance ??= CHANCE;
-        if (name === 'ansible_check_mode') reads.doubt ??= CHECK_MODE;
+        if (MODE_VARIABLES.includes(name))
+          reads.doubt ??= { reason: 'depends', detail: `depends on ${name}, which a plan sets` };
         if (owner === host && name === register && reads.hasResult) return;
         note(this.byHost.get(owner)?.get(name));
         const source = this.openEnded.get(owner);

@@ -53,7 +53,7 @@ afterAll(async () => {
 });
 
 test('the anchors form a three-member etcd, and a second run changes nothing', async () => {
-  expect(await planRole()).toMatchObject({ exitCode: 10, stdout: expect.stringContaining('create DaemonSet') });
+  expect(await planRole()).toMatchObject({ exitCode: 10, stdout: expect.stringContaining('~ apply DaemonSet') });
   await playRole();
   expect(Object.keys(await voters()).sort()).toEqual(['h1', 'h2', 'h3']);
   await etcdctl(h1, 'put', 'greeting', 'hello');
