@@ -23,6 +23,8 @@ import { subjectOf } from './states.ts';
 import { setsVariables, shownName } from './task-traits.ts';
 import { unlessUsersFault } from './unreached.ts';
 
+/** A host that fails early leaves most of its plan unmade. */
+const MAX_LISTED = 10;
 const PLAN_AGAIN =
   "The host was stopped before this change. Look at it with 'deployctl plan --save', and run that plan.";
 
@@ -142,7 +144,9 @@ export class Gate implements RunAudit {
         hostsOf.set(text, (hostsOf.get(text) ?? new Set<string>()).add(host));
       }
     }
-    for (const [text, hosts] of hostsOf) events.warn(`Planned, and not made on ${[...hosts].join(', ')}: ${text}`);
+    for (const [text, hosts] of [...hostsOf].slice(0, MAX_LISTED))
+      events.warn(`Planned, and not made on ${[...hosts].join(', ')}: ${text}`);
+    if (hostsOf.size > MAX_LISTED) events.warn(`Planned, and not made: ${hostsOf.size - MAX_LISTED} more.`);
   }
 
   private allowanceOf(host: string): Allowance {

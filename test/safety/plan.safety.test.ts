@@ -16,7 +16,7 @@ printf "Status: install ok installed\n$control" dpkg 1 >/var/lib/dpkg/status
 cd /srv/deb; mkdir -p root/DEBIAN root/etc/systemd/system; echo packaged >root/etc/tool.conf
 printf '[Service]\nExecStart=/bin/sleep 600\n[Install]\nWantedBy=multi-user.target\n' >root/etc/systemd/system/tool.service
 printf "$control" tool 1 >root/DEBIAN/control; dpkg-deb -Znone -b root tool.deb
-{ cat root/DEBIAN/control; echo 'Filename: ./tool.deb'; stat -c 'Size: %s' tool.deb; } >Packages
+{ cat root/DEBIAN/control; echo 'Filename: ./tool.deb'; stat -c 'Size: %s' tool.deb; printf 'SHA256: %.64s\n' "$(sha256sum tool.deb)"; } >Packages
 ssh-keygen -q -t ed25519 -N '' -f key`);
 
 function open(tasks, handlers) {
