@@ -17,7 +17,7 @@ import type { TaskMode } from './mode.ts';
 import type { Plugins } from './plugins.ts';
 import { deferred } from './promises.ts';
 import type { ModuleCall } from './run-module.ts';
-import { handlesSecret, maskMessage } from './secrecy/outcomes.ts';
+import { handlesSecret, maskMessage, maskWarning } from './secrecy/outcomes.ts';
 import { mayShowEnvironment } from './secrecy/task-files.ts';
 import { secretsOf } from './secrecy/task-secrets.ts';
 import { withSecrecy } from './secrecy/undo-options.ts';
@@ -170,7 +170,10 @@ export async function moduleContext(call: ModuleCall, on: TaskOnHost, host: Lazy
     defaultShell: settings.executable,
     reachedVariable: async (name) => reachedVariables(on).templar.variable(name),
     warn: (message) =>
-      variables.environment.warn(noLog ? 'A warning was hidden by no_log.' : maskMessage(message, on), task.position),
+      variables.environment.warn(
+        noLog ? 'A warning was hidden by no_log.' : maskWarning(message, call, on),
+        task.position,
+      ),
     progress: (message) => progressOf(on)(maskMessage(message, on)),
     prompt: async (question, { echo }) => setup.terminal?.ask(maskMessage(question, on), { echo, signal }),
   };

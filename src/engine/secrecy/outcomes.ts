@@ -47,6 +47,13 @@ export function maskMessage(message: string, { variables, services }: ReadyCall[
   return secrets.isEmpty ? message : exposureOf(variables, secrets)().maskMessage(message);
 }
 
+/** A module that is a program may have computed anything from its secrets. */
+export function maskWarning(message: string, { module, args }: ModuleCall, on: ReadyCall['on']): string {
+  const { given } = secretsOf(on.variables);
+  if (!module.program || given.length === 0) return maskMessage(message, on);
+  return new Exposure(on.services.setup.secrets, [...given, args]).maskComputed(message);
+}
+
 /** Takes the secrets that went into one call of a module through to what came of it. */
 class Following {
   private readonly call: ModuleCall;
@@ -97,15 +104,17 @@ class Following {
     const { module, args } = call;
     // What never reaches a host has kept its origins, so a plain word in it is no secret.
     if (!this.isExposed && !hasSecretContent) return (text) => secrets.maskText(text, !module.controllerOnly);
-    const isProgram = paths.isCommand(call) || module.program || module.name.endsWith('.async_status');
+    const isProgram = paths.isCommand(call) || module.name.endsWith('.async_status');
     // A server that is only logged in to with a secret does not answer with it.
     const sendsSecret = ['body', 'url'].some((name) => hasSecret(getTraced(args, name) ?? null));
     const hasComputedContent = hasSecretContent || sendsSecret || this.read.length > 0;
     const isComputed = (key: Key): boolean =>
       COMPUTED.test(String(key)) || (hasComputedContent && CONTENT.test(String(key)));
     return (text, keys) => {
+      if (module.program && keys.length > 0) return exposure.maskComputed(text);
       if (keys[0] === 'msg' && this.outcome.status === 'failed') return exposure.maskMessage(text);
-      if (module.controllerOnly || keys.length === 0 || keys[0] === 'msg') return exposure.maskQuoted(text);
+      const isGiven = keys[0] === 'cmd' && paths.isCommand(call);
+      if (module.controllerOnly || isGiven || keys.length === 0 || keys[0] === 'msg') return exposure.maskQuoted(text);
       return isProgram || keys.some(isComputed) ? exposure.maskComputed(text) : exposure.maskQuoted(text);
     };
   }

@@ -23,6 +23,9 @@ const STATUS_KEYS = new Set<Key>(
   ),
 );
 
+/** A key like this is taken for one that the module has chosen. */
+const FIELD_NAME = /^[a-z_-]*(?:[A-Z][a-z]+)*\d{0,3}$/;
+
 /** How a text of a result is shown. `keys` lead to it. */
 export type Masker = (text: string, keys: readonly Key[]) => string;
 
@@ -52,7 +55,9 @@ function marked(given: Traced, keys: readonly Key[], mask: Masker, secrets: Secr
     return [key, isStatus ? item : marked(item, [...keys, key], mask, secrets)] as const;
   });
   const isKeySecret = ([key]: readonly [Key, Traced]): boolean =>
-    keys.length > 0 && typeof key === 'string' && secrets.maskText(key, false) !== key;
+    keys.length > 0 &&
+    typeof key === 'string' &&
+    (FIELD_NAME.test(key) ? secrets.maskText(key, false) : mask(key, keys)) !== key;
   const secrecy = entries.some(isKeySecret) ? SECRET : 0;
   const isSame = !secrecy && after.every(([, item], at) => item === entries[at]?.[1]);
   return isSame ? given : tracedMap(after, keysOrigin(given as Traced<Dict>) | secrecy);

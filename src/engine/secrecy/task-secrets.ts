@@ -68,6 +68,7 @@ export class Exposure {
   private readonly texts = new Map<string, string>();
   private readonly secretWords = new Set<string>();
   private readonly clearWords = new Set<string>();
+  private readonly clearLines = new Set<string>();
 
   /** `inputs` are all that the task was given, secret or not. `files` are those that it names. */
   constructor(
@@ -80,7 +81,7 @@ export class Exposure {
         if (isContainer(part) || !canBeSecret(part)) return;
         const text = String(part);
         if (isSecret && !(isKey && isOrdinaryName(text))) this.addSecret(text, secrets.shown(part));
-        else for (const word of wordsOf(secrets.maskText(text, false))) this.clearWords.add(word);
+        else this.addClear(secrets.maskText(text, false));
       });
     }
   }
@@ -124,7 +125,11 @@ export class Exposure {
     const isKnown = (word: string): boolean => this.isKnown(word);
     return text.replace(
       /[^\n]+/g,
-      (line) => this.knownLine(line) ?? keepKnownWords(this.secrets.maskText(line), isKnown),
+      (line) =>
+        this.knownLine(line) ??
+        (this.clearLines.has(line) && wordsOf(line).every(isKnown)
+          ? line
+          : keepKnownWords(this.secrets.maskText(line), isKnown)),
     );
   }
 
@@ -134,6 +139,12 @@ export class Exposure {
 
   private isKnown(word: string): boolean {
     return !this.secretWords.has(word) && (this.clearWords.has(word) || isOrdinaryWord(word) || isMessageWord(word));
+  }
+
+  private addClear(text: string): void {
+    for (const word of wordsOf(text)) this.clearWords.add(word);
+    // A lone character may as well be a piece of a secret.
+    for (const line of text.split('\n')) if (line.length > 2) this.clearLines.add(line);
   }
 
   private addSecret(text: string, shown: string): void {
