@@ -51,8 +51,9 @@ export class UserFiles {
   /** Reads a text file with `parser`. If the file was encrypted, every value in the result is a secret. */
   async parse<T extends Data>(path: string, parser: (text: string) => T, signal?: AbortSignal): Promise<T> {
     const { content, encrypted } = await this.open(path, signal);
-    const data = parser(requireUtf8(content, path));
-    if (!encrypted) return data;
+    const source = requireUtf8(content, path);
+    if (!encrypted) return parser(source);
+    const data = parseSecret(source, parser);
     const texts = textsIn(data);
     // Without any, its templates and fractions are secrets all the same.
     for (const text of texts.length > 0 ? texts : ['']) this.markSecret(text);
@@ -98,6 +99,22 @@ export class UserFiles {
     } catch (error) {
       throw locate(error, { file: path, line: 1, column: 1 });
     }
+  }
+}
+
+/** An error quotes nothing of its line: that is often a password which lacks quotes, as `*x9` or `!x9`. */
+function parseSecret<T>(source: string, parser: (text: string) => T): T {
+  try {
+    return parser(source);
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    const { message, position, hint } = error;
+    const line = (position && source.split('\n')[position.line - 1]) ?? source;
+    const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}]{2,}/gu) ?? [];
+    const words = new Set(wordsOf(line));
+    const masked = (text: string): string =>
+      text.replace(/\S+/g, (part) => (wordsOf(part).some((word) => words.has(word)) ? '********' : part));
+    throw new ParseError(masked(message), { position, hint: hint && masked(hint) });
   }
 }
 

@@ -50,3 +50,12 @@ test('what is decrypted is marked as secret, also from a file with a BOM and CRL
   await files.decrypt(new EncryptedText(await sealed('inline')));
   expect(marked).toEqual(['hunter2', '123456', 'key material', 'inline']);
 });
+
+test.each(['*Xq7wLk', '!!int Xq7wLk', '!Xq7wLk'])(
+  'the error for %s in a vault file does not quote it',
+  async (value) => {
+    const project = new Project({ 'vault.yml': await sealed(`a: 1\nword: ${value}\n`) });
+    const loading = new UserFiles(new Vault([dev]), () => {}).load(project.path('vault.yml'));
+    await expect(loading).rejects.toMatchObject({ message: expect.not.stringContaining('Xq7'), position: { line: 2 } });
+  },
+);
