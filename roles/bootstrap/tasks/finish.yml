@@ -10,6 +10,8 @@
   block:
     - name: Route the pod network
       ansible.builtin.include_tasks: routed_network.yml
+      vars:
+        bootstrap_awaited_nodes: "{{ ansible_play_hosts }}"
       when: cluster_pod_network == 'routed'
 
     - name: Apply the pod network's manifest

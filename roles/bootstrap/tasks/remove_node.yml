@@ -55,4 +55,6 @@
 
     - name: Drop the routes to it
       ansible.builtin.include_tasks: routed_network.yml
+      vars:
+        bootstrap_awaited_nodes: []
       when: inventory_hostname != node and inventory_hostname in bootstrap_members and cluster_pod_network == 'routed'

@@ -11,7 +11,7 @@
   until:
     - bootstrap_pod_ranges is succeeded
     - bootstrap_pod_ranges.stdout_lines | reject('match', '\\S+ \\S+ \\S+') | list | length == 0
-    - ansible_play_hosts | difference(bootstrap_pod_ranges.stdout_lines | map('split') | map('first')) | length == 0 or ansible_check_mode
+    - bootstrap_awaited_nodes | difference(bootstrap_pod_ranges.stdout_lines | map('split') | map('first')) | length == 0 or ansible_check_mode
   retries: "{{ bootstrap_retries }}"
   delay: "{{ bootstrap_retry_delay }}"
 
