@@ -63,7 +63,7 @@ function writingSteps(change: WriteChange, text: string | undefined, host: Host)
     ...validationSteps(change, host),
     change.onlyIfUnchanged &&
       sh`${filesLibrary.call('dc_is_unchanged', path, change.sha1Before ?? '')} || exit ${STATUS_STALE}`,
-    change.backupFile !== undefined && sh`cp -p ${path} ${change.backupFile}`,
+    change.backupFile !== undefined && filesLibrary.call('dc_back_up', path, change.backupFile),
     recordingStep(change, host),
     replacementStep(change),
     ...attributeSteps({ flags: attributes.flags }, path),
@@ -72,26 +72,27 @@ function writingSteps(change: WriteChange, text: string | undefined, host: Host)
 }
 
 function permissionSteps(change: WriteChange): Step[] {
-  const { attributes = {} } = change;
-  const path = change.expects.absolutePath;
+  const { attributes = {}, origin, expects } = change;
+  const path = expects.absolutePath;
   const { old, mode } = permissionsOf(change);
-  const keepsOwners = attributes.owner === undefined || attributes.group === undefined;
+  const keepsOwners = !origin && (attributes.owner === undefined || attributes.group === undefined);
   const owning = attributeSteps({ owner: attributes.owner, group: attributes.group }, NEW);
-  const inheriting = filesLibrary.call('dc_inherit_extended_attributes', path, NEW);
+  const inheriting = filesLibrary.call('dc_inherit_extended_attributes', origin?.path ?? path, NEW);
   const moding = attributeSteps({ mode }, NEW);
   const start = [
     old && keepsOwners && filesLibrary.call('dc_inherit_owners', path, NEW, old.uid, old.gid),
     filesLibrary.call('dc_inherit_context', path, NEW, old?.context ?? ''),
     ...attributeSteps({ ...attributes, mode: undefined, flags: undefined }, NEW),
   ];
-  if (!old) return mode === 0o600 ? start : [...start, ...moding];
-  if (old.mode === mode && !change.isGivenAway) return [...start, inheriting, ...moding];
+  if (!origin && !old) return mode === 0o600 ? start : [...start, ...moding];
+  if (!origin && old?.mode === mode && !change.isGivenAway) return [...start, inheriting, ...moding];
   // The old mode comes with the access control list, and must open the new content to nobody, even for a moment.
   return [
     ...start,
     filesLibrary.call('dc_hide_new_file'),
     inheriting,
-    ...(change.isGivenAway ? owning : []),
+    ...(change.isGivenAway || origin ? owning : []),
+    origin && !expects.facts && filesLibrary.call('dc_drop_capabilities', NEW),
     ...moding,
     filesLibrary.call('dc_show_new_file'),
   ];

@@ -60,6 +60,18 @@ dc_inherit_extended_attributes() {
   cp --attributes-only --preserve=mode,xattr "$1" "$2" 2>/dev/null || :
 }
 
+# PATH. Any chown does that, and clears setuid too.
+dc_drop_capabilities() {
+  chown "$(stat -c %u "$1")" "$1"
+}
+
+# PATH BACKUP. As in Ansible, the backup of another user's program grants nothing.
+dc_back_up() {
+  cp -p "$1" "$2" || return
+  dc_inherit_extended_attributes "$1" "$2"
+  if [ ! -O "$2" ] || [ ! -G "$2" ]; then dc_drop_capabilities "$2"; fi
+}
+
 # Moves the file that _new names into a private folder, and dc_show_new_file moves it back.
 dc_hide_new_file() {
   _shown=$_new _new=$_new.d/new

@@ -20,6 +20,8 @@ interface WriteDetails {
   readonly onlyIfUnchanged?: boolean;
   /** The file whose mode and owners are kept, where the path is a link to it. */
   readonly model?: PathFacts;
+  /** A file on the host that passes on its ACL and extended attributes and, in place of a replaced file's, this mode. */
+  readonly origin?: { readonly path: string; readonly mode: number };
   /** The file's directory, where it has to be made first. */
   readonly newFolder?: PathState;
 }
@@ -66,7 +68,7 @@ export async function planWrite(
   const old = facts?.kind === 'file' ? facts : details.model;
   const [backupFile, isGivenAway] = await Promise.all([
     backup && facts ? backupName(host, state) : undefined,
-    old !== undefined && changesHands(host, old, details.attributes ?? {}),
+    old !== undefined && !details.origin && changesHands(host, old, details.attributes ?? {}),
     refuseBrokenManifest(host, state, content),
   ]);
   const summary = `write ${state.path}`;
@@ -84,13 +86,34 @@ export async function planWrite(
   };
 }
 
+/** As `planWrite`, but a link at the path is replaced, by a file with the permissions of the one that it led to. */
+export async function planWriteOverLink(
+  host: Observer,
+  path: string,
+  content: Content | Promise<Content>,
+  options: WriteOptions,
+  { literal = false } = {},
+): Promise<{ state: PathState; change: WriteChange | AttributesChange | undefined }> {
+  const [named, target, loaded] = await Promise.all([
+    host.observe(path, { literal }),
+    host.observe(path, { literal, follow: true, sha1: true, flags: options.attributes?.flags !== undefined }),
+    content,
+  ]);
+  const isOverLink = named.facts?.kind === 'link' && (target.facts?.kind ?? 'file') === 'file';
+  if (!isOverLink || target.facts?.sha1 === checksumOf(loaded)) {
+    return { state: target, change: await planWrite(host, target, loaded, options) };
+  }
+  return { state: named, change: await planWrite(host, named, loaded, { ...options, model: target.facts }) };
+}
+
 /** The file whose permissions count so far, and the mode that the new one gets. */
-export function permissionsOf({ expects, model, isGivenAway, attributes = {} }: WriteChange): {
+export function permissionsOf({ expects, model, origin, isGivenAway, attributes = {} }: WriteChange): {
   old: PathFacts | undefined;
   mode: number;
 } {
   const old = expects.facts?.kind === 'file' ? expects.facts : model;
-  const startingMode = old && isGivenAway ? modeAfterChown(old) : (old?.mode ?? 0o666 & ~expects.umask);
+  const inherited = old && isGivenAway ? modeAfterChown(old) : old?.mode;
+  const startingMode = origin && expects.facts ? origin.mode : (inherited ?? 0o666 & ~expects.umask);
   return { old, mode: resolveMode(attributes.mode ?? startingMode, startingMode, false, expects.umask) };
 }
 

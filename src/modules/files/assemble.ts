@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { evaluateSuspending } from '../../controller/suspension.ts';
 import type { Observer } from '../../host/contract.ts';
 import { bytesOf, checksumOf } from '../../host/files/content.ts';
-import { planWrite } from '../../host/files/write.ts';
+import { planWriteOverLink } from '../../host/files/write.ts';
 import { newBoundary, Sections } from '../../host/sections.ts';
 import { expanded, HostError, textOutput } from '../../host/shell.ts';
 import { compileRegex } from '../../regex/regex.ts';
@@ -82,12 +82,12 @@ export default defineModule({
     const isWanted = (name: string): boolean =>
       !(args.ignore_hidden && name.startsWith('.')) && pattern.search(name) !== undefined;
     const wanted: Wanted = (names) => evaluateSuspending(() => names.filter(isWanted), { signal: host.signal });
-    const [fragments, state] = await Promise.all([
-      args.remote_src ? hostFragments(host, args.src, wanted) : localFragments(context, args.src, wanted, args.decrypt),
-      host.observe(args.dest, { follow: true, sha1: true, flags: args.attributes !== undefined }),
-    ]);
-    const content = joined(fragments, decodeEscapes(args.delimiter));
-    const write = await planWrite(host, state, content, writeOptionsOf(args));
+    const fragments = args.remote_src
+      ? hostFragments(host, args.src, wanted)
+      : localFragments(context, args.src, wanted, args.decrypt);
+    const joining = fragments.then((all) => joined(all, decodeEscapes(args.delimiter)));
+    const { state, change: write } = await planWriteOverLink(host, args.dest, joining, writeOptionsOf(args));
+    const content = await joining;
     return {
       changes: write ? [write] : [],
       result: (outcomes) => ({

@@ -65,7 +65,8 @@ export async function hostItems(host: Observer, folder: string, name: string, fo
     if (kind === 'directory') return { kind, name: itemName, mode };
     if (kind === 'link' && target) return { kind, name: itemName, target };
     if (!sha1) throw new UserError(`Could not copy ${hostPath}: it is not a regular file that can be read.`);
-    return { kind: 'file', name: itemName, source: { content: { hostPath, isOriginal: true, size, sha1 }, mode } };
+    const content = { hostPath, isOriginal: true, size, sha1 };
+    return { kind: 'file', name: itemName, source: { content, mode, origin: { path: hostPath, mode } } };
   });
   return [{ kind: 'directory', name, mode: root.facts?.mode, isTop: true }, ...contents];
 }
@@ -99,7 +100,9 @@ async function planItem(context: ModuleContext, args: TreeArguments, item: Item)
   if (state.facts && !args.force) return undefined;
   const differs = state.facts?.sha1 !== checksumOf(source.content);
   const mode = args.remote_src && args.mode !== 'preserve' ? (differs ? 'preserve' : undefined) : args.mode;
-  return planWrite(host, state, source.content, optionsFor({ ...args, mode }, source));
+  // As in Ansible, a file of the tree that is there already keeps its owners and ACL.
+  const origin = state.facts ? undefined : source.origin;
+  return planWrite(host, state, source.content, optionsFor({ ...args, mode }, { ...source, origin }));
 }
 
 export async function planTreeCopy(

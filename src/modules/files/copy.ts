@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { dumpJson } from '../../formats/json.ts';
+import { modeAfterChown } from '../../host/files/attributes.ts';
 import { UTF8 } from '../../values/codecs.ts';
 import { str } from '../../values/python.ts';
 import { isDict, type Value } from '../../values/value.ts';
@@ -60,7 +61,10 @@ async function planFromHost(context: ModuleContext, args: CopyArguments, src: st
     if (facts.kind !== 'file') throw new ModuleFailure(`Cannot copy invalid source '${path}': not a file`);
     if (!facts.sha1) throw new ModuleFailure(`Source ${path} not readable`);
     const { size, sha1, mode } = facts;
-    return { content: { hostPath: absolutePath, isOriginal: true, size, sha1 }, mode, path };
+    // Setuid and setgid would stand for other owners than the source's.
+    const staysWithRoot = facts.uid === 0 && facts.gid === 0 && !args.owner && !args.group;
+    const origin = { path: absolutePath, mode: staysWithRoot ? mode : modeAfterChown(facts) };
+    return { content: { hostPath: absolutePath, isOriginal: true, size, sha1 }, mode, path, origin };
   });
   // Both readings of `src` are asked for at once, and the one that does not apply is dropped.
   const [source, asFile, asFolder] = await Promise.allSettled([

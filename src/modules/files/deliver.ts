@@ -32,11 +32,12 @@ export interface Source {
   /** For `mode: preserve`. */
   readonly mode?: number;
   readonly path?: string;
+  readonly origin?: WriteOptions['origin'];
 }
 
-export function optionsFor(args: DeliveryArguments, source: Source): WriteOptions {
-  if (args.mode !== 'preserve') return writeOptionsOf(args);
-  return writeOptionsOf({ ...args, mode: source.mode === undefined ? undefined : BigInt(source.mode) });
+export function optionsFor(args: DeliveryArguments, { mode, origin }: Source): WriteOptions {
+  const preserved = mode === undefined ? undefined : BigInt(mode);
+  return { ...writeOptionsOf(args.mode === 'preserve' ? { ...args, mode: preserved } : args), origin };
 }
 
 export function directoryAttributes({ owner, group, directory_mode }: DeliveryArguments): WriteOptions['attributes'] {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Observer, PathState } from '../../host/contract.ts';
 import { planAttributes } from '../../host/files/attributes.ts';
-import { planWrite } from '../../host/files/write.ts';
+import { planWriteOverLink } from '../../host/files/write.ts';
 import { expanded } from '../../host/shell.ts';
 import { describeStatus } from '../../http/client.ts';
 import type { PlainObject } from '../../values/plain.ts';
@@ -62,10 +62,9 @@ async function planPlacing(host: Observer, wanted: Wanted, downloaded: Downloade
   if (status === NOT_MODIFIED) return planKeeping(host, wanted, response);
 
   const inFolder = dest.facts?.kind === 'directory';
-  const path = inFolder ? posix.join(dest.absolutePath, fileNameOf(downloaded)) : dest.absolutePath;
-  const [{ facts }, state, digest, md5sum] = await Promise.all([
+  const path = inFolder ? posix.join(dest.absolutePath, fileNameOf(downloaded)) : args.dest;
+  const [{ facts }, digest, md5sum] = await Promise.all([
     host.observe(file, { literal: true, sha1: true }),
-    host.observe(path, { literal: true, follow: true, sha1: true, flags: args.attributes !== undefined }),
     checksum && digestOf(host, checksum.algorithm, file),
     digestOf(host, 'md5', file).catch(() => null),
   ]);
@@ -73,21 +72,17 @@ async function planPlacing(host: Observer, wanted: Wanted, downloaded: Downloade
   if (digest !== checksum?.digest) {
     throw new ModuleFailure(`The checksum for ${args.url} did not match ${checksum?.digest}; it was ${digest}.`, {
       url: args.url,
-      dest: path,
+      dest: inFolder ? path : dest.absolutePath,
     });
   }
-  const change = await planWrite(
-    host,
-    state,
-    { hostPath: file, size: facts.size, sha1: facts.sha1 },
-    writeOptionsOf(args),
-  );
+  const content = { hostPath: file, size: facts.size, sha1: facts.sha1 };
+  const { state, change } = await planWriteOverLink(host, path, content, writeOptionsOf(args), { literal: inFolder });
   return {
     changes: change ? [change] : [],
     result: (outcomes) => ({
       ...describeTask(wanted),
       ...response,
-      ...(inFolder && { dest: path }),
+      dest: inFolder ? path : state.path,
       changed: change !== undefined,
       src: file,
       checksum_src: facts.sha1,

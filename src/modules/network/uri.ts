@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { parseJson } from '../../formats/json.ts';
 import type { Observer, PathState } from '../../host/contract.ts';
 import { planAttributes } from '../../host/files/attributes.ts';
-import { planWrite } from '../../host/files/write.ts';
+import { planWriteOverLink } from '../../host/files/write.ts';
 import { cookieHeader, describeStatus, type Outcome } from '../../http/client.ts';
 import { RequestFailure } from '../../http/contract.ts';
 import { Exact, type PlainObject } from '../../values/plain.ts';
@@ -121,23 +121,21 @@ async function planSaving(
   outcome: Outcome,
   result: PlainObject,
 ): Promise<Plan> {
-  const path =
-    dest.facts?.kind === 'directory' ? posix.join(dest.absolutePath, fileNameOf(outcome)) : dest.absolutePath;
-  const state = await host.observe(path, {
-    literal: true,
-    follow: true,
-    sha1: true,
-    flags: args.attributes !== undefined,
-  });
-  const change = await (outcome.status === NOT_MODIFIED
-    ? planAttributes(host, state, attributesOf(args))
-    : planWrite(host, state, outcome.body, writeOptionsOf(args)));
+  const inFolder = dest.facts?.kind === 'directory';
+  const named = inFolder ? posix.join(dest.absolutePath, fileNameOf(outcome)) : (args.dest ?? dest.path);
+  const keeping = async (): ReturnType<typeof planWriteOverLink> => {
+    const state = await host.observe(named, { literal: inFolder, follow: true, flags: args.attributes !== undefined });
+    return { state, change: await planAttributes(host, state, attributesOf(args)) };
+  };
+  const { state, change } = await (outcome.status === NOT_MODIFIED
+    ? keeping()
+    : planWriteOverLink(host, named, outcome.body, writeOptionsOf(args), { literal: inFolder }));
   return {
     changes: change ? [change] : [],
     result: (outcomes) => ({
       ...result,
       changed: change !== undefined,
-      path,
+      path: state.absolutePath,
       ...describePath(outcomes.of(change) ?? state.facts),
     }),
   };

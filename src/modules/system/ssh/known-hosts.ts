@@ -84,13 +84,14 @@ export default defineModule({
     const name = args.name.toLowerCase();
     const keys = givenKeys(name, args.key ?? '');
     if (args.state === 'present' && keys.length === 0) throw new ModuleFailure('No key specified when adding a host');
-    const { changes, state } = await planTextEdit(host, args.path, (before = '') => {
+    const edit = (before = ''): { text: string | undefined } => {
       const text =
         args.state === 'absent'
           ? withoutKeys(before, name, keys)
           : keys.reduce((soFar, key) => withKey(soFar, name, key, args.hash_host), before);
       return { text: text === before ? undefined : text };
-    });
+    };
+    const { changes, state } = await planTextEdit(host, args.path, edit, { replaceLink: true });
     return {
       changes,
       result: (outcomes) => ({
