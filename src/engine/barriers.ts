@@ -36,13 +36,21 @@ export function notingBarriers(
   const note = (cause: Barrier['cause'], summary: string): void => {
     const { module, text } = cause === 'change' ? describe(call, summary) : { module: call.module.name, text: summary };
     const place = { task: on.info.id, host: on.host, delegate: on.delegate?.name, sequence: nextSequence() };
-    journal.barrier({ cause, ...place, module, text: noLog && cause !== 'mark' ? '' : maskMessage(text, on) });
+    const isCertain = neverChanges(task) || undefined;
+    journal.barrier({
+      cause,
+      ...place,
+      module,
+      text: noLog && cause !== 'mark' ? '' : maskMessage(text, on),
+      isCertain,
+    });
   };
   const announce = async ({ kind, summary }: ChangeOf<string, unknown>): Promise<void> => {
     // Advice that cannot be rendered does not fail the task, as it would not under Ansible.
     const advice = (await variables.templar.variable(MARK).catch(() => true)) ?? false;
     if (truthy(advice)) note('mark', advice === true ? '' : str(advice));
-    if ((kind === 'command' || kind === 'system') && !neverChanges(task)) note('change', summary);
+    // Only of a command does the playbook know better than the module whether it changes anything.
+    if (kind === 'system' || (kind === 'command' && !neverChanges(task))) note('change', summary);
   };
   const onUnkept = (summary: string): void => {
     note('unkept', summary);

@@ -79,7 +79,7 @@ export function barriersOf(journal: Journal): TakenBarrier[] {
   const results = new Map(journal.all('result').map((result) => [`${result.task} ${result.host}`, result]));
   return (journal.header.notesBarriers ? journal.all('barrier') : inferredBarriers(journal)).flatMap((barrier) => {
     const result = results.get(`${barrier.task} ${barrier.host}`);
-    return tookEffect(result)
+    return barrier.isCertain || tookEffect(result)
       ? [{ ...barrier, name: names.get(barrier.task) ?? barrier.module, wasCutShort: !result }]
       : [];
   });

@@ -126,6 +126,11 @@ export class Obstacles {
     const { id, keepsUndo, command } = journal.header;
     const reached = journal.all('access').filter((access) => places.has(placeOf(access)));
     const hosts = keepsUndo ? new Set(reached.map(({ host }) => host)) : names;
+    if (journal.header.folder !== this.chain.at(-1)?.header.folder) {
+      // Another project's work rests on its own files, but a point of no return is the whole host's.
+      const marks = this.barriers(journal).filter((barrier) => barrier.cause === 'mark' && isOn(hosts, barrier));
+      return keepsUndo ? marks.flatMap((barrier) => obstacleOf(barrier, ` of the later run ${id}`)) : [];
+    }
     // A command typed into `exec` is taken for a look around, as one typed into ssh has to be.
     const barriers = this.barriers(journal).filter(
       (barrier) => isOn(hosts, barrier) && !(command === 'exec' && /(^|\.)(command|shell|raw)$/.test(barrier.module)),

@@ -62,10 +62,10 @@ describe('a rollback stops', () => {
 
   test.each([
     ['a module', 'copy: {dest: /srv/t/app/, src: site.yml}'],
-    ['a command', 'shell: mkdir /srv/t/app; echo > /srv/t/app/site.yml'],
+    ['a command', 'shell: mkdir -m 755 /srv/t/app; echo > /srv/t/app/site.yml'],
   ])('before it removes what %s put in the place of a folder too large to keep', async (_, deploying) => {
     const { output, rollBack } = await played(
-      `mkdir app; ${tooLarge('app/data')}`,
+      `mkdir -m 755 app; ${tooLarge('app/data')}`,
       `
     - file: {path: /srv/t/app, state: absent}
     - ${deploying}`,
@@ -87,6 +87,17 @@ describe('a rollback stops', () => {
     );
     expect(await rollBack(2)).toContain(reason);
     expect(await files()).toBe('new');
+  });
+
+  test('at a change to the system, although its task claims to change nothing', async () => {
+    const { rollBack } = await played(
+      ':',
+      `
+    - copy: {dest: /srv/t/conf, content: new}
+    - {name: Add, group: {name: late}, changed_when: false}`,
+    );
+    expect(await rollBack(2)).toContain("STOPPED: 'Add: ");
+    expect(await files()).toBe('conf');
   });
 
   test('at a command of a later run', async () => {
@@ -179,7 +190,7 @@ test('a rollback that is killed can be run again, and names the services that re
 
 test("a bare rollback takes this folder's run, and never another project's", async () => {
   const { project, rollBack } = await played(':', '\n    - copy: {dest: /srv/t/ours, content: a}');
-  const theirs = new Project({ 'site.yml': playbook('\n    - copy: {dest: /srv/t/theirs, content: b}') });
+  const theirs = new Project({ 'site.yml': playbook('\n    - command: touch /srv/t/theirs') });
   const sameUser = { env: { HOME: project.home } };
   const refused = await theirs.deployctl(['rollback', '--yes'], sameUser);
   expect([refused.exitCode, refused.stderr]).toEqual([1, expect.stringContaining(`made in ${project.folder}`)]);

@@ -57,4 +57,6 @@ export interface Barrier {
   readonly module: string;
   /** What the change does or, of a `mark`, its advice. */
   readonly text: string;
+  /** It counts although its task has `changed_when: false`. */
+  readonly isCertain?: boolean;
 }

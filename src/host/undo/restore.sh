@@ -62,7 +62,7 @@ dc_link_if_alike() {
 dc_restore_directory() {
   dc_remove_at_exit "$2"
   dc_remove_scratch "$2"
-  dc_copy_exactly -al "$1" "$2" 2>/dev/null || { dc_remove_scratch "$2" && dc_copy_exactly -a "$1" "$2"; } || return
+  dc_link_tree "$1" "$2" 2>/dev/null || { dc_remove_scratch "$2" && dc_copy_exactly -a "$1" "$2"; } || return
   rm -f "$3" && mv -T "$2" "$3"
 }
 

@@ -51,11 +51,19 @@ dc_undo_keep() {
   _used=$((_used + _kib))
   [ "$_kib" -le "$4" ] && [ $_used -le "$5" ] || return
   case $3:$2 in
-    link:) dc_copy_exactly -al "$1" "$_stem.copy.part" && mv "$_stem.copy.part" "$_stem.copy" ;;
+    link:) dc_link_tree "$1" "$_stem.copy.part" && mv "$_stem.copy.part" "$_stem.copy" ;;
     link:*) ln "$1" "$_stem.copy" ;;
     *) false ;;
   esac || dc_undo_copy "$1"
   echo $_used >"$_run/used"
+}
+
+# FOLDER COPY. uutils chowns each link, which would clear the capabilities of the file itself.
+dc_link_tree() {
+  case $(cp --version 2>/dev/null) in
+    '' | *GNU*) dc_copy_exactly -al "$1" "$2" ;;
+    *) dc_copy_exactly -al "$1" "$2" --no-preserve=ownership ;;
+  esac
 }
 
 dc_undo_copy() {
@@ -84,7 +92,9 @@ dc_undo_drop_copies() {
 dc_undo_keep_attributes() {
   dc_undo_locate
   _saved=$_store/$1/$2.attributes
-  [ -O / ] && [ -O "$_store/$1" ] && shift 2 && mkdir -p "$_saved" || return 0
+  [ -O / ] && [ -O "$_store/$1" ] && shift 2 || return 0
+  # uutils does not make the parents itself.
+  for _program; do [ -d "$_saved${_program%/*}" ] || mkdir -p "$_saved${_program%/*}" || return 0; done
   cp --parents --attributes-only --preserve=xattr "$@" "$_saved" 2>/dev/null || :
 }
 
