@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import { type Journal, journals, readJournal, runIds } from '../journal/store.ts';
+import type { ProjectFlags } from './project-options.ts';
 
 const OBSTACLES: Readonly<Record<string, string>> = {
   ok: 'succeeded, so there is nothing to resume',
@@ -9,20 +10,44 @@ const OBSTACLES: Readonly<Record<string, string>> = {
 };
 
 function obstacleOf(journal: Journal): string | undefined {
-  if (journal.all('full').length > 0) return 'outgrew its journal';
+  if (journal.all('full').length > 0) return 'outgrew its journal, or the room on its disk';
   const isUndone = (id: string): boolean => runIds().includes(id) && readJournal(id)?.state === 'rolled-back';
   const undone = journal.header.resumes.find(isUndone);
   return OBSTACLES[journal.state] ?? (undone && `continues run ${undone}, which has been rolled back`);
 }
 
+function inventoryOf(folder: string, { inventory, inventoryFile }: ProjectFlags): string {
+  return [...(inventory ?? []), ...(inventoryFile ?? [])].map((source) => resolve(folder, source)).join();
+}
+
+/** Newest first. A project with several inventories has a last run for each. */
+function* candidates(playbooks: string, inventory: string): Generator<Journal> {
+  const others: Journal[] = [];
+  let isKnown = false;
+  for (const journal of journals()) {
+    const { command, checkMode, folder, flags } = journal.header;
+    const isWanted = playbooks ? playbooksOf(journal) === playbooks : folder === process.cwd();
+    if (command !== 'run' || checkMode || !isWanted) continue;
+    if (inventory && inventoryOf(folder, flags) !== inventory) others.push(journal);
+    else {
+      isKnown = true;
+      yield journal;
+    }
+  }
+  if (!isKnown) yield* others;
+}
+
+function playbooksOf({ header: { folder, playbooks } }: Journal): string {
+  return playbooks.map((name) => resolve(folder, name)).join();
+}
+
 /** The last real run of these playbooks or, if none are named, the last that failed or was interrupted in this folder. */
-export function runToResume(playbooks: readonly string[]): Journal {
+export function runToResume(playbooks: readonly string[], flags: ProjectFlags): Journal {
   const wanted = playbooks.map((name) => resolve(name)).join();
   const superseded = new Set<string>();
-  for (const journal of journals()) {
-    const { command, checkMode, folder, id } = journal.header;
-    const played = journal.header.playbooks.map((name) => resolve(folder, name)).join();
-    if (command !== 'run' || checkMode || (wanted ? played !== wanted : folder !== process.cwd())) continue;
+  for (const journal of candidates(wanted, inventoryOf('.', flags))) {
+    const { id } = journal.header;
+    const played = playbooksOf(journal);
     const obstacle = obstacleOf(journal);
     if (!obstacle && !superseded.has(played)) return journal;
     if (wanted)

@@ -33,7 +33,7 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
     throw new UserError('Name a playbook.', { hint: 'deployctl run deployctl.cluster.site -i inventory' });
   if ((typed.unsure || typed.acceptChanges) && !typed.resume)
     throw new OptionError('--unsure and --accept-changes only go with --resume.');
-  const resumed = typed.resume ? runToResume(given) : undefined;
+  const resumed = typed.resume ? runToResume(given, typed) : undefined;
   const named = given.length > 0 ? given : (resumed?.header.playbooks ?? []);
   const asked = resumed ? recallFlags(resumed.header, typed) : typed;
   const approved =

@@ -48,7 +48,10 @@ export class Flow {
     const { gathering } = run.settings;
     if (!(options.gatherFacts ?? gathering !== 'explicit') || !this.selector.hasTags(play.gatherFacts)) return;
     await run.variables.loadFacts(hosts);
-    const wanting = hosts.filter((host) => gathering !== 'smart' || !run.variables.hasGatheredFacts(host));
+    // The cache has what a resumed run gathered, but may have been refreshed since.
+    const isCached = (host: string): boolean =>
+      run.variables.hasGatheredFacts(host) && !run.setup.journal?.recallsNext(play.gatherFacts, host);
+    const wanting = hosts.filter((host) => gathering !== 'smart' || !isCached(host));
     if (wanting.length > 0) await runTask(this.batch, play.gatherFacts, wanting, TOP_LEVEL);
   }
 
@@ -134,7 +137,8 @@ export class Flow {
     const notified = hosts.filter((host) => handlers.isNotified(host));
     for (const handler of notified.length > 0 ? handlers.all : []) {
       const due = await handlers.takeDue(handler, this.active(notified));
-      if (due.length > 0) await this.task(handler, due, { ...place, inHandler: true });
+      const answers = async (name: string): Promise<boolean> => (await handlers.matching(name)).includes(handler);
+      if (due.length > 0) await this.task(handler, due, { ...place, inHandler: true, turn: { handler, answers } });
     }
   }
 }

@@ -6,7 +6,7 @@ import { dictFromPlain } from '../values/plain.ts';
 import type { Counts } from './events.ts';
 import type { HostTask } from './item.ts';
 import { reportFor } from './masking.ts';
-import type { Outcome } from './outcome.ts';
+import { isFailure, type Outcome } from './outcome.ts';
 
 export interface Circumstances {
   /** A `rescue` will take up a failure. */
@@ -67,6 +67,7 @@ export async function recordResult(hostTask: HostTask, outcome: Outcome, circums
   if (register) await variables.set(sharedWith, register, outcome.result);
   const { role } = task.inherited;
   if (role && status !== 'skipped') batch.ranTaskOf(role, host);
+  if (isFailure(status) && !circumstances.recalled) batch.run.setup.journal?.failed(host);
   if (ignored) return;
   if (status === 'unreachable') batch.roster.markUnreachable(host);
   else if (status === 'failed') {

@@ -17,6 +17,12 @@ export interface BlockPlace {
   readonly section: BlockSection;
 }
 
+/** One run of a handler, which may include many tasks. */
+export interface HandlerTurn {
+  readonly handler: Task;
+  answers(notification: string): Promise<boolean>;
+}
+
 /** A task that is about to run for a host. */
 export interface StartingTask {
   readonly task: Task;
@@ -31,6 +37,7 @@ export interface StartingTask {
   readonly playHosts: readonly string[];
   /** Outermost first. */
   readonly blocks: readonly BlockPlace[];
+  readonly turn: HandlerTurn | undefined;
   /** Its failure fails the other hosts too. */
   readonly failsAll: boolean;
   /** The host stands for all, as under `run_once`. */
@@ -72,6 +79,10 @@ export interface TaskJournal extends RenderWatcher {
 export interface RunJournal {
   /** Throws if the task does not fit the run that is being resumed. */
   begin(starting: StartingTask): Promise<TaskJournal | undefined>;
+  /** Whether this is the next task that the host had finished in the run that is being resumed. */
+  recallsNext(task: Task, host: string): boolean;
+  /** Hears of every failure, also that of an include. Throws if the cause is that the run cannot be resumed. */
+  failed(host: string): void;
   /** Hears of each host that goes through a play by itself, as under the `free` strategy. */
   follow(walk: Promise<void>): void;
 }

@@ -12,7 +12,7 @@ import type { PlayBatch } from './play-batch.ts';
 import { allEnded } from './promises.ts';
 import { recordResult, reportResult } from './results.ts';
 import { type Action, actionOf } from './task-arguments.ts';
-import type { BlockPlace, TaskJournal } from './task-journal.ts';
+import type { BlockPlace, HandlerTurn, TaskJournal } from './task-journal.ts';
 import type { Variables } from './variables.ts';
 
 export interface TaskPlace {
@@ -21,6 +21,7 @@ export interface TaskPlace {
   /** Inside a `rescue`. */
   readonly rescuing: boolean;
   readonly inHandler: boolean;
+  readonly turn?: HandlerTurn;
   readonly blocks: readonly BlockPlace[];
 }
 
@@ -144,7 +145,7 @@ interface StartedTask extends HostTask {
 /** Every host is checked against the resumed run before any starts the task. */
 function startOnHosts(
   hostTasks: readonly HostTask[],
-  { rescuable, rescuing, blocks }: TaskPlace,
+  { rescuable, rescuing, blocks, turn }: TaskPlace,
   isSingle: boolean,
   failsAll: boolean,
 ): Promise<StartedTask[]> {
@@ -175,6 +176,7 @@ function startOnHosts(
             rescuable,
             rescuing,
             blocks,
+            turn,
             runUnder,
           });
       const watched = journal ? variables.watchedBy(journal) : variables;

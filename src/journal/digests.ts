@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import pLimit from 'p-limit';
-import { statIfReachable } from '../controller/files.ts';
+import { globFiles, statIfReachable } from '../controller/files.ts';
 import type { Task } from '../playbook/model.ts';
 import { fingerprint } from '../playbook/written-text.ts';
 import type { Data, DataMap } from '../values/data.ts';
@@ -48,10 +48,13 @@ export class Digests {
     return digest || undefined;
   }
 
-  /** Empty for what is no file, or cannot be read. */
+  /** Of a folder or a pattern, that is the names in it. Empty for what is not there, or cannot be read. */
   async file(path: string): Promise<string> {
     const facts = await statIfReachable(path);
-    if (!facts?.isFile()) return '';
+    if (!facts?.isFile()) {
+      const names = await (facts?.isDirectory() ? readdir(path) : globFiles(path)).catch(() => []);
+      return names.length > 0 ? this.hash(names.sort().join('\0')) : '';
+    }
     const version = `${facts.size} ${facts.mtimeMs}`;
     if (facts.size > MAX_HASHED_BYTES) return this.hash(version);
     return kept(this.ofFiles, `${version} ${path}`, () =>

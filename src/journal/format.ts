@@ -108,7 +108,7 @@ export interface ChangingRecord extends TaskMark {
   readonly type: 'changing';
   /** The digest of the loop's item. */
   readonly item?: string;
-  /** Whether the change may do harm if it is made twice, as a command may. Release 0.1.0 did not say. */
+  /** Whether it may do harm to make the change twice, or to leave it half made. Release 0.1.0 did not say. */
   readonly acts?: boolean;
 }
 
@@ -125,6 +125,8 @@ export interface Inputs {
   readonly environment?: Readonly<Record<string, string>>;
   /** Variables of other hosts, by host. Each stands with the first step that ended after it was read. */
   readonly others?: Readonly<Record<string, Readonly<Record<string, string>>>>;
+  /** The names that tasks had so far looked for in the `hostvars` of hosts that had failed. */
+  readonly ofAbsent?: readonly string[];
 }
 
 /** Outcomes are encoded by values.ts. */
@@ -163,7 +165,7 @@ export interface StepRecord extends Ended {
   readonly carried?: 'fixed' | 'open';
 }
 
-/** How one item of a loop ended. Items are written only once the loop changes something. */
+/** How one item of a loop ended. Items are written only once the loop changes something, each with the files that are new. */
 export interface ItemRecord extends Ended {
   readonly type: 'item';
   /** The digest of its value. */
@@ -213,7 +215,7 @@ export interface EndRecord {
   readonly recap: Readonly<Record<string, Counts>>;
 }
 
-/** `full`: nothing but the end is recorded after it. `rolled-back`: a rollback has begun, so the run cannot be resumed. */
+/** `full`: the journal or its disk is, and nothing but the end is recorded after it. `rolled-back`: a rollback has begun, so the run cannot be resumed. */
 export interface MarkerRecord {
   readonly type: 'full' | 'rolled-back';
 }

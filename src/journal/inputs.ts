@@ -10,10 +10,15 @@ const ADDRESS_VARIABLES = ['ansible_host', 'ansible_ssh_host', 'ansible_port', '
 
 export const PLAY_HOST_LISTS = ['ansible_play_hosts', 'ansible_play_batch', 'play_hosts'];
 
+const NOTHING_PENDING = Promise.resolve();
+
 /** What one task reads for one host. */
 export class Reads implements RenderWatcher {
   readonly variables = new Set<string>();
-  readonly files = new Map<string, Promise<string>>();
+  /** Paths with their digests, in the order of reading. */
+  readonly files: [string, string][] = [];
+  private paths: Set<string> | undefined;
+  private digested: Promise<unknown> = NOTHING_PENDING;
   environment: Set<string> | undefined;
   /** Through `hostvars` or as a delegate, by host. */
   others: Map<string, Set<string>> | undefined;
@@ -25,7 +30,11 @@ export class Reads implements RenderWatcher {
   }
 
   readFile(path: string): void {
-    this.files.set(path, this.digests.file(path));
+    this.paths ??= new Set();
+    if (this.paths.has(path)) return;
+    this.paths.add(path);
+    const digest = this.digests.file(path);
+    this.digested = this.digested.then(async () => this.files.push([path, await digest]));
   }
 
   readEnvironment(name: string): void {
@@ -39,8 +48,8 @@ export class Reads implements RenderWatcher {
   }
 
   /** Resolves once the files are digested, after which the task may change them. */
-  filesDigested(): Promise<[string, string][]> {
-    return Promise.all([...this.files].map(async ([path, digest]) => [path, await digest]));
+  filesDigested(): Promise<unknown> {
+    return this.digested;
   }
 }
 
@@ -56,6 +65,8 @@ export class InputLedger {
   private shared: Reads;
   private readonly noted = new Set<string>();
   private readonly reached = new Set<string>();
+  private readonly absent = new Set<string>();
+  private readonly ofAbsent = new Set<string>();
 
   constructor(
     private readonly run: Pick<Run, 'variables' | 'setup'>,
@@ -64,11 +75,18 @@ export class InputLedger {
     this.shared = new Reads(digests);
     run.variables.hostvarsWatchers = (host) => [
       {
-        readVariable: (name) => this.isNews(`${name} ${host}`) && this.shared.readOther(host, name),
+        readVariable: (name) => {
+          if (this.absent.has(host)) this.ofAbsent.add(name);
+          if (this.isNews(`${name} ${host}`)) this.shared.readOther(host, name);
+        },
         readFile: (path) => this.isNews(path) && this.shared.readFile(path),
         readEnvironment: (name) => this.isNews(`$${name}`) && this.shared.readEnvironment(name),
       },
     ];
+  }
+
+  failed(host: string): void {
+    this.absent.add(host);
   }
 
   /** A host's address counts among the inputs of the tasks that reach it, until one of those has finished. */
@@ -77,24 +95,31 @@ export class InputLedger {
     for (const name of ADDRESS_VARIABLES) host === own ? reads.readVariable(name) : reads.readOther(host, name);
   }
 
-  async of({ variables: { scope }, host, folder }: StartingTask, reads: Reads, isFinal: boolean): Promise<Inputs> {
-    if (isFinal && reads.variables.has('hostvars')) this.moveShared(reads);
-    if (isFinal && ADDRESS_VARIABLES.every((name) => reads.variables.has(name))) this.reached.add(host);
-    const table = (names: Iterable<string>, digest: (name: string) => string): Record<string, string> =>
-      Object.fromEntries([...names].map((name) => [name, digest(name)]));
+  /** `isFinal` says that the step will count as finished. The first `knownFiles` are left out. */
+  async of(starting: StartingTask, reads: Reads, isFinal: boolean, knownFiles = 0): Promise<Inputs> {
+    const { variables, host, folder } = starting;
+    const usedHostvars = reads.variables.has('hostvars');
+    if (isFinal && usedHostvars) await this.moveShared(reads);
+    if (isFinal && hasAddress(reads.variables)) this.reached.add(host);
     let others: Record<string, Record<string, string>> | undefined;
     for (const [other, names] of reads.others ?? []) {
-      const { scope: theirs } = await this.run.variables.forHost(other, folder);
-      others = Object.assign(others ?? {}, {
-        [other]: table(names, (name) => this.digests.data(theirs.written(name))),
-      });
+      if (isFinal && hasAddress(names)) this.reached.add(other);
+      others ??= {};
+      others[other] = this.digestsOf(names, (await this.run.variables.forHost(other, folder)).scope);
     }
+    await reads.filesDigested();
+    const settings = reads.environment && [...reads.environment];
     return {
-      variables: table(this.withoutSecrets(reads.variables, scope), (name) => this.digests.data(scope.written(name))),
-      files: Object.fromEntries(await reads.filesDigested()),
-      environment: reads.environment && table(reads.environment, (name) => this.digests.data(process.env[name])),
+      variables: this.digestsOf(reads.variables, variables.scope),
+      files: Object.fromEntries(reads.files.slice(knownFiles)),
+      environment: settings && Object.fromEntries(settings.map((name) => [name, this.digests.data(process.env[name])])),
       others,
+      ofAbsent: usedHostvars && this.ofAbsent.size > 0 ? [...this.ofAbsent] : undefined,
     };
+  }
+
+  private digestsOf(names: Iterable<string>, scope: VariableScope): Record<string, string> {
+    return Object.fromEntries([...names].map((name) => [name, this.digests.data(scope.written(name))]));
   }
 
   async difference(
@@ -113,7 +138,7 @@ export class InputLedger {
       if (changed) return describeChange(changed, other, `the variable '${changed}' of ${other} has changed`);
     }
     for (const [path, digest] of Object.entries(files))
-      if (digest !== (await this.digests.file(path))) return { text: `the file ${path} has changed` };
+      if (digest !== (await this.digests.file(path))) return { text: `${path} has changed` };
     const setting = Object.keys(environment).find((key) => environment[key] !== this.digests.data(process.env[key]));
     return setting ? { text: `the environment variable ${setting} has changed` } : undefined;
   }
@@ -133,13 +158,18 @@ export class InputLedger {
     return !this.noted.has(key) && Boolean(this.noted.add(key));
   }
 
-  private moveShared(reads: Reads): void {
-    const { others = [], files, environment = [] } = this.shared;
+  private async moveShared(reads: Reads): Promise<void> {
+    const { shared } = this;
     this.shared = new Reads(this.digests);
-    for (const [host, names] of others) for (const name of names) reads.readOther(host, name);
-    for (const [path, digest] of files) reads.files.set(path, digest);
-    for (const name of environment) reads.readEnvironment(name);
+    for (const [host, names] of shared.others ?? []) for (const name of names) reads.readOther(host, name);
+    for (const name of shared.environment ?? []) reads.readEnvironment(name);
+    await shared.filesDigested();
+    reads.files.push(...shared.files);
   }
+}
+
+function hasAddress(names: ReadonlySet<string>): boolean {
+  return ADDRESS_VARIABLES.every((name) => names.has(name));
 }
 
 function describeChange(name: string, host: string, text: string): Difference {

@@ -6,6 +6,7 @@ import type { Run } from '../engine/run.ts';
 import { Secrets } from '../engine/secrets.ts';
 import type { RunJournal, StartingTask, TaskJournal } from '../engine/task-journal.ts';
 import { messageOf, UserError } from '../errors.ts';
+import type { Task } from '../playbook/model.ts';
 import { commitOf } from './commit.ts';
 import { Digests } from './digests.ts';
 import { type Header, type InventoryRecord, JOURNAL_FORMAT } from './format.ts';
@@ -101,6 +102,15 @@ export class JournalKeeper implements RunJournal {
 
   async begin(starting: StartingTask): Promise<TaskJournal | undefined> {
     return this.steps?.begin(starting);
+  }
+
+  recallsNext(task: Task, host: string): boolean {
+    return this.steps?.replay?.recallsNext(task, host) ?? false;
+  }
+
+  failed(host: string): void {
+    this.steps?.replay?.rethrowRefusal();
+    this.steps?.inputs.failed(host);
   }
 
   follow(walk: Promise<void>): void {

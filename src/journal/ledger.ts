@@ -107,6 +107,11 @@ export class Ledger {
     this.writer.write({ type: 'needed', records: this.placesOf([step]) });
   }
 
+  /** Later work has a later place. */
+  placeOf(record: Work): number {
+    return this.places.get(record) ?? 0;
+  }
+
   private placesOf(records: readonly Work[]): number[] {
     return records.flatMap((record) => this.places.get(record) ?? []);
   }

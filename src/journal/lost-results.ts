@@ -27,6 +27,11 @@ export function unknownOutcome(hasFailed: boolean, onRead: () => never): Outcome
   return outcomeOf(new Map<Key, Value>([['changed', true], ['failed', hasFailed], ...lost]));
 }
 
+/** The hosts that get what a task sets. */
+export function holdersOf({ isSingle, batchHosts, host }: StartingTask): readonly string[] {
+  return isSingle ? batchHosts : [host];
+}
+
 /** The variables that an outcome sets, as far as `wanted` takes their values. */
 export function variablesSetBy({ task }: StartingTask, outcome: Outcome, wanted = holdsLost): Map<string, Value> {
   const register = writtenText(task.written.get('register'));

@@ -1,4 +1,5 @@
 import type { StartingTask } from '../engine/task-journal.ts';
+import type { ChangeRecord } from '../modules/carry-out.ts';
 import { convert } from '../modules/convert.ts';
 import { entriesAt } from '../playbook/keywords.ts';
 import { writtenText } from '../values/data.ts';
@@ -21,14 +22,20 @@ export function onlyReads({ task, action }: StartingTask): boolean {
   return computed.length === 0 && /^(GET|HEAD)$/i.test(writtenText(named.get('method') ?? 'GET') ?? '');
 }
 
-/** Whether a command of this task may do harm if it is run twice. */
+function hasArgument({ action }: StartingTask, ...names: string[]): boolean {
+  return names.some((name) => action?.written.named.has(name));
+}
+
+/** Whether a change of this task leaves the host in doubt if it is cut short. */
+export function isUnsafeMidway(starting: StartingTask, kind: ChangeRecord['kind'] | undefined): boolean {
+  const module = starting.action?.module.name ?? '';
+  if (kind === 'command') return !(CONVERGING.includes(module) || onlyReads(starting) || isRepeatable(starting));
+  // A pattern may match its own replacement.
+  const substitutes = module === 'ansible.builtin.replace' || hasArgument(starting, 'backrefs');
+  return substitutes && !isRepeatable(starting);
+}
+
+/** Whether a finished command of this task may do harm if the task is played again. */
 export function actsAnew(starting: StartingTask): boolean {
-  const { action } = starting;
-  const isGuarded = ['creates', 'removes'].some((name) => action?.written.named.has(name));
-  return !(
-    isGuarded ||
-    CONVERGING.includes(action?.module.name ?? '') ||
-    onlyReads(starting) ||
-    isRepeatable(starting)
-  );
+  return isUnsafeMidway(starting, 'command') && !hasArgument(starting, 'creates', 'removes');
 }

@@ -7,7 +7,7 @@ import { type Consent, listed, Refusal } from './consent.ts';
 import type { Digests } from './digests.ts';
 import type { ItemRecord, StepRecord } from './format.ts';
 import type { Ledger } from './ledger.ts';
-import { completed, reread, unknownOutcome, variablesSetBy } from './lost-results.ts';
+import { completed, holdersOf, reread, unknownOutcome, variablesSetBy } from './lost-results.ts';
 import { isRepeatable, onlyReads } from './natures.ts';
 import { decodeOutcome, isIncomplete } from './outcomes.ts';
 import type { Readers } from './readers.ts';
@@ -160,8 +160,4 @@ export class Recovery {
     if (answer === 'repeat') ledger.discard([step, ...later]);
     return answer === 'repeat';
   }
-}
-
-function holdersOf({ isSingle, batchHosts, host }: StartingTask): readonly string[] {
-  return isSingle ? batchHosts : [host];
 }

@@ -2,13 +2,16 @@ import { Keywords } from '../engine/keyword-values.ts';
 import type { Outcome } from '../engine/outcome.ts';
 import { MASK } from '../engine/secrets.ts';
 import type { StartingTask } from '../engine/task-journal.ts';
+import type { Task } from '../playbook/model.ts';
 import { str } from '../values/python.ts';
 import type { Value } from '../values/value.ts';
+import { Chronology } from './chronology.ts';
 import { Refusal } from './consent.ts';
 import type { ItemRecord, StepRecord, TaskMark } from './format.ts';
 import type { Difference, InputLedger } from './inputs.ts';
 import { isSameText } from './ledger.ts';
 import { isIncomplete } from './outcomes.ts';
+import { hostOf } from './progress.ts';
 import { Recovery, type RecoveryParts } from './recovery.ts';
 import { StartingGate } from './starting-gate.ts';
 
@@ -27,6 +30,7 @@ export interface Recollection {
  */
 export class Replay {
   readonly gate = new StartingGate();
+  readonly chronology = new Chronology();
   private readonly recovery: Recovery;
   private refusal: Refusal | undefined;
 
@@ -42,11 +46,19 @@ export class Replay {
     this.recovery.lostRead = undefined;
     const step = await this.stepFor(starting, mark());
     if (step) onStep(step);
-    const recalled = step && (await this.replay(starting, mark(), step));
-    if (recalled) return recalled;
+    const recalled = step && (await this.stands(starting, step)) && (await this.replay(starting, mark(), step));
+    if (recalled) {
+      if (recalled.outcome) this.chronology.ended(starting, recalled.outcome, this.parts.ledger.placeOf(step));
+      return recalled;
+    }
     const recollection = await this.unfinished(starting, mark());
     await this.gate.pass();
     return step?.notifications ? { ...recollection, hadBegunChanging: true } : recollection;
+  }
+
+  recallsNext(task: Task, host: string): boolean {
+    const { ledger, digests } = this.parts;
+    return ledger.stepsOf(host)[0]?.text === digests.data(task.written);
   }
 
   /** A refusal that arises inside a task looks like its failure, but no `rescue` or `ignore_errors` may take it up. */
@@ -68,6 +80,27 @@ export class Replay {
     await consent.acceptChange(reason, 'new tasks run, and finished ones are not repeated', starting.task.position);
     ledger.isLenient = true;
     return ledger.takeStep(starting, mark);
+  }
+
+  /** Whether a step still counts, although work that should have come before it may have come later. */
+  private async stands(starting: StartingTask, step: StepRecord): Promise<boolean> {
+    const { ledger, consent, events } = this.parts;
+    const { position } = starting.task;
+    const place = ledger.placeOf(step);
+    const where = `'${step.name}' ran on ${hostOf(step)}`;
+    const variable = this.chronology.readTooEarly(starting, step, place);
+    let isDue = variable !== undefined && starting.controllerOnly;
+    if (await this.chronology.ranTooEarly(starting, place)) {
+      const reason = `the handler ${where} before a change that notifies it again`;
+      const doubt = { reason, repeat: 'run it again', skip: 'count it as done', position };
+      isDue = !step.acts || (await consent.settle(doubt)) === 'repeat';
+    } else if (variable !== undefined && !isDue) {
+      const reason = `the task ${where} and read '${variable}', which an earlier task has set only since`;
+      await consent.acceptChange(reason, 'that task is not repeated', position);
+      events.warn(`'${step.name}' is not repeated, although it read '${variable}' too early.`, position);
+    }
+    if (isDue) ledger.discard([step]);
+    return !isDue;
   }
 
   /** Nothing if the run goes back to this task. */
@@ -120,7 +153,8 @@ export class Replay {
     if (!starting.task.loop) return { hadBegunChanging: hadChanged.length > 0 };
     const changedItems = new Set(hadChanged.map(({ item }) => item));
     const latest = items.at(-1);
-    const difference = latest && (await this.difference(starting, mark, latest));
+    const files = Object.fromEntries(items.flatMap((item) => Object.entries(item.files)));
+    const difference = latest && (await this.difference(starting, mark, { ...latest, files }));
     const finished = await this.finishedItems(starting, items, difference);
     return {
       items: async (values) => {

@@ -10,7 +10,7 @@ import { Replay } from './replay.ts';
 import type { Seal } from './seal.ts';
 import type { StepJournal } from './steps.ts';
 import type { Journal } from './store.ts';
-import { compareCompany, compareInventory, compareRollbacks } from './surroundings.ts';
+import { compareBoot, compareCompany, compareInventory, compareOtherRuns } from './surroundings.ts';
 
 /** The run to go on with. */
 export interface Resuming extends Permissions {
@@ -32,7 +32,8 @@ export async function prepareResumption(run: Run, resuming: Resuming, inventory:
   const consent = new Consent(resuming, terminal, (text) => secrets.maskText(text));
   const progress = new Progress(resuming.journal);
   const comparison = { run, playbooks: resuming.playbooks, progress, consent };
-  await compareRollbacks(comparison);
+  await compareBoot(comparison);
+  await compareOtherRuns(comparison);
   await compareInventory(comparison, inventory);
   await compareCompany(comparison);
   const carried = await carriedFrom(progress, consent);

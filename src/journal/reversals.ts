@@ -16,6 +16,32 @@ function byHost<Record extends Work>(records: readonly Record[]): Map<string, Re
   return lists;
 }
 
+interface Failure {
+  readonly hosts: readonly string[];
+  /** Its place in the journal. */
+  readonly index: number;
+  /** There is none where an include failed, or `max_fail_percentage` ended the host's play. */
+  readonly step?: StepRecord;
+}
+
+function failuresOf(progress: Progress, steps: readonly StepRecord[]): Failure[] {
+  // One failure that failed all hosts says as much as many.
+  const failures: Failure[] = steps
+    .filter(({ failsAll, task }, at) => !failsAll || steps[at - 1]?.task !== task)
+    .map((step) => ({
+      hosts: step.failsAll ? progress.playHostsAt(step) : [hostOf(step)],
+      index: progress.indexOf(step),
+      step,
+    }));
+  const explained = new Set(failures.flatMap(({ hosts }) => hosts));
+  for (const record of progress.begun) {
+    if (!record.afterFailure || explained.has(hostOf(record))) continue;
+    explained.add(hostOf(record));
+    failures.push({ hosts: [hostOf(record)], index: progress.indexOf(record) });
+  }
+  return failures;
+}
+
 /** Finds the work that a `rescue` or an `always` has reversed, or may have, so that it does not count as done. */
 class Reversals {
   readonly undone = new Set<Work>();
@@ -43,10 +69,9 @@ class Reversals {
   }
 
   /** The finished work of the blocks whose `always` did something after this failure. */
-  cleanedUp(failure: StepRecord): Work[] {
+  cleanedUp({ hosts, index, step }: Failure): Work[] {
     const { progress } = this;
-    const hosts = failure.failsAll ? progress.playHostsAt(failure) : [hostOf(failure)];
-    const isLater = (record: Work): boolean => progress.indexOf(record) > progress.indexOf(failure);
+    const isLater = (record: Work): boolean => progress.indexOf(record) >= index;
     return hosts.flatMap((host) => {
       const own = (this.cleanUps.get(host) ?? []).filter(({ afterFailure }) => afterFailure);
       // What one host cleans up for all also concerns a host that has yet to come to the block.
@@ -55,7 +80,7 @@ class Reversals {
         .filter(isLater)
         .flatMap(({ blocks = [] }) => blocks.filter(([, section]) => section === 'always').map(([id]) => id))
         // A failure in the `always` itself leaves the block's work as complete as it was.
-        .filter((block) => sectionIn(block, failure) !== 'always');
+        .filter((block) => !step || sectionIn(block, step) !== 'always');
       return [...new Set(blocks)].flatMap((block) => {
         const work = this.workOn(block, host).filter((record) => !this.undone.has(record));
         this.drop(work.filter((record) => sectionIn(block, record) === 'always'));
@@ -99,10 +124,8 @@ export async function reversedWork(progress: Progress, consent: Consent): Promis
   const reversals = new Reversals(progress);
   const failures = progress.steps.filter(({ end, afterFailure }) => end === 'stopped' && !afterFailure);
   for (const failure of failures) reversals.restartRescued(failure);
-  // One failure that failed all hosts says as much as many.
-  const fatal = failures.filter(({ failsAll, task }, at) => !failsAll || failures[at - 1]?.task !== task);
-  const work = fatal.flatMap((failure) => reversals.cleanedUp(failure));
-  const commands = work.filter((record) => record.type !== 'changing' && record.acts);
+  const work = failuresOf(progress, failures).flatMap((failure) => reversals.cleanedUp(failure));
+  const commands = work.filter((record) => record.type !== 'changing' && record.end !== 'stopped' && record.acts);
   const names = listed(commands.map(({ name }) => `'${name}'`));
   const answer =
     commands.length > 0 &&

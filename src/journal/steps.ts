@@ -48,10 +48,7 @@ export class StepJournal implements StepKeeping {
 
   hear(event: RunEvent): void {
     if (event.type === 'retry') this.acting.get(event.host)?.retrying(event.task.id);
-  }
-
-  rethrowRefusal(): void {
-    this.replay?.rethrowRefusal();
+    else if (event.type === 'play-start') this.replay?.chronology.playStarted();
   }
 
   mask(text: string): string {

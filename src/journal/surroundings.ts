@@ -1,4 +1,5 @@
-import { stat } from 'node:fs/promises';
+import { hostname, uptime } from 'node:os';
+import { statPath } from '../controller/files.ts';
 import { playHosts } from '../engine/play-options.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
 import type { Run } from '../engine/run.ts';
@@ -8,7 +9,7 @@ import { type Consent, listed } from './consent.ts';
 import type { InventoryRecord, StepRecord } from './format.ts';
 import { PLAY_HOST_LISTS } from './inputs.ts';
 import { hostOf, type Progress } from './progress.ts';
-import { type Journal, journalPath, readJournal, runIds } from './store.ts';
+import { journalPath, readJournal, runIds } from './store.ts';
 
 function groupsByHost({ groups }: InventoryRecord): Map<string, string> {
   const lists = new Map<string, string[]>();
@@ -104,19 +105,35 @@ export async function compareCompany({ run, progress, consent }: Comparison): Pr
   run.events.warn(`The task ${reason}. It is not repeated, so run the playbook once more afterwards.`);
 }
 
-/** The rollback of another run may have taken away what this one found in place and counted as done. */
-export async function compareRollbacks({ progress: { journal }, consent }: Comparison): Promise<void> {
-  const hostsOf = (each: Journal): string[] => each.all('play').flatMap(({ hosts }) => hosts);
-  const own = new Set(hostsOf(journal));
+/** Another run, or the rollback of one, may have taken away what this one counts as done. */
+export async function compareOtherRuns({ run, progress: { journal }, consent }: Comparison): Promise<void> {
+  const { id: ownId, started, folder } = journal.header;
+  const own = new Set(journal.all('play').flatMap(({ hosts }) => hosts));
   for (const id of runIds()) {
-    const other =
-      id !== journal.header.id && (await stat(journalPath(id))).mtimeMs > journal.header.started && readJournal(id);
-    const hosts = other && other.state === 'rolled-back' ? hostsOf(other).filter((host) => own.has(host)) : [];
-    // A later run that was undone again leaves the hosts as this one left them.
-    if (hosts.length > 0 && id < journal.header.id && other && other.header.folder === journal.header.folder)
+    const isRecent = id !== ownId && ((await statPath(journalPath(id)))?.mtimeMs ?? 0) > started;
+    const other = isRecent ? readJournal(id) : undefined;
+    if (other?.header.folder !== folder || other.header.checkMode) continue;
+    const hosts = other
+      .all('result')
+      .flatMap(({ host, status }) => (status === 'changed' && own.has(host) ? [host] : []));
+    const isUndone = other.state === 'rolled-back';
+    if (hosts.length === 0) continue;
+    if (id < ownId && isUndone)
       await consent.acceptChange(
         `since it began, the earlier run ${id} has been rolled back on ${listed(hosts)}`,
         'what the rollback undid is not done again',
       );
+    else if (id > ownId && !isUndone && other.header.command !== 'exec')
+      run.events.warn(`Run ${id} has changed ${listed(hosts)} in the meantime. What it undid is not done again.`);
   }
+}
+
+/** A journal is not synced, so a power cut can take its end. */
+export async function compareBoot({ progress: { journal }, consent }: Comparison): Promise<void> {
+  const { machine, started } = journal.header;
+  if (journal.end || machine !== hostname() || started >= Date.now() - uptime() * 1000) return;
+  await consent.acceptChange(
+    'the controller has restarted since, so the journal may lack the last tasks that were finished',
+    'it runs those again',
+  );
 }

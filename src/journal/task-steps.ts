@@ -11,9 +11,9 @@ import type { Value } from '../values/value.ts';
 import type { Digests } from './digests.ts';
 import type { StepRecord, StoredOutcome, TaskMark } from './format.ts';
 import { type InputLedger, PLAY_HOST_LISTS, Reads } from './inputs.ts';
-import { actsAnew, isRepeatable } from './natures.ts';
+import { actsAnew, isRepeatable, isUnsafeMidway } from './natures.ts';
 import type { OutcomeStore } from './outcomes.ts';
-import type { Recollection } from './replay.ts';
+import type { Recollection, Replay } from './replay.ts';
 import type { JournalWriter } from './writer.ts';
 
 /** What the journals of a run's tasks share. */
@@ -23,13 +23,12 @@ export interface StepKeeping {
   readonly digests: Digests;
   readonly inputs: InputLedger;
   readonly outcomes: OutcomeStore;
+  readonly replay: Replay | undefined;
   /** By host, the call whose command is under way. */
   readonly acting: Map<string, Announcer>;
   mask(text: string): string;
   reaching(host: string, target: Target, become: Become | undefined): UndoOptions | undefined;
   barrier(barrier: Barrier): void;
-  /** Called when a task has failed. */
-  rethrowRefusal(): void;
 }
 
 /** Writes the `changing` records of a task, or of one item of its loop. */
@@ -45,11 +44,12 @@ export class Announcer {
   ) {}
 
   changing(kind: ChangeRecord['kind'] | undefined, item?: string): void {
-    const acts = kind === 'command' && !this.isAnnounced && actsAnew(this.starting);
+    const acts = !this.isAnnounced && isUnsafeMidway(this.starting, kind);
     if (acts || !this.hasChanged) this.keeping.writer.write({ type: 'changing', ...this.mark, item, acts });
     this.hasChanged = true;
     if (!acts) return;
-    this.acts = this.isAnnounced = true;
+    this.isAnnounced = true;
+    this.acts ||= kind === 'command' && actsAnew(this.starting);
     this.keeping.acting.set(this.starting.host, this);
   }
 
@@ -68,6 +68,7 @@ export class TaskSteps extends Reads implements TaskJournal {
   private readonly announcers: Announcer[] = [];
   /** Items that changed nothing. They are written only before one does, so a converged loop costs one record. */
   private readonly unwritten: [item: Value, outcome: Outcome, announcer: Announcer | undefined][] = [];
+  private writtenFiles = 0;
   private recalledActs = false;
   private isCutShort = false;
 
@@ -125,12 +126,13 @@ export class TaskSteps extends Reads implements TaskJournal {
   async writeItems(): Promise<void> {
     const { writer, inputs, digests } = this.keeping;
     if (this.unwritten.length === 0 || this.mark.afterFailure) return;
-    const read = await inputs.of(this.starting, this, false);
     const isRead = this.starting.task.written.has('register') || this.starting.rescuable;
     for (const [value, outcome, announcer] of this.unwritten.splice(0)) {
       const end = isFailure(outcome.status) && (!outcome.ignored || this.brokenness(outcome)) ? 'stopped' : 'finished';
       const acts = (announcer?.acts && outcome.status === 'changed') || undefined;
       const stored = end === 'finished' && (await this.stored(outcome, isRead));
+      const read = await inputs.of(this.starting, this, false, this.writtenFiles);
+      if (stored) this.writtenFiles += Object.keys(read.files).length;
       writer.write({ type: 'item', ...this.mark, item: digests.data(value), end, acts, ...read, ...stored });
     }
   }
@@ -138,9 +140,10 @@ export class TaskSteps extends Reads implements TaskJournal {
   async finish(_info: TaskInfo, outcome: Outcome): Promise<void> {
     const { keeping, starting, mark } = this;
     const hasFailed = isFailure(outcome.status);
-    if (hasFailed) keeping.rethrowRefusal();
+    if (hasFailed) keeping.replay?.rethrowRefusal();
     // What a failed host still runs, such as `always`, must run again once the failure is mended.
     if (this.recollection.isRepeat || mark.afterFailure) return;
+    keeping.replay?.chronology.ended(starting, outcome);
     const broken = hasFailed ? this.brokenness(outcome) : undefined;
     const isStopped =
       hasFailed &&

@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, openSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, ftruncateSync, openSync, renameSync, rmSync } from 'node:fs';
 import { messageOf } from '../errors.ts';
 import type { Header, JournalRecord } from './format.ts';
 import { journalPath } from './store.ts';
@@ -7,6 +7,8 @@ import { journalPath } from './store.ts';
 export const MAX_DETAILED_BYTES = 64 * 2 ** 20;
 /** Past this size, it keeps nothing more. */
 export const MAX_JOURNAL_BYTES = 128 * 2 ** 20;
+
+const CUT_MARK = `\n${JSON.stringify({ type: 'full' })}\n`;
 
 /** Appends to one journal. Each record is handed to the system before the run goes on, so that it outlives a kill. */
 export class JournalWriter {
@@ -53,7 +55,18 @@ export class JournalWriter {
       }
     } catch (error) {
       this.state = 'broken';
-      this.warn(`The journal cannot be written, so resuming would repeat the tasks from here on: ${messageOf(error)}`);
+      this.markCut();
+      this.warn(`The journal cannot be written, so this run cannot be resumed: ${messageOf(error)}`);
+    }
+  }
+
+  /** Unmarked, it would pass for that of a run that was killed here. On a full disk only its own end gives the room. */
+  private markCut(): void {
+    try {
+      ftruncateSync(this.file, fstatSync(this.file).size - CUT_MARK.length);
+      appendFileSync(this.file, CUT_MARK);
+    } catch (error) {
+      this.warn(`Do not resume this run, as that would repeat finished tasks: ${messageOf(error)}`);
     }
   }
 

@@ -1,36 +1,8 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Project } from '../project.ts';
-
-const RUN = ['run', 'site.yml', '-i', 'a,b,', '-c', 'local'];
-const RESUME = [...RUN, '--resume'];
-const log = (word: string, more = {}) => ({
-  name: word,
-  shell: `echo ${word} >> log-{{ inventory_hostname }}`,
-  ...more,
-});
-/** Fails on host a until the file `mended` exists. */
-const gate = { name: 'gate', shell: 'test -e mended || test {{ inventory_hostname }} = b' };
-const site = (tasks, play = {}) => ({
-  'site.yml': JSON.stringify([{ hosts: 'all', gather_facts: false, tasks, ...play }], null, 1),
-});
-const words = (project: Project, host: string) => project.read(`log-${host}`).trim().split('\n');
-
-function journalText(project: Project) {
-  const folder = join(project.home, '.local/state/deployctl/runs');
-  return readdirSync(folder)
-    .map((name) => readFileSync(join(folder, name), 'utf8'))
-    .join('');
-}
-
-async function failedRun(files, flags = []) {
-  const project = new Project(files);
-  const { exitCode, output } = await project.deployctl([...RUN, ...flags]);
-  expect(exitCode, output).toBe(2);
-  project.write({ mended: '' });
-  return project;
-}
+import { failedRun, gate, journalText, log, RESUME, RUN, site, words } from './broken-runs.ts';
 
 test('each host goes on from where it stopped, with its results, facts and pending handlers', async () => {
   const project = await failedRun(

@@ -24,6 +24,7 @@
     cmd: run-kubeadm.sh init {{ bootstrap_fixed_settings | quote }}
   vars:
     deployctl_effect: create the cluster at {{ bootstrap_endpoint }} with kubeadm {{ bootstrap_version }}
+    deployctl_repeatable: true
     deployctl_point_of_no_return: To take the cluster down, run deployctl.cluster.reset.
 
 # kube-vip needed super-admin.conf until kubeadm had given admin.conf its rights.

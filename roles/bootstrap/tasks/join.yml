@@ -1,4 +1,7 @@
 - name: Join with credentials that are withdrawn afterwards
+  vars:
+    # A host that has joined, or has tried to, is left alone by run-kubeadm.sh.
+    deployctl_repeatable: true
   block:
     - name: Issue a token for the joins
       ansible.builtin.script:

@@ -19,9 +19,11 @@ import type { Value } from '../../values/value.ts';
 import { type BuiltinLookup, flagOption, type LookupContext, lookup, readLookupFile } from './lookup.ts';
 
 /** Only the last part of the pattern may hold wildcards. The first folder with a match is the only one. */
-async function matchFiles(pattern: string, { searchPath }: LookupContext): Promise<string[]> {
+async function matchFiles(pattern: string, { searchPath, environment }: LookupContext): Promise<string[]> {
   for (const folder of await searchPath.candidates('files', dirname(pattern))) {
-    const paths = await globFiles(join(folder.replace(/[*?[]/g, '[$&]'), basename(pattern)));
+    const glob = join(folder.replace(/[*?[]/g, '[$&]'), basename(pattern));
+    environment.noteFile?.(glob);
+    const paths = await globFiles(glob);
     if (paths.length > 0) return paths;
   }
   return [];
