@@ -72,13 +72,13 @@ export interface TaskJournal extends RenderWatcher {
   changing(info: TaskInfo, kind?: ChangeRecord['kind']): void;
   /** Notes a step that a rollback must not pass. The record is with the system when it returns. */
   barrier(barrier: Barrier): void;
-  finish(info: TaskInfo, outcome: Outcome): Promise<void>;
+  finish(info: TaskInfo, outcome: Outcome): Promise<void> | undefined;
 }
 
 /** What the engine tells a run's journal, so that the run can be resumed and undone. */
 export interface RunJournal {
   /** Throws if the task does not fit the run that is being resumed. */
-  begin(starting: StartingTask): Promise<TaskJournal | undefined>;
+  begin(starting: StartingTask): Promise<TaskJournal> | undefined;
   /** Whether this is the next task that the host had finished in the run that is being resumed. */
   recallsNext(task: Task, host: string): boolean;
   /** Hears of every failure, also that of an include. Throws if the cause is that the run cannot be resumed. */

@@ -37,6 +37,10 @@ export class Reads implements RenderWatcher {
     this.digested = this.digested.then(async () => this.files.push([path, await digest]));
   }
 
+  get hasFiles(): boolean {
+    return this.paths !== undefined;
+  }
+
   readEnvironment(name: string): void {
     this.environment ??= new Set();
     this.environment.add(name);
@@ -98,6 +102,7 @@ export class InputLedger {
   /** `isFinal` says that the step will count as finished. The first `knownFiles` are left out. */
   async of(starting: StartingTask, reads: Reads, isFinal: boolean, knownFiles = 0): Promise<Inputs> {
     const { variables, host, folder } = starting;
+    const { secrets } = this.run.setup;
     const usedHostvars = reads.variables.has('hostvars');
     if (isFinal && usedHostvars) await this.moveShared(reads);
     if (isFinal && hasAddress(reads.variables)) this.reached.add(host);
@@ -107,19 +112,23 @@ export class InputLedger {
       others ??= {};
       others[other] = this.digestsOf(names, (await this.run.variables.forHost(other, folder)).scope);
     }
-    await reads.filesDigested();
+    if (reads.hasFiles) await reads.filesDigested();
     const settings = reads.environment && [...reads.environment];
     return {
       variables: this.digestsOf(reads.variables, variables.scope),
-      files: Object.fromEntries(reads.files.slice(knownFiles)),
+      files: Object.fromEntries(
+        reads.files.slice(knownFiles).filter(([path]) => secrets.maskText(path, false) === path),
+      ),
       environment: settings && Object.fromEntries(settings.map((name) => [name, this.digests.data(process.env[name])])),
       others,
-      ofAbsent: usedHostvars && this.ofAbsent.size > 0 ? [...this.ofAbsent] : undefined,
+      ofAbsent:
+        usedHostvars && this.ofAbsent.size > 0 ? [...this.withoutSecrets(this.ofAbsent, variables.scope)] : undefined,
     };
   }
 
-  private digestsOf(names: Iterable<string>, scope: VariableScope): Record<string, string> {
-    return Object.fromEntries([...names].map((name) => [name, this.digests.data(scope.written(name))]));
+  private digestsOf(names: ReadonlySet<string>, scope: VariableScope): Record<string, string> {
+    const safe = this.withoutSecrets(names, scope);
+    return Object.fromEntries(Array.from(safe, (name) => [name, this.digests.data(scope.written(name))]));
   }
 
   async difference(

@@ -100,7 +100,7 @@ export class JournalKeeper implements RunJournal {
     }
   }
 
-  async begin(starting: StartingTask): Promise<TaskJournal | undefined> {
+  begin(starting: StartingTask): Promise<TaskJournal> | undefined {
     return this.steps?.begin(starting);
   }
 

@@ -43,9 +43,15 @@ export function isIncomplete({ result, effects }: Outcome): boolean {
 
 type Kept = Pick<Outcome, 'result' | 'effects' | 'ignored'>;
 
-function asValue({ result, effects, ignored }: Kept, withOrigins: boolean): Dict {
+function statusIn(result: Dict): Dict {
+  const status: Dict = new Map();
+  for (const key of STATUS_KEYS) if (result.has(key)) status.set(key, result.get(key) ?? null);
+  return status;
+}
+
+function asValue({ result, effects, ignored }: Kept): Dict {
   const originsOf = (data: Dict | undefined): Exact | undefined => {
-    const description = withOrigins ? describeOrigins(data) : null;
+    const description = describeOrigins(data);
     return description === null ? undefined : new Exact(description);
   };
   const gains = effects.map((gain) => ({
@@ -89,22 +95,27 @@ export class OutcomeStore {
     const { effects, ignored } = outcome;
     // Variable files hold templates, and are quick to read again.
     if (effects.some(({ effect }) => effect.kind === 'include-variables')) return { withheld: 'recomputed' };
-    const result = isRead ? outcome.result : new Map([...outcome.result].filter(([key]) => STATUS_KEYS.includes(key)));
-    const kept = { result, effects, ignored };
-    if (!isRead && effects.length === 0) return { outcome: encodeValue(asValue(kept, false)) };
-    const isHidden = outcome.noLog && outcome.status !== 'skipped';
+    const kept = { result: isRead ? outcome.result : statusIn(outcome.result), effects, ignored };
+    if (!isRead && effects.length === 0 && !ignored) return { outcome: { dict: ['result', encodeValue(kept.result)] } };
+    const isHidden = outcome.noLog && outcome.status !== 'skipped' && (isRead || effects.length > 0);
     const isSecret = isHidden || this.isSecret(kept);
     const encoded = encodedIfStorable(kept);
     const text = hasRoom && encoded ? JSON.stringify(encoded) : undefined;
     if (!encoded || !text || text.length > MAX_OUTCOME_BYTES)
       return { withheld: isSecret ? 'secret' : 'large', partial: this.outline(kept) };
-    if (!isSecret) return isIncomplete(outcome) ? { withheld: 'secret', partial: encoded } : { outcome: encoded };
+    if (!isSecret) return text.includes('{"lost":') ? { withheld: 'secret', partial: encoded } : { outcome: encoded };
     if (this.seal) return this.seal.close(text).then((sealed) => ({ withheld: 'secret', sealed }));
     return { withheld: 'secret', partial: (isHidden ? undefined : this.withoutSecrets(kept)) ?? this.outline(kept) };
   }
 
-  private isSecret(kept: Kept): boolean {
-    return holdsSecret(asValue(kept, false), this.secrets);
+  private isSecret({ result, effects }: Kept): boolean {
+    const isSecretGain = (gain: TaskEffect): boolean => {
+      const { effect, recipient = null } = gain;
+      const isOnlyVariables = effect.kind === 'set-facts' || effect.kind === 'facts';
+      const value = isOnlyVariables ? effect.values : dictFromPlain(effect as PlainObject);
+      return holdsSecret(value, this.secrets) || holdsSecret(recipient, this.secrets);
+    };
+    return holdsSecret(result, this.secrets) || effects.some(isSecretGain);
   }
 
   private lost(value: Value): LostValue {
@@ -150,7 +161,7 @@ export class OutcomeStore {
 
 function encodedIfStorable(kept: Kept): Json | undefined {
   try {
-    return encodeValue(asValue(kept, true));
+    return encodeValue(asValue(kept));
   } catch (error) {
     if (error instanceof Unstorable) return undefined;
     throw error;

@@ -34,7 +34,10 @@ export class Recorder {
     const { writer } = this;
     // Only a failure's result is read here, and masking all others, such as facts, would be work for nothing.
     const isUnread = 'result' in heard && !isFailure(heard.status);
-    const event = maskEvent(isUnread ? { ...heard, result: new Map() } : heard, this.secrets);
+    if (isUnread && heard.type === 'item-result' && heard.changes.length === 0) return;
+    const event = this.secrets.isEmpty
+      ? heard
+      : maskEvent(isUnread ? { ...heard, result: new Map() } : heard, this.secrets);
     const at = writer.now();
     if (event.type === 'play-start') writer.write({ type: 'play', at, name: event.name, hosts: event.hosts });
     else if (event.type === 'task-start') writer.write({ type: 'task', at, ...event.task });

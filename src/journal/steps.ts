@@ -39,11 +39,13 @@ export class StepJournal implements StepKeeping {
   }
 
   async begin(starting: StartingTask): Promise<TaskJournal> {
+    const { replay } = this;
     const mark = (): TaskMark => this.markOf(starting);
-    const recollection = starting.hasFailed
-      ? undefined
-      : await this.replay?.recall(starting, mark, (step) => this.continueBlocks(starting, step));
-    return new TaskSteps(this, starting, mark(), recollection ?? {});
+    const recollection =
+      replay && !starting.hasFailed
+        ? await replay.recall(starting, mark, (step) => this.continueBlocks(starting, step))
+        : {};
+    return new TaskSteps(this, starting, mark(), recollection);
   }
 
   hear(event: RunEvent): void {

@@ -9,7 +9,7 @@ import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { Become, Target } from '../transport/contract.ts';
 import type { Value } from '../values/value.ts';
 import type { Digests } from './digests.ts';
-import type { StepRecord, StoredOutcome, TaskMark } from './format.ts';
+import type { StepRecord, TaskMark } from './format.ts';
 import { type InputLedger, PLAY_HOST_LISTS, Reads } from './inputs.ts';
 import { actsAnew, isRepeatable, isUnsafeMidway } from './natures.ts';
 import type { OutcomeStore } from './outcomes.ts';
@@ -124,16 +124,26 @@ export class TaskSteps extends Reads implements TaskJournal {
   }
 
   async writeItems(): Promise<void> {
-    const { writer, inputs, digests } = this.keeping;
+    const { writer, inputs, digests, outcomes } = this.keeping;
     if (this.unwritten.length === 0 || this.mark.afterFailure) return;
-    const isRead = this.starting.task.written.has('register') || this.starting.rescuable;
+    const isRead = this.isRegistered || this.starting.rescuable;
     for (const [value, outcome, announcer] of this.unwritten.splice(0)) {
       const end = isFailure(outcome.status) && (!outcome.ignored || this.brokenness(outcome)) ? 'stopped' : 'finished';
       const acts = (announcer?.acts && outcome.status === 'changed') || undefined;
-      const stored = end === 'finished' && (await this.stored(outcome, isRead));
+      const stored = end === 'finished' && (await outcomes.store(outcome, isRead, writer.hasRoomForDetails));
+      const notifications = stored ? this.notifications(outcome) : undefined;
       const read = await inputs.of(this.starting, this, false, this.writtenFiles);
       if (stored) this.writtenFiles += Object.keys(read.files).length;
-      writer.write({ type: 'item', ...this.mark, item: digests.data(value), end, acts, ...read, ...stored });
+      writer.write({
+        type: 'item',
+        ...this.mark,
+        item: digests.data(value),
+        end,
+        acts,
+        notifications,
+        ...read,
+        ...stored,
+      });
     }
   }
 
@@ -151,19 +161,31 @@ export class TaskSteps extends Reads implements TaskJournal {
     const isRescued = isStopped && !broken && starting.rescuable;
     const end = isRescued ? 'rescued' : isStopped ? 'stopped' : 'finished';
     const hasActed = this.recalledActs || this.announcers.some(({ acts }) => acts);
-    const step: StepRecord = {
+    const inputs = await keeping.inputs.of(starting, this, end !== 'stopped');
+    const ending = {
       type: 'step',
-      ...mark,
       end,
       rescuing: starting.rescuing || undefined,
       broken,
       failsAll: (isStopped && starting.failsAll) || undefined,
       acts: (hasActed && outcome.result.get('changed') === true) || undefined,
       repeatable: (PLAY_HOST_LISTS.some((name) => this.variables.has(name)) && isRepeatable(starting)) || undefined,
-      ...(await keeping.inputs.of(starting, this, end !== 'stopped')),
-    };
-    const isRead = starting.task.written.has('register') || isRescued;
-    keeping.writer.write(end === 'stopped' ? step : Object.assign(step, await this.stored(outcome, isRead)));
+    } as const;
+    // V8 is slow to spread several objects into one.
+    const step: StepRecord = Object.assign(ending, mark, inputs);
+    if (end !== 'stopped') {
+      const stored = keeping.outcomes.store(outcome, isRescued || this.isRegistered, keeping.writer.hasRoomForDetails);
+      Object.assign(
+        step,
+        { notifications: this.notifications(outcome) },
+        stored instanceof Promise ? await stored : stored,
+      );
+    }
+    keeping.writer.write(step);
+  }
+
+  private get isRegistered(): boolean {
+    return this.starting.task.written.has('register');
   }
 
   /** How a failure came about that is not the task's own. */
@@ -173,13 +195,8 @@ export class TaskSteps extends Reads implements TaskJournal {
     return status === 'unreachable' || (run.isStopping && mayRetry(this.starting.task)) ? 'cleanly' : undefined;
   }
 
-  private async stored(outcome: Outcome, isRead: boolean): Promise<StoredOutcome> {
-    const { outcomes, writer } = this.keeping;
-    const hasChanged = outcome.result.get('changed') === true;
-    return {
-      notifications: hasChanged ? outcome.notifications.map((name) => this.keeping.mask(name)) : undefined,
-      ...(await outcomes.store(outcome, isRead, writer.hasRoomForDetails)),
-    };
+  private notifications({ result, notifications }: Outcome): string[] | undefined {
+    return result.get('changed') === true ? notifications.map((name) => this.keeping.mask(name)) : undefined;
   }
 
   private newAnnouncer(): Announcer {
@@ -221,7 +238,7 @@ class ItemSteps implements TaskJournal {
     this.announcer = this.task.itemChanging(this.value, this.announcer, kind);
   }
 
-  async finish(_info: TaskInfo, outcome: Outcome): Promise<void> {
-    await this.task.itemEnded(this.value, outcome, this.announcer);
+  finish(_info: TaskInfo, outcome: Outcome): Promise<void> | undefined {
+    return this.task.itemEnded(this.value, outcome, this.announcer);
   }
 }

@@ -76,7 +76,8 @@ export class JournalWriter {
   }
 
   private append(records: readonly JournalRecord[]): void {
-    const text = records.map((record) => `${JSON.stringify(record)}\n`).join('');
+    let text = '';
+    for (const record of records) text += `${JSON.stringify(record)}\n`;
     appendFileSync(this.file, text);
     this.bytes += text.length;
   }
