@@ -30,7 +30,7 @@ class FixJournal extends JournalKeeper {
     });
   }
 
-  override async begin(starting: StartingTask): Promise<TaskJournal | undefined> {
+  override begin(starting: StartingTask): Promise<TaskJournal> | undefined {
     return this.isFixing ? super.begin(starting) : undefined;
   }
 

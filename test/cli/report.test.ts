@@ -64,7 +64,15 @@ test('250 hosts and 400 tasks make a page of bounded size, with the failed host 
     }),
   }));
   const header = { id: 'id', started: 0, command: 'run', playbooks: ['site.yml'] };
-  const history = { header, state: 'failed', duration: 4000, hosts, tasks, isCut: false };
+  const history = {
+    header,
+    provenance: { controller: 'ops' },
+    state: 'failed',
+    duration: 4000,
+    hosts,
+    tasks,
+    isCut: false,
+  };
   const page = reportPage(findingsOf([history]), history);
   expect(page.length).toBeLessThan(3 * 2 ** 20);
   expect(page.match(/title="(node\d+)"/)[1]).toBe('node77');

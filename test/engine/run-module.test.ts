@@ -54,7 +54,7 @@ async function copyAsPlugin(mode: TaskMode, content: string) {
   };
   let outcome: Outcome | undefined;
   await keeper.keep(run, description, async () => {
-    const journal = await keeper.begin({ task, host, scope: variables.scope });
+    const journal = await keeper.begin({ task, host, info, variables, blocks: [] });
     const on: TaskOnHost = { services: run, play, task, info, host, variables, mode, noLog: false, journal };
     outcome = await runModule(call, on).finally(() => run.close());
     return 0;

@@ -129,6 +129,7 @@ test.each([
   ['a has been given another address', { hosts: INVENTORY.replace('port=1', 'port=1 ansible_host=127.0.0.2') }],
   ["the variable 'included' has changed", { 'vars.yml': 'included: 2' }],
   ['tree/file has changed', { 'tree/file': 'other' }],
+  ['tree has changed', { 'tree/new': '' }],
   ['*.conf has changed', { 'new.conf': '' }],
 ])('it refuses when %s, and goes on with --accept-changes', async (reason, edit) => {
   const tasks = [
@@ -165,7 +166,7 @@ test('other runs are noticed: a later one earns a warning, and the rollback of a
   await play('earlier.yml');
   await play('site.yml');
   const { runs } = JSON.parse((await project.deployctl(['runs', '--json'])).stdout);
-  await project.deployctl(['rollback', runs[1].id, '--yes']);
+  await project.deployctl(['rollback', runs[1].id, '--yes', '--force']);
   await refused(project, 'has been rolled back on');
   await play('later.yml');
   project.write({ mended: '' });

@@ -42,6 +42,7 @@ async function localFragments(
 ): Promise<Buffer[]> {
   const folder = await context.templar.requireFile('files', src);
   if (!(await statSource(folder)).isDirectory()) throw new ModuleFailure(`Source (${folder}) is not a directory`);
+  context.templates.noteFile?.(folder);
   const fragments: Buffer[] = [];
   for (const name of (await wanted(await readingSource(folder, readdir(folder)))).sort()) {
     const path = join(folder, name);

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { dumpJson } from '../../formats/json.ts';
 import { modeAfterChown } from '../../host/files/attributes.ts';
 import { UTF8 } from '../../values/codecs.ts';
@@ -51,6 +51,8 @@ async function planFromController(context: ModuleContext, args: CopyArguments, s
     return planDelivery(context, args, basename(path), loading);
   }
   const items = await readingSource(path, localItems(path, folderName(src), args.local_follow ?? true, open));
+  const folders = items.flatMap(({ kind, name }) => (kind === 'directory' ? [name.slice(folderName(src).length)] : []));
+  for (const folder of ['', ...folders]) context.templates.noteFile?.(resolve(path, `./${folder}`));
   return planTreeCopy(context, args, path, items);
 }
 
