@@ -100,6 +100,17 @@ describe('a rollback stops', () => {
     expect(await files()).toBe('conf');
   });
 
+  test('before it takes its files from a service that the run started', async () => {
+    const { rollBack } = await played(
+      `mkdir app; printf '[Service]\\nExecStart=/bin/sleep 1000\\n' > /etc/systemd/system/app.service`,
+      `
+    - copy: {dest: /srv/t/app/config.yml, content: new}
+    - systemd: {name: app, state: started}`,
+    );
+    expect(await rollBack(2)).toContain('the service needs this file');
+    expect(await files()).toBe('app/config.yml');
+  });
+
   test('at a command of a later run', async () => {
     const { project, rollBack } = await played(':', '\n    - copy: {dest: /srv/t/conf, content: new}');
     const [{ id }] = JSON.parse((await project.deployctl(['runs', '--json'])).stdout).runs;
@@ -167,6 +178,15 @@ test.each([
   );
   await rollBack(0);
   expect(await inFolder(DESCRIBE)).toBe(await host.run('cat /srv/before'));
+});
+
+test("a user gets back the content of another's file, and is told about its owners", async () => {
+  const { rollBack } = await played(
+    'chown ops .; echo old > f',
+    '\n    - {copy: {dest: /srv/t/f, content: new}, become: false}',
+  );
+  expect(await rollBack(0)).toContain('restore /srv/t/f, but not its owners 0:0');
+  expect(await host.read('/srv/t/f')).toBe('old\n');
 });
 
 test('a rollback that is killed can be run again, and names the services that read the files', async () => {

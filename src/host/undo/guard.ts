@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { isWithin } from '../../controller/paths.ts';
 import { listTree } from '../tree.ts';
 import type { Obstacle, Stop, Verdict } from './contract.ts';
@@ -74,11 +73,11 @@ export class Guard {
   }
 }
 
-/** A service's own files are named after it, as its unit and its program are. */
+/** A service's own files are named after it, or lie in a folder that is. */
 function concerns({ service }: Obstacle, record: StoredRecord): boolean {
   if (service === undefined) return true;
   if (record.type !== 'path') return false;
   const { before, after } = record.data as PathRecord;
   const isRemoval = before.kind === 'absent' && after.kind !== 'directory';
-  return isRemoval && serviceName(posix.basename(pathOf(record))) === serviceName(service);
+  return isRemoval && pathOf(record).split('/').map(serviceName).includes(serviceName(service));
 }

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { isWithin } from '../../controller/paths.ts';
+import { sh } from '../../transport/script.ts';
 import type { Host, PathFacts } from '../contract.ts';
 import { accountId } from '../files/attributes.ts';
 import { listTree } from '../tree.ts';
@@ -43,6 +44,14 @@ async function difference(host: Host, current: Snapshot, expected: Snapshot): Pr
       return `given another ${field}`;
   }
   return undefined;
+}
+
+/** A user who may replace another's file may not give its copy away. */
+async function canGiveBack(host: Host, copy: PathFacts, { owner, group }: Snapshot): Promise<boolean> {
+  return (
+    (String(copy.uid) === owner && String(copy.gid) === group) ||
+    (await host.query(sh`[ "$(id -u)" = 0 ]`)).status === 0
+  );
 }
 
 async function holdTheSame(host: Host, ...folders: [string, string]): Promise<boolean> {
@@ -120,7 +129,11 @@ export class PathJudge {
     if (this.forecast) this.foresee(record, path, data.inPlace ? { ...current, ...data.before } : before);
     const twin = this.restoredFiles.get(before.inode);
     if (before.inode !== undefined) this.restoredFiles.set(before.inode, path);
-    return restore(record, { ...data, path, before }, twin);
+    if (!copy?.facts || (await canGiveBack(host, copy.facts, before)))
+      return restore(record, { ...data, path, before }, twin);
+    const { owner, group, mode } = snapshotOf(copy.facts);
+    const step = restore(record, { ...data, path, before: { ...before, owner, group, mode } }, twin);
+    return { ...step, action: `${step.action}, but not its owners ${before.owner}:${before.group}` };
   }
 
   private foresee(record: StoredRecord, path: string, state: Snapshot): void {

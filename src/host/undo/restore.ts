@@ -8,6 +8,8 @@ import type { Displaced, Verdict } from './contract.ts';
 import { nextSequence, type PathRecord, undoLibrary } from './record.ts';
 import { copyOf, type StoredRecord } from './store.ts';
 
+type Undoing = Extract<Verdict, { outcome: 'undo' }>;
+
 const library = new ShellLibrary('host/undo/restore.sh', [undoLibrary, filesLibrary]);
 /** So many characters of any script, and a number, fit in a file's name. */
 const MAX_NAME_LENGTH = 56;
@@ -73,12 +75,12 @@ function fileRestoring(record: StoredRecord, { path, before, unsafeWrites }: Pat
 }
 
 /** The step that puts a path back as it was. `twin` is another name of the same file, which has been put back. */
-export function restore(record: StoredRecord, data: PathRecord, twin?: string): Verdict {
+export function restore(record: StoredRecord, data: PathRecord, twin?: string): Undoing {
   const { host } = record;
   const { path, before, after } = data;
   const holdsContent = !data.inPlace && after.kind !== 'absent' && after.kind !== 'directory';
   const displaces = holdsContent ? { path, needsOwnCopy: data.unsafeWrites } : undefined;
-  const step = (action: string, steps: Step[]): Verdict => ({
+  const step = (action: string, steps: Step[]): Undoing => ({
     outcome: 'undo',
     action,
     displaces,
