@@ -91,7 +91,9 @@ export class Obstacles {
       .all('result')
       .filter(({ delegate, status }) => delegate !== undefined && hosts.has(delegate) && status === 'changed');
     const involved = new Set([...hosts, ...delegators.map(({ host }) => host)]);
-    return this.barriers(journal).flatMap((barrier) => {
+    // The advice of a host's own point of no return suits it best.
+    const ownFirst = this.barriers(journal).toSorted((a, b) => Number(hosts.has(b.host)) - Number(hosts.has(a.host)));
+    return ownFirst.flatMap((barrier) => {
       const place = barrier.delegate ?? barrier.host;
       if (barrier.cause !== 'mark' && !isOn(involved, barrier)) return [];
       // The machine's own records say better what it has no copy of.
