@@ -8,6 +8,8 @@ import { hideFields } from '../modules/kubernetes/hidden-fields.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { shortName } from './task-traits.ts';
 
+const BUILT_IN = /^Namespace (default|kube-(system|public|node-lease))$/;
+
 type Given = Parameters<typeof readDefinitions>[0] & { readonly state: string; readonly hidden_fields?: string[] };
 
 /** What a task would do in a cluster that an earlier step is yet to create, and that so has none of the user's objects. */
@@ -22,7 +24,7 @@ export async function inNewCluster(
   const objects = args.state === 'absent' ? [] : await readDefinitions(args, context);
   const changes = objects.map((object) => ({
     kind: 'object' as const,
-    summary: `${args.state === 'patched' ? 'update' : 'create'} ${describeObject(object)}`,
+    summary: `${args.state === 'patched' || BUILT_IN.test(describeObject(object)) ? 'update' : 'create'} ${describeObject(object)}`,
     diff: context.diffMode ? objectDiff(undefined, hideFields(object, args.hidden_fields)) : undefined,
   }));
   const changed = changes.length > 0;

@@ -39,6 +39,8 @@
       when: bootstrap_packages.own_is_rejected
 
     - name: Install the packages
+      vars:
+        deployctl_effect: install containerd, and {{ bootstrap_kube_packages | join(', ') }} {{ bootstrap_version }}
       ansible.builtin.apt:
         name: >-
           {{ [bootstrap_packages.containerd_spec or cluster_containerd_package, 'iptables']
@@ -76,6 +78,8 @@
       when: bootstrap_packages.outdated_keys | length > 0
 
     - name: Install the packages
+      vars:
+        deployctl_effect: install containerd, and {{ bootstrap_kube_packages | join(', ') }} {{ bootstrap_version }}
       ansible.builtin.dnf:
         name: >-
           {{ [bootstrap_packages.containerd_spec or cluster_containerd_package, 'iptables']
