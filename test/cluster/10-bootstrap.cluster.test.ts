@@ -18,6 +18,21 @@ async function readyNodes() {
   return items.filter(isReady).map(({ metadata }) => metadata.name);
 }
 
+test('a plan for a virtual address that is in use shows the table of problems', async () => {
+  const taken = `--extra-vars=cluster_vip=${cluster.worker.address}`;
+  const { exitCode, stdout } = await cluster.deployctl(['plan', SITE, taken], WITHOUT_WORKER);
+  const table = new RegExp(`vip .*${cluster.worker.address}.*The table above`, 's');
+  expect([exitCode, stdout]).toEqual([2, expect.stringMatching(table)]);
+});
+
+test('a plan of bare hosts says what each becomes, with the files and objects', async () => {
+  const { exitCode, stdout, output } = await cluster.deployctl(['plan', SITE], WITHOUT_WORKER);
+  expect(exitCode, output).toBe(10);
+  expect(stdout).toContain('h1: install, and create the cluster\nh2: install and join\nh3: install and join\n');
+  for (const step of ['write /usr/local/bin/kubeadm', 'write /etc/containerd/config.toml', 'create StorageClass'])
+    expect(stdout).toContain(`~ ${step}`);
+});
+
 test('the hosts start bare, without Python', async () => {
   for (const host of cluster.lab.hosts) {
     expect(await host.run('ls -d /usr/bin/python* /etc/kubernetes /usr/local/bin/* 2>/dev/null || true')).toBe('');
@@ -44,8 +59,10 @@ test('a bootstrap killed during a join finishes on the next run', async () => {
   expect(await cluster.etcdMembers()).toEqual(['h1', 'h2', 'h3']);
 });
 
-test('a worker added to the inventory joins, by a token that is withdrawn and reaches no log', async () => {
-  const { output } = await cluster.play(SITE, ['-vvv', '--diff']);
+test('a worker added to the inventory joins as planned, by a token that is withdrawn and reaches no log', async () => {
+  const plan = await cluster.deployctl(['plan', SITE, '--save=worker.plan']);
+  expect([plan.exitCode, plan.stdout.match(/^h\d: .*/gm)], plan.output).toEqual([10, ['h4: install and join']]);
+  const { output } = await cluster.play(SITE, ['--plan=worker.plan', '-vvv', '--diff']);
   expect(await readyNodes()).toEqual(['h1', 'h2', 'h3', 'h4']);
 
   expect(output).not.toMatch(new RegExp(TOKEN));
@@ -58,7 +75,9 @@ test('a worker added to the inventory joins, by a token that is withdrawn and re
   expect(secrets).not.toMatch(/bootstrap-token|kubeadm-certs/);
 });
 
-test('a further run changes nothing', async () => {
+test('a plan then finds no drift, and a further run changes nothing', async () => {
+  const plan = await cluster.deployctl(['plan', SITE]);
+  expect([plan.exitCode, plan.stdout]).toEqual([0, expect.stringContaining('No drift on 4 hosts.')]);
   const { recap } = await cluster.play(SITE);
   const changes = Object.entries(recap).map(([host, { changed }]) => [host, changed]);
   expect(Object.fromEntries(changes)).toEqual({ h1: 0, h2: 0, h3: 0, h4: 0 });
