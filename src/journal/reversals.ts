@@ -119,10 +119,29 @@ class Reversals {
   }
 }
 
+/** The hosts that a `rescue` or an `always` changed as they failed, in a journal that does not know its blocks. */
+function cleanedUpUnmarked({ journal, steps }: Progress, failures: readonly StepRecord[]): string[] {
+  const handlers = new Set(journal.all('task').flatMap(({ id, handler }) => (handler ? [id] : [])));
+  const changes = journal.all('result').filter(({ status, task }) => status === 'changed' && !handlers.has(task));
+  return failures.flatMap((failure) => {
+    const host = hostOf(failure);
+    const rescued = failure.rescuing && steps.findLast((step) => step.end === 'rescued' && hostOf(step) === host);
+    const since = rescued ? (rescued.carried ? 0 : rescued.task) : failure.task;
+    return changes.some((change) => change.host === host && change.task > since) ? [host] : [];
+  });
+}
+
 /** What must be done again. It asks before that includes a command that an `always` may or may not have reversed. */
 export async function reversedWork(progress: Progress, consent: Consent): Promise<ReadonlySet<Work>> {
   const reversals = new Reversals(progress);
   const failures = progress.steps.filter(({ end, afterFailure }) => end === 'stopped' && !afterFailure);
+  // Release 0.1.0 wrote neither blocks nor the inventory.
+  const unmarked = progress.journal.all('inventory').length === 0 ? cleanedUpUnmarked(progress, failures) : [];
+  if (unmarked.length > 0)
+    await consent.acceptChange(
+      `a 'rescue' or an 'always' has changed ${listed(unmarked)}, and a journal of release 0.1.0 does not say which tasks that may have reversed`,
+      'it starts at the task that failed first',
+    );
   for (const failure of failures) reversals.restartRescued(failure);
   const work = failuresOf(progress, failures).flatMap((failure) => reversals.cleanedUp(failure));
   const commands = work.filter((record) => record.type !== 'changing' && record.end !== 'stopped' && record.acts);

@@ -1,7 +1,9 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import {
   failedRun,
   gate,
+  journalFiles,
   KILL_HERE,
   killedRun,
   log,
@@ -169,4 +171,20 @@ test.each([
   ['while a was missing', [write('{{ ansible_play_hosts }}')]],
 ])('it refuses where a task has %s', async (reason, tasks) => {
   await refused(await failedRun(site([gate, ...tasks])), reason);
+});
+
+test.each([
+  ['a rescue', { rescue: [remove, { fail: {} }] }],
+  ['an always', { always: [remove] }],
+])('a journal without blocks, as release 0.1.0 wrote it, is not trusted after %s', async (_, cleanUp) => {
+  const project = await failedRun(site([{ block: [write('new'), gate], ...cleanUp }]));
+  const [file] = journalFiles(project);
+  const records = readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const old = records.filter(({ type, afterFailure }) => type !== 'inventory' && !afterFailure);
+  writeFileSync(file, old.map(({ blocks, ...record }) => `${JSON.stringify(record)}\n`).join(''));
+  await refused(project, 'does not say which tasks that may have reversed');
+  await resumed(project, '--accept-changes');
 });
