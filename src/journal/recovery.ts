@@ -3,7 +3,7 @@ import { isFailure, type Outcome, outcomeOf } from '../engine/outcome.ts';
 import { taskName } from '../engine/task.ts';
 import type { StartingTask } from '../engine/task-journal.ts';
 import type { Json } from '../values/plain.ts';
-import { type Consent, listed, Refusal } from './consent.ts';
+import { type Consent, type Doubt, listed, Refusal } from './consent.ts';
 import type { Digests } from './digests.ts';
 import type { ItemRecord, StepRecord } from './format.ts';
 import type { Ledger } from './ledger.ts';
@@ -19,6 +19,8 @@ const REASONS = {
   unknown: 'it was cut short',
   recomputed: 'its result could not be kept',
 } as const;
+
+const UNTIL_READ = 'go on as far as a task that reads it';
 
 export interface RecoveryParts {
   readonly ledger: Ledger;
@@ -74,7 +76,7 @@ export class Recovery {
     if (fresh && starting.controllerOnly && !isFailure(fresh.status) && users.length === 0) return fresh;
     const lack = fresh ? 'and it now gives another' : 'and it is not run twice unasked';
     const reason = `${reader} needs what '${step.name}' gave on ${starting.host}. The journal does not have that, as ${whyLost(step)}, ${lack}`;
-    return (await this.goesBack(starting, step, users, reason)) ? undefined : outcome;
+    return (await this.goesBack(starting, step, users, { reason, skip: UNTIL_READ })) ? undefined : outcome;
   }
 
   /** For a task that only computes, and of which not even digests were kept. */
@@ -82,7 +84,8 @@ export class Recovery {
     const { fresh, drew } = await reread(starting);
     const users = drew ? this.finishedUsers(starting, fresh, () => true) : [];
     const reason = `'${step.name}' may now give another value than the one that '${users[0]?.name}' has used, and ${whyLost(step)}`;
-    return users.length > 0 && (await this.goesBack(starting, step, users, reason)) ? undefined : fresh;
+    const skip = 'go on with the new value';
+    return users.length > 0 && (await this.goesBack(starting, step, users, { reason, skip })) ? undefined : fresh;
   }
 
   /** Whether the finished items of a loop stay finished, although later tasks may need what they gave. */
@@ -97,7 +100,7 @@ export class Recovery {
     const answer = await this.parts.consent.settle({
       reason: `${reader} needs what the finished items of '${record.name}' gave on ${starting.host}. The journal does not have that, as ${whyLost(record)}`,
       repeat: 'run those items again',
-      skip: 'go on as far as a task that reads it',
+      skip: UNTIL_READ,
       position: starting.task.position,
     });
     return answer === 'skip';
@@ -138,7 +141,7 @@ export class Recovery {
     starting: StartingTask,
     step: StepRecord,
     users: readonly (StepRecord | ItemRecord)[],
-    reason: string,
+    doubt: Pick<Doubt, 'reason' | 'skip'>,
   ): Promise<boolean> {
     const { ledger, consent } = this.parts;
     const holders = holdersOf(starting);
@@ -152,9 +155,8 @@ export class Recovery {
       isRepeatable(starting) && commands.length === 0
         ? 'repeat'
         : await consent.settle({
-            reason,
+            ...doubt,
             repeat: `play again from that task${commands.length > 0 ? `, which also repeats ${listed(commands)}` : ''}`,
-            skip: 'go on as far as a task that reads it',
             position: starting.task.position,
           });
     if (answer === 'repeat') ledger.discard([step, ...later]);

@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, fstatSync, ftruncateSync, openSync, renameSync, rmSync } from 'node:fs';
+import { closeSync, fstatSync, ftruncateSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { messageOf } from '../errors.ts';
 import type { Header, JournalRecord } from './format.ts';
 import { journalPath } from './store.ts';
@@ -64,7 +64,7 @@ export class JournalWriter {
   private markCut(): void {
     try {
       ftruncateSync(this.file, fstatSync(this.file).size - CUT_MARK.length);
-      appendFileSync(this.file, CUT_MARK);
+      writeFileSync(this.file, CUT_MARK);
     } catch (error) {
       this.warn(`Do not resume this run, as that would repeat finished tasks: ${messageOf(error)}`);
     }
@@ -78,7 +78,7 @@ export class JournalWriter {
   private append(records: readonly JournalRecord[]): void {
     let text = '';
     for (const record of records) text += `${JSON.stringify(record)}\n`;
-    appendFileSync(this.file, text);
+    writeFileSync(this.file, text);
     this.bytes += text.length;
   }
 }
