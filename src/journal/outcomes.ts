@@ -67,8 +67,11 @@ function asValue({ result, effects, ignored }: Kept): Dict {
   });
 }
 
-export function decodeOutcome(json: Json, notifications: readonly string[] = [], onLostRead?: () => never): Outcome {
-  const stored = decodeValue(json, onLostRead) as Dict;
+export function restoreOutcome(
+  { outcome = null, notifications = [] }: StoredOutcome,
+  onLostRead?: () => never,
+): Outcome {
+  const stored = decodeValue(outcome, onLostRead) as Dict;
   const effects = ((stored.get('gains') ?? []) as Dict[]).map((entry) => {
     const { recipient, origins, ...effect } = Object.fromEntries(entry) as Record<string, Value>;
     restoreOrigins(effect.values ?? effect.variables, origins);
@@ -76,10 +79,6 @@ export function decodeOutcome(json: Json, notifications: readonly string[] = [],
   });
   restoreOrigins(stored.get('result'), stored.get('origins'));
   return outcomeOf(stored.get('result') as Dict, { effects, notifications, ignored: stored.has('ignored') });
-}
-
-export function restoreOutcome({ outcome = null, notifications }: StoredOutcome): Outcome {
-  return decodeOutcome(outcome, notifications);
 }
 
 /** Puts what later tasks can see of an outcome into the form of a journal. */

@@ -9,7 +9,7 @@ import type { ItemRecord, StepRecord } from './format.ts';
 import type { Ledger } from './ledger.ts';
 import { completed, holdersOf, reread, unknownOutcome, variablesSetBy } from './lost-results.ts';
 import { isRepeatable, onlyReads } from './natures.ts';
-import { decodeOutcome, isIncomplete } from './outcomes.ts';
+import { isIncomplete, restoreOutcome } from './outcomes.ts';
 import type { Readers } from './readers.ts';
 import type { Seal } from './seal.ts';
 
@@ -49,7 +49,7 @@ export class Recovery {
       throw new Refusal(reason, refusal.hint ?? '');
     };
     const json = record.outcome ?? record.partial ?? (await this.unsealed(record));
-    if (json) return decodeOutcome(json, [], onRead);
+    if (json) return restoreOutcome({ outcome: json }, onRead);
     return record.notifications && !controllerOnly ? unknownOutcome(record.end === 'rescued', onRead) : undefined;
   }
 
