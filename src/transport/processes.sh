@@ -28,6 +28,7 @@ dc_process_descendants() {
 # shellcheck disable=SC2086 # The lists of ids are meant to be split.
 dc_process_stop() {
   kill -STOP "$1"
+  starter=$(dc_process_table | while read -r pid parent name; do [ "$pid" != "$1" ] || echo "$parent"; done)
   frozen=
   for _ in 1 2 3 4 5; do
     found=$(dc_process_descendants "$1" "$2" | while read -r pid name; do echo "$pid"; done)
@@ -38,6 +39,8 @@ dc_process_stop() {
   kill -TERM $frozen
   kill -CONT $frozen
   kill -KILL "$1"
+  # sudo stops itself when its command is stopped, and would stay so for good.
+  kill -CONT "$starter"
   for _ in 1 2 3 4 5 6 7 8 9 10; do
     alive=
     for pid in $frozen; do kill -0 "$pid" && alive="$alive $pid"; done
