@@ -1,4 +1,4 @@
-import { describeEntry, differingKeys, type Snapshot } from './hosts.ts';
+import { describeEntry, differingKeys, type Entry, type Snapshot } from './hosts.ts';
 import { DRAWN_VALUES } from './secrets.ts';
 
 /** Numbers the values that a run drew at random, so that two runs agree if they have one value in the same places. */
@@ -10,11 +10,15 @@ function comparable(state: Snapshot): Snapshot {
   );
 }
 
+function describeWithLinks(entry: Entry | undefined): string {
+  return describeEntry(entry) + (entry?.sameAs ? `, a hard link to ${entry.sameAs}` : '');
+}
+
 /** One sentence for each path that is not as it should be. */
 export function departures(right: Snapshot, found: Snapshot): string[] {
   const states = [comparable(right), comparable(found)] as const;
-  return differingKeys(...states).map((key) => {
-    const [expected, actual] = states.map((state) => describeEntry(state.get(key)));
+  return differingKeys(...states, describeWithLinks).map((key) => {
+    const [expected, actual] = states.map((state) => describeWithLinks(state.get(key)));
     return `${key} is ${actual}, and should be ${expected}`;
   });
 }

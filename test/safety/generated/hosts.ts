@@ -23,6 +23,8 @@ export interface Entry {
   /** Of a link, its target. */
   readonly content: string;
   readonly access: string;
+  /** An earlier name of the same file. */
+  readonly sameAs?: string;
   /** Differs once a file has been rewritten or touched, even to the same content. */
   readonly version: string;
 }
@@ -54,7 +56,11 @@ export function setOutage(host: Host, isOut: boolean): void {
 }
 
 /** What lies below `folder`, each folder before its entries. Links are not followed. */
-export function* walk(folder: string, prefix = ''): Generator<[name: string, entry: Entry]> {
+export function* walk(
+  folder: string,
+  prefix = '',
+  names = new Map<bigint, string>(),
+): Generator<[name: string, entry: Entry]> {
   for (const name of fs.existsSync(folder) ? fs.readdirSync(folder).sort() : []) {
     const path = join(folder, name);
     const stats = fs.lstatSync(path, { bigint: true });
@@ -62,11 +68,13 @@ export function* walk(folder: string, prefix = ''): Generator<[name: string, ent
     const version = `${stats.ino} ${stats.mtimeNs}`;
     if (stats.isDirectory()) {
       yield [prefix + name, { kind: 'folder', content: '', access, version: '' }];
-      yield* walk(path, `${prefix + name}/`);
+      yield* walk(path, `${prefix + name}/`, names);
     } else if (stats.isSymbolicLink()) {
       yield [prefix + name, { kind: 'link', content: fs.readlinkSync(path), access, version }];
     } else {
-      yield [prefix + name, { kind: 'file', content: fs.readFileSync(path, 'utf8'), access, version }];
+      const sameAs = names.get(stats.ino);
+      names.set(stats.ino, sameAs ?? prefix + name);
+      yield [prefix + name, { kind: 'file', content: fs.readFileSync(path, 'utf8'), access, sameAs, version }];
     }
   }
 }
@@ -110,7 +118,7 @@ export async function untilIdle(host: Host): Promise<void> {
   const resting = ['1', fs.readFileSync(host.path('/run/sshd.pid'), 'utf8').trim()];
   const isAtWork = (pid: string) => {
     try {
-      return !/\) Z |\(sleep\) . 1 /.test(fs.readFileSync(host.path(`/proc/${pid}/stat`), 'utf8'));
+      return !/\) Z |\(sudo\) T |\(sleep\) . 1 /.test(fs.readFileSync(host.path(`/proc/${pid}/stat`), 'utf8'));
     } catch {
       // It has ended since the listing, and may have started another.
       return true;

@@ -11,6 +11,8 @@ function healthCheck(draft: Draft): Task {
 /** The rescue reverses all that the block did. */
 const revertedDeployment: Statement = (draft) => {
   const [file, saved] = [draft.file('present'), draft.file('absent')];
+  // As in Ansible, a copy with `remote_src` does not keep the mode and owner of the file that it replaces.
+  draft.start(file, () => ({ content: `${file} at first\n` }));
   const copy = (from: string, to: string) =>
     draft.task({ copy: { src: at(from), dest: at(to), remote_src: true } }, to);
   const deploy = draft.task({ copy: { dest: at(file), content: `${draft.line()}\n` } }, file);

@@ -10,6 +10,7 @@ const SIGNALS: Weighted<Kill['signal']> = [
   [6, 'SIGKILL'],
   [1, 'SIGTERM'],
   [1, 'SIGINT'],
+  [2, 'lost link'],
 ];
 
 function checkEnd(trial: Trial, right: Snapshot, { state }: Step, when: string): void {

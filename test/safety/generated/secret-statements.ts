@@ -1,5 +1,5 @@
 // Statements that take a secret from somewhere, compute something from it, and put that somewhere.
-import { at, type Draft, type Statement, type Task } from './draft.ts';
+import { at, type Draft, type Statement, type Task, toYaml } from './draft.ts';
 import { TOKEN_FILE } from './hosts.ts';
 import type { Weighted } from './random.ts';
 import { base64, DRAWN, digest, encrypt, piecesOf, reversed } from './secrets.ts';
@@ -48,6 +48,10 @@ const COMPUTATIONS: ((secret: Secret) => Secret)[] = [
   ([expression, value]) => [`${expression}[::-1]`, reversed(value)],
   ([expression, value]) => [`(${expression} | list | join)`, value],
   ([expression, value]) => [`({'a': 1} | combine({'db': [${expression}]})).db[0]`, value],
+  ([expression, value]) => [`({${expression}: 1} | dict2items | map(attribute='key') | first)`, value],
+  ([expression, value]) => [`('%s' | format(${expression}[1:]))`, value.slice(1)],
+  ([expression, value]) => [`({'k': ${expression} } | to_json | from_json).k`, value],
+  ([expression, value]) => [`(${expression} | regex_replace('[aeiou]', 'x'))`, value.replace(/[aeiou]/g, 'x')],
 ];
 
 /** These leave the pieces of a secret as they are. */
@@ -114,14 +118,56 @@ function nameFile(draft: Draft, expression: string): Task[] {
   return [draft.task({ copy: { dest, content: `${draft.line()}\n` } }, folder)];
 }
 
+/** A later task reads the file that the secret went to. */
+function readBack(draft: Draft, expression: string): Task[] {
+  const [file, result] = [secretFile(draft), draft.name('result')];
+  const read = draft.random.pick([
+    { slurp: { src: at(file) } },
+    { stat: { path: at(file) } },
+    { command: `cat ${at(file)}`, changed_when: false },
+  ]);
+  return [
+    draft.task({ copy: { dest: at(file), content: `login={{ ${expression} }}\n` } }, file),
+    draft.task({ ...read, register: result }),
+    draft.task({ debug: { var: result } }),
+  ];
+}
+
+function passToInclude(draft: Draft, expression: string): Task[] {
+  const [source, variable] = [draft.name('source'), draft.name('passed')];
+  draft.files[source] = toYaml([draft.task({ debug: { msg: `{{ ${variable} | b64encode }}` } })]);
+  const passing = draft.random.pick([
+    { vars: { [variable]: `{{ ${expression} }}` } },
+    { loop: [`{{ ${expression} }}`], loop_control: { loop_var: variable } },
+  ]);
+  return [draft.task({ include_tasks: source, ...passing })];
+}
+
+function show(draft: Draft, expression: string): Task[] {
+  const text = `{{ ${expression} }}`;
+  const task = draft.task(
+    draft.random.pick([
+      { debug: { msg: { nested: [`is ${text}`] } } },
+      { debug: { msg: `{% for letter in ${expression} %}{{ letter }}{% endfor %}` } },
+      { debug: { msg: `{{ {}[${expression}] }}` }, ignore_errors: true },
+      { fail: { msg: `not ${text}` }, ignore_errors: true },
+      { assert: { that: 'false', fail_msg: text }, ignore_errors: true },
+      { ping: {}, loop: [{ login: text }] },
+      { ping: {}, loop: `{{ (${expression}).split(':') }}`, loop_control: { label: '{{ item | upper }}' } },
+      { command: { cmd: 'rev', stdin: text }, changed_when: false },
+      { file: { path: at('nowhere'), mode: text }, ignore_errors: true },
+    ]),
+  );
+  return [draft.random.chance(0.2) ? { ...task, name: `${task.name} ${text}` } : task];
+}
+
 const USES: Weighted<(draft: Draft, expression: string) => Task[]> = [
   [8, write],
   [2, echo],
   [1, nameFile],
-  [1, (draft, expression) => [draft.task({ debug: { msg: { nested: [`is {{ ${expression} }}`] } } })]],
-  [1, (draft, expression) => [draft.task({ ping: {}, loop: [{ login: `{{ ${expression} }}` }] })]],
-  [1, (draft, expression) => [draft.task({ fail: { msg: `not {{ ${expression} }}` }, ignore_errors: true })]],
-  [1, (draft, expression) => [draft.task({ debug: { msg: `{{ {}[${expression}] }}` }, ignore_errors: true })]],
+  [2, readBack],
+  [1, passToInclude],
+  [5, show],
 ];
 
 function useValue(draft: Draft): Task[] {

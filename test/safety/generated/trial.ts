@@ -11,7 +11,8 @@ import { Random } from './random.ts';
 import type { Happening } from './tally.ts';
 
 const KILL = fileURLToPath(new URL('kill.cjs', import.meta.url));
-const INTERRUPTED = 99;
+/** Ended by a signal, with a host unreachable, and interrupted. */
+const BROKEN_OFF = [null, 4, 99];
 const CLI = resolve(process.env.SAFETY_CLI || cliFile);
 
 /** A letter, or `run` for a play that fails without having been broken. */
@@ -19,7 +20,7 @@ type Property = 'a' | 'b' | 'c' | 'd' | 'run';
 
 export interface Kill {
   readonly afterWrites: number;
-  readonly signal: 'SIGKILL' | 'SIGTERM' | 'SIGINT';
+  readonly signal: 'SIGKILL' | 'SIGTERM' | 'SIGINT' | 'lost link';
 }
 
 export interface Step extends RunResult {
@@ -98,7 +99,7 @@ export class Trial {
     const before = snapshot(this.hosts);
     const result = await this.project.start(process.execPath, ['--require', KILL, CLI, ...args], { env }).result;
     await Promise.all(this.hosts.map(untilIdle));
-    const wasKilled = kill !== undefined && (result.exitCode === null || result.exitCode === INTERRUPTED);
+    const wasKilled = kill !== undefined && BROKEN_OFF.includes(result.exitCode);
     const command = `deployctl ${args.join(' ')}`;
     const writes = result.exitCode === null ? 0 : Number(readFileSync(countFile, 'utf8'));
     const step = { ...result, command, wasKilled, writes, before, state: snapshot(this.hosts) };
