@@ -75,6 +75,12 @@ test('a worker added to the inventory joins as planned, by a token that is withd
   expect(secrets).not.toMatch(/bootstrap-token|kubeadm-certs/);
 });
 
+test('the run that joined a node is not rolled back', async () => {
+  const { exitCode, output } = await cluster.deployctl(['rollback', '--yes']);
+  expect([exitCode, output]).toEqual([2, expect.stringContaining('deployctl.cluster.remove-node with -e node=h4')]);
+  expect(output).not.toContain('done: ');
+});
+
 test('a plan then finds no drift, and a further run changes nothing', async () => {
   const plan = await cluster.deployctl(['plan', SITE]);
   expect([plan.exitCode, plan.stdout]).toEqual([0, expect.stringContaining('No drift on 4 hosts.')]);
