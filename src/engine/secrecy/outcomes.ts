@@ -83,7 +83,7 @@ class Following {
     const given = isKubernetes(call) ? withMarkedSecrets(outcome.result, secrets) : outcome.result;
     const changes: ChangeRecord[] = [];
     for (const change of outcome.changes) changes.push(await this.maskChange(change));
-    await this.noteFiles();
+    if (!call.module.controllerOnly) await this.noteFiles();
     if (outcome.noLog && !GATHERING.test(call.module.name)) return hidden({ ...outcome, changes }, secrets);
     const holdsSecret = call.module.name === SLURP && (await this.hasSlurpedSecret());
     const result = secrets.isEmpty ? given : markedResult(given, this.masker(holdsSecret), secrets);
@@ -102,8 +102,6 @@ class Following {
   private masker(hasSecretContent: boolean): Masker {
     const { call, exposure, secrets } = this;
     const { module, args } = call;
-    // What never reaches a host has kept its origins, so a plain word in it is no secret.
-    if (!this.isExposed && !hasSecretContent) return (text) => secrets.maskText(text, !module.controllerOnly);
     const isProgram = paths.isCommand(call) || module.name.endsWith('.async_status');
     // A server that is only logged in to with a secret does not answer with it.
     const sendsSecret = ['body', 'url'].some((name) => hasSecret(getTraced(args, name) ?? null));
@@ -111,6 +109,8 @@ class Following {
     const isComputed = (key: Key): boolean =>
       COMPUTED.test(String(key)) || (hasComputedContent && CONTENT.test(String(key)));
     return (text, keys) => {
+      // What never reaches a host has kept its origins, so a plain word in it is no secret.
+      if (!this.isExposed && !hasSecretContent) return secrets.maskText(text, !module.controllerOnly);
       if (module.program && keys.length > 0) return exposure.maskComputed(text);
       if (keys[0] === 'msg' && this.outcome.status === 'failed') return exposure.maskMessage(text);
       const isGiven = keys[0] === 'cmd' && paths.isCommand(call);

@@ -57,7 +57,9 @@ function marked(given: Traced, keys: readonly Key[], mask: Masker, secrets: Secr
   const isKeySecret = ([key]: readonly [Key, Traced]): boolean =>
     keys.length > 0 &&
     typeof key === 'string' &&
-    (FIELD_NAME.test(key) ? secrets.maskText(key, false) : mask(key, keys)) !== key;
+    (FIELD_NAME.test(key) || keysOrigin(given as Traced<Dict>) & SECRET
+      ? secrets.maskText(key, false)
+      : mask(key, keys)) !== key;
   const secrecy = entries.some(isKeySecret) ? SECRET : 0;
   const isSame = !secrecy && after.every(([, item], at) => item === entries[at]?.[1]);
   return isSame ? given : tracedMap(after, keysOrigin(given as Traced<Dict>) | secrecy);

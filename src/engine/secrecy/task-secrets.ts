@@ -63,8 +63,8 @@ export function startIn(starts: ReadonlySet<string>, line: string): string | und
  * since there it does not stand by chance.
  */
 export class Exposure {
-  /** How each line of the secret texts is shown. */
-  readonly lines = new Map<string, string>();
+  private readonly unread: Traced[];
+  private readonly secretLines = new Map<string, string>();
   private readonly texts = new Map<string, string>();
   private readonly secretWords = new Set<string>();
   private readonly clearWords = new Set<string>();
@@ -76,17 +76,17 @@ export class Exposure {
     inputs: readonly Traced[],
     private readonly files: readonly KnownLines[] = [],
   ) {
-    for (const input of inputs) {
-      visitParts(input, (part, isSecret, isKey) => {
-        if (isContainer(part) || !canBeSecret(part)) return;
-        const text = String(part);
-        if (isSecret && !(isKey && isOrdinaryName(text))) this.addSecret(text, secrets.shown(part));
-        else this.addClear(secrets.maskText(text, false));
-      });
-    }
+    this.unread = [...inputs];
+  }
+
+  /** How each line of the secret texts is shown. */
+  get lines(): ReadonlyMap<string, string> {
+    this.readInputs();
+    return this.secretLines;
   }
 
   get hasSecrets(): boolean {
+    this.readInputs();
     return this.texts.size > 0;
   }
 
@@ -97,6 +97,7 @@ export class Exposure {
 
   /** For text that holds the secrets as they are or quoted, if at all. */
   maskQuoted(text: string): string {
+    this.readInputs();
     const known = this.texts.get(text);
     if (known !== undefined) return known;
     const masked = this.secrets.maskText(text);
@@ -120,6 +121,7 @@ export class Exposure {
 
   /** For text that a program has computed, in which the secrets may be in any encoding. */
   maskComputed(text: string): string {
+    this.readInputs();
     const known = this.texts.get(text);
     if (known !== undefined) return known;
     const isKnown = (word: string): boolean => this.isKnown(word);
@@ -137,6 +139,19 @@ export class Exposure {
     return this.lines.get(line) ?? this.files.find(({ lines }) => lines.has(line))?.lines.get(line);
   }
 
+  /** Put off, since a task that only hands its secrets on, as `set_fact` does, has no text to mask. */
+  private readInputs(): void {
+    if (this.unread.length === 0) return;
+    for (const input of this.unread.splice(0)) {
+      visitParts(input, (part, isSecret, isKey) => {
+        if (isContainer(part) || !canBeSecret(part)) return;
+        const text = String(part);
+        if (isSecret && !(isKey && isOrdinaryName(text))) this.addSecret(text, this.secrets.shown(part));
+        else this.addClear(this.secrets.maskText(text, false));
+      });
+    }
+  }
+
   private isKnown(word: string): boolean {
     return !this.secretWords.has(word) && (this.clearWords.has(word) || isOrdinaryWord(word) || isMessageWord(word));
   }
@@ -151,7 +166,7 @@ export class Exposure {
     if (this.texts.has(text)) return;
     this.texts.set(text, shown);
     for (const [line, masked] of shownLines(text, shown))
-      if (line !== masked || !this.lines.has(line)) this.lines.set(line, masked);
+      if (line !== masked || !this.secretLines.has(line)) this.secretLines.set(line, masked);
     const clear = new Set(wordsOf(shown));
     for (const word of clear) this.clearWords.add(word);
     const isLong = shown === MASK && text.trim().includes('\n');
