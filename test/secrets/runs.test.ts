@@ -176,6 +176,7 @@ describe.concurrent('secrets', () => {
 
   test('no mistake, and no other way to a file, shows one that looks like a word', async () => {
     const { project, play } = await open('word: Xleakword\nbraces: "pa{{leakbraces}}"', {
+      'one/conf': '',
       old: 'size=3\nlogin=LEAKOLD\nleakline\n',
     });
     const { output } = await play(
@@ -193,6 +194,10 @@ describe.concurrent('secrets', () => {
     - file: {src: "{{ playbook_dir }}/key", dest: "{{ playbook_dir }}/link", state: link}
     - {command: "rev {{ item }}", loop: ["{{ saved.backup_file }}", ./link]}
     - debug: {msg: "{{ lookup('pipe', 'rev key') }}"}
+    - copy: {dest: "{{ playbook_dir }}/one/conf", content: "{{ word }}"}
+    - shell: "grep -rh X {{ playbook_dir }}/one | rev"
+    - command: "cp -a {{ playbook_dir }}/one {{ playbook_dir }}/two"
+    - command: "rev {{ playbook_dir }}/two/conf"
     - wait_for: {path: "{{ playbook_dir }}/key", search_regex: "X(.*)d"}
     - find: {paths: "{{ playbook_dir }}", patterns: key, get_checksum: true}
   - block:

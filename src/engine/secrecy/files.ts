@@ -15,10 +15,14 @@ export interface SecretFile {
   readonly writtenOn: Map<string, number[]>;
 }
 
-export type KnownLines = Pick<SecretFile, 'lines'>;
+export type KnownLines = Pick<SecretFile, 'lines'> & { readonly path?: string };
 
 /** Without what only the host can resolve. */
 const tailOf = (path: string): string => posix.normalize(path).replace(/^(?:~\w*|\$\{?\w+\}?|\.\.)\//, '');
+
+/** A command that reads all the files of a folder that it names. */
+const RECURSES =
+  /\b(?:tar|zip|rsync|rg|mv|xargs)\s|\s-exec(?:dir)?\s|\b(?:[ef]?grep|diff|cp)\b[^|;&\n]*\s(?:-\w*[rRa]|--recursive|--archive)/;
 
 /** The parts of a command that may be paths. A colon may join two, or stand in one, as in the name of a backup. */
 export function operandsOf(command: string): string[] {
@@ -80,12 +84,14 @@ export class SecretFiles {
     return this.isEmpty ? [] : [...this.at(path), ...this.below(path)];
   }
 
-  /** Those that a command names, also by a wildcard. A bare word counts only if the command changes its folder. */
+  /** Those that a command names, also by a wildcard or their folder. A bare word counts only if the command changes its folder. */
   namedIn(command: string, changesFolder: boolean): SecretFile[] {
     if (this.isEmpty) return [];
+    const recurses = RECURSES.test(command);
     return operandsOf(command).flatMap((word) => {
       if (/\/[^/]*[*?]/.test(word)) return this.below(word.replace(/\/[^/]*[*?].*/, ''));
-      return this.at(word).filter(({ path }) => changesFolder || /[./]/.test(word) || path === word);
+      const named = this.at(word).filter(({ path }) => changesFolder || /[./]/.test(word) || path === word);
+      return recurses ? [...named, ...this.below(word)] : named;
     });
   }
 

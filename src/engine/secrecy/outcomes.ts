@@ -154,6 +154,7 @@ class Following {
       file.isOpaque ||= outcome.noLog || isCommand || this.read.length > 0;
       if (hasWritten && paths.replacesFiles(call)) file.writtenOn.set(this.host, file.writtenOn.get(this.host) ?? []);
     }
+    for (const path of paths.pathsOfCopies(call, this.read, all)) (await this.noteLines(path, [])).isOpaque = true;
   }
 
   private async noteBackup(): Promise<void> {

@@ -4,7 +4,7 @@ import { hasSecret } from '../../template/shown-text.ts';
 import { traceEntries } from '../../values/origin.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import type { ModuleCall } from '../run-module.ts';
-import { operandsOf, type SecretFile, type SecretFiles } from './files.ts';
+import { type KnownLines, operandsOf, type SecretFile, type SecretFiles } from './files.ts';
 
 // Which files a task reads and writes, as far as its arguments and its result tell.
 
@@ -17,8 +17,9 @@ const PLACING = /^(?:path|dest|destfile|name|src|owner|group|\w*mode|validate|he
 
 const WORD = String.raw`["']?([^\s'"<>|;&()]+)`;
 const WRITTEN_BY_COMMAND = [
+  new RegExp(String.raw`\btar\s+-?\w*c\w*f\s+(?!-\s)${WORD}`, 'g'),
   new RegExp(String.raw`(?:>\|?\s*|\btee\s+(?:-\S+\s+)*|\s(?:-o|--?(?:key)?out(?:put|file)?)[\s=]+|\sof=)${WORD}`, 'g'),
-  new RegExp(String.raw`\b(?:cp|mv|ln|install)\s[^|;&\n]*\s${WORD}["']?[ \t]*(?=$|[|;&\n])`, 'g'),
+  new RegExp(String.raw`\b(?:cp|mv|ln|install|rsync)\s[^|;&\n]*\s${WORD}["']?[ \t]*(?=$|[|;&\n])`, 'g'),
 ];
 
 const textsIn = (values: readonly (Value | undefined)[]): string[] =>
@@ -77,6 +78,17 @@ export function pathsOfOutput(call: ModuleCall): string[] {
   return textsIn([...named, args.get('creates')])
     .filter((path) => !path.startsWith('/dev/') || path.startsWith('/dev/shm/'))
     .map((path) => (/^[/~$]/.test(path) ? path : posix.join(folder, path)));
+}
+
+/** Where copies of these files may be, if the task has put them or their folders into `targets`. */
+export function pathsOfCopies(call: ModuleCall, read: readonly KnownLines[], targets: readonly string[]): string[] {
+  const copies = isCommand(call) ? /\b(?:cp|mv|install|rsync)\s/.test(commandOf(call)) : nameOf(call) === 'copy';
+  if (!copies) return [];
+  const tails = read.flatMap(({ path = '' }) => {
+    const names = path.split('/').filter(Boolean);
+    return names.map((_, at) => names.slice(at).join('/'));
+  });
+  return targets.flatMap((target) => tails.map((tail) => posix.join(target, tail)));
 }
 
 /** Whether a secret is among the arguments that say what a file holds. */
