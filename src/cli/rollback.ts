@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import pLimit from 'p-limit';
+import { operatorAddress, operatorName } from '../controller/operator.ts';
 import { EXIT } from '../engine/exit-codes.ts';
 import type { Run } from '../engine/run.ts';
 import { maskWords } from '../engine/secrecy/words.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
-import type { Header } from '../journal/format.ts';
+import type { Header, JournalRecord } from '../journal/format.ts';
 import {
   affectedServices,
   chainOf,
@@ -16,7 +18,7 @@ import {
   type StepResult,
   undoMachine,
 } from '../journal/rollback.ts';
-import { findJournal, type Journal, journals, markRolledBack } from '../journal/store.ts';
+import { appendRecord, findJournal, type Journal, journals } from '../journal/store.ts';
 import { jsonDocument } from '../report/json.ts';
 import { formatWarning } from '../report/problems.ts';
 import { formatRollback, type MachineReport } from '../report/rollback.ts';
@@ -126,14 +128,28 @@ async function rollBack(run: Run, chain: readonly Journal[], flags: RollbackFlag
     show(await pLimit(run.forks).map(machines, forecastOf), false);
     await confirm('Undo these changes?');
   }
-  if (hasWork) for (const id of runs) markRolledBack(id);
+  const note = (record: JournalRecord): void => {
+    for (const id of runs) appendRecord(id, record);
+  };
+  const started = Date.now();
+  const operator = { machine: hostname(), user: operatorName(), client: operatorAddress() };
+  note({ type: 'rollback', started, ...operator, force: !!flags.force, hosts: machines.flatMap(({ hosts }) => hosts) });
+  if (hasWork) note({ type: 'rolled-back' });
   const reports = await pLimit(run.forks).map(machines, async (machine) =>
     reportOf(machine, await undoMachine(machine, () => run.isStopping)),
   );
+  const exitCode = reports.some(hasFailed) ? EXIT.failed : EXIT.ok;
+  const isUnfinished = reports.map(
+    (each) => hasFailed(each) || each.steps.some(({ outcome }) => outcome === 'skipped'),
+  );
+  const unfinishedHosts = machines.flatMap(({ hosts }, index) => (isUnfinished[index] ? hosts : []));
+  note({ type: 'rollback-end', started, exitCode, unfinishedHosts });
   show(reports, true);
-  return reports.some(({ error, stop, steps }) => error || stop || steps.some(({ outcome }) => outcome === 'failed'))
-    ? EXIT.failed
-    : EXIT.ok;
+  return exitCode;
+}
+
+function hasFailed({ error, stop, steps }: MachineReport): boolean {
+  return error !== undefined || stop !== undefined || steps.some(({ outcome }) => outcome === 'failed');
 }
 
 export async function rollbackCommand(id: string | undefined, typed: RollbackFlags, secrets: Secrets): Promise<number> {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Secrets } from '../engine/secrets.ts';
 import { describeCommit, describeOperator, type Provenance, provenanceOf } from '../journal/provenance.ts';
+import { isPartlyRolledBack, type PastRollback, rollbacksOf } from '../journal/rollback-history.ts';
 import { type Journal, journals, type RunState } from '../journal/store.ts';
 import { jsonDocument } from '../report/json.ts';
 import { standardScreen } from '../report/screen.ts';
@@ -24,6 +25,8 @@ type RunSummary = Provenance & {
   /** Tasks that changed a host, counted once for each host. */
   readonly changed: number;
   readonly failedHosts: readonly string[];
+  readonly rollbacks: readonly PastRollback[];
+  readonly partlyRolledBack: boolean;
 };
 
 function summaryOf(journal: Journal): RunSummary {
@@ -46,6 +49,8 @@ function summaryOf(journal: Journal): RunSummary {
     hosts: new Set(journal.all('play').flatMap(({ hosts }) => hosts)).size,
     changed: results.filter(({ status }) => status === 'changed').length,
     failedHosts: [...new Set(failures.map(({ host }) => host))],
+    rollbacks: rollbacksOf(journal),
+    partlyRolledBack: isPartlyRolledBack(journal),
     ...provenanceOf(journal),
   };
 }
@@ -55,13 +60,22 @@ function rowOf(run: RunSummary): string[] {
   const counts = [run.hosts, run.changed, run.failedHosts.length].map(String);
   return [
     run.id,
-    run.state,
+    run.partlyRolledBack ? 'partly-rolled-back' : run.state,
     `${run.seconds.toFixed(1)} s`,
     ...counts,
     [run.command, run.subject ?? run.playbooks.join(' '), ...flags].join(' '),
     describeOperator(run),
     describeCommit(run) ?? '',
   ];
+}
+
+function rollbackLines({ id, rollbacks }: RunSummary): string[] {
+  return rollbacks.map((each) => {
+    const { started, force, hosts, unfinishedHosts } = each;
+    const ending = unfinishedHosts.length > 0 ? `unfinished on ${unfinishedHosts.join(', ')}` : 'finished';
+    const command = `rollback${force ? ' --force' : ''} of ${id} on ${hosts.join(', ')}`;
+    return `${started} ${describeOperator(each)}: ${command}: ${ending}`;
+  });
 }
 
 /** Which runs `-i` and `-l` mean. */
@@ -84,7 +98,8 @@ export async function runsCommand(flags: ProjectFlags & OutputFlags, secrets: Se
   const runs = Array.from(journals(), (journal) => (isWanted(journal) ? [summaryOf(journal)] : [])).flat();
   const heading = ['RUN (UTC)', 'STATE', 'TOOK', 'HOSTS', 'CHANGED', 'FAILED', 'COMMAND', 'BY', 'COMMIT'];
   if (wantsJson(flags)) screen.print(jsonDocument({ type: 'runs', runs }, jsonIndent(flags)));
+  else if (runs.length === 0) screen.print('No runs are on record.');
   else
-    screen.print(runs.length > 0 ? screen.paint(formatTable([heading, ...runs.map(rowOf)])) : 'No runs are on record.');
+    screen.print(screen.paint([formatTable([heading, ...runs.map(rowOf)]), ...runs.flatMap(rollbackLines)].join('\n')));
   return 0;
 }

@@ -1,9 +1,10 @@
-import type { ChangeOf, HostAccess, UndoOptions } from '../host/contract.ts';
+import type { ChangeOf, HostAccess, Observer, UndoOptions } from '../host/contract.ts';
 import type { Barrier } from '../host/undo/contract.ts';
 import { nextSequence } from '../host/undo/record.ts';
 import { str, truthy } from '../values/python.ts';
 import { neverChanges } from './mode.ts';
 import type { TaskOnHost } from './module-context.ts';
+import { commandsOf, removedPaths } from './removed-paths.ts';
 import type { ModuleCall } from './run-module.ts';
 import { maskMessage } from './secrecy/outcomes.ts';
 
@@ -15,13 +16,28 @@ const RELOADS = [
   /^(nginx) -s reload$/,
 ];
 
-/** What a step is to a rollback. A command that restarts a service counts as the `service` module would. */
-function describe({ module, args }: ModuleCall, summary: string): Pick<Barrier, 'module' | 'text'> {
+function commandLineOf({ module, args }: ModuleCall): string {
   const isCommand = /^ansible\.builtin\.(command|shell|raw)$/.test(module.name);
-  const line = isCommand ? [args.get('cmd') ?? args.get('argv') ?? ''].flat().map(str).join(' ') : '';
-  const bare = line.trim().replace(/^(\/usr)?\/s?bin\//, '');
+  return isCommand ? [args.get('cmd') ?? args.get('argv') ?? ''].flat().map(str).join(' ') : '';
+}
+
+/** What is there now, of the paths that the call's command is about to remove or move away. */
+async function doomedPaths(call: ModuleCall, host: Observer): Promise<string[]> {
+  const argv = call.args.get('argv');
+  const commands = Array.isArray(argv) ? [argv.map(str)] : commandsOf(commandLineOf(call));
+  const paths = removedPaths(commands, str(call.args.get('chdir') ?? ''));
+  // A path that cannot be examined is for the command to fail on.
+  const states = await Promise.all(paths.map((path) => host.observe(path, { literal: true }).catch(() => undefined)));
+  return paths.filter((_, index) => states[index]?.facts);
+}
+
+/** What a step is to a rollback. A command that restarts a service counts as the `service` module would. */
+function describe(call: ModuleCall, summary: string): Pick<Barrier, 'module' | 'text'> {
+  const bare = commandLineOf(call)
+    .trim()
+    .replace(/^(\/usr)?\/s?bin\//, '');
   const reload = RELOADS.map((pattern) => pattern.exec(bare)).find(Boolean);
-  if (!reload) return { module: module.name, text: summary };
+  if (!reload) return { module: call.module.name, text: summary };
   return { module: 'ansible.builtin.service', text: reload[1] ? `restart service ${reload[1]}` : summary };
 }
 
@@ -45,12 +61,13 @@ export function notingBarriers(
       isCertain,
     });
   };
-  const announce = async ({ kind, summary }: ChangeOf<string, unknown>): Promise<void> => {
+  const announce = async ({ kind, summary }: ChangeOf<string, unknown>, host: Observer): Promise<void> => {
     // Advice that cannot be rendered does not fail the task, as it would not under Ansible.
     const advice = (await variables.templar.variable(MARK).catch(() => true)) ?? false;
     if (truthy(advice)) note('mark', advice === true ? '' : str(advice));
     // Only of a command does the playbook know better than the module whether it changes anything.
     if (kind === 'system' || (kind === 'command' && !neverChanges(task))) note('change', summary);
+    if (kind === 'command' && undo && !noLog) for (const path of await doomedPaths(call, host)) note('removal', path);
   };
   const onUnkept = (summary: string): void => {
     note('unkept', summary);

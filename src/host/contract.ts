@@ -101,7 +101,7 @@ export interface HostAccess {
   readonly onOutput?: (chunk: Buffer) => void;
   readonly undo?: UndoOptions;
   /** Waited for before each change, so that the journal knows of those that cannot be undone. */
-  readonly announce?: (change: ChangeOf<string, unknown>) => Promise<void>;
+  readonly announce?: (change: ChangeOf<string, unknown>, host: Observer) => Promise<void>;
 }
 
 /** A program with its arguments, or shell code. */

@@ -220,6 +220,20 @@ export interface MarkerRecord {
   readonly type: 'full' | 'rolled-back';
 }
 
+/** `rollback` is about to work on the run. `started` is in milliseconds since the epoch. */
+export interface RollbackRecord extends Pick<Header, 'started' | 'machine' | 'user' | 'client'> {
+  readonly type: 'rollback';
+  readonly force: boolean;
+  readonly hosts: readonly string[];
+}
+
+export interface RollbackEndRecord extends Pick<RollbackRecord, 'started'> {
+  readonly type: 'rollback-end';
+  readonly exitCode: number;
+  /** Where it stopped, failed or skipped something. */
+  readonly unfinishedHosts: readonly string[];
+}
+
 export type JournalRecord =
   | Header
   | CommitRecord
@@ -236,4 +250,6 @@ export type JournalRecord =
   | UnrecordedRecord
   | BarrierRecord
   | EndRecord
+  | RollbackRecord
+  | RollbackEndRecord
   | MarkerRecord;

@@ -20,6 +20,10 @@ function obstacleOf(barrier: TakenBarrier, where = ''): Obstacle[] {
       },
     ];
   }
+  if (cause === 'removal') {
+    const reason = `what was at ${text} cannot be restored, since '${barrier.name}' took it away with a command`;
+    return where ? [] : [{ sequence, vacated: text, reason }];
+  }
   if (cause === 'unkept')
     return [{ sequence, reason: `${step} kept no copy, so what came before may hold the only one` }];
   const { action, service } = serviceStepOf(barrier) ?? {};

@@ -18,7 +18,11 @@ export function provenanceOf(journal: Journal): Provenance {
   return { user, controller: machine, client, commit, branch, dirty };
 }
 
-export function describeOperator({ user, controller, client }: Provenance): string {
+export function describeOperator({
+  user,
+  controller,
+  client,
+}: Pick<Provenance, 'user' | 'controller' | 'client'>): string {
   return `${user ? `${user}@` : ''}${controller}${client ? ` from ${client}` : ''}`;
 }
 

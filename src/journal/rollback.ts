@@ -22,6 +22,7 @@ import { type Journal, readJournal, runIds } from './store.ts';
 /** One machine's part in a rollback. Inventory hosts that lead to the same place share it. */
 export interface MachinePlan {
   readonly name: string;
+  readonly hosts: readonly string[];
   /** The machine as each user that the runs became. */
   readonly users: readonly Host[];
   readonly steps: readonly RollbackStep[];
@@ -126,6 +127,7 @@ async function planMachine(
   const inTheWay = obstacles.on(hosts);
   const known = {
     name: [...hosts].join(', '),
+    hosts: [...hosts],
     users: [...users.values()],
     irreversible: [...new Set(chain.flatMap((journal) => irreversibleOn(hosts, journal, own(journal))))].reverse(),
     handlers: [...new Set(chain.flatMap((journal) => handlersOn(hosts, journal)))],

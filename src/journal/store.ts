@@ -137,8 +137,8 @@ export function findJournal(id: string | undefined, wanted: (journal: Journal) =
   throw new UserError(problem, { hint: didYouMean(id, runIds()) ?? hint });
 }
 
-export function markRolledBack(id: string): void {
+/** Adds to the journal of a run that is over. */
+export function appendRecord(id: string, record: JournalRecord): void {
   // The line break first closes a line that a kill cut short.
-  if (fs.existsSync(journalPath(id)))
-    fs.appendFileSync(journalPath(id), `\n${JSON.stringify({ type: 'rolled-back' })}\n`);
+  if (fs.existsSync(journalPath(id))) fs.appendFileSync(journalPath(id), `\n${JSON.stringify(record)}\n`);
 }

@@ -111,6 +111,31 @@ describe('a rollback stops', () => {
     expect(await files()).toBe('app/config.yml');
   });
 
+  test('before it removes a file that a skipped one names', async () => {
+    const { rollBack } = await played(
+      'echo old > conf',
+      `
+    - {copy: {dest: "/srv/t/{{ item }}", content: new}, loop: [cert, unnamed]}
+    - copy: {dest: /srv/t/conf, content: "use /srv/t/cert\\n"}`,
+    );
+    await inFolder('echo debug >> conf');
+    expect(await rollBack(2)).toContain(
+      'STOPPED: /srv/t/conf stays, as it has been changed since, and it names /srv/t/cert',
+    );
+    expect(await files()).toBe('cert conf');
+  });
+
+  test('before it removes what took the place of a file that a command moved away', async () => {
+    const { rollBack } = await played(
+      'echo old > conf',
+      `
+    - {name: Set aside, shell: cd /srv/t && mv conf conf.old; rm -f never-there}
+    - {copy: {dest: "/srv/t/{{ item }}", content: new}, loop: [conf, never-there]}`,
+    );
+    expect(await rollBack(2)).toContain("what was at /srv/t/conf cannot be restored, since 'Set aside' took it away");
+    expect(await files()).toBe('conf conf.old');
+  });
+
   test('at a command of a later run', async () => {
     const { project, rollBack } = await played(':', '\n    - copy: {dest: /srv/t/conf, content: new}');
     const [{ id }] = JSON.parse((await project.deployctl(['runs', '--json'])).stdout).runs;
@@ -187,6 +212,36 @@ test("a user gets back the content of another's file, and is told about its owne
   );
   expect(await rollBack(0)).toContain('restore /srv/t/f, but not its owners 0:0');
   expect(await host.read('/srv/t/f')).toBe('old\n');
+});
+
+test('what was written through a passing link or mount is undone, and a file that was still open comes back', async () => {
+  const { rollBack } = await played(
+    'mkdir v1; echo old | tee v1/a v1/b > log',
+    `
+    - file: {path: /srv/t/link, src: v1, state: link}
+    - copy: {dest: /srv/t/link/a, content: new}
+    - file: {path: /srv/t/link, state: absent}
+    - ansible.posix.mount: {path: /srv/t/point, src: /srv/t/v1, fstype: none, opts: bind, state: mounted}
+    - copy: {dest: /srv/t/point/b, content: new}
+    - ansible.posix.mount: {path: /srv/t/point, state: unmounted}
+    - file: {path: /srv/t/point, state: absent}
+    - copy: {dest: /srv/t/log, content: ""}`,
+  );
+  await host.run('echo late >> $(ls -d /root/.local/state/deployctl/undo-v1/*/*.copy | tail -n 1)');
+  await rollBack(0);
+  expect(await inFolder('ls; grep -r . | sort')).toBe('log\nv1\nlog:late\nlog:old\nv1/a:old\nv1/b:old');
+});
+
+test('runs says who rolled back where, and whether that was all', async () => {
+  const { project, rollBack } = await played(':', '\n    - copy: {dest: /srv/everywhere, content: new}', 'all');
+  await rollBack(0, '-l', 'h1', '--force');
+  expect((await project.deployctl(['runs'])).stdout).toMatch(
+    / partly-rolled-back .*@.*: rollback --force of \S+ on h1: finished/s,
+  );
+  await rollBack(0);
+  expect(JSON.parse((await project.deployctl(['runs', '--json'])).stdout).runs).toMatchObject([
+    { state: 'rolled-back', partlyRolledBack: false, rollbacks: [{ hosts: ['h1'] }, { force: false, exitCode: 0 }] },
+  ]);
 });
 
 test('a rollback that is killed can be run again, and names the services that read the files', async () => {

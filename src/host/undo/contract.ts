@@ -29,6 +29,8 @@ export interface Obstacle extends Stop {
   readonly isFinal?: boolean;
   /** It is only in the way of removing this service's own files. */
   readonly service?: string;
+  /** It emptied this path, and is only in the way of removing what was put there afterwards. */
+  readonly vacated?: string;
 }
 
 /**
@@ -47,8 +49,11 @@ export type Reverser = (data: Json, host: Host, forecast: Forecast) => Promise<V
 
 /** A step of a run that a rollback cannot take back, noted before it is taken. Journals store it. */
 export interface Barrier {
-  /** `change` leaves no undo record; `mark` is a point of no return; `unkept` destroyed content of which no copy was kept. */
-  readonly cause: 'change' | 'mark' | 'unkept';
+  /**
+   * `change` leaves no undo record; `mark` is a point of no return; `unkept` destroyed content of which no copy was kept;
+   * `removal` is a command that takes away the path in `text`.
+   */
+  readonly cause: 'change' | 'mark' | 'unkept' | 'removal';
   readonly task: number;
   readonly host: string;
   readonly delegate?: string;

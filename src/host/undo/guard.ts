@@ -1,4 +1,6 @@
+import { posix } from 'node:path';
 import { isWithin } from '../../controller/paths.ts';
+import { sh } from '../../transport/script.ts';
 import { listTree } from '../tree.ts';
 import type { Obstacle, Stop, Verdict } from './contract.ts';
 import { needsCopy, noCopyOf, type PathJudge, pathOf } from './paths.ts';
@@ -28,6 +30,8 @@ export class Guard {
   private readonly obstacles: Obstacle[];
   /** What the run took away and the rollback does not put back, by checksum, with the path that had it. */
   private readonly missing = new Map<string, string>();
+  /** The files and links that stay, because they have been changed since. */
+  private readonly staying = new Map<string, StoredRecord>();
 
   constructor(
     obstacles: readonly Obstacle[],
@@ -44,7 +48,7 @@ export class Guard {
   async stopAt(record: StoredRecord, verdict: Verdict): Promise<Stop | undefined> {
     if (verdict.outcome === 'irreversible') return verdict.isHarmless ? undefined : { reason: verdict.reason };
     if (verdict.outcome === 'unchanged') return undefined;
-    const obstacle = this.obstacles.find((each) => each.sequence > record.sequence && concerns(each, record));
+    const obstacle = this.obstacles.find((each) => concerns(each, record));
     if (obstacle) return { reason: obstacle.reason, advice: obstacle.advice };
     if (verdict.outcome === 'skipped') return void (await this.noteSkipped(record));
     return record.type === 'path' ? this.stopAtPath(record) : undefined;
@@ -54,6 +58,10 @@ export class Guard {
     const path = pathOf(record);
     const loss = this.losses.find((each) => each.sequence < record.sequence && isWithin(path, pathOf(each)));
     if (loss) return { reason: `what was there before cannot be restored, since ${noCopyOf(loss)}` };
+    const holders = isRemoval(record) ? [...this.staying.values()] : [];
+    const naming = await Promise.all(holders.map((holder) => names(holder, path)));
+    const holder = holders[naming.indexOf(true)];
+    if (holder) return { reason: `${pathOf(holder)} stays, as it has been changed since, and it names ${path}` };
     const original = this.missing.get((record.data as PathRecord).after.sha1 ?? '') ?? (await this.lostSource(record));
     return original ? { reason: `${path} holds what ${original} did, and that is not restored` } : undefined;
   }
@@ -66,18 +74,35 @@ export class Guard {
   }
 
   private async noteSkipped(record: StoredRecord): Promise<void> {
-    if (!needsCopy(record)) return;
+    if (record.type !== 'path') return;
     const path = pathOf(record);
+    if ((record.data as PathRecord).after.kind !== 'directory') this.staying.set(path, record);
+    if (!needsCopy(record)) return;
     if (this.losses.includes(record)) this.obstacles.push({ sequence: record.sequence, reason: noCopyOf(record) });
     else for (const sha1 of await contentsOf(record)) this.missing.set(sha1, path);
   }
 }
 
+/** Whether undoing the record takes a path away. */
+function isRemoval({ type, data }: StoredRecord): boolean {
+  return type === 'path' && (data as PathRecord).before.kind === 'absent';
+}
+
 /** A service's own files are named after it, or lie in a folder that is. */
-function concerns({ service }: Obstacle, record: StoredRecord): boolean {
+function concerns({ sequence, service, vacated }: Obstacle, record: StoredRecord): boolean {
+  if (vacated !== undefined)
+    return sequence < record.sequence && isRemoval(record) && isWithin(pathOf(record), vacated);
+  if (sequence <= record.sequence) return false;
   if (service === undefined) return true;
-  if (record.type !== 'path') return false;
-  const { before, after } = record.data as PathRecord;
-  const isRemoval = before.kind === 'absent' && after.kind !== 'directory';
-  return isRemoval && pathOf(record).split('/').map(serviceName).includes(serviceName(service));
+  if (!isRemoval(record) || (record.data as PathRecord).after.kind === 'directory') return false;
+  return pathOf(record).split('/').map(serviceName).includes(serviceName(service));
+}
+
+/** Whether the file or link of `holder` names the path: in full, by a pattern for its folder, or by a name with a suffix. */
+async function names(holder: StoredRecord, path: string): Promise<boolean> {
+  const { dir, base, ext } = posix.parse(path);
+  const file = pathOf(holder);
+  const texts = [path, `${dir}/*`, ...(ext ? [base] : [])].flatMap((text) => ['-e', text]);
+  const showing = sh`readlink ${file}; [ ! -f ${file} ] || cat ${file}`;
+  return (await holder.host.query(sh`{ ${showing}; } | grep -qF ${texts}`)).status === 0;
 }

@@ -67,6 +67,8 @@ export class PathJudge {
   private readonly foreseen = new Map<string, Snapshot>();
   /** Directories that will have been put back, each with the copy that it will be made from. */
   private readonly restoredTrees = new Map<string, string>();
+  /** Links that will have been put back, each with where it will lead. */
+  private readonly restoredLinks = new Map<string, string>();
   /** By the inodes that they had, so that the names of one file become one file again. */
   private readonly restoredFiles = new Map<string | undefined, string>();
   /** An earlier step must not, for one, loosen the mode of what someone has written since. */
@@ -102,7 +104,9 @@ export class PathJudge {
       needsCopy(record) ? host.observe(copyOf(record), { literal: true, sha1: true }) : undefined,
     ]);
     const current = this.foreseen.get(path) ?? snapshotOf(facts);
-    const before = { ...data.before, sha1: data.before.sha1 ?? copy?.facts?.sha1 };
+    // A program that had the old file open goes on writing to it, and so to the copy.
+    const isOldFile = copy?.facts !== undefined && String(copy.facts.inode) === data.before.inode;
+    const before = { ...data.before, sha1: (isOldFile ? undefined : data.before.sha1) ?? copy?.facts?.sha1 };
     const isGone = this.withheld.has(path) && current.kind === 'absent';
     if (isGone && (data.inPlace || data.isSecretCopy || before.kind === 'absent')) return UNCHANGED;
     const after = { ...(made && data.after.sha1 !== undefined && snapshotOf(made)), ...data.after };
@@ -120,11 +124,9 @@ export class PathJudge {
     if (!data.inPlace && !['absent', 'link', 'file', 'directory'].includes(before.kind)) {
       return { outcome: 'irreversible', reason: `${path} was a special file`, isHarmless: true };
     }
-    if (
-      needsCopy(record) &&
-      (!copy?.facts || (before.kind === 'file' && (!copy.facts.sha1 || copy.facts.sha1 !== before.sha1)))
-    ) {
-      return { outcome: 'irreversible', reason: noCopyOf(record) };
+    if (copy && !copy.facts) return { outcome: 'irreversible', reason: noCopyOf(record) };
+    if (copy && before.kind === 'file' && (!copy.facts?.sha1 || copy.facts.sha1 !== before.sha1)) {
+      return { outcome: 'irreversible', reason: `the copy of ${path} in ${copyOf(record)} is no longer what was kept` };
     }
     if (this.forecast) this.foresee(record, path, data.inPlace ? { ...current, ...data.before } : before);
     const twin = this.restoredFiles.get(before.inode);
@@ -138,11 +140,15 @@ export class PathJudge {
 
   private foresee(record: StoredRecord, path: string, state: Snapshot): void {
     this.foreseen.set(path, state);
+    if (state.target === undefined) this.restoredLinks.delete(path);
+    else this.restoredLinks.set(path, posix.resolve(posix.dirname(path), state.target));
     if (state.kind === 'directory' && !(record.data as PathRecord).inPlace)
       this.restoredTrees.set(path, copyOf(record));
   }
 
-  private placeOf(path: string): string {
+  private placeOf(named: string): string {
+    const [link, target] = [...this.restoredLinks].findLast(([each]) => named.startsWith(`${each}/`)) ?? ['', ''];
+    const path = target + named.slice(link.length);
     const [folder, copy] = [...this.restoredTrees].findLast(([each]) => isWithin(path, each)) ?? ['', ''];
     return copy + path.slice(folder.length);
   }

@@ -63,8 +63,16 @@ async function withoutScratch(
     if (!first.has(pathOf(record))) first.set(pathOf(record), record);
     if ((record.data as PathRecord).after.kind === 'absent') removed.add(pathOf(record));
   }
+  // What was changed through a link or a mount outlasts the path by which it was reached.
+  const doors = records.flatMap((record) => {
+    const isDoor =
+      record.type === 'mount' || (record.type === 'path' && (record.data as PathRecord).after.kind === 'link');
+    const isUsed = isDoor && [...first.keys()].some((path) => path.startsWith(`${pathOf(record)}/`));
+    return isUsed ? [pathOf(record)] : [];
+  });
   const candidates = [...first].filter(
-    ([path, { data }]) => removed.has(path) && (data as PathRecord).before.kind === 'absent',
+    ([path, { data }]) =>
+      removed.has(path) && (data as PathRecord).before.kind === 'absent' && !doors.some((door) => isWithin(door, path)),
   );
   const states = await Promise.all(candidates.map(([path, { host }]) => host.observe(path, { literal: true })));
   const gone = candidates.filter((_, index) => !states[index]?.facts);

@@ -38,7 +38,7 @@ export async function diffOf(change: Change, host: Observer, context: ExecutorCo
 }
 
 export async function applyChange(change: Change, host: Host, context: ExecutorContext): Promise<unknown> {
-  await host.access.announce?.(change);
+  await host.access.announce?.(change, host.observer);
   try {
     return await (await executorOf(change)).apply(change, host, context);
   } catch (error) {
