@@ -12,6 +12,7 @@ import type { Header, JournalRecord } from '../journal/format.ts';
 import {
   affectedServices,
   chainOf,
+  endOfChain,
   hasChanges,
   type MachinePlan,
   planMachines,
@@ -153,7 +154,7 @@ function hasFailed({ error, stop, steps }: MachineReport): boolean {
 }
 
 export async function rollbackCommand(id: string | undefined, typed: RollbackFlags, secrets: Secrets): Promise<number> {
-  const journal = id === undefined ? latestHere() : findJournal(id);
+  const journal = id === undefined ? latestHere() : endOfChain(findJournal(id));
   checkUndoable(journal);
   const flags = flagsFor(journal.header, typed);
   const screen = standardScreen(secrets);

@@ -15,6 +15,9 @@ const RELOADS = [
   /^(?:service|rc-service) ([\w@.-]+) (?:restart|reload)$/,
   /^(nginx) -s reload$/,
 ];
+/** Whole command lines that only check a configuration. */
+const CHECKS =
+  /^((sshd|nginx|httpd|apache2?ctl) (-t|configtest)|(haproxy|visudo) -c\w?|named-checkconf|systemd-analyze verify|promtool check)( [\w ./=-]*)?$/;
 
 function commandLineOf({ module, args }: ModuleCall): string {
   const isCommand = /^ansible\.builtin\.(command|shell|raw)$/.test(module.name);
@@ -36,6 +39,10 @@ function describe(call: ModuleCall, summary: string): Pick<Barrier, 'module' | '
   const bare = commandLineOf(call)
     .trim()
     .replace(/^(\/usr)?\/s?bin\//, '');
+  if (CHECKS.test(bare)) return { module: 'ansible.builtin.service', text: summary };
+  // The restart of a service that is down is a start, but not one that the run's files are to blame for.
+  if (/^(restarted|reloaded)$/.test(str(call.args.get('state') ?? '')))
+    return { module: call.module.name, text: summary.replace(/^start service /, 'restart service ') };
   const reload = RELOADS.map((pattern) => pattern.exec(bare)).find(Boolean);
   if (!reload) return { module: call.module.name, text: summary };
   return { module: 'ansible.builtin.service', text: reload[1] ? `restart service ${reload[1]}` : summary };

@@ -27,8 +27,15 @@ function obstacleOf(barrier: TakenBarrier, where = ''): Obstacle[] {
   if (cause === 'unkept')
     return [{ sequence, reason: `${step} kept no copy, so what came before may hold the only one` }];
   const { action, service } = serviceStepOf(barrier) ?? {};
-  if (action === 'start' || action === 'enable') {
-    return [{ sequence, service, reason: `${step} is not undone, and the service needs this file` }];
+  if (action === 'start' || action === 'enable' || action === 'restart') {
+    return [
+      {
+        sequence,
+        service,
+        isForUnitOnly: action === 'restart',
+        reason: `${step} is not undone, and the service needs this file`,
+      },
+    ];
   }
   if (isHarmless(barrier)) return [];
   return [{ sequence, reason: `${step} cannot be undone, and may depend on what came before it` }];

@@ -17,7 +17,7 @@ import { restoredTarget } from '../transport/kinds.ts';
 import { describeBarrier, serviceStepOf, type TakenBarrier } from './barriers.ts';
 import type { AccessRecord } from './format.ts';
 import { Obstacles } from './obstacles.ts';
-import { type Journal, readJournal, runIds } from './store.ts';
+import { type Journal, journals, readJournal, runIds } from './store.ts';
 
 /** One machine's part in a rollback. Inventory hosts that lead to the same place share it. */
 export interface MachinePlan {
@@ -48,6 +48,16 @@ export type StepResult = { readonly summary: string } & (
 export function chainOf(journal: Journal): Journal[] {
   const present = new Set(runIds());
   return [...journal.header.resumes.flatMap((id) => (present.has(id) && readJournal(id)) || []), journal];
+}
+
+/** The last run that resumed this one, or else the run itself. Half of a resumed run is no state to go back to. */
+export function endOfChain(journal: Journal): Journal {
+  for (const later of journals()) {
+    const { id, resumes, checkMode, keepsUndo } = later.header;
+    if (id <= journal.header.id) break;
+    if (resumes.includes(journal.header.id) && keepsUndo && !checkMode) return later;
+  }
+  return journal;
 }
 
 export function hasChanges(journal: Journal): boolean {

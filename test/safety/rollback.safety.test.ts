@@ -136,6 +136,19 @@ describe('a rollback stops', () => {
     expect(await files()).toBe('conf conf.old');
   });
 
+  test('before it goes back to the stale source of data that has changed in its new place', async () => {
+    const { rollBack } = await played(
+      'mkdir data; echo row > data/db',
+      `
+    - copy: {src: /srv/t/data/, dest: /srv/t/new/, remote_src: true}
+    - file: {path: /srv/t/data, state: absent}
+    - file: {path: /srv/t/data, src: new, state: link}`,
+    );
+    await inFolder('echo later >> data/db');
+    expect(await rollBack(2)).toContain('the run moved /srv/t/data/db to /srv/t/new/db');
+    expect(await inFolder('cat data/db')).toBe('row\nlater');
+  });
+
   test('at a command of a later run', async () => {
     const { project, rollBack } = await played(':', '\n    - copy: {dest: /srv/t/conf, content: new}');
     const [{ id }] = JSON.parse((await project.deployctl(['runs', '--json'])).stdout).runs;
@@ -230,6 +243,37 @@ test('what was written through a passing link or mount is undone, and a file tha
   await host.run('echo late >> $(ls -d /root/.local/state/deployctl/undo-v1/*/*.copy | tail -n 1)');
   await rollBack(0);
   expect(await inFolder('ls; grep -r . | sort')).toBe('log\nv1\nlog:late\nlog:old\nv1/a:old\nv1/b:old');
+});
+
+test('a check that failed and the restart of a stopped service are passed, in a run and the one that resumed it', async () => {
+  await host.run(`rm -rf /srv/t; mkdir -p /srv/t/down; echo old > /srv/t/conf
+    printf '[Service]\\nExecStart=/bin/sleep 1000\\n' > /etc/systemd/system/down.service`);
+  const project = new Project({
+    'site.yml': playbook(`
+    - copy: {dest: /srv/t/conf, content: nonsense}
+    - {command: /usr/sbin/sshd -t -f /srv/t/conf, ignore_errors: true}
+    - {shell: test -e /srv/t/gate, changed_when: false}
+    - copy: {dest: /srv/t/down/extra.conf, content: new}
+    - service: {name: down, state: restarted}`),
+  });
+  await project.deployctl(['run', 'site.yml', '-i', lab.inventoryFile]);
+  const [{ id }] = JSON.parse((await project.deployctl(['runs', '--json'])).stdout).runs;
+  await inFolder('touch gate');
+  expect((await project.deployctl(['run', '--resume'])).exitCode).toBe(0);
+  const { exitCode, output } = await project.deployctl(['rollback', id, '--yes']);
+  expect([exitCode, await inFolder('grep -r .')], output).toEqual([0, 'conf:old']);
+});
+
+test("unarchive leaves setuid only with the archive's owners, and is undone", async () => {
+  const unpacking = '\n    - unarchive: {src: /srv/t/a.tar, dest: /srv/t/out, remote_src: true, owner: root}';
+  const { project, rollBack } = await played(
+    'mkdir out; touch own given; chown ops given; chmod 4755 own given; tar -cf a.tar own given; rm own given',
+    unpacking,
+  );
+  expect(await play(project, unpacking)).toContain('changed=0');
+  expect(await inFolder('stat -c %a out/own out/given')).toBe('4755\n755');
+  await rollBack(0);
+  expect(await files()).toBe('a.tar');
 });
 
 test('runs says who rolled back where, and whether that was all', async () => {

@@ -15,7 +15,9 @@ export function registerRollback(program: Command): void {
   const command = program
     .command('rollback')
     .summary('undo a run')
-    .description('Restore the files, mounts and objects that a run changed, together with the runs it resumed.')
+    .description(
+      'Restore the files, mounts and objects that a run changed, together with the runs that it resumed or that resumed it.',
+    )
     .argument(
       '[run]',
       "an id from 'deployctl runs', or its start (default: this folder's latest run that changed something)",

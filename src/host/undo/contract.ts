@@ -29,6 +29,7 @@ export interface Obstacle extends Stop {
   readonly isFinal?: boolean;
   /** It is only in the way of removing this service's own files. */
   readonly service?: string;
+  readonly isForUnitOnly?: boolean;
   /** It emptied this path, and is only in the way of removing what was put there afterwards. */
   readonly vacated?: string;
 }

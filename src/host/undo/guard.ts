@@ -15,6 +15,26 @@ export async function findLosses(records: readonly StoredRecord[]): Promise<Stor
   return needy.filter((_, index) => !copies[index]?.facts);
 }
 
+/** Where the run moved something that has been changed in its new place, going back would mean going back to stale data. */
+export async function findMovedData(records: readonly StoredRecord[], judge: PathJudge): Promise<Obstacle[]> {
+  const paths = records.filter(({ type }) => type === 'path');
+  const removals = paths.filter((record) => needsCopy(record) && (record.data as PathRecord).after.kind !== 'file');
+  const moves = paths.filter(({ data, sequence }) => {
+    const { source } = data as PathRecord;
+    return source && removals.some((removal) => removal.sequence > sequence && isWithin(source, pathOf(removal)));
+  });
+  if (moves.length === 0) return [];
+  for (const record of paths) {
+    const verdict = await judge.judge(record);
+    if (verdict.outcome !== 'skipped') continue;
+    const move = moves.find((each) => isWithin(pathOf(each), pathOf(record)));
+    if (!move) continue;
+    const reason = `the run moved ${(move.data as PathRecord).source} to ${pathOf(move)}, and ${verdict.reason}`;
+    return [{ sequence: Number.MAX_SAFE_INTEGER, reason }];
+  }
+  return [];
+}
+
 /** The checksums of what the record's copy holds. */
 async function contentsOf(record: StoredRecord): Promise<string[]> {
   const options = { literal: true, sha1: true };
@@ -89,12 +109,13 @@ function isRemoval({ type, data }: StoredRecord): boolean {
 }
 
 /** A service's own files are named after it, or lie in a folder that is. */
-function concerns({ sequence, service, vacated }: Obstacle, record: StoredRecord): boolean {
+function concerns({ sequence, service, isForUnitOnly, vacated }: Obstacle, record: StoredRecord): boolean {
   if (vacated !== undefined)
     return sequence < record.sequence && isRemoval(record) && isWithin(pathOf(record), vacated);
   if (sequence <= record.sequence) return false;
   if (service === undefined) return true;
   if (!isRemoval(record) || (record.data as PathRecord).after.kind === 'directory') return false;
+  if (isForUnitOnly) return posix.basename(pathOf(record)) === `${serviceName(service)}.service`;
   return pathOf(record).split('/').map(serviceName).includes(serviceName(service));
 }
 

@@ -2,7 +2,7 @@ import { isWithin } from '../../controller/paths.ts';
 import type { Host } from '../contract.ts';
 import { createHost } from '../host.ts';
 import type { Forecast, Obstacle, Reverser, Stop, Verdict } from './contract.ts';
-import { findLosses, Guard } from './guard.ts';
+import { findLosses, findMovedData, Guard } from './guard.ts';
 import { PathJudge, pathOf } from './paths.ts';
 import type { PathRecord } from './record.ts';
 import { keep } from './restore.ts';
@@ -139,8 +139,9 @@ export async function planRollback(
   const { lasting, scratch } = await withoutScratch(stored);
   const records = lasting.reverse();
   const losses = force ? [] : await findLosses(records);
+  const moved = force ? [] : await findMovedData(records, new PathJudge(newForecast()));
   const guard = (paths: PathJudge): Guard | undefined =>
-    force ? undefined : new Guard(obstacles, losses, paths, scratch);
+    force ? undefined : new Guard([...obstacles, ...moved], losses, paths, scratch);
   const [preview, actual] = [new Walk(reversers, guard, newForecast()), new Walk(reversers, guard)];
   const kept = new Set<string>();
   const perform = async (record: StoredRecord): Promise<Finding> => {

@@ -1,7 +1,14 @@
 import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
 import type { ChangeOf, Observer, PathState } from '../../host/contract.ts';
-import { type Attributes, groupedSteps, planAttributes, type Settings } from '../../host/files/attributes.ts';
+import {
+  type Attributes,
+  changesHands,
+  groupedSteps,
+  modeAfterChown,
+  planAttributes,
+  type Settings,
+} from '../../host/files/attributes.ts';
 import { filesLibrary, perform } from '../../host/files/perform.ts';
 import { resolveMode } from '../../host/mode.ts';
 import { newBoundary, Sections } from '../../host/sections.ts';
@@ -63,18 +70,22 @@ export interface UnpackChange extends ChangeOf<'unpack', void>, Unpacking {
   readonly missing: readonly Placement[];
 }
 
-function settingsOf(
+async function settingsOf(
+  host: Observer,
   { name, facts }: TreeEntry,
   { attributes, dest }: Unpacking,
   members: ReadonlySet<string>,
-): Settings {
+): Promise<Settings> {
   // As in Ansible, a directory that the archive only implies gets the attributes only at the top.
   if (facts.kind === 'directory' && name.includes('/') && !members.has(name)) return {};
-  const { mode } = attributes;
+  // Any chown clears setuid and setgid, but only other owners are to.
+  const hasSetId = facts.kind === 'file' && (facts.mode & 0o6000) !== 0;
+  const startingMode = hasSetId && (await changesHands(host, facts, attributes)) ? modeAfterChown(facts) : facts.mode;
+  const { mode = hasSetId ? startingMode : undefined } = attributes;
   const applies = mode !== undefined && facts.kind !== 'link';
   return {
     ...attributes,
-    mode: applies ? resolveMode(mode, facts.mode, facts.kind === 'directory', dest.umask) : undefined,
+    mode: applies ? resolveMode(mode, startingMode, facts.kind === 'directory', dest.umask) : undefined,
   };
 }
 
@@ -108,7 +119,7 @@ export async function planUnpacking(
     entries.map(async (entry): Promise<Placement> => {
       const options = { literal: true, below: entry.name, sha1: true, flags, follow: entry.facts.kind === 'directory' };
       const state = await host.observe(unpacking.dest.absolutePath, options);
-      return { entry, state, settings: settingsOf(entry, unpacking, members) };
+      return { entry, state, settings: await settingsOf(host, entry, unpacking, members) };
     }),
   );
   const placements = all.filter((placement) => !isKept(placement, unpacking.keep));
