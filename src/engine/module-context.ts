@@ -62,7 +62,10 @@ async function connectionTo(host: string, hostVariables: Variables, on: TaskOnHo
   return { target, become: await settings.become(target) };
 }
 
-async function environmentOf(call: ModuleCall, { play, task, variables }: TaskOnHost): Promise<Record<string, string>> {
+async function environmentOf(
+  call: ModuleCall,
+  { play, task, variables, services }: TaskOnHost,
+): Promise<Record<string, string>> {
   const entries: [string, string][] = [];
   for (const written of task.inherited.environment) {
     const { given } = secretsOf(variables);
@@ -73,7 +76,8 @@ async function environmentOf(call: ModuleCall, { play, task, variables }: TaskOn
       if (given.length === count || entriesAt(task.written, 'environment').some(({ data }) => data === written.data))
         continue;
       // A play's proxy or token must not hide what every command prints. Its text is still looked for there.
-      if (!mayShowEnvironment(call, [...values.keys()].map(String))) given.length = count;
+      if (!mayShowEnvironment(call, [...values.keys()].map(String)))
+        for (const secret of given.splice(count)) services.setup.secrets.noteInPieces(secret);
     } catch (error) {
       // A play's environment is often made from the facts that its first task is about to gather.
       if (!(task === play.gatherFacts && error instanceof UndefinedError)) throw error;

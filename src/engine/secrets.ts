@@ -3,9 +3,9 @@ import { canBeSecret, isContainer, visitParts } from '../template/secrecy.ts';
 import { COMPOSED, keysOrigin, originOf, SECRET, type Traced, traceEntry, untraced } from '../values/origin.ts';
 import type { Dict, Key, Value } from '../values/value.ts';
 import { SecretFiles } from './secrecy/files.ts';
-import { textsToSeek } from './secrecy/sought-texts.ts';
+import { piecesOf, textsToSeek } from './secrecy/sought-texts.ts';
 import { TextSearch } from './secrecy/text-search.ts';
-import { isOrdinaryName, MASK } from './secrecy/words.ts';
+import { isOrdinaryName, MASK, wordsOf } from './secrecy/words.ts';
 
 export { MASK };
 
@@ -20,6 +20,7 @@ export class Secrets implements SecretKeeper {
   private readonly searched = new Map<string, boolean>();
   /** How each text is shown that is secret only in part. */
   private readonly shownAs = new Map<string, string>();
+  private readonly inPieces = new Set<string>();
   private readonly noted = new WeakSet<object>();
   private isUsed = false;
 
@@ -45,6 +46,17 @@ export class Secrets implements SecretKeeper {
       if (!isSecret || isContainer(part)) return;
       this.isUsed = true;
       if (!isKey && canBeSecret(part) && this.shown(part) === MASK) this.lookFor(String(part), false);
+    });
+  }
+
+  /** For secrets that every program is given: parts of them are looked for too. */
+  noteInPieces(value: Traced): void {
+    visitParts(value, (part, isSecret) => {
+      if (!isSecret || typeof part !== 'string' || this.inPieces.has(part)) return;
+      this.inPieces.add(part);
+      const shown = new Set(wordsOf(this.shown(part)));
+      const words = wordsOf(part).filter((word) => !shown.has(word));
+      for (const piece of words.flatMap(piecesOf)) this.search.add(piece, false);
     });
   }
 

@@ -197,7 +197,8 @@ describe.concurrent('secrets', () => {
     - copy: {dest: "{{ playbook_dir }}/one/conf", content: "{{ word }}"}
     - shell: "grep -rh X {{ playbook_dir }}/one | rev"
     - command: "cp -a {{ playbook_dir }}/one {{ playbook_dir }}/two"
-    - command: "rev {{ playbook_dir }}/two/conf"
+    - file: {src: "{{ playbook_dir }}/one", dest: "{{ playbook_dir }}/current", state: link}
+    - {command: "rev {{ playbook_dir }}/{{ item }}/conf", loop: [two, current]}
     - wait_for: {path: "{{ playbook_dir }}/key", search_regex: "X(.*)d"}
     - find: {paths: "{{ playbook_dir }}", patterns: key, get_checksum: true}
   - block:
@@ -207,7 +208,14 @@ describe.concurrent('secrets', () => {
     - include_tasks: "{{ word | lower }}s.yml"`,
       '-v',
     );
-    const later = await play(`\n  - command: "rev {{ playbook_dir }}/key"`, '-v');
+    project.write({ 'host_vars/a/vault.yml': '' });
+    const later = await play(
+      `
+  - stat: {path: "{{ playbook_dir }}/key"}
+  - {command: "cat {{ playbook_dir }}/key", register: read}
+  - lineinfile: {path: "{{ playbook_dir }}/current/conf", line: more}`,
+      '-v',
+    );
     const sha1 = createHash('sha1').update('Xleakwords').digest('hex');
     expect((output + later.output + stored(project)).match(new RegExp(`.*(leak|kael|${sha1}).*`, 'gi'))).toBeNull();
     for (const shown of [' size=3\n login=********', '"msg": "as ********"', "'********.yml' was not found"])
@@ -215,19 +223,34 @@ describe.concurrent('secrets', () => {
   });
 
   test("a play's secret environment, or one in a command, leaves the rest readable", async () => {
-    const { play } = await open('word: LEAK1word', { 'tool.sh': 'echo "$TOKEN"; echo frobnicated 42' });
-    const { stdout } = await play(
+    const { play } = await open('word: LEAK1word', {
+      'tool.sh': 'echo "$TOKEN" | rev | cut -c2-; echo frobnicated 42',
+    });
+    const { stdout, stderr } = await play(
       `
   - environment: {TOKEN: "{{ word }}"}
     block:
     - command: sh tool.sh
     - shell: echo "$TOKEN" | rev
-  - {shell: "echo Pbhyq abg erfbyir ubfg | tr a-zA-Z n-za-mN-ZA-M; : {{ word }}"}`,
+    - shell: set | grep ^TOK | tr A-Z a-z
+  - {shell: "echo Pbhyq abg erfbyir ubfg | tr a-zA-Z n-za-mN-ZA-M; : {{ word }}"}
+  - shell: "echo {{ word }} | od -An -tu1; echo unknown directive in line $((40 + 2)) >&2; exit 1"`,
       '-v',
     );
     expect(stdout).toContain('["********", "frobnicated 42"]');
     expect(stdout).toContain('["Could not resolve host"]');
-    expect(stdout).not.toMatch(/LEAK|KAEL/);
+    expect(stdout).toContain('["unknown directive in line 42"]');
+    expect(stdout).not.toMatch(/LEAK|KAEL|76 +69/i);
+    expect(stderr).toContain('To read them, register the result');
+  });
+
+  test('a file that a command edits with one hides it once it has been rotated', async () => {
+    const { project, play } = await open('word: LEAK1old', { conf: 'x\n' });
+    await play(`\n  - shell: "sed -i 's/^x/k {{ word }}/' {{ playbook_dir }}/conf"`);
+    project.write({ 'host_vars/a/vault.yml': await seal('word: LEAK2new') });
+    const { output } = await play(`\n  - lineinfile: {path: "{{ playbook_dir }}/conf", line: more}`);
+    expect(output).toContain('+more');
+    expect(output + stored(project)).not.toContain('LEAK');
   });
 
   test('a cached fact is still a secret in the next run', async () => {

@@ -22,7 +22,7 @@ const tailOf = (path: string): string => posix.normalize(path).replace(/^(?:~\w*
 
 /** A command that reads all the files of a folder that it names. */
 const RECURSES =
-  /\b(?:tar|zip|rsync|rg|mv|xargs)\s|\s-exec(?:dir)?\s|\b(?:[ef]?grep|diff|cp)\b[^|;&\n]*\s(?:-\w*[rRa]|--recursive|--archive)/;
+  /\b(?:tar|zip|rsync|rg|mv|ln|xargs)\s|\s-exec(?:dir)?\s|\b(?:[ef]?grep|diff|cp)\b[^|;&\n]*\s(?:-\w*[rRa]|--recursive|--archive)/;
 
 /** The parts of a command that may be paths. A colon may join two, or stand in one, as in the name of a backup. */
 export function operandsOf(command: string): string[] {
@@ -100,6 +100,10 @@ export class SecretFiles {
     return this.within(path).flatMap((file) =>
       file.writtenOn.has(host) && file.path.startsWith('/') ? [file.path] : [],
     );
+  }
+
+  async hasPast(): Promise<boolean> {
+    return (await this.recall()).size > 0;
   }
 
   /** Whether an earlier run on this controller wrote a secret there. */

@@ -21,7 +21,12 @@ import { Exposure, exposureOf, secretsOf } from './task-secrets.ts';
 /** In any module's result, these are what a program printed, or a hash of what was handled. */
 const COMPUTED = /^(?:(?:module_)?std(?:out|err)(?:_lines)?|\w*checksum\w*|\w*md5(?:sum)?|sha\d+sum)$/;
 const CONTENT = /^(?:content|json|match_groups|match_groupdict)$/;
+const WHY_MASKED =
+  'A task that handles a secret may print it in any encoding, so words of its output are masked. To read them, ' +
+  "register the result and write it to a file with 'copy' and 'delegate_to: localhost'.";
 const SLURP = 'ansible.builtin.slurp';
+/** These tell of a file's content, and change nothing. */
+const READING = new Set<string | undefined>([SLURP, 'ansible.builtin.stat', 'ansible.builtin.wait_for']);
 const GATHERING = /\.(?:setup|gather_facts)$/;
 
 const isKubernetes = (call: ModuleCall | undefined): boolean =>
@@ -29,7 +34,7 @@ const isKubernetes = (call: ModuleCall | undefined): boolean =>
 
 /** Whether there is anything for `followSecrets` to do. */
 export function mayTouchSecrets({ noLog, changes }: Outcome, call: ModuleCall | undefined, secrets: Secrets): boolean {
-  return !secrets.isEmpty || noLog || changes.length > 0 || call?.module.name === SLURP || isKubernetes(call);
+  return !secrets.isEmpty || noLog || changes.length > 0 || READING.has(call?.module.name) || isKubernetes(call);
 }
 
 /** Whether a task that has been planned handles a secret. */
@@ -87,12 +92,19 @@ class Following {
     if (outcome.noLog && !GATHERING.test(call.module.name)) return hidden({ ...outcome, changes }, secrets);
     const holdsSecret = call.module.name === SLURP && (await this.hasSlurpedSecret());
     const result = secrets.isEmpty ? given : markedResult(given, this.masker(holdsSecret), secrets);
+    this.explainMasks(result);
     const facts = result.get('ansible_facts');
     const effects = outcome.effects.map((each): TaskEffect => {
       const isOfResult = each.effect.kind === 'facts' && each.effect.values === outcome.result.get('ansible_facts');
       return isOfResult ? { ...each, effect: { kind: 'facts', values: facts as Dict } } : each;
     });
     return { ...outcome, result, effects, changes, problem: maskProblem(outcome.problem, this.exposure) };
+  }
+
+  private explainMasks(result: Dict): void {
+    if (this.outcome.status !== 'failed' || this.outcome.ignored || !this.isExposed) return;
+    if (['stdout', 'stderr'].some((name) => hasSecret(getTraced(result, name) ?? null)))
+      this.ready.on.services.events.warn(WHY_MASKED);
   }
 
   private get isExposed(): boolean {
@@ -154,6 +166,9 @@ class Following {
       file.isOpaque ||= outcome.noLog || isCommand || this.read.length > 0;
       if (hasWritten && paths.replacesFiles(call)) file.writtenOn.set(this.host, file.writtenOn.get(this.host) ?? []);
     }
+    const mayHaveEdited = isCommand && outcome.status !== 'ok' && (outcome.noLog || exposure.hasSecrets);
+    for (const path of mayHaveEdited ? paths.pathsOfOperands(call) : [])
+      if (exposure.maskQuoted(path) === path) await this.noteLines(path, []);
     for (const path of paths.pathsOfCopies(call, this.read, all)) (await this.noteLines(path, [])).isOpaque = true;
   }
 
@@ -219,9 +234,10 @@ class Following {
 
 /** The task may read a file that got its secret in an earlier run, such as the one that this run resumes. */
 async function readFromEarlierRuns({ call, on }: ReadyCall, secrets: Secrets): Promise<KnownLines[]> {
-  const mayRead = !secrets.isEmpty && !call.module.controllerOnly;
-  const holds = mayRead && (await secrets.files.heldSecret(on.delegate?.name ?? on.host, paths.pathsRead(call)));
-  return holds ? [{ lines: new Map() }] : [];
+  if (call.module.controllerOnly || !(await secrets.files.hasPast())) return [];
+  if (!(await secrets.files.heldSecret(on.delegate?.name ?? on.host, paths.pathsRead(call)))) return [];
+  secrets.startUsing();
+  return [{ lines: new Map() }];
 }
 
 function maskProblem(problem: Problem | undefined, exposure: Exposure): Problem | undefined {

@@ -36,6 +36,16 @@ function formsOf(secret: string): string[] {
   return [json, ascii, ...quoted, url, Buffer.from(secret).toString('hex'), ...base64Forms(secret)];
 }
 
+const PIECE_LENGTH = 8;
+
+/** Every stretch of a word that looks random, forwards and backwards. */
+export function piecesOf(word: string): string[] {
+  if (!looksRandom(word) || word.length > MAX_ENCODED_LENGTH) return [];
+  return [word, [...word].reverse().join('')].flatMap((text) =>
+    Array.from({ length: text.length - PIECE_LENGTH + 1 }, (_, at) => text.slice(at, at + PIECE_LENGTH)),
+  );
+}
+
 /** Each with whether it counts only as a whole word. */
 export function textsToSeek(secret: string, isSource: boolean): [text: string, asWord: boolean][] {
   const whole = secret.trim();

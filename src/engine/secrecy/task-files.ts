@@ -30,6 +30,8 @@ const nameOf = ({ module }: ModuleCall): string => shortName(module.name).replac
 export const isCommand = (call: ModuleCall): boolean => COMMANDS.has(nameOf(call));
 export const replacesFiles = (call: ModuleCall): boolean => REPLACING.has(nameOf(call));
 
+const isLink = (call: ModuleCall): boolean => nameOf(call) === 'file' && call.args.has('src');
+
 const commandOf = ({ args }: ModuleCall): string => textsIn([...args.values()]).join(' ');
 
 /** The files with secrets whose content the task may bring to light. */
@@ -38,7 +40,9 @@ export function filesRead(call: ModuleCall, files: SecretFiles): SecretFile[] {
   if (nameOf(call) === 'find')
     return textsIn([call.args.get('paths') ?? call.args.get('path')]).flatMap((path) => files.within(path));
   if (!isCommand(call))
-    return pathsRead(call).flatMap((path) => (replacesFiles(call) ? files.within(path) : files.at(path)));
+    return pathsRead(call).flatMap((path) =>
+      replacesFiles(call) || isLink(call) ? files.within(path) : files.at(path),
+    );
   const command = commandOf(call);
   return files.namedIn(command, call.args.has('chdir') || /\bcd\s/.test(command));
 }
@@ -52,8 +56,7 @@ export function pathsRead(call: ModuleCall): string[] {
 /** The paths that a module for files writes to, as the user and as the host call them. */
 export function pathsOfContent(call: ModuleCall, result: Dict): string[] {
   if (replacesFiles(call) && result.has('dest')) return textsIn([result.get('dest')]);
-  const isLink = nameOf(call) === 'file' && call.args.has('src');
-  const writes = isLink || replacesFiles(call) || EDITING.has(nameOf(call));
+  const writes = isLink(call) || replacesFiles(call) || EDITING.has(nameOf(call));
   return writes ? textsIn(PATH_PARAMETERS.map((name) => call.args.get(name))) : [];
 }
 
@@ -66,7 +69,10 @@ export function pathsOfBackup(result: Dict): string[] {
 export function mayShowEnvironment(call: ModuleCall, names: readonly string[]): boolean {
   if (!isCommand(call)) return false;
   const words = new Set(commandOf(call).match(/\w+/g));
-  return nameOf(call) === 'script' || [...names, 'env', 'printenv', 'environ'].some((name) => words.has(name));
+  const listsAll = /\b(?:set|export(?: -p)?|declare(?: -\w+)?)[ \t]*(?:$|[|;>)])/m.test(commandOf(call));
+  return (
+    listsAll || nameOf(call) === 'script' || [...names, 'env', 'printenv', 'environ'].some((name) => words.has(name))
+  );
 }
 
 /** The paths that a command is seen to write to. */
@@ -80,9 +86,25 @@ export function pathsOfOutput(call: ModuleCall): string[] {
     .map((path) => (/^[/~$]/.test(path) ? path : posix.join(folder, path)));
 }
 
+/** The files that a command names. If it is given a secret it may put that into any of them, as `sed -i` does. */
+export function pathsOfOperands(call: ModuleCall): string[] {
+  const { args } = call;
+  const [folder] = textsIn([args.get('chdir')]);
+  const command = textsIn([args.get('cmd'), args.get('argv'), args.get('free_form')]).join(' ');
+  return operandsOf(command.replace(/(?:^|[;&|\n]|\bcd\s|<)\s*[^\s>]+/g, ' '))
+    .filter(
+      (word) =>
+        /^(?:~|\.{1,2}|\/[\w.@+-]+)(?:\/[\w.@+-]+)+$/.test(word) || (folder && /^\w[\w/-]*\.[a-z]+$/.test(word)),
+    )
+    .filter((path) => !/^\/(?:dev|proc|sys)\/|\/s?bin\//.test(path))
+    .map((path) => (folder && !/^[/~]/.test(path) ? posix.join(folder, path) : path));
+}
+
 /** Where copies of these files may be, if the task has put them or their folders into `targets`. */
 export function pathsOfCopies(call: ModuleCall, read: readonly KnownLines[], targets: readonly string[]): string[] {
-  const copies = isCommand(call) ? /\b(?:cp|mv|install|rsync)\s/.test(commandOf(call)) : nameOf(call) === 'copy';
+  const copies = isCommand(call)
+    ? /\b(?:cp|mv|ln|install|rsync)\s/.test(commandOf(call))
+    : nameOf(call) === 'copy' || isLink(call);
   if (!copies) return [];
   const tails = read.flatMap(({ path = '' }) => {
     const names = path.split('/').filter(Boolean);

@@ -67,6 +67,7 @@ export class Exposure {
   private readonly secretLines = new Map<string, string>();
   private readonly texts = new Map<string, string>();
   private readonly secretWords = new Set<string>();
+  private readonly secretNumbers = new Set<string>();
   private readonly clearWords = new Set<string>();
   private readonly clearLines = new Set<string>();
 
@@ -125,13 +126,14 @@ export class Exposure {
     const known = this.texts.get(text);
     if (known !== undefined) return known;
     const isKnown = (word: string): boolean => this.isKnown(word);
+    const isKnownInProse = (word: string): boolean => /^\d{1,5}$/.test(word) || isKnown(word);
     return text.replace(
       /[^\n]+/g,
       (line) =>
         this.knownLine(line) ??
         (this.clearLines.has(line) && wordsOf(line).every(isKnown)
           ? line
-          : keepKnownWords(this.secrets.maskText(line), isKnown)),
+          : keepKnownWords(this.secrets.maskText(line), this.isProse(line) ? isKnownInProse : isKnown)),
     );
   }
 
@@ -152,6 +154,14 @@ export class Exposure {
     }
   }
 
+  /** In a sentence, a few numbers are codes and line numbers. In a dump of bytes, or beside a PIN, they may be the secret. */
+  private isProse(line: string): boolean {
+    if (this.secretNumbers.size > 0 || !/\d/.test(line)) return false;
+    const words = wordsOf(line);
+    const known = words.filter((word) => word.length > 2 && !/\d/.test(word) && this.isKnown(word));
+    return known.length > 2 && words.filter((word) => /^\d/.test(word)).length <= 3;
+  }
+
   private isKnown(word: string): boolean {
     return !this.secretWords.has(word) && (this.clearWords.has(word) || isOrdinaryWord(word) || isMessageWord(word));
   }
@@ -170,7 +180,10 @@ export class Exposure {
     const clear = new Set(wordsOf(shown));
     for (const word of clear) this.clearWords.add(word);
     const isLong = shown === MASK && text.trim().includes('\n');
-    for (const word of wordsOf(text))
-      if (!clear.has(word) && !(isLong && (isOrdinaryWord(word) || word.length < 3))) this.secretWords.add(word);
+    for (const word of wordsOf(text)) {
+      if (clear.has(word) || (isLong && (isOrdinaryWord(word) || word.length < 3))) continue;
+      this.secretWords.add(word);
+      if (/^\d+$/.test(word)) this.secretNumbers.add(word);
+    }
   }
 }
