@@ -2,6 +2,8 @@ import { resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import { type Journal, journals, readJournal, runIds } from '../journal/store.ts';
 import type { ProjectFlags } from './project-options.ts';
+import { recallFlags } from './remembered-flags.ts';
+import type { PlayFlags } from './run-options.ts';
 
 const OBSTACLES: Readonly<Record<string, string>> = {
   ok: 'succeeded, so there is nothing to resume',
@@ -13,7 +15,11 @@ function obstacleOf(journal: Journal): string | undefined {
   if (journal.all('full').length > 0) return 'outgrew its journal, or the room on its disk';
   const isUndone = (id: string): boolean => runIds().includes(id) && readJournal(id)?.state === 'rolled-back';
   const undone = journal.header.resumes.find(isUndone);
-  return OBSTACLES[journal.state] ?? (undone && `continues run ${undone}, which has been rolled back`);
+  const isPartial = journal.state === 'ok' && journal.waitingHosts.length > 0;
+  return (
+    (isPartial ? undefined : OBSTACLES[journal.state]) ??
+    (undone && `continues run ${undone}, which has been rolled back`)
+  );
 }
 
 function inventoryOf(folder: string, { inventory, inventoryFile }: ProjectFlags): string {
@@ -62,4 +68,10 @@ export function runToResume(playbooks: readonly string[], flags: ProjectFlags): 
       hint: "See the runs with 'deployctl runs'.",
     },
   );
+}
+
+/** Once the hosts of a narrower `--limit` are through, the turn comes to those that it left out. */
+export function resumedFlags<Flags extends PlayFlags>(journal: Journal, typed: Flags): Flags {
+  const flags = recallFlags(journal.header, typed);
+  return journal.state === 'ok' ? { ...flags, limit: typed.limit ?? journal.waitingHosts.join() } : flags;
 }

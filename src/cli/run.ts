@@ -14,8 +14,8 @@ import { standardScreen } from '../report/screen.ts';
 import { openRun } from './open-run.ts';
 import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 import { watchedPlay } from './play-output.ts';
-import { recallFlags, rememberFlags } from './remembered-flags.ts';
-import { runToResume } from './resume.ts';
+import { rememberFlags } from './remembered-flags.ts';
+import { resumedFlags, runToResume } from './resume.ts';
 import type { PlayFlags } from './run-options.ts';
 import { runReports } from './run-report.ts';
 
@@ -35,7 +35,7 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
     throw new OptionError('--unsure and --accept-changes only go with --resume.');
   const resumed = typed.resume ? runToResume(given, typed) : undefined;
   const named = given.length > 0 ? given : (resumed?.header.playbooks ?? []);
-  const asked = resumed ? recallFlags(resumed.header, typed) : typed;
+  const asked = resumed ? resumedFlags(resumed, typed) : typed;
   const approved =
     asked.plan === undefined ? undefined : await (await import('./run-plan.ts')).openPlan(asked.plan, named, asked);
   const [names, flags] = [approved?.playbooks ?? named, { ...approved?.flags, ...asked }];

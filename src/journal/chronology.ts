@@ -1,7 +1,7 @@
 import type { Outcome } from '../engine/outcome.ts';
 import type { HandlerTurn, StartingTask } from '../engine/task-journal.ts';
 import type { StepRecord } from './format.ts';
-import { holdersOf, variablesSetBy } from './lost-results.ts';
+import { holdersOf, namesSetBy } from './lost-results.ts';
 
 /** When a task ended: the place of its step in the journal, or infinity if it ran just now. */
 interface Moment {
@@ -32,8 +32,7 @@ export class Chronology {
   ended(starting: StartingTask, outcome: Outcome, place = Number.POSITIVE_INFINITY): void {
     const moment = { place, task: starting.info.id };
     const kinds = outcome.effects.map(({ effect }) => effect.kind);
-    const names = [...variablesSetBy(starting, outcome, () => true).keys()];
-    if (kinds.includes('facts')) names.push('ansible_facts');
+    const names = namesSetBy(starting, outcome);
     for (const host of holdersOf(starting)) for (const name of names) entryOf(this.variables, host).set(name, moment);
     const latest = entryOf(this.variables, ANY);
     for (const name of names) if (place >= (latest.get(name)?.place ?? 0)) latest.set(name, moment);

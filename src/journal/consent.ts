@@ -23,6 +23,7 @@ export class Refusal extends UserError {
 
 /** Asks where a resumed run may not end as an unbroken one would. Where nobody agrees, it refuses. */
 export class Consent {
+  private hasSaidYes = false;
   private readonly answers = new Map<string, Promise<string>>();
 
   constructor(
@@ -39,10 +40,16 @@ export class Consent {
     throw new Refusal(reason, `Add '--unsure repeat' to ${repeat}, or '--unsure skip' to ${skip}.`, position);
   }
 
+  get acceptsChanges(): boolean {
+    return this.hasSaidYes || Boolean(this.permissions.acceptChanges);
+  }
+
   /** `consequence` says what going on means. */
   async acceptChange(reason: string, consequence: string, position?: Position): Promise<void> {
     if (this.permissions.acceptChanges) return;
-    if (/^y(es)?$/i.test(await this.ask(reason, `If the run goes on, ${consequence}.\nGo on? [y/N] `))) return;
+    const isAccepted = /^y(es)?$/i.test(await this.ask(reason, `If the run goes on, ${consequence}.\nGo on? [y/N] `));
+    this.hasSaidYes ||= isAccepted;
+    if (isAccepted) return;
     const hint = `Run the playbook again without --resume, or put back what has changed. With --accept-changes the run goes on, and ${consequence}.`;
     throw new Refusal(reason, hint, position);
   }

@@ -184,6 +184,9 @@ export interface InventoryRecord {
   readonly groups: Readonly<Record<string, readonly string[]>>;
   /** The hosts that `--limit` left, if there was one. */
   readonly limitedTo?: readonly string[];
+  /** Hosts of the resumed runs that `--limit` now leaves out, and those of them that may have work left. */
+  readonly leftOut?: readonly string[];
+  readonly waiting?: readonly string[];
 }
 
 /** One way in which a host was reached, without passwords. Rollback finds the undo records by it. */

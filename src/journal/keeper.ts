@@ -66,7 +66,7 @@ export class JournalKeeper implements RunJournal {
     const inventory = inventoryOf(run);
     const resumption = resuming && (await prepared(run, resuming, inventory));
     this.open(run, description, resumption);
-    if (description.command === 'run') this.writer?.write(inventory);
+    if (description.command === 'run') this.writer?.write(resumption?.inventory ?? inventory);
     const project = [...description.playbooks.slice(0, 1), ...run.inventory.sources, '.'];
     const commitNoted = commitOf(project).then((commit) => commit && this.writer?.write(commit));
     try {

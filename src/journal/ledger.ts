@@ -1,5 +1,5 @@
 import type { StartingTask } from '../engine/task-journal.ts';
-import type { Data } from '../values/data.ts';
+import { type Data, type DataMap, writtenText } from '../values/data.ts';
 import type { UserFiles } from '../vars/files.ts';
 import type { Digests } from './digests.ts';
 import type { ChangingRecord, ItemRecord, StepRecord, TaskMark } from './format.ts';
@@ -53,8 +53,7 @@ export class Ledger {
           steps.filter((each) => !this.isFixed(each) && fits(each)),
         )
       )[0];
-    if (step) steps.splice(steps.indexOf(step), 1);
-    return step;
+    return step && this.take(step);
   }
 
   /** A step that should have come before this task, which has none. */
@@ -62,6 +61,25 @@ export class Ledger {
     const isDue = (step: StepRecord): boolean =>
       this.isFixed(step) && (!step.ranOn || starting.batchHosts.includes(step.ranOn));
     return this.stepsOf(starting.host).find(isDue) ?? this.stepsOf('').find(isDue);
+  }
+
+  /** A finished command of this host that the task's file no longer has, by its text or by its name. */
+  async vanishedCommand(starting: StartingTask, mark: TaskMark): Promise<StepRecord | undefined> {
+    const { file } = mark;
+    const commands = this.stepsOf(mark.host).filter(
+      (step) => step.acts && step.file === file && fitsPlace(step, mark, starting),
+    );
+    if (commands.length === 0 || file === undefined) return undefined;
+    const mappings = mappingsIn(await this.files.load(file));
+    const texts = new Set(mappings.map((mapping) => this.digests.data(mapping)));
+    const names = new Set(mappings.map((mapping) => writtenText(mapping.get('name'))));
+    return commands.find(({ text, name }) => !texts.has(text) && !names.has(name.replace(/^\S+ : /, '')));
+  }
+
+  take(step: StepRecord): StepRecord {
+    const steps = this.steps.get(step.host) ?? [];
+    steps.splice(steps.indexOf(step), 1);
+    return step;
   }
 
   isFixed({ carried }: StepRecord): boolean {
@@ -121,14 +139,14 @@ export class Ledger {
     const titleOf = ({ title, name }: TaskMark): string => title ?? this.digests.data(name);
     const namesakes = records.filter((record) => record.file === mark.file && titleOf(record) === titleOf(mark));
     if (namesakes.length === 0 || mark.file === undefined) return [];
-    const written = new Set(this.digestsIn(await this.files.load(mark.file)));
+    const written = new Set(mappingsIn(await this.files.load(mark.file)).map((mapping) => this.digests.data(mapping)));
     return namesakes.filter(({ text }) => text === mark.text || !written.has(text));
   }
+}
 
-  private digestsIn(data: Data): string[] {
-    if (Array.isArray(data)) return data.flatMap((item) => this.digestsIn(item));
-    return data instanceof Map ? [this.digests.data(data), ...this.digestsIn([...data.values()])] : [];
-  }
+function mappingsIn(data: Data): DataMap[] {
+  if (Array.isArray(data)) return data.flatMap(mappingsIn);
+  return data instanceof Map ? [data, ...mappingsIn([...data.values()])] : [];
 }
 
 /** A record is of one round of the includes around it and, if one host ran it for all, of that host's batch. */

@@ -45,6 +45,11 @@ export function variablesSetBy({ task }: StartingTask, outcome: Outcome, wanted 
   return new Map(entries.filter(([, value]) => wanted(value)).map(([name, value]) => [String(name), value]));
 }
 
+export function namesSetBy(starting: StartingTask, outcome: Outcome): string[] {
+  const names = [...variablesSetBy(starting, outcome, () => true).keys()];
+  return outcome.effects.some(({ effect }) => effect.kind === 'facts') ? [...names, 'ansible_facts'] : names;
+}
+
 /** Runs a finished task again for its result alone. It is not reported, and can change nothing. */
 export async function reread(starting: StartingTask): Promise<{ fresh: Outcome; drew: boolean }> {
   let drew = false;

@@ -4,6 +4,7 @@ import { convert } from '../modules/convert.ts';
 import { entriesAt } from '../playbook/keywords.ts';
 import { writtenText } from '../values/data.ts';
 
+export const COMMANDS: RegExp = /(^|\.)(command|shell|raw|script)$/;
 const REPEATABLE = 'deployctl_repeatable';
 /** Their work is a procedure, but it ends the same however often it is done. */
 const CONVERGING = ['ansible.builtin.fetch', 'ansible.builtin.async_status', 'ansible.posix.synchronize'];
@@ -38,4 +39,18 @@ export function isUnsafeMidway(starting: StartingTask, kind: ChangeRecord['kind'
 /** Whether a finished command of this task may do harm if the task is played again. */
 export function actsAnew(starting: StartingTask): boolean {
   return isUnsafeMidway(starting, 'command') && !hasArgument(starting, 'creates', 'removes');
+}
+
+export function isCommand({ task }: StartingTask): boolean {
+  return COMMANDS.test(task.action);
+}
+
+/** Whether the task only describes a state, and so may be played again with other inputs. */
+export function describesState(starting: StartingTask): boolean {
+  return !(isCommand(starting) || /(^|\.)(uri|reboot|expect|replace)$/.test(starting.task.action));
+}
+
+/** Whether its work is lost when the file is written anew. */
+export function editsInPlace({ task }: StartingTask): boolean {
+  return /(^|\.)(lineinfile|blockinfile|ini_file)$/.test(task.action);
 }

@@ -1,7 +1,6 @@
 import type { ChangingRecord, ItemRecord, JournalRecord, StepRecord, TaskMark } from './format.ts';
+import { COMMANDS } from './natures.ts';
 import type { Journal } from './store.ts';
-
-const COMMANDS = /(^|\.)(command|shell|raw|script)$/;
 
 export type Work = StepRecord | ItemRecord | ChangingRecord;
 

@@ -7,9 +7,12 @@ import { str } from '../values/python.ts';
 import type { Value } from '../values/value.ts';
 import { Chronology } from './chronology.ts';
 import { Refusal } from './consent.ts';
+import { type FailedCheck, stepKey } from './failed-checks.ts';
 import type { ItemRecord, StepRecord, TaskMark } from './format.ts';
 import type { Difference, InputLedger } from './inputs.ts';
 import { isSameText } from './ledger.ts';
+import { namesSetBy } from './lost-results.ts';
+import { describesState, editsInPlace, isCommand } from './natures.ts';
 import { isIncomplete } from './outcomes.ts';
 import { hostOf } from './progress.ts';
 import { Recovery, type RecoveryParts } from './recovery.ts';
@@ -32,11 +35,15 @@ export class Replay {
   readonly gate = new StartingGate();
   readonly chronology = new Chronology();
   private readonly recovery: Recovery;
+  /** Hosts on which a finished task has been played again: with other inputs, or for a check that failed. */
+  private readonly rewritten = new Set<string>();
+  private readonly lookingAgain = new Set<string>();
   private refusal: Refusal | undefined;
 
   constructor(
     private readonly parts: RecoveryParts,
     private readonly inputs: InputLedger,
+    private readonly checks: ReadonlyMap<string, FailedCheck>,
   ) {
     this.recovery = new Recovery(parts);
   }
@@ -73,13 +80,29 @@ export class Replay {
     const { ledger, consent } = this.parts;
     const step = await ledger.takeStep(starting, mark);
     const missed = step ? undefined : ledger.missed(starting);
-    if (!missed) return step;
+    if (!missed) return step ?? this.renamed(starting, mark);
     const reason = isSameText(missed, mark)
       ? `the loop that includes the task '${missed.name}' now has other items, or another order`
       : `the task '${missed.name}' has been edited, moved or removed, or another now stands before it`;
-    await consent.acceptChange(reason, 'new tasks run, and finished ones are not repeated', starting.task.position);
+    await consent.acceptChange(reason, 'new tasks run, and no finished command is repeated', starting.task.position);
     ledger.isLenient = true;
-    return ledger.takeStep(starting, mark);
+    return (await ledger.takeStep(starting, mark)) ?? this.renamed(starting, mark);
+  }
+
+  /** A command that seems new may be a finished one under another name. */
+  private async renamed(starting: StartingTask, mark: TaskMark): Promise<StepRecord | undefined> {
+    const { ledger, consent } = this.parts;
+    const step = isCommand(starting) ? await ledger.vanishedCommand(starting, mark) : undefined;
+    if (!step) return undefined;
+    const answer = await consent.settle({
+      reason: `${hostOf(step)} has finished '${step.name}', which is gone from the playbook, and '${mark.name}' may be that task edited`,
+      repeat: 'run it there as a new task',
+      skip: 'count it as done there',
+      position: starting.task.position,
+    });
+    if (answer === 'skip') return ledger.take(step);
+    ledger.discard([step]);
+    return undefined;
   }
 
   /** Whether a step still counts, although work that should have come before it may have come later. */
@@ -89,18 +112,40 @@ export class Replay {
     const place = ledger.placeOf(step);
     const where = `'${step.name}' ran on ${hostOf(step)}`;
     const variable = this.chronology.readTooEarly(starting, step, place);
-    let isDue = variable !== undefined && starting.controllerOnly;
+    const isIdle = starting.controllerOnly || (this.lookingAgain.has(starting.host) && !step.notifications);
+    let isDue = (variable !== undefined && isIdle) || (this.rewritten.has(starting.host) && editsInPlace(starting));
     if (await this.chronology.ranTooEarly(starting, place)) {
       const reason = `the handler ${where} before a change that notifies it again`;
       const doubt = { reason, repeat: 'run it again', skip: 'count it as done', position };
       isDue = !step.acts || (await consent.settle(doubt)) === 'repeat';
     } else if (variable !== undefined && !isDue) {
       const reason = `the task ${where} and read '${variable}', which an earlier task has set only since`;
-      await consent.acceptChange(reason, 'that task is not repeated', position);
-      events.warn(`'${step.name}' is not repeated, although it read '${variable}' too early.`, position);
+      await consent.acceptChange(reason, consequenceFor(starting, step), position);
+      isDue = this.playsAgain(starting, step);
+      if (!isDue) events.warn(`'${step.name}' is not repeated, although it read '${variable}' too early.`, position);
     }
     if (isDue) ledger.discard([step]);
     return !isDue;
+  }
+
+  private playsAgain(starting: StartingTask, step: StepRecord): boolean {
+    const isDue = this.parts.consent.acceptsChanges && mayPlayAgain(starting, step);
+    if (isDue && !starting.controllerOnly) this.rewritten.add(starting.host);
+    return isDue;
+  }
+
+  /** Whether the step only looked at the host, for a check that then failed. */
+  private looksAgain(starting: StartingTask, step: StepRecord, stored: Outcome): boolean {
+    const { host, controllerOnly } = starting;
+    const check = this.checks.get(host);
+    if (controllerOnly || !check?.since.has(stepKey(step))) return false;
+    const names = namesSetBy(starting, stored);
+    const isShared = ({ others }: StepRecord | ItemRecord): boolean =>
+      names.some((name) => others?.[host]?.[name] !== undefined);
+    if (!names.some((name) => check.names.has(name)) || starting.isSingle || this.parts.ledger.finished.some(isShared))
+      return false;
+    this.lookingAgain.add(host);
+    return true;
   }
 
   /** Nothing if the run goes back to this task. */
@@ -115,7 +160,13 @@ export class Replay {
       return { isRepeat: true };
     if (difference && (ledger.isFixed(step) || difference.isAddress)) {
       const reason = `the task '${step.name}' ran on ${starting.host}, and since then ${difference.text}`;
-      await consent.acceptChange(reason, 'finished tasks are not repeated', task.position);
+      const consequence = difference.isAddress ? 'finished tasks are not repeated' : consequenceFor(starting, step);
+      await consent.acceptChange(reason, consequence, task.position);
+    }
+    const isOutdated = difference && !difference.isAddress && this.playsAgain(starting, step);
+    if (isOutdated || (stored && this.looksAgain(starting, step, stored))) {
+      ledger.discard([step]);
+      return undefined;
     }
     if (difference)
       events.warn(
@@ -206,6 +257,16 @@ export class Replay {
         throw error;
       });
   }
+}
+
+function mayPlayAgain(starting: StartingTask, step: StepRecord): boolean {
+  return !step.acts && describesState(starting);
+}
+
+function consequenceFor(starting: StartingTask, step: StepRecord): string {
+  return mayPlayAgain(starting, step)
+    ? 'that task is played again and notifies its handlers, while no finished command is repeated'
+    : 'that task is not repeated';
 }
 
 /** The journal's names may be masked, and it has none for a task that was cut short. The task then gives them again. */

@@ -2,6 +2,7 @@ import type { Run } from '../engine/run.ts';
 import type { Playbook } from '../playbook/model.ts';
 import { carriedFrom } from './carry.ts';
 import { Consent, type Permissions } from './consent.ts';
+import { failedChecks } from './failed-checks.ts';
 import type { Header, InventoryRecord } from './format.ts';
 import { Ledger } from './ledger.ts';
 import { Progress, type Work } from './progress.ts';
@@ -10,7 +11,7 @@ import { Replay } from './replay.ts';
 import type { Seal } from './seal.ts';
 import type { StepJournal } from './steps.ts';
 import type { Journal } from './store.ts';
-import { compareBoot, compareCompany, compareInventory, compareOtherRuns } from './surroundings.ts';
+import { compareBoot, compareCompany, compareInventory, compareOtherRuns, withEarlierHosts } from './surroundings.ts';
 
 /** The run to go on with. */
 export interface Resuming extends Permissions {
@@ -23,6 +24,7 @@ export interface Resuming extends Permissions {
 export interface Resumption {
   readonly header: Header;
   readonly carried: readonly Work[];
+  readonly inventory: InventoryRecord;
   replay(steps: StepJournal, seal: Seal | undefined): Replay;
 }
 
@@ -40,10 +42,15 @@ export async function prepareResumption(run: Run, resuming: Resuming, inventory:
   return {
     header: resuming.journal.header,
     carried,
+    inventory: withEarlierHosts(inventory, resuming.journal),
     replay({ writer, digests, inputs }, seal) {
       const ledger = new Ledger(carried, writer, digests, files);
       const readers = new Readers(resuming.survey, digests, run.templates.classic);
-      return new Replay({ ledger, readers, consent, digests, seal, events: run.events }, inputs);
+      return new Replay(
+        { ledger, readers, consent, digests, seal, events: run.events },
+        inputs,
+        failedChecks(progress),
+      );
     },
   };
 }

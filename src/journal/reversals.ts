@@ -7,6 +7,11 @@ function sectionIn(block: string, { blocks }: TaskMark): BlockSection | undefine
   return blocks?.find(([id]) => id === block)?.[1];
 }
 
+/** Whether it stands in a `rescue` or an `always` of the block, or of one inside that. */
+function isReaction(block: string, { blocks = [] }: TaskMark): boolean {
+  return blocks.slice(blocks.findIndex(([id]) => id === block)).some(([, section]) => section !== 'block');
+}
+
 function byHost<Record extends Work>(records: readonly Record[]): Map<string, Record[]> {
   const lists = new Map<string, Record[]>();
   for (const record of records) {
@@ -45,6 +50,8 @@ function failuresOf(progress: Progress, steps: readonly StepRecord[]): Failure[]
 /** Finds the work that a `rescue` or an `always` has reversed, or may have, so that it does not count as done. */
 class Reversals {
   readonly undone = new Set<Work>();
+  /** The finished work of blocks whose `rescue` failed without having changed anything. */
+  readonly unreversed = new Set<Work>();
   private readonly work: ReadonlyMap<string, readonly Work[]>;
   private readonly cleanUps: ReadonlyMap<string, readonly Work[]>;
 
@@ -65,7 +72,14 @@ class Reversals {
     const isForAll = [...this.inBlock(block, failure.host), ...this.inBlock(block, '')].some(wasShared);
     const isInRescue = (record: Work): boolean => sectionIn(block, record) === 'rescue';
     const dragged = isForAll ? [...this.work.keys()].filter((host) => this.inBlock(block, host).some(isInRescue)) : [];
-    for (const host of new Set([hostOf(failure), ...dragged])) this.drop(this.workOn(block, host));
+    const work = [...new Set([hostOf(failure), ...dragged])].flatMap((host) => this.workOn(block, host));
+    const hasReversed = [...work, ...this.inBlock(block, '')].some(
+      (record) => record.type !== 'changing' && record.notifications && isReaction(block, record),
+    );
+    for (const record of work) {
+      const stands = record.type === 'step' && record.end === 'finished' && !isReaction(block, record);
+      (stands && !hasReversed ? this.unreversed : this.undone).add(record);
+    }
   }
 
   /** The finished work of the blocks whose `always` did something after this failure. */
@@ -131,7 +145,7 @@ function cleanedUpUnmarked({ journal, steps }: Progress, failures: readonly Step
   });
 }
 
-/** What must be done again. It asks before that includes a command that an `always` may or may not have reversed. */
+/** What must be done again. It asks before that includes a command that may not have been reversed. */
 export async function reversedWork(progress: Progress, consent: Consent): Promise<ReadonlySet<Work>> {
   const reversals = new Reversals(progress);
   const failures = progress.steps.filter(({ end, afterFailure }) => end === 'stopped' && !afterFailure);
@@ -143,16 +157,23 @@ export async function reversedWork(progress: Progress, consent: Consent): Promis
       'it starts at the task that failed first',
     );
   for (const failure of failures) reversals.restartRescued(failure);
-  const work = failuresOf(progress, failures).flatMap((failure) => reversals.cleanedUp(failure));
-  const commands = work.filter((record) => record.type !== 'changing' && record.end !== 'stopped' && record.acts);
-  const names = listed(commands.map(({ name }) => `'${name}'`));
-  const answer =
-    commands.length > 0 &&
-    (await consent.settle({
-      reason: `after the failure an 'always' section ran, which may have reversed what ${names} had done on ${listed(commands.map(hostOf))}`,
+  const restart = async (work: readonly Work[], reason: (commands: string) => string): Promise<void> => {
+    const commands = work.filter((record) => record.type !== 'changing' && record.end !== 'stopped' && record.acts);
+    const names = `${listed(commands.map(({ name }) => `'${name}'`))} had done on ${listed(commands.map(hostOf))}`;
+    const doubt = {
+      reason: reason(names),
       repeat: 'play the block from its top',
       skip: 'go on from the task that failed',
-    }));
-  if (answer !== 'skip') reversals.drop(work);
+    };
+    if (commands.length === 0 || (await consent.settle(doubt)) === 'repeat') reversals.drop(work);
+  };
+  await restart(
+    [...reversals.unreversed].filter((record) => !reversals.undone.has(record)),
+    (commands) => `a block was left through a 'rescue' that changed nothing, so what ${commands} may still stand`,
+  );
+  await restart(
+    failuresOf(progress, failures).flatMap((failure) => reversals.cleanedUp(failure)),
+    (commands) => `after the failure an 'always' section ran, which may have reversed what ${commands}`,
+  );
   return reversals.undone;
 }

@@ -76,6 +76,11 @@ export class Journal {
     return this.all('end')[0];
   }
 
+  /** The hosts that a resume with `--limit` has left for another. */
+  get waitingHosts(): readonly string[] {
+    return this.all('inventory')[0]?.waiting ?? [];
+  }
+
   get state(): RunState {
     if (this.all('rolled-back').length > 0) return 'rolled-back';
     return this.end?.ending ?? (isWriting(this.header) ? 'running' : 'killed');

@@ -9,7 +9,7 @@ import { type Consent, listed } from './consent.ts';
 import type { InventoryRecord, StepRecord } from './format.ts';
 import { PLAY_HOST_LISTS } from './inputs.ts';
 import { hostOf, type Progress } from './progress.ts';
-import { journalPath, readJournal, runIds } from './store.ts';
+import { type Journal, journalPath, readJournal, runIds } from './store.ts';
 
 function groupsByHost({ groups }: InventoryRecord): Map<string, string> {
   const lists = new Map<string, string[]>();
@@ -20,6 +20,18 @@ function groupsByHost({ groups }: InventoryRecord): Map<string, string> {
 
 function selected({ groups, limitedTo }: InventoryRecord): Set<string> {
   return new Set(limitedTo ?? groups.all);
+}
+
+/** A resume of some hosts must leave the others resumable. */
+export function withEarlierHosts(now: InventoryRecord, journal: Journal): InventoryRecord {
+  const [then] = journal.all('inventory');
+  const [known, chosen] = [new Set(now.groups.all), selected(now)];
+  const leftOf = (hosts: readonly string[]): string[] =>
+    [...new Set(hosts)].filter((host) => known.has(host) && !chosen.has(host));
+  const own = then ? [...selected(then)] : journal.all('play').flatMap(({ hosts }) => hosts);
+  const leftOut = leftOf([...own, ...(then?.leftOut ?? [])]);
+  const waiting = leftOf([...(journal.state === 'ok' ? [] : own), ...(then?.waiting ?? [])]);
+  return leftOut.length > 0 ? { ...now, leftOut, waiting } : now;
 }
 
 async function hostsOfPlays(run: Run, playbooks: readonly Playbook[]): Promise<Set<string>> {
@@ -53,7 +65,7 @@ export async function compareInventory(
   const [then] = progress.journal.all('inventory');
   if (!then || JSON.stringify(then) === JSON.stringify(now)) return;
   const [groupsThen, groupsNow] = [groupsByHost(then), groupsByHost(now)];
-  const [before, after] = [selected(then), selected(now)];
+  const [before, after] = [new Set([...selected(then), ...(then.leftOut ?? [])]), selected(now)];
   const played = new Set([
     ...progress.journal.all('play').flatMap(({ hosts }) => hosts),
     ...progress.steps.map(hostOf),
@@ -63,7 +75,7 @@ export async function compareInventory(
     (host) => groupsThen.get(host) !== groupsNow.get(host),
   );
   const added = [...after].filter((host) => !before.has(host) && playing.has(host));
-  const removed = [...before].filter((host) => !after.has(host) && played.has(host));
+  const removed = [...selected(then), ...(then.waiting ?? [])].filter((host) => !after.has(host) && played.has(host));
   const moved = differing.filter(
     (host) => before.has(host) && after.has(host) && (played.has(host) || playing.has(host)),
   );
@@ -84,7 +96,7 @@ export async function compareInventory(
   }
   if (removed.length > 0)
     run.events.warn(
-      `The inventory or --limit no longer has ${listed(removed)}, which stays as the stopped run left it. Finished tasks that counted it in are not repeated.`,
+      `The inventory or --limit no longer has ${listed(removed)}, which stays as the last run left it. Finished tasks that counted it in are not repeated.`,
     );
 }
 

@@ -42,7 +42,7 @@ test('a run killed in a rescue ends that, and the next resume starts the block a
 });
 
 test('of a block in a looped include, only the round that failed starts again', async () => {
-  const block = { block: [log('{{ item }}'), { ...gate, when: 'item == 2' }], rescue: [{ fail: {} }] };
+  const block = { block: [log('{{ item }}'), { ...gate, when: 'item == 2' }], rescue: [write('old'), { fail: {} }] };
   const project = await failedRun({
     ...site([{ include_tasks: 'more.yml', loop: [1, 2, 3] }]),
     'more.yml': JSON.stringify([block]),
@@ -163,7 +163,7 @@ test('a task that read what the failed host had yet to find out does not pass fo
   const project = await failedRun(site(tasks));
   for (const _ of ['first', 'again']) await refused(project, "'balance' ran on b and read 'ports'");
   await resumed(project, '--accept-changes');
-  expect([project.read('conf-a'), project.read('conf-b')]).toEqual(['80,80', '0,80']);
+  expect([project.read('conf-a'), project.read('conf-b')]).toEqual(['80,80', '80,80']);
 });
 
 test.each([
@@ -187,4 +187,16 @@ test.each([
   writeFileSync(file, old.map(({ blocks, ...record }) => `${JSON.stringify(record)}\n`).join(''));
   await refused(project, 'does not say which tasks that may have reversed');
   await resumed(project, '--accept-changes');
+});
+
+test.each([
+  ['repeat', ['migrate', 'migrate', 'last']],
+  ['skip', ['migrate', 'last']],
+])('after a rescue that only explains, a command is left to the user, who says %s', async (answer, expected) => {
+  const project = await failedRun(
+    site([{ block: [log('migrate'), gate, log('last')], rescue: [{ debug: {} }, { fail: {} }] }]),
+  );
+  await refused(project, "a 'rescue' that changed nothing");
+  await resumed(project, '--unsure', answer);
+  expect(words(project, 'a')).toEqual(expected);
 });

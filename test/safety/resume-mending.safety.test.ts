@@ -1,0 +1,72 @@
+// What people do between a failure and its resume.
+import { expect, test } from 'vitest';
+import { failedRun, gate, log, RESUME, refused, resumed, site, words } from '../journal/broken-runs.ts';
+
+test('a command that was renamed as it was mended is not run again unasked where it had finished', async () => {
+  const project = await failedRun(
+    site([{ name: 'typo', shell: `${gate.shell} && ${log('migrate').shell}` }, log('last')]),
+  );
+  project.write(site([log('migrate'), log('last')]));
+  await refused(project, "b has finished 'typo', which is gone");
+  await resumed(project, '--unsure', 'skip');
+  for (const host of ['a', 'b']) expect(words(project, host)).toEqual(['migrate', 'last']);
+});
+
+test.each([[['-l', 'b']], [[]]])('a resume of one host leaves the other resumable with %j', async (flags) => {
+  const tasks = [log('first'), log('once', { run_once: true }), { shell: 'test -e mended' }, log('last')];
+  const project = await failedRun(site(tasks));
+  await resumed(project, '-l', 'a');
+  await resumed(project, ...flags);
+  expect([words(project, 'a'), words(project, 'b')]).toEqual([
+    ['first', 'once', 'last'],
+    ['first', 'last'],
+  ]);
+  expect((await project.deployctl(RESUME)).stderr).toContain('nothing to resume');
+});
+
+test.each([
+  ['template', { 'conf.j2': 'good\n' }, 'bad'],
+  ['variable', {}, 'good'],
+])(
+  'with --accept-changes a mended %s is written again, with its edits, and no command is repeated',
+  async (_, edit, value) => {
+    const tasks = [
+      log('migrate'),
+      { set_fact: { derived: '{{ value }}' } },
+      { template: { src: 'conf.j2', dest: 'conf-{{ inventory_hostname }}' }, notify: 'restart' },
+      { lineinfile: { path: 'conf-{{ inventory_hostname }}', line: 'added' } },
+    ];
+    const handlers = [
+      { name: 'restart', shell: 'grep good conf-{{ inventory_hostname }} >> log-{{ inventory_hostname }}' },
+    ];
+    const project = await failedRun({
+      ...site(tasks, { handlers, vars: { value: 'bad' } }),
+      'conf.j2': '{{ derived }}\n',
+    });
+    project.write({ ...site(tasks, { handlers, vars: { value } }), ...edit });
+    await refused(project, 'that task is played again');
+    await resumed(project, '--accept-changes');
+    expect([project.read('conf-a'), words(project, 'a')]).toEqual(['good\nadded\n', ['migrate', 'good']]);
+  },
+);
+
+const look = { stat: { path: 'mended' }, register: 'found' };
+
+test('a check that failed looks at the host again', async () => {
+  const tasks = [
+    log('first'),
+    look,
+    log('skipped', { when: 'found.stat.exists' }),
+    { set_fact: { ready: '{{ found.stat.exists }}' } },
+    { assert: { that: 'ready' } },
+  ];
+  const project = await failedRun(site(tasks));
+  await resumed(project);
+  expect(words(project, 'a')).toEqual(['first', 'skipped']);
+});
+
+test('what was seen before a change stays as it was seen', async () => {
+  const project = await failedRun(site([look, log('first'), { assert: { that: 'found.stat.exists' } }]));
+  expect((await project.deployctl(RESUME)).exitCode).toBe(2);
+  expect(words(project, 'a')).toEqual(['first']);
+});
