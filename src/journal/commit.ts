@@ -3,7 +3,9 @@ import { dirname, join, resolve } from 'node:path';
 import { statIfReachable } from '../controller/files.ts';
 import type { CommitRecord } from './format.ts';
 
-const STATUS = ['--no-optional-locks', 'status', '--porcelain=v2', '--branch', '--untracked-files=no'];
+const STATUS = ['--no-optional-locks', 'status', '--porcelain=v2', '--branch', '--untracked-files=normal', '-z'];
+/** Untracked files count only where a run looks for content, since logs and reports lie about too. */
+const CONTENT = /(^|\/)(host_vars|group_vars|roles|vars|tasks|templates|files)\//;
 const TIMEOUT_MS = 5000;
 
 /** Found without git, so that a run outside any repository starts no process. */
@@ -27,10 +29,15 @@ export async function commitOf(paths: readonly string[]): Promise<CommitRecord |
   for (const path of paths.map((each) => resolve(each))) {
     const repository = (await statIfReachable(path)) && (await repositoryOf(path));
     if (!repository) continue;
-    const status = await statusOf(repository);
-    const [, commit] = /^# branch\.oid ([0-9a-f]+)$/m.exec(status) ?? [];
-    const [, branch] = /^# branch\.head (?!\(detached\)$)(.+)$/m.exec(status) ?? [];
-    return commit ? { type: 'commit', commit, branch, dirty: /^[^#\n]/m.test(status) } : undefined;
+    const entries = (await statusOf(repository)).split('\0').filter(Boolean);
+    const field = (name: string): string | undefined =>
+      entries.find((entry) => entry.startsWith(`# branch.${name} `))?.split(' ')[2];
+    const [commit, branch] = [field('oid'), field('head')];
+    if (!commit || commit === '(initial)') return undefined;
+    const isUsed = (name: string): boolean =>
+      CONTENT.test(name) || paths.some((each) => `${resolve(each)}/`.startsWith(`${resolve(repository, name)}/`));
+    const dirty = entries.some((entry) => (entry.startsWith('? ') ? isUsed(entry.slice(2)) : !entry.startsWith('#')));
+    return { type: 'commit', commit, branch: branch === '(detached)' ? undefined : branch, dirty };
   }
   return undefined;
 }

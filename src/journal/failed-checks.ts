@@ -14,15 +14,18 @@ export interface FailedCheck {
 
 export const stepKey = ({ task, text }: StepRecord): string => `${task} ${text}`;
 
+export function factsSetBy(step: StepRecord): string[] {
+  const { effects = [] } = step.outcome ? restoreOutcome(step) : {};
+  return effects.flatMap((gain) => Array.from(variablesOf(gain)?.keys() ?? [], String));
+}
+
 function checkOf(failure: StepRecord, steps: readonly StepRecord[]): FailedCheck {
   const own = steps.filter(({ host }) => host === hostOf(failure) || host === '');
   const idle = own.slice(own.findLastIndex(({ notifications }) => notifications) + 1);
   const names = new Set(Object.keys(failure.variables));
   for (const step of idle.toReversed()) {
-    const set = step.outcome
-      ? restoreOutcome(step).effects.flatMap((gain) => [...(variablesOf(gain)?.keys() ?? [])])
-      : [];
-    if (set.some((name) => names.has(String(name)))) for (const name of Object.keys(step.variables)) names.add(name);
+    if (factsSetBy(step).some((name) => names.has(name)))
+      for (const name of Object.keys(step.variables)) names.add(name);
   }
   return { names, since: new Set(idle.map(stepKey)) };
 }

@@ -45,7 +45,7 @@ export interface CommitRecord {
   readonly type: 'commit';
   readonly commit: string;
   readonly branch?: string;
-  /** Tracked files differed from the commit. */
+  /** Tracked files differed from the commit, or content of the run was untracked. */
   readonly dirty: boolean;
 }
 

@@ -38,6 +38,7 @@ export class Progress {
       }
     }
     this.unfinished = [...this.underway.values()].flat();
+    this.doubtUnitemisedLoops();
   }
 
   indexOf(record: Work): number {
@@ -47,6 +48,20 @@ export class Progress {
   /** The hosts of the batch in which it was written. */
   playHostsAt(record: Work): readonly string[] {
     return this.places.get(record)?.playHosts ?? [];
+  }
+
+  /** Release 0.1.0 did not note which items of a failed loop had finished. */
+  private doubtUnitemisedLoops(): void {
+    const unitemised = this.unfinished.filter(
+      (record): record is ChangingRecord => record.type === 'changing' && record.acts === undefined,
+    );
+    for (const record of unitemised) {
+      const result = this.journal
+        .all('result')
+        .find(({ task, host }) => task === record.task && host === hostOf(record));
+      const { action = '' } = this.journal.all('task').find(({ id }) => id === record.task) ?? {};
+      if (COMMANDS.test(action) && result && result.changes.length > 1) this.cutShort.add(record);
+    }
   }
 
   private changing(record: ChangingRecord, acts: boolean): void {

@@ -1,5 +1,7 @@
 import type { BlockSection } from '../engine/task-journal.ts';
 import { type Consent, listed } from './consent.ts';
+import { factsSetBy, failedChecks } from './failed-checks.ts';
+import { covers, footprintsIn } from './footprints.ts';
 import type { StepRecord, TaskMark } from './format.ts';
 import { hostOf, type Progress, type Work } from './progress.ts';
 
@@ -103,6 +105,46 @@ class Reversals {
     });
   }
 
+  /** The work since the first step before a block whose change that block's `rescue` or `always` has overwritten. */
+  sinceOverwritten(): Work[] {
+    const { progress, undone } = this;
+    const reacts = ({ blocks }: Work): boolean => blocks?.some(([, section]) => section !== 'block') ?? false;
+    const reactions = [...progress.begun.filter(({ afterFailure }) => afterFailure), ...undone].filter(reacts);
+    if (reactions.length === 0) return [];
+    const footprints = footprintsIn(progress.journal);
+    const redone = [...undone].filter((record) => !reacts(record)).flatMap(footprints);
+    const lost = [...new Set(reactions.flatMap(footprints))].filter(
+      (later) => !redone.some((each) => covers(each, later)),
+    );
+    const isLost = (step: StepRecord): boolean =>
+      !undone.has(step) && footprints(step).some((earlier) => lost.some((later) => covers(later, earlier)));
+    return this.since(progress.steps.filter(isLost));
+  }
+
+  /** The work since the top of each block whose `rescue` set the variable by which a later check failed the host. */
+  sinceFlagged(): Work[] {
+    const checks = failedChecks(this.progress);
+    const flags = this.progress.steps.filter(
+      (step) => checks.has(hostOf(step)) && factsSetBy(step).some((name) => checks.get(hostOf(step))?.names.has(name)),
+    );
+    const tops = flags.flatMap((step) => {
+      const [block] = step.blocks?.find(([, section]) => section === 'rescue') ?? [];
+      return block === undefined ? [] : this.inBlock(block, step.host).slice(0, 1);
+    });
+    return this.since(tops);
+  }
+
+  /** All that still counts of what the hosts of these records did from then on. */
+  private since(starts: readonly Work[]): Work[] {
+    const { progress } = this;
+    const first = new Map(starts.toReversed().map((start) => [hostOf(start), progress.indexOf(start)]));
+    return [...this.work.values()]
+      .flat()
+      .filter(
+        (record) => !this.undone.has(record) && progress.indexOf(record) >= (first.get(hostOf(record)) ?? Infinity),
+      );
+  }
+
   drop(records: readonly Work[]): void {
     for (const record of records) this.undone.add(record);
   }
@@ -157,12 +199,16 @@ export async function reversedWork(progress: Progress, consent: Consent): Promis
       'it starts at the task that failed first',
     );
   for (const failure of failures) reversals.restartRescued(failure);
-  const restart = async (work: readonly Work[], reason: (commands: string) => string): Promise<void> => {
-    const commands = work.filter((record) => record.type !== 'changing' && record.end !== 'stopped' && record.acts);
+  const restart = async (
+    work: readonly Work[],
+    reason: (commands: string) => string,
+    repeat = 'play the block from its top',
+  ): Promise<void> => {
+    const commands = work.filter((record) => record.type !== 'changing' && record.end === 'finished' && record.acts);
     const names = `${listed(commands.map(({ name }) => `'${name}'`))} had done on ${listed(commands.map(hostOf))}`;
     const doubt = {
       reason: reason(names),
-      repeat: 'play the block from its top',
+      repeat,
       skip: 'go on from the task that failed',
     };
     if (commands.length === 0 || (await consent.settle(doubt)) === 'repeat') reversals.drop(work);
@@ -174,6 +220,16 @@ export async function reversedWork(progress: Progress, consent: Consent): Promis
   await restart(
     failuresOf(progress, failures).flatMap((failure) => reversals.cleanedUp(failure)),
     (commands) => `after the failure an 'always' section ran, which may have reversed what ${commands}`,
+  );
+  await restart(
+    reversals.sinceFlagged(),
+    (commands) => `the run failed because a block had been rescued, and playing that again repeats what ${commands}`,
+  );
+  await restart(
+    reversals.sinceOverwritten(),
+    (commands) =>
+      `a 'rescue' or an 'always' has reversed a task before its block, and playing again from there repeats what ${commands}`,
+    'play again from that task',
   );
   return reversals.undone;
 }

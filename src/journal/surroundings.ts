@@ -4,6 +4,7 @@ import { playHosts } from '../engine/play-options.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
 import type { Run } from '../engine/run.ts';
 import { UserError } from '../errors.ts';
+import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { Playbook } from '../playbook/model.ts';
 import { type Consent, listed } from './consent.ts';
 import type { InventoryRecord, StepRecord } from './format.ts';
@@ -125,9 +126,10 @@ export async function compareOtherRuns({ run, progress: { journal }, consent }: 
     const isRecent = id !== ownId && ((await statPath(journalPath(id)))?.mtimeMs ?? 0) > started;
     const other = isRecent ? readJournal(id) : undefined;
     if (other?.header.folder !== folder || other.header.checkMode) continue;
-    const hosts = other
-      .all('result')
-      .flatMap(({ host, status }) => (status === 'changed' && own.has(host) ? [host] : []));
+    // People look around with `exec`, whose commands all count as changes.
+    const counts = ({ kind }: ChangeRecord): boolean => kind !== 'command' || other.header.command !== 'exec';
+    const changed = other.all('result').filter(({ status, changes }) => status === 'changed' && changes.some(counts));
+    const hosts = changed.map(({ host }) => host).filter((host) => own.has(host));
     const isUndone = other.state === 'rolled-back';
     if (hosts.length === 0) continue;
     if (id < ownId && isUndone)
@@ -135,7 +137,7 @@ export async function compareOtherRuns({ run, progress: { journal }, consent }: 
         `since it began, the earlier run ${id} has been rolled back on ${listed(hosts)}`,
         'what the rollback undid is not done again',
       );
-    else if (id > ownId && !isUndone && other.header.command !== 'exec')
+    else if (id > ownId && !isUndone)
       run.events.warn(`Run ${id} has changed ${listed(hosts)} in the meantime. What it undid is not done again.`);
   }
 }

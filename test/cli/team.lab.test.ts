@@ -41,6 +41,19 @@ test('the journal, runs and the report say who ran which commit, and from where'
   }
 });
 
+test('a commit that does not hold the playbook is dirty, and a stray log does not make it so', async () => {
+  const project = new Project(site({ debug: {} }));
+  await git(project, 'init');
+  await git(project, 'commit', '--allow-empty', '-m', 'First');
+  await project.deployctl(RUN);
+  await git(project, 'add', '.');
+  await git(project, 'commit', '-m', 'Second');
+  project.write({ 'run.log': '' });
+  await project.deployctl(RUN);
+  const { runs } = JSON.parse((await project.deployctl(['runs', '--json'])).stdout);
+  expect(runs).toMatchObject([{ dirty: false }, { dirty: true }]);
+});
+
 test('log_path gets what runs print, errors too, without colour or secrets', async () => {
   const project = new Project({
     ...site({ name: 'Hidden', shell: 'echo HIDDEN-TEXT', no_log: true }, { name: 'Stop', fail: { msg: 'no way' } }),

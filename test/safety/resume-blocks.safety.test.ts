@@ -13,10 +13,21 @@ import {
   site,
   words,
 } from '../journal/broken-runs.ts';
+import type { Project } from '../project.ts';
 
 const write = (content: string, more = {}) => ({ copy: { dest: 'conf-{{ inventory_hostname }}', content }, ...more });
 const remove = { file: { path: 'conf-{{ inventory_hostname }}', state: 'absent' } };
 const reload = { name: 'reload', shell: 'echo $(cat conf-{{ inventory_hostname }}) >> log-{{ inventory_hostname }}' };
+
+/** Takes out of the journal what release 0.1.0 did not write. */
+function makeOld(project: Project) {
+  const [file] = journalFiles(project);
+  const lines = readFileSync(file, 'utf8').trim().split('\n');
+  const old = lines
+    .map((line) => JSON.parse(line))
+    .filter(({ type, afterFailure }) => !['inventory', 'item'].includes(type) && !afterFailure);
+  writeFileSync(file, old.map(({ blocks, acts, item, ...record }) => `${JSON.stringify(record)}\n`).join(''));
+}
 
 test('what a rescue has reversed is done again, and its handler runs', async () => {
   const block = { block: [write('new', { notify: 'reload' }), gate], rescue: [write('old'), { fail: {} }] };
@@ -178,13 +189,7 @@ test.each([
   ['an always', { always: [remove] }],
 ])('a journal without blocks, as release 0.1.0 wrote it, is not trusted after %s', async (_, cleanUp) => {
   const project = await failedRun(site([{ block: [write('new'), gate], ...cleanUp }]));
-  const [file] = journalFiles(project);
-  const records = readFileSync(file, 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
-  const old = records.filter(({ type, afterFailure }) => type !== 'inventory' && !afterFailure);
-  writeFileSync(file, old.map(({ blocks, ...record }) => `${JSON.stringify(record)}\n`).join(''));
+  makeOld(project);
   await refused(project, 'does not say which tasks that may have reversed');
   await resumed(project, '--accept-changes');
 });
@@ -199,4 +204,26 @@ test.each([
   await refused(project, "a 'rescue' that changed nothing");
   await resumed(project, '--unsure', answer);
   expect(words(project, 'a')).toEqual(expected);
+});
+
+test('nor is its failed loop of commands run again unasked', async () => {
+  const project = await failedRun(site([{ shell: 'test {{ item }} = 1 -o -e mended', loop: [1, 2] }]));
+  makeOld(project);
+  await refused(project, 'may have run in whole, in part');
+});
+
+test.each([
+  ['a rescue', { rescue: [write('old'), { fail: {} }] }],
+  ['an always', { always: [remove] }],
+])('a task before the block that %s has reversed is done again', async (_, cleanUp) => {
+  const project = await failedRun(site([log('first'), write('new'), { block: [gate, reload], ...cleanUp }]));
+  await resumed(project);
+  expect(words(project, 'a')).toEqual(['first', 'new']);
+});
+
+test('a block whose rescue only sets the flag for a later fail starts again', async () => {
+  const block = { block: [write('new'), gate], rescue: [write('old'), { set_fact: { reverted: true } }] };
+  const project = await failedRun(site([log('first'), block, { fail: {}, when: 'reverted is defined' }, reload]));
+  await resumed(project);
+  expect(words(project, 'a')).toEqual(['first', 'new']);
 });

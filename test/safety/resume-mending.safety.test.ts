@@ -70,3 +70,9 @@ test('what was seen before a change stays as it was seen', async () => {
   expect((await project.deployctl(RESUME)).exitCode).toBe(2);
   expect(words(project, 'a')).toEqual(['first']);
 });
+
+test('a file that exec has changed in the meantime earns a warning', async () => {
+  const project = await failedRun(site([log('first'), gate]));
+  await project.deployctl(['exec', 'a', ...RESUME.slice(2, -1), '-m', 'file', '-a', 'path=log-a state=absent']);
+  expect((await resumed(project)).stderr).toContain('has changed a in the meantime');
+});
