@@ -29,7 +29,7 @@ async function played(vaulted: string, tasks: string, files = {}) {
     .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
   const saved = plan.exitCode === 10 ? ['plan.json'] : [];
   const kept = ['page', 'log', ...saved].map((name) => project.read(name));
-  return { output, all: [plan.output, output, ...kept, ...state].join('\n'), isSaved: saved.length > 0 };
+  return { project, output, all: [plan.output, output, ...kept, ...state].join('\n'), isSaved: saved.length > 0 };
 }
 
 const leaksIn = (text: string, ...encoded: string[]) =>
@@ -69,7 +69,7 @@ describe.concurrent('on a host', () => {
   });
 
   test('modules and plugins in Python, and the cluster, give none away', async () => {
-    const { all, output } = await played(
+    const { all, output, project } = await played(
       'word: LEAK1word',
       `
   - {mirror: {text: "{{ word }}"}, register: mirrored}
@@ -86,6 +86,12 @@ describe.concurrent('on a host', () => {
     );
     expect(leaksIn(all, base64('LEAK2'))).toBeNull();
     for (const shown of ['and plain', '+  size: large']) expect(output).toContain(shown);
+    const removal =
+      '{k8s: {kubeconfig: /etc/kubeconfig, kind: ConfigMap, namespace: default, name: app, state: absent}}';
+    project.write({ 'later.yml': `- {hosts: all, become: true, gather_facts: false, tasks: [${removal}]}` });
+    const later = await project.deployctl(['run', 'later.yml', '--diff']);
+    expect(later.stdout).toContain('-  size: large');
+    expect(leaksIn(later.output)).toBeNull();
   });
 });
 

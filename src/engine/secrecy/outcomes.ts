@@ -211,7 +211,8 @@ class Following {
     if (!subject && side === 'quietDiff') return { ...change, summary };
     const { diff: masked, added } = maskDiff(diff, this.secrets, subject);
     const holdsSecret = subject && (!subject.isClear || (subject.past !== 'unknown' && !subject.isReplaced));
-    if (holdsSecret && change.kind === 'file') await this.noteLines(diff.subject, added);
+    // An object of a cluster is remembered as a file is, by the name that its diff has.
+    if (holdsSecret && (change.kind === 'file' || isKubernetes(this.call))) await this.noteLines(diff.subject, added);
     return { ...change, summary, [side]: { ...masked, subject: this.exposure.maskQuoted(diff.subject) } };
   }
 

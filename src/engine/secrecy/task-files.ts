@@ -13,7 +13,8 @@ const REPLACING = new Set(['copy', 'template', 'assemble', 'get_url', 'fetch']);
 const EDITING = new Set(['lineinfile', 'blockinfile', 'replace', 'ini_file']);
 const PATH_PARAMETERS = ['path', 'dest', 'destfile', 'name'];
 /** These say where and how a file is written, not what it holds. */
-const PLACING = /^(?:path|dest|destfile|name|src|owner|group|\w*mode|validate|headers|url_\w+|username|password)$/;
+const PLACING =
+  /^(?:path|dest|destfile|name|src|owner|group|\w*mode|validate|headers|url_\w+|username|password|api_key|kubeconfig)$/;
 
 const WORD = String.raw`["']?([^\s'"<>|;&()]+)`;
 const WRITTEN_BY_COMMAND = [
