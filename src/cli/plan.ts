@@ -4,6 +4,7 @@ import { runPlaybooks } from '../engine/plays.ts';
 import { loadPlaybooks } from '../engine/preflight.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { Foresight } from '../plan/foresight.ts';
+import { inventoryIdentity } from '../plan/identities.ts';
 import { PlanRecorder } from '../plan/recorder.ts';
 import { checkPlace, writePlan } from '../plan/saved-plan.ts';
 import { jsonDocument } from '../report/json.ts';
@@ -39,13 +40,13 @@ export async function planCommand(names: readonly string[], flags: PlanFlags, se
   const run = await openRun({ ...flags, diff: true }, { ...wiring, playbook: names[0], mode: 'plan', audit });
   const playbooks = await loadPlaybooks(run, names);
   await warnOfUnreadVariables(run, playbooks);
-  const listed = new Set(run.inventory.matchQuietly(['all']));
+  const inventory = recorder && (await inventoryIdentity(run.setup));
   const ending = await runPlaybooks(run, playbooks);
   plan.unmatched = audit.unmatched.map((pattern) => secrets.maskText(pattern));
   const exitCode = ending === EXIT.ok ? exitCodeOf(plan, flags) : ending;
   const saved = ending === EXIT.ok && plan.verdict !== 'incomplete' ? flags.save : undefined;
-  if (recorder && saved !== undefined)
-    await writePlan(saved, await recorder.finish(run.setup, selectionOf(flags), listed));
+  if (recorder && inventory && saved !== undefined)
+    await writePlan(saved, await recorder.finish(run.setup, selectionOf(flags), inventory));
   const screen = standardScreen(secrets, run.settings);
   screen.print(
     wantsJson(flags)

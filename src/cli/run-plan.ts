@@ -66,6 +66,7 @@ export async function openPlan(file: string, given: readonly string[], flags: Pl
             hint: "Give the plan's inventory with -i, or make the plan again.",
           },
         );
+      await gate.compareInventory(setup);
       if (await gate.digests.matches(plan.extraVariables, extraVariablesIdentity(setup))) return;
       throw new UserError(`The plan ${file} was made with other extra variables.`, {
         hint: 'Give the same -e as to the plan, which does not store them.',

@@ -59,7 +59,7 @@ function extendedVariable(items: Value[], index: number, withAll: boolean): Dict
 }
 
 /** For each item, the variables that the loop sets. The first of them is the item itself. */
-async function loopVariablesOf(loop: Loop, variables: Variables, action: string): Promise<Dict[]> {
+export async function loopVariablesOf(loop: Loop, variables: Variables, action: string): Promise<Dict[]> {
   const control = Keywords.own(loop.control, variables);
   const items = await itemsOf(loop, variables, action);
   const name = (await control.text('loop_var')) ?? 'item';

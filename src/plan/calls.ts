@@ -11,6 +11,7 @@ import { MissingKubeconfig } from '../kube/endpoint.ts';
 import { ArgumentError } from '../modules/arguments.ts';
 import type { Change } from '../modules/changes/executors.ts';
 import { type Module, type ModuleContext, ModuleFailure } from '../modules/contract.ts';
+import { parseBoolean } from '../values/boolean.ts';
 import { UndefinedError } from '../values/value.ts';
 import type { Doubt } from './findings.ts';
 import { Pending, pathsOf, Sighting } from './pending.ts';
@@ -40,6 +41,12 @@ function fillsNewFolder({ sighting: earlier }: ForeseenCall, { sighting: { chang
   const [change, ...others] = changes;
   const creates = change?.kind === 'file' && others.length === 0 && pathsOf(change).every(isNew);
   return creates && earlier.changes.length > 0 && earlier.changes.every(({ type }) => type === 'directory');
+}
+
+/** What such a call finds missing or idle, a package or a command may well bring or start. */
+function wantsAbsence({ args }: ModuleCall): boolean {
+  const isDisabling = args.has('enabled') && !parseBoolean(args.get('enabled'));
+  return isDisabling || ['absent', 'removed', 'stopped', 'unmounted'].includes(String(args.get('state')));
 }
 
 /** Whether the host is to blame, and not the playbook or its files. */
@@ -112,11 +119,13 @@ export class ForeseenCall implements CallAudit {
     if (call.module.name.startsWith('kubernetes.')) sighting.noteObjects(given.result);
     const seen = this.pending?.seenBy(sighting, owner.onlyReads || on.mode === 'probe');
     this.followsHiddenChange = this.pending?.latestHidden !== undefined;
+    const undoing = given.status === 'ok' && wantsAbsence(call) ? this.pending?.latestHidden : undefined;
     const mending = seen ?? this.pending?.mayMend(sighting);
     this.excuse = mending && isHostsFault(error, call.module) ? following(mending, this) : undefined;
     const outcome = this.excuse && error instanceof MissingKubeconfig ? await this.inNewCluster(given) : given;
     const unforeseen = this.staysDry ? undefined : this.unforeseen(outcome);
-    this.doubt = unforeseen ?? (outcome === given ? seen && following(seen, this) : this.excuse);
+    const earlier = seen ?? undoing;
+    this.doubt = unforeseen ?? (outcome === given ? earlier && following(earlier, this) : this.excuse);
     this.isForeseeable =
       !unforeseen && outcome.status === 'changed' && seen !== undefined && fillsNewFolder(seen, this);
     // Hosts take a task side by side, so the run may come to them in the other order.

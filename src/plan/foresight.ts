@@ -9,7 +9,8 @@ import type { ModuleCall } from '../engine/run-module.ts';
 import type { Variables } from '../engine/variables.ts';
 import { UserError } from '../errors.ts';
 import { type Block, type Play, type Task, tasksOf } from '../playbook/model.ts';
-import { writtenText } from '../values/data.ts';
+import { fingerprint } from '../playbook/written-text.ts';
+import { positionOf, writtenText } from '../values/data.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { type CallOwner, ForeseenCall, failureText } from './calls.ts';
 import { Enclosing } from './enclosing.ts';
@@ -17,7 +18,17 @@ import type { Doubt, Finding } from './findings.ts';
 import { unmatchedPattern } from './no-hosts.ts';
 import type { Pending } from './pending.ts';
 import type { PlanRecorder } from './recorder.ts';
-import { endsHosts, onlyReads, shortName, shownName, statedEffect, variablesSetBy } from './task-traits.ts';
+import {
+  endsHosts,
+  mayReportChange,
+  onlyReads,
+  overridesVariables,
+  setsConnection,
+  shortName,
+  shownName,
+  statedEffect,
+  variablesSetBy,
+} from './task-traits.ts';
 import { type Ignorance, Reads, Unknowns } from './unknowns.ts';
 import { includedSteps, isRuledOut, notifiedHandlers, selectedTasks, unreachedTask } from './unreached.ts';
 
@@ -56,6 +67,7 @@ export class Foresight implements RunAudit {
   private readonly courses = new Map<string, Course>();
   private readonly machines = new WeakMap<object, Pending<ForeseenCall>>();
   private readonly calls = new WeakMap<ModuleCall, ForeseenCall>();
+  private readonly judgedPlays = new WeakMap<Play, boolean>();
   private hasMadeGroups = false;
 
   constructor(
@@ -65,6 +77,7 @@ export class Foresight implements RunAudit {
 
   async task(audited: AuditedTask, play: (variables: Variables) => Promise<Outcome>): Promise<Outcome> {
     const { task, info, host, action } = audited;
+    this.doubtsPlay(audited.batch.run, audited.batch.play);
     const course = this.courseOf(host);
     const effect = await statedEffect(audited);
     const visit = this.visitOf(audited, effect);
@@ -80,7 +93,7 @@ export class Foresight implements RunAudit {
         return skipped(outcomeOf(new Map()));
       })
       .finally(() => course.visits.delete(info));
-    await visit.reads.noteClockFacts(audited);
+    await visit.reads.noteEntries(audited);
     this.enclosing.note(task, outcome);
     this.hasMadeGroups ||= Boolean(action && ['group_by', 'add_host'].includes(shortName(action.module)));
     return this.judge(audited, visit, outcome, effect);
@@ -109,8 +122,26 @@ export class Foresight implements RunAudit {
   }
 
   async foundNoHosts(run: Run, play: Play): Promise<void> {
-    const pattern = this.hasMadeGroups ? undefined : await unmatchedPattern(run, play);
+    const pattern = this.doubtsPlay(run, play) || this.hasMadeGroups ? undefined : await unmatchedPattern(run, play);
     if (pattern) this.unmatched.push(pattern);
+  }
+
+  /** Lists a play whose hosts or variable files are named by what the plan does not know. */
+  private doubtsPlay({ setup }: Run, play: Play): boolean {
+    const judged = this.judgedPlays.get(play);
+    if (judged !== undefined) return judged;
+    const { written } = play;
+    const templates = fingerprint([written.get('hosts') ?? null, written.get('vars_files') ?? null]).match(
+      /\{[{%].*[}%]\}/s,
+    );
+    const found = templates ? this.unknowns.namedIn(`${templates[0]} ${fingerprint(written.get('vars'))}`) : undefined;
+    this.judgedPlays.set(play, found !== undefined);
+    if (!found) return false;
+    const name = setup.secrets.maskText(
+      `the play '${writtenText(written.get('name')) ?? writtenText(written.get('hosts'))}'`,
+    );
+    this.hear({ task: { id: 0, name, action: 'play', position: positionOf(written), handler: false }, ...found });
+    return true;
   }
 
   private courseOf(host: string): Course {
@@ -169,9 +200,14 @@ export class Foresight implements RunAudit {
       calls.find((call) => call.doubt && !call.isForeseeable)?.doubt ??
       (isUnreported && changes[0] ? UNREPORTED : undefined);
     const isHeadline = Boolean(action?.module.controllerOnly) && outcome.status === 'changed';
-    this.tell(audited, { doubt: visit.onlyReads ? undefined : listed, effect, isHeadline, onlyReads: visit.onlyReads });
+    this.tell(audited, {
+      doubt: visit.onlyReads && !setsConnection(audited) ? undefined : listed,
+      effect,
+      isHeadline,
+      onlyReads: visit.onlyReads,
+    });
     const isNotified = outcome.status === 'changed' && !unknown && !task.written.has('changed_when');
-    if (doubt && !visit.onlyReads && !isNotified) await this.supposeHandlers(audited);
+    if (doubt && mayReportChange(audited, visit.onlyReads) && !isNotified) await this.supposeHandlers(audited);
     return outcome;
   }
 
@@ -201,7 +237,8 @@ export class Foresight implements RunAudit {
     }
     if (!ignorance) return;
     if (written) unknowns.add(hosts, written, source, ignorance);
-    else if (effects.length === 0) unknowns.addUnnamed(hosts, source);
+    else if (effects.length === 0 || fingerprint(task.arguments.map(({ data }) => data)).includes('{{'))
+      unknowns.addUnnamed(hosts, source, overridesVariables(audited));
   }
 
   /** `isEntered` says that the plan plays what the include brings in. Gives whether its name is known. */
@@ -211,7 +248,7 @@ export class Foresight implements RunAudit {
     if (isEntered) course.doubtfulIncludes.set(task, doubt);
     const steps = await includedSteps(audited, this.unknowns);
     if (!steps) {
-      this.unknowns.addUnnamed([host], shownName(audited));
+      this.unknowns.addUnnamed([host], shownName(audited), true);
       await this.recorder?.noteInclude(audited, doubt);
       this.tell(audited, { doubt });
     } else if (!isEntered) {
@@ -248,9 +285,8 @@ export class Foresight implements RunAudit {
       const visit = this.visitOf(audited, effect);
       await this.recorder?.noteTask(audited, [], { unknown: doubt, doubt, ...visit });
       await this.noteVariables(audited, undefined, 'doubt');
-      if (visit.onlyReads) continue;
-      this.tell(audited, { doubt, effect });
-      await this.supposeHandlers(audited);
+      if (!visit.onlyReads || setsConnection(audited)) this.tell(audited, { doubt, effect });
+      if (mayReportChange(audited, visit.onlyReads)) await this.supposeHandlers(audited);
     }
   }
 

@@ -5,6 +5,7 @@ import type { TaskOnHost } from '../engine/module-context.ts';
 import { failureOf, type Outcome } from '../engine/outcome.ts';
 import type { Run } from '../engine/run.ts';
 import type { ModuleCall, PlannedCall } from '../engine/run-module.ts';
+import type { RunSetup } from '../engine/setup.ts';
 import type { Variables } from '../engine/variables.ts';
 import { planModule } from '../modules/carry-out.ts';
 import type { Change } from '../modules/changes/executors.ts';
@@ -17,7 +18,7 @@ import { Digests } from './digests.ts';
 import { Enclosing } from './enclosing.ts';
 import * as identities from './identities.ts';
 import { Footprint, MachineWatch } from './machine-watch.ts';
-import { summaryOf } from './recorder.ts';
+import { SECRET_CHANGE, summaryOf } from './recorder.ts';
 import type { Approval, SavedPlan } from './saved-plan.ts';
 import { subjectOf } from './states.ts';
 import { setsVariables, shownName } from './task-traits.ts';
@@ -25,6 +26,7 @@ import { unlessUsersFault } from './unreached.ts';
 
 /** A host that fails early leaves most of its plan unmade. */
 const MAX_LISTED = 10;
+const OTHER_HOSTS = /^(hostvars|groups|(ansible_)?play_(hosts|batch)(_all)?)$/;
 const PLAN_AGAIN =
   "The host was stopped before this change. Look at it with 'deployctl plan --save', and run that plan.";
 
@@ -32,6 +34,7 @@ const PLAN_AGAIN =
 interface Passage {
   readonly audited: AuditedTask;
   readonly files: Set<string>;
+  readsOtherHosts: boolean;
   refusal?: ModuleFailure;
 }
 
@@ -96,30 +99,47 @@ export class Gate implements RunAudit {
   private readonly variableSources = new Set<string>();
   private readonly footprints = new WeakMap<object, Footprint>();
   private readonly enclosing = new Enclosing();
+  private readonly inventory: string;
+  private isOtherInventory = false;
+  private hasVariablesOfOtherHosts = false;
 
   constructor(plan: SavedPlan, playbooks: readonly string[]) {
     const digests = new Digests(plan.salt);
     this.digests = digests;
-    this.files = new FileWatch(plan.files, playbooks, digests);
+    this.inventory = plan.inventory;
+    this.files = new FileWatch(plan, playbooks, digests);
     this.allowances = new Map(plan.hosts.map(({ name, approvals }) => [name, new Allowance(approvals)]));
     this.machines = new Map(
       plan.machines.map(({ name, address, found }) => [name, { address, watch: new MachineWatch(found, digests) }]),
     );
   }
 
+  /** Comes before any task can alter it. */
+  async compareInventory(setup: RunSetup): Promise<void> {
+    this.isOtherInventory = !(await this.digests.matches(this.inventory, await identities.inventoryIdentity(setup)));
+  }
+
   async task(audited: AuditedTask, play: (variables: Variables) => Promise<Outcome>): Promise<Outcome> {
     const { batch, task, info, host, variables } = audited;
     const { passages, includes } = this.allowanceOf(host);
-    const passage: Passage = { audited, files: new Set() };
+    const passage: Passage = { audited, files: new Set(), readsOtherHosts: false };
     passages.set(info, passage);
-    const watched = variables.watchedBy({ readFile: (path) => passage.files.add(path) });
+    const watched = variables.watchedBy({
+      readFile: (path) => passage.files.add(path),
+      readVariable: (name) => {
+        passage.readsOtherHosts ||= OTHER_HOSTS.test(name);
+      },
+    });
     const outcome = await play(watched).finally(() => passages.delete(info));
     this.enclosing.note(task, outcome);
     if (setsVariables(audited)) for (const path of passage.files) this.variableSources.add(path);
+    this.hasVariablesOfOtherHosts ||= passage.readsOtherHosts && (setsVariables(audited) || Boolean(task.control));
     if (task.control) includes.set(task, audited);
     if (!passage.refusal) return outcome;
     // Neither `ignore_errors`, `failed_when` nor `rescue` lets the host go on.
-    const { noLog, looped, changes, delegate } = outcome;
+    const { noLog, changes, delegate } = outcome;
+    // A loop leaves it to its items to show a failure, which `failed_when` may have hidden.
+    const looped = outcome.looped && outcome.status === 'failed';
     if (noLog) batch.run.events.warn(`${host} was stopped, since this task does not keep to the plan.`, task.position);
     return failureOf(passage.refusal, task.position, { noLog, looped, changes, delegate, isFinal: true });
   }
@@ -182,7 +202,8 @@ export class Gate implements RunAudit {
       return;
     }
     if (change.type === 'opaque' && !module.program && (await dryRun(planned))?.isIdle) return;
-    const message = `Refused to ${context.handlesSecret() ? 'make ' : ''}${summaryOf(change, on, context)}: ${objection}.`;
+    const summary = summaryOf(change, call, on, context);
+    const message = `Refused to ${summary === SECRET_CHANGE ? 'make ' : ''}${summary}: ${objection}.`;
     passage.refusal = new ModuleFailure(message, { unplanned: true }, PLAN_AGAIN);
     throw passage.refusal;
   }
@@ -195,7 +216,7 @@ export class Gate implements RunAudit {
       return `the plan was made for a ${name} at another address`;
     await machine.watch.confirm(context.host);
     const subject = subjectOf(change, context.host);
-    const hasMoved = subject && (await machine.watch.hasMoved(change, subject, footprint));
+    const hasMoved = subject && (await machine.watch.hasMoved(change, subject, footprint, context.host));
     return hasMoved ? 'it has changed on the host since the plan was made' : undefined;
   }
 
@@ -227,7 +248,7 @@ export class Gate implements RunAudit {
     for (const include of this.enclosing.of(on.task).flatMap((task) => allowance.includes.get(task) ?? []))
       for (const approval of allowance.open(await digests.slow(identities.taskIdentity(include))))
         if ((await this.faultOf(approval, request, include)) === undefined) return undefined;
-    const summary = summaryOf(change, on, context);
+    const summary = summaryOf(change, call, on, context);
     const isOther = allowance.unmade.some((approval) => approval.summary === summary);
     return objection ?? (isOther ? 'it differs from the change that was planned' : 'it is not in the plan');
   }
@@ -247,7 +268,9 @@ export class Gate implements RunAudit {
       return 'it would now do other than what was planned';
     if (scope === 'change') return undefined;
     const sources = scope === 'task' ? [...on.services.setup.files.loadedPaths, ...this.variableSources] : [];
-    const edited = (await this.files.firstEdited(passage.files)) ?? (await this.files.firstEditedBeforeRun(sources));
-    return edited && `${edited} has been edited since the plan was made`;
+    const edited = await this.files.firstEdited([...passage.files, ...sources]);
+    if (edited) return `${edited} has been edited since the plan was made`;
+    const usesInventory = variables && !contents && (passage.readsOtherHosts || this.hasVariablesOfOtherHosts);
+    return usesInventory && this.isOtherInventory ? 'the inventory is not the one that was planned with' : undefined;
   }
 }

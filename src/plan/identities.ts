@@ -10,7 +10,8 @@ import type { Change } from '../modules/changes/executors.ts';
 import type { Module, ModuleContext, Outcomes, Plan } from '../modules/contract.ts';
 import { packageRoot } from '../package-root.ts';
 import type { Play } from '../playbook/model.ts';
-import type { Value } from '../values/value.ts';
+import type { Dict, Value } from '../values/value.ts';
+import type { VariableLayer } from '../vars/layer.ts';
 import { shortName } from './task-traits.ts';
 
 // What makes two changes, calls or tasks the same one, on any controller. Saved plans hold digests of these, so to
@@ -119,9 +120,29 @@ export function variablesIdentity({ task, variables: { scope } }: Pick<AuditedTa
   const own = new Set(task.inherited.variables.flatMap(({ values }) => [...values.values()]));
   const written = [...scope.names()]
     .filter((name) => !PERSONAL.test(name))
-    .map((name) => [name, scope.written(name)] as const);
+    .map((name) => [name, scope.definitions(name).find(isGiven)?.values.get(name)] as const);
   // The task's own are part of its identity. Without them, most tasks of a host share one digest.
   return new Map(written.filter(([, value]) => !(typeof value === 'object' && own.has(value))));
+}
+
+/** Only the run knows which files `include_vars` loads. Those are compared as files. */
+function isGiven({ learnt, label }: VariableLayer): boolean {
+  return !learnt && label !== 'include_vars';
+}
+
+export interface InventoryIdentity {
+  readonly groups: Dict;
+  readonly hosts: ReadonlyMap<string, unknown>;
+}
+
+/** What a task may read of other hosts, where their addresses count too. */
+export async function inventoryIdentity({ inventory }: RunSetup): Promise<InventoryIdentity> {
+  const isShared = (name: unknown): boolean => name === 'ansible_host' || !PERSONAL.test(String(name));
+  const hosts = inventory.matchQuietly(['all']).map(async (host) => {
+    const variables = (await inventory.loadLayers(host, [])).flatMap(({ values }) => [...values]);
+    return [host, new Map(variables.filter(([name]) => isShared(name)))] as const;
+  });
+  return { groups: inventory.groups(), hosts: new Map(await Promise.all(hosts)) };
 }
 
 export function extraVariablesIdentity({ extraVariables }: RunSetup): unknown {

@@ -1,5 +1,6 @@
 import type { Observer } from '../host/contract.ts';
 import type { Change } from '../modules/changes/executors.ts';
+import { sh } from '../transport/script.ts';
 import type { Digests } from './digests.ts';
 import { ancestorsOf, hasHiddenReach, normalPath, pathsOf } from './pending.ts';
 import type { FoundState } from './saved-plan.ts';
@@ -38,6 +39,8 @@ export class MachineWatch {
   /** As the plan had found them, at some moment of the run. */
   private readonly confirmed = new Set<FoundState>();
   private readonly looks = new Map<string | undefined, Promise<unknown>>();
+  /** By the host's clock, a second that began before the run's first change and after all else that came before. */
+  private began: Promise<number> | undefined;
 
   constructor(
     found: readonly FoundState[],
@@ -52,17 +55,27 @@ export class MachineWatch {
       if (found.path === undefined || this.confirmed.has(found)) return;
       if (await this.isAsFound(pathSubject(host, found.path), found).catch(unlessUsersFault)) this.confirmed.add(found);
     };
-    const look = this.looks.get(host.become?.user) ?? Promise.all([...this.found.values()].map(confirmOne));
+    const states = [...this.found.values()];
+    if (states.some(({ isUnnamed }) => isUnnamed))
+      this.began ??= host.query(sh`sleep 1; date +%s`).then(({ stdout }) => Number(stdout.toString()));
+    const look = this.looks.get(host.become?.user) ?? Promise.all([this.began, ...states.map(confirmOne)]);
     this.looks.set(host.become?.user, look);
     return look;
   }
 
-  async hasMoved(change: Change, subject: Subject, footprint: Footprint): Promise<boolean> {
+  async hasMoved(change: Change, subject: Subject, footprint: Footprint, host: Observer): Promise<boolean> {
     if (this.found.size === 0 || footprint.subjects.has(subject.name)) return false;
     const found = await this.digests.search(subject.name, (digest) => this.found.get(digest));
     if (!found || (this.confirmed.has(found) && footprint.mayHaveAltered(change))) return false;
+    if (found.isUnnamed && footprint.mayHaveAltered(change) && (await this.isWrittenByRun(subject, host))) return false;
     // Another host's task may have come first, while this one looked.
     return !(await this.isAsFound(subject, found)) && !footprint.subjects.has(subject.name);
+  }
+
+  /** For a path that could not be looked at beforehand. */
+  private async isWrittenByRun({ name }: Subject, host: Observer): Promise<boolean> {
+    const { facts } = await host.observe(name, { literal: true });
+    return !facts || facts.ctime >= ((await this.began) as number);
   }
 
   private async isAsFound(subject: Subject, { state, isDeep = false }: FoundState): Promise<boolean> {

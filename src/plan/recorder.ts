@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { AuditedTask } from '../engine/audit.ts';
 import type { TaskOnHost } from '../engine/module-context.ts';
 import { isFailure } from '../engine/outcome.ts';
-import type { PlannedCall } from '../engine/run-module.ts';
+import type { ModuleCall, PlannedCall } from '../engine/run-module.ts';
 import type { RunSetup } from '../engine/setup.ts';
 import type { Observer } from '../host/contract.ts';
 import { permissionsOf } from '../host/files/write.ts';
@@ -13,7 +13,7 @@ import { FileRecord } from './controller-files.ts';
 import { Digests } from './digests.ts';
 import type { Doubt } from './findings.ts';
 import * as identities from './identities.ts';
-import { namedPaths, targetsIn } from './named-paths.ts';
+import { hasSecretPaths, mayRemoveTree, namedPaths, sourceFolders, targetsOf } from './named-paths.ts';
 import type { Approval, FoundState, SavedPlan, Selection } from './saved-plan.ts';
 import { pathSubject, type Subject, subjectOf } from './states.ts';
 import { setsVariables, shortName, shownName } from './task-traits.ts';
@@ -22,6 +22,7 @@ import { unlessUsersFault } from './unreached.ts';
 
 /** Their arguments say all of how things are to be, so an earlier command or package may alter the way but not the end. */
 const DECLARATIVE = ['file', 'copy', 'template', 'unarchive', 'user', 'apt', 'package'];
+export const SECRET_CHANGE = 'a change that holds a secret';
 const READABLE_BY_ALL = 0o004;
 
 /** What the plan has made of a task on one host. */
@@ -37,12 +38,13 @@ type Draft = Pick<Approval, 'summary' | 'digest' | 'preview'>;
 
 interface Machine {
   readonly address: Promise<string>;
-  readonly found: Map<string, Promise<FoundState | undefined>>;
+  readonly found: Map<string, { readonly isDeep: boolean; readonly state: Promise<FoundState | undefined> }>;
 }
 
-export function summaryOf(change: Change, { services }: TaskOnHost, context: ModuleContext): string {
-  if (context.handlesSecret()) return 'a change that holds a secret';
-  return services.setup.secrets.maskText(change.summary);
+export function summaryOf(change: Change, call: ModuleCall, on: TaskOnHost, context: ModuleContext): string {
+  const tellsOnlyPath = change.type === 'write' && !hasSecretPaths(call, on);
+  if (context.handlesSecret() && !tellsOnlyPath) return SECRET_CHANGE;
+  return on.services.setup.secrets.maskText(change.summary);
 }
 
 /** Trees of such files are what makes plans large. */
@@ -73,12 +75,13 @@ export class PlanRecorder {
     const preview = identities.previewOf(change, plan);
     const subject = subjectOf(change, context.host);
     const identity = identities.changeIdentity(change, on, context);
+    const areSecret = change.kind === 'file' ? hasSecretPaths(call, on) : context.handlesSecret();
     const isOpen = isPublic(change, context) && shortName(call.module) !== 'template';
     const [digest] = await Promise.all([
       identities.isExact(change) ? digests.of(identity, isOpen) : '',
-      subject && this.noteState(on, context.host, subject, context.handlesSecret(), change.type === 'remove'),
+      subject && this.noteState(on, context.host, subject, areSecret, change.type === 'remove'),
     ]);
-    const summary = summaryOf(change, on, context);
+    const summary = summaryOf(change, call, on, context);
     this.drafts.set(change, { summary, digest, preview: preview ? await digests.slow(preview) : undefined });
   }
 
@@ -86,32 +89,39 @@ export class PlanRecorder {
     const { doubt, unknown, onlyReads, reads } = judgement;
     if (setsVariables(audited)) for (const path of reads.files) this.variableSources.add(path);
     if (!audited.action && !unknown) return;
-    if (audited.task.control || audited.action?.module.controllerOnly) return;
+    if (audited.task.control) return;
+    if (unknown) this.files.note(sourceFolders(audited), false);
+    if (audited.action?.module.controllerOnly) return;
     const before = this.approvalsOf(audited.host).length;
     for (const call of calls) if (!call.staysDry) await this.noteCall(audited, call, judgement);
     // What a command that only reads is given may differ from run to run, as a time does.
     const isOpen = unknown || (onlyReads && calls.some(({ sighting }) => sighting.changes.length > 0));
     if (isOpen) await this.approveAsWritten(audited, 'what the task does as it is written', doubt);
-    if (unknown && !onlyReads) await this.noteNamedPaths(audited).catch(unlessUsersFault);
+    if (unknown && !onlyReads) await this.noteNamedPaths(audited);
     const added = this.approvalsOf(audited.host).slice(before);
-    if (added.some(({ scope }) => scope !== 'change')) await this.files.note(reads.files);
+    if (added.some(({ scope }) => scope !== 'change'))
+      this.files.note(reads.files, !audited.batch.run.setup.secrets.isEmpty);
   }
 
   noteInclude(audited: AuditedTask, doubt: Doubt): Promise<void> {
     return this.approveAsWritten(audited, 'whatever it includes', doubt);
   }
 
-  /** `listed` are the hosts that the inventory had before any task added one. */
-  async finish(setup: RunSetup, selection: Selection, listed: ReadonlySet<string>): Promise<SavedPlan> {
-    const hosts = [...this.approvals].map(([name, approvals]) => ({ name, isListed: listed.has(name), approvals }));
+  /** `inventory` is its identity from before any task altered it. */
+  async finish(setup: RunSetup, selection: Selection, inventory: identities.InventoryIdentity): Promise<SavedPlan> {
+    const hosts = [...this.approvals].map(([name, approvals]) => ({
+      name,
+      isListed: inventory.hosts.has(name),
+      approvals,
+    }));
     if (hosts.some(({ approvals }) => approvals.some(({ scope }) => scope === 'task'))) {
-      await this.files.note(this.variableSources);
-      await this.files.note(setup.files.loadedPaths, (path) => !setup.secrets.holds(path));
+      this.files.note(this.variableSources, !setup.secrets.isEmpty);
+      for (const path of setup.files.loadedPaths) this.files.note([path], setup.secrets.holds(path));
     }
     const machines = [...this.machines].map(async ([name, { address, found }]) => ({
       name,
       address: await address,
-      found: (await Promise.all(found.values())).filter((state) => state !== undefined),
+      found: (await Promise.all([...found.values()].map(({ state }) => state))).filter((state) => state !== undefined),
     }));
     return {
       createdAt: new Date().toISOString(),
@@ -119,6 +129,7 @@ export class PlanRecorder {
       selection,
       salt: this.digests.salt,
       extraVariables: await this.digests.slow(identities.extraVariablesIdentity(setup)),
+      inventory: await this.digests.slow(inventory),
       files: await this.files.finish(),
       machines: await Promise.all(machines),
       hosts,
@@ -175,8 +186,14 @@ export class PlanRecorder {
       preview: draft?.preview,
       ...shared,
     });
-    for (const path of targetsIn(call.args))
-      await this.noteState(on, context.host, pathSubject(context.host, path), context.handlesSecret());
+    for (const path of targetsOf(call))
+      await this.noteState(
+        on,
+        context.host,
+        pathSubject(context.host, path),
+        hasSecretPaths(call, on),
+        mayRemoveTree(audited),
+      );
   }
 
   /** What comes from the controller is known, whatever the host has by then. */
@@ -194,11 +211,11 @@ export class PlanRecorder {
   }
 
   private async noteNamedPaths(audited: AuditedTask): Promise<void> {
-    const named = await namedPaths(audited);
-    if (!named) return;
-    const { on, host, targets, source, holdsSecret } = named;
-    await this.files.note(source ? [source] : []);
-    for (const path of targets) await this.noteState(on, host, pathSubject(host, path), holdsSecret);
+    for (const { on, host, targets, source, areSecret } of await namedPaths(audited)) {
+      this.files.note(source ? [source] : [], areSecret);
+      for (const path of targets)
+        await this.noteState(on, host, pathSubject(host, path), areSecret, mayRemoveTree(audited));
+    }
   }
 
   private machineOf(on: TaskOnHost, host: Observer): Machine {
@@ -216,22 +233,24 @@ export class PlanRecorder {
     on: TaskOnHost,
     host: Observer,
     subject: Subject,
-    holdsSecret: boolean,
+    isSecret: boolean,
     isDeep = false,
   ): Promise<unknown> {
     const { found } = this.machineOf(on, host);
-    const isOpen = !holdsSecret && !on.services.setup.secrets.holds(subject.name);
+    const isOpen = !isSecret && !on.services.setup.secrets.holds(subject.name);
     const look = async (): Promise<FoundState> => {
       const state = await subject.state(isDeep);
       return {
         subject: await this.digests.of(subject.name, isOpen),
         path: isOpen ? subject.path : undefined,
+        isUnnamed: (!isOpen && subject.path !== undefined) || undefined,
         state: await this.digests.of(state, state === null),
         isDeep: isDeep || undefined,
       };
     };
-    const state = found.get(subject.name) ?? look().catch(unlessUsersFault);
-    found.set(subject.name, state);
-    return state;
+    const earlier = found.get(subject.name);
+    const entry = earlier && (earlier.isDeep || !isDeep) ? earlier : { isDeep, state: look().catch(unlessUsersFault) };
+    found.set(subject.name, entry);
+    return entry.state;
   }
 }

@@ -38,6 +38,8 @@ export interface FoundState {
   readonly subject: string;
   /** Lets a run look at it beforehand. Absent where the name may be a secret. */
   readonly path?: string;
+  /** It is a path, and its name is left out. */
+  readonly isUnnamed?: boolean;
   readonly state: string;
   /** The state includes all that is in the folder. */
   readonly isDeep?: boolean;
@@ -60,7 +62,8 @@ export interface SavedPlan {
   readonly selection: Selection;
   readonly salt: string;
   readonly extraVariables: string;
-  /** Digests of the names and contents of the controller's files that undecided tasks are made from. */
+  readonly inventory: string;
+  /** Digests of the names and contents of the controller's files and folders that undecided tasks are made from. */
   readonly files: readonly (readonly [name: string, content: string])[];
   /** By the name under which tasks reach it, which for a delegated task is the delegate's. */
   readonly machines: readonly { readonly name: string; readonly address: string; readonly found: FoundState[] }[];

@@ -6,6 +6,7 @@ import { UserError } from '../errors.ts';
 import type { Module } from '../modules/contract.ts';
 import type { Task } from '../playbook/model.ts';
 import { argumentsOf } from '../playbook/task-parser.ts';
+import { fingerprint } from '../playbook/written-text.ts';
 import { writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
 
@@ -51,11 +52,29 @@ export function onlyReads({ task, action }: HostTask, effect: string | undefined
   if (!action) return false;
   const { module } = action;
   if (module.controllerOnly) return !INVENTORY_WRITERS.includes(shortName(module));
-  return isReader(module) || ((isCommand(module) || shortName(module) === 'uri') && neverChanges(task));
+  const { named, computed } = action.written;
+  const isGet =
+    !named.has('dest') && computed.length === 0 && /^"(GET|HEAD)"$/i.test(fingerprint(named.get('method') ?? 'GET'));
+  return isReader(module) || ((isCommand(module) || (shortName(module) === 'uri' && isGet)) && neverChanges(task));
+}
+
+/** Even a task that only reads can report a change, by its `changed_when`. */
+export function mayReportChange({ task }: HostTask, isReading: boolean): boolean {
+  return !isReading || (task.written.has('changed_when') && !neverChanges(task));
+}
+
+/** Later tasks do not read those by name, but reach other hosts, or as other users. */
+export function setsConnection(hostTask: HostTask): boolean {
+  return variablesSetBy(hostTask)?.some((name) => name.startsWith('ansible_')) ?? false;
 }
 
 export function endsHosts(task: Task): boolean {
   return task.control === 'meta' && Boolean(writtenText(task.arguments.at(-1)?.data)?.trim().startsWith('end_'));
+}
+
+/** Whether the variables that it sets beat those that the user has written, as facts mostly do not. */
+export function overridesVariables({ action }: HostTask): boolean {
+  return !action || ['include_vars', 'set_fact'].includes(shortName(action.module));
 }
 
 /** The variables that a task sets besides its register, or `undefined` if only running it tells. */

@@ -1,12 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import type { AuditedTask } from '../engine/audit.ts';
+import { isConnectionVariable } from '../engine/fallback-variables.ts';
 import type { RenderWatcher, Variables } from '../engine/variables.ts';
 import { fingerprint } from '../playbook/written-text.ts';
 import { writtenText } from '../values/data.ts';
 import type { Key, Value } from '../values/value.ts';
 import type { Doubt } from './findings.ts';
 
-const MODE_VARIABLES = ['ansible_check_mode', 'ansible_diff_mode'];
+const MODE_VARIABLE = /\bansible_(check|diff)_mode\b/;
 const CHANCE: Doubt = { reason: 'depends', detail: 'depends on the clock or on chance' };
 const CLOCK_FACTS = /date_time|uptime_seconds/;
 
@@ -42,12 +43,21 @@ export class Reads {
   /** From then on, the task's register is its own result and no earlier task's. */
   hasResult = false;
 
-  /** Which entry of `ansible_facts` a template takes is not heard, so the texts that were rendered are searched. */
-  async noteClockFacts({ task, variables: { scope } }: AuditedTask): Promise<void> {
-    if (this.chance || !this.variables.has('ansible_facts')) return;
+  /** Takes the name of a variable, or a text that may hold one. */
+  noteMode(text: string): void {
+    const [name] = MODE_VARIABLE.exec(text) ?? [];
+    if (name) this.doubt ??= { reason: 'depends', detail: `depends on ${name}, which a plan sets` };
+  }
+
+  /** Which entry of `ansible_facts` or `hostvars` a template takes is not heard, so the rendered texts are searched. */
+  async noteEntries({ task, variables: { scope } }: AuditedTask): Promise<void> {
+    if (!this.variables.has('ansible_facts') && !this.variables.has('hostvars')) return;
     const written = [task.written, ...[...this.variables].map((name) => scope.written(name))].map(fingerprint);
     const files = await Promise.all([...this.files].map((path) => readFile(path, 'latin1').catch(() => '')));
-    if ([...written, ...files].some((text) => CLOCK_FACTS.test(text))) this.chance = CHANCE;
+    for (const text of [...written, ...files]) {
+      if (CLOCK_FACTS.test(text)) this.chance ??= CHANCE;
+      this.noteMode(/hostvars\S*[.'"]ansible_\w+_mode/.exec(text)?.[0] ?? '');
+    }
   }
 }
 
@@ -55,7 +65,7 @@ export class Reads {
 export class Unknowns {
   private readonly byHost = new Map<string, Map<Key, Unknown>>();
   /** Hosts that may have any further variable, each with the task that may set it. */
-  private readonly openEnded = new Map<string, string>();
+  private readonly openEnded = new Map<string, { readonly source: string; readonly overrides: boolean }>();
 
   add(hosts: readonly string[], names: Iterable<Key>, source: string, ignorance: Ignorance = 'doubt'): void {
     for (const name of names) {
@@ -64,8 +74,18 @@ export class Unknowns {
     }
   }
 
-  addUnnamed(hosts: readonly string[], source: string): void {
-    for (const host of hosts) this.openEnded.set(host, source);
+  addUnnamed(hosts: readonly string[], source: string, overrides: boolean): void {
+    for (const host of hosts) if (!this.openEnded.get(host)?.overrides) this.openEnded.set(host, { source, overrides });
+  }
+
+  /** The first variable that a text names and that is unknown on some host. */
+  namedIn(text: string): { readonly host: string; readonly doubt: Doubt } | undefined {
+    for (const name of new Set(text.match(/\w+/g)))
+      for (const [host, unknowns] of this.byHost) {
+        const unknown = unknowns.get(name);
+        if (unknown && unknown.ignorance !== 'partial') return { host, doubt: doubtOf(unknown) };
+      }
+    return undefined;
   }
 
   settle(hosts: readonly string[], names: Iterable<Key>): void {
@@ -82,13 +102,12 @@ export class Unknowns {
       readVariable: (name) => {
         reads.variables.add(name);
         if (name.startsWith('ansible_') && CLOCK_FACTS.test(name)) reads.chance ??= CHANCE;
-        if (MODE_VARIABLES.includes(name))
-          reads.doubt ??= { reason: 'depends', detail: `depends on ${name}, which a plan sets` };
+        reads.noteMode(name);
         if (owner === host && name === register && reads.hasResult) return;
         note(this.byHost.get(owner)?.get(name));
-        const source = this.openEnded.get(owner);
-        if (source && owner === host && this.mayBeSet(name, variables, task.loop !== undefined))
-          note({ source, ignorance: 'doubt' });
+        const open = this.openEnded.get(owner);
+        if (open && this.mayBeSet(name, variables, task.loop !== undefined, open.overrides))
+          note({ source: open.source, ignorance: 'doubt' });
       },
       readFile: (path) => reads.files.add(path),
       access: (kind) => {
@@ -97,7 +116,7 @@ export class Unknowns {
     });
     const added = new Map<Key, Value>([['deployctl_planning', true]]);
     // The run's own `hostvars` is shared between hosts, and hears nothing.
-    if (this.byHost.size > 0)
+    if (this.byHost.size > 0 || this.openEnded.size > 0)
       added.set(
         'hostvars',
         batch.run.variables.newHostvars(batch.play.folder, (owner) => [watcherOf(owner)]),
@@ -105,10 +124,11 @@ export class Unknowns {
     return variables.with(added).watchedBy(watcherOf(host));
   }
 
-  /** A name that nothing defines yet, and that is neither a setting of the connection nor the loop's own. */
-  private mayBeSet(name: string, { scope }: Variables, isLoop: boolean): boolean {
-    if (name === 'ansible_facts') return true;
-    const isOurs = /^(ansible|deployctl)_/.test(name) || (isLoop && name === 'item');
-    return !isOurs && scope.lookup(name) === undefined;
+  /** A name that nothing defines yet or that can be overridden, and that is neither a setting of the connection nor the loop's own. */
+  private mayBeSet(name: string, { scope }: Variables, isLoop: boolean, overrides: boolean): boolean {
+    if (name === 'ansible_facts' || name === 'ansible_local') return true;
+    const isOurs =
+      isConnectionVariable(name) || /^(ansible_(loop|index)|deployctl_)/.test(name) || (isLoop && name === 'item');
+    return !isOurs && (scope.lookup(name) === undefined || (overrides && scope.written(name) !== undefined));
   }
 }

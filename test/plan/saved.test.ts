@@ -34,35 +34,6 @@ describe.concurrent('a saved plan', () => {
     expect(project.read('out/link')).toBe('one');
   });
 
-  const guarded = (task) => `
-  - block: [{${task}, ignore_errors: true, failed_when: false}]
-    rescue: [file: path=rescued state=touch]
-  - file: path=later state=touch`;
-  const COPY = 'copy: {dest: file, content: "{{ word }}"}';
-  const UNDECIDED = `\n  - {command: "true", register: r}${guarded('template: src=conf.j2 dest=file, when: r is changed')}`;
-  const fed = (word) => `\n  - set_fact: {word: "${word}"}${UNDECIDED}`;
-  test.each([
-    ['other content', guarded(COPY), { 'group_vars/all.yml': 'word: two' }, 'differs from'],
-    ['a file that has moved', `\n  - command: "true"${guarded(COPY)}`, { file: 'by hand' }, 'changed on the host'],
-    ['a folder that has grown', guarded('file: path=tree state=absent'), { 'tree/new': '' }, 'changed on the host'],
-    ['a change that was not due', guarded('copy: dest=file content=old'), { file: 'by hand' }, 'not in the plan'],
-    ['another command', guarded('shell: "echo {{ word }} >file"'), { 'group_vars/all.yml': 'word: two' }, 'Refused'],
-    ['an edited script', guarded('script: run.sh'), { 'run.sh': '#!/bin/sh\necho >file' }, 'differs from'],
-    ["an undecided task's variables", UNDECIDED, { 'group_vars/all.yml': 'word: two' }, 'variables'],
-    ["an undecided task's template", UNDECIDED, { 'conf.j2': 'other' }, 'has been edited'],
-    ['an edited fact', fed('one'), { 'site.yml': book(fed('two')) }, 'site.yml has been edited'],
-    ['a fact from an edited file', fed("{{ lookup('file', 'conf.j2') }}"), { 'conf.j2': 'two' }, 'has been edited'],
-    ["an undecided task's file", UNDECIDED, { file: 'by hand' }, 'changed on the host'],
-  ])('stops the host before %s', async (_, tasks, edits, reason) => {
-    const { project, save, apply } = open(book(tasks), { ...FILES, file: 'old', 'tree/a': '', 'run.sh': '#!/bin/sh' });
-    await save();
-    project.write(edits);
-    const { exitCode, output } = await apply();
-    expect([exitCode, output]).toEqual([2, expect.stringContaining(reason)]);
-    expect(project.read('file')).toBe(edits.file ?? 'old');
-    expect(['later', 'rescued', 'tree/a'].filter((file) => existsSync(project.path(file)))).toEqual(['tree/a']);
-  });
-
   test("lets an approved command's own effects pass, and reports what is no longer made", async () => {
     const { project, save, apply } = open(
       book(`
@@ -76,6 +47,28 @@ describe.concurrent('a saved plan', () => {
     const { exitCode, stderr } = await apply();
     expect([exitCode, stderr.trim()]).toEqual([0, '[WARNING]: Planned, and not made on one: write motd (greet)']);
     expect([project.read('conf'), statSync(project.path('data')).mode & 0o777]).toEqual(['ours', 0o755]);
+  });
+
+  test('lets later tasks replace or remove what an approved command brings, also with secrets', async () => {
+    const { project, plan, apply } = open(
+      book(`
+  - {shell: echo packaged | tee conf hidden default, register: r}
+  - copy: {dest: conf, content: "{{ lookup('password', 'word') }}"}
+  - {copy: {dest: hidden, content: ours}, no_log: true}
+  - {name: remove, file: path=default state=absent}
+  - {include_vars: more.yml, when: r is changed}
+  - copy: {dest: named, content: "{{ word }}"}`),
+      { ...FILES, 'more.yml': 'word: two' },
+    );
+    expect((await plan('--save', 'saved')).undecided.map(({ task }) => task)).toContain('remove');
+    const { exitCode, output } = await apply();
+    expect(exitCode, output).toBe(0);
+    expect(['conf', 'hidden', 'named'].map((file) => project.read(file))).toEqual([
+      project.read('word').trim(),
+      'ours',
+      'two',
+    ]);
+    expect(existsSync(project.path('default'))).toBe(false);
   });
 
   test('keeps its limit, tags and extra variables, also in a resumed run', async () => {

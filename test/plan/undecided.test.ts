@@ -100,6 +100,35 @@ describe.concurrent('a plan', () => {
     expect(await apply()).toMatchObject({ exitCode: 0, recap: { one: { changed: 7 } } });
   });
 
+  test('follows what hides in variable files, requests, hostvars and the hosts of a play', async () => {
+    const { plan } = open(
+      `${book(`
+  - {name: by mode, copy: dest=a content=a, when: "not hostvars.one.ansible_check_mode"}
+  - {name: post, uri: url=http://127.0.0.1:9 method=POST, changed_when: false}
+  - {command: echo two, register: said, changed_when: false}
+  - {include_vars: more.yml, when: said.stdout == 'two'}
+  - {name: overridden, copy: {dest: kept, content: "{{ word }}"}, vars: {word: same}}`)}
+- {name: chosen, hosts: "{{ hostvars.one.said.stdout or 'one' }}", gather_facts: false, tasks: [ping: ]}`,
+      { kept: 'same', 'more.yml': 'word: other' },
+    );
+    expect(Object.keys(reasons(await plan()))).toEqual(['by mode', 'post', 'overridden', "the play 'chosen'"]);
+  });
+
+  test('follows a task that only reads into handlers, facts and the connection', async () => {
+    const { plan } = open(
+      book(
+        `
+  - {command: echo go, register: said, changed_when: false}
+  - {debug: , changed_when: said.stdout == 'go', notify: restart}
+  - {name: switch, set_fact: {ansible_become_user: "{{ said.stdout }}"}}
+  - {setup: , when: said.stdout == 'go'}
+  - {name: by fact, copy: dest=a content=a, when: ansible_os_family is defined}`,
+        '\n  - {name: restart, copy: dest=b content=b}',
+      ),
+    );
+    expect(Object.keys(reasons(await plan()))).toEqual(['restart', 'switch', 'by fact']);
+  });
+
   test('does not let the clock excuse a failure', async () => {
     const { plan } = open(book('\n  - set_fact: {year: "{{ now().year }}"}\n  - assert: {that: year | int < 2000}'));
     expect(await plan()).toMatchObject({ verdict: 'incomplete', exitCode: 2 });
