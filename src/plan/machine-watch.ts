@@ -67,6 +67,7 @@ export class MachineWatch {
     if (this.found.size === 0 || footprint.subjects.has(subject.name)) return false;
     const found = await this.digests.search(subject.name, (digest) => this.found.get(digest));
     if (!found || (this.confirmed.has(found) && footprint.mayHaveAltered(change))) return false;
+    if (found.isAssumed && footprint.hasHiddenChange) return false;
     if (found.isUnnamed && footprint.mayHaveAltered(change) && (await this.isWrittenByRun(subject, host))) return false;
     // Another host's task may have come first, while this one looked.
     return !(await this.isAsFound(subject, found)) && !footprint.subjects.has(subject.name);

@@ -245,6 +245,7 @@ export class PlanRecorder {
         path: isOpen ? subject.path : undefined,
         isUnnamed: (!isOpen && subject.path !== undefined) || undefined,
         state: await this.digests.of(state, state === null),
+        isAssumed: subject.isAssumed || undefined,
         isDeep: isDeep || undefined,
       };
     };

@@ -40,6 +40,8 @@ export interface FoundState {
   readonly path?: string;
   /** It is a path, and its name is left out. */
   readonly isUnnamed?: boolean;
+  /** It is an object whose namespace or kind was missing, and that may come with them. */
+  readonly isAssumed?: boolean;
   readonly state: string;
   /** The state includes all that is in the folder. */
   readonly isDeep?: boolean;

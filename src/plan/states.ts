@@ -5,11 +5,15 @@ import { describeObject, withoutKeys } from '../kube/fields.ts';
 import type { Change } from '../modules/changes/executors.ts';
 import { normalPath } from './pending.ts';
 
+const COMES_WITH_NAMESPACE = /^(ServiceAccount \S+\/default|ConfigMap \S+\/kube-root-ca\.crt)$/;
+
 /** What a change finds before it is made. */
 export interface Subject {
   /** For messages, and to tell it from the machine's others. */
   readonly name: string;
   readonly path?: string;
+  /** The server could not be asked, and the object is taken to be absent. */
+  readonly isAssumed?: boolean;
   /** `isDeep` asks for all that a folder holds. */
   state(isDeep: boolean): Promise<unknown>;
 }
@@ -32,8 +36,9 @@ export function subjectOf(change: Change, host: Observer): Subject | undefined {
   if (change.type === 'command' || change.type === 'opaque' || change.type === 'unpack') return undefined;
   if (change.type === 'mount') return { name: `the mount on ${change.path}`, state: async () => change.before };
   if (change.type !== 'object') return pathSubject(host, change.expects.path);
-  if (change.expects === 'unknown' || change.kind === 'system') return undefined;
+  if (change.kind === 'system') return undefined;
   const { before } = change.forecast;
   const state = async (): Promise<unknown> => (before ? withoutKeys(substance(before), ['status']) : null);
-  return { name: describeObject(change.reference), state };
+  const [name, isAssumed] = [describeObject(change.reference), change.expects === 'unknown'];
+  return isAssumed && COMES_WITH_NAMESPACE.test(name) ? undefined : { name, isAssumed, state };
 }

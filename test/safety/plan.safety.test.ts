@@ -64,3 +64,17 @@ test('an object that has been edited since the plan is left as it is', async () 
   await save();
   expect([(await apply()).exitCode, await size()]).toEqual([0, 'planned']);
 });
+
+test('so is one that has come since, in a namespace that the plan found missing', async () => {
+  const { save, apply } = open(`
+  - k8s: {kubeconfig: /etc/kubeconfig, kind: Namespace, name: later}
+  - k8s: {kubeconfig: /etc/kubeconfig, kind: ConfigMap, name: size, namespace: later, definition: {data: {size: planned}}}`);
+  const inLater = (...args) => lab.api.kubectl(['--namespace=later', ...args]);
+  const size = () => inLater('get', 'configmap/size', '--output=jsonpath={.data.size}');
+  await save();
+  await inLater('create', 'namespace', 'later');
+  await inLater('create', 'configmap', 'size', '--from-literal=size=theirs');
+  expect([(await apply()).exitCode, await size()]).toEqual([2, 'theirs']);
+  await inLater('delete', 'configmap/size');
+  expect([(await apply()).exitCode, await size()]).toEqual([0, 'planned']);
+});
