@@ -70,8 +70,22 @@ export function runToResume(playbooks: readonly string[], flags: ProjectFlags): 
   );
 }
 
+/** An attempt that was refused before it changed anything leaves no flags behind. */
+function lastAttempt(journal: Journal): Journal {
+  const id = journal.header.resumes.at(-1) ?? '';
+  const wasRefused = journal.state === 'error' && !journal.all('result').some(({ status }) => status === 'changed');
+  const earlier = wasRefused && runIds().includes(id) ? readJournal(id) : undefined;
+  return earlier ? lastAttempt(earlier) : journal;
+}
+
 /** Once the hosts of a narrower `--limit` are through, the turn comes to those that it left out. */
 export function resumedFlags<Flags extends PlayFlags>(journal: Journal, typed: Flags): Flags {
-  const flags = recallFlags(journal.header, typed);
-  return journal.state === 'ok' ? { ...flags, limit: typed.limit ?? journal.waitingHosts.join() } : flags;
+  const { header, state, waitingHosts } = lastAttempt(journal);
+  const flags = recallFlags(header, typed);
+  return state === 'ok' ? { ...flags, limit: typed.limit ?? waitingHosts.join() } : flags;
+}
+
+export function selectsOtherTasks(journal: Journal, flags: PlayFlags): boolean {
+  const earlier = lastAttempt(journal).header.flags;
+  return (['tags', 'skipTags', 'startAtTask'] as const).some((name) => String(flags[name]) !== String(earlier[name]));
 }

@@ -15,7 +15,7 @@ import { openRun } from './open-run.ts';
 import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 import { watchedPlay } from './play-output.ts';
 import { rememberFlags } from './remembered-flags.ts';
-import { resumedFlags, runToResume } from './resume.ts';
+import { resumedFlags, runToResume, selectsOtherTasks } from './resume.ts';
 import type { PlayFlags } from './run-options.ts';
 import { runReports } from './run-report.ts';
 
@@ -64,6 +64,10 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
   const keepsUndo = typed.undo !== false && resumed?.header.keepsUndo !== false;
   const play = (): Promise<number> => {
     if (resumed) screen.printError(`Resuming run ${resumed.header.id}.`, 'cyan');
+    if (resumed && selectsOtherTasks(resumed, asked))
+      run.events.warn(
+        'Other --tags, --skip-tags or --start-at-task are given than before. What they leave out is not run, even the task that failed, and cannot be resumed later.',
+      );
     return runPlaybooks(run, playbooks);
   };
   const { unsure, acceptChanges } = typed;

@@ -50,15 +50,22 @@ function takenAsDone(record: ChangingRecord): StepRecord | ItemRecord {
     : { type: 'item', ...markOf(record), ...ended, task: 0, item: record.item };
 }
 
-async function skippedCommands(commands: readonly ChangingRecord[], consent: Consent): Promise<Set<Work>> {
-  if (commands.length === 0) return new Set();
+const CUT_SHORT =
+  'so its command may have run in whole, in part or not at all. Look on the host what it did, and whether it is still running';
+
+async function skippedCommands(
+  commands: readonly ChangingRecord[],
+  consent: Consent,
+  reason: (names: string, hosts: string) => string,
+): Promise<readonly Work[]> {
+  if (commands.length === 0) return [];
   const names = listed(commands.map(({ name, item }) => `${item === undefined ? '' : 'an item of '}'${name}'`));
-  const answer = await consent.settle({
-    reason: `${names} was cut short on ${listed(commands.map(hostOf))}, so its command may have run in whole, in part or not at all. Look on the host what it did, and whether it is still running`,
+  const doubt = {
+    reason: reason(names, listed(commands.map(hostOf))),
     repeat: 'run it again',
     skip: 'count it as done',
-  });
-  return new Set(answer === 'skip' ? commands : []);
+  };
+  return (await consent.settle(doubt)) === 'skip' ? commands : [];
 }
 
 /** What a resumed run takes over: finished steps and items, and the changes of tasks that must run again. */
@@ -68,10 +75,20 @@ export async function carriedFrom(progress: Progress, consent: Consent): Promise
     progress.steps.filter((step) => step.end !== 'stopped' && !step.afterFailure && !undone.has(step)),
   );
   const isFixed = fixedSteps(progress, kept);
-  const skipped = await skippedCommands(
-    [...progress.cutShort].filter((record) => !undone.has(record)),
-    consent,
-  );
+  const standing = (records: Iterable<ChangingRecord>): ChangingRecord[] =>
+    [...records].filter((record) => !undone.has(record));
+  const skipped = new Set([
+    ...(await skippedCommands(
+      standing(progress.cutShort),
+      consent,
+      (names, hosts) => `${names} was cut short on ${hosts}, ${CUT_SHORT}`,
+    )),
+    ...(await skippedCommands(
+      standing(progress.unjudged),
+      consent,
+      (names, hosts) => `${names} has run its command on ${hosts}, and failed only in a condition on the result`,
+    )),
+  ]);
   const begun = (record: Work): ChangingRecord => ({
     type: 'changing',
     ...markOf(record),

@@ -147,6 +147,8 @@ interface Ended extends TaskMark, Inputs, StoredOutcome {
   readonly end: 'finished' | 'rescued' | 'stopped';
   /** It made a change that may do harm if it is made twice. */
   readonly acts?: boolean;
+  /** Its command may have succeeded, but a condition on the result could not be evaluated. */
+  readonly unjudged?: boolean;
 }
 
 /** How a task ended on a host, for resuming. */

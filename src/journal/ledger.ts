@@ -36,6 +36,10 @@ export class Ledger {
     return this.steps.get(host) ?? [];
   }
 
+  itemsOf(host: string): ItemRecord[] {
+    return (this.unfinished.get(host) ?? []).filter((record) => record.type === 'item');
+  }
+
   /** Finished steps and items. */
   get finished(): (StepRecord | ItemRecord)[] {
     const items = [...this.unfinished.values()].flat().filter((record) => record.type === 'item');
@@ -63,17 +67,20 @@ export class Ledger {
     return this.stepsOf(starting.host).find(isDue) ?? this.stepsOf('').find(isDue);
   }
 
-  /** A finished command of this host that the task's file no longer has, by its text or by its name. */
-  async vanishedCommand(starting: StartingTask, mark: TaskMark): Promise<StepRecord | undefined> {
+  /** One of these commands that the task's file no longer has, by its text or by its name. */
+  async vanishedCommand<Done extends StepRecord | ItemRecord>(
+    starting: StartingTask,
+    mark: TaskMark,
+    finished: readonly Done[],
+  ): Promise<Done | undefined> {
     const { file } = mark;
-    const commands = this.stepsOf(mark.host).filter(
-      (step) => step.acts && step.file === file && fitsPlace(step, mark, starting),
-    );
+    const commands = finished.filter((step) => step.acts && step.file === file && fitsPlace(step, mark, starting));
     if (commands.length === 0 || file === undefined) return undefined;
     const mappings = mappingsIn(await this.files.load(file));
     const texts = new Set(mappings.map((mapping) => this.digests.data(mapping)));
     const names = new Set(mappings.map((mapping) => writtenText(mapping.get('name'))));
-    return commands.find(({ text, name }) => !texts.has(text) && !names.has(name.replace(/^\S+ : /, '')));
+    const isNamed = (name: string): boolean => name === mark.name || names.has(name.replace(/^\S+ : /, ''));
+    return commands.find(({ text, name }) => !texts.has(text) && !isNamed(name));
   }
 
   take(step: StepRecord): StepRecord {
@@ -87,11 +94,11 @@ export class Ledger {
   }
 
   /** What the task had done when the run stopped. From now on the journal has it under the task's new id. */
-  async takeUnfinished(starting: StartingTask, mark: TaskMark): Promise<Unfinished[]> {
+  async takeUnfinished(starting: StartingTask, mark: TaskMark, formerText?: string): Promise<Unfinished[]> {
     const all = this.unfinished.get(mark.host) ?? [];
     const fitting = all.filter((record) => fitsPlace(record, mark, starting));
     const own = new Set([
-      ...fitting.filter((record) => isSameText(record, mark)),
+      ...fitting.filter((record) => isSameText(record, mark) || record.text === formerText),
       ...(await this.edited(mark, fitting)),
     ]);
     if (own.size === 0) return [];

@@ -15,6 +15,8 @@ export class Progress {
   readonly unfinished: (ItemRecord | ChangingRecord)[];
   /** Changes that may do harm twice, and of which nobody knows the end. */
   readonly cutShort = new Set<ChangingRecord>();
+  /** Commands that ended, and whose result a mistake in the task kept from being judged. */
+  readonly unjudged = new Set<ChangingRecord>();
   private readonly places = new Map<Work, { readonly index: number; readonly playHosts: readonly string[] }>();
   private readonly underway = new Map<string, (ItemRecord | ChangingRecord)[]>();
 
@@ -78,12 +80,20 @@ export class Progress {
     if (record.type === 'item') {
       // Items run one at a time, so the changes that stand last are this one's.
       const own = work.slice(work.findLastIndex(({ type, item }) => type === 'item' || item !== record.item) + 1);
-      this.settle(own);
+      this.judge(record, own);
       if (record.end !== 'stopped') work.splice(work.length - own.length, own.length, record);
       return;
     }
-    if (record.broken !== 'midway') this.settle(work);
+    if (record.broken !== 'midway') this.judge(record, work);
     if (record.end !== 'stopped') this.underway.delete(keyOf(record));
+  }
+
+  private judge({ unjudged }: StepRecord | ItemRecord, work: readonly Work[]): void {
+    const open = work.filter(
+      (record): record is ChangingRecord => record.type === 'changing' && this.cutShort.has(record),
+    );
+    if (unjudged) for (const record of open) this.unjudged.add(record);
+    this.settle(work);
   }
 
   private settle(work: readonly Work[]): void {

@@ -83,25 +83,36 @@ export class Replay {
     if (!missed) return step ?? this.renamed(starting, mark);
     const reason = isSameText(missed, mark)
       ? `the loop that includes the task '${missed.name}' now has other items, or another order`
-      : `the task '${missed.name}' has been edited, moved or removed, or another now stands before it`;
+      : `the task '${missed.name}' has been edited, moved, removed or left out by tags, or another now stands before it`;
     await consent.acceptChange(reason, 'new tasks run, and no finished command is repeated', starting.task.position);
     ledger.isLenient = true;
     return (await ledger.takeStep(starting, mark)) ?? this.renamed(starting, mark);
   }
 
-  /** A command that seems new may be a finished one under another name. */
   private async renamed(starting: StartingTask, mark: TaskMark): Promise<StepRecord | undefined> {
+    const { ledger } = this.parts;
+    const step = await this.formerSelf(starting, mark, ledger.stepsOf(mark.host));
+    return step && ledger.take(step);
+  }
+
+  /** A command that seems new may be one of these under another name. */
+  private async formerSelf<Done extends StepRecord | ItemRecord>(
+    starting: StartingTask,
+    mark: TaskMark,
+    finished: readonly Done[],
+  ): Promise<Done | undefined> {
     const { ledger, consent } = this.parts;
-    const step = isCommand(starting) ? await ledger.vanishedCommand(starting, mark) : undefined;
-    if (!step) return undefined;
+    const record = isCommand(starting) ? await ledger.vanishedCommand(starting, mark, finished) : undefined;
+    if (!record) return undefined;
+    const what = `${record.type === 'item' ? 'items of ' : ''}'${record.name}'`;
     const answer = await consent.settle({
-      reason: `${hostOf(step)} has finished '${step.name}', which is gone from the playbook, and '${mark.name}' may be that task edited`,
+      reason: `${hostOf(record)} has finished ${what}, which is gone from the playbook, and '${mark.name}' may be that task edited`,
       repeat: 'run it there as a new task',
-      skip: 'count it as done there',
+      skip: 'count that work as done',
       position: starting.task.position,
     });
-    if (answer === 'skip') return ledger.take(step);
-    ledger.discard([step]);
+    if (answer === 'skip') return record;
+    ledger.discard(finished.filter(({ text }) => text === record.text));
     return undefined;
   }
 
@@ -197,7 +208,9 @@ export class Replay {
   }
 
   private async unfinished(starting: StartingTask, mark: TaskMark): Promise<Recollection> {
-    const records = await this.parts.ledger.takeUnfinished(starting, mark);
+    const { ledger } = this.parts;
+    const former = starting.task.loop && (await this.formerSelf(starting, mark, ledger.itemsOf(mark.host)));
+    const records = await ledger.takeUnfinished(starting, mark, former?.text);
     if (records.length === 0) return {};
     const items = records.filter((record) => record.type === 'item');
     const hadChanged = records.filter((record) => record.type === 'changing' || record.notifications);

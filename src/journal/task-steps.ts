@@ -11,7 +11,7 @@ import type { Value } from '../values/value.ts';
 import type { Digests } from './digests.ts';
 import type { StepRecord, TaskMark } from './format.ts';
 import { type InputLedger, PLAY_HOST_LISTS, Reads } from './inputs.ts';
-import { actsAnew, isRepeatable, isUnsafeMidway } from './natures.ts';
+import { actsAnew, isCommand, isRepeatable, isUnsafeMidway } from './natures.ts';
 import type { OutcomeStore } from './outcomes.ts';
 import type { Recollection, Replay } from './replay.ts';
 import type { JournalWriter } from './writer.ts';
@@ -129,6 +129,7 @@ export class TaskSteps extends Reads implements TaskJournal {
     const isRead = this.isRegistered || this.starting.rescuable;
     for (const [value, outcome, announcer] of this.unwritten.splice(0)) {
       const end = isFailure(outcome.status) && (!outcome.ignored || this.brokenness(outcome)) ? 'stopped' : 'finished';
+      const unjudged = (end === 'stopped' && this.isUnjudged(outcome)) || undefined;
       const acts = (announcer?.acts && outcome.status === 'changed') || undefined;
       const stored = end === 'finished' && (await outcomes.store(outcome, isRead, writer.hasRoomForDetails));
       const notifications = stored ? this.notifications(outcome) : undefined;
@@ -140,6 +141,7 @@ export class TaskSteps extends Reads implements TaskJournal {
         item: digests.data(value),
         end,
         acts,
+        unjudged,
         notifications,
         ...read,
         ...stored,
@@ -167,6 +169,7 @@ export class TaskSteps extends Reads implements TaskJournal {
       end,
       rescuing: starting.rescuing || undefined,
       broken,
+      unjudged: (end === 'stopped' && this.isUnjudged(outcome)) || undefined,
       failsAll: (isStopped && starting.failsAll) || undefined,
       acts: (hasActed && outcome.result.get('changed') === true) || undefined,
       repeatable: (PLAY_HOST_LISTS.some((name) => this.variables.has(name)) && isRepeatable(starting)) || undefined,
@@ -186,6 +189,16 @@ export class TaskSteps extends Reads implements TaskJournal {
 
   private get isRegistered(): boolean {
     return this.starting.task.written.has('register');
+  }
+
+  private isUnjudged({ result, looped }: Outcome): boolean {
+    if (looped) return false;
+    if (!result.has('rc'))
+      return isCommand(this.starting) && this.starting.task.written.has('until') && !result.has('timedout');
+    return (
+      result.get('rc') === 0n &&
+      ['changed_when_result', 'failed_when_result'].some((key) => typeof result.get(key) === 'string')
+    );
   }
 
   /** How a failure came about that is not the task's own. */

@@ -76,3 +76,34 @@ test('a file that exec has changed in the meantime earns a warning', async () =>
   await project.deployctl(['exec', 'a', ...RESUME.slice(2, -1), '-m', 'file', '-a', 'path=log-a state=absent']);
   expect((await resumed(project)).stderr).toContain('has changed a in the meantime');
 });
+
+test('the finished items of a loop that was renamed are not run again unasked', async () => {
+  const loop = (name: string, items: string[]) =>
+    site([{ name, shell: `test {{ item }} != bad && ${log('{{ item }}').shell}`, loop: items }]);
+  const project = await failedRun(loop('old', ['x', 'bad']));
+  project.write(loop('new', ['x', 'good']));
+  await refused(project, "has finished items of 'old'");
+  await resumed(project, '--unsure', 'skip');
+  expect(words(project, 'a')).toEqual(['x', 'good']);
+});
+
+test.each([
+  ['changed_when', {}],
+  ['changed_when', { loop: [1] }],
+  ['until', {}],
+])('a command that failed only by a typo in %s is not run again unasked (%j)', async (keyword, more) => {
+  const job = (field: string) =>
+    site([log('job', { register: 'job', [keyword]: `job.${field} == ''`, ...more }), log('last')]);
+  const project = await failedRun(job('stdot'));
+  project.write(job('stdout'));
+  await refused(project, 'failed only in a condition');
+  await resumed(project, '--unsure', 'skip');
+  expect(words(project, 'a')).toEqual(['job', 'last']);
+});
+
+test('an attempt that was refused leaves no flags behind', async () => {
+  const project = await failedRun(site([log('first'), gate, log('last', { tags: 'late' })]));
+  await refused(project, 'Other --tags', '--tags', 'late');
+  expect((await resumed(project)).stdout).toContain('TASK [gate]');
+  expect(words(project, 'a')).toEqual(['first', 'last']);
+});
