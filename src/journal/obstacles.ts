@@ -1,11 +1,8 @@
-import type { Obstacle } from '../host/undo/contract.ts';
+import { FIRST_CHANGE, type Obstacle } from '../host/undo/contract.ts';
 import { sequenceAt } from '../host/undo/record.ts';
 import { barriersOf, describeBarrier, isHarmless, serviceStepOf, type TakenBarrier } from './barriers.ts';
 import type { AccessRecord } from './format.ts';
 import { type Journal, journals } from './store.ts';
-
-/** Later than every record. */
-const LAST = Number.MAX_SAFE_INTEGER;
 
 function obstacleOf(barrier: TakenBarrier, where = ''): Obstacle[] {
   const { cause, sequence, text } = barrier;
@@ -13,7 +10,7 @@ function obstacleOf(barrier: TakenBarrier, where = ''): Obstacle[] {
   if (cause === 'mark') {
     return [
       {
-        sequence: LAST,
+        sequence: FIRST_CHANGE,
         isFinal: true,
         reason: `'${barrier.name}'${where} is a point of no return`,
         advice: text || undefined,
@@ -42,7 +39,7 @@ function obstacleOf(barrier: TakenBarrier, where = ''): Obstacle[] {
 }
 
 /** Tells machines apart across runs, whatever an inventory calls them. */
-function placeOf({ target }: AccessRecord): string {
+export function placeOf({ target }: AccessRecord): string {
   const { address, port } = target as { readonly address?: string; readonly port?: number };
   return `${address ?? target.kind} ${port ?? 22}`;
 }
@@ -131,7 +128,7 @@ export class Obstacles {
           .flatMap(({ host, summary }) => (hosts.has(host) ? [`the host could keep no record of '${summary}'`] : [])),
       ];
     });
-    return [...(missing ? [forgotten] : []), ...reasons.map((reason) => ({ sequence: LAST, reason }))];
+    return [...(missing ? [forgotten] : []), ...reasons.map((reason) => ({ sequence: FIRST_CHANGE, reason }))];
   }
 
   /** A run with `--no-undo` does not say where its hosts were, so they go by their names. */
@@ -154,7 +151,7 @@ export class Obstacles {
     return [
       ...barriers.flatMap((barrier) => obstacleOf(barrier, ` of the later run ${id}`)),
       ...(keptNothing
-        ? [{ sequence: LAST, reason: `the later run ${id} made changes of which it kept no copies` }]
+        ? [{ sequence: FIRST_CHANGE, reason: `the later run ${id} made changes of which it kept no copies` }]
         : []),
     ];
   }

@@ -10,13 +10,17 @@ import type { Stop } from '../host/undo/contract.ts';
 import { type Finding, planRollback, type RollbackStep } from '../host/undo/rollback.ts';
 import { servicesReading } from '../host/undo/services.ts';
 import { reverseObject } from '../kube/reverser.ts';
+import { surveyObjects } from '../kube/survey.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import { mountReversers } from '../modules/system/mount/reversers.ts';
+import { surveyMounts } from '../modules/system/mount/survey.ts';
 import type { Connection } from '../transport/contract.ts';
 import { restoredTarget } from '../transport/kinds.ts';
+import { targetKey } from '../transport/pool.ts';
+import { sh } from '../transport/script.ts';
 import { describeBarrier, serviceStepOf, type TakenBarrier } from './barriers.ts';
 import type { AccessRecord } from './format.ts';
-import { Obstacles } from './obstacles.ts';
+import { Obstacles, placeOf } from './obstacles.ts';
 import { type Journal, journals, readJournal, runIds } from './store.ts';
 
 /** One machine's part in a rollback. Inventory hosts that lead to the same place share it. */
@@ -100,7 +104,7 @@ function handlersOn(hosts: ReadonlySet<string>, journal: Journal): string[] {
     .flatMap(({ host, ranOn, notifications }) => (hosts.has(ranOn ?? host) ? (notifications ?? []) : []));
 }
 
-/** The inventory hosts that lead to one place, and the ways in, by user. */
+/** The inventory hosts that lead to one place, and the ways in, by login and user. */
 interface Machine {
   readonly hosts: Set<string>;
   readonly users: Map<string, Host>;
@@ -109,21 +113,33 @@ interface Machine {
 /** Locks every host that the runs reached, and reads its undo records. It changes nothing. */
 export async function planMachines(run: Run, chain: readonly Journal[], force = false): Promise<MachinePlan[]> {
   const machines = new Map<Connection, Machine>();
+  /** A host is one machine whoever logs in to it. */
+  const byPlace = new Map<string, Machine>();
   for (const journal of chain) {
     for (const access of journal.all('access')) {
       if (run.setup.limit.apply([access.host]).length === 0) continue;
       const user = await reach(run, journal.header.folder, access);
-      const machine = machines.get(user.access.connection) ?? { hosts: new Set(), users: new Map() };
+      const { connection } = user.access;
+      const place = `${access.host} ${placeOf(access)}`;
+      const machine = machines.get(connection) ?? byPlace.get(place) ?? { hosts: new Set(), users: new Map() };
       machine.hosts.add(access.host);
-      machine.users.set(access.become?.user ?? '', user);
-      machines.set(user.access.connection, machine);
+      machine.users.set(`${targetKey(connection.target)} ${access.become?.user ?? ''}`, user);
+      machines.set(connection, machine);
+      byPlace.set(place, machine);
     }
   }
   await new HostLocks(run, `rollback ${chain.at(-1)?.header.id}`).take(
     [...machines].map(([{ target }, { hosts }]) => ({ name: [...hosts].join(', '), target })),
   );
   const obstacles = new Obstacles(chain);
-  return pLimit(run.forks).map(machines.values(), (machine) => planMachine(machine, chain, obstacles, force));
+  return pLimit(run.forks).map(new Set(machines.values()), (machine) => planMachine(machine, chain, obstacles, force));
+}
+
+/** The ways in that still work, if any does. The run may have closed one, as by forbidding root to log in. */
+async function stillOpen(users: readonly Host[]): Promise<{ open: readonly Host[]; closed?: string }> {
+  const errors = await Promise.all(users.map((user) => user.query(sh`:`).then(() => undefined, messageOf)));
+  const open = users.filter((_, index) => errors[index] === undefined);
+  return open.length > 0 ? { open, closed: errors.find(Boolean) } : { open: users };
 }
 
 async function planMachine(
@@ -134,11 +150,12 @@ async function planMachine(
 ): Promise<MachinePlan> {
   const own = (journal: Journal): TakenBarrier[] =>
     obstacles.barriers(journal).filter(({ host, delegate }) => hosts.has(delegate ?? host));
+  const { open, closed } = force ? await stillOpen([...users.values()]) : { open: [...users.values()] };
   const inTheWay = obstacles.on(hosts);
   const known = {
     name: [...hosts].join(', '),
     hosts: [...hosts],
-    users: [...users.values()],
+    users: open,
     irreversible: [...new Set(chain.flatMap((journal) => irreversibleOn(hosts, journal, own(journal))))].reverse(),
     handlers: [...new Set(chain.flatMap((journal) => handlersOn(hosts, journal)))],
     restarted: chain.flatMap(own).flatMap((barrier) => {
@@ -154,13 +171,14 @@ async function planMachine(
     const reversers = { ...mountReversers, object: reverseObject };
     const { steps, runsWithoutRecords, prunedRuns, kept } = await planRollback(known.users, ids, reversers, {
       obstacles: inTheWay,
+      surveyors: [surveyMounts, surveyObjects],
       force,
     });
     const vanished = chain
       .filter((journal) => runsWithoutRecords.includes(journal.header.id) && changedFiles(hosts, journal))
       .map(({ header }) => header.id);
     const gone = [...prunedRuns, ...vanished].join(', ');
-    if (!gone) return { ...known, steps, kept };
+    if (!gone || closed) return { ...known, steps, kept, error: closed };
     const problem = `The host no longer has the undo copies of ${gone}.`;
     if (force) return { ...known, steps, kept, error: problem };
     return { ...known, steps: [], error: steps.length > 0 ? `${problem} With --force, the rest is undone.` : problem };

@@ -227,6 +227,18 @@ test("a user gets back the content of another's file, and is told about its owne
   expect(await host.read('/srv/t/f')).toBe('old\n');
 });
 
+test('a host is rolled back once, in one order, whoever logged in to it', async () => {
+  const { rollBack } = await played(
+    'chmod 777 .',
+    `
+    - {copy: {dest: /srv/t/f, content: one}, vars: {ansible_user: ops}, become: false}
+    - {copy: {dest: /srv/t/f, content: two}, vars: {ansible_user: root}, become: false}
+    - {copy: {dest: /srv/t/f, content: three}, vars: {ansible_user: ops}}`,
+  );
+  expect((await rollBack(0)).match(/^h1:/gm)).toHaveLength(1);
+  expect(await files()).toBe('');
+});
+
 test('what was written through a passing link or mount is undone, and a file that was still open comes back', async () => {
   const { rollBack } = await played(
     'mkdir v1; echo old | tee v1/a v1/b > log',

@@ -1,9 +1,17 @@
 import type { Json } from '../../values/plain.ts';
 import type { Host } from '../contract.ts';
+import type { StoredRecord } from './store.ts';
 
 export type Verdict =
   /** `action` says what `apply` does, in a few words: `restore /etc/fstab`. */
-  | { readonly outcome: 'undo'; readonly action: string; readonly displaces?: Displaced; apply(): Promise<void> }
+  | {
+      readonly outcome: 'undo';
+      readonly action: string;
+      readonly displaces?: Displaced;
+      /** What it does not bring back. The rollback stops here, and takes the step only if it is forced. */
+      readonly loss?: string;
+      apply(): Promise<void>;
+    }
   /** The step never took effect, or has been undone. */
   | { readonly outcome: 'unchanged' }
   /** `skipped` is for what has been changed since the run. */
@@ -21,6 +29,9 @@ export type Stop = {
   /** What to do instead, as the point of no return says. */
   readonly advice?: string;
 };
+
+/** An obstacle with this `sequence` is in the way of every record. */
+export const FIRST_CHANGE = Number.MAX_SAFE_INTEGER;
 
 /** What stands in the way of undoing the records that are numbered below `sequence`. */
 export interface Obstacle extends Stop {
@@ -44,6 +55,17 @@ export interface Forecast {
   /** For a reverser's own use, under keys that start with its record type. */
   readonly notes: Map<string, unknown>;
 }
+
+export function newForecast(): Forecast {
+  return { vacated: new Set(), notes: new Map() };
+}
+
+/** Looks at all of a host's records, oldest first, for what none of them shows by itself. It only reads. */
+export type Surveyor = (records: readonly StoredRecord[]) => Promise<{
+  /** Those of what the runs made and removed again, which need no undoing. */
+  readonly scratch: readonly StoredRecord[];
+  obstacles(): Promise<Obstacle[]>;
+}>;
 
 /** Judges how a record of one type is undone. It only reads. */
 export type Reverser = (data: Json, host: Host, forecast: Forecast) => Promise<Verdict>;

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { isWithin } from '../../controller/paths.ts';
 import { sh } from '../../transport/script.ts';
 import { listTree } from '../tree.ts';
-import type { Obstacle, Stop, Verdict } from './contract.ts';
+import { FIRST_CHANGE, type Obstacle, type Stop, type Verdict } from './contract.ts';
 import { needsCopy, noCopyOf, type PathJudge, pathOf } from './paths.ts';
 import type { PathRecord } from './record.ts';
 import { serviceName } from './services.ts';
@@ -30,7 +30,7 @@ export async function findMovedData(records: readonly StoredRecord[], judge: Pat
     const move = moves.find((each) => isWithin(pathOf(each), pathOf(record)));
     if (!move) continue;
     const reason = `the run moved ${(move.data as PathRecord).source} to ${pathOf(move)}, and ${verdict.reason}`;
-    return [{ sequence: Number.MAX_SAFE_INTEGER, reason }];
+    return [{ sequence: FIRST_CHANGE, reason }];
   }
   return [];
 }
@@ -71,6 +71,7 @@ export class Guard {
     const obstacle = this.obstacles.find((each) => concerns(each, record));
     if (obstacle) return { reason: obstacle.reason, advice: obstacle.advice };
     if (verdict.outcome === 'skipped') return void (await this.noteSkipped(record));
+    if (verdict.loss) return { reason: verdict.loss };
     return record.type === 'path' ? this.stopAtPath(record) : undefined;
   }
 

@@ -1,7 +1,15 @@
 import { isWithin } from '../../controller/paths.ts';
 import type { Host } from '../contract.ts';
 import { createHost } from '../host.ts';
-import type { Forecast, Obstacle, Reverser, Stop, Verdict } from './contract.ts';
+import {
+  type Forecast,
+  newForecast,
+  type Obstacle,
+  type Reverser,
+  type Stop,
+  type Surveyor,
+  type Verdict,
+} from './contract.ts';
 import { findLosses, findMovedData, Guard } from './guard.ts';
 import { PathJudge, pathOf } from './paths.ts';
 import type { PathRecord } from './record.ts';
@@ -45,12 +53,9 @@ export interface RollbackPlan {
 export interface RollbackOptions {
   /** What the journals know of steps that cannot be undone. */
   readonly obstacles?: readonly Obstacle[];
+  readonly surveyors?: readonly Surveyor[];
   /** Stop nowhere. */
   readonly force?: boolean;
-}
-
-function newForecast(): Forecast {
-  return { vacated: new Set(), notes: new Map() };
 }
 
 /** Drops what the runs made and removed again, such as a temporary directory and all that was in it. */
@@ -125,7 +130,7 @@ export async function planRollback(
   users: readonly Host[],
   runs: readonly string[],
   reversers: Readonly<Record<string, Reverser>> = {},
-  { obstacles = [], force }: RollbackOptions = {},
+  { obstacles = [], surveyors = [], force }: RollbackOptions = {},
 ): Promise<RollbackPlan> {
   const hosts = users.map(({ access }) => createHost({ ...access, environment: {}, undo: undefined }));
   const stores = await Promise.all(runs.map((run) => Promise.all(hosts.map((host) => readRecords(host, run)))));
@@ -137,11 +142,14 @@ export async function planRollback(
     );
   });
   const { lasting, scratch } = await withoutScratch(stored);
-  const records = lasting.reverse();
+  const surveys = await Promise.all(surveyors.map((survey) => survey(stored)));
+  const passing = new Set(surveys.flatMap((survey) => survey.scratch));
+  const records = lasting.filter((record) => !passing.has(record)).reverse();
+  const surveyed = force ? [] : (await Promise.all(surveys.map((survey) => survey.obstacles()))).flat();
   const losses = force ? [] : await findLosses(records);
   const moved = force ? [] : await findMovedData(records, new PathJudge(newForecast()));
   const guard = (paths: PathJudge): Guard | undefined =>
-    force ? undefined : new Guard([...obstacles, ...moved], losses, paths, scratch);
+    force ? undefined : new Guard([...obstacles, ...moved, ...surveyed], losses, paths, scratch);
   const [preview, actual] = [new Walk(reversers, guard, newForecast()), new Walk(reversers, guard)];
   const kept = new Set<string>();
   const perform = async (record: StoredRecord): Promise<Finding> => {

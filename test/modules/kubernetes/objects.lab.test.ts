@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { planRollback } from '../../../src/host/undo/rollback.ts';
 import { reverseObject } from '../../../src/kube/reverser.ts';
+import { surveyObjects } from '../../../src/kube/survey.ts';
 import { CONFIG_MAPS, configMap, customKind, DEPLOYMENTS, deployment, namespace, useApiLab } from './api-lab.ts';
 
 const { api, machine, host, run } = await useApiLab();
@@ -161,8 +162,13 @@ test('k8s_info lists, selects, hides fields and reports an unknown kind', async 
 describe('a rollback', () => {
   const during = (id) => ({ access: { undo: { run: id } } });
 
-  async function rollBack(id) {
-    const { steps } = await planRollback([host()], [id], { object: reverseObject });
+  async function rollBack(id, force = false) {
+    const { steps } = await planRollback(
+      [host()],
+      [id],
+      { object: reverseObject },
+      { surveyors: [surveyObjects], force },
+    );
     const findings = [];
     for (const step of steps) findings.push(await step.perform());
     expect(findings.map(({ outcome }) => outcome)).toEqual(steps.map(({ forecast }) => forecast.outcome));
@@ -219,5 +225,94 @@ describe('a rollback', () => {
       'CustomResourceDefinition gizmos.example.com stays: it holds Gizmo one',
       'Namespace shared stays: it holds ConfigMap shared/theirs',
     ]);
+  });
+
+  const object = (kind, name, fields = {}) => ({ kind, metadata: { name, namespace: 'default' }, ...fields });
+  const using = (name) => deployment(name, { envFrom: [{ secretRef: { name } }] });
+  const ownedBy = (owned, { apiVersion, kind, metadata: { name, uid } }) => ({
+    ...owned,
+    metadata: { ...owned.metadata, ownerReferences: [{ apiVersion, kind, name, uid }] },
+  });
+  const claim = (name) =>
+    object('PersistentVolumeClaim', name, {
+      spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } }, volumeName: name },
+    });
+  const reasons = async (id) => [...new Set(await rollBack(id))];
+
+  test('takes nothing from a workload that stays, and all from one that goes, in either order', async () => {
+    await k8s([using('scaled'), object('Secret', 'scaled'), configMap('beside')], {}, during('scaled'));
+    await k8s(object('Deployment', 'scaled', { apiVersion: 'apps/v1', spec: { replicas: 3 } }));
+    expect(await reasons('scaled')).toEqual([
+      'Deployment default/scaled stays, and uses Secret default/scaled, which the run created',
+    ]);
+    expect(await rollBack('scaled', true)).toContain('delete Secret default/scaled');
+
+    await k8s(deployment('rewired'));
+    await k8s(
+      [using('whole'), using('rewired'), object('Secret', 'whole'), object('Secret', 'rewired')],
+      {},
+      during('w'),
+    );
+    expect(await rollBack('w')).toEqual([
+      'delete Secret default/rewired',
+      'delete Secret default/whole',
+      'restore Deployment default/rewired',
+      'delete Deployment default/whole',
+    ]);
+  });
+
+  test('deletes no owner of a bound claim, and no namespace with what an outside owner put there', async () => {
+    const [definition, instance] = customKind('Database');
+    await k8s(definition);
+    const { result: owner } = await k8s(instance, {}, during('owner'));
+    await k8s(namespace('tenant'), {}, during('tenant'));
+    await k8s([ownedBy(claim('rows'), owner), ownedBy(configMap('made', {}, 'tenant'), owner)]);
+    expect(await rollBack('owner')).toEqual([
+      'PersistentVolumeClaim default/rows may hold data, and would be deleted with Database one',
+    ]);
+    expect(await rollBack('tenant')).toEqual(['Namespace tenant stays: it holds ConfigMap tenant/made']);
+  });
+
+  test('keeps the new place of what went with a deleted namespace, claim or definition', async () => {
+    const [definition] = customKind('Relic');
+    await k8s([namespace('old'), claim('old'), definition]);
+    for (const [id, old, reason] of [
+      ['namespace', namespace('old'), 'Namespace old is still being deleted'],
+      ['claim', claim('old'), 'a new PersistentVolumeClaim default/old would not be the one that was deleted'],
+      ['definition', definition, expect.stringMatching(/^what Custom.* held was deleted with it/)],
+    ]) {
+      await k8s(configMap(`new-${id}`), {}, during(id));
+      await k8s(old, { state: 'absent', wait: id === 'definition', wait_sleep: 1 }, during(id));
+      expect(await rollBack(id)).toEqual([reason, reason]);
+    }
+    expect(await rollBack('definition', true)).toEqual([
+      'create CustomResourceDefinition relics.example.com, without what it held',
+      'delete ConfigMap default/new-definition',
+    ]);
+  });
+
+  test('does not have a claimed volume emptied, or objects pruned by an old schema', async () => {
+    const spec = { capacity: { storage: '1Gi' }, accessModes: ['ReadWriteOnce'], hostPath: { path: '/tmp/data' } };
+    const volume = (policy) => ({
+      kind: 'PersistentVolume',
+      metadata: { name: 'saved' },
+      spec: { ...spec, claimRef: { name: 'c' }, persistentVolumeReclaimPolicy: policy },
+    });
+    const [definition, instance] = customKind('Grown', { added: 1 });
+    const narrow = structuredClone(definition);
+    narrow.spec.versions[0].schema.openAPIV3Schema = { type: 'object' };
+    await k8s([volume('Delete'), narrow]);
+    await k8s(volume('Retain'), {}, during('policy'));
+    await k8s(definition, {}, during('schema'));
+    await k8s(instance);
+    expect(await rollBack('policy')).toEqual([expect.stringContaining('the policy Delete, which empties it')]);
+    expect(await rollBack('schema')).toEqual([expect.stringContaining('may drop the fields of Grown one')]);
+  });
+
+  test('does not bring back, or stop at, what the run made and deleted again', async () => {
+    const passing = [namespace('trial'), claim('trial'), object('Secret', 'trial')];
+    await k8s([configMap('lasting'), ...passing, configMap('inside', {}, 'trial')], {}, during('trial'));
+    await k8s(passing, { state: 'absent' }, during('trial'));
+    expect(await rollBack('trial')).toEqual(['delete ConfigMap default/lasting']);
   });
 });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { planRollback } from '../../../src/host/undo/rollback.ts';
 import { mountReversers } from '../../../src/modules/system/mount/reversers.ts';
+import { surveyMounts } from '../../../src/modules/system/mount/survey.ts';
 import { useLab } from '../../lab/use-lab.ts';
 import { reach } from './lab-host.ts';
 
@@ -134,12 +135,42 @@ describe.each(lab.hosts.map((machine, index) => [['coreutils', 'BusyBox'][index]
       await host.ok('mount', added, { host: recording });
       await host.ok('mount', { ...added, opts: 'bind,ro' }, { host: recording });
       await machine.run('echo "# later" >> /etc/fstab');
-      const { steps } = await planRollback([recording], ['one'], mountReversers);
+      const { steps } = await planRollback([recording], ['one'], mountReversers, { surveyors: [surveyMounts] });
       expect(steps.map(({ forecast }) => forecast.outcome)).toEqual(steps.map(() => 'undo'));
       for (const step of steps) expect((await step.perform()).outcome).toBe('undo');
       expect(await fstab()).toBe(`${before}# later\n`);
       expect(await machine.run(`cat ${gone.path}/which`)).toBe('gone');
       expect(await mounts(added.path)).toEqual([]);
+    });
+
+    test('a rollback that was killed between two mounts mounts the old source', async () => {
+      const [first, second] = [await bind('first'), await bind('second')];
+      await host.ok('mount', first);
+      const recording = host.hostWith({ undo: { run: 'halfway' } });
+      await host.ok('mount', { ...first, src: second.src }, { host: recording });
+      await machine.run(`umount ${first.path}`);
+      for (const step of (await planRollback([recording], ['halfway'], mountReversers)).steps) await step.perform();
+      expect(await machine.run(`cat ${first.path}/which`)).toBe('first');
+    });
+
+    const write = 'echo rows > $P/table; touch -t 206801010000 $P/table';
+    const pod = '/var/lib/kubelet/pods/abc/volumes/v';
+    test.each([
+      ['filled', 'mounted', write, 'table has been written since'],
+      ['listed', 'present', `mkdir -p $P; mount $P; ${write}`, 'table has been written since'],
+      ['bared', 'unmounted', write, 'table has been written since'],
+      ['claimed', 'mounted', `mkdir -p ${pod}; mount --bind $P ${pod}`, 'in use by the pod with the uid abc'],
+      ['retuned', 'mounted', 'sed -i "s/ bind / bind,nosuid /" /etc/fstab', 'belong together'],
+    ])('a rollback leaves a volume that was %s', async (name, state, since, reason) => {
+      const args = await bind(name);
+      if (state === 'unmounted') await host.ok('mount', args);
+      const recording = host.hostWith({ undo: { run: name } });
+      await host.ok('mount', { ...args, state }, { host: recording });
+      await machine.run(`set -e; P=${args.path}; ${since}`);
+      const { steps } = await planRollback([recording], [name], mountReversers, { surveyors: [surveyMounts] });
+      expect(steps).not.toEqual([]);
+      for (const step of steps)
+        expect(await step.perform()).toEqual({ outcome: 'held', reason: expect.stringContaining(reason) });
     });
   },
 );

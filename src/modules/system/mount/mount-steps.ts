@@ -4,7 +4,7 @@ import { ModuleFailure } from '../../contract.ts';
 import { inspectMountPoint, isBind, type MountSpec } from './mount-point.ts';
 
 /** Unmounting these loses what they hold. */
-const IN_MEMORY = ['tmpfs', 'ramfs'];
+export const IN_MEMORY = ['tmpfs', 'ramfs'];
 
 const isReadOnly = ({ opts }: MountSpec): boolean =>
   opts.split(',').findLast((option) => /^r[ow]$/.test(option)) === 'ro';

@@ -6,10 +6,7 @@ import { planTextEdit } from '../../files/edit-text.ts';
 import { type FstabRecord, linesFor, type NumberedLine } from './fstab-edit.ts';
 import type { MountRecord } from './mount-changes.ts';
 import { inspectMountPoint, inspectSource, specOf } from './mount-point.ts';
-import { changeOptions, mount, replaceMount, unmount } from './mount-steps.ts';
-
-/** What these hold is gone once they are unmounted. */
-const IN_MEMORY = ['tmpfs', 'ramfs'];
+import { changeOptions, IN_MEMORY, mount, replaceMount, unmount } from './mount-steps.ts';
 
 const reverseMount: Reverser = async (data, host, forecast) => {
   const { path, before, after, sourceKept } = data as MountRecord;
@@ -22,12 +19,14 @@ const reverseMount: Reverser = async (data, host, forecast) => {
   const note = `mount ${path}`;
   // In a preview, a later step on this mount point has not been undone yet, and it will leave what this one made.
   const followsUndo = forecast.notes.has(note);
-  const asLeft = followsUndo || (live ? isAfter?.(live) : !after);
+  // A replacement that was cut short, in the run or in a rollback, has left nothing mounted.
+  const isHalfway = !followsUndo && !live && before !== null && !sourceKept;
+  const asLeft = followsUndo || isHalfway || (live ? isAfter?.(live) : !after);
   if (!asLeft) {
     if (live ? isBefore?.(live) : !before) return { outcome: 'unchanged' };
     return { outcome: 'skipped', reason: `what is mounted on ${path} has changed since the run` };
   }
-  const current = live ? specOf(live, point.table) : after;
+  const current = live ? specOf(live, point.table) : undefined;
   if (!followsUndo && sourceKept && current?.opts === before?.opts) return { outcome: 'unchanged' };
   forecast.notes.set(note, true);
   const displaces = !sourceKept && IN_MEMORY.includes(after?.fstype ?? '') ? { path, needsOwnCopy: true } : undefined;
@@ -62,7 +61,7 @@ export function restoreLines(text: string, record: FstabRecord): string {
 const reverseFstabLine: Reverser = async (data, host, forecast) => {
   const record = data as FstabRecord;
   const { file, path, src, before, after } = record;
-  const note = `fstab ${file} ${path} ${src}`;
+  const note = `fstab ${file} ${path.startsWith('/') ? path : src}`;
   const restore = (text = ''): { text: string; found: NumberedLine[] } => ({
     text: restoreLines(text, record),
     found: linesFor(text, path, src ?? undefined),
