@@ -26,6 +26,7 @@ export interface ExecFlags extends PlayFlags, OutputFlags {
   readonly oneLine?: boolean;
   readonly listHosts?: boolean;
   readonly playbookDir?: string;
+  readonly lock?: boolean;
   /** False with `--no-undo`. */
   readonly undo?: boolean;
 }
@@ -77,6 +78,8 @@ export async function execCommand(pattern: string, flags: ExecFlags, secrets: Se
   const background = flags.background ? { async: flags.background, poll: flags.poll } : {};
   const playbooks = await loadAdHoc(run, { pattern, folder, ...call, timeout: flags.taskTimeout, ...background });
   const subject = `${pattern} -m ${call.module}`;
+  if (flags.lock ?? (run.settings.lock && !flags.check))
+    await (await import('../engine/locks.ts')).lockPlayHosts(run, playbooks, `exec ${subject}`);
   const description = { command: 'exec', playbooks: [], subject, keepsUndo, ...rememberFlags(flags) };
   const exitCode = await journal.keep(run, description, () => runPlaybooks(run, playbooks));
   if (wantsJson(flags)) printJson({ run: journal.id, exitCode, hosts, results });

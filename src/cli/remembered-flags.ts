@@ -25,7 +25,10 @@ const FORGOTTEN: readonly string[] = [
 
 export function rememberFlags(flags: PlayFlags): Pick<Header, 'flags' | 'withheld'> {
   const onlyFiles = flags.extraVars?.every((text) => text.startsWith('@'));
-  const given = Object.entries(flags).filter(([name]) => !FORGOTTEN.includes(name));
+  // `--no-lock` was a judgement of one moment.
+  const given = Object.entries(flags).filter(
+    ([name, value]) => !FORGOTTEN.includes(name) && (name !== 'lock' || value),
+  );
   const isWithheld = (name: string): boolean => name in WITHHELD && !(name === 'extraVars' && onlyFiles);
   return {
     flags: Object.fromEntries(given.filter(([name]) => !isWithheld(name))) as Record<string, Json>,

@@ -74,7 +74,7 @@ function withoutSecrets({ steps }: MachinePlan, results: readonly StepResult[]):
 async function reportOf(machine: MachinePlan, results: readonly StepResult[]): Promise<MachineReport> {
   const steps = withoutSecrets(machine, results);
   const { name, irreversible, handlers, error } = machine;
-  const stop = machine.noReturn ?? steps.find((step) => step.outcome === 'held');
+  const stop = machine.noReturn ?? steps.find((step) => step.outcome === 'held') ?? machine.shortfall;
   return {
     name,
     steps,

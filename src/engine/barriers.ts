@@ -81,5 +81,11 @@ export function notingBarriers(
     const problem = `A rollback cannot undo '${summary}': no copy was kept, as it was too large or there was no room.`;
     if (!noLog) variables.environment.warn(maskMessage(problem, on), task.position);
   };
-  return { announce, undo: undo && { ...undo, onUnkept } };
+  const onUnrecorded = (summary: string): void => {
+    undo?.onUnrecorded?.(summary);
+    const problem =
+      "A rollback cannot undo this task's change: the user has no home of its own to keep a record in, or no room.";
+    variables.environment.warn(problem, task.position);
+  };
+  return { announce, undo: undo && { ...undo, onUnkept, onUnrecorded } };
 }

@@ -75,6 +75,8 @@ export interface CommandOutput {
 export interface UndoOptions {
   /** The run's id: letters, digits, `.`, `_` and `-`. */
   readonly run: string;
+  /** Told when this user's first record of the run is stored. */
+  onOpened?(): void;
   /** Told of a change that was made although the host could keep no record of it. */
   onUnrecorded?(summary: string): void;
   /** Told of a change that replaced or removed something of which the host kept no copy. */

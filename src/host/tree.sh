@@ -23,8 +23,10 @@ dc_list_tree() {
   printf %s "$_end"
 }
 
+# Other users' undo copies are spared too, or a recursive change of mode would lay them open.
 dc_tree_find() {
-  find ${_follow:+-L} . -mindepth 1 ${_depth:+-maxdepth "$_depth"} \( -path "$_spared" -o -path "${_spared%/*}/kept" \) -prune -o "$@"
+  find ${_follow:+-L} . -mindepth 1 ${_depth:+-maxdepth "$_depth"} \( -path "$_spared" -o -path "${_spared%/*}/kept" \
+    -o -path '*/deployctl/undo-v1' -o -path '*/state/deployctl/kept' \) -prune -o "$@"
 }
 
 dc_tree_links() {

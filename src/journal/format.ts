@@ -197,6 +197,8 @@ export interface AccessRecord {
   readonly host: string;
   readonly target: StoredTarget;
   readonly become?: Omit<Become, 'password'>;
+  /** The record is written once more with this, when that way has stored an undo record. */
+  readonly hasRecords?: boolean;
 }
 
 /** A change for which the host could keep no undo record. */

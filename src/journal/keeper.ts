@@ -68,7 +68,9 @@ export class JournalKeeper implements RunJournal {
     this.open(run, description, resumption);
     if (description.command === 'run') this.writer?.write(resumption?.inventory ?? inventory);
     const project = [...description.playbooks.slice(0, 1), ...run.inventory.sources, '.'];
-    const commitNoted = commitOf(project).then((commit) => commit && this.writer?.write(commit));
+    const commitNoted = commitOf(project, (message) => run.events.warn(message)).then(
+      (commit) => commit && this.writer?.write(commit),
+    );
     try {
       return await play();
     } catch (error) {

@@ -111,7 +111,7 @@ export class Obstacles {
   }
 
   /** Where it is not known what was changed, nothing is known to be safe to undo. */
-  private gaps(hosts: ReadonlySet<string>): Obstacle[] {
+  gaps(hosts: ReadonlySet<string>): Obstacle[] {
     const [oldest] = this.chain;
     const missing = oldest?.header.resumes.at(-1);
     const forgotten = {

@@ -6,7 +6,7 @@ import type { Run } from '../engine/run.ts';
 import { messageOf, UserError } from '../errors.ts';
 import type { Host } from '../host/contract.ts';
 import { createHost } from '../host/host.ts';
-import type { Stop } from '../host/undo/contract.ts';
+import { FIRST_CHANGE, type Stop } from '../host/undo/contract.ts';
 import { type Finding, planRollback, type RollbackStep } from '../host/undo/rollback.ts';
 import { servicesReading } from '../host/undo/services.ts';
 import { reverseObject } from '../kube/reverser.ts';
@@ -37,6 +37,8 @@ export interface MachinePlan {
   readonly restarted: readonly { readonly service: string; readonly sequence: number }[];
   /** The point of no return that the runs have passed, on any host. */
   readonly noReturn: Stop | undefined;
+  /** Why the machine is not as before the runs, even if there is no step to hold. */
+  readonly shortfall: Stop | undefined;
   /** The folders with what the steps have removed or overwritten. */
   readonly kept: ReadonlySet<string>;
   /** Why the machine cannot be rolled back. */
@@ -108,6 +110,8 @@ function handlersOn(hosts: ReadonlySet<string>, journal: Journal): string[] {
 interface Machine {
   readonly hosts: Set<string>;
   readonly users: Map<string, Host>;
+  /** Which of those ways stored records, and of which run. */
+  readonly stores: { readonly way: string; readonly run: string; readonly user: string }[];
 }
 
 /** Locks every host that the runs reached, and reads its undo records. It changes nothing. */
@@ -121,9 +125,14 @@ export async function planMachines(run: Run, chain: readonly Journal[], force = 
       const user = await reach(run, journal.header.folder, access);
       const { connection } = user.access;
       const place = `${access.host} ${placeOf(access)}`;
-      const machine = machines.get(connection) ?? byPlace.get(place) ?? { hosts: new Set(), users: new Map() };
+      const machine: Machine = machines.get(connection) ??
+        byPlace.get(place) ?? { hosts: new Set(), users: new Map(), stores: [] };
       machine.hosts.add(access.host);
-      machine.users.set(`${targetKey(connection.target)} ${access.become?.user ?? ''}`, user);
+      // Flags such as sudo's -E lead to another home.
+      const way = `${targetKey(connection.target)} ${JSON.stringify(access.become)}`;
+      machine.users.set(way, user);
+      if (access.hasRecords)
+        machine.stores.push({ way, run: journal.header.id, user: access.become?.user ?? 'the login user' });
       machines.set(connection, machine);
       byPlace.set(place, machine);
     }
@@ -143,7 +152,7 @@ async function stillOpen(users: readonly Host[]): Promise<{ open: readonly Host[
 }
 
 async function planMachine(
-  { hosts, users }: Machine,
+  { hosts, users, stores }: Machine,
   chain: readonly Journal[],
   obstacles: Obstacles,
   force: boolean,
@@ -163,13 +172,14 @@ async function planMachine(
       return step && /start|reload/.test(step.action) ? [{ service: step.service, sequence: barrier.sequence }] : [];
     }),
     noReturn: force ? undefined : inTheWay.find(({ isFinal }) => isFinal),
+    shortfall: force ? undefined : obstacles.gaps(hosts).find(({ sequence }) => sequence === FIRST_CHANGE),
     kept: new Set<string>(),
   };
   const last = chain.at(-1)?.header;
   const ids = last ? [...last.resumes, last.id] : [];
   try {
     const reversers = { ...mountReversers, object: reverseObject };
-    const { steps, runsWithoutRecords, prunedRuns, kept } = await planRollback(known.users, ids, reversers, {
+    const { steps, runsWithoutRecords, hasTrace, prunedRuns, kept } = await planRollback(known.users, ids, reversers, {
       obstacles: inTheWay,
       surveyors: [surveyMounts, surveyObjects],
       force,
@@ -177,7 +187,10 @@ async function planMachine(
     const vanished = chain
       .filter((journal) => runsWithoutRecords.includes(journal.header.id) && changedFiles(hosts, journal))
       .map(({ header }) => header.id);
-    const gone = [...prunedRuns, ...vanished].join(', ');
+    const ofOneUser = stores
+      .filter(({ way, run }) => !vanished.includes(run) && !hasTrace(users.get(way) as Host, run))
+      .map(({ run, user }) => `${run} in the home of ${user}`);
+    const gone = [...prunedRuns, ...vanished, ...ofOneUser].join(', ');
     if (!gone || closed) return { ...known, steps, kept, error: closed };
     const problem = `The host no longer has the undo copies of ${gone}.`;
     if (force) return { ...known, steps, kept, error: problem };

@@ -106,6 +106,7 @@ export class StepJournal implements StepKeeping {
     this.accesses.add(line);
     return {
       run: id,
+      onOpened: () => this.writer.write({ ...JSON.parse(line), hasRecords: true }),
       onUnrecorded: (summary) => this.writer.write({ type: 'unrecorded', host, summary: this.mask(summary) }),
     };
   }

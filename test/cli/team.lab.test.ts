@@ -82,7 +82,9 @@ test('the setting lock keeps a second run off the hosts, unless that says --no-l
   const others = await Promise.all(
     [[], ['--no-lock'], ['--check']].map((flags) => project.deployctl([...RUN, ...flags])),
   );
+  const exec = await project.deployctl(['exec', 'all', '-a', 'true', ...RUN.slice(2)]);
   project.write({ go: '' });
+  expect(exec.stderr).toContain(String(first.child.pid));
   expect(others.map(({ exitCode }) => exitCode === 0)).toEqual([false, true, true]);
   expect(others[0].stderr).toContain(String(first.child.pid));
   expect((await first.result).exitCode).toBe(0);

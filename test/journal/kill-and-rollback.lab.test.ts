@@ -48,8 +48,8 @@ await lab.api.request('POST', '/api/v1/namespaces/default/configmaps', {
 const original = await state();
 let converged: unknown;
 
-async function rollBack(project: Project) {
-  const { exitCode, output } = await project.deployctl(['rollback', '--yes']);
+async function rollBack(project: Project, ...flags: string[]) {
+  const { exitCode, output } = await project.deployctl(['rollback', '--yes', ...flags]);
   expect(exitCode, output).toBe(0);
   return output;
 }
@@ -92,7 +92,12 @@ test('rollback leaves and names what was changed or written since', async () => 
   const project = new Project({ 'site.yml': SITE });
   await project.deployctl([...RUN, '-l', 'h1']);
   await first.run('echo edited >/srv/conf; echo precious >/srv/mounted/file');
-  expect(await rollBack(project)).toMatch(/skipped: .*\/srv\/conf/);
+  const stopped = await project.deployctl(['rollback', '--yes']);
+  expect([stopped.exitCode, stopped.output]).toEqual([
+    2,
+    expect.stringContaining('/srv/mounted/file has been written'),
+  ]);
+  expect(await rollBack(project, '--force')).toMatch(/skipped: .*\/srv\/conf/);
   expect(await first.run('cat /srv/conf /srv/data/file /srv/lines')).toMatch(/^edited\nprecious\none\n?$/);
 });
 

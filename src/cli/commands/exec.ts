@@ -35,6 +35,8 @@ export function registerExec(program: Command): void {
     .option('--list-hosts', 'list the hosts and stop')
     .option('--playbook-dir <folder>', 'where group_vars, roles, library and files are (default: here)')
     .option('--flush-cache', "forget the hosts' cached facts first")
+    .option('--lock', 'keep repairs, rollbacks and other runs with --lock off the hosts')
+    .option('--no-lock', "take no lock, although the setting 'lock' asks for one")
     .option('--no-undo', 'keep no undo copies on the hosts');
   addOutputOptions(addHostOptions(command))
     .addHelpText('after', EXAMPLES)

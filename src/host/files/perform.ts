@@ -6,7 +6,7 @@ import { inOrder, lines, type Script, ShellLibrary, type Step, type Word } from 
 import type { ChangeOf, CommandOutput, Diff, Host, PathFacts, PathState } from '../contract.ts';
 import { HostError, hostLibrary, OWN_CODE, textOutput } from '../shell.ts';
 import { parseStat } from '../stat-format.ts';
-import { UNKEPT, UNRECORDED } from '../undo/record.ts';
+import { OPENED, UNKEPT, UNRECORDED } from '../undo/record.ts';
 
 export const filesLibrary = new ShellLibrary('host/files/files.sh', [hostLibrary]);
 
@@ -35,9 +35,10 @@ export async function attempt(
   const script = lines([OWN_CODE, inOrder(steps)]);
   const output = textOutput(await connection.request({ script, wellBehaved: true, signal, ...input }, become));
   if (output.status === STATUS_STALE) throw new StaleObservation(`Could not ${summary}: the path keeps changing.`);
+  if (output.stdout.includes(OPENED)) undo?.onOpened?.();
   if (output.stdout.includes(UNRECORDED)) undo?.onUnrecorded?.(summary);
   if (output.stdout.includes(UNKEPT)) undo?.onUnkept?.(summary);
-  return { ...output, stdout: output.stdout.replaceAll(UNRECORDED, '').replaceAll(UNKEPT, '') };
+  return { ...output, stdout: output.stdout.replaceAll(UNRECORDED, '').replaceAll(UNKEPT, '').replaceAll(OPENED, '') };
 }
 
 export async function perform(host: Host, summary: string, steps: readonly Step[], input?: Input): Promise<string> {

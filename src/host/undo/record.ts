@@ -14,6 +14,8 @@ export const undoLibrary = new ShellLibrary('host/undo/store.sh', [hostLibrary])
 export const UNRECORDED = 'deployctl:unrecorded\n';
 /** What it prints when the host kept the record, but no copy. */
 export const UNKEPT = 'deployctl:unkept\n';
+/** What it prints when it has made the run's folder. */
+export const OPENED = 'deployctl:opened\n';
 
 /** A path at one moment. What is left out is not known, or not part of the change. */
 export type Snapshot = {

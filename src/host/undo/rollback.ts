@@ -44,6 +44,8 @@ export interface RollbackPlan {
   readonly steps: readonly RollbackStep[];
   /** Runs that left no records here: they changed no file, ran without undo, or are too old. */
   readonly runsWithoutRecords: readonly string[];
+  /** Whether that one of the users finds a trace of the run. */
+  hasTrace(user: Host, run: string): boolean;
   /** Runs whose records, of one user at least, had to make room for those of later runs. */
   readonly prunedRuns: readonly string[];
   /** The folders with what the steps have removed or overwritten. It fills as they are performed. */
@@ -182,6 +184,7 @@ export async function planRollback(
   return {
     steps,
     runsWithoutRecords: runs.filter((_, index) => stores[index]?.every((store) => !store)),
+    hasTrace: (user, run) => stores[runs.indexOf(run)]?.[users.indexOf(user)] !== undefined,
     prunedRuns: runs.filter((_, index) => stores[index]?.includes('pruned')),
     kept,
   };

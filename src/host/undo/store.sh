@@ -31,6 +31,7 @@ dc_undo_open() {
   if [ -d "$_run" ] && [ -O "$_run" ]; then return; fi
   [ -n "$XDG_STATE_HOME" ] || [ -O "$HOME" ] || return
   (umask 077 && mkdir -p "$_run") && [ -O "$_store" ] || return
+  echo deployctl:opened
   # shellcheck disable=SC2012 # The names are ids of runs.
   ls -t "$_store" | {
     _runs=0

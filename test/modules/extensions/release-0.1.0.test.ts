@@ -32,7 +32,8 @@ test('it runs unchanged, in check mode and for real, and is rolled back', async 
   const content = 'a 3 out err [{"n":2},"slow","none"]\n';
 
   const check = await run('--check', '--diff');
-  expect([check.recap.a?.changed, check.output]).toEqual([1, expect.stringContaining(`+${content}`)]);
+  // The module is given a secret, so what it writes is masked.
+  expect([check.recap.a?.changed, check.output]).toEqual([1, expect.stringContaining('+******** out ********')]);
   expect(['out', 'old', 'log'].filter((name) => existsSync(project.path(name)))).toEqual(['old']);
   expect(project.read('lookups')).toBe('\n');
 

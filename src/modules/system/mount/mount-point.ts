@@ -81,7 +81,7 @@ export function specOf(mount: LiveMount, table: readonly LiveMount[]): MountSpec
     .slice(0, table.indexOf(mount))
     .find(({ device, root }) => device === mount.device && !posix.relative(root, mount.root).startsWith('..'));
   if (!whole) return { src: mount.src, fstype: mount.fstype, opts: mount.opts };
-  const flags = mount.opts.split(',').filter((option) => /^(ro|nosuid|nodev|noexec)$/.test(option));
+  const flags = mount.opts.split(',').filter((option) => /^(ro|nosuid|nodev|noexec|noatime|nodiratime)$/.test(option));
   const src = posix.join(whole.path, posix.relative(whole.root, mount.root));
   return { src, fstype: 'none', opts: ['bind', ...flags].join(',') };
 }

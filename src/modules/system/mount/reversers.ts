@@ -5,8 +5,13 @@ import { succeeded } from '../../changes/command.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
 import { type FstabRecord, linesFor, type NumberedLine } from './fstab-edit.ts';
 import type { MountRecord } from './mount-changes.ts';
-import { inspectMountPoint, inspectSource, specOf } from './mount-point.ts';
+import { inspectMountPoint, inspectSource, type MountSpec, specOf } from './mount-point.ts';
 import { changeOptions, IN_MEMORY, mount, replaceMount, unmount } from './mount-steps.ts';
+
+/** A remount keeps a tmpfs's size unless it is given one, and the mount table does not show the default. */
+function withSize(spec: MountSpec): MountSpec {
+  return spec.fstype === 'tmpfs' && !/(^|,)size=/.test(spec.opts) ? { ...spec, opts: `${spec.opts},size=50%` } : spec;
+}
 
 const reverseMount: Reverser = async (data, host, forecast) => {
   const { path, before, after, sourceKept } = data as MountRecord;
@@ -35,11 +40,13 @@ const reverseMount: Reverser = async (data, host, forecast) => {
     return { outcome: 'undo', action: `unmount ${path}`, displaces, apply: () => unmount(host, path) };
   }
   const apply = async (): Promise<void> => {
-    if (current) return (sourceKept ? changeOptions : replaceMount)(host, path, current, before);
+    if (current) return (sourceKept ? changeOptions : replaceMount)(host, path, current, withSize(before));
     if (point.missing.length > 0) succeeded(await host.run(['mkdir', '-p', '--', path]), `Error making ${path}`);
     await mount(host, path, before);
   };
-  return { outcome: 'undo', action: `mount ${before.src} on ${path} as it was`, displaces, apply };
+  const wasEmptied = !sourceKept && IN_MEMORY.includes(before.fstype);
+  const loss = wasEmptied ? `what the ${before.fstype} on ${path} held went when the run unmounted it` : undefined;
+  return { outcome: 'undo', action: `mount ${before.src} on ${path} as it was`, displaces, loss, apply };
 };
 
 const sameLines = (one: readonly NumberedLine[], other: readonly NumberedLine[]): boolean =>

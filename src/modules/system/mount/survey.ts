@@ -2,13 +2,13 @@ import { posix } from 'node:path';
 import { isWithin } from '../../../controller/paths.ts';
 import { FIRST_CHANGE, newForecast, type Surveyor } from '../../../host/undo/contract.ts';
 import { pathOf } from '../../../host/undo/paths.ts';
+import type { PathRecord } from '../../../host/undo/record.ts';
 import type { StoredRecord } from '../../../host/undo/store.ts';
-import { sh } from '../../../transport/script.ts';
-import { decodeText } from '../../../values/bytes.ts';
 import type { FstabRecord } from './fstab-edit.ts';
 import type { MountRecord } from './mount-changes.ts';
 import { inspectMountPoint, type MountPoint } from './mount-point.ts';
 import { IN_MEMORY } from './mount-steps.ts';
+import { findNewData } from './new-data.ts';
 import { mountReversers } from './reversers.ts';
 
 /** These show the kernel's state, and hold no data. */
@@ -33,22 +33,20 @@ function podUsing({ mount, table }: MountPoint): string | undefined {
   return volumes.map(({ path }) => POD_VOLUME.exec(path)?.[1]).find(Boolean);
 }
 
-/** A file below the mount point that is newer than the record, and that the runs did not write. */
-async function writtenSince(record: StoredRecord, { path, mount }: MountPoint, own: readonly string[]) {
-  // What is in memory is kept as a whole.
-  if (mount && (VIRTUAL.test(mount.fstype) || IN_MEMORY.includes(mount.fstype))) return undefined;
-  const { host, folder, sequence } = record;
-  const finding = sh`cd ${path} && find . -xdev -type f -newer ${`${folder}/${sequence}.record`}`;
-  const { stdout } = await host.query(sh`{ ${finding}; } 2>/dev/null | head -n ${own.length + 1}`);
-  // The runs may have reached a file through the source of a bind mount.
-  const isOwn = (name: string): boolean => own.some((each) => each.endsWith(name.slice(1)));
-  const name = decodeText(stdout)
-    .split('\n')
-    .find((each) => each !== '' && !isOwn(each));
-  return name && posix.join(path, name);
+/** What is in memory is kept as a whole. */
+function holdsData({ mount }: MountPoint): boolean {
+  return !mount || !(VIRTUAL.test(mount.fstype) || IN_MEMORY.includes(mount.fstype));
 }
 
-async function findHarm(records: readonly StoredRecord[], own: readonly string[]): Promise<string | undefined> {
+/** Whether a later edit of the whole fstab is undone first, after which the line may be as its record expects. */
+async function isRestoredFirst({ host, data, sequence }: StoredRecord, own: readonly StoredRecord[]): Promise<boolean> {
+  const { file } = data as FstabRecord;
+  const edits = own.filter((record) => record.sequence > sequence && pathOf(record) === file);
+  const { facts } = await host.observe(file, { literal: true, sha1: true });
+  return edits.some((edit) => (edit.data as PathRecord).after.sha1 === facts?.sha1);
+}
+
+async function findHarm(records: readonly StoredRecord[], own: readonly StoredRecord[]): Promise<string | undefined> {
   const forecast = newForecast();
   const skipped = new Map<string, string>();
   const switching = new Map<string, StoredRecord>();
@@ -56,9 +54,8 @@ async function findHarm(records: readonly StoredRecord[], own: readonly string[]
     const { type, data, host } = record;
     const path = posix.join((data as MountRecord | FstabRecord).path, '.');
     const verdict = await mountReversers[type as keyof typeof mountReversers](data, host, forecast);
-    // The runs' other edits of fstab are not foreseen here.
-    const isForeseen = type === 'mount' || !own.includes((data as FstabRecord).file);
-    if (verdict.outcome === 'skipped' && isForeseen) skipped.set(path, verdict.reason);
+    if (verdict.outcome === 'skipped' && (type === 'mount' || !(await isRestoredFirst(record, own))))
+      skipped.set(path, verdict.reason);
     if (verdict.outcome === 'undo' && switchesFiles(record)) switching.set(path, record);
   }
   for (const [path, record] of switching) {
@@ -67,7 +64,7 @@ async function findHarm(records: readonly StoredRecord[], own: readonly string[]
     if (!point.path.startsWith('/')) continue;
     const pod = podUsing(point);
     if (pod) return `${path} is in use by the pod with the uid ${pod}`;
-    const file = await writtenSince(record, point, own);
+    const file = holdsData(point) && (await findNewData(record, point.path, own));
     if (file) return `${file} has been written since, and would no longer be found there`;
   }
   return undefined;
@@ -78,7 +75,10 @@ export const surveyMounts: Surveyor = async (all) => ({
   scratch: [],
   async obstacles() {
     const records = all.filter(({ type }) => Object.hasOwn(mountReversers, type));
-    const reason = await findHarm(records, all.filter(({ type }) => type === 'path').map(pathOf));
+    const reason = await findHarm(
+      records,
+      all.filter(({ type }) => type === 'path'),
+    );
     return reason ? [{ sequence: FIRST_CHANGE, reason }] : [];
   },
 });
