@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isCommand } from '../engine/mode.ts';
 import type { Observer, PathState } from '../host/contract.ts';
 import { at, nameOf, textAt } from '../kube/fields.ts';
 import type { Change } from '../modules/changes/executors.ts';
@@ -12,6 +13,10 @@ const PATH_ARGUMENTS = ['creates', 'removes', 'path', 'paths', 'dest'];
 const TREE_READERS = ['find', 'archive', 'assemble', 'synchronize', 'unarchive'];
 /** What they find by their own code does not follow from the changes that a playbook usually makes. */
 const SETTLED_READERS = ['setup', 'gather_facts', 'ping', 'stat', 'slurp', 'find'];
+
+const ABSOLUTE_PATH = /(?<![\w.:/~$}-])(?:\/[\w.@+-]+)+/g;
+/** Programs that may alter all below a path that they are given. */
+const TREE_WRITERS = /(?:^|[\s;&|(/])(?:mv|rm|cp|ln|tar|rsync|unzip|chmod|chown)\s/;
 
 export function normalPath(path: string): string {
   return posix.normalize(path).replace(/(?<=.)\/$/, '');
@@ -67,6 +72,11 @@ export class Sighting {
     this.noteObjects(at(args, 'definition') ?? at(args, 'resource_definition'));
   }
 
+  get commandLine(): string {
+    const { module, args } = this;
+    return isCommand(module) ? [args.get('cmd') ?? args.get('argv') ?? ''].flat().map(str).join(' ') : '';
+  }
+
   get readsTrees(): boolean {
     return TREE_READERS.includes(shortName(this.module)) || this.args.has('recurse') || this.args.has('remote_src');
   }
@@ -110,8 +120,10 @@ export class Pending<Call> {
   /** The latest whose changes reach further than they say. */
   latestHidden: Call | undefined;
 
-  add({ changes, names, paths }: Sighting, call: Call): void {
+  add({ changes, names, paths, commandLine }: Sighting, call: Call): void {
     this.latest = call;
+    for (const [path] of commandLine.matchAll(ABSOLUTE_PATH))
+      (TREE_WRITERS.test(commandLine) ? this.byTree : this.byPath).set(normalPath(path), call);
     // A command without a dry run has no change to show.
     if (changes.length === 0 || changes.some(hasHiddenReach)) this.latestHidden = call;
     if (changes.some(({ kind }) => kind !== 'file')) for (const name of names) this.byName.set(name, call);

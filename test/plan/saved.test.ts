@@ -34,6 +34,21 @@ describe.concurrent('a saved plan', () => {
     expect(project.read('out/link')).toBe('one');
   });
 
+  test('makes again, or edits, what an approved command has moved or written by name', async () => {
+    const { project, save, apply } = open(
+      book(`
+  - command: mv {{ playbook_dir }}/data {{ playbook_dir }}/old
+  - copy: {dest: "{{ playbook_dir }}/data/", src: seed}
+  - shell: echo b >>{{ playbook_dir }}/list
+  - lineinfile: {path: "{{ playbook_dir }}/list", line: c}`),
+      { seed: 'x', 'data/seed': 'x', list: 'a\n' },
+    );
+    await save();
+    const { exitCode, output } = await apply();
+    expect(exitCode, output).toBe(0);
+    expect([project.read('data/seed'), project.read('list')]).toEqual(['x', 'a\nb\nc\n']);
+  });
+
   test("lets an approved command's own effects pass, and reports what is no longer made", async () => {
     const { project, save, apply } = open(
       book(`
