@@ -109,7 +109,8 @@ removed() {
 # Leaves what would go wrong in $obstacle, and its particulars in $reason.
 rehearse() {
   version=$1 package=$2 containerd_version=$3
-  describe_repository ''
+  # Nothing is installed from it, and dnf would refuse a host whose rpm has no key yet.
+  describe_repository gpgcheck=0
   future_dnf -y makecache || { obstacle=update reason=$(errors); return; }
   run_dnf --setopt=reposdir="$scratch/repos" --setopt=disable_excludes=main --quiet repoquery --qf '%{version}\n' kubeadm
   versions=$(grep . "$scratch/output" | sort -urV)
