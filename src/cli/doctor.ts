@@ -1,5 +1,6 @@
 import { CheckEvents } from '../doctor/check-events.ts';
 import { Doctor } from '../doctor/doctor.ts';
+import { FailedFixes } from '../doctor/failed-fixes.ts';
 import { exitCodeOfHealth } from '../doctor/findings.ts';
 import type { Listener } from '../engine/events.ts';
 import { EXIT } from '../engine/exit-codes.ts';
@@ -21,6 +22,7 @@ export interface DoctorFlags extends HostFlags, OutputFlags {}
 
 export interface Consultation {
   readonly doctor: Doctor;
+  readonly failedFixes: FailedFixes;
   readonly screen: Screen;
   /** Prints for people, on standard error where standard output is for JSON. */
   say(text: string): void;
@@ -51,6 +53,7 @@ export async function consult(
   try {
     const exitCode = await work({
       doctor: await Doctor.load(run, checkEvents),
+      failedFixes: new FailedFixes(flags.inventory ?? []),
       screen,
       say: (text) => (wantsJson(flags) ? screen.printError(text, 'grey') : screen.print(screen.mask(text))),
       printJson(fields) {
@@ -65,8 +68,8 @@ export async function consult(
 }
 
 export function doctorCommand(pattern: string, flags: DoctorFlags, secrets: Secrets): Promise<number> {
-  return consult(flags, secrets, async ({ doctor, screen, say, printJson }) => {
-    const hosts = await doctor.examine(doctor.select(pattern));
+  return consult(flags, secrets, async ({ doctor, failedFixes, screen, say, printJson }) => {
+    const hosts = await failedFixes.withhold(await doctor.examine(doctor.select(pattern)));
     const exitCode = exitCodeOfHealth(hosts);
     if (wantsJson(flags)) printJson({ type: 'doctor', healthy: exitCode === EXIT.ok, hosts: healthFields(hosts) });
     else say([formatHealth(hosts, screen.paint), ...repairAdvice(hosts)].join('\n'));

@@ -1,5 +1,6 @@
+import { isNamedBy, refuseUnknownNames } from '../doctor/choice.ts';
 import { REPAIR_PLAYBOOK } from '../doctor/doctor.ts';
-import { exitCodeOfHealth, type HostHealth, stepsOf } from '../doctor/findings.ts';
+import { exitCodeOfHealth, type Finding, type HostHealth, stepsOf } from '../doctor/findings.ts';
 import { Repair, type StepReport } from '../doctor/repair.ts';
 import type { RunEvent } from '../engine/events.ts';
 import { EXIT } from '../engine/exit-codes.ts';
@@ -15,6 +16,7 @@ import { confirm } from './terminal.ts';
 
 export interface RepairFlags extends DoctorFlags {
   readonly yes?: boolean;
+  readonly only?: readonly string[];
   /** Seconds. */
   readonly wait: number;
 }
@@ -55,11 +57,12 @@ async function makePlan({ doctor }: Consultation, pattern: string): Promise<Host
 function repairOf(
   { doctor, screen, say }: Consultation,
   plan: readonly HostHealth[],
+  isChosen: (finding: Finding) => boolean,
   wait: number,
   journal: FixJournal,
 ): Repair {
   let awaited = '';
-  return new Repair(doctor, plan, wait, {
+  return new Repair(doctor, plan, isChosen, wait, {
     changing(host, work) {
       say(screen.paint(`Repairing ${host}`));
       return journal.during(work);
@@ -83,11 +86,14 @@ async function repairHosts(
   flags: RepairFlags,
   journal: FixJournal,
 ): Promise<number> {
-  const { doctor, screen, say, printJson } = consultation;
+  const { doctor, failedFixes, screen, say, printJson } = consultation;
   const { run } = doctor;
-  const { yes, wait, ...hostFlags } = flags;
-  const plan = await makePlan(consultation, pattern);
-  const repair = repairOf(consultation, plan, wait, journal);
+  const { yes, wait, only = [], ...hostFlags } = flags;
+  const plan = await failedFixes.withhold(await makePlan(consultation, pattern), (finding) => isNamedBy(only, finding));
+  refuseUnknownNames(only, plan);
+  const isChosen = (finding: Finding): boolean => only.length === 0 || isNamedBy(only, finding);
+  const chosen = plan.map((host) => ({ ...host, findings: host.findings.filter(isChosen) }));
+  const repair = repairOf(consultation, plan, isChosen, wait, journal);
   say(formatHealth(plan, screen.paint));
   const end = (): number => {
     const exitCode = exitCodeOf(repair.health, repair.steps);
@@ -96,13 +102,16 @@ async function repairHosts(
   };
   const mend = async (): Promise<number> => {
     await repair.carryOut(!yes);
-    say(`\nChecked again:\n\n${formatHealth(repair.health, screen.paint)}`);
+    await Promise.all(
+      repair.steps.map((step) => failedFixes.note({ ...step, reason: screen.mask(step.reason) })),
+    ).catch((error: Error) => say(`A fix that has failed may be offered again: ${error.message}`));
+    say(`\nChecked again:\n\n${formatHealth(await failedFixes.withhold(repair.health), screen.paint)}`);
     const hasChanged = repair.steps.some(({ outcome }) => outcome === 'done' || outcome === 'failed');
     if (journal.id && hasChanged) say(`To undo the changes to files and mounts: deployctl rollback ${journal.id}`);
     return end();
   };
-  const hasWork = plan.flatMap(stepsOf).length > 0 && !run.isStopping;
-  say(hasWork ? `\n${formatRepairPlan(plan, screen.paint)}\n` : 'There is nothing for repair to do.');
+  const hasWork = chosen.flatMap(stepsOf).length > 0 && !run.isStopping;
+  say(hasWork ? `\n${formatRepairPlan(chosen, screen.paint)}\n` : 'There is nothing for repair to do.');
   if (hasWork && !yes) await confirm('Make these repairs?');
   const description = { command: 'repair', playbooks: [REPAIR_PLAYBOOK], keepsUndo: true, ...rememberFlags(hostFlags) };
   const exitCode = hasWork ? await journal.keep(run, description, mend) : end();
@@ -113,7 +122,7 @@ async function repairHosts(
       healthy,
       run: journal.id,
       steps: repair.steps.map(stepFields),
-      hosts: healthFields(repair.health),
+      hosts: healthFields(await failedFixes.withhold(repair.health)),
     });
   }
   return exitCode;

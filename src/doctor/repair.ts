@@ -27,6 +27,7 @@ export class Repair {
   constructor(
     private readonly doctor: Doctor,
     private readonly plan: readonly HostHealth[],
+    private readonly isChosen: (finding: Finding) => boolean,
     private readonly waitSeconds: number,
     private readonly hooks: RepairHooks,
   ) {
@@ -40,7 +41,7 @@ export class Repair {
   /** `isStale`: time has passed since the plan was made. */
   async carryOut(isStale: boolean): Promise<void> {
     if (isStale) await this.examine();
-    for (const host of this.plan) await this.visit(host.name, stepsOf(host));
+    for (const host of this.plan) await this.visit(host.name, stepsOf(host).filter(this.isChosen));
     // A member that was brought back later may have made room for a step that quorum forbade.
     const steps = this.steps;
     const lastDone = steps.findLastIndex(({ outcome }) => outcome === 'done');

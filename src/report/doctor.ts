@@ -75,7 +75,10 @@ export function repairAdvice(hosts: readonly HostHealth[]): string[] {
 
 export function formatRepairPlan(hosts: readonly HostHealth[], paint: Paint): string {
   const steps = hosts.flatMap((host) =>
-    stepsOf(host).map(({ summary }) => paint(`  ${host.name}: ${summary}`, 'yellow')),
+    stepsOf(host).map(
+      ({ summary, check, subject }) =>
+        `${paint(`  ${host.name}: ${summary}`, 'yellow')}  ${paint(`[${check}:${subject}]`, 'grey')}`,
+    ),
   );
   return ['To be repaired, one host at a time and in this order:', ...steps].join('\n');
 }

@@ -142,3 +142,13 @@ test("a user's check only reads and its fix is played, while checks that were no
   ]);
   expect(await ask('repair', 'h4', '--yes', ...own('futile'))).toMatchObject({ exitCode: 2, outcomes: ['failed'] });
 });
+
+test('a fix that has just failed is taken again only by name', async () => {
+  const repair = (...flags) => ask('repair', 'h2', '--yes', ...own('futile'), ...flags);
+  expect((await repair()).outcomes).toEqual(['failed']);
+  const advice = { repairable: false, fix: expect.stringMatching(/failed: The check still finds it.*--only futile/s) };
+  expect(await repair()).toMatchObject({ exitCode: 10, outcomes: [], hosts: [{ findings: [advice] }] });
+  expect((await repair('--only=futile')).outcomes).toEqual(['failed']);
+  const mistyped = await deployctl('repair', 'h2', '--yes', ...own('futile'), '--only=fertile');
+  expect([mistyped.exitCode, mistyped.stderr]).toEqual([1, expect.stringContaining("'futile:Still there'")]);
+});

@@ -9,6 +9,8 @@ doctor_checks:
   - doctor_clock
   - doctor_node
   - doctor_pods
+  - doctor_network
+  - doctor_dns
 doctor_extra_checks: []
 doctor_skip: []
 doctor_timeout: 60

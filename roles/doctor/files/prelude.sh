@@ -40,6 +40,11 @@ has() {
   command -v "$1" >/dev/null 2>&1
 }
 
+# Whether deployctl.cluster.site has joined this host, so that the other playbooks take it.
+is_joined() {
+  [ -e /var/lib/cluster-bootstrap/joined ]
+}
+
 # The kernel keeps 15 characters of a program's name.
 pids_of() {
   grep -lsx "$(printf %.15s "$1")" /proc/[0-9]*/comm | cut -d / -f 3

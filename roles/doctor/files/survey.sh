@@ -26,7 +26,15 @@ if [ -e "$kubeconfig" ] && has kubectl; then
     api=down answer=$(echo "$answer" | tail -n 1)
 fi
 
+proxy=
+[ $api != up ] || [ -n "$selector" ] ||
+  proxy=$(kubectl --kubeconfig="$kubeconfig" ${server:+"--server=$server"} --cache-dir= --request-timeout=8s --namespace kube-system \
+    get daemonset kube-proxy --ignore-not-found \
+    --output='jsonpath={.status.numberReady} of {.status.desiredNumberScheduled} pods are ready, on nodes with {.spec.template.spec.nodeSelector}' 2>/dev/null)
+
 record held "$held" api "$api" api_server "$server" api_answer "$answer" \
   etcd_url "$(manifest_flag etcd advertise-client-urls | cut -d , -f 1)" \
+  proxy "$proxy" ports "$(ss -Hltn 2>/dev/null | awk '$4 !~ /^(127\.|\[::1\])/ { sub(".*:", "", $4); print $4 }')" \
+  address "$(sed -n 's/.*--node-ip=\([0-9.]*\).*/\1/p' /var/lib/kubelet/kubeadm-flags.env "$CONFIG_DIR/kubelet.env" 2>/dev/null | head -n 1)" \
   announcers "$(pids_of keepalived; pids_of kube-vip)" \
   kubelet "$([ ! -e /var/lib/kubelet/config.yaml ] && [ ! -e "$CONFIG_DIR/kubelet.conf" ] || echo present)"

@@ -20,4 +20,4 @@ _doctor_workload_vip: "{{ keepalived_vip | default('') if keepalived_enabled | d
 _doctor_vips: "{{ [_doctor_api_vip, _doctor_workload_vip] | map('regex_replace', '/.*', '') | list }}"
 
 _doctor_failure: >-
-  {{ [ansible_failed_result.msg | default(''), ansible_failed_result.stderr | default('')] | select | join('\n') }}
+  {{ [ansible_failed_result.msg | default(''), ansible_failed_result.stderr | default('')] | select | join(' ') }}

@@ -14,6 +14,11 @@ judge() {
     /etc/ssl/etcd/*) fix='Renew it with the tool that installed etcd.' ;;
     *) fix="On one control plane at a time: kubeadm certs renew all, then restart the control plane's pods." ;;
   esac
+  case $1 in
+    *ca.crt | *ca.pem | /etc/ssl/etcd/* | */kubelet-server-*) ;;
+    */kubelet*) ! is_joined || fix='kubelet renews this itself while it reaches the API. Once it has expired, play deployctl.cluster.renew.' ;;
+    *) ! is_joined || fix="Play deployctl.cluster.renew, which renews kubeadm's certificates." ;;
+  esac
   end=$(echo "$end" | sed -n 's/^notAfter=/It is valid until /p')
   if [ -z "$end" ]; then
     problem "$1" "$1 holds no certificate that can be read" "$(ls -lL "$1" 2>&1)" 'Restore it from a backup.'

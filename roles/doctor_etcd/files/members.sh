@@ -12,7 +12,7 @@ health() (
   url=$1
   shift
   for attempt in 1 2; do
-    answer=$("$@" "$url/health" 2>&1)
+    answer=$("$@" "$url/health?exclude=NOSPACE" 2>&1)
     case $?:$answer in
       0:*'"health":"true"'*) state=healthy answer= && break ;;
       0:*) state=unhealthy ;;
@@ -29,7 +29,14 @@ field() {
 }
 
 own=$(health "$own_url" "$@")
-record state "${own%% *}" answer "${own#* }"
+data=$(manifest_flag etcd data-dir)
+status=$([ "${own%% *}" = down ] || "$@" --data '{}' "$own_url/v3/maintenance/status" 2>/dev/null)
+log=$(ls -t /var/log/pods/kube-system_etcd-*/etcd/*.log 2>/dev/null | while read -r file; do [ ! -s "$file" ] || echo "$file"; done | head -n 1)
+record state "${own%% *}" answer "${own#* }" data "$data" \
+  wiped "$([ -z "$data" ] || ls "$data"/member/wal/*.wal >/dev/null 2>&1 || echo yes)" \
+  log "$([ "${own%% *}" != down ] || [ -z "$log" ] || tail -n 2 "$log" | cut -d ' ' -f 4- | cut -c 1-400)" \
+  alarms "$(echo "$status" | grep -o 'alarm:[A-Z]*' | cut -d : -f 2 | sort -u)" \
+  size "$(field dbSize "$status")" used "$(field dbSizeInUse "$status")" quota "$(manifest_flag etcd quota-backend-bytes)"
 
 list=
 for url in "$own_url" $other_urls; do

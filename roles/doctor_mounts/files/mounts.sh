@@ -22,10 +22,20 @@ has_option() {
   case ,$1, in *,"$2",*) ;; *) return 1 ;; esac
 }
 
+lacks_device() {
+  case $source in
+    UUID=* | LABEL=* | PARTUUID=* | PARTLABEL=*) has findfs && ! findfs "$source" >/dev/null 2>&1 ;;
+    /dev/*) [ ! -e "$source" ] ;;
+    *) false ;;
+  esac
+}
+
 # Offers the mount unless it would hide data or has nothing to show. Reads the fields that its caller has set.
 offer_mount() {
   if has_option "$options" bind && [ ! -e "$source" ]; then
     problem "$point" "$1, and its source is gone" "$2" "Find out what became of $source. To begin with an empty one, play deployctl.cluster.site."
+  elif lacks_device; then
+    problem "$point" "$1, and no device has $source" "$2" "Attach the disk, or mend the line: lsblk --fs lists the devices."
   elif [ -z "$(mounted_at "$point")" ] && [ -d "$point" ] && [ -n "$(ls -A "$point")" ]; then
     problem "$point" "$1, and holds data that a mount would hide" "$2
 $(ls -A "$point" | head -n 5)" "Move that data to $source or elsewhere, and repair again."

@@ -3,8 +3,9 @@ wanted=$1 etcd_in_doubt=$2
 
 if [ ! -e "$CONFIG_DIR/kubelet.conf" ]; then
   [ -n "$wanted" ] || [ -e /var/lib/kubelet/config.yaml ] || skip 'not a node'
-  problem kubelet 'kubelet has no credentials' "$CONFIG_DIR/kubelet.conf is missing." \
-    'Join the host with deployctl.cluster.site. If it was a member, take it out with deployctl.cluster.remove-node first.'
+  fix='Join the host with deployctl.cluster.site. If it was a member, take it out with deployctl.cluster.remove-node first.'
+  ! is_joined || fix='Play deployctl.cluster.renew, which makes that file again. It needs a control plane to sign, so repair does not.'
+  problem kubelet 'kubelet has no credentials' "$CONFIG_DIR/kubelet.conf is missing." "$fix"
   exit
 fi
 [ -d /run/systemd/system ] || {
@@ -55,9 +56,23 @@ check_unit() {
   esac
 }
 
+# A restart would not help a containerd that refuses its configuration, and would stop one that still runs on an earlier one.
+check_containerd() {
+  config=/etc/containerd/config.toml
+  if has containerd && [ -e $config ] && ! said=$(containerd --config $config config dump 2>&1 >/dev/null); then
+    problem $config "containerd cannot read $config" "$(echo "$said" | tail -n 2)
+systemd says: $(systemctl is-active containerd)" 'Mend the file and restart containerd. deployctl.cluster.site writes its own again.'
+  elif timeout 15 ctr plugins list 2>/dev/null | awk '$2 == "cri" && $NF == "error" { found = 1 } END { exit !found }'; then
+    problem $config 'containerd runs without its plugin for kubelet' "$(ctr plugins list --detailed id==cri | sed -n 's/^.*Message:\s*//p')" \
+      "Mend $config and restart containerd. deployctl.cluster.site writes its own again."
+  else
+    check_unit containerd ctr
+  fi
+}
+
 if grep -qs 'crio\.sock\|cri-dockerd\.sock' /var/lib/kubelet/config.yaml /var/lib/kubelet/kubeadm-flags.env "$CONFIG_DIR/kubelet-config.yaml"; then
   record status skipped summary 'the runtime is not containerd'
 else
-  check_unit containerd ctr
+  check_containerd
 fi
 check_unit kubelet curl
