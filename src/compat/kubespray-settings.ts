@@ -50,5 +50,5 @@ export const NOT_READ: readonly KubespraySettings[] = [
   settings('etcd_(deployment_type|events_.+)|auto_renew_certificates(_.+)?|remove_anonymous_access'),
   settings('dns_mode|resolvconf_mode|upstream_dns_servers|(enable_)?(nodelocaldns|coredns)(_.+)?'),
   settings('(helm|metrics_server|metallb|cert_manager|ingress_nginx|ingress_alb|gateway_api|argocd|dashboard)_enabled'),
-  settings('local_path_provisioner_.+|local_volume_provisioner_(nodelabels|tolerations)|node_(labels|taints)'),
+  settings('local_path_provisioner_.+|local_volume_provisioner_(nodelabels|tolerations)'),
 ];

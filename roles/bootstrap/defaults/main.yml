@@ -46,6 +46,8 @@ cluster_kubelet_config: {}
 cluster_kube_proxy_config: {}
 cluster_kubeadm_patches: {}
 cluster_ignore_kubeadm_checks: []
+node_labels: {}
+node_taints: []
 
 cluster_confirm: false
 cluster_remove_force: false

@@ -26,7 +26,7 @@ if command -v kubeadm >/dev/null; then
   kubeadm reset --force --skip-phases remove-etcd-member --cri-socket unix:///run/containerd/containerd.sock </dev/null
 fi
 [ "$mode" != keep-a-copy ] || [ ! -e /var/lib/etcd/member ] || mv /var/lib/etcd/member "$copy/"
-rm -rf /var/lib/etcd/member "$BOOTSTRAP_FOLDER/manifests" /run/cluster-bootstrap-*.yml
+rm -rf /var/lib/etcd/member "$BOOTSTRAP_FOLDER/manifests" "$BOOTSTRAP_FOLDER"/settings-*.json /var/lib/cluster-rollout /run/cluster-bootstrap-*.yml
 [ "$(readlink /root/.kube/config)" != /etc/kubernetes/admin.conf ] || rm /root/.kube/config
 
 if [ -e /etc/cni/pod-routes.sh ]; then

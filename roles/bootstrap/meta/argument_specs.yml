@@ -35,7 +35,7 @@ argument_specs:
       kube_version:
         type: str
         description:
-          - The Kubernetes version, 1.31 or later. The role does not upgrade.
+          - The Kubernetes version, 1.31 or later. Only C(deployctl.cluster.upgrade) changes it.
           - The default is the running cluster's, else that of the offline folder or of C(cluster_downloads), else the one shown.
       kube_image_repo:
         type: str
@@ -168,19 +168,28 @@ argument_specs:
       cluster_kubeadm_config:
         type: dict
         default: {}
-        description: Merged into kubeadm's ClusterConfiguration when the cluster is created.
+        description: Merged into kubeadm's ClusterConfiguration.
       cluster_kubelet_config:
         type: dict
         default: {}
-        description: Merged into the KubeletConfiguration when the cluster is created.
+        description: Merged into the KubeletConfiguration. A node for which it is empty gets the first control plane's.
       cluster_kube_proxy_config:
         type: dict
         default: {}
-        description: Merged into the KubeProxyConfiguration when the cluster is created.
+        description: Merged into the KubeProxyConfiguration.
       cluster_kubeadm_patches:
         type: dict
         default: {}
-        description: Strategic merge patches by kubeadm's target, such as C(etcd), applied when a host joins.
+        description: Strategic merge patches by kubeadm's target, such as C(etcd).
+      node_labels:
+        type: dict
+        default: {}
+        description: The Node's labels. One that leaves the inventory is removed, and those that others have set stay.
+      node_taints:
+        type: list
+        elements: str
+        default: []
+        description: The Node's taints, each as C(KEY=VALUE:EFFECT) or C(KEY:EFFECT), kept like its labels.
       cluster_ignore_kubeadm_checks:
         type: list
         elements: str

@@ -27,6 +27,11 @@
     deployctl_repeatable: true
     deployctl_point_of_no_return: To take the cluster down, run deployctl.cluster.reset.
 
+- name: Note in the cluster what it was created with
+  ansible.builtin.import_tasks: store_settings.yml
+  vars:
+    bootstrap_stored: "{{ bootstrap_inventory_settings }}"
+
 # kube-vip needed super-admin.conf until kubeadm had given admin.conf its rights.
 - name: Hold the virtual address with ordinary rights
   ansible.builtin.include_tasks: vip.yml

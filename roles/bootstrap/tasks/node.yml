@@ -31,15 +31,17 @@
     sysctl_set: true
   loop: [net.ipv4.ip_forward, net.bridge.bridge-nf-call-iptables]
 
-# A run that sees only some of the nodes would shut the others out.
+# A run that sees only some of the nodes would shut the others out. If hosts join, the cluster tells where those are.
 - name: Keep the firewall open to the cluster
   when:
     - cluster_firewall == 'open' and bootstrap_system.firewalls | length > 0
-    - bootstrap_probed | length == bootstrap_nodes | length
+    - bootstrap_probed | length == bootstrap_nodes | length or bootstrap_probed | length > bootstrap_members | length
   vars:
+    known: "{{ bootstrap_cluster.nodes | default({}) }}"
+    absent: "{{ bootstrap_nodes | reject('in', bootstrap_probed | map(attribute='name') | list) | select('in', known) | map('extract', known) | list }}"
     bootstrap_firewall_arguments: >-
       {{ bootstrap_system.firewalls | join(' ') | quote }} {{ kube_pods_subnet | quote }}
-      {{ bootstrap_probed | map(attribute='address') | join(' ') | quote }} {{ kube_apiserver_port | int }}
+      {{ (bootstrap_probed + absent) | map(attribute='address') | join(' ') | quote }} {{ kube_apiserver_port | int }}
       {{ (cluster_firewall_api_sources if bootstrap_is_control_plane else []) | join(' ') | quote }}
   block:
     - name: Compare the firewall's rules
@@ -77,18 +79,18 @@
     mode: "0644"
     backup: true
   register: bootstrap_containerd_config
+  check_mode: "{{ true if bootstrap_only_compares | default(false) else omit }}"
   when: not bootstrap_keeps_containerd_config
 
 # Until it has joined, a host may run containerd with the settings of its package. Containers survive a restart.
 - name: Run containerd
   ansible.builtin.systemd_service:
     name: containerd
-    state: "{{ 'restarted' if bootstrap_containerd_config is changed or is_replaced or not bootstrap_is_member else 'started' }}"
+    state: "{{ 'restarted' if is_changed and not bootstrap_only_compares | default(false) or not bootstrap_is_member else 'started' }}"
     enabled: true
     daemon_reload: "{{ not bootstrap_is_member or bootstrap_units | default({}) is changed }}"
   vars:
-    is_replaced: >-
-      {{ 'containerd' in bootstrap_copies.results | default([]) | select('changed') | map(attribute='item') | map('basename') | list }}
+    is_changed: "{{ bootstrap_containerd_config is changed or 'containerd' in bootstrap_new_runtime_programs }}"
 
 - name: Start kubelet at boot
   ansible.builtin.systemd_service:

@@ -14,7 +14,10 @@
 # The leader is the control plane that speaks for the cluster, or that will create it.
 - name: Choose the leader
   ansible.builtin.set_fact:
-    bootstrap_leader: "{{ (bootstrap_member_control_planes + bootstrap_control_planes + ['']) | first }}"
+    bootstrap_leader: "{{ (serving + bootstrap_member_control_planes + bootstrap_control_planes + ['']) | first }}"
+  vars:
+    listening: "{{ bootstrap_probed | selectattr('ports', 'contains', kube_apiserver_port | string) | map(attribute='name') | list }}"
+    serving: "{{ bootstrap_member_control_planes | select('in', listening) | list }}"
   run_once: true
 
 - name: Choose the versions

@@ -49,6 +49,24 @@
         bootstrap_wipe_mode: delete
       when: inventory_hostname == node
 
+    - name: Delete its unclaimed local volumes
+      ansible.builtin.script:
+        cmd: release-volumes.sh {{ bootstrap_leader_url }} {{ node | quote }}
+      delegate_to: "{{ bootstrap_leader }}"
+      register: bootstrap_volumes
+      changed_when: bootstrap_volumes.stdout_lines | select('match', 'deleted ') | list | length > 0
+      until: bootstrap_volumes is succeeded
+      retries: "{{ bootstrap_retries }}"
+      delay: "{{ bootstrap_retry_delay }}"
+      when: inventory_hostname == node
+
+    - name: Name those that are claimed
+      ansible.builtin.debug:
+        msg: "Warning: pods that use these volumes cannot run without {{ node }}: {{ claimed | join(', ') }}. Delete their claims to start them afresh."
+      vars:
+        claimed: "{{ bootstrap_volumes.stdout | default('') | regex_findall('claimed (.*[)])') }}"
+      when: claimed | length > 0
+
     - name: Close its firewall
       ansible.builtin.include_tasks: close_firewall.yml
       when: inventory_hostname == node and bootstrap_host is defined

@@ -10,6 +10,7 @@ bootstrap_environment:
 
 bootstrap_control_planes: "{{ groups.kube_control_plane | default([]) }}"
 bootstrap_nodes: "{{ (bootstrap_control_planes + groups.kube_node | default([])) | unique }}"
+bootstrap_first_host: "{{ bootstrap_nodes | first }}"
 bootstrap_is_control_plane: "{{ inventory_hostname in bootstrap_control_planes }}"
 bootstrap_is_member: "{{ bootstrap_host.state == 'member' }}"
 bootstrap_endpoint: "{{ cluster_vip }}:{{ kube_apiserver_port }}"
@@ -28,7 +29,7 @@ bootstrap_member_systems: >-
      | map(attribute='bootstrap_system') | list }}
 
 # Asks the leader's own API server, which answers even while the virtual address moves.
-bootstrap_leader_url: "https://{{ hostvars[bootstrap_leader].bootstrap_host.address }}:{{ kube_apiserver_port }}"
+bootstrap_leader_url: "https://{{ hostvars[bootstrap_leader].bootstrap_host.address | default(cluster_vip) }}:{{ kube_apiserver_port }}"
 bootstrap_kubectl: "kubectl --server={{ bootstrap_leader_url }} --request-timeout=30s"
 bootstrap_retry_delay: 2
 bootstrap_retries: "{{ cluster_timeout | int // bootstrap_retry_delay }}"
@@ -79,3 +80,75 @@ bootstrap_needed_traffic: >-
   {{ 'TCP 179 with the BGP peers, ' if bootstrap_is_control_plane and bootstrap_uses_bgp else '' -}}
   {{ "the pod network's own ports, " if cluster_pod_network != 'routed' else '' -}}
   and everything from and to {{ kube_pods_subnet }}, forwarded too
+
+# The three documents that kubeadm is given.
+bootstrap_kubeadm_base:
+  apiVersion: kubeadm.k8s.io/v1beta4
+  kind: ClusterConfiguration
+  controlPlaneEndpoint: "{{ bootstrap_endpoint }}"
+  imageRepository: "{{ kube_image_repo }}"
+  apiServer: {certSANs: "{{ ['127.0.0.1', 'localhost'] + supplementary_addresses_in_ssl_keys }}"}
+  networking: {podSubnet: "{{ kube_pods_subnet }}", serviceSubnet: "{{ kube_service_addresses }}"}
+bootstrap_kubelet_base:
+  apiVersion: kubelet.config.k8s.io/v1beta1
+  kind: KubeletConfiguration
+  cgroupDriver: systemd
+  failSwapOn: "{{ not (cluster_allow_swap | bool or hostvars[bootstrap_first_host].cluster_allow_swap | default(false) | bool) }}"
+bootstrap_kube_proxy_base:
+  apiVersion: kubeproxy.config.k8s.io/v1alpha1
+  kind: KubeProxyConfiguration
+  mode: "{{ kube_proxy_mode }}"
+  ipvs: {strictARP: true}
+bootstrap_kubeadm_config: "{{ bootstrap_kubeadm_base | combine(cluster_kubeadm_config, recursive=true) }}"
+bootstrap_kube_proxy_config: "{{ bootstrap_kube_proxy_base | combine(cluster_kube_proxy_config, recursive=true) }}"
+# A node that joins gets the first control plane's, and keeps them unless it has its own.
+bootstrap_kubelet_config: >-
+  {{ bootstrap_kubelet_base
+     | combine(cluster_kubelet_config or hostvars[bootstrap_first_host].cluster_kubelet_config | default({}), recursive=true) }}
+bootstrap_inventory_settings:
+  cluster_kubeadm_config: "{{ bootstrap_kubeadm_config | dict2items | rejectattr('key', 'eq', 'kubernetesVersion') | items2dict }}"
+  cluster_kubelet_config: "{{ bootstrap_kubelet_config }}"
+  cluster_kube_proxy_config: "{{ bootstrap_kube_proxy_config }}"
+
+# By version, because an upgrade makes the node's files anew from the cluster's settings.
+bootstrap_record: "{{ bootstrap_folder }}/settings-{{ bootstrap_version }}.json"
+bootstrap_vip_manifest: /etc/kubernetes/manifests/{{ 'keepalived-api' if cluster_vip_provider == 'keepalived' else 'kube-vip' }}.yml
+bootstrap_rollback_advice: Change the inventory back, and run deployctl.cluster.site.
+
+# What a running cluster's files do not follow, or not without losing its pods, data or credentials.
+bootstrap_unchangeable:
+  - kube_image_repo
+  - cluster_kubeadm_config.(networking|controlPlaneEndpoint|certificatesDir|clusterName|dns|proxy)
+  - cluster_kubeadm_config.(encryptionAlgorithm|caCertificateValidityPeriod|etcd.external|etcd.local.dataDir|etcd.local.imageTag)
+  - cluster_kubelet_config.(cgroupDriver|cgroupRoot|clusterDomain|clusterDNS|staticPodPath|podLogsDir|containerRuntimeEndpoint)
+  - cluster_kubeadm_patches.corednsdeployment
+# Where a setting comes from another variable.
+bootstrap_setting_names:
+  cluster_kubeadm_config.imageRepository: kube_image_repo
+  cluster_kubeadm_config.apiServer.certSANs: supplementary_addresses_in_ssl_keys
+  cluster_kube_proxy_config.mode: kube_proxy_mode
+# The phases of kubeadm that make the certificates with these names in them.
+bootstrap_certificate_phases:
+  supplementary_addresses_in_ssl_keys: apiserver
+  cluster_kubeadm_config.etcd.local.serverCertSANs: etcd-server
+  cluster_kubeadm_config.etcd.local.peerCertSANs: etcd-peer
+
+# These scripts get settings on standard input, which the script module does not have.
+bootstrap_kubeadm_files: [sh, -c, "{{ lookup('ansible.builtin.file', role_path ~ '/files/kubeadm-files.sh') }}", kubeadm-files]
+bootstrap_kube_proxy: [sh, -c, "{{ lookup('ansible.builtin.file', role_path ~ '/files/kube-proxy.sh') }}", kube-proxy]
+
+# A new cluster has all its settings from kubeadm, unless nodes have some of their own.
+bootstrap_has_settings: >-
+  {{ bootstrap_members | length > 0
+     or bootstrap_nodes | map('extract', hostvars) | map(attribute='node_labels', default={}) | select | list | length > 0
+     or bootstrap_nodes | map('extract', hostvars) | map(attribute='node_taints', default=[]) | select | list | length > 0
+     or bootstrap_nodes | map('extract', hostvars) | map(attribute='cluster_kubelet_config', default={}) | unique | list | length > 1
+     or bootstrap_nodes | map('extract', hostvars) | map(attribute='cluster_allow_swap', default=false) | unique | list | length > 1 }}
+
+# A part that runs is changed by a rollout. One that does not has nothing to lose, and is written at once.
+bootstrap_defers_containerd: "{{ bootstrap_is_member and bootstrap_node.runs_containerd | default(false) }}"
+bootstrap_defers_vip: "{{ bootstrap_is_member and bootstrap_is_control_plane and bootstrap_node.has_vip_pod }}"
+bootstrap_runtime_programs: [containerd, containerd-shim-runc-v2, runc]
+bootstrap_new_runtime_programs: >-
+  {{ bootstrap_copies.results | default([]) | select('changed') | map(attribute='item') | map('basename')
+     | select('in', bootstrap_runtime_programs) | list }}

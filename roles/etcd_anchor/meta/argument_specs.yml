@@ -28,7 +28,7 @@ argument_specs:
       etcd_anchor_join_timeout: {type: int, description: "Seconds after which a new member that has not started is removed, to try again."}
       etcd_anchor_wait_timeout: {type: int, description: Seconds that the role waits for every member to be healthy. 0 skips the wait.}
       dns_domain: {type: str, default: cluster.local, description: "The cluster's DNS domain, for the Service's name in the certificates."}
-      cluster_api_host: {type: str, description: "The host that calls the API server. Default: the first of `kube_control_plane`, or else of the play."}
+      cluster_api_host: {type: str, description: "The host that calls the API server. Default: the first live one of `kube_control_plane`, or else of the play."}
       cluster_kubeconfig: {type: raw, description: "A kubeconfig on that host. Default: `KUBECONFIG`, then `~/.kube/config`."}
       k8s_image_pull_policy: {type: str, default: IfNotPresent, choices: [Always, IfNotPresent, Never], description: The pull policy of the pods.}
   remove:

@@ -1,5 +1,8 @@
 _etcd_anchor_templates: "{{ role_path }}/../../templates/etcd_anchor"
-_etcd_anchor_api_host: "{{ cluster_api_host | default(groups.kube_control_plane | default(ansible_play_hosts_all, true) | first) }}"
+_etcd_anchor_api_host: >-
+  {{ cluster_api_host | default(bootstrap_leader)
+     | default(groups.kube_control_plane | default([]) | reject('in', ansible_play_hosts_all | difference(ansible_play_hosts)) | first)
+     | default(groups.kube_control_plane | default(ansible_play_hosts_all, true) | first) }}
 _etcd_anchor_poll_seconds: 2
 _etcd_anchor_polls: "{{ etcd_anchor_wait_timeout | int // _etcd_anchor_poll_seconds + 1 }}"
 

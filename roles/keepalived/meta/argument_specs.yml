@@ -24,7 +24,7 @@ argument_specs:
       atmosphere_network_backend: {type: str, description: "If set, keepalived starts only after this backend's pod on the same node."}
       keepalived_pod_dependency: {type: dict, description: "The pods to wait for, by backend."}
       keepalived_entrypoint_image: {type: str, description: "A pinned image of kubernetes-entrypoint, which does that waiting."}
-      cluster_api_host: {type: str, description: "The host that calls the API server. Default: the first of `kube_control_plane`, or else of the play."}
+      cluster_api_host: {type: str, description: "The host that calls the API server. Default: the first live one of `kube_control_plane`, or else of the play."}
       cluster_kubeconfig: {type: raw, description: "A kubeconfig on that host. Default: `KUBECONFIG`, then `~/.kube/config`."}
       cluster_objects_dir: {type: path, description: "If set, the objects are written to this folder on that host, and no API server is called."}
       k8s_image_pull_policy: {type: str, default: IfNotPresent, choices: [Always, IfNotPresent, Never], description: The pull policy of the pods.}

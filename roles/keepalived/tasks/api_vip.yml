@@ -43,6 +43,14 @@
       no_log: "{{ keepalived_api_password is truthy }}"
       register: _keepalived_api_config
 
+    - name: Read the configuration that is still in place
+      ansible.builtin.slurp:
+        src: "{{ keepalived_api_config_dir }}/keepalived.conf"
+      register: _keepalived_api_running
+      failed_when: false
+      no_log: true
+      when: _keepalived_api_config is changed and _kube_vip_own_pods.keepalived.address is truthy
+
     - name: Write the scripts
       ansible.builtin.copy:
         content: "{{ _keepalived_scripts[item] }}"
@@ -57,3 +65,17 @@
         dest: "{{ keepalived_api_manifest_dir }}/keepalived-api.yml"
         mode: "0640"
       register: _keepalived_api_manifest
+
+    - name: Tell the bootstrap what a rollout needs to know
+      ansible.builtin.set_fact:
+        _keepalived_api_change:
+          is_due: "{{ [_keepalived_api_config, _keepalived_api_scripts, _keepalived_api_manifest] | select('changed') | list | length > 0 }}"
+          settings: ["{{ 'keepalived_api_*' if keepalived_image == _kube_vip_own_pods.keepalived.image else 'keepalived_image' }}"]
+          files: ["{{ keepalived_api_config_dir }}", "{{ keepalived_api_manifest_dir }}/keepalived-api.yml"]
+          images: ["{{ keepalived_image }}"]
+          interruption: "{{ 'keepalived with another VRID, password or way of sending does not hear the old one' if is_deaf else '' }}"
+      vars:
+        wire: (?m)^ *(virtual_router_id .*|auth_pass .*|include /tmp/peers.conf)$
+        is_deaf: >-
+          {{ _keepalived_api_running.content is defined
+             and _keepalived_api_running.content | b64decode | regex_findall(wire) != _keepalived_config | regex_findall(wire) }}

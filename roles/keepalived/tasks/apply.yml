@@ -39,27 +39,26 @@
   vars:
     _keepalived_running_image: "{{ _keepalived_daemon_sets.resources | map(attribute='spec.template.spec.containers.0.image') | join }}"
 
-- name: Create the namespace and store the configuration
-  kubernetes.core.k8s:
-    kubeconfig: "{{ cluster_kubeconfig | default(omit) }}"
-    template: "{{ _keepalived_templates }}/secret.yml.njk"
-    hidden_fields: [data]
-  delegate_to: "{{ _keepalived_api_host }}"
-
-- name: Apply the DaemonSet
-  kubernetes.core.k8s:
-    kubeconfig: "{{ cluster_kubeconfig | default(omit) }}"
-    definition: "{{ lookup('ansible.builtin.template', _keepalived_templates ~ '/workload.yml.njk') }}"
-    apply: true
-    wait: "{{ _keepalived_ready | length > 0 and keepalived_wait_timeout | int > 0 }}"
-    wait_timeout: "{{ keepalived_wait_timeout }}"
-  delegate_to: "{{ _keepalived_api_host }}"
+- name: Roll out the objects
+  ansible.builtin.include_role:
+    name: rollout
+    tasks_from: daemon_set
+  vars:
+    rollout_name: keepalived
+    rollout_namespace: "{{ keepalived_namespace }}"
+    rollout_objects: [{kind: Secret, name: keepalived-etc}, {kind: ConfigMap, name: keepalived-bin}]
+    rollout_selector: application=keepalived
+    rollout_down: "{{ _keepalived_nodes.resources | length - _keepalived_ready | length }}"
+    rollout_timeout: "{{ keepalived_wait_timeout if _keepalived_ready | length > 0 else 0 }}"
+    rollout_api_host: "{{ _keepalived_api_host }}"
+    rollout_change: >-
+      {{ 'keepalived_*' if keepalived_image in _keepalived_daemon_sets.resources | map(attribute='spec.template.spec.containers.0.image')
+         else 'keepalived_image' }}
+    rollout_role: keepalived
+    rollout_work: objects
+    rollout_finish: holder
 
 - name: Warn that no node runs keepalived
   ansible.builtin.debug:
     msg: "Warning: no ready node has the labels {{ _keepalived_node_labels | join(',') }}, so none holds {{ keepalived_vip }} yet."
   when: _keepalived_ready | length == 0
-
-- name: Check who holds the address
-  ansible.builtin.include_tasks: holder.yml
-  when: _keepalived_ready | length > 0 and keepalived_wait_timeout | int > 0 and not ansible_check_mode

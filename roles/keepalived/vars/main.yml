@@ -1,5 +1,8 @@
 _keepalived_templates: "{{ role_path }}/../../templates/keepalived"
-_keepalived_api_host: "{{ cluster_api_host | default(groups.kube_control_plane | default(ansible_play_hosts_all, true) | first) }}"
+_keepalived_api_host: >-
+  {{ cluster_api_host | default(bootstrap_leader)
+     | default(groups.kube_control_plane | default([]) | reject('in', ansible_play_hosts_all | difference(ansible_play_hosts)) | first)
+     | default(groups.kube_control_plane | default(ansible_play_hosts_all, true) | first) }}
 
 # The two uses of the role. The templates and the rules read one of them as `_keepalived_instance`.
 _keepalived_for_workloads:

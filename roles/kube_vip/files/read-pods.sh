@@ -31,6 +31,7 @@ cat <<JSON
     "image": "$(word_after "$1" image:)",
     "address": "$(control_plane_address "$1")",
     "interface": "$(word_after "$1" vip_interface)",
+    "leasename": "$(word_after "$1" vip_leasename)",
     "leaseduration": "$(word_after "$1" vip_leaseduration)",
     "renewdeadline": "$(word_after "$1" vip_renewdeadline)",
     "retryperiod": "$(word_after "$1" vip_retryperiod)"

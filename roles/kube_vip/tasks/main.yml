@@ -59,3 +59,16 @@
         mode: "0640"
       no_log: "{{ _kube_vip_has_secret }}"
       register: _kube_vip_manifest
+
+    - name: Tell the bootstrap what a rollout needs to know
+      ansible.builtin.set_fact:
+        _kube_vip_change:
+          is_due: "{{ _kube_vip_manifest is changed }}"
+          settings: ["{{ 'kube_vip_*' if image == before.image else 'kube_vip_version or kube_vip_image_*' }}"]
+          files: ["{{ kube_vip_manifest_dir }}/kube-vip.yml"]
+          images: ["{{ image }}"]
+          interruption: "{{ 'the old and the new kube-vip do not elect a holder together' if before.leasename != leasename else '' }}"
+      vars:
+        before: "{{ _kube_vip_own_pods.kube_vip }}"
+        image: "{{ kube_vip_image_repo }}:{{ kube_vip_image_tag }}"
+        leasename: "{{ kube_vip_leasename if kube_vip_leader_election_enabled | bool else '' }}"

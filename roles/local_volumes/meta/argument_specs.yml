@@ -51,7 +51,7 @@ argument_specs:
       local_volume_provisioner_storage_class: {type: str, default: local-storage, description: "Without those, the name of the one class."}
       local_volume_provisioner_base_dir: {type: path, default: /mnt/disks, description: That class's `hostDir`.}
       local_volume_provisioner_mount_dir: {type: path, default: /mnt/disks, description: That class's `mountDir`.}
-      cluster_api_host: {type: str, description: "The host that calls the API server. Default: the first of `kube_control_plane`, or else of the play."}
+      cluster_api_host: {type: str, description: "The host that calls the API server. Default: the first live one of `kube_control_plane`, or else of the play."}
       cluster_kubeconfig: {type: raw, description: "A kubeconfig on that host. Default: `KUBECONFIG`, then `~/.kube/config`."}
       cluster_objects_dir: {type: path, description: "If set, the objects are written to this folder on that host, and no API server is called."}
       k8s_image_pull_policy: {type: str, default: IfNotPresent, choices: [Always, IfNotPresent, Never], description: The pull policy of the pods.}

@@ -1,5 +1,8 @@
 _local_volumes_templates: "{{ role_path }}/../../templates/local_volumes"
-_local_volumes_api_host: "{{ cluster_api_host | default(groups.kube_control_plane | default(ansible_play_hosts_all, true) | first) }}"
+_local_volumes_api_host: >-
+  {{ cluster_api_host | default(bootstrap_leader)
+     | default(groups.kube_control_plane | default([]) | reject('in', ansible_play_hosts_all | difference(ansible_play_hosts)) | first)
+     | default(groups.kube_control_plane | default(ansible_play_hosts_all, true) | first) }}
 _local_volumes_offline: "{{ cluster_objects_dir | default('') is truthy }}"
 
 # These read `_local_volumes_node`, the fact that node.yml.njk makes of a host's settings.
