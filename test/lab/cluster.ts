@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageRoot } from '../../src/package-root.ts';
 import { Project, type Running, type RunResult } from '../project.ts';
+import { PREVIOUS_KUBERNETES_VERSION } from '../setup/requirements.ts';
 import type { Host } from './host.ts';
 import { packOfflineFolder } from './images.ts';
 import { Lab } from './lab.ts';
@@ -45,6 +46,14 @@ export class Cluster {
 
   get isBootstrapped(): boolean {
     return existsSync(this.worker.path('/etc/kubernetes/kubelet.conf'));
+  }
+
+  /** The flags with which site.yml installs the Kubernetes that the tests upgrade from. */
+  async previousVersionFlags(): Promise<string[]> {
+    const folder = join(this.lab.shareFolder, 'previous');
+    if (!existsSync(folder)) await packOfflineFolder(folder, PREVIOUS_KUBERNETES_VERSION);
+    const offline = `{{ '/share/previous' if cluster_offline_remote else '${folder}' }}`;
+    return ['-e', JSON.stringify({ cluster_offline_folder: offline })];
   }
 
   /** `deployctl ARGS -i INVENTORY`. */

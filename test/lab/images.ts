@@ -1,10 +1,10 @@
 // Packs the machine's own programs into what the bootstrap role takes as an offline folder. No registry is involved.
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { KUBERNETES_VERSION } from '../setup/requirements.ts';
+import { KUBERNETES_VERSION, PREVIOUS_KUBERNETES_VERSION } from '../setup/requirements.ts';
 import { type Files, writeFiles } from '../write-files.ts';
 import { system } from './sandbox.ts';
-import { architecture, requireProgram } from './tools.ts';
+import { architecture, requireProgram, toolsFolder } from './tools.ts';
 
 export interface Image {
   /** Names on PATH, or paths. Put in /usr/bin, with their libraries, beside every BusyBox command. */
@@ -19,32 +19,42 @@ export interface Image {
 }
 
 const REPOSITORY = 'localhost/lab';
-const NODE_PROGRAMS = ['kubeadm', 'kubelet', 'kubectl', 'containerd', 'containerd-shim-runc-v2', 'ctr', 'runc'];
+const RUNTIME_PROGRAMS = ['containerd', 'containerd-shim-runc-v2', 'ctr', 'runc'];
 const CNI_PLUGINS = ['bridge', 'host-local', 'loopback', 'portmap'];
-const SLEEP = ['sh', '-c', 'trap exit TERM INT; sleep 2147483647 & wait'];
+/** `kubeadm upgrade` runs it with -v, and waits for its end. */
+const PAUSE = ['sh', '-c', '[ "$0" != -v ] || exit 0; trap exit TERM INT; sleep 2147483647 & wait'];
 /** CoreDNS 1.8 does not know the `disable` lines of the Corefile that kubeadm writes. */
 const COREDNS = 'grep -v disable /etc/coredns/Corefile >/dev/shm/Corefile && exec coredns -conf /dev/shm/Corefile';
 
 const IMAGES: Record<string, Image> = {
-  'pause:3.10.1': { entrypoint: SLEEP },
+  'pause:3.10.1': { entrypoint: PAUSE, aliases: [`${REPOSITORY}/pause:3.10`] },
   'busybox:1': {},
   'etcd:3.4.16-0': { programs: ['etcd', 'etcdctl'] },
   'coredns:v1.8.4': { programs: ['coredns'], entrypoint: ['sh', '-c', COREDNS, 'sh'] },
   'keepalived:1': { programs: ['keepalived', 'ip'], paths: ['/etc/passwd', '/etc/group'] },
-  [`kube-apiserver:v${KUBERNETES_VERSION}`]: { programs: ['kube-apiserver'] },
-  [`kube-controller-manager:v${KUBERNETES_VERSION}`]: { programs: ['kube-controller-manager'] },
-  [`kube-scheduler:v${KUBERNETES_VERSION}`]: { programs: ['kube-scheduler'] },
-  [`kube-proxy:v${KUBERNETES_VERSION}`]: { programs: ['kube-proxy', 'nft'], paths: ['/etc/protocols'] },
 };
 
-export async function packOfflineFolder(folder: string): Promise<void> {
-  copyInto(join(folder, 'bin'), NODE_PROGRAMS.map(requireProgram));
+/** Where set-up puts the programs of the Kubernetes that the tests upgrade from. */
+export const previousKubernetesFolder: string = join(toolsFolder, `kubernetes-${PREVIOUS_KUBERNETES_VERSION}`);
+
+export async function packOfflineFolder(folder: string, version = KUBERNETES_VERSION): Promise<void> {
+  const program = (name: string) =>
+    version === KUBERNETES_VERSION ? requireProgram(name) : join(previousKubernetesFolder, 'bin', name);
+  const images: Record<string, Image> = {
+    ...IMAGES,
+    [`kube-apiserver:v${version}`]: { programs: [program('kube-apiserver')] },
+    [`kube-controller-manager:v${version}`]: { programs: [program('kube-controller-manager')] },
+    [`kube-scheduler:v${version}`]: { programs: [program('kube-scheduler')] },
+    [`kube-proxy:v${version}`]: { programs: [program('kube-proxy'), 'nft'], paths: ['/etc/protocols'] },
+  };
+  copyInto(join(folder, 'bin'), ['kubeadm', 'kubelet', 'kubectl'].map(program));
+  copyInto(join(folder, 'bin'), RUNTIME_PROGRAMS.map(requireProgram));
   copyInto(
     join(folder, 'cni'),
     CNI_PLUGINS.map((plugin) => join('/usr/lib/cni', plugin)),
   );
   mkdirSync(join(folder, 'images'));
-  await Promise.all(Object.entries(IMAGES).map(([tag, image]) => packImage(folder, `${REPOSITORY}/${tag}`, image)));
+  await Promise.all(Object.entries(images).map(([tag, image]) => packImage(folder, `${REPOSITORY}/${tag}`, image)));
 }
 
 export function copyInto(folder: string, files: string[]): void {

@@ -1,4 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { previousKubernetesFolder } from '../lab/images.ts';
 import { defaultSystem } from '../lab/systems.ts';
 import { findProgram, toolsBin } from '../lab/tools.ts';
 import { installFromConda } from './conda.ts';
@@ -6,7 +9,7 @@ import { installDebian13, installDebianPackages } from './debian.ts';
 import { installLinters } from './linters.ts';
 import { withSetUpLock } from './lock.ts';
 import { installRelease, officialRelease } from './releases.ts';
-import { ANSIBLE_VERSION, KUBERNETES_VERSION, type Requirements } from './requirements.ts';
+import { ANSIBLE_VERSION, KUBERNETES_VERSION, PREVIOUS_KUBERNETES_VERSION, type Requirements } from './requirements.ts';
 
 const CONDA_PACKAGES: Record<string, string[]> = {
   [`kubernetes-client=${KUBERNETES_VERSION}`]: ['kubectl'],
@@ -32,6 +35,7 @@ export function prepareLab(requirements: Requirements): Promise<string | undefin
     await withSetUpLock(async () => {
       await installDebianPackages(requirements.debian);
       await installKubernetes(requirements);
+      if (requirements.previousKubernetes) await installPreviousKubernetes();
       if (requirements.debian13 || defaultSystem() !== 'machine') await installDebian13();
     });
   });
@@ -75,6 +79,24 @@ async function installKubernetes({ kubernetes: wanted, exactVersion }: Requireme
         console.log(`Installing into ${toolsBin}: ${release.url}`);
         await installRelease(program, release);
       }
+    }
+  }
+}
+
+/** In a folder of its own, and never on PATH. */
+async function installPreviousKubernetes(): Promise<void> {
+  const bin = join(previousKubernetesFolder, 'bin');
+  const packages = Object.entries(CONDA_PACKAGES).filter(([name]) => name.endsWith(`=${KUBERNETES_VERSION}`));
+  const programs = packages.flatMap(([, provided]) => provided);
+  if (programs.every((program) => existsSync(join(bin, program)))) return;
+  try {
+    const previous = packages.map(([name]) => name.replace(KUBERNETES_VERSION, PREVIOUS_KUBERNETES_VERSION));
+    await installFromConda(basename(previousKubernetesFolder), previous, []);
+  } catch (error) {
+    console.log(`Not from conda-forge: ${(error as Error).message}`);
+    for (const program of programs) {
+      const url = officialRelease(program).url.replace(KUBERNETES_VERSION, PREVIOUS_KUBERNETES_VERSION);
+      await installRelease(program, { url, checksumsUrl: `${url}.sha256` }, bin);
     }
   }
 }

@@ -1,6 +1,8 @@
 // What the lab and the tests need beyond Node.
 
 export const KUBERNETES_VERSION = '1.34.3';
+/** What the cluster tests upgrade from. */
+export const PREVIOUS_KUBERNETES_VERSION = '1.33.4';
 export const ANSIBLE_VERSION = '13.4.0';
 
 /** Debian package to a file it provides. A file that is there from another package will do. */
@@ -11,6 +13,8 @@ export interface Requirements {
   kubernetes: string[];
   /** Take no Kubernetes program of another version from PATH. */
   exactVersion?: boolean;
+  /** Install the Kubernetes that the tests upgrade from, too. */
+  previousKubernetes?: boolean;
   /** Make the root file system for hosts of Debian 13. */
   debian13?: boolean;
 }
@@ -118,3 +122,5 @@ export const BENCH: Requirements = {
   },
   kubernetes: [],
 };
+
+export const CLUSTER_TESTS: Requirements = { ...CLUSTER, previousKubernetes: true };

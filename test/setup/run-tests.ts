@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { prepareAnsible, prepareLab } from './prepare.ts';
-import { CLUSTER, TESTS } from './requirements.ts';
+import { CLUSTER_TESTS, TESTS } from './requirements.ts';
 
 const USES_ANSIBLE = /ansible-?playbook|ansible-[a-z]+'|test\/python\//i;
 
@@ -26,7 +26,7 @@ async function filesToSkip(): Promise<{ files: string[]; reason?: string }> {
 
 const [suite, ...args] = process.argv.slice(2);
 if (suite === 'cluster' || suite === 'safety') {
-  const reason = await prepareLab(suite === 'cluster' ? CLUSTER : TESTS);
+  const reason = await prepareLab(suite === 'cluster' ? CLUSTER_TESTS : TESTS);
   if (reason) console.log(`Skipped the ${suite} tests, because ${reason}.`);
   else vitest([`--config=test/${suite}/vitest.config.ts`, ...args]);
 } else {

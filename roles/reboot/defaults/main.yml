@@ -1,0 +1,1 @@
+cluster_reboot_timeout: 600

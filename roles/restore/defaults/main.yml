@@ -1,0 +1,2 @@
+cluster_backup_file: ""
+cluster_restore_etcd_image: ""

@@ -1,0 +1,86 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { $ } from 'zx';
+import { SITE } from '../lab/cluster.ts';
+import { apply, BUSYBOX, UNATTENDED } from './operations.ts';
+import { useCluster } from './use-cluster.ts';
+
+const RESTORE = 'deployctl.cluster.restore';
+const FILE = ['-e', 'cluster_backup_file=backups/cluster.vault'];
+const ENCRYPTED = [...FILE, '-e', 'cluster_backup_vault_password_file=password', '-vvv'];
+
+const cluster = await useCluster();
+const { project } = cluster;
+const printed = [];
+
+const mark = (name) =>
+  apply(cluster, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, labels: { mark: '' } } });
+const marks = () => cluster.kubectlEventually(['get', 'configmaps', '--selector=mark', '--output=name']);
+
+/** Runs a script in a pod on the worker's local volume, and gives its output. */
+async function onVolume(script) {
+  const resources = { requests: { storage: '1Mi' } };
+  const claim = { storageClassName: 'local-storage', accessModes: ['ReadWriteOnce'], resources };
+  const volumeMounts = [{ name: 'data', mountPath: '/data' }];
+  const spec = {
+    nodeSelector: { 'kubernetes.io/hostname': cluster.worker.name },
+    restartPolicy: 'OnFailure',
+    containers: [{ name: 'main', image: BUSYBOX, command: ['sh', '-ec', script], volumeMounts }],
+    volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }],
+  };
+  await apply(
+    cluster,
+    { apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: 'data' }, spec: claim },
+    { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'keeper' }, spec },
+  );
+  await cluster.kubectlEventually(['wait', '--for=jsonpath={.status.phase}=Succeeded', 'pod/keeper', '--timeout=20s']);
+  const output = await cluster.kubectlEventually(['logs', 'keeper']);
+  await cluster.kubectlEventually(['delete', 'pod', 'keeper', '--ignore-not-found']);
+  return output;
+}
+
+test('a backup is private and encrypted, and leaves no other copy', async () => {
+  await mark('before');
+  await onVolume('echo kept >/data/restored');
+  project.write({ password: 'lab-only\n' });
+  printed.push((await cluster.play('deployctl.cluster.backup', [...ENCRYPTED, '--diff'])).output);
+  await mark('after');
+
+  const file = project.path('backups/cluster.vault');
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(readFileSync(file, 'utf8')).toMatch(/^\$ANSIBLE_VAULT;/);
+  expect(readdirSync(project.path('backups'))).toEqual(['cluster.vault']);
+  for (const host of cluster.controlPlanes)
+    expect(await host.run('ls /var/lib/cluster-bootstrap')).not.toContain('backup');
+});
+
+test('nothing is restored without confirmation', async () => {
+  const { exitCode, output } = await cluster.deployctl(['run', RESTORE, ...ENCRYPTED]);
+  expect([exitCode, output]).toEqual([2, expect.stringContaining('Answer yes')]);
+});
+
+test('after all control planes are wiped, restore brings back the objects, the worker and its data', async () => {
+  const key = await cluster.controlPlanes[0].read('/etc/kubernetes/pki/ca.key');
+  await cluster.play('deployctl.cluster.reset', ['--limit=kube_control_plane', ...UNATTENDED]);
+  for (const host of cluster.controlPlanes)
+    await host.run('rm -r /etc/kubernetes /var/lib/etcd /var/lib/cluster-bootstrap');
+
+  const plan = await cluster.deployctl(['plan', RESTORE, ...ENCRYPTED]);
+  expect([plan.exitCode, plan.output]).toEqual([10, expect.stringContaining('rebuild it from the backup')]);
+  printed.push((await cluster.play(RESTORE, [...ENCRYPTED, '--diff', ...UNATTENDED])).output);
+
+  await cluster.settle();
+  expect(await marks()).toBe('configmap/before\n');
+  expect(await cluster.etcdMembers()).toEqual(['h1', 'h2', 'h3']);
+  expect(await onVolume('cat /data/restored')).toBe('kept\n');
+
+  const line = key.split('\n')[1];
+  expect(printed.join('')).not.toContain(line);
+  expect((await $({ nothrow: true })`grep -rlF -e ${line} ${project.home}`).stdout).toBe('');
+  expect(await $`find ${project.home} -name backup.tar.gz`.text()).toBe('');
+});
+
+test('site.yml takes the restored cluster for its own', async () => {
+  await cluster.kubectlEventually(['delete', 'configmaps', '--selector=mark']);
+  expect((await cluster.play(SITE)).output).toContain('Pods reach each other on 4 nodes');
+});

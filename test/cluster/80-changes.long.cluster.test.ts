@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+import { SITE } from '../lab/cluster.ts';
+import { ofNodes, onAll, settingsFlags } from './operations.ts';
+import { useCluster } from './use-cluster.ts';
+
+const cluster = await useCluster();
+const CHANGED = settingsFlags({
+  cluster_containerd_cri_settings: { max_concurrent_downloads: 10 },
+  cluster_kubelet_config: { maxPods: 77 },
+  cluster_kubeadm_config: { apiServer: { extraArgs: [{ name: 'event-ttl', value: '2h' }] } },
+  cluster_kube_proxy_config: { nftables: { syncPeriod: '45s' } },
+  supplementary_addresses_in_ssl_keys: ['api.example.com'],
+  node_labels: { rack: 'r1' },
+  node_taints: ['slow=disk:PreferNoSchedule'],
+});
+
+test('a setting with which no standby would take the address does not reach its holder', async () => {
+  const [holder] = await cluster.holdersOf(cluster.vip);
+  const { exitCode, output } = await cluster.deployctl([
+    'run',
+    SITE,
+    ...settingsFlags({ keepalived_api_health_check: 'false' }),
+  ]);
+  expect([exitCode, output]).toEqual([
+    2,
+    expect.stringMatching(/no other control plane takes.*The change stays on h\d, h\d/),
+  ]);
+  expect(await cluster.holdersOf(cluster.vip)).toEqual([holder]);
+});
+
+test('a plan names each setting that has changed', async () => {
+  const { exitCode, output } = await cluster.deployctl(['plan', SITE, ...CHANGED]);
+  expect(exitCode, output).toBe(10);
+  for (const name of [
+    'max_concurrent_downloads',
+    'maxPods',
+    'event-ttl',
+    'syncPeriod',
+    'supplementary_',
+    'rack=r1',
+    'slow=disk',
+  ])
+    expect(output).toContain(name);
+  expect(output).toContain('The API pauses for some seconds');
+});
+
+test('site.yml applies them', async () => {
+  await cluster.play(SITE, CHANGED);
+  expect(await ofNodes(cluster, '.status.capacity.pods')).toEqual(onAll('77'));
+  expect(await ofNodes(cluster, '.metadata.labels.rack')).toEqual(onAll('r1'));
+  expect(await ofNodes(cluster, '.spec.taints[?(@.key=="slow")].value')).toEqual(onAll('disk'));
+  for (const host of cluster.lab.hosts) {
+    expect(await host.read('/etc/containerd/config.toml')).toContain('max_concurrent_downloads = 10');
+    expect(await host.run('cat /proc/$(pidof kube-proxy)/root/var/lib/kube-proxy/..data/config.conf')).toContain('45s');
+  }
+  for (const host of cluster.controlPlanes) {
+    expect(await host.run('cat /proc/$(pidof kube-apiserver)/cmdline')).toContain('--event-ttl=2h');
+    const served = 'openssl s_client -connect 127.0.0.1:6443 </dev/null | openssl x509 -noout -ext subjectAltName';
+    expect(await host.run(served)).toContain('DNS:api.example.com');
+  }
+}, 1_800_000);
+
+test('and then changes nothing', async () => {
+  const { recap } = await cluster.play(SITE, CHANGED);
+  expect(Object.values(recap).map(({ changed }) => changed)).toEqual([0, 0, 0, 0]);
+  expect((await cluster.deployctl(['doctor', ...CHANGED])).output).toContain('nothing is wrong');
+});
