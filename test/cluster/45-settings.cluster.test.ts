@@ -28,11 +28,17 @@ test.each([
     { cluster_kubeadm_config: { apiServer: { extraArgs: [{ name: 'no-such-flag', value: '1' }] } } },
     /cluster_kubeadm_config\.apiServer\.extraArgs.*unknown flag: --no-such-flag/,
   ],
-  ["the address's image", { keepalived_image: 'localhost/lab/keepalived:none' }, /keepalived_image.*cannot be pulled/],
+  cluster.settings.cluster_vip_provider === 'keepalived'
+    ? [
+        "keepalived's image",
+        { keepalived_image: 'localhost/lab/keepalived:none' },
+        /keepalived_image.*cannot be pulled/,
+      ]
+    : ["kube-vip's image", { kube_vip_image_repo: 'localhost/lab/none' }, /kube_vip_image.*cannot be pulled/],
   ['kube-proxy', { cluster_kube_proxy_config: { nftables: { syncPeriod: '-1s' } } }, /kube_proxy.*yncPeriod/],
 ])('a bad value for %s fails with its cause, and leaves the cluster as it was', async (_, settings, cause) => {
   const before = await state();
-  const { exitCode, output } = await cluster.deployctl(['run', SITE, ...settingsFlags(settings)]);
+  const { exitCode, output } = await cluster.deployctl(['run', SITE, ...settingsFlags(cluster, settings)]);
 
   expect([exitCode, output.match(/^fatal: .*/gm)?.at(-1)]).toEqual([2, expect.stringMatching(cause)]);
   expect(await ofNodes(cluster, '.status.conditions[?(@.type=="Ready")].status')).toEqual(onAll('True'));
@@ -45,7 +51,7 @@ test.each([
   [{ cluster_pod_network: 'manifest', cluster_pod_network_manifest: SITE }, 'cluster_pod_network cannot change'],
   [{ node_taints: ['a=b:NoExecute'], cluster_confirm: false }, 'would evict the pods'],
 ])('%j is refused by name', async (settings, complaint) => {
-  const { exitCode, output } = await cluster.deployctl(['run', SITE, ...settingsFlags(settings)]);
+  const { exitCode, output } = await cluster.deployctl(['run', SITE, ...settingsFlags(cluster, settings)]);
   expect([exitCode, output]).toEqual([2, expect.stringMatching(complaint)]);
 });
 

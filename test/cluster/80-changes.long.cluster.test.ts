@@ -4,7 +4,7 @@ import { ofNodes, onAll, settingsFlags } from './operations.ts';
 import { useCluster } from './use-cluster.ts';
 
 const cluster = await useCluster();
-const CHANGED = settingsFlags({
+const CHANGED = settingsFlags(cluster, {
   cluster_containerd_cri_settings: { max_concurrent_downloads: 10 },
   cluster_kubelet_config: { maxPods: 77 },
   cluster_kubeadm_config: { apiServer: { extraArgs: [{ name: 'event-ttl', value: '2h' }] } },
@@ -14,18 +14,22 @@ const CHANGED = settingsFlags({
   node_taints: ['slow=disk:PreferNoSchedule'],
 });
 
-test('a setting with which no standby would take the address does not reach its holder', async () => {
+test('a setting with which no standby would take the address is taken back from them', async () => {
   const [holder] = await cluster.holdersOf(cluster.vip);
-  const { exitCode, output } = await cluster.deployctl([
-    'run',
-    SITE,
-    ...settingsFlags({ keepalived_api_health_check: 'false' }),
-  ]);
+  const read = 'cd /etc/kubernetes; cat manifests/*.yml; cat keepalived-api/* || true';
+  const files = () => Promise.all(cluster.controlPlanes.map((host) => host.run(read)));
+  const before = await files();
+  const unfit =
+    cluster.settings.cluster_vip_provider === 'keepalived'
+      ? { keepalived_api_health_check: 'false' }
+      : { kube_vip_admin_conf: 'scheduler.conf' };
+  const { exitCode, output } = await cluster.deployctl(['run', SITE, ...settingsFlags(cluster, unfit)]);
   expect([exitCode, output]).toEqual([
     2,
-    expect.stringMatching(/no other control plane takes.*The change stays on h\d, h\d/),
+    expect.stringMatching(`on ${holder.name}: no other control plane answers.* is healthy. h. and h. got the previous`),
   ]);
-  expect(await cluster.holdersOf(cluster.vip)).toEqual([holder]);
+  expect(await files()).toEqual(before);
+  await cluster.settle();
 });
 
 test('a plan names each setting that has changed', async () => {

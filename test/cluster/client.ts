@@ -11,6 +11,8 @@ export interface Losses {
   lost: number;
   /** The longest time without an answer. */
   longestGapSeconds: number;
+  /** When that began, to look up in the run's journal. */
+  longestGapFrom: Date;
 }
 
 /** The certificates of a kubeconfig, as `https` takes them. */
@@ -43,6 +45,8 @@ export function keepCalling(url: string, options: https.RequestOptions = {}): ()
     clearInterval(timer);
     const lost = (await Promise.all(calls)).filter((answered) => !answered).length;
     const gaps = answers.map((time, index) => (answers[index + 1] ?? performance.now()) - time);
-    return { calls: calls.length, lost, longestGapSeconds: Math.max(...gaps) / 1000 };
+    const longest = Math.max(...gaps);
+    const longestGapFrom = new Date(performance.timeOrigin + answers[gaps.indexOf(longest)]);
+    return { calls: calls.length, lost, longestGapSeconds: longest / 1000, longestGapFrom };
   };
 }

@@ -1,16 +1,14 @@
 // What the tests of the playbooks for a running cluster share.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { parse, stringify } from 'yaml';
-import { CLUSTER_INVENTORY, type Cluster } from '../lab/cluster.ts';
+import { stringify } from 'yaml';
+import type { Cluster } from '../lab/cluster.ts';
 
 /** Without questions, and with a shorter watch over each node than an operator gets. */
 export const UNATTENDED: string[] = ['-e', 'cluster_confirm=true', '-e', 'cluster_rollout_settle=2'];
 export const BUSYBOX = 'localhost/lab/busybox:1';
 
 /** As if these settings had been added to the inventory, whose mappings they extend. */
-export function settingsFlags(settings: Record<string, unknown>): string[] {
-  const inventory = parse(readFileSync(join(CLUSTER_INVENTORY, 'group_vars/all/bootstrap.yml'), 'utf8'));
+export function settingsFlags(cluster: Cluster, settings: Record<string, unknown>): string[] {
+  const inventory = cluster.settings;
   const merged = Object.entries(settings).map(([name, value]) => [
     name,
     typeof inventory[name] === 'object' ? { ...inventory[name], ...(value as object) } : value,

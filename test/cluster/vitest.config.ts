@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 import { pathWithTools } from '../lab/tools.ts';
@@ -5,7 +6,7 @@ import { pathWithTools } from '../lab/tools.ts';
 /** The files share one cluster, so they run one at a time, in the order of their names. */
 class ByName extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    return files.toSorted((a, b) => a.moduleId.localeCompare(b.moduleId));
+    return files.toSorted((a, b) => basename(a.moduleId).localeCompare(basename(b.moduleId)));
   }
 }
 

@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'yaml';
 import { packageRoot } from '../../src/package-root.ts';
 import { Project, type Running, type RunResult } from '../project.ts';
 import { PREVIOUS_KUBERNETES_VERSION } from '../setup/requirements.ts';
 import type { Host } from './host.ts';
-import { packOfflineFolder } from './images.ts';
+import { packKubernetes, packOfflineFolder } from './images.ts';
 import { Lab } from './lab.ts';
 import { runWithInput } from './sandbox.ts';
 import { requireProgram } from './tools.ts';
@@ -51,14 +52,36 @@ export class Cluster {
   /** The flags with which site.yml installs the Kubernetes that the tests upgrade from. */
   async previousVersionFlags(): Promise<string[]> {
     const folder = join(this.lab.shareFolder, 'previous');
-    if (!existsSync(folder)) await packOfflineFolder(folder, PREVIOUS_KUBERNETES_VERSION);
+    if (!existsSync(folder)) {
+      cpSync(join(this.lab.shareFolder, 'offline'), folder, { recursive: true });
+      await packKubernetes(folder, PREVIOUS_KUBERNETES_VERSION);
+    }
     const offline = `{{ '/share/previous' if cluster_offline_remote else '${folder}' }}`;
     return ['-e', JSON.stringify({ cluster_offline_folder: offline })];
   }
 
-  /** `deployctl ARGS -i INVENTORY`. */
-  startDeployctl(args: string[], inventory = CLUSTER_INVENTORY): Running {
-    return this.project.startDeployctl([...args, '-i', inventory], { env: this.lab.environment });
+  private get changesFile(): string {
+    return join(this.lab.folder, 'changes.json');
+  }
+
+  private get changes(): Record<string, unknown> {
+    return existsSync(this.changesFile) ? JSON.parse(readFileSync(this.changesFile, 'utf8')) : {};
+  }
+
+  /** The inventory's settings for the bootstrap, with what `configure` has changed. */
+  get settings(): Record<string, unknown> {
+    return { ...parse(readFileSync(join(CLUSTER_INVENTORY, 'group_vars/all/bootstrap.yml'), 'utf8')), ...this.changes };
+  }
+
+  /** Changes the inventory for every later command. */
+  configure(changes: Record<string, unknown>): void {
+    writeFileSync(this.changesFile, JSON.stringify({ ...this.changes, ...changes }));
+  }
+
+  /** `deployctl COMMAND ARGS -i INVENTORY`. */
+  startDeployctl([command, ...args]: string[], inventory = CLUSTER_INVENTORY): Running {
+    const changes = existsSync(this.changesFile) ? ['-e', `@${this.changesFile}`] : [];
+    return this.project.startDeployctl([command, ...changes, ...args, '-i', inventory], { env: this.lab.environment });
   }
 
   deployctl(args: string[], inventory?: string): Promise<RunResult> {

@@ -37,23 +37,30 @@ const IMAGES: Record<string, Image> = {
 /** Where set-up puts the programs of the Kubernetes that the tests upgrade from. */
 export const previousKubernetesFolder: string = join(toolsFolder, `kubernetes-${PREVIOUS_KUBERNETES_VERSION}`);
 
-export async function packOfflineFolder(folder: string, version = KUBERNETES_VERSION): Promise<void> {
-  const program = (name: string) =>
-    version === KUBERNETES_VERSION ? requireProgram(name) : join(previousKubernetesFolder, 'bin', name);
-  const images: Record<string, Image> = {
-    ...IMAGES,
-    [`kube-apiserver:v${version}`]: { programs: [program('kube-apiserver')] },
-    [`kube-controller-manager:v${version}`]: { programs: [program('kube-controller-manager')] },
-    [`kube-scheduler:v${version}`]: { programs: [program('kube-scheduler')] },
-    [`kube-proxy:v${version}`]: { programs: [program('kube-proxy'), 'nft'], paths: ['/etc/protocols'] },
-  };
-  copyInto(join(folder, 'bin'), ['kubeadm', 'kubelet', 'kubectl'].map(program));
+export async function packOfflineFolder(folder: string): Promise<void> {
   copyInto(join(folder, 'bin'), RUNTIME_PROGRAMS.map(requireProgram));
   copyInto(
     join(folder, 'cni'),
     CNI_PLUGINS.map((plugin) => join('/usr/lib/cni', plugin)),
   );
   mkdirSync(join(folder, 'images'));
+  await Promise.all([packImages(folder, IMAGES), packKubernetes(folder, KUBERNETES_VERSION)]);
+}
+
+/** Puts one version's programs and images in an offline folder, in place of another's. */
+export async function packKubernetes(folder: string, version: string): Promise<void> {
+  const program = (name: string) =>
+    version === KUBERNETES_VERSION ? requireProgram(name) : join(previousKubernetesFolder, 'bin', name);
+  copyInto(join(folder, 'bin'), ['kubeadm', 'kubelet', 'kubectl'].map(program));
+  await packImages(folder, {
+    [`kube-apiserver:v${version}`]: { programs: [program('kube-apiserver')] },
+    [`kube-controller-manager:v${version}`]: { programs: [program('kube-controller-manager')] },
+    [`kube-scheduler:v${version}`]: { programs: [program('kube-scheduler')] },
+    [`kube-proxy:v${version}`]: { programs: [program('kube-proxy'), 'nft'], paths: ['/etc/protocols'] },
+  });
+}
+
+async function packImages(folder: string, images: Record<string, Image>): Promise<void> {
   await Promise.all(Object.entries(images).map(([tag, image]) => packImage(folder, `${REPOSITORY}/${tag}`, image)));
 }
 

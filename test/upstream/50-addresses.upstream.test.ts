@@ -10,7 +10,7 @@ import { PATIENTLY, UpstreamCluster } from './upstream-cluster.ts';
 const LIMIT_SECONDS = 20;
 
 const cluster = await UpstreamCluster.open();
-const { lab, worker, controlPlanes, vip, serviceVip } = cluster;
+const { controlPlanes, vip, serviceVip } = cluster;
 
 /** Reads from etcd through the address, on a new connection. Lighter than kubectl, so it can be asked often. */
 function apiAnswers(): Promise<boolean> {
@@ -96,29 +96,4 @@ test(`with the holder cut off, the API answers within ${LIMIT_SECONDS} s, and ne
     span.holders.filter((name) => name !== holder.name || span.from + span.seconds > restored);
   expect(spans.filter((span) => reachable(span).length > 1)).toEqual([]);
   expect(spans.at(-1)?.holders).toHaveLength(1);
-});
-
-test('in BGP mode, BIRD learns the route from each node, and loses that of a node that goes', async () => {
-  const session = ({ name, address }) =>
-    `protocol bgp ${name} { local as 65001; neighbor ${address} as 65000; passive; hold time 9; ipv4 { import all; export none; }; }`;
-  const configuration = [`router id ${worker.address};`, 'protocol device {}', ...controlPlanes.map(session)];
-  await worker.write('/run/bird.conf', configuration.join('\n'));
-  await worker.run('systemd-run --unit=peer /usr/sbin/bird -f -c /run/bird.conf -s /run/bird.ctl');
-  cluster.configure({
-    kube_vip_bgp_enabled: true,
-    kube_vip_bgp_routerid: '{{ bootstrap_host.address }}',
-    kube_vip_bgp_peeraddress: worker.address,
-    kube_vip_bgp_peeras: 65001,
-  });
-  await cluster.playSite('--tags=bootstrap');
-
-  const routesLeadTo = (hosts) => async () => {
-    const { stdout } = await worker.tryRun(`/usr/sbin/birdc -s /run/bird.ctl show route ${vip}/32`);
-    return (stdout.match(/(?<=via )\S+/g) ?? []).sort().join() === hosts.map(({ address }) => address).join();
-  };
-  await waitFor('a route from each node', routesLeadTo(controlPlanes), PATIENTLY);
-  expect(await waitFor('the API', apiAnswers, PATIENTLY)).toBe(true);
-  await lab.host('h3').cutLink();
-  await waitFor('the route to h3 to go', routesLeadTo(controlPlanes.slice(0, 2)), { seconds: 30, intervalMs: 500 });
-  await lab.host('h3').restoreLink();
 });

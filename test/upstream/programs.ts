@@ -17,6 +17,7 @@ const WANTED = {
   'local-volume-provisioner': {},
   etcd: { ask: '--version', series: '3.6' },
   etcdctl: { ask: 'version', series: '3.6' },
+  etcdutl: { ask: 'version', series: '3.6' },
   containerd: { ask: '--version', series: '2' },
   'containerd-shim-runc-v2': { ask: '-v', series: '2' },
   ctr: { ask: '--version', series: '2' },

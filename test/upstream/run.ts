@@ -1,4 +1,4 @@
-// `npm run test:upstream [-- --keep NAME] [-- FILTER]`: site.yml with the real kube-vip, provisioner, etcd and containerd.
+// `npm run test:upstream -- [--keep NAME] [--operations] [FILTER]`: the playbooks with the real kube-vip, provisioner, etcd and containerd.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { parseArgs } from 'node:util';
@@ -22,14 +22,17 @@ async function startLab(keepAs?: string): Promise<Lab> {
   return (await UpstreamCluster.create(programs, keepAs)).lab;
 }
 
-const { values, positionals } = parseArgs({ options: { keep: { type: 'string' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { keep: { type: 'string' }, operations: { type: 'boolean' } },
+  allowPositionals: true,
+});
 // `npm run lab -- exec` names a lab that was kept.
 const lab = process.env.LAB ? await Lab.open(process.env.LAB) : await startLab(values.keep);
 if (values.keep) lab.keep();
 const vitest = spawn(
   process.execPath,
   ['node_modules/vitest/vitest.mjs', 'run', '--config=test/upstream/vitest.config.ts', ...positionals],
-  { stdio: 'inherit', env: { ...process.env, LAB: lab.folder } },
+  { stdio: 'inherit', env: { ...process.env, LAB: lab.folder, UPSTREAM_OPERATIONS: values.operations ? 'yes' : '' } },
 );
 const [status] = await once(vitest, 'exit');
 if (!process.env.LAB && !values.keep) await lab.stop();

@@ -1,8 +1,6 @@
 // The lab's cluster, with the real programs in its offline folder and the roles' defaults in its inventory.
-import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
-import { CLUSTER_INVENTORY, Cluster, SITE } from '../lab/cluster.ts';
+import { Cluster, SITE } from '../lab/cluster.ts';
 import { copyInto, packImage } from '../lab/images.ts';
 import { Lab } from '../lab/lab.ts';
 import type { RunResult } from '../project.ts';
@@ -27,7 +25,7 @@ async function packPrograms(folder: string, programs: Programs): Promise<void> {
     entrypoint: ['local-volume-provisioner'],
   });
   await packImage(folder, roleDefaults('etcd_anchor').etcd_anchor_image as string, {
-    programs: paths('etcd', 'etcdctl'),
+    programs: paths('etcd', 'etcdctl', 'etcdutl'),
     aliases: [`localhost/lab/etcd:${programs.etcd.version}-0`],
     withoutShell: true,
   });
@@ -35,9 +33,7 @@ async function packPrograms(folder: string, programs: Programs): Promise<void> {
 
 /** What differs from inventories/lab-cluster. */
 function settings(cluster: Cluster, programs: Programs): Record<string, unknown> {
-  const { cluster_kubeadm_config } = parse(
-    readFileSync(join(CLUSTER_INVENTORY, 'group_vars/all/bootstrap.yml'), 'utf8'),
-  );
+  const { cluster_kubeadm_config } = cluster.settings;
   cluster_kubeadm_config.etcd.local.imageTag = `${programs.etcd.version}-0`;
   const { version } = programs['kube-vip'];
   const isDefault = String(roleDefaults('kube_vip').kube_vip_version).includes(`'${version}'`);
@@ -60,29 +56,13 @@ export class UpstreamCluster extends Cluster {
   static async create(programs: Programs, keepAs?: string): Promise<UpstreamCluster> {
     const cluster = new UpstreamCluster((await Cluster.start({ keepAs })).lab);
     await packPrograms(join(cluster.lab.shareFolder, 'offline'), programs);
-    writeFileSync(cluster.settingsFile, JSON.stringify(settings(cluster, programs)));
+    cluster.configure(settings(cluster, programs));
     return cluster;
   }
 
   /** The shared hosts, as the tests before left them. */
   static async open(): Promise<UpstreamCluster> {
     return new UpstreamCluster(await Lab.open(process.env.LAB as string));
-  }
-
-  private get settingsFile(): string {
-    return join(this.lab.folder, 'upstream.json');
-  }
-
-  /** Changes the inventory for every later command. */
-  configure(changes: Record<string, unknown>): void {
-    writeFileSync(
-      this.settingsFile,
-      JSON.stringify({ ...JSON.parse(readFileSync(this.settingsFile, 'utf8')), ...changes }),
-    );
-  }
-
-  override deployctl(args: string[], inventory?: string): Promise<RunResult> {
-    return super.deployctl([...args, '-e', `@${this.settingsFile}`], inventory);
   }
 
   playSite(...flags: string[]): Promise<RunResult> {

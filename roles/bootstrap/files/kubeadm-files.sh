@@ -51,13 +51,20 @@ made() {
   find "$1/made" -name "$2" | head -n 1
 }
 
+# kubeadm writes the manifest of a first member, which would start a cluster of its own if it lost its data.
+keep_members() {
+  running=/etc/kubernetes/manifests/etcd.yaml
+  grep -E '^ *- --initial-cluster(-state)?=' $running >members || return 0
+  sed -i -e '/^ *- --initial-cluster=/ r members' -e '/^ *- --initial-cluster\(-state\)\{0,1\}=/ d' "$1"
+}
+
 # Lines of "TARGET SOURCE".
 files_due() {
   for side in old new; do
     dry_run $side kubelet-start
     sed -i "s|$work/pki|$pki|" "$(made $side config.yaml)"
     [ ! -e $pki/apiserver.key ] || dry_run $side control-plane all
-    [ ! -e $pki/etcd/peer.key ] || dry_run $side etcd local
+    [ ! -e $pki/etcd/peer.key ] || { dry_run $side etcd local && keep_members "$(made $side etcd.yaml)"; }
   done
   for name in config.yaml etcd.yaml kube-apiserver.yaml kube-controller-manager.yaml kube-scheduler.yaml; do
     source=$(made new $name) target=/etc/kubernetes/manifests/$name

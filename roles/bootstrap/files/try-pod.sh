@@ -1,6 +1,6 @@
 #!/bin/sh
 # On a control plane: sees that a node can still start a pod, which those that run already do not show.
-# try-pod.sh NODE IMAGE SECONDS
+# try-pod.sh NODE IMAGE SECONDS HOST_NETWORK
 set -eu
 node=$1 image=$2 deadline=$(($(date +%s) + $3))
 pod=rollout-trial-$node
@@ -26,7 +26,7 @@ kind: Pod
 metadata: {name: "$pod"}
 spec:
   nodeName: "$node"
-  hostNetwork: true
+  hostNetwork: $4
   automountServiceAccountToken: false
   activeDeadlineSeconds: $3
   terminationGracePeriodSeconds: 1

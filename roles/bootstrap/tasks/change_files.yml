@@ -6,7 +6,7 @@
   block:
     - name: Install containerd's programs
       ansible.builtin.include_tasks: install_folder.yml
-      when: "'programs' in parts"
+      when: "'programs' in parts or 'cni' in parts"
 
     - name: Configure containerd
       ansible.builtin.template:

@@ -47,3 +47,14 @@
       services: [containerd]
       images: []
   when: bootstrap_new_runtime_programs | length > 0
+
+- name: List the network plugin's programs
+  ansible.builtin.set_fact:
+    bootstrap_changes: "{{ bootstrap_changes + [change] }}"
+  vars:
+    change:
+      part: cni
+      settings: ["another {{ bootstrap_new_cni_programs | join(' and ') }} in /opt/cni/bin"]
+      files: "{{ bootstrap_new_cni_programs | map('regex_replace', '^', '/opt/cni/bin/') | list }}"
+      images: []
+  when: bootstrap_new_cni_programs | length > 0

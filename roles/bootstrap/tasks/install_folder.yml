@@ -34,7 +34,9 @@
       loop_control:
         label: "{{ item | basename }}"
       register: bootstrap_copies
-      check_mode: "{{ true if bootstrap_only_compares | default(false) and item | basename in bootstrap_runtime_programs else omit }}"
+      check_mode: >-
+        {{ true if bootstrap_only_compares | default(false)
+           and (item | basename in bootstrap_runtime_programs or item | dirname | basename == 'cni') else omit }}
 
     - name: Write the units of containerd and kubelet
       ansible.builtin.template:

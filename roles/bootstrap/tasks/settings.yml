@@ -39,7 +39,7 @@
 
 - name: List a change of containerd
   ansible.builtin.include_tasks: compare_containerd.yml
-  when: bootstrap_defers_containerd and (bootstrap_containerd_config is changed or bootstrap_new_runtime_programs | length > 0)
+  when: bootstrap_defers_containerd and (bootstrap_containerd_config is changed or (bootstrap_new_runtime_programs + bootstrap_new_cni_programs) | length > 0)
 
 - name: List a change of the pod that holds the address
   ansible.builtin.set_fact:
@@ -77,6 +77,7 @@
     rollout_work: change_files
     rollout_finish: try_pod
     rollout_files: "{{ bootstrap_changes | map(attribute='files') | flatten }}"
+    rollout_address_files: "{{ bootstrap_changes | selectattr('part', 'eq', 'vip') | map(attribute='files') | flatten }}"
     rollout_services: "{{ bootstrap_changes | map(attribute='services', default=[]) | flatten | unique }}"
     rollout_images: "{{ bootstrap_changes | map(attribute='images') | flatten }}"
     rollout_restarts_api: "{{ rollout_files | select('search', '/manifests/(etcd|kube-apiserver|kube-vip|keepalived-api)[.]') | list | length > 0 }}"

@@ -99,7 +99,12 @@ bootstrap_kube_proxy_base:
   kind: KubeProxyConfiguration
   mode: "{{ kube_proxy_mode }}"
   ipvs: {strictARP: true}
-bootstrap_kubeadm_config: "{{ bootstrap_kubeadm_base | combine(cluster_kubeadm_config, recursive=true) }}"
+bootstrap_own_names: "{{ cluster_kubeadm_config.apiServer.certSANs | default(bootstrap_kubeadm_base.apiServer.certSANs) or [] }}"
+bootstrap_kubeadm_config: >-
+  {{ bootstrap_kubeadm_base
+     | combine(cluster_kubeadm_config,
+               {'apiServer': {'certSANs': bootstrap_own_names + supplementary_addresses_in_ssl_keys | reject('in', bootstrap_own_names) | list}},
+               recursive=true) }}
 bootstrap_kube_proxy_config: "{{ bootstrap_kube_proxy_base | combine(cluster_kube_proxy_config, recursive=true) }}"
 # A node that joins gets the first control plane's, and keeps them unless it has its own.
 bootstrap_kubelet_config: >-
@@ -149,6 +154,6 @@ bootstrap_has_settings: >-
 bootstrap_defers_containerd: "{{ bootstrap_is_member and bootstrap_node.runs_containerd | default(false) }}"
 bootstrap_defers_vip: "{{ bootstrap_is_member and bootstrap_is_control_plane and bootstrap_node.has_vip_pod }}"
 bootstrap_runtime_programs: [containerd, containerd-shim-runc-v2, runc]
-bootstrap_new_runtime_programs: >-
-  {{ bootstrap_copies.results | default([]) | select('changed') | map(attribute='item') | map('basename')
-     | select('in', bootstrap_runtime_programs) | list }}
+bootstrap_new_programs: "{{ bootstrap_copies.results | default([]) | select('changed') | map(attribute='item') | list }}"
+bootstrap_new_runtime_programs: "{{ bootstrap_new_programs | map('basename') | select('in', bootstrap_runtime_programs) | list }}"
+bootstrap_new_cni_programs: "{{ bootstrap_new_programs | select('search', '/cni/[^/]+$') | map('basename') | list }}"

@@ -47,7 +47,7 @@ check_ports() {
     tries=$(printf '%s\n' "$@" | awk -v port="$port" '$2 ~ ":" port "$"')
     problem "port $port" "Port $port is closed to $(echo "$tries" | cut -d ' ' -f 1 | paste -s -d , - | sed 's/,/, /g'), though a program listens" \
       "$(echo "$tries" | head -n 1 | cut -d ' ' -f 3-)
-$rules" "Open it to the other nodes, in this host's firewall or on the way. Repair does not remove a rule that someone has set." settles yes
+$rules" "Open it to the other nodes, in this host's firewall or on the way. Repair does not remove a rule that someone has set."
   done
 }
 

@@ -33,6 +33,9 @@ kube_vip_bgp_peerpass: ""
 kube_vip_bgppeers: []
 kube_vip_bgp_sourceip: ""
 kube_vip_bgp_sourceif: ""
+kube_vip_bgp_health_check: >-
+  {{ _kube_vip_can_check_health
+     and ((_kube_vip_running.health_check is defined) if (_kube_vip_running.bgp is defined) else cluster_bootstrap | default(false) | bool) }}
 
 kube_vip_metrics_enabled: false
 kube_vip_metrics_port: 2112

@@ -31,6 +31,8 @@ cat <<JSON
     "image": "$(word_after "$1" image:)",
     "address": "$(control_plane_address "$1")",
     "interface": "$(word_after "$1" vip_interface)",
+    "bgp": "$(word_after "$1" bgp_enable)",
+    "health_check": "$(word_after "$1" control_plane_health_check_address)",
     "leasename": "$(word_after "$1" vip_leasename)",
     "leaseduration": "$(word_after "$1" vip_leaseduration)",
     "renewdeadline": "$(word_after "$1" vip_renewdeadline)",

@@ -42,6 +42,11 @@ argument_specs:
       kube_vip_bgppeers: {type: list, elements: str, description: "Peers, each as `address:AS:password:multihop`."}
       kube_vip_bgp_sourceip: {type: str, description: The source address of BGP sessions.}
       kube_vip_bgp_sourceif: {type: str, description: "Their source interface, in place of a source address."}
+      kube_vip_bgp_health_check:
+        type: bool
+        description: >-
+          Withdraw the route while the node's API server is not ready. Needs kube-vip 1.2.0. It is on where the bootstrap starts BGP,
+          and a cluster that runs BGP without it stays so.
       kube_vip_metrics_enabled: {type: bool, description: "Serve Prometheus metrics. If off, the port stays closed."}
       kube_vip_metrics_port: {type: int, description: The port for metrics.}
       kube_vip_version: {type: str, description: "kube-vip's version, 0.8.0 or later."}

@@ -5,6 +5,9 @@ _kube_vip_release: >-
   {{ kube_vip_image_tag | string | regex_search('^v?[0-9]+[.][0-9]+[.][0-9]+')
      | default(kube_vip_version, true) | string | regex_replace('^v', '') }}
 
+_kube_vip_can_check_health: "{{ _kube_vip_release is match('[0-9]+[.][0-9]+') and _kube_vip_release is version('1.2.0', '>=') }}"
+_kube_vip_checks_health: "{{ kube_vip_bgp_enabled | bool and kube_vip_controlplane_enabled | bool and kube_vip_bgp_health_check | bool }}"
+
 _kube_vip_kubernetes: "{{ kube_version | default('') | string | regex_replace('^v', '') }}"
 
 # From Kubernetes 1.29, admin.conf has no rights until kubeadm has reached the API through the virtual IP.
@@ -56,6 +59,8 @@ _kube_vip_rules:
     otherwise: BGP needs kube_vip_bgp_peeraddress or kube_vip_bgppeers.
   - holds: "{{ not (kube_vip_bgp_enabled | bool and kube_vip_bgp_sourceip and kube_vip_bgp_sourceif) }}"
     otherwise: Set only one of kube_vip_bgp_sourceip and kube_vip_bgp_sourceif.
+  - holds: "{{ _kube_vip_can_check_health or not _kube_vip_checks_health }}"
+    otherwise: kube_vip_bgp_health_check needs kube_vip_version 1.2.0 or later.
   - holds: "{{ _kube_vip_held_address not in _kube_vip_keepalived_addresses | select | map('lower') | list }}"
     otherwise: >-
       The inventory gives {{ kube_vip_address }} to keepalived too, and two nodes would answer for it.

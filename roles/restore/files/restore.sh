@@ -63,6 +63,7 @@ stage() {
   echo "$flags" | grep -q -e --bump-revision || { set -- && echo unbumped; }
   quietly in_image "$tool" snapshot restore "$work/etcd.db" --data-dir "$staged" --name "$NODE" --initial-cluster "$members" \
     --initial-cluster-token "$token" --initial-advertise-peer-urls "https://$ADDRESS:2380" "$@"
+  echo "$members" >"$work/members"
   rm "$work/etcd.db"
 }
 
@@ -100,6 +101,8 @@ replace() {
   phase certs all
   phase kubeconfig all
   phase etcd local
+  # kubeadm names this member alone, which would start a cluster of its own if it lost its data.
+  sed -i "s|--initial-cluster=.*|--initial-cluster=$(cat "$work/members")|" $config/manifests/etcd.yaml
   phase control-plane all
   phase kubelet-start
   echo "$2" >"$work/restored"

@@ -6,6 +6,7 @@ rollout_check: ""
 rollout_finish: ""
 rollout_undo: ""
 rollout_files: []
+rollout_address_files: []
 rollout_services: []
 rollout_images: []
 rollout_first: worker

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Judges this node: survey ADDRESS | dispensable [SECONDS] | note | hand_over ADDRESS | await SECONDS SETTLE_SECONDS
+# Judges this node: survey ADDRESS | dispensable [SECONDS] | note | hand_over ADDRESS | witness SECONDS
+#   | await SECONDS SETTLE_SECONDS
 # A finding is a line "ok|bad SUBJECT DETAIL". The detail of a good one changes whenever its program restarts.
 set -u
 export LC_ALL=C TZ=UTC
@@ -67,8 +68,18 @@ holds() {
   [ -n "$1" ] && ip -o address show to "$1" scope global | grep -q .
 }
 
+# With BGP, every control plane has it there.
+holds_on_loopback() {
+  [ -n "$1" ] && ip -o address show dev lo to "$1" scope global | grep -q .
+}
+
+announces_blindly() {
+  holds_on_loopback "$1" && ! grep -qs control_plane_health_check_address $config/manifests/kube-vip.yml
+}
+
 survey() {
-  printf '{"is_half_done": %s, "is_holder": %s, ' "$(answer test -e "$ROLLOUT_FOLDER/saved")" "$(answer holds "$1")"
+  printf '{"announces_blindly": %s, ' "$(answer announces_blindly "$1")"
+  printf '"is_half_done": %s, "is_holder": %s, ' "$(answer test -e "$ROLLOUT_FOLDER/saved")" "$(answer holds "$1")"
   printf '"is_serving": %s, ' "$(is_control_plane && answer is_serving "$(own_endpoint)" || echo false)"
   printf '"reaches_api": %s}\n' "$(answer api get --raw /readyz)"
 }
@@ -211,26 +222,54 @@ note() {
   { findings && manifest_sums && system_pod_logs; } >"$before"
 }
 
-# keepalived and kube-vip both pass the address on when told to stop, which is quicker than being missed. kubelet starts them again.
-# With a second argument it fails unless another has taken the address, which is the only proof of their new settings.
-hand_over() {
-  holds "$1" && [ "$(control_plane_addresses | wc -w)" -gt 1 ] || return 0
-  for pod in keepalived-api kube-vip; do
-    filter="labels.\"io.kubernetes.pod.name\"==\"$pod-$ROLLOUT_NODE\",labels.\"io.cri-containerd.kind\"==container"
-    for container in $(ctr --namespace k8s.io containers list --quiet "$filter"); do
-      ctr --namespace k8s.io tasks kill "$container" 2>/dev/null
-    done
+stop_containers() {
+  filter="labels.\"io.kubernetes.pod.name\"==\"$1-$ROLLOUT_NODE\",labels.\"io.cri-containerd.kind\"==container"
+  for container in $(ctr --namespace k8s.io containers list --quiet "$filter"); do
+    ctr --namespace k8s.io tasks kill "$container" 2>/dev/null
   done
-  deadline=$(($(date +%s) + 15))
+}
+
+# has_passed_on ADDRESS SECONDS
+has_passed_on() {
+  deadline=$(($(date +%s) + $2))
   while [ "$(date +%s)" -lt $deadline ]; do
     sleep 0.5
     # The call may wait until this node has the address back.
     if ! holds "$1" && api get --raw /readyz >/dev/null 2>&1 && ! holds "$1"; then return 0; fi
   done
-  [ -z "${2:-}" ] || {
-    echo "no other control plane takes $1 with the new settings, so only this one can hold it."
+  return 1
+}
+
+has_ready_peer() {
+  endpoint=$(own_endpoint)
+  for peer in $(control_plane_addresses); do
+    [ "$peer" = "${endpoint%:*}" ] || ! is_serving "$peer:${endpoint##*:}" || return 0
+  done
+  return 1
+}
+
+# keepalived and kube-vip both pass the address on when told to stop, which is quicker than being missed. kubelet starts them again.
+# That another takes it is the only proof of a standby's settings.
+hand_over() {
+  holds "$1" && ! holds_on_loopback "$1" && has_ready_peer || return 0
+  stop_containers keepalived-api
+  stop_containers kube-vip
+  ! has_passed_on "$1" 5 || return 0
+  # kubelet's first restart is at once, and may win the Lease back. The second waits.
+  ! holds "$1" || stop_containers kube-vip
+  has_passed_on "$1" 20 || {
+    echo "no other control plane answers on $1 when this one lets go of it."
     exit 1
   }
+}
+
+# A control plane may reach an address that nobody else does.
+witness() {
+  deadline=$(($(date +%s) + $1))
+  until api get --raw /readyz >/dev/null 2>&1; do
+    [ "$(date +%s)" -lt $deadline ] || { echo "$ROLLOUT_NODE no longer reaches the API on the cluster's address." && exit 1; }
+    sleep 2
+  done
 }
 
 pod_of() {

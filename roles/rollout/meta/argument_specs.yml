@@ -55,6 +55,13 @@ argument_specs:
         elements: str
         default: []
         description: Files and folders that are saved before the work, and put back if it fails.
+      rollout_address_files:
+        type: list
+        elements: str
+        default: []
+        description: >-
+          Those of C(rollout_files) that hold the API's address. A standby shows nothing of them, so if a later control plane fails,
+          the earlier ones get these back too.
       rollout_services:
         type: list
         elements: str

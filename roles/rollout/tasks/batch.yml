@@ -6,7 +6,7 @@
   ansible.builtin.fail:
     msg: >-
       {{ (failures + lost) | join(' ') }} The rollout has stopped, and no further node was touched.
-      {{ 'The change stays on ' ~ done | join(', ') ~ ' until another run.' if done else '' }}
+      {{ 'Whatever else has changed stays on ' ~ done | join(', ') ~ ' until another run.' if done else '' }}
   vars:
     done: "{{ rollout_order[: rollout_order.index(rollout_batch)] | flatten }}"
     failures: "{{ rollout_batch | map('extract', hostvars, '_rollout_failure') | select | list }}"

@@ -21,3 +21,9 @@
       loop_control:
         loop_var: rollout_batch
       when: deployctl_planning is defined or not ansible_check_mode
+
+    - name: Drop the address's previous files
+      ansible.builtin.script:
+        cmd: files.sh forget
+      changed_when: false
+      when: _rollout_node.is_control_plane and _rollout_nodes | selectattr('changes_address') | list | length > 0

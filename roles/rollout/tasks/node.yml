@@ -22,7 +22,7 @@
 
         - name: Pass the API's address to another control plane
           ansible.builtin.script:
-            cmd: health.sh hand_over {{ cluster_vip | quote }} {{ 'strictly' if rollout_files | select('search', 'keepalived-api') | list else '' }}
+            cmd: health.sh hand_over {{ cluster_vip | quote }}
           changed_when: false
           when: _rollout_node.restarts_api and not rollout_interruption and cluster_vip is defined
 
@@ -41,6 +41,16 @@
         - name: Wait for health
           ansible.builtin.import_tasks: health.yml
 
+        - name: See that a worker still reaches the API
+          ansible.builtin.script:
+            cmd: health.sh witness {{ cluster_timeout | default(300) | int // 10 }}
+          delegate_to: "{{ _rollout_witnesses | first | default(inventory_hostname) }}"
+          environment:
+            ROLLOUT_NODE: "{{ _rollout_witnesses | first | default(inventory_hostname) }}"
+          ignore_unreachable: true
+          changed_when: false
+          when: rollout_address_files | length > 0
+
         - name: Finish the work
           ansible.builtin.include_role:
             name: "{{ rollout_role if rollout_finish else 'rollout' }}"
@@ -49,7 +59,7 @@
 
         - name: Note that the node is done
           ansible.builtin.script:
-            cmd: files.sh forget
+            cmd: files.sh finish {{ rollout_address_files | map('quote') | join(' ') }}
           changed_when: false
       rescue:
         - name: Put the node back

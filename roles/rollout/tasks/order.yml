@@ -23,7 +23,10 @@
       is_due: "{{ rollout_needed | bool or found.is_half_done }}"
       is_control_plane: "{{ inventory_hostname in _rollout_control_planes }}"
       restarts_api: "{{ inventory_hostname in _rollout_control_planes and rollout_restarts_api | bool }}"
-      interruption: "{{ rollout_interruption }}"
+      changes_address: "{{ rollout_address_files | length > 0 }}"
+      interruption: >-
+        {{ rollout_interruption or ('routers go on sending to an API server that restarts, without kube_vip_bgp_health_check'
+           if found.announces_blindly and rollout_restarts_api | bool else '') }}
 
 - name: Line up the control planes, the sick first and the holder of the address last
   ansible.builtin.set_fact:

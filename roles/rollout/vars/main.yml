@@ -4,9 +4,9 @@ _rollout_environment:
   ROLLOUT_NODE: "{{ inventory_hostname }}"
 _rollout_patience: "{{ cluster_timeout | default(300) | int }} {{ cluster_rollout_settle | int }}"
 _rollout_control_planes: "{{ groups.kube_control_plane | default([]) }}"
-_rollout_nodes: >-
-  {{ ansible_play_hosts | map('extract', hostvars) | selectattr('_rollout_node', 'defined') | map(attribute='_rollout_node')
-     | selectattr('is_due') | list }}
+_rollout_surveyed: "{{ ansible_play_hosts | map('extract', hostvars) | selectattr('_rollout_node', 'defined') | map(attribute='_rollout_node') | list }}"
+_rollout_nodes: "{{ _rollout_surveyed | selectattr('is_due') | list }}"
+_rollout_witnesses: "{{ _rollout_surveyed | rejectattr('is_control_plane') | selectattr('reaches_api') | map(attribute='name') | list }}"
 
 # In a rescue: what the task that failed has said.
 _rollout_complaint: >-
