@@ -47,6 +47,10 @@ test.each([
 
 test.each([
   [{ cluster_kubelet_config: { clusterDomain: 'other.local' } }, 'cannot change cluster_kubelet_config.clusterDomain'],
+  [
+    { cluster_containerd_cri_settings: { max_downloads: 5 } },
+    'does not know cluster_containerd_cri_settings.max_downloads',
+  ],
   [{ cluster_kubelet_config: { maxpods: 77 } }, /unknown field.*maxpods/],
   [{ cluster_pod_network: 'manifest', cluster_pod_network_manifest: SITE }, 'cluster_pod_network cannot change'],
   [{ node_taints: ['a=b:NoExecute'], cluster_confirm: false }, 'would evict the pods'],

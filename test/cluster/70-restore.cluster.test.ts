@@ -72,6 +72,13 @@ test('after all control planes are wiped, restore brings back the objects, the w
   await cluster.settle();
   expect(await marks()).toBe('configmap/before\n');
   expect(await cluster.etcdMembers()).toEqual(['h1', 'h2', 'h3']);
+  for (const host of cluster.controlPlanes)
+    expect(await host.read('/etc/kubernetes/manifests/etcd.yaml')).toMatch(/--initial-cluster=h1=\S+,h2=\S+,h3=/);
+  // etcd 3.4 cannot raise its revision.
+  const { metadata } = JSON.parse(await cluster.kubectlEventually(['get', '--raw=/api/v1/namespaces?limit=1']));
+  expect(Number(metadata.resourceVersion) > 1e9).toBe(
+    !/^3\.4/.test(cluster.settings.cluster_kubeadm_config.etcd.local.imageTag),
+  );
   expect(await onVolume('cat /data/restored')).toBe('kept\n');
 
   const line = key.split('\n')[1];

@@ -1,13 +1,19 @@
-import { expect, test } from 'vitest';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { SITE } from '../lab/cluster.ts';
-import { ofNodes, onAll, settingsFlags } from './operations.ts';
+import { ofNodes, onAll, settingsFlags, UNATTENDED } from './operations.ts';
 import { useCluster } from './use-cluster.ts';
 
 const cluster = await useCluster();
+const etcd = cluster.settings.cluster_kubeadm_config.etcd.local;
 const CHANGED = settingsFlags(cluster, {
   cluster_containerd_cri_settings: { max_concurrent_downloads: 10 },
   cluster_kubelet_config: { maxPods: 77 },
-  cluster_kubeadm_config: { apiServer: { extraArgs: [{ name: 'event-ttl', value: '2h' }] } },
+  cluster_kubeadm_config: {
+    apiServer: { extraArgs: [{ name: 'event-ttl', value: '2h' }], certSANs: ['own.example.com'] },
+    etcd: { local: { ...etcd, extraArgs: [...etcd.extraArgs, { name: 'snapshot-count', value: '9000' }] } },
+  },
   cluster_kube_proxy_config: { nftables: { syncPeriod: '45s' } },
   supplementary_addresses_in_ssl_keys: ['api.example.com'],
   node_labels: { rack: 'r1' },
@@ -32,6 +38,19 @@ test('a setting with which no standby would take the address is taken back from 
   await cluster.settle();
 });
 
+test('a network program that does not work reaches one node, which gets its own back', async () => {
+  const bridge = join(cluster.lab.shareFolder, 'offline/cni/bridge');
+  const working = readFileSync(bridge);
+  onTestFinished(() => writeFileSync(bridge, working));
+  writeFileSync(bridge, '#!/bin/sh\nexit 1\n');
+  const { exitCode, output } = await cluster.deployctl(['run', SITE, ...UNATTENDED]);
+  expect([exitCode, output]).toEqual([
+    2,
+    expect.stringMatching(/bridge in \S+ failed on h4: a new pod does not start/),
+  ]);
+  for (const host of cluster.lab.hosts) expect(statSync(host.path('/opt/cni/bin/bridge')).size).toBe(working.length);
+});
+
 test('a plan names each setting that has changed', async () => {
   const { exitCode, output } = await cluster.deployctl(['plan', SITE, ...CHANGED]);
   expect(exitCode, output).toBe(10);
@@ -49,7 +68,13 @@ test('a plan names each setting that has changed', async () => {
 });
 
 test('site.yml applies them', async () => {
+  const members = () =>
+    Promise.all(
+      cluster.controlPlanes.map((host) => host.run('grep -e --initial-cluster /etc/kubernetes/manifests/etcd.yaml')),
+    );
+  const before = await members();
   await cluster.play(SITE, CHANGED);
+  expect(await members()).toEqual(before);
   expect(await ofNodes(cluster, '.status.capacity.pods')).toEqual(onAll('77'));
   expect(await ofNodes(cluster, '.metadata.labels.rack')).toEqual(onAll('r1'));
   expect(await ofNodes(cluster, '.spec.taints[?(@.key=="slow")].value')).toEqual(onAll('disk'));
@@ -60,7 +85,8 @@ test('site.yml applies them', async () => {
   for (const host of cluster.controlPlanes) {
     expect(await host.run('cat /proc/$(pidof kube-apiserver)/cmdline')).toContain('--event-ttl=2h');
     const served = 'openssl s_client -connect 127.0.0.1:6443 </dev/null | openssl x509 -noout -ext subjectAltName';
-    expect(await host.run(served)).toContain('DNS:api.example.com');
+    expect(await host.run(served)).toMatch(/DNS:api\.example\.com.*DNS:own\.example\.com/);
+    expect(await host.run('cat /proc/$(pgrep -f "^etcd --advertise")/cmdline')).toContain('--snapshot-count=9000');
   }
 }, 1_800_000);
 

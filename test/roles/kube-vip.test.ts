@@ -16,6 +16,7 @@ const REFUSED = {
   ipvs: [{ ...arp, kube_proxy_mode: 'ipvs' }, 'kube_proxy_strict_arp'],
   'no-router-id': [{ ...bgp, kube_vip_bgp_routerid: null }, 'kube_vip_bgp_routerid'],
   'two-sources': [{ ...bgp, kube_vip_bgp_sourceip: '192.0.2.11', kube_vip_bgp_sourceif: 'eth0' }, 'only one of'],
+  'old-health-check': [{ ...bgp, kube_vip_version: '1.1.2', kube_vip_bgp_health_check: true }, '1.2.0 or later'],
   'too-old': [{ ...arp, kube_vip_version: '0.7.2' }, '0.8.0 or later'],
 };
 
@@ -29,7 +30,13 @@ const READ_BY_KUBE_VIP = `address vip_arp port vip_nodename vip_interface vip_se
 
 const refused = Object.fromEntries(Object.entries(REFUSED).map(([name, [settings]]) => [name, settings]));
 const bootstrapped = { ...arp, cluster_bootstrap: true };
-const cases = { founder: bootstrapped, joiner: bootstrapped, ...KUBE_VIP_MODES, ...refused };
+const cases = {
+  founder: bootstrapped,
+  joiner: bootstrapped,
+  routed: { ...bgp, cluster_bootstrap: true },
+  ...KUBE_VIP_MODES,
+  ...refused,
+};
 
 describe.each(['2.20', '2.18'])('by the template rules of %s', async (version) => {
   const played = await playCases({ name: 'kube_vip' }, cases, {}, ['--ansible-version', version, '--diff']);
@@ -70,6 +77,13 @@ describe.each(['2.20', '2.18'])('by the template rules of %s', async (version) =
     expect(retry + 2 * deadline).toBeLessThan(duration);
     // The others see the last renewal, and then the Lease's end, each up to one jittered retry late.
     expect(duration + 2 * 2.2 * retry).toBeLessThan(20);
+  });
+
+  test("with BGP, the bootstrap's nodes announce the address only while their API server is ready", () => {
+    expect(environment('routed').control_plane_health_check_address).toBe('https://kubernetes:6443/readyz');
+    const mounted = container('routed').volumeMounts.map(({ mountPath }) => mountPath);
+    expect(mounted).toContain(environment('routed').control_plane_health_check_ca_path);
+    expect(environment('bgp')).not.toHaveProperty('control_plane_health_check_address');
   });
 
   test('a BGP password is in no diff', () => {

@@ -11,7 +11,7 @@
   block:
     - name: Have containerd read it
       ansible.builtin.command:
-        argv: [sh, -ec, 'file=$(mktemp); trap "rm $file" EXIT; cat >"$file"; containerd --config "$file" config dump >/dev/null']
+        argv: [sh, -ec, 'file=$(mktemp); trap "rm $file" EXIT; cat >"$file"; containerd --config "$file" config dump']
         stdin: "{{ wanted }}"
         expand_argument_vars: false
       register: bootstrap_containerd_verdict
@@ -24,6 +24,17 @@
       ansible.builtin.fail:
         msg: No node was changed, because containerd refuses {{ names | join(', ') }}. It says {{ bootstrap_containerd_verdict.stderr | to_json }}
       when: bootstrap_containerd_verdict.rc not in [0, 127]
+
+    # It passes over a key that it does not know, and then leaves that out of its dump.
+    - name: Stop if it ignores a new setting
+      ansible.builtin.fail:
+        msg: >-
+          No node was changed, because containerd on {{ inventory_hostname }} does not know
+          {{ ignored | map('regex_replace', '^', 'cluster_containerd_cri_settings.') | join(', ') }}. Correct the name, or remove it.
+      vars:
+        known: "{{ bootstrap_containerd_verdict.stdout | regex_findall('[A-Za-z0-9_]+') + ['sandbox_image'] }}"
+        ignored: "{{ keys | select('in', cluster_containerd_cri_settings) | select('match', '[A-Za-z0-9_]+$') | reject('in', known) | list }}"
+      when: bootstrap_containerd_verdict.rc == 0 and bootstrap_node.containerd_config is truthy and ignored | length > 0
 
     - name: List the configuration
       ansible.builtin.set_fact:
