@@ -70,7 +70,7 @@ holds() {
 
 # With BGP, every control plane has it there.
 holds_on_loopback() {
-  [ -n "$1" ] && ip -o address show dev lo to "$1" scope global | grep -q .
+  [ -n "$1" ] && ip -o address show dev lo to "$1" | grep -q .
 }
 
 announces_blindly() {
