@@ -59,6 +59,13 @@ test.each([
   expect([exitCode, output]).toEqual([2, expect.stringMatching(complaint)]);
 });
 
+test.runIf(cluster.settings.keepalived_enabled !== false)('a selector that no node matches is refused', async () => {
+  const flags = settingsFlags(cluster, { keepalived_node_selector: { misspelt: '' } });
+  const { exitCode, output } = await cluster.deployctl(['run', SITE, '--tags=keepalived', ...flags]);
+  expect([exitCode, output]).toEqual([2, expect.stringContaining('Correct keepalived_node_selector')]);
+  expect(await cluster.holdersOf(cluster.serviceVip)).toHaveLength(1);
+});
+
 test('after those, a plan finds no drift', async () => {
   const { exitCode, output } = await cluster.deployctl(['plan', SITE]);
   expect([exitCode, output]).toEqual([0, expect.stringContaining('No drift on 4 hosts.')]);

@@ -2,12 +2,14 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { $ } from 'zx';
 import { SITE } from '../lab/cluster.ts';
-import { apply, BUSYBOX, UNATTENDED } from './operations.ts';
+import { apply, BUSYBOX, ofNodes, onAll, settingsFlags, UNATTENDED } from './operations.ts';
 import { useCluster } from './use-cluster.ts';
 
 const RESTORE = 'deployctl.cluster.restore';
 const FILE = ['-e', 'cluster_backup_file=backups/cluster.vault'];
 const ENCRYPTED = [...FILE, '-e', 'cluster_backup_vault_password_file=password', '-vvv'];
+/** What the inventory has gained since the backup. */
+const SINCE = { cluster_kubelet_config: { maxPods: 88 } };
 
 const cluster = await useCluster();
 const { project } = cluster;
@@ -67,8 +69,10 @@ test('after all control planes are wiped, restore brings back the objects, the w
 
   const plan = await cluster.deployctl(['plan', RESTORE, ...ENCRYPTED]);
   expect([plan.exitCode, plan.output]).toEqual([10, expect.stringContaining('rebuild it from the backup')]);
-  printed.push((await cluster.play(RESTORE, [...ENCRYPTED, '--diff', ...UNATTENDED])).output);
+  printed.push((await cluster.play(RESTORE, [...ENCRYPTED, '--diff', ...settingsFlags(cluster, SINCE)])).output);
 
+  const dns = ['get', 'deployment/coredns', '--namespace=kube-system', '--output=jsonpath={.status.readyReplicas}'];
+  expect(await cluster.kubectlEventually(dns)).not.toBe('');
   await cluster.settle();
   expect(await marks()).toBe('configmap/before\n');
   expect(await cluster.etcdMembers()).toEqual(['h1', 'h2', 'h3']);
@@ -87,7 +91,8 @@ test('after all control planes are wiped, restore brings back the objects, the w
   expect(await $`find ${project.home} -name backup.tar.gz`.text()).toBe('');
 });
 
-test('site.yml takes the restored cluster for its own', async () => {
+test('site.yml takes the restored cluster for its own, and knows what its files were made from', async () => {
   await cluster.kubectlEventually(['delete', 'configmaps', '--selector=mark']);
-  expect((await cluster.play(SITE)).output).toContain('Pods reach each other on 4 nodes');
+  expect((await cluster.play(SITE, UNATTENDED)).output).toContain('Pods reach each other on 4 nodes');
+  expect(await ofNodes(cluster, '.status.capacity.pods')).toEqual(onAll('110'));
 });

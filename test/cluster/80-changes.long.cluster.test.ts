@@ -51,6 +51,13 @@ test('a network program that does not work reaches one node, which gets its own 
   for (const host of cluster.lab.hosts) expect(statSync(host.path('/opt/cni/bin/bridge')).size).toBe(working.length);
 });
 
+test("an issuer with which the API server would refuse the pods' tokens is put back", async () => {
+  const apiServer = { extraArgs: [{ name: 'service-account-issuer', value: 'https://issuer.example.com' }] };
+  const flags = settingsFlags(cluster, { cluster_kubeadm_config: { apiServer } });
+  const { exitCode, output } = await cluster.deployctl(['run', SITE, ...flags]);
+  expect([exitCode, output]).toEqual([2, expect.stringMatching(/refuses the tokens that pods have.* is healthy/)]);
+});
+
 test('a plan names each setting that has changed', async () => {
   const { exitCode, output } = await cluster.deployctl(['plan', SITE, ...CHANGED]);
   expect(exitCode, output).toBe(10);

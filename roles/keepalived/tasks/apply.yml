@@ -34,6 +34,15 @@
   delegate_to: "{{ _keepalived_api_host }}"
   register: _keepalived_daemon_sets
 
+- name: Refuse to take keepalived off every node
+  ansible.builtin.fail:
+    msg: >-
+      Nothing was changed, because no ready node has the labels {{ _keepalived_node_labels | join(',') }}, and none would hold
+      {{ keepalived_vip }}. Correct keepalived_node_selector, or label the nodes first.
+  when:
+    - _keepalived_ready | length == 0
+    - _keepalived_daemon_sets.resources | map(attribute='status.numberAvailable', default=0) | sum > 0
+
 - name: Choose the image
   ansible.builtin.import_tasks: keep_image.yml
   vars:

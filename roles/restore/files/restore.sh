@@ -136,6 +136,14 @@ settle() {
   rm -f "$BOOTSTRAP_FOLDER/attempt"
 }
 
+# A new kube-proxy takes a chain that exists for complete, even one that the old one emptied when the API server left.
+drop_proxy_rules() {
+  for container in $(ctr --namespace k8s.io containers list --quiet 'labels."io.kubernetes.container.name"==kube-proxy'); do
+    # Only the one that runs can, and only in nftables mode.
+    ctr --namespace k8s.io tasks exec --exec-id "cluster-restore-$$" "$container" nft delete table ip kube-proxy </dev/null 2>/dev/null || true
+  done
+}
+
 end() {
   rm -rf "$work" "$staged"
 }

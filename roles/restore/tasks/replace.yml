@@ -18,6 +18,14 @@
       vars:
         maintenance_pods: "{{ _restore_static_pods }}"
 
+    # The next run of the bootstrap compares the inventory with these.
+    - name: Note the settings that the new files are made from
+      ansible.builtin.copy:
+        dest: "{{ bootstrap_record }}"
+        content: "{{ bootstrap_inventory_settings | dict2items | rejectattr('key', 'eq', 'cluster_kube_proxy_config') | items2dict | to_json }}"
+        mode: "0600"
+      diff: false
+
     - name: Put the backup in place, and start kubelet
       ansible.builtin.script:
         cmd: restore.sh replace {{ stamp }} {{ _restore_id | quote }}

@@ -25,6 +25,11 @@
     state: restarted
   when: not bootstrap_is_control_plane
 
+- name: Drop kube-proxy's rules
+  ansible.builtin.script:
+    cmd: restore.sh drop_proxy_rules
+  changed_when: false
+
 - name: Restart kube-proxy and CoreDNS
   ansible.builtin.include_role:
     name: maintenance
@@ -42,6 +47,19 @@
   ansible.builtin.include_role:
     name: rollout
     tasks_from: health
+
+- name: Wait for CoreDNS
+  ansible.builtin.command: >-
+    {{ bootstrap_kubectl }} get deployment coredns --namespace=kube-system --ignore-not-found
+    --output='jsonpath={.spec.replicas} wanted, ready: {.status.readyReplicas}'
+  delegate_to: "{{ bootstrap_leader }}"
+  run_once: true
+  register: _restore_dns
+  changed_when: false
+  until: not _restore_lacks_dns or _restore_dns.attempts | default(1) > bootstrap_retries | int
+  retries: "{{ bootstrap_retries | int + 2 }}"
+  delay: "{{ bootstrap_retry_delay }}"
+  failed_when: false
 
 - name: List the cluster's nodes
   ansible.builtin.command: >-
@@ -64,6 +82,7 @@
       - The cluster is as it was on {{ _restore_taken }}. Play deployctl.cluster.site for the inventory's other hosts, volumes and settings.
       - "{{ 'Warning: the inventory lacks these nodes of the backup. Delete them with kubectl: ' ~ gone | join(', ') if gone else '' }}"
       - "{{ 'Warning: these nodes joined after the backup. Play remove-node and site for each: ' ~ later | join(', ') if later else '' }}"
+      - "{{ 'Warning: no pod of CoreDNS is ready. deployctl doctor tells why.' if _restore_lacks_dns else '' }}"
       - >-
         {{ 'Warning: this etcd is too old to raise the revision. Restart every other program that watches the API.'
            if 'unbumped' in hostvars[bootstrap_leader]._restore_staged.stdout | default('') else '' }}

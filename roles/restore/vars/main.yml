@@ -8,3 +8,4 @@ _restore_installs: >-
   {{ bootstrap_is_control_plane and (bootstrap_host.state != 'member' or bootstrap_host.kubelet_version != _restore_backup.kubernetes) }}
 _restore_static_pods: >-
   {{ ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kube-vip'] | map('regex_replace', '$', '-' ~ inventory_hostname) | list }}
+_restore_lacks_dns: "{{ _restore_dns.rc | default(0) != 0 or _restore_dns.stdout | default('') is match('[1-9].*ready: *$') }}"

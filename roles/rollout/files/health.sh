@@ -6,6 +6,7 @@ set -u
 export LC_ALL=C TZ=UTC
 config=/etc/kubernetes
 before=$ROLLOUT_FOLDER/before
+token_review=$ROLLOUT_FOLDER/token-review.json
 # Starts of one program, after which it is taken to be crashing.
 CRASHING=4
 # Seconds after which kubelet has read a manifest. If its pod is still the same, the change meant nothing to it.
@@ -135,8 +136,39 @@ find_services() {
   fi
 }
 
+own_api() {
+  api --server "https://$(own_endpoint)" --tls-server-name kubernetes "$@"
+}
+
+# With a token like those of the pods. Its account has no rights, and it lasts an hour.
+write_token_review() {
+  token=$(own_api create token default --namespace kube-system) || return
+  printf '{"spec": {"token": "%s"}}' "$token" >"$1"
+}
+
+accepts() {
+  own_api create --raw /apis/authentication.k8s.io/v1/tokenreviews --filename "$1" | grep -q '"authenticated": *true'
+}
+
+# An API server is ready, and its pods stay so, though it refuses their tokens.
+find_tokens() {
+  [ -n "$(find "$token_review" -mmin -45)" ] && changed_manifests | grep -q kube-apiserver || return 0
+  accepts "$token_review" || echo "bad own/tokens the API server refuses the tokens that pods have; keep the old issuer, audience and key beside the new"
+  { write_token_review "$token_review.new" && accepts "$token_review.new"; } || echo 'bad own/tokens the API server refuses the tokens that it issues'
+}
+
 find_control_plane() {
-  if is_serving "$(own_endpoint)"; then echo 'ok own/api'; else echo "bad own/api the node's API server is not ready"; fi
+  if is_serving "$(own_endpoint)"; then
+    echo 'ok own/api'
+    find_tokens
+    if own_api get --raw "/api/v1/nodes/$ROLLOUT_NODE/proxy/healthz" >/dev/null; then
+      echo 'ok kubelet/reached'
+    else
+      echo 'bad kubelet/reached the API server cannot reach kubelet, as logs and exec need'
+    fi
+  else
+    echo "bad own/api the node's API server is not ready"
+  fi
   has_etcd || return 0
   is_voter_healthy 127.0.0.1 || echo "bad own/etcd the node's etcd member is not healthy"
   for voter in $(etcd_voters); do
@@ -219,7 +251,9 @@ note() {
   [ ! -e "$ROLLOUT_FOLDER/saved" ] || return 0
   umask 077
   mkdir -p "$ROLLOUT_FOLDER"
+  rm -f "$token_review"
   { findings && manifest_sums && system_pod_logs; } >"$before"
+  ! is_control_plane || { write_token_review "$token_review" && accepts "$token_review"; } 2>/dev/null || rm -f "$token_review"
 }
 
 stop_containers() {
@@ -329,6 +363,12 @@ has_lost_cri() {
   ctr --timeout 5s --connect-timeout 2s plugins list 2>/dev/null | awk '$2 == "cri" && $NF == "error" { found = 1 } END { exit !found }'
 }
 
+# It will not learn better, and meanwhile locks out the pods that reach it. Three findings in a row rule out a restart in between.
+refuses_tokens() {
+  if echo "$1" | grep -q '^bad own/tokens'; then refusals=$((refusals + 1)); else refusals=0; fi
+  [ $refusals -ge 3 ]
+}
+
 quote_service() {
   journalctl --unit "$1" --since "@$((started - 10))" --output cat --no-pager |
     grep -E '^(E[0-9]{4} |F[0-9]{4} |containerd: )|level=(fatal|error)|failed to load plugin.*cri' | tail -n 2 | cut -c 1-600 | sed "s/^/$1 says: /"
@@ -355,7 +395,7 @@ explain() {
 }
 
 await() {
-  started=$(date +%s) starts='' steady='' since=''
+  started=$(date +%s) starts='' refusals=0 steady='' since=''
   while :; do
     now=$(date +%s)
     found=$(findings)
@@ -367,7 +407,7 @@ await() {
       steady=$state since=$now
     fi
     [ -z "$steady" ] || [ $((now - since)) -lt "$2" ] || return 0
-    if { is_crashing && [ -n "$wrong" ]; } || has_lost_cri || [ $((now - started)) -gt $(($1 + $2)) ]; then
+    if { is_crashing && [ -n "$wrong" ]; } || has_lost_cri || refuses_tokens "$wrong" || [ $((now - started)) -gt $(($1 + $2)) ]; then
       explain "${wrong:-bad - its programs keep restarting}"
       exit 1
     fi
