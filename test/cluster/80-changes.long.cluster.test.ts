@@ -28,7 +28,7 @@ test('a setting with which no standby would take the address is taken back from 
   const unfit =
     cluster.settings.cluster_vip_provider === 'keepalived'
       ? { keepalived_api_health_check: 'false' }
-      : { kube_vip_admin_conf: 'scheduler.conf' };
+      : { kube_vip_controlplane_enabled: false };
   const { exitCode, output } = await cluster.deployctl(['run', SITE, ...settingsFlags(cluster, unfit)]);
   expect([exitCode, output]).toEqual([
     2,
