@@ -51,6 +51,10 @@ test.each([
     { cluster_containerd_cri_settings: { max_downloads: 5 } },
     'does not know cluster_containerd_cri_settings.max_downloads',
   ],
+  [
+    { cluster_kubeadm_config: { apiServer: { extraArgs: [{ name: 'etcd-prefix', value: '/new' }] } } },
+    'cannot change etcd-prefix',
+  ],
   [{ cluster_kubelet_config: { maxpods: 77 } }, /unknown field.*maxpods/],
   [{ cluster_pod_network: 'manifest', cluster_pod_network_manifest: SITE }, 'cluster_pod_network cannot change'],
   [{ node_taints: ['a=b:NoExecute'], cluster_confirm: false }, 'would evict the pods'],

@@ -38,7 +38,7 @@ fi
 ip -o -4 address show to "$vip" | while read -r _ interface _ address _; do ip address delete "$address" dev "$interface"; done
 
 # What kube-proxy leaves behind, in each of its modes.
-nft delete table ip kube-proxy 2>/dev/null || true
+for family in ip ip6; do nft delete table $family kube-proxy 2>/dev/null || true; done
 ip link delete kube-ipvs0 2>/dev/null || true
 if iptables-save 2>/dev/null | grep -q KUBE-; then
   iptables-save | grep -v KUBE- | iptables-restore

@@ -16,6 +16,22 @@
     bootstrap_problem: {check: settings, text: "cannot change {{ refused | join(', ') }} in a running cluster; set it back"}
   when: bootstrap_is_member and fixed | length > 0 and refused | length > 0
 
+- name: Refuse a flag that makes such a change
+  ansible.builtin.set_fact: *refuse
+  vars:
+    lists: >-
+      {{ [bootstrap_before, bootstrap_after, bootstrap_live]
+         | map(attribute='cluster_kubeadm_config.' ~ item.key ~ '.extraArgs', default=[]) | map('default', [], true)
+         | map('select', 'mapping') | map('selectattr', 'name', 'defined') | map('selectattr', 'name', 'in', item.value) | map('list') | list }}
+    refused: "{{ lists[0] | symmetric_difference(lists[1]) | map(attribute='name') | unique | list }}"
+    bootstrap_problem:
+      check: settings
+      text: cannot change {{ refused | join(', ') }} of cluster_kubeadm_config.{{ item.key }}.extraArgs in a running cluster; set it back
+  loop: "{{ bootstrap_unchangeable_flags | dict2items if bootstrap_is_member and bootstrap_changed else [] }}"
+  loop_control:
+    label: "{{ item.key }}"
+  when: refused | length > 0 and lists[1] != lists[2]
+
 - name: Refuse a version that kube_version does not name
   ansible.builtin.set_fact: *refuse
   vars:
@@ -76,7 +92,7 @@
   vars:
     refused: >-
       {{ node_labels | select('match', 'kubernetes[.]io/(hostname|os|arch)$|-') | list
-         + node_taints | reject('match', '[^-=:][^=:]*(=[^=:]*)?:(NoSchedule|PreferNoSchedule|NoExecute)$') | list }}
+         + node_taints | reject('match', bootstrap_taint_form) | list }}
     bootstrap_problem:
       check: settings
       text: cannot take {{ refused | join(', ') }}; node_labels may not have kubelet's own, and node_taints are KEY=VALUE:EFFECT

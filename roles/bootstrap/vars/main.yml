@@ -127,6 +127,11 @@ bootstrap_unchangeable:
   - cluster_kubeadm_config.(encryptionAlgorithm|caCertificateValidityPeriod|etcd.external|etcd.local.dataDir|etcd.local.imageTag)
   - cluster_kubelet_config.(cgroupDriver|cgroupRoot|clusterDomain|clusterDNS|staticPodPath|podLogsDir|containerRuntimeEndpoint)
   - cluster_kubeadm_patches.corednsdeployment
+bootstrap_unchangeable_flags:
+  apiServer: [advertise-address, etcd-prefix, secure-port, service-cluster-ip-range]
+  controllerManager: [cluster-cidr, service-cluster-ip-range]
+  etcd.local: [data-dir, force-new-cluster, name, wal-dir]
+bootstrap_taint_form: "[^-=:][^=:]*(=[^=:]*)?:(NoSchedule|PreferNoSchedule|NoExecute)$"
 # Where a setting comes from another variable.
 bootstrap_setting_names:
   cluster_kubeadm_config.imageRepository: kube_image_repo

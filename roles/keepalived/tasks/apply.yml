@@ -21,8 +21,18 @@
     argv: [ip, link, show, dev, "{{ keepalived_interface }}"]
   loop: "{{ _keepalived_ready | select('in', groups.all) | list }}"
   delegate_to: "{{ item }}"
+  ignore_unreachable: true
+  register: _keepalived_interfaces
   changed_when: false
   check_mode: false
+
+# A Node stays Ready for a while after its host has died.
+- name: Count those that do not answer as down
+  ansible.builtin.set_fact:
+    _keepalived_ready: "{{ _keepalived_ready | reject('in', silent) | list }}"
+    _keepalived_silent: "{{ silent }}"
+  vars:
+    silent: "{{ _keepalived_interfaces.results | default([]) | selectattr('unreachable', 'defined') | map(attribute='item') | list }}"
 
 - name: Read the DaemonSet that runs already
   kubernetes.core.k8s_info:

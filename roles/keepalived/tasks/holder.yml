@@ -13,10 +13,10 @@
 
 - name: Judge the count
   vars:
-    # A node that is not in the inventory cannot be asked, and may be the holder.
+    # A node that is silent or not in the inventory cannot be asked, and may be the holder.
     settled: >-
       {{ _keepalived_holders | length == 1
-         or (_keepalived_holders | length == 0 and _keepalived_ready is not subset(groups.all)) }}
+         or (_keepalived_holders | length == 0 and (_keepalived_ready is not subset(groups.all) or _keepalived_silent | length > 0)) }}
     patient: "{{ _keepalived_attempt | int * 2 < [keepalived_wait_timeout | int, 30] | min }}"
   block:
     - name: Check that exactly one node holds the address

@@ -75,6 +75,7 @@
   vars:
     nodes: "{{ _restore_nodes.stdout_lines | map('split') | list }}"
     gone: "{{ nodes | map('first') | reject('in', bootstrap_nodes) | list }}"
+    left: "{{ nodes | map('first') | select('in', bootstrap_nodes) | reject('in', ansible_play_hosts) | list }}"
     later: >-
       {{ nodes | selectattr(1, 'gt', '%Y-%m-%dT%H:%M:%SZ' | strftime(_restore_backup.time, utc=true)) | map('first')
          | select('in', bootstrap_members) | list }}
@@ -82,6 +83,7 @@
       - The cluster is as it was on {{ _restore_taken }}. Play deployctl.cluster.site for the inventory's other hosts, volumes and settings.
       - "{{ 'Warning: the inventory lacks these nodes of the backup. Delete them with kubectl: ' ~ gone | join(', ') if gone else '' }}"
       - "{{ 'Warning: these nodes joined after the backup. Play remove-node and site for each: ' ~ later | join(', ') if later else '' }}"
+      - "{{ 'Warning: these nodes were not in this run. Reboot each, or it acts on what it remembers: ' ~ left | join(', ') if left else '' }}"
       - "{{ 'Warning: no pod of CoreDNS is ready. deployctl doctor tells why.' if _restore_lacks_dns else '' }}"
       - >-
         {{ 'Warning: this etcd is too old to raise the revision. Restart every other program that watches the API.'

@@ -9,7 +9,7 @@
   loop: "{{ rollout_objects + [{'api_version': 'apps/v1', 'kind': 'DaemonSet', 'name': rollout_name}] }}"
   delegate_to: "{{ rollout_api_host }}"
   register: _rollout_objects
-  no_log: true
+  no_log: "{{ item.kind == 'Secret' }}"
 
 - name: Look for the objects that last worked
   kubernetes.core.k8s_info:
