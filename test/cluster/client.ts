@@ -43,8 +43,9 @@ export function keepCalling(url: string, options: https.RequestOptions = {}): ()
   const timer = setInterval(() => calls.push(call()), INTERVAL_MS);
   return async () => {
     clearInterval(timer);
+    const end = performance.now();
     const lost = (await Promise.all(calls)).filter((answered) => !answered).length;
-    const gaps = answers.map((time, index) => (answers[index + 1] ?? performance.now()) - time);
+    const gaps = answers.map((time, index) => (answers[index + 1] ?? end) - time);
     const longest = Math.max(...gaps);
     const longestGapFrom = new Date(performance.timeOrigin + answers[gaps.indexOf(longest)]);
     return { calls: calls.length, lost, longestGapSeconds: longest / 1000, longestGapFrom };
