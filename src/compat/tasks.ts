@@ -78,6 +78,13 @@ export async function surveyCall(site: Site): Promise<{ call?: WrittenCall; reas
   try {
     const module = await site.run.plugins.findModule(task.action, site.play, task);
     const call = { module, named: actionOf(task, module).written.named };
+    if (module.action) {
+      const message = `The action plugin ${module.name} runs in Python, on the controller.`;
+      return {
+        call,
+        reasons: [...reasons, { consequence: 'python', subject: 'module', message, position: task.position }],
+      };
+    }
     const own = module.program ? await programReasons(module, call.named, task) : await parameterReasons(site, call);
     return { call, reasons: [...reasons, ...own] };
   } catch (error) {

@@ -54,9 +54,10 @@ export async function runAttempts(
   // For a module that cannot run in the background, `async` with polling is a time limit.
   const limit = timeout.seconds <= 0 && on.async && !call.module.supportsAsync ? new Timeout(on.async.limit) : timeout;
   const { retries, delay } = await retrySettings(task, variables);
-  if (retries <= 0) return judge(await runModule(call, on, { timeout: limit, planned }), task, decide);
+  const perform = call.module.action ? (await import('./actions/run-action.ts')).runAction : runModule;
+  if (retries <= 0) return judge(await perform(call, on, { timeout: limit, planned }), task, decide);
   for (let attempt = 1; ; attempt++) {
-    const tried = await runModule(call, on, { timeout: attempt === 1 ? limit : limit.renewed() });
+    const tried = await perform(call, on, { timeout: attempt === 1 ? limit : limit.renewed() });
     // As in Ansible, a task whose timeout has passed is not tried again.
     if (timeout.seconds > 0 && tried.result.has('timedout')) return tried;
     tried.result.set('attempts', BigInt(attempt));

@@ -35,6 +35,8 @@ export interface RunAudit {
   call(call: ModuleCall, on: TaskOnHost): CallAudit;
   /** Whether `until` and `retries` would wait in vain. */
   forbidsRetry(on: TaskOnHost): boolean;
+  /** A dry run of the task does not show what it would do. `detail` reads on from its name. */
+  unforeseeable?(on: TaskOnHost, detail: string): void;
   /** These hosts have come to the end of a block that has a `rescue`, without needing it. */
   passedRescue?(batch: PlayBatch, block: Block, hosts: readonly string[]): Promise<void>;
   foundNoHosts?(run: Run, play: Play): Promise<void>;

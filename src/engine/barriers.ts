@@ -59,7 +59,9 @@ export function notingBarriers(
   const note = (cause: Barrier['cause'], summary: string): void => {
     const { module, text } = cause === 'change' ? describe(call, summary) : { module: call.module.name, text: summary };
     const place = { task: on.info.id, host: on.host, delegate: on.delegate?.name, sequence: nextSequence() };
-    const isCertain = neverChanges(task) || undefined;
+    // An action plugin may report no change whatever its steps did.
+    const isHiddenByAction = on.byAction && !call.module.program && !call.module.action;
+    const isCertain = neverChanges(task) || (isHiddenByAction && !task.written.has('changed_when')) || undefined;
     journal.barrier({
       cause,
       ...place,

@@ -1,4 +1,5 @@
 import type { Position } from '../errors.ts';
+import type { Dict } from '../values/value.ts';
 import type { Counts, Listener, RunEvent } from './events.ts';
 import { maskEvent } from './masking.ts';
 import type { Secrets } from './secrets.ts';
@@ -39,8 +40,10 @@ export class EventStream {
     for (const kind of kinds) counts[kind]++;
   }
 
-  end(exitCode: number, interrupted: boolean): void {
+  end(exitCode: number, interrupted: boolean, gathered?: ReadonlyMap<string, Dict>): void {
     const recap = new Map([...this.counts].sort(([a], [b]) => (a < b ? -1 : 1)));
-    this.emit({ type: 'run-end', recap, exitCode, interrupted });
+    const masked = [...(gathered ?? [])].map(([owner, values]) => [owner, this.secrets.maskValue(values)] as const);
+    const stats = masked.length > 0 ? new Map(masked) : undefined;
+    this.emit({ type: 'run-end', recap, stats, exitCode, interrupted });
   }
 }

@@ -32,6 +32,8 @@ export interface Report {
   readonly problem: Problem | undefined;
   /** The result is shown without `-v`, as `debug`'s is. */
   readonly shown: boolean;
+  /** What an action plugin printed. */
+  readonly printed?: string;
 }
 
 export interface Counts {
@@ -71,6 +73,8 @@ export type RunEvent =
   | {
       readonly type: 'run-end';
       readonly recap: ReadonlyMap<string, Readonly<Counts>>;
+      /** Of `set_stats`, if it was used: by host, and under `_run` for the whole run. */
+      readonly stats?: Dict;
       readonly exitCode: number;
       readonly interrupted: boolean;
     };

@@ -168,7 +168,7 @@ export async function skipOf(task: Task, variables: Variables): Promise<Outcome 
 export async function conclude(outcome: Outcome, { batch, task }: HostTask, variables: Variables): Promise<Outcome> {
   const keywords = Keywords.inherited(task.inherited, variables);
   // When `no_log` itself cannot be rendered, the task counts as secret.
-  const noLog = (await keywords.flag('no_log').catch(() => true)) ?? batch.run.settings.noLog;
+  const noLog = outcome.noLog || ((await keywords.flag('no_log').catch(() => true)) ?? batch.run.settings.noLog);
   if (!isFailure(outcome.status)) return { ...outcome, noLog };
   try {
     const ignored =

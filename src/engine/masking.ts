@@ -22,9 +22,9 @@ function censored(report: Report): Report {
 /** What is told of an outcome. */
 export async function reportFor(outcome: Outcome): Promise<Report> {
   if (outcome.noLog) return censored(outcome);
-  const { status, result, changes, delegate, problem, shown } = outcome;
+  const { status, result, changes, delegate, problem, shown, printed } = outcome;
   const excerpt = problem?.position && (await excerptAt(problem.position));
-  return { status, result, changes, delegate, shown, problem: problem && { ...problem, excerpt } };
+  return { status, result, changes, delegate, shown, printed, problem: problem && { ...problem, excerpt } };
 }
 
 function maskChange(change: ChangeRecord, mask: (text: string) => string): ChangeRecord {
@@ -65,6 +65,7 @@ export function maskEvent(event: RunEvent, secrets: Secrets, withWords = true): 
     const { problem } = masked;
     masked.result = secrets.maskValue(masked.result, withWords || problem !== undefined) as Dict;
     masked.delegate &&= secrets.maskName(masked.delegate);
+    masked.printed &&= secrets.maskText(masked.printed);
     masked.changes = masked.changes.map((change) => maskChange(change, mask));
     masked.problem = problem && {
       ...problem,

@@ -27,7 +27,7 @@ export function neverChanges(task: Task): boolean {
 }
 
 function onlyReads(task: Task, module: Module, args: Dict): boolean {
-  if (module.program) return false;
+  if (module.program || module.action) return false;
   if (module.name === 'ansible.builtin.uri')
     return /^(GET|HEAD)$/i.test(str(args.get('method') ?? 'GET')) && !args.has('dest');
   return isCommand(module) && neverChanges(task);

@@ -48,21 +48,23 @@ export interface TaskOnHost {
   readonly noLog: boolean;
   readonly async: ModuleContext['async'];
   readonly journal: TaskJournal | undefined;
+  /** Set for a step of an action plugin, which may leave out `become` and add to the environment. */
+  readonly byAction?: { readonly becomes: boolean; readonly environment: Readonly<Record<string, string>> };
 }
 
 /** Those of the host that the task runs on. */
-function reachedVariables({ delegate, variables }: TaskOnHost): Variables {
+export function reachedVariables({ delegate, variables }: TaskOnHost): Variables {
   return delegate?.variables().until(variables.oversight.signal) ?? variables;
 }
 
-async function connectionTo(host: string, hostVariables: Variables, on: TaskOnHost): Promise<ConnectionDetails> {
+export async function connectionTo(host: string, hostVariables: Variables, on: TaskOnHost): Promise<ConnectionDetails> {
   const keywords = Keywords.inherited(on.task.inherited, on.variables);
   const settings = new ConnectionSettings(on.services.setup, host, on.play.folder, hostVariables, keywords);
   const target = await settings.target();
-  return { target, become: await settings.become(target) };
+  return { target, become: on.byAction?.becomes === false ? undefined : await settings.become(target) };
 }
 
-async function environmentOf(
+export async function environmentOf(
   call: ModuleCall,
   { play, task, variables, services }: TaskOnHost,
 ): Promise<Record<string, string>> {
@@ -92,7 +94,7 @@ async function prepareHost(call: ModuleCall, on: TaskOnHost): Promise<() => Host
   const name = on.delegate?.name ?? on.host;
   try {
     const { target, become } = await connectionTo(name, reachedVariables(on), on);
-    const environment = await environmentOf(call, on);
+    const environment = Object.assign(await environmentOf(call, on), on.byAction?.environment);
     return () =>
       createHost({
         connection: connections.get(target),
@@ -172,6 +174,7 @@ export async function moduleContext(call: ModuleCall, on: TaskOnHost, host: Lazy
     async: module.supportsAsync ? on.async : undefined,
     signal,
     defaultShell: settings.executable,
+    defaultPython: settings.interpreterPython,
     reachedVariable: async (name) => reachedVariables(on).templar.variable(name),
     warn: (message) =>
       variables.environment.warn(

@@ -92,6 +92,6 @@ export async function runPlaybooks(run: Run, playbooks: readonly Playbook[]): Pr
     });
   }
   run.setup.audit?.finish?.(run);
-  run.events.end(exitCode, run.isStopping);
+  run.events.end(exitCode, run.isStopping, run.variables.statistics.gathered);
   return exitCode;
 }

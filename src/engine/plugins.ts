@@ -24,9 +24,9 @@ export class Plugins {
     { ansible, collections, settings, inventory }: Pick<RunSetup, 'ansible' | 'collections' | 'settings' | 'inventory'>,
     warn: TemplateEnvironment['warn'],
   ) {
-    this.modules = new ModuleResolver(collections, settings, ansible);
     this.ownFilters = new ExtensionFilters(collections, settings.filterPlugins);
     this.python = new PythonPlugins(collections, settings, ansible, warn);
+    this.modules = new ModuleResolver(collections, settings, this.python.helper);
     this.forTemplates = [
       configLookup(settings),
       inventoryLookup(inventory),
@@ -61,7 +61,11 @@ export class Plugins {
       module = await this.modules.resolve(name, task.inherited.collections);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      throw new ParseError(error.message, { position: error.position ?? task.position, hint: error.hint });
+      throw new ParseError(error.message, {
+        position: error.position ?? task.position,
+        hint: error.hint,
+        cause: error,
+      });
     }
     if (module) return module;
     const known = nativeNames().map(name.includes('.') ? String : shortName);

@@ -87,14 +87,17 @@ export async function runModule(
 
 function apply(
   planned: PlannedCall,
-  { journal, info }: TaskOnHost,
+  { journal, info, byAction }: TaskOnHost,
   records: ChangeRecord[],
   audit: CallAudit | undefined,
 ): ReturnType<typeof applyPlan> {
   const { module, context, host, plan } = planned;
   const beforeChange = async ({ kind }: Change): Promise<void> => {
     await journal?.filesDigested();
-    journal?.changing(info, kind);
+    // The journal knows only the task's own module, and a pattern may match its own replacement.
+    const substitutes =
+      byAction && (module.name === 'ansible.builtin.replace' || context.givenArguments.has('backrefs'));
+    journal?.changing(info, substitutes ? 'command' : kind);
   };
   const admit = audit && ((change: Change): Promise<void> => audit.admit(change, planned));
   return applyPlan(plan, { module, context, host: host.get, records, beforeChange, admit });

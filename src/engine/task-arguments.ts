@@ -89,7 +89,7 @@ export async function renderArguments(
   const known = [
     module.name,
     nativeName(task.action) ?? task.action,
-    ...(module.program ? [shortName(module.name)] : []),
+    ...(module.program || module.action ? [shortName(module.name)] : []),
   ];
   const hasDefaults = task.inherited.moduleDefaults.length > 0;
   const given: Dict = hasDefaults ? await renderDefaults(task, known, templar, collections) : new Map();

@@ -21,6 +21,7 @@ import { fallbackVariables } from './fallback-variables.ts';
 import { type BatchProgress, RESERVED_VARIABLES, type VariableContext } from './magic-variables.ts';
 import type { TaskEffect } from './outcome.ts';
 import type { RunSetup } from './setup.ts';
+import { Statistics } from './statistics.ts';
 import { type Oversight, type RenderWatcher, Variables } from './variables.ts';
 
 const NO_STRUCTURE: StructureLayers = { defaults: [], variables: [], parameters: [] };
@@ -33,6 +34,7 @@ type Where = Omit<VariableContext, 'setup' | 'hostvars'>;
 
 /** Owns all that a run learns about its hosts, and lays it among the user's variables in Ansible's order of precedence. */
 export class VariableManager {
+  readonly statistics = new Statistics();
   private readonly states = new Map<string, HostState>();
   private readonly factCache: FactCache | undefined;
   /** By playbook folder. It remembers what it has rendered, so every change here drops it. */
@@ -133,6 +135,7 @@ export class VariableManager {
     this.hostvars.clear();
     if (effect.kind === 'add-host') inventory.addHost(effect.name, effect.groups, effect.variables);
     else if (effect.kind === 'group-by') inventory.addToGroup(host, effect.group, effect.parents);
+    else if (effect.kind === 'set-stats') this.statistics.add(sharedWith, effect);
     else {
       await this.change(recipient ? [recipient] : sharedWith, (state) => {
         if (isGathering) state.noteFactsGathered();

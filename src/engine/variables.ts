@@ -24,6 +24,8 @@ export interface RenderWatcher {
 export interface Oversight {
   readonly signal: AbortSignal | undefined;
   readonly watchers: readonly RenderWatcher[];
+  /** The watchers hear nothing of such a file, which the task itself has made. */
+  readonly isTemporary?: (path: string) => boolean;
 }
 
 /** One set of variables, and the means to render with them. */
@@ -65,8 +67,24 @@ export class Variables {
   /** These watchers hear of everything before those that there are. */
   watchedBy(...added: readonly RenderWatcher[]): Variables {
     if (added.length === 0) return this;
-    const { signal, watchers } = this.oversight;
-    return new Variables(this.scope, this.templates, this.searchPath, { signal, watchers: [...added, ...watchers] });
+    const { signal, watchers, isTemporary } = this.oversight;
+    const oversight = { signal, watchers: [...added, ...watchers], isTemporary };
+    return new Variables(this.scope, this.templates, this.searchPath, oversight);
+  }
+
+  withTemporaryFiles(isTemporary: Oversight['isTemporary']): Variables {
+    return new Variables(this.scope, this.templates, this.searchPath, { ...this.oversight, isTemporary });
+  }
+
+  /** A templar that sees only the variables with these names. */
+  templarSeeing(isSeen: (name: string) => boolean): Templar {
+    const all = this.source();
+    const source: VariableSource = {
+      lookup: (name) => (isSeen(name) ? all.lookup(name) : undefined),
+      trace: (name) => (isSeen(name) ? all.trace?.(name) : undefined),
+      names: () => [...all.names()].filter(isSeen),
+    };
+    return createTemplar(this.environment, source, this.searchPath(), this.supervision());
   }
 
   /** The same variables under another signal. What has been rendered is not rendered again. */
@@ -108,6 +126,7 @@ export class Variables {
     const { templates } = this;
     const { watchers } = this.oversight;
     const noteFile = (path: string): void => {
+      if (this.oversight.isTemporary?.(path)) return;
       for (const watcher of watchers) watcher.readFile?.(path);
     };
     const noteEnvironment = (name: string): void => {

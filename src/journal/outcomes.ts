@@ -27,13 +27,13 @@ const COURSE_KEYS: readonly Key[] = [...STATUS_KEYS, 'rc', 'attempts', 'start', 
 
 /** The variables that an effect holds, if any. */
 export function variablesOf({ effect }: TaskEffect): Dict | undefined {
-  if (effect.kind === 'add-host') return effect.variables;
+  if ('variables' in effect) return effect.variables;
   return effect.kind === 'set-facts' || effect.kind === 'facts' ? effect.values : undefined;
 }
 
 export function withVariables(gain: TaskEffect, change: (values: Dict) => Dict): TaskEffect {
   const values = variablesOf(gain);
-  const key = gain.effect.kind === 'add-host' ? 'variables' : 'values';
+  const key = 'variables' in gain.effect ? 'variables' : 'values';
   return values ? { ...gain, effect: { ...gain.effect, [key]: change(values) } } : gain;
 }
 

@@ -1,6 +1,7 @@
 import { UserError } from '../errors.ts';
 import type { ChangeOf, Diff, Host, Observer } from '../host/contract.ts';
 import type { Inventory } from '../inventory/contract.ts';
+import type { ActionPlugin } from '../python/action-plugin.ts';
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import type { Become, Target } from '../transport/contract.ts';
 import type { DataMap } from '../values/data.ts';
@@ -52,6 +53,7 @@ export type Arguments<S extends Parameters> = {
 /** What a module asks the engine to do besides changing the host. */
 export type Effect =
   | { readonly kind: 'set-facts'; readonly values: Dict; readonly cacheable: boolean }
+  | { readonly kind: 'set-stats'; readonly variables: Dict; readonly perHost: boolean; readonly aggregates: boolean }
   | { readonly kind: 'include-variables'; readonly values: DataMap }
   | { readonly kind: 'add-host'; readonly name: string; readonly groups: readonly string[]; readonly variables: Dict }
   | { readonly kind: 'group-by'; readonly group: string; readonly parents: readonly string[] };
@@ -123,6 +125,8 @@ export interface ModuleContext {
   readonly async?: { readonly limit: number; readonly poll: number };
   /** The `executable` setting, for hosts without an `ansible_shell_executable`. */
   readonly defaultShell?: string;
+  /** The `interpreter_python` setting, for hosts without an `ansible_python_interpreter`. */
+  readonly defaultPython?: string;
   /** A variable of the host that the task runs on, which is the delegate if there is one. */
   reachedVariable(name: string): Promise<Value | undefined>;
   /** Fires when the task's `timeout` passes or the run is aborted. */
@@ -152,6 +156,8 @@ export interface ModuleDefinition<S extends Parameters = Parameters> {
     checkUse(given: Dict): void;
     run(host: Host, context: ModuleContext): Promise<Dict>;
   };
+  /** Set for a Python action plugin, which the engine runs in place of `plan`. */
+  readonly action?: ActionPlugin;
   readonly parameters: S;
   /** Parameters of Ansible's module that this one lacks. A task that gives one goes to the Python original. */
   readonly unsupported?: readonly string[];

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { UserError } from '../errors.ts';
 import type { Observer } from '../host/contract.ts';
-import { actionOf, actionRefusal, type ThinAction } from '../python/action-plugins.ts';
 import type { Execute } from '../python/host-folder.ts';
 import { diffsOf, readModuleResult } from '../python/module-result.ts';
 import type { ModuleRequest, ModuleRunner } from '../python/module-runner.ts';
 import type { FoundModule } from '../python/module-search.ts';
+import { actionRefusal, type ThinAction } from '../python/thin-actions.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import { str } from '../values/python.ts';
@@ -19,9 +19,8 @@ import { readLocalFile } from './files/local-source.ts';
 const MAX_UPLOAD_BYTES = 64 << 20;
 
 /** A module that is a program. It observes and acts in one step, so its plan is to run it. */
-export async function foreignModule(found: FoundModule, runner: ModuleRunner): Promise<Module> {
+export async function foreignModule(found: FoundModule, action: ThinAction, runner: ModuleRunner): Promise<Module> {
   const { name, path = '', actionPlugin = name } = found;
-  const action = actionOf(found);
   const code = await runner.read(name, path);
   const checkUse = (given: Dict): void => {
     const use = action.needsPlugin?.(given);

@@ -1,9 +1,10 @@
 import { UserError } from '../errors.ts';
 import { BUILTIN, type Collections, splitQualified } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
-import type { AnsibleInstallation } from '../python/installation.ts';
+import type { PythonHelper } from '../python/helper.ts';
 import type { ModuleRunner } from '../python/module-runner.ts';
 import { type FoundModule, ModuleSearch } from '../python/module-search.ts';
+import { thinActionOf } from '../python/thin-actions.ts';
 import type { DataMap } from '../values/data.ts';
 import type { Module } from './contract.ts';
 import { isExtension } from './extensions/script.ts';
@@ -23,7 +24,7 @@ export class ModuleResolver {
   constructor(
     collections: Collections,
     private readonly settings: ForeignSettings,
-    private readonly ansible: AnsibleInstallation | undefined,
+    private readonly helper: PythonHelper,
   ) {
     this.search = new ModuleSearch(collections, settings);
   }
@@ -39,6 +40,16 @@ export class ModuleResolver {
     const module = this.byName.get(key) ?? this.find(name, searched);
     this.byName.set(key, module);
     return module;
+  }
+
+  /** What an action plugin means by a name: the module itself, and never an action plugin. */
+  async resolveBehindAction(name: string, searched: readonly string[]): Promise<Module | undefined> {
+    const module = await this.resolve(name, searched);
+    if (!module?.action && !module?.program) return module;
+    const own = await this.search.findOwn(name, searched, isNative);
+    if (!own?.path && isNative(name)) return loadNative(name);
+    const found = own?.path ? own : await this.search.findQualified(name);
+    return found.path ? this.adapt({ ...found, actionPlugin: undefined }) : undefined;
   }
 
   /** The module itself or, where a native one is given a parameter that it lacks, its Python original. */
@@ -86,7 +97,7 @@ export class ModuleResolver {
   }
 
   private adapt(found: FoundModule): Promise<Module> {
-    const key = `${found.name} ${found.path}`;
+    const key = `${found.name} ${found.path} ${found.actionPlugin}`;
     const module = this.byFile.get(key) ?? this.load(found);
     this.byFile.set(key, module);
     return module;
@@ -94,12 +105,15 @@ export class ModuleResolver {
 
   /** Most runs use native modules only, and never load this code. */
   private async load(found: FoundModule): Promise<Module> {
+    const thin = thinActionOf(found);
+    if (!thin)
+      return (await import('./action-module.ts')).actionModule(found, this.helper, () => this.search.actionFolders());
     if (found.path && (await isExtension(found.path)))
       return (await import('./extensions/module.ts')).extensionModule(found.name, found.path);
     this.runner ??= import('../python/module-runner.ts').then(
-      ({ ModuleRunner }) => new ModuleRunner(this.search, this.ansible, this.settings.interpreterPython),
+      ({ ModuleRunner }) => new ModuleRunner(this.search, this.helper.ansible, this.settings.interpreterPython),
     );
-    return (await import('./foreign-module.ts')).foreignModule(found, await this.runner);
+    return (await import('./foreign-module.ts')).foreignModule(found, thin, await this.runner);
   }
 }
 

@@ -112,6 +112,11 @@ export class Foresight implements RunAudit {
     return Boolean(visit?.reads.doubt ?? last?.doubt ?? last?.excuse);
   }
 
+  unforeseeable({ host, info }: TaskOnHost, detail: string): void {
+    const visit = this.courseOf(host).visits.get(info);
+    if (visit) visit.reads.doubt ??= { reason: 'no-dry-run', detail };
+  }
+
   async passedRescue(batch: PlayBatch, block: Block, hosts: readonly string[]): Promise<void> {
     for (const host of hosts) {
       const { mayFail } = this.courseOf(host);

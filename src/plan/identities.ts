@@ -95,9 +95,13 @@ export function rendersTemplate(module: Module, { givenArguments }: ModuleContex
 export function callIdentity(module: Module, on: TaskOnHost, context: ModuleContext): unknown {
   const isRemote = context.givenArguments.get('remote_src') === true;
   const sources = ['template', ...(isRemote ? [] : ['src']), ...(shortName(module) === 'script' ? ['cmd'] : [])];
+  // The name differs in each run. What the file holds is approved by its digest.
+  const isTemporary = (path: string): boolean =>
+    module.name === 'ansible.builtin.copy' && Boolean(on.variables.oversight.isTemporary?.(path));
+  const sourceOf = (path: string): string => (isTemporary(path) ? '<temporary>' : portable(path, on.play));
   const args = [...context.givenArguments].map(([name, value]): [Value, Value] => [
     name,
-    typeof value === 'string' && sources.includes(String(name)) ? portable(value, on.play) : value,
+    typeof value === 'string' && sources.includes(String(name)) ? sourceOf(value) : value,
   ]);
   const written = rendersTemplate(module, context) ? taskIdentity(on) : undefined;
   return ['call', placeOf(on, context), module.name, new Map(args), context.host.environment, written];

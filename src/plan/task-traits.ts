@@ -51,6 +51,7 @@ export function onlyReads({ task, action }: HostTask, effect: string | undefined
   if (task.control === 'meta') return !endsHosts(task);
   if (!action) return false;
   const { module } = action;
+  if (module.action) return false;
   if (module.controllerOnly) return !INVENTORY_WRITERS.includes(shortName(module));
   const { named, computed } = action.written;
   const isGet =

@@ -127,6 +127,7 @@ export const SETTINGS = {
   diffContext: setting('DIFF_CONTEXT', 'diff.context', 'DIFF_CONTEXT', integer(0), '3'),
   displaySkippedHosts: setting(...names('display_skipped_hosts', ''), flag, 'yes'),
   displayOkHosts: setting(...names('display_ok_hosts', ''), flag, 'yes'),
+  showCustomStats: setting(...names('show_custom_stats', ''), flag, 'no'),
   noColor: setting('ANSIBLE_NOCOLOR', 'nocolor', 'NOCOLOR', flag, 'no'),
   forceColor: setting('ANSIBLE_FORCE_COLOR', 'force_color', 'FORCE_COLOR', flag, 'no'),
 

@@ -5,7 +5,7 @@ import { sh } from '../transport/script.ts';
 import { folderLibrary } from './host-folder.ts';
 
 /** Ansible's order, followed by what older distributions have. */
-const CANDIDATES = [
+export const CANDIDATES = [
   ...['3.14', '3.13', '3.12', '3.11', '3.10', '3.9'].map((version) => `python${version}`),
   '/usr/bin/python3',
   'python3',
@@ -14,9 +14,11 @@ const CANDIDATES = [
   'python',
 ];
 
+export const isDiscovered = (setting: string): boolean => /^auto(_legacy)?(_silent)?$/.test(setting);
+
 /** The command that starts Python on a host. `setting` is `ansible_python_interpreter`: a command, or `auto`. */
 export async function findInterpreter(host: Observer, setting: string, moduleName: string): Promise<string[]> {
-  const discovers = /^auto(_legacy)?(_silent)?$/.test(setting);
+  const discovers = isDiscovered(setting);
   const words = discovers ? [] : splitWords(setting);
   const reply = await host.query(
     discovers ? folderLibrary.call('dc_find_python', CANDIDATES) : sh`command -v ${words[0] ?? ''}`,

@@ -13,7 +13,7 @@ const LEGACY = 'ansible.legacy';
 
 /** Where a task's module name leads. */
 export interface FoundModule extends ResolvedPlugin {
-  /** The action plugin that Ansible would run on the controller in the module's place. */
+  /** The full name of the action plugin that runs on the controller in the module's place. */
   readonly actionPlugin?: string;
 }
 
@@ -35,6 +35,11 @@ export class ModuleSearch {
 
   moduleUtils(): Promise<string[]> {
     return filterPaths(this.folders('module_utils', this.settings.moduleUtils));
+  }
+
+  async actionFolders(): Promise<string[]> {
+    const folders = this.folders('action_plugins', this.settings.actionPlugins);
+    return (await Promise.all(folders.map((folder) => this.withSubfolders(folder)))).flat();
   }
 
   /** What the user's own content makes of a name; it goes before any module that is built in. */
@@ -61,7 +66,8 @@ export class ModuleSearch {
     if (isNative(qualified)) return { name: qualified, names: [qualified], path: undefined };
     const module = await this.collections.resolvePlugin('modules', qualified);
     if (module.names.some(isNative)) return module;
-    const action = await this.collections.resolvePlugin('action', module.name);
+    const own = await this.collections.resolvePlugin('action', qualified);
+    const action = own.path ? own : await this.collections.resolvePlugin('action', module.name);
     return { ...module, actionPlugin: module.actionPlugin ?? (action.path && action.name) };
   }
 
@@ -75,7 +81,7 @@ export class ModuleSearch {
       find(this.folders('action_plugins', this.settings.actionPlugins)),
     ]);
     const name = `${LEGACY}.${short}`;
-    return path || actionPlugin ? { name, names: [name], path, actionPlugin } : undefined;
+    return path || actionPlugin ? { name, names: [name], path, actionPlugin: actionPlugin && name } : undefined;
   }
 
   private folders(name: string, configured: readonly string[]): string[] {

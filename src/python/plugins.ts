@@ -1,7 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { basename, delimiter, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { filterPaths, globFiles, readControllerFile } from '../controller/files.ts';
-import { UserError } from '../errors.ts';
 import { BUILTIN, type Collections, splitQualified } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
 import type {
@@ -13,13 +12,13 @@ import type {
   TemplateFunction,
 } from '../template/contract.ts';
 import { listed } from '../template/lookups/lookup.ts';
-import { dictFromPlain, Exact, type PlainObject } from '../values/plain.ts';
+import { Exact, type PlainObject } from '../values/plain.ts';
 import { str } from '../values/python.ts';
 import type { Dict, Value } from '../values/value.ts';
-import { compareVersions } from '../values/versions.ts';
 import { Discovery, discoveryIn } from './discovery.ts';
+import { PythonHelper } from './helper.ts';
 import { type AnsibleInstallation, requireAnsible } from './installation.ts';
-import { type Answerer, HelperPool, HelperProcess } from './plugins-process.ts';
+import type { Answerer } from './plugins-process.ts';
 import { fromPython, RemoteVariables, toPython } from './plugins-values.ts';
 
 /** A name may come from data, as in `map(name)`, and the helper writes it into a template. */
@@ -44,17 +43,15 @@ export class PythonPlugins implements PluginSource {
   /** By the folders too, so that Python is asked again only when there are new ones. */
   private readonly located = new Map<string, Discovery<string | undefined>>();
   private readonly closing = new AbortController();
-  private readonly helpers = new HelperPool(
-    () => this.createHelper(),
-    async (helper) => this.resultOf(await helper.converse(dictFromPlain({ do: 'start' }))),
-  );
+  readonly helper: PythonHelper;
 
   constructor(
     private readonly collections: Collections,
     private readonly settings: PluginSettings,
     private readonly ansible: AnsibleInstallation | undefined,
-    private readonly warn: (message: string) => void,
+    warn: (message: string) => void,
   ) {
+    this.helper = new PythonHelper(collections, ansible, warn);
     setMaxListeners(0, this.closing.signal);
   }
 
@@ -102,7 +99,7 @@ export class PythonPlugins implements PluginSource {
   /** Ends the helpers. */
   close(): void {
     this.closing.abort();
-    this.helpers.close();
+    this.helper.close();
   }
 
   private applying(kind: 'filter' | 'test', name: string): TemplateFunction | undefined {
@@ -157,7 +154,7 @@ export class PythonPlugins implements PluginSource {
     const { folders } = (await this.own.load())[kind];
     return discoveryIn(this.located, JSON.stringify([kind, name, folders]), async () => {
       // Every host shares the answer, so no one task's timeout may end the search.
-      const path = await this.request(kind, name, { do: 'locate' }, this.closing.signal);
+      const path = await this.request(kind, name, { do: 'functions.locate' }, this.closing.signal);
       return path === null ? undefined : str(path);
     }).load();
   }
@@ -175,7 +172,7 @@ export class PythonPlugins implements PluginSource {
     return context.wait(async ({ signal, evaluate }) => {
       const answer = (question: Dict): Promise<Value> => evaluate(() => variables.answer(question));
       return fromPython(
-        await this.request(kind, name, { do: 'call', arguments: args, playbookFolder }, signal, answer),
+        await this.request(kind, name, { do: 'functions.call', arguments: args, playbookFolder }, signal, answer),
       );
     });
   }
@@ -189,27 +186,6 @@ export class PythonPlugins implements PluginSource {
   ): Promise<Value> {
     requireAnsible(this.ansible, `The Python ${kind} '${name}'`);
     const { folders } = (await this.own.load())[kind];
-    return this.resultOf(
-      await this.helpers.converse(dictFromPlain({ ...details, kind, name, folders }), signal, answer),
-    );
-  }
-
-  private resultOf(reply: Dict): Value {
-    for (const [, warning = ''] of str(reply.get('printed') ?? '').matchAll(/^\[WARNING\]: (.*(?:\n(?!\[).+)*)/gm))
-      this.warn(warning);
-    if (reply.has('error')) throw new UserError(str(reply.get('error') ?? ''));
-    return reply.get('result') ?? null;
-  }
-
-  private createHelper(): HelperProcess {
-    const { python, version } = requireAnsible(this.ansible, 'A Python plugin');
-    return new HelperProcess(python, {
-      ANSIBLE_COLLECTIONS_PATH: this.collections.roots().map(dirname).join(delimiter),
-      ANSIBLE_DEPRECATION_WARNINGS: '0',
-      ANSIBLE_NOCOLOR: '1',
-      ANSIBLE_FORCE_COLOR: '0',
-      // Without it, an older Ansible would hand the result back as text.
-      ...(compareVersions(version, '2.19') < 0 && { ANSIBLE_JINJA2_NATIVE: '1' }),
-    });
+    return this.helper.request({ ...details, kind, name, folders }, signal, answer);
   }
 }

@@ -10,11 +10,12 @@ function taskFields({ id, name, action, position, handler }: TaskInfo): PlainObj
   return { id, name, action, position: positionFields(position), handler };
 }
 
-export function reportFields({ status, result, changes, delegate, problem }: Report): PlainObject {
+export function reportFields({ status, result, changes, delegate, problem, printed }: Report): PlainObject {
   return {
     status,
     delegate,
     result,
+    printed,
     changes: changes.map(({ kind, summary, diff }) => ({
       kind,
       summary,
@@ -45,7 +46,7 @@ function detailsOf(event: RunEvent): PlainObject {
       return { message: event.message, position: positionFields(event.position) };
     case 'run-end': {
       const recap = Object.fromEntries([...event.recap].map(([host, counts]) => [host, { ...counts }]));
-      return { recap, exitCode: event.exitCode, interrupted: event.interrupted };
+      return { recap, stats: event.stats, exitCode: event.exitCode, interrupted: event.interrupted };
     }
     default:
       return {};

@@ -1,6 +1,6 @@
 import type { Report, RunEvent, Status, TaskInfo } from '../engine/events.ts';
 
-import type { Dict } from '../values/value.ts';
+import type { Dict, Value } from '../values/value.ts';
 import { diffLines, paintDiff } from './diffs.ts';
 import { showJson } from './json.ts';
 import type { Colour, Paint } from './paint.ts';
@@ -21,6 +21,7 @@ export interface TextOptions {
   readonly diffContext: number;
   readonly displayOkHosts: boolean;
   readonly displaySkippedHosts: boolean;
+  readonly showCustomStats?: boolean;
 }
 
 /** Where text goes. Each call is one or more whole lines, without the last line end. */
@@ -101,6 +102,7 @@ export class TextReport {
       status === 'ok' ? !this.options.displayOkHosts : status === 'skipped' && !this.options.displaySkippedHosts;
     if (isHidden) return;
     this.head(task);
+    if (event.printed) this.line(event.printed);
     for (const { diff } of event.changes) {
       const lines = diff ? diffLines(diff, this.options.diffContext) : [];
       if (lines.length > 0) this.screen.print(`${paintDiff(lines, this.screen.paint)}\n`);
@@ -150,12 +152,18 @@ export class TextReport {
     return showJson(result, indent);
   }
 
-  private end({ recap, interrupted }: EventOf<'run-end'>): void {
+  private end({ recap, stats, interrupted }: EventOf<'run-end'>): void {
     if (interrupted) this.screen.printError('\nThe run was interrupted.', 'red');
     this.banner('PLAY RECAP');
     this.screen.print(
       `${[...recap].map(([host, counts]) => `${recapLine(host, counts, this.screen.paint)}\n`).join('')}`,
     );
+    if (!stats || !this.options.showCustomStats) return;
+    this.banner('CUSTOM STATS: ');
+    const shown = (values: Value | undefined): string => showJson(values ?? null, 1).replaceAll('\n', '');
+    for (const host of [...stats.keys()].sort()) if (host !== '_run') this.line(`\t${host}: ${shown(stats.get(host))}`);
+    if (stats.has('_run')) this.line(`\n\tRUN: ${shown(stats.get('_run'))}`);
+    this.line('');
   }
 }
 

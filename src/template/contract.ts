@@ -121,6 +121,14 @@ export interface FileOptions {
   readonly variables?: ReadonlyMap<string, Value>;
 }
 
+export interface TextOptions extends Omit<FileOptions, 'variables'> {
+  /** Where the templates are that it includes. */
+  readonly includePath: readonly string[];
+  /** A backslash within `{{ }}` stands for itself, as it does in a playbook. */
+  readonly escapesBackslashes: boolean;
+  readonly staysText: boolean;
+}
+
 /** Evaluates against one set of variables. It remembers their values, so make a new one when they change. */
 export interface Templar {
   /**
@@ -143,6 +151,8 @@ export interface Templar {
   /** As `variable`, for a caller that cannot wait: nothing if it would have to. */
   variableIfReady(name: string): { readonly value: Value | undefined } | undefined;
   renderFile(path: string, options?: FileOptions): Promise<string>;
+  /** As `trace`, for a template of the user's that a plugin has read or composed. */
+  traceText(text: string, options: TextOptions): Promise<Traced>;
   /** Runs a lookup on terms that are not yet rendered, as `with_<name>` does. `first_found` looks in `folder` first. */
   loopLookup(name: string, terms: Traced<Data>, position?: Position, folder?: string): Promise<Value[]>;
   /** Where a relative path leads from the task's search path, looking in `folder` (`files`, `templates`, `vars`) first. */

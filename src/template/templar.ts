@@ -5,12 +5,13 @@ import { originOf, SECRET, type Traced, traced, tracedList, traceItems, untraced
 import type { Dict, Value } from '../values/value.ts';
 import { OMIT } from '../values/value.ts';
 import { decideCondition, evaluateBare } from './conditions.ts';
-import type { FileOptions, Templar, TemplateEnvironment, VariableSource } from './contract.ts';
+import type { FileOptions, Templar, TemplateEnvironment, TextOptions, VariableSource } from './contract.ts';
 import { Deferred } from './lazy.ts';
 import { runLoopLookup } from './lookups/call.ts';
 import { Scope } from './scope.ts';
 import { SearchPath } from './search-path.ts';
 import { hasSecret, maskedPiece, showComposed } from './shown-text.ts';
+import { dialectOf } from './syntax/dialect.ts';
 import { wholeOrigin } from './tracing.ts';
 
 function locating<T>(scope: Scope, position: Position | undefined, compute: () => T): T {
@@ -88,6 +89,19 @@ class ScopeTemplar implements Templar {
         true,
       );
       return untraced(text);
+    });
+  }
+
+  traceText(text: string, options: TextOptions): Promise<Traced> {
+    const { scope } = this;
+    const kind = options.escapesBackslashes ? 'inline' : 'file';
+    return this.at(undefined, () => {
+      const source = { kind, text, origin: undefined, dialect: dialectOf(options) } as const;
+      const result = scope.run(source, options.staysText, new SearchPath(options.includePath));
+      const finished = scope.finish(result);
+      const value = finished === OMIT ? OMIT : traced(finished, originOf(result));
+      scope.expose(value, true);
+      return value;
     });
   }
 

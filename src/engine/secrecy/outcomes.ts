@@ -55,7 +55,7 @@ export function maskMessage(message: string, { variables, services }: ReadyCall[
 /** A module that is a program may have computed anything from its secrets. */
 export function maskWarning(message: string, { module, args }: ModuleCall, on: ReadyCall['on']): string {
   const { given } = secretsOf(on.variables);
-  if (!module.program || given.length === 0) return maskMessage(message, on);
+  if (!(module.program || module.action) || given.length === 0) return maskMessage(message, on);
   return new Exposure(on.services.setup.secrets, [...given, args]).maskComputed(message);
 }
 
@@ -87,18 +87,34 @@ class Following {
     const { outcome, call, secrets } = this;
     const given = isKubernetes(call) ? withMarkedSecrets(outcome.result, secrets) : outcome.result;
     const changes: ChangeRecord[] = [];
-    for (const change of outcome.changes) changes.push(await this.maskChange(change));
-    if (!call.module.controllerOnly) await this.noteFiles();
+    // Each step of an action plugin has been followed by itself.
+    const { action, controllerOnly } = call.module;
+    for (const change of outcome.changes) changes.push(action ? change : await this.maskChange(change));
+    if (!controllerOnly && !action) await this.noteFiles();
     if (outcome.noLog && !GATHERING.test(call.module.name)) return hidden({ ...outcome, changes }, secrets);
     const holdsSecret = call.module.name === SLURP && (await this.hasSlurpedSecret());
     const result = secrets.isEmpty ? given : markedResult(given, this.masker(holdsSecret), secrets);
     this.explainMasks(result);
     const facts = result.get('ansible_facts');
     const effects = outcome.effects.map((each): TaskEffect => {
+      const { effect } = each;
+      // A plugin's values have come back from Python without their origins.
+      if (action && !secrets.isEmpty && 'variables' in effect)
+        return {
+          ...each,
+          effect: { ...effect, variables: markedResult(effect.variables, this.masker(false), secrets) },
+        };
       const isOfResult = each.effect.kind === 'facts' && each.effect.values === outcome.result.get('ansible_facts');
       return isOfResult ? { ...each, effect: { kind: 'facts', values: facts as Dict } } : each;
     });
-    return { ...outcome, result, effects, changes, problem: maskProblem(outcome.problem, this.exposure) };
+    return { ...outcome, result, effects, changes, problem: this.maskedProblem(result) };
+  }
+
+  private maskedProblem(result: Dict): Problem | undefined {
+    const problem = maskProblem(this.outcome.problem, this.exposure);
+    const message = getTraced(result, 'msg') ?? null;
+    if (!problem || !this.call.module.action || !hasSecret(message)) return problem;
+    return { ...problem, message: String(this.secrets.maskValue(message)) };
   }
 
   private explainMasks(result: Dict): void {
@@ -123,7 +139,7 @@ class Following {
     return (text, keys) => {
       // What never reaches a host has kept its origins, so a plain word in it is no secret.
       if (!this.isExposed && !hasSecretContent) return secrets.maskText(text, !module.controllerOnly);
-      if (module.program && keys.length > 0) return exposure.maskComputed(text);
+      if ((module.program || module.action) && keys.length > 0) return exposure.maskComputed(text);
       if (keys[0] === 'msg' && this.outcome.status === 'failed') return exposure.maskMessage(text);
       const isGiven = keys[0] === 'cmd' && paths.isCommand(call);
       if (module.controllerOnly || isGiven || keys.length === 0 || keys[0] === 'msg') return exposure.maskQuoted(text);
@@ -257,7 +273,7 @@ function hidden(outcome: Outcome, secrets: Secrets): Outcome {
   secrets.startUsing();
   const effects = outcome.effects.map(({ effect, recipient }): TaskEffect => {
     if (effect.kind === 'group-by') return { effect, recipient };
-    if (effect.kind === 'add-host')
+    if (effect.kind === 'add-host' || effect.kind === 'set-stats')
       return { recipient, effect: { ...effect, variables: withSecretValues(effect.variables) } };
     return { recipient, effect: { ...effect, values: withSecretValues(effect.values) } as TaskEffect['effect'] };
   });

@@ -9,5 +9,6 @@ export const controlModules: ModuleIndex = {
   'ansible.builtin.include_vars': () => import('./include-vars.ts'),
   'ansible.builtin.pause': () => import('./pause.ts'),
   'ansible.builtin.set_fact': () => import('./set-fact.ts'),
+  'ansible.builtin.set_stats': () => import('./set-stats.ts'),
   'ansible.builtin.validate_argument_spec': () => import('./validate-argument-spec.ts'),
 };

@@ -1,7 +1,10 @@
 import { globToRegExp } from '../../controller/glob.ts';
+import { isDiscovered } from '../../python/interpreter.ts';
 import type { Plain } from '../../values/plain.ts';
+import { str } from '../../values/python.ts';
 import { defineModule } from '../contract.ts';
 import { notePackageManager } from './facts/package-manager.ts';
+import { pythonNeeds, pythonPath } from './facts/python.ts';
 import { selectCollectors } from './facts/subsets.ts';
 import { surveyHost } from './facts/survey.ts';
 
@@ -48,12 +51,13 @@ export default defineModule({
     parallel: { type: 'bool', description: 'For running several fact modules at once; there is only this one.' },
   },
   returns: { ansible_facts: 'The facts.' },
-  async plan(args, { host, warn }) {
+  async plan(args, { host, warn, reachedVariable, defaultPython = 'auto' }) {
+    const interpreter = str((await reachedVariable('ansible_python_interpreter')) ?? defaultPython);
     const subsets = args.gather_subset.map((subset) => subset.trim());
     const collectors = selectCollectors(subsets, args.fact_path);
     const survey = await surveyHost(
       host,
-      collectors.map(({ needs }) => needs),
+      [pythonNeeds(interpreter), ...collectors.map(({ needs }) => needs)],
       args.gather_timeout,
     );
     const facts: Record<string, Plain | undefined> = {};
@@ -63,6 +67,8 @@ export default defineModule({
     if (typeof facts.ansible_pkg_mgr === 'string') notePackageManager(host, facts.ansible_pkg_mgr);
     const wanted = matcher(args.filter);
     const all = Object.entries({ ...facts, gather_subset: subsets, module_setup: true });
-    return { result: { ansible_facts: Object.fromEntries(all.filter(([name]) => wanted(name))) } };
+    const discovered = isDiscovered(interpreter) ? pythonPath(survey) : undefined;
+    const chosen = Object.fromEntries(all.filter(([name]) => wanted(name)));
+    return { result: { ansible_facts: { ...chosen, discovered_interpreter_python: discovered } } };
   },
 });

@@ -112,3 +112,13 @@ dc_facts_local() {
     printf '\000%s\000' $?
   done
 }
+
+# NAME...: the path and the version of the first that answers. -V costs next to nothing, as Python does not start up.
+dc_facts_python() {
+  for _name; do
+    if _python=$(command -v "$_name") && _version=$("$_python" -V 2>&1); then
+      printf '%s\n' "$_python" "$_version"
+      return
+    fi
+  done
+}

@@ -11,9 +11,6 @@ export const NAME_NEEDS = {
   commands: { uname: sh`uname -snrm`, resolved: factsLibrary.call('dc_facts_own_name', DNS_TIMEOUT_SECONDS) },
 };
 
-/** `-V` answers before the interpreter starts up, so it costs next to nothing. */
-const FIND_PYTHON = sh`/usr/bin/python3 -V`;
-
 /** The first dotted name of the address that the host's name resolves to. */
 export function fullyQualifiedName(nodename: string, survey: Survey): string {
   const words = (line: string): string[] => line.replace(/#.*/, '').trim().split(/\s+/);
@@ -33,7 +30,6 @@ export const platform: Collector = {
     commands: {
       ...NAME_NEEDS.commands,
       header: sh`head -c 5 /bin/sh`,
-      python: FIND_PYTHON,
     },
   },
   collect(survey) {
@@ -56,21 +52,7 @@ export const platform: Collector = {
       userspace_bits: bits,
       userspace_architecture: ['x86_64', 'i386'].includes(architecture) ? intelUserspace : undefined,
       machine_id: survey.text('/var/lib/dbus/machine-id') ?? survey.text('/etc/machine-id'),
-      python_version: /^Python (\S+)/.exec(survey.output('python'))?.[1],
-    };
-  },
-};
-
-export const python: Collector = {
-  name: 'python',
-  needs: { commands: { python: FIND_PYTHON } },
-  collect(survey) {
-    const found = /^Python (\d+)\.(\d+)\.(\d+)/.exec(survey.output('python'));
-    if (!found) return {};
-    const [major = 0, minor = 0, micro = 0] = found.slice(1, 4).map(Number);
-    const version = { major, minor, micro, releaselevel: 'final', serial: 0 };
-    return {
-      python: { executable: '/usr/bin/python3', type: 'cpython', version, version_info: Object.values(version) },
+      python_version: /^Python (\S+)/m.exec(survey.output('python'))?.[1],
     };
   },
 };

@@ -8,12 +8,12 @@ import {
   dateTime,
   loadAverage,
   platform,
-  python,
   resolver,
   serviceManager,
   storageNames,
   systemd,
 } from './platform.ts';
+import { python } from './python.ts';
 import { apparmor, capabilities, environment, fips, hostKeys, selinux, user } from './security.ts';
 import type { Collector } from './survey.ts';
 import { chroot, virtual } from './virtual.ts';

@@ -1,6 +1,6 @@
-import { UserError } from '../errors.ts';
 import { parseBoolean } from '../values/boolean.ts';
 import type { Dict } from '../values/value.ts';
+import { PluginRefusal } from './helper.ts';
 import type { FoundModule } from './module-search.ts';
 
 /** An action plugin that does little but call its module, so that the module can be run without it. */
@@ -35,17 +35,15 @@ const THIN_ACTIONS: Readonly<Record<string, ThinAction>> = {
 };
 const KUBERNETES_ACTION: ThinAction = { uploads: 'src', needsPlugin: given('template') };
 
-/** How to run a module without the action plugin that Ansible would put before it. Refuses where there is no way. */
-export function actionOf({ name, path, actionPlugin }: FoundModule): ThinAction {
+/** How to run a module without the action plugin that Ansible would put before it. Nothing if the plugin must run. */
+export function thinActionOf({ name, path, actionPlugin }: FoundModule): ThinAction | undefined {
   if (actionPlugin === undefined) return {};
-  const thin = name.startsWith('kubernetes.core.') ? KUBERNETES_ACTION : THIN_ACTIONS[name];
-  if (thin && path) return thin;
-  throw actionRefusal(name, actionPlugin);
+  if (!path) return undefined;
+  return name.startsWith('kubernetes.core.') ? KUBERNETES_ACTION : THIN_ACTIONS[name];
 }
 
-export function actionRefusal(name: string, plugin: string, use?: string): UserError {
-  const what = use ? `With '${use}', ${name}` : name;
-  return new UserError(`${what} needs the action plugin ${plugin}, and action plugins cannot be run.`, {
+export function actionRefusal(name: string, plugin: string, use: string): PluginRefusal {
+  return new PluginRefusal(`With '${use}', ${name} needs the action plugin ${plugin}, which cannot run here.`, {
     hint: 'Write the task with other modules, or play it with ansible-playbook.',
   });
 }

@@ -1,0 +1,81 @@
+import { UserError } from '../../errors.ts';
+import { nativeNames } from '../../modules/registry.ts';
+import { searchPathOf } from '../../playbook/precedence.ts';
+import { writtenText } from '../../values/data.ts';
+import type { PlainObject } from '../../values/plain.ts';
+import { Keywords } from '../keyword-values.ts';
+import { connectionTo, reachedVariables, type TaskOnHost } from '../module-context.ts';
+import type { ModuleCall } from '../run-module.ts';
+
+export interface Description {
+  /** What Python makes the task, the play context and the connection of. It holds no password. */
+  readonly details: PlainObject;
+  readonly becomeUser: string | undefined;
+  readonly showsDiffs: boolean;
+  /** Where the plugin's temporary folder on the host is made. */
+  readonly temporaryParent: string;
+}
+
+/** A plugin that never reaches the host does not fail for a mistake in its connection settings. */
+async function unlessMistaken<T>(work: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+export async function describeAction({ module }: ModuleCall, on: TaskOnHost): Promise<Description> {
+  const { task, play, info, noLog } = on;
+  const { settings } = on.services.setup;
+  const { role, tags, collections } = task.inherited;
+  const reached = on.delegate?.name ?? on.host;
+  const keywords = Keywords.inherited(task.inherited, on.variables);
+  const { target, become } = (await unlessMistaken(() => connectionTo(reached, reachedVariables(on), on))) ?? {};
+  const folder = await unlessMistaken(() => reachedVariables(on).templar.variable('ansible_remote_tmp'));
+  const diff = (await keywords.flag('diff')) ?? settings.diffAlways;
+  const remote = target && 'address' in target ? target : undefined;
+  const shared = {
+    check_mode: on.mode === 'check',
+    diff,
+    no_log: noLog,
+    connection: target?.kind ?? settings.transport,
+    become: become !== undefined,
+    become_user: become?.user,
+    become_method: become?.method,
+    remote_user: remote?.user,
+    port: remote?.port,
+  };
+  const background = module.supportsAsync ? on.async : undefined;
+  const own = {
+    name: task.written.has('name') ? info.name.replace(role ? /^\S+ : / : '', '') : '',
+    action: task.action.includes('{{') ? module.name : task.action,
+    async_val: background?.limit ?? 0,
+    poll: background?.poll,
+    delegate_to: on.delegate?.name,
+    delegate_facts: await keywords.flag('delegate_facts'),
+    run_once: await keywords.flag('run_once'),
+    register: writtenText(task.written.get('register')),
+    tags,
+    collections,
+  };
+  return {
+    becomeUser: become?.user,
+    showsDiffs: diff && !noLog,
+    temporaryParent: typeof folder === 'string' && folder.startsWith('/') ? folder : '/var/tmp',
+    details: {
+      playbookFolder: play.folder,
+      verbosity: settings.verbosity,
+      natives: nativeNames(),
+      playContext: { ...shared, remote_addr: remote?.address ?? reached, executable: settings.executable },
+      task: {
+        keywords: { ...shared, ...own },
+        role: role && { name: role.name, path: role.path, collection: role.collection ?? null },
+        path: task.position ? `${task.position.file}:${task.position.line}` : '',
+        searchPath: searchPathOf(task.inherited, play.folder),
+        resolvedAction: module.name.replace(/^ansible\.legacy\./, ''),
+      },
+    },
+  };
+}

@@ -1,0 +1,126 @@
+"""Action plugins. Each task on each host has a process of its own."""
+
+import contextlib
+import functools
+import importlib
+import os
+import traceback
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import ansible.plugins.loader
+from ansible.errors import AnsibleAction, AnsibleActionSkip, AnsibleConnectionFailure, AnsibleError
+from ansible.playbook.play_context import PlayContext
+from ansible.plugins.action import ActionBase
+from ansible.template import Templar
+from ansible.utils.display import Display
+
+from . import action_base, action_templar, action_watch
+from .action_objects import Connection, DescribedTask
+from .action_requests import Halted, files_seen, task_vars
+from .channel import Message, channel, describe, reply_of
+from .loading import file_loader, plugin_class, plugin_loader
+from .values import decode, encode
+
+
+def load(request: Message) -> Any:
+    try:
+        return plugin_class("action", request)
+    except Exception as error:
+        raise AnsibleError(describe(error)) from None
+
+
+def inspect(request: Message) -> Message:
+    """What must be known of a plugin before it runs. It raises for one that cannot."""
+    action = load(request)
+    if not issubclass(action, ActionBase):
+        raise AnsibleError("its ActionModule does not derive from ActionBase")
+    if action.__abstractmethods__:
+        raise AnsibleError("its ActionModule has no run method")
+    finalizer = getattr(action, "finalize_task_arg", None)
+    if finalizer and finalizer.__module__.rpartition(".")[0] not in ("ansible.plugins", *action_base.BUILTIN_PACKAGES):
+        raise AnsibleError("it renders its own arguments with finalize_task_arg, which is not supported")
+    files = action_base.source_files(action)
+    sources = "".join(Path(file).read_text(errors="replace") for file in files)
+    return {
+        "files": files,
+        "runsOnce": bool(getattr(action, "BYPASS_HOST_LOOP", False)),
+        # Many plugins say so only once they run.
+        "supportsAsync": bool(getattr(action, "_supports_async", False)) or "_supports_async" in sources,
+        "takesFreeForm": bool(getattr(action, "supports_raw_params", False)) or "_raw_params" in sources,
+        "knowsCheckMode": "check_mode" in sources,
+    }
+
+
+def prepare(request: Message) -> Callable[[], None]:
+    """Comes before the fork, so that what it imports is imported once."""
+    load(request)
+    plugin_loader("shell", {}).get("sh")
+    for name in ("copy", "template", "normal"):
+        importlib.import_module(f"ansible.plugins.action.{name}")
+    return serve
+
+
+def serve() -> None:
+    for request in channel.received():
+        channel.send({**reply_of(functools.partial(run, request), explain), **files_seen()})
+        break
+    os._exit(0)
+
+
+def explain(error: BaseException) -> str:
+    """A plugin's own mistake is told with its place, in place of a traceback."""
+    if isinstance(error, AnsibleError):
+        return str(error)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "action" in frame.filename]
+    own = [frame for frame in frames if os.path.dirname(frame.filename) != os.path.dirname(__file__)]
+    return describe(error) + (f" ({own[-1].filename}:{own[-1].lineno})" if own else "")
+
+
+def create(request: Message) -> Any:
+    files = file_loader(request["playbookFolder"])
+    task = DescribedTask.of(request["task"], files)
+    task.args = decode(request["arguments"])
+    play_context = PlayContext()
+    for name, value in request["playContext"].items():
+        setattr(play_context, name, value)
+    return plugin_loader("action", request).get(
+        request["name"],
+        task=task,
+        connection=Connection(play_context, request["temporaryFolder"]),
+        play_context=play_context,
+        loader=files,
+        templar=Templar(loader=files, variables=task_vars),
+        shared_loader_obj=ansible.plugins.loader,
+    )
+
+
+def result_of(action: Any) -> Any:
+    try:
+        return action.run(task_vars=task_vars)
+    except AnsibleAction as ending:
+        state = "skipped" if isinstance(ending, AnsibleActionSkip) else "failed"
+        given = getattr(ending, "result_contribution", None) or ending.result
+        return {state: True, "msg": ending.message, **{key: given[key] for key in given if key != "exception"}}
+    except AnsibleConnectionFailure as failure:
+        return {"unreachable": True, "msg": str(failure)}
+    except Halted:
+        return {}
+    finally:
+        with contextlib.suppress(Halted):
+            action.cleanup()
+        action._loader.cleanup_all_tmp_files()
+
+
+def run(request: Message) -> Any:
+    Display().verbosity = request["verbosity"]
+    action_base.install(request["natives"])
+    action_templar.install()
+    action = create(request)
+    action_watch.install()
+    result = result_of(action)
+    if not isinstance(result, Mapping):
+        raise AnsibleError(f"The action plugin returned a {type(result).__name__}, and must return a dictionary.")
+    hidden = {"_ansible_no_log": True} if action._task.no_log else {}
+    return encode({**result, **hidden})

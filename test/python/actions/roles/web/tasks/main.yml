@@ -1,0 +1,12 @@
+- {name: A file through the temporary folder, shout: {src: greeting.j2, dest: "{{ out }}/"}, register: shouted}
+- {name: The same again, shout: {src: greeting.j2, dest: "{{ out }}"}, register: again}
+- {name: An option that it lacks, shout: {colour: red}, register: invalid, ignore_errors: true}
+- {name: A subclass of template, acme.tools.stamped: {src: stamp.j2, dest: "{{ out }}/stamp"}}
+- {snippet: {code: "return {'role': self._task._role._role_path, 'name': self._task._role.get_name()}"}, register: own}
+- assert:
+    that:
+      - shouted is changed and again is not changed
+      - lookup('file', out ~ '/shouted') == 'HELLO ' ~ who | upper
+      - invalid is failed and 'colour' in invalid.msg
+      - lookup('file', out ~ '/stamp') == 'stamped for ' ~ who
+      - own.role == role_path and own.name == 'web'
