@@ -4,12 +4,14 @@ import { withLog } from './cli/log-file.ts';
 import { openRun } from './cli/open-run.ts';
 import { rememberFlags } from './cli/remembered-flags.ts';
 import { warnOfUnreadVariables } from './compat/cluster-variables.ts';
+import { checkIncludedContent } from './compat/forewarn.ts';
 import type { Listener } from './engine/events.ts';
 import { runPlaybooks } from './engine/plays.ts';
 import { loadPlaybooks } from './engine/preflight.ts';
 import { Secrets } from './engine/secrets.ts';
 import { messageOf } from './errors.ts';
 import { JournalKeeper } from './journal/keeper.ts';
+import type { Playbook } from './playbook/model.ts';
 import { jsonDocument } from './report/json.ts';
 import { eventFields } from './report/json-events.ts';
 import { dictFromPlain } from './values/plain.ts';
@@ -30,10 +32,17 @@ async function play(options: Api.RunOptions, stop: AbortSignal, tell: (line: str
     const embedding = { variables: dictFromPlain(extraVars ?? {}), listener };
     const wiring = { secrets, playbook: playbooks[0], journal, stop, abort, embedding };
     const run = await openRun(flags, { ...wiring, listener: (settings) => withLog(listener, settings, secrets) });
-    const loaded = await loadPlaybooks(run, playbooks).catch(async (error: unknown) => {
+    const load = async (): Promise<Playbook[]> => {
+      const all = await loadPlaybooks(run, playbooks);
+      await checkIncludedContent(run, all);
+      return all;
+    };
+    const loaded = await load().catch(async (error: unknown) => {
       await run.close();
       throw error;
     });
+    if (run.settings.callbacksEnabled.length > 0)
+      run.events.warn('Callback plugins run only under the deployctl command.');
     await warnOfUnreadVariables(run, loaded);
     if (run.settings.lock && !flags.check)
       await (await import('./engine/locks.ts')).lockPlayHosts(run, loaded, `run ${playbooks.join(' ')}`);

@@ -8,6 +8,7 @@ import { Collections } from '../playbook/collections.ts';
 import { loadSettings, type Settings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
 import { type AnsibleInstallation, findAnsible } from '../python/installation.ts';
+import { PythonVarsPlugins } from '../python/vars-plugins.ts';
 import { formatWarning } from '../report/problems.ts';
 import { setTranscript, standardScreen } from '../report/screen.ts';
 import { UserFiles } from '../vars/files.ts';
@@ -58,10 +59,13 @@ export async function openProject(flags: ProjectFlags, user: ProjectConsole): Pr
   for (const warning of settings.warnings) warn(warning);
   const [ansible, vault] = await Promise.all([findAnsible(), openVault(vaultIdsOf(flags, settings), settings, user)]);
   const files = new UserFiles(vault, (text) => user.markSecret(text), warn);
+  const collections: Project['collections'] = (folder) => new Collections(folder, settings, () => ansible);
+  const markSecret = (text: string): void => user.markSecret(text);
   const inventory = await loadInventory(inventorySources(flags, settings, warn), {
     ...settings,
     files,
     warn,
+    variablePlugins: new PythonVarsPlugins({ settings, ansible, files, collections, markSecret, warn }),
     localPython: () => ansible?.python,
     exportWithAnsible: async (source, earlier) =>
       (await import('../python/inventory-plugin.ts')).exportWithAnsible(source, earlier),
@@ -73,7 +77,7 @@ export async function openProject(flags: ProjectFlags, user: ProjectConsole): Pr
     inventory,
     ansible,
     limit: new Limit(inventory, flags.limit),
-    collections: (playbookFolder) => new Collections(playbookFolder, settings, () => ansible),
+    collections,
   };
 }
 

@@ -108,6 +108,8 @@ export async function openRun(
     terminal,
     listener: listener(settings),
   });
+  // A cache plugin may lie beside the playbook.
+  if (flags.flushCache) run.plugins.addHome(dirname(resolve(playbook)));
   if (flags.flushCache) await run.variables.clearFacts([...run.inventory.match('all'), 'localhost']);
   return run;
 }

@@ -1,5 +1,5 @@
 import { warnOfUnreadVariables } from '../compat/cluster-variables.ts';
-import { warnOfMissingContent } from '../compat/forewarn.ts';
+import { checkIncludedContent } from '../compat/forewarn.ts';
 import { OptionError } from '../engine/exit-codes.ts';
 import { runPlaybooks } from '../engine/plays.ts';
 import { loadPlaybooks } from '../engine/preflight.ts';
@@ -11,6 +11,7 @@ import type { Reader } from '../journal/readers.ts';
 import { jsonDocument } from '../report/json.ts';
 import { formatListing, type Listing, listingFields } from '../report/listing.ts';
 import { standardScreen } from '../report/screen.ts';
+import { Callbacks } from './callbacks.ts';
 import { openRun } from './open-run.ts';
 import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 import { watchedPlay } from './play-output.ts';
@@ -41,8 +42,12 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
   const [names, flags] = [approved?.playbooks ?? named, { ...approved?.flags, ...asked }];
   const screen = standardScreen(secrets);
   const journal = new JournalKeeper();
+  const callbacks = new Callbacks(flags);
   const run = await openRun(flags, {
-    ...watchedPlay(flags, secrets, (shown, settings) => [journal, ...runReports(flags, shown, settings, journal)]),
+    ...watchedPlay(flags, secrets, (shown, settings) => [
+      journal,
+      callbacks.before(runReports(flags, shown, settings, journal)),
+    ]),
     playbook: names[0],
     journal,
     audit: approved?.gate,
@@ -57,10 +62,8 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
     );
     return 0;
   }
-  await warnOfMissingContent(run, playbooks);
+  await checkIncludedContent(run, playbooks);
   await warnOfUnreadVariables(run, playbooks);
-  if (flags.lock ?? (run.settings.lock && !flags.check))
-    await (await import('../engine/locks.ts')).lockPlayHosts(run, playbooks, `run ${names.join(' ')}`);
   const keepsUndo = typed.undo !== false && resumed?.header.keepsUndo !== false;
   const play = (): Promise<number> => {
     if (resumed) screen.printError(`Resuming run ${resumed.header.id}.`, 'cyan');
@@ -74,5 +77,9 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
   const survey = async (): Promise<readonly Reader[]> =>
     (await import('../compat/readers.ts')).surveyReaders(run, names);
   const resuming = resumed && { journal: resumed, playbooks, survey, unsure, acceptChanges };
-  return journal.keep(run, { command: 'run', playbooks: names, keepsUndo, ...rememberFlags(flags) }, play, resuming);
+  return callbacks.around(run, names, async () => {
+    if (flags.lock ?? (run.settings.lock && !flags.check))
+      await (await import('../engine/locks.ts')).lockPlayHosts(run, playbooks, `run ${names.join(' ')}`);
+    return journal.keep(run, { command: 'run', playbooks: names, keepsUndo, ...rememberFlags(flags) }, play, resuming);
+  });
 }

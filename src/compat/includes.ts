@@ -9,8 +9,8 @@ import { findRole } from '../playbook/role-files.ts';
 import { ROLE_INCLUDE_PARAMETERS } from '../playbook/role-loader.ts';
 import { TASKS_INCLUDE_PARAMETERS } from '../playbook/task-loader.ts';
 import { argumentsOf, withoutBuiltinPrefix } from '../playbook/task-parser.ts';
-import { type DataMap, TemplateText } from '../values/data.ts';
-import { type Dict, UndefinedError } from '../values/value.ts';
+import { type Data, type DataMap, TemplateText } from '../values/data.ts';
+import { type Dict, UndefinedError, type Value } from '../values/value.ts';
 import { type Reason, reasonFor, unknowable } from './reasons.ts';
 import { guessFiles, namesAt, type Site } from './site.ts';
 import { hasClue, isGuess, loopVariable, matchingFiles, matchingPaths, writtenItems } from './targets.ts';
@@ -21,6 +21,8 @@ export interface Target {
   readonly loopVariables: DataMap;
   /** The task names it outright, so that it is a fault if it is not there. */
   readonly isWritten: boolean;
+  /** It is the only one that the variables, as they are written, lead to. */
+  readonly isKnown: boolean;
 }
 
 /** A guess may also hit a playbook, a variable file or a README. */
@@ -108,13 +110,16 @@ export async function targetsOf(site: Site): Promise<Target[]> {
   const { named } = argumentsOf(task, { freeForm: isRole ? undefined : 'file' });
   checkKeywords(named, isRole ? ROLE_INCLUDE_PARAMETERS : TASKS_INCLUDE_PARAMETERS, task.action);
   const isWritten = ![...named.values()].some((data) => data instanceof TemplateText);
-  return flatMapInOrder(itemsOf(site), async ([narrowed, loopVariables]) =>
-    (await (isRole ? roles(narrowed, named) : taskFiles(narrowed, named))).map((args) => ({
-      args,
-      loopVariables,
-      isWritten,
-    })),
-  );
+  return flatMapInOrder(itemsOf(site), async ([narrowed, loopVariables]) => {
+    const leadsOnlyTo = (data: Data | undefined, name: Value | undefined): boolean => {
+      const names = new Set(namesAt(narrowed, data, true));
+      return data === undefined || (names.size === 1 && names.has(String(name)));
+    };
+    return (await (isRole ? roles(narrowed, named) : taskFiles(narrowed, named))).map((args) => {
+      const isKnown = ['file', 'name', 'tasks_from'].every((key) => leadsOnlyTo(named.get(key), args.get(key)));
+      return { args, loopVariables, isWritten, isKnown };
+    });
+  });
 }
 
 /** An import or a tag inside an include may use a variable that only the run has. */

@@ -1,4 +1,5 @@
 import { type Position, UserError } from '../errors.ts';
+import { PluginRefusal } from '../python/helper.ts';
 
 /** `unknown` marks what only a run can tell. It does not count against a task. */
 export type Consequence = 'python' | 'blocked' | 'unknown';
@@ -12,13 +13,16 @@ export interface Reason {
   readonly message: string;
   readonly position: Position | undefined;
   readonly hint?: string | undefined;
+  /** A Python plugin is there, and cannot run. */
+  readonly refusesPlugin?: boolean;
 }
 
 /** The reason that an error stands for. Any error but the user's is thrown again. */
 export function reasonFor(error: unknown, subject: Subject, position?: Position): Reason {
   if (!(error instanceof UserError)) throw error;
   const { message, hint } = error;
-  return { consequence: 'blocked', subject, message, hint, position: error.position ?? position };
+  const refusesPlugin = [error, error.cause].some((each) => each instanceof PluginRefusal) || undefined;
+  return { consequence: 'blocked', subject, message, hint, position: error.position ?? position, refusesPlugin };
 }
 
 /** The reason why `check` throws, if it does. */

@@ -45,11 +45,13 @@ export function guessFiles({ task: { inherited }, play }: Site, folder: string, 
 }
 
 /** The existing files that an argument may name. */
-export async function filesAt(site: Site, folder: string, data: Data | undefined): Promise<string[]> {
+export async function filesAt(site: Site, folder: string, data: Data | undefined, guesses = true): Promise<string[]> {
   const searchPath = searchPathAt(site.task, site.play);
   const find = async (name: string): Promise<string[]> =>
     isGuess(name)
-      ? guessFiles(site, folder, name)
+      ? guesses
+        ? guessFiles(site, folder, name)
+        : []
       : [(await evaluateSuspending(() => searchPath.find(folder, name))) ?? []].flat();
   return [...new Set(await flatMapInOrder([...namesAt(site, data, true), ...namesAt(site, data, false)], find))];
 }

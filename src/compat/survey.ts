@@ -23,12 +23,21 @@ import { TemplateSurvey } from './templates.ts';
 
 export type Verdict = 'native' | 'python' | 'blocked';
 
+/** A way to a task on which the target of every include is known. */
+export interface Route {
+  readonly play: Play;
+  readonly hosts: readonly string[];
+  /** The includes, outermost first, and then the task. */
+  readonly tasks: readonly Task[];
+}
+
 export interface SurveyedTask {
   readonly name: string;
   readonly action: string;
   readonly position: Position | undefined;
   readonly verdict: Verdict;
   readonly reasons: readonly Reason[];
+  readonly routes: readonly Route[];
 }
 
 export interface Survey {
@@ -61,10 +70,15 @@ interface PlayWalk {
   readonly definitions: PlayDefinitions;
   /** Whether each include that was met led anywhere. Each is followed once, which also ends recursion. */
   readonly followed: Map<string, boolean>;
+  /** The includes that led here, unless the target of one was a guess. */
+  readonly through: readonly Task[] | undefined;
 }
 
 class Surveyor {
-  private readonly tasks = new Map<DataMap, { readonly task: Task; readonly reasons: Reason[] }>();
+  private readonly tasks = new Map<
+    DataMap,
+    { readonly task: Task; readonly reasons: Reason[]; readonly routes: Route[] }
+  >();
   private readonly general: Reason[] = [];
   private readonly variables = new Set<DataMap>();
   private readonly included = new Set<DataMap>();
@@ -87,8 +101,11 @@ class Surveyor {
     this.general.push(...findings.map((finding) => reasonFor(finding, 'playbook')));
     this.general.push(...(await refusals('playbook', undefined, () => connectionKind(run.settings.transport))));
     for (const play of plays) run.plugins.addRoles(play.sections.flat());
+    await run.plugins.addVarsPlugins();
+    this.general.push(...(await refusals('playbook', undefined, () => run.variables.checkFactCache())));
     for (const play of plays) await this.play(play);
-    const tasks = [...this.tasks.values()].map(({ task, reasons }) => ({
+    const tasks = [...this.tasks.values()].map(({ task, reasons, routes }) => ({
+      routes,
       name: taskName(task),
       action: task.action,
       position: task.position,
@@ -104,7 +121,7 @@ class Surveyor {
     const hosts = await hostsOf(this.run, play);
     for (const host of hosts.length > 0 ? hosts : ['']) await this.run.inventory.loadLayers(host, [play.folder]);
     const definitions = new PlayDefinitions(this.run, play, hosts, contributions.publicRoles, this.included);
-    const walk = { play, hosts, contributions, definitions, followed: new Map() };
+    const walk = { play, hosts, contributions, definitions, followed: new Map(), through: [] };
     this.general.push(
       ...(await refusals('playbook', undefined, () => checkStrategy(play, this.run.settings.strategy))),
     );
@@ -141,7 +158,8 @@ class Surveyor {
   }
 
   private async task(walk: PlayWalk, task: Task, selects: boolean): Promise<void> {
-    const entry = this.tasks.get(task.written) ?? { task, reasons: [] };
+    const entry = this.tasks.get(task.written) ?? { task, reasons: [], routes: [] };
+    if (walk.through) entry.routes.push({ play: walk.play, hosts: walk.hosts, tasks: [...walk.through, task] });
     this.tasks.set(task.written, entry);
     const site = this.siteOf(walk, task);
     const { call, reasons } = await surveyCall(site);
@@ -168,6 +186,7 @@ class Surveyor {
   }
 
   private async include(walk: PlayWalk, site: Site, selects: boolean): Promise<Reason[]> {
+    const { run } = this;
     const { position, surroundings } = site.task;
     let targets: Target[] = [];
     const reasons = await refusals('include', position, async () => {
@@ -176,12 +195,15 @@ class Surveyor {
     let leadsOn = reasons.length > 0;
     for (const target of targets) {
       const tags = [...new Set(surroundings.tags)].sort();
+      const through = walk.through && target.isKnown ? [...walk.through, site.task] : undefined;
       const key = [position?.file, position?.line, fingerprint([target.args, tags])].join(' ');
       if (!walk.followed.has(key)) {
         const followed = await follow(site, target);
         walk.followed.set(key, followed !== undefined);
         reasons.push(...(followed?.reasons ?? []));
-        await this.steps(walk, followed?.steps ?? [], selects);
+        run.plugins.addRoles(followed?.steps ?? []);
+        reasons.push(...(await refusals('include', position, () => run.plugins.addVarsPlugins())));
+        await this.steps({ ...walk, through }, followed?.steps ?? [], selects);
       }
       leadsOn ||= walk.followed.get(key) === true;
     }

@@ -117,6 +117,15 @@ function fileOptions(options: Data): FileOptions {
   return Object.fromEntries(given.filter(([, value]) => typeof value === 'string'));
 }
 
+/** A file that only fits a computed name may be meant for another program, as a Go template is. */
+function asGuess(needs: Needs): Needs {
+  const doubted = (reason: Reason): Reason =>
+    reason.consequence === 'blocked'
+      ? unknowable(reason.subject, `If the task renders this file: ${reason.message}`, reason.position)
+      : reason;
+  return { ...needs, reasons: needs.reasons.map(doubted) };
+}
+
 /** What a task's templates need: its own, those of the variables it uses, and the files it renders. */
 export async function surveyTemplates(
   site: Site,
@@ -127,14 +136,17 @@ export async function surveyTemplates(
   const sources = await flatMapInOrder(call ? templateArguments(call) : [], async ([source, options]) => [
     {
       paths: (await filesAt(site, 'templates', source)).filter((path) => statPathSync(path)?.isFile()),
+      named: await filesAt(site, 'templates', source, false),
       options: fileOptions(options),
     },
   ]);
   const start = [
     ...(await flatMapInOrder(writtenTemplates(task), (template) => survey.ofText(template))),
     await survey.ofMentions(loopMentions(task)),
-    ...(await flatMapInOrder(sources, ({ paths, options }) =>
-      flatMapInOrder(paths, (path) => survey.ofFile(path, options)),
+    ...(await flatMapInOrder(sources, ({ paths, named, options }) =>
+      flatMapInOrder(paths, async (path) =>
+        (await survey.ofFile(path, options)).map((needs) => (named.includes(path) ? needs : asGuess(needs))),
+      ),
     )),
   ];
   const searchPath = besideTemplates(

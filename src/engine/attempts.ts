@@ -69,7 +69,7 @@ export async function runAttempts(
       if (attempt <= retries) outcome.result.delete('failed_when_result');
       return outcomeOf(outcome.result.set('attempts', BigInt(Math.min(attempt, retries))).set('failed', true), outcome);
     }
-    on.services.events.emit({ type: 'retry', task: info, host, retriesLeft: retries - attempt + 1 });
+    on.services.events.emit({ type: 'retry', task: info, host, attempt, retriesLeft: retries - attempt + 1 });
     await sleep((delay < 0 ? 1 : delay) * 1000, undefined, { signal: variables.oversight.signal });
   }
 }

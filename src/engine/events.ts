@@ -1,5 +1,6 @@
 import type { Position } from '../errors.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
+import type { RoleLocation } from '../playbook/model.ts';
 import type { Dict } from '../values/value.ts';
 
 export type Status = 'ok' | 'changed' | 'skipped' | 'failed' | 'unreachable';
@@ -12,6 +13,8 @@ export interface TaskInfo {
   readonly action: string;
   readonly position: Position | undefined;
   readonly handler: boolean;
+  readonly role?: RoleLocation;
+  readonly tags?: readonly string[];
 }
 
 /** Why a task failed before or outside its module's own work, and where to mend it. */
@@ -53,12 +56,18 @@ interface OnHost {
 
 /** Everything that a run tells the world. Secrets are masked, and `no_log` results withheld, before an event leaves. */
 export type RunEvent =
-  | { readonly type: 'play-start'; readonly name: string; readonly hosts: readonly string[] }
+  | {
+      readonly type: 'play-start';
+      readonly name: string;
+      readonly hosts: readonly string[];
+      readonly strategy?: string;
+      readonly position?: Position;
+    }
   | { readonly type: 'no-hosts-left' }
   | { readonly type: 'task-start'; readonly task: TaskInfo; readonly hosts: readonly string[] }
   | ({ readonly type: 'host-start' } & OnHost)
   | ({ readonly type: 'progress'; readonly message: string } & OnHost)
-  | ({ readonly type: 'retry'; readonly retriesLeft: number } & OnHost)
+  | ({ readonly type: 'retry'; readonly retriesLeft: number; readonly attempt?: number } & OnHost)
   | ({ readonly type: 'item-result'; readonly label: string } & OnHost & Report)
   | ({
       readonly type: 'task-result';

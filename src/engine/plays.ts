@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { UserError } from '../errors.ts';
 import type { Play, Playbook } from '../playbook/model.ts';
+import { positionOf } from '../values/data.ts';
 import { EXIT } from './exit-codes.ts';
 import { Flow } from './flow.ts';
 import { PlayBatch } from './play-batch.ts';
@@ -30,12 +31,18 @@ async function runPlay(run: Run, written: Play, roster: Roster, selector: TaskSe
   const hosts = await playHosts(run, play);
   const matched = await matchedHosts(run, play);
   const isLost = (host: string): boolean => roster.isLost(host);
+  const start = {
+    type: 'play-start',
+    name: options.name,
+    strategy: options.strategy,
+    position: positionOf(play.written),
+  } as const;
   if (hosts.length === 0) {
-    run.events.emit({ type: 'play-start', name: options.name, hosts });
+    run.events.emit({ ...start, hosts });
     await run.setup.audit?.foundNoHosts?.(run, play);
   }
   for (const members of await serialBatches(run, play, hosts)) {
-    run.events.emit({ type: 'play-start', name: options.name, hosts: members });
+    run.events.emit({ ...start, hosts: members });
     const lostBefore = members.some(isLost);
     const batch = new PlayBatch(run, play, options, members, matched, roster);
     await runBatch(batch, selector);

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { ParseError, UserError } from '../errors.ts';
 import type { Inventory } from '../inventory/contract.ts';
 import type { Module } from '../modules/contract.ts';
@@ -7,10 +8,12 @@ import { kubernetesLookups } from '../modules/kubernetes/lookup.ts';
 import { nativeNames, shortName } from '../modules/registry.ts';
 import type { Play, Step, Task } from '../playbook/model.ts';
 import { configLookup } from '../playbook/settings-lookup.ts';
+import { CachePlugin } from '../python/cache-plugin.ts';
 import { PythonPlugins } from '../python/plugins.ts';
 import { didYouMean } from '../suggest.ts';
 import type { PluginSource, TemplateEnvironment } from '../template/contract.ts';
 import { str } from '../values/python.ts';
+import type { FactStore } from '../vars/fact-cache.ts';
 import type { RunSetup } from './setup.ts';
 
 /** The modules, filters, tests and lookups that a run can use. Playbooks and roles add to them as they are loaded. */
@@ -18,12 +21,21 @@ export class Plugins {
   readonly modules: ModuleResolver;
   readonly python: PythonPlugins;
   readonly forTemplates: readonly PluginSource[];
+  /** The folders of the playbooks, and of the roles that are known so far. */
+  readonly homes = new Set<string>();
   private readonly ownFilters: ExtensionFilters;
+  private readonly inventory: Inventory;
+  private readonly cacheFolders: readonly string[];
+  private homesInInventory = 0;
+  private addingVarsPlugins = Promise.resolve();
 
   constructor(
     { ansible, collections, settings, inventory }: Pick<RunSetup, 'ansible' | 'collections' | 'settings' | 'inventory'>,
     warn: TemplateEnvironment['warn'],
+    private readonly isSurvey = false,
   ) {
+    this.inventory = inventory;
+    this.cacheFolders = settings.cachePlugins;
     this.ownFilters = new ExtensionFilters(collections, settings.filterPlugins);
     this.python = new PythonPlugins(collections, settings, ansible, warn);
     this.modules = new ModuleResolver(collections, settings, this.python.helper);
@@ -38,6 +50,7 @@ export class Plugins {
 
   /** Makes the modules and plugins beside a playbook or in a role usable. */
   addHome(folder: string): void {
+    this.homes.add(folder);
     this.modules.addHome(folder);
     this.ownFilters.addHome(folder);
     this.python.addHome(folder);
@@ -51,6 +64,27 @@ export class Plugins {
       this.addHome(step.use.path);
       this.addRoles([...step.dependencies, ...step.tasks]);
     }
+  }
+
+  /** Lets the inventory use the vars plugins of the homes. Throws for one that cannot run. */
+  async addVarsPlugins(): Promise<void> {
+    const { inventory, isSurvey } = this;
+    const fresh = [...this.homes].slice(this.homesInInventory);
+    this.homesInInventory = this.homes.size;
+    const add = async (): Promise<void> => {
+      for (const home of fresh) await (isSurvey ? inventory.checkPluginHome(home) : inventory.addPluginHome(home));
+    };
+    // Hosts that go through a play by themselves wait for each other's, and a survey tells of a refusal once.
+    this.addingVarsPlugins = this.addingVarsPlugins.then(add, isSurvey ? add : undefined);
+    await this.addingVarsPlugins;
+  }
+
+  cache(name: string): FactStore {
+    const folders = (): string[] => [
+      ...[...this.homes].map((home) => join(home, 'cache_plugins')),
+      ...this.cacheFolders,
+    ];
+    return new CachePlugin(name, this.python.helper, folders);
   }
 
   /** The module that `name` stands for where the task stands. */

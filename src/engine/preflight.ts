@@ -35,7 +35,9 @@ async function checkTask(run: Run, play: Play, task: Task): Promise<void> {
 /** What would keep these steps from running, as far as that is known without a host. */
 export async function checkSteps(run: Run, play: Play, steps: readonly Step[]): Promise<UserError[]> {
   const findings: UserError[] = [];
+  run.plugins.addHome(play.folder);
   run.plugins.addRoles(steps);
+  await run.plugins.addVarsPlugins();
   for (const task of tasksOf(steps)) {
     try {
       await checkTask(run, play, task);
@@ -73,6 +75,7 @@ export async function checkPlaybooks(run: Run, playbooks: Playbook[], findings: 
     }
     findings.push(...(await checkSteps(run, play, [...play.sections.flat(), ...play.handlers])));
   }
+  await run.variables.checkFactCache();
   const [first, ...others] = distinctFindings(findings);
   if (first) throw others.length > 0 ? new Findings([first, ...others]) : first;
   return playbooks;

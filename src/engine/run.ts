@@ -23,13 +23,17 @@ export class Run {
   readonly connections: ConnectionPool;
   readonly loading: PlaybookLoading;
 
-  constructor(readonly setup: RunSetup) {
+  /** A survey shares the inventory with the real run, and must leave it as it is. */
+  constructor(
+    readonly setup: RunSetup,
+    { isSurvey = false } = {},
+  ) {
     const { settings, files, collections, secrets, terminal } = setup;
     const warn = (message: string, position?: Position): void => this.events.warn(message, position);
     this.settings = settings;
     this.inventory = setup.inventory;
     this.events = new EventStream(setup.listener, secrets);
-    this.plugins = new Plugins(setup, warn);
+    this.plugins = new Plugins(setup, warn, isSurvey);
     this.templates = {
       classic: isClassic(setup.ansibleVersion),
       native: settings.jinja2Native,
@@ -47,7 +51,7 @@ export class Run {
       markSecret: (text) => secrets.add(text),
       warn,
     };
-    this.variables = new VariableManager(setup, this.templates);
+    this.variables = new VariableManager(setup, this.templates, (name) => this.plugins.cache(name));
     this.connections = new ConnectionPool({
       warn,
       confirm:
@@ -74,8 +78,8 @@ export class Run {
 
   /** Removes from the hosts what was sent to them, unless the run was aborted, and lets go of them. */
   async close(): Promise<void> {
-    this.plugins.python.close();
     await this.variables.flush();
+    this.plugins.python.close();
     if (!this.setup.abort?.aborted) await this.plugins.modules.close();
     await this.connections.closeAll();
   }

@@ -101,7 +101,8 @@ export async function startTask(
   const variables = await run.variables.forTask(batch, task.inherited, first);
   const name = await renderedName(task, variables);
   const { action, position } = task;
-  return { info: { id: run.events.nextTaskId(), name, action, position, handler: inHandler }, variables };
+  const { role, tags } = task.inherited;
+  return { info: { id: run.events.nextTaskId(), name, action, position, handler: inHandler, role, tags }, variables };
 }
 
 /** Where the variables do not suffice, the name stays as written. */

@@ -13,7 +13,7 @@ import { LazyDict } from '../template/lazy.ts';
 import type { Data, DataMap } from '../values/data.ts';
 import { COMPOSED, getTraced, traced, traceEntries } from '../values/origin.ts';
 import type { Dict, Value } from '../values/value.ts';
-import { type FactCache, openFactCache } from '../vars/fact-cache.ts';
+import { type FactCache, type FactStore, openFactCache } from '../vars/fact-cache.ts';
 import { HostState } from '../vars/host-state.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import { computedSource, VariableScope } from '../vars/scope.ts';
@@ -49,8 +49,9 @@ export class VariableManager {
   constructor(
     private readonly setup: RunSetup,
     private readonly templates: TemplateEnvironment,
+    cachePlugin?: (name: string) => FactStore,
   ) {
-    this.factCache = openFactCache(setup.settings, templates);
+    this.factCache = openFactCache(setup.settings, templates, cachePlugin);
     this.unwatched = { signal: setup.abort, watchers: [] };
   }
 
@@ -62,6 +63,11 @@ export class VariableManager {
   /** Reads the cached facts of these hosts. That must come before `hasGatheredFacts`. */
   async loadFacts(hosts: readonly string[]): Promise<void> {
     await this.factCache?.load(hosts);
+  }
+
+  /** Refuses a cache plugin that cannot run. */
+  async checkFactCache(): Promise<void> {
+    await this.factCache?.check();
   }
 
   /** Resolves when the fact cache is on the disk. */

@@ -1,5 +1,34 @@
+import type { DataMap } from '../values/data.ts';
 import type { Dict } from '../values/value.ts';
 import type { VariableLayer } from '../vars/layer.ts';
+
+/** A host or a group, as a vars plugin is told of it. */
+export interface Entity {
+  readonly kind: 'host' | 'group';
+  readonly name: string;
+  /** A host's groups, or a group's hosts. */
+  readonly related: readonly string[];
+  /** Those that the inventory's sources give it. */
+  readonly variables: DataMap;
+}
+
+/** Sources of variables besides `group_vars` and `host_vars`. */
+export interface VariablePlugins {
+  /** Whether those two folders count. */
+  readonly readsFiles: boolean;
+  /** Zero while there are no plugins. It grows as more are found. */
+  readonly version: number;
+  /** Throws for a plugin that cannot run: in the playbook's or role's folder, or in the settings. */
+  check(home: string): Promise<unknown>;
+  /** As `check`, and uses the plugins from now on. */
+  addHome(home: string | undefined): Promise<unknown>;
+  /** Weakest first, with a gap where the two folders come. */
+  layers(
+    folder: string,
+    entities: readonly Entity[],
+    stage: 'inventory' | 'task',
+  ): Promise<(VariableLayer | undefined)[]>;
+}
 
 /** Hosts, groups and their variables. Everything is worked out on demand and kept until the inventory changes. */
 export interface Inventory {
@@ -30,6 +59,9 @@ export interface Inventory {
   addHost(name: string, groups: readonly string[], variables: Dict): boolean;
   /** Returns whether anything changed. */
   addToGroup(host: string, group: string, parents: readonly string[]): boolean;
+  /** Uses the vars plugins of a playbook's or role's folder. Both throw for one that cannot run. */
+  addPluginHome(folder: string): Promise<void>;
+  checkPluginHome(folder: string): Promise<void>;
   /** Reads the sources again, keeping what `addHost` and `addToGroup` added. */
   refresh(): Promise<void>;
 }

@@ -9,10 +9,11 @@ import { COMPOSED, copyOrigins, markEntries } from '../values/origin.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import type { Dict, Key, Value } from '../values/value.ts';
 import type { VariableLayer } from '../vars/layer.ts';
-import type { Inventory } from './contract.ts';
+import type { Entity, Inventory, VariablePlugins } from './contract.ts';
 import { ALL, type Group, type Host, HostGraph, membersOf, originLayer, withAncestors } from './graph.ts';
 import { splitPort } from './host-names.ts';
 import { type PatternScope, selectHosts, splitPattern } from './patterns.ts';
+import { PluginLayers } from './plugin-layers.ts';
 import { type SourceOptions, SourceReader } from './sources.ts';
 import { VariableFolders } from './variable-folders.ts';
 
@@ -20,6 +21,7 @@ export interface InventoryOptions extends SourceOptions {
   readonly hostPatternMismatch: 'warning' | 'error' | 'ignore';
   /** The Python of the user's Ansible, which the implicit localhost runs Python modules with. */
   localPython(): string | undefined;
+  readonly variablePlugins?: VariablePlugins;
 }
 
 const LOCALHOST_NAMES = ['localhost', '127.0.0.1', '::1'];
@@ -40,6 +42,8 @@ export async function loadInventory(sources: readonly string[], options: Invento
 export class LoadedInventory implements Inventory {
   graph: HostGraph;
   private folders: VariableFolders;
+  private plugins: PluginLayers;
+  private pluginVersion = 0;
   /** What `addHost` and `addToGroup` did, to be done again after a refresh. */
   private readonly additions: (() => boolean)[] = [];
   private readonly warned = new Set<string>();
@@ -58,6 +62,7 @@ export class LoadedInventory implements Inventory {
   ) {
     this.graph = new HostGraph(options);
     this.folders = new VariableFolders(options.files);
+    this.plugins = new PluginLayers(options.variablePlugins);
   }
 
   async refresh(): Promise<void> {
@@ -70,6 +75,7 @@ export class LoadedInventory implements Inventory {
     this.listed = new Set([...graph.hosts.keys(), ...LOCALHOST_NAMES]);
     this.listedGroups = new Set(graph.groups.keys());
     this.folders = new VariableFolders(this.options.files);
+    this.plugins = new PluginLayers(this.options.variablePlugins);
     this.forgetMembers();
     this.hostLayers.clear();
     for (const addition of this.additions) addition();
@@ -130,9 +136,26 @@ export class LoadedInventory implements Inventory {
   /** The files of one group or host beside the sources and playbooks, weakest first. It waits, as `layers` does. */
   fileLayers(kind: 'group_vars' | 'host_vars', names: readonly string[], beside: readonly string[]): VariableLayer[] {
     const folders = [...this.sourceFolders, ...beside];
+    const plugins = step(() => this.plugins);
+    plugins.prepare(beside);
+    const entities = (): Entity[] => names.map((name) => this.entityOf(kind === 'host_vars' ? 'host' : 'group', name));
     return folders
       .filter((folder, index) => folders.lastIndexOf(folder) === index)
-      .flatMap((folder) => names.flatMap((name) => this.folders.layers(folder, kind, name)));
+      .flatMap((folder) =>
+        plugins.around(folder, entities, () => names.flatMap((name) => this.folders.layers(folder, kind, name))),
+      );
+  }
+
+  async addPluginHome(folder: string): Promise<void> {
+    const { variablePlugins } = this.options;
+    await variablePlugins?.addHome(folder);
+    if (!variablePlugins || variablePlugins.version === this.pluginVersion) return;
+    this.pluginVersion = variablePlugins.version;
+    this.hostLayers.clear();
+  }
+
+  async checkPluginHome(folder: string): Promise<void> {
+    await this.options.variablePlugins?.check(folder);
   }
 
   addHost(written: string, groups: readonly string[], variables: Dict): boolean {
@@ -233,14 +256,25 @@ export class LoadedInventory implements Inventory {
     const host = step(() => this.findHost(name));
     const groups = step(() => this.groupsOf(host));
     const groupNames = groups.map((group) => group.name);
+    const plugins = step(() => this.plugins);
+    plugins.prepare(playbookFolders);
+    const early = (kind: Entity['kind'], entity: string): VariableLayer[] =>
+      plugins.ofInventoryStage(this.sourceFolders, () => [this.entityOf(kind, entity)]);
     const shared = [
-      ...[this.graph.all, ...groups].flatMap((group) => group.layers),
+      ...[this.graph.all, ...groups].flatMap((group) => [...group.layers, ...early('group', group.name)]),
       ...this.fileLayers('group_vars', [ALL], playbookFolders),
       ...this.fileLayers('group_vars', groupNames, playbookFolders),
     ];
     if (!this.hasHost(name)) return shared;
-    const own = host ? [host.origin, ...host.layers] : [this.implicitLayer()];
+    const own = host ? [host.origin, ...host.layers, ...early('host', host.name)] : [this.implicitLayer()];
     return [...shared, ...own, ...this.fileLayers('host_vars', [host?.name ?? name], playbookFolders)];
+  }
+
+  private entityOf(kind: Entity['kind'], name: string): Entity {
+    const isHost = kind === 'host';
+    const { layers = [] } = (isHost ? this.findHost(name) : this.graph.groups.get(name)) ?? {};
+    const related = isHost ? [ALL, ...this.groupNames(name)] : this.membersOf(name);
+    return { kind, name, related, variables: new Map(layers.flatMap(({ values }) => [...values])) };
   }
 
   private patternScope(): PatternScope {

@@ -40,8 +40,10 @@ export class Recorder {
       : maskEvent(isUnread ? { ...heard, result: new Map() } : heard, this.secrets);
     const at = writer.now();
     if (event.type === 'play-start') writer.write({ type: 'play', at, name: event.name, hosts: event.hosts });
-    else if (event.type === 'task-start') writer.write({ type: 'task', at, ...event.task });
-    else if (event.type === 'host-start') this.underway.set(event.host, { from: at, changes: [], failures: [] });
+    else if (event.type === 'task-start') {
+      const { id, name, action, position, handler } = event.task;
+      writer.write({ type: 'task', at, id, name, action, position, handler });
+    } else if (event.type === 'host-start') this.underway.set(event.host, { from: at, changes: [], failures: [] });
     else if (event.type === 'item-result' || event.type === 'task-result') this.result(event, at);
     else if (event.type === 'run-end') {
       const { exitCode, interrupted } = event;

@@ -89,6 +89,10 @@ export const SETTINGS = {
   filterPlugins: pluginPath('filter'),
   testPlugins: pluginPath('test'),
   lookupPlugins: pluginPath('lookup'),
+  varsPlugins: pluginPath('vars'),
+  cachePlugins: pluginPath('cache'),
+  callbackPlugins: pluginPath('callback'),
+  varsPluginsEnabled: setting('VARIABLE_PLUGINS_ENABLED', 'vars_plugins_enabled', 'VARS_ENABLED', list, 'host_group_vars'),
   interpreterPython: setting('INTERPRETER_PYTHON', 'interpreter_python', 'PYTHON_INTERPRETER', text, 'auto'),
 
   /** Unset, all hosts run at once. */
@@ -127,6 +131,9 @@ export const SETTINGS = {
   diffContext: setting('DIFF_CONTEXT', 'diff.context', 'DIFF_CONTEXT', integer(0), '3'),
   displaySkippedHosts: setting(...names('display_skipped_hosts', ''), flag, 'yes'),
   displayOkHosts: setting(...names('display_ok_hosts', ''), flag, 'yes'),
+  stdoutCallback: setting(...names('stdout_callback'), pluginName, 'default'),
+  callbacksEnabled: setting('CALLBACKS_ENABLED', 'callback_whitelist callbacks_enabled', 'CALLBACKS_ENABLED', list, ''),
+  callbackTimeout: setting('DEPLOYCTL_CALLBACK_TIMEOUT', 'deployctl.callback_timeout', 'DEPLOYCTL_CALLBACK_TIMEOUT', integer(1), '10'),
   showCustomStats: setting(...names('show_custom_stats', ''), flag, 'no'),
   noColor: setting('ANSIBLE_NOCOLOR', 'nocolor', 'NOCOLOR', flag, 'no'),
   forceColor: setting('ANSIBLE_FORCE_COLOR', 'force_color', 'FORCE_COLOR', flag, 'no'),

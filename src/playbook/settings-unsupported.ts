@@ -41,9 +41,7 @@ const DEFAULT_PRECEDENCE =
 
 // biome-ignore format: one setting a line
 export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
-  refused('fact_caching', 'CACHE_PLUGIN', each('memory|jsonfile'), 'Use memory or jsonfile.'),
   refused('facts_modules', 'FACTS_MODULES', each('smart|setup'), 'Run the other fact modules as tasks.'),
-  refused('vars_plugins_enabled', 'VARS_ENABLED', each('host_group_vars'), 'Variables come from group_vars and host_vars only.'),
   refused('precedence', 'PRECEDENCE', DEFAULT_PRECEDENCE, "Group variables have Ansible's default precedence."),
   refused('playbook_vars_root', 'PLAYBOOK_VARS_ROOT', /^top$/, "Remove it to use each playbook's own folder."),
   refused('yaml_valid_extensions', 'YAML_FILENAME_EXT', /^\.yml\W+yaml\W+json$/, 'Variable files end in .yml, .yaml, .json or nothing.'),
@@ -55,8 +53,6 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
   refused('connection.ssh_agent', 'SSH_AGENT', /^none$/, 'Start an agent yourself and set SSH_AUTH_SOCK.'),
   refused('ssh_connection.pkcs11_provider', 'PKCS11_PROVIDER', EMPTY, "Load the token into your agent with 'ssh-add -s'."),
   ...BECOME_PLUGIN_OPTIONS,
-  noted('stdout_callback', 'STDOUT_CALLBACK', each('default|yaml|debug|skippy|minimal|unixy|dense'), "For output that programs read, use '--output jsonl'."),
-  noted('callback_whitelist callbacks_enabled', 'CALLBACKS_ENABLED', each('profile_tasks|profile_roles|timer'), "Callback plugins are not run; '--output jsonl' gives every event."),
   noted('retry_files_enabled', 'RETRY_FILES_ENABLED', OFF, "Continue a failed run with 'run --resume'."),
   noted('keep_remote_files', 'KEEP_REMOTE_FILES', OFF, 'No module file is left on a host.'),
   noted('duplicate_dict_key', 'DUPLICATE_YAML_DICT_KEY', /^(warn|ignore)$/, 'Of two equal keys the later one wins.'),

@@ -4,8 +4,7 @@ import { UserError } from '../errors.ts';
 import { asDict } from '../values/callable.ts';
 import { dictFromPlain, type PlainObject, toPlain } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';
-import { PluginRefusal, type PythonHelper } from './helper.ts';
-import { requireAnsible } from './installation.ts';
+import { PluginRefusal, type PythonHelper, requireAnsibleForPlugin } from './helper.ts';
 import type { Answerer } from './plugins-process.ts';
 
 /** Each is a Python process, so this bounds the controller's memory. */
@@ -33,15 +32,14 @@ export class ActionPlugin {
 
   static async load(name: string, helper: PythonHelper, folders: () => Promise<string[]>): Promise<ActionPlugin> {
     const subject = `The action plugin ${name.replace(/^ansible\.legacy\./, '')}`;
+    const { python } = requireAnsibleForPlugin(helper.ansible, subject);
     try {
-      requireAnsible(helper.ansible, subject);
       const traits = await helper.request({ do: 'actions.inspect', name, folders: await folders() });
       return new ActionPlugin(name, toPlain(traits) as unknown as Traits, helper, folders);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      if (!helper.ansible) throw new PluginRefusal(error.message, { hint: error.hint });
       throw new PluginRefusal(`${subject} cannot run: ${error.message}`, {
-        hint: `Mend the plugin, or install what it imports for ${helper.ansible.python}.`,
+        hint: `Mend the plugin, or install what it imports for ${python}.`,
       });
     }
   }

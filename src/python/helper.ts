@@ -3,7 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { UserError } from '../errors.ts';
+import { ParseError, UserError } from '../errors.ts';
 import type { Collections } from '../playbook/collections.ts';
 import { dictFromPlain, type PlainObject } from '../values/plain.ts';
 import { str } from '../values/python.ts';
@@ -18,7 +18,11 @@ const MAX_SOCKET_FOLDER_LENGTH = 60;
 const WARNING = /^\[WARNING\]: (.*(?:\n(?!\[).+)*)\n?/gm;
 
 /** A plugin that is there, and cannot run. */
-export class PluginRefusal extends UserError {}
+export class PluginRefusal extends ParseError {}
+
+export function requireAnsibleForPlugin(ansible: AnsibleInstallation | undefined, plugin: string): AnsibleInstallation {
+  return requireAnsible(ansible, plugin, PluginRefusal);
+}
 
 /** Tells Ansible's warnings from the rest of what a plugin has printed. */
 export function printedBy(reply: Dict): { readonly warnings: string[]; readonly rest: string } {

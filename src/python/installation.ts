@@ -35,9 +35,13 @@ function isProgram(path: string): Promise<boolean> {
 }
 
 /** `need` completes the sentence "... needs an installed Ansible". */
-export function requireAnsible(installation: AnsibleInstallation | undefined, need: string): AnsibleInstallation {
+export function requireAnsible(
+  installation: AnsibleInstallation | undefined,
+  need: string,
+  Refusal = UserError,
+): AnsibleInstallation {
   if (installation) return installation;
-  throw new UserError(`${need} needs an installed Ansible, and there is none on PATH.`, {
+  throw new Refusal(`${need} needs an installed Ansible, and there is none on PATH.`, {
     hint: "Install one on this machine ('pipx install --include-deps ansible'), or activate its virtual environment.",
   });
 }

@@ -16,7 +16,7 @@ import { Exact, type PlainObject } from '../values/plain.ts';
 import { str } from '../values/python.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { Discovery, discoveryIn } from './discovery.ts';
-import { PythonHelper } from './helper.ts';
+import { PluginRefusal, PythonHelper, requireAnsibleForPlugin } from './helper.ts';
 import { type AnsibleInstallation, requireAnsible } from './installation.ts';
 import type { Answerer } from './plugins-process.ts';
 import { fromPython, RemoteVariables, toPython } from './plugins-values.ts';
@@ -42,6 +42,7 @@ export class PythonPlugins implements PluginSource {
   private readonly overriding = new Map<string, Discovery<boolean>>();
   /** By the folders too, so that Python is asked again only when there are new ones. */
   private readonly located = new Map<string, Discovery<string | undefined>>();
+  private readonly faults = new Map<string, Discovery<string | undefined>>();
   private readonly closing = new AbortController();
   readonly helper: PythonHelper;
 
@@ -70,6 +71,14 @@ export class PythonPlugins implements PluginSource {
       this.collections.roots().length > 0 ||
       Object.values(await this.own.load()).some(({ folders }) => folders.length > 0)
     );
+  }
+
+  /** Whether any of the user's own plugin files cannot be imported. */
+  async hasFaultyFile(): Promise<boolean> {
+    if (!this.ansible) return false;
+    for (const [kind, { files }] of Object.entries(await this.own.load()))
+      for (const path of files.keys()) if ((await this.faultOf(kind as FunctionKind, path)) !== undefined) return true;
+    return false;
   }
 
   filter(name: string): TemplateFunction | undefined {
@@ -143,11 +152,32 @@ export class PythonPlugins implements PluginSource {
       ? this.ansible || (await this.filesNaming(kind, rest)).length > 0
       : this.collections.folder(collection);
     if (!isPossible) return false;
-    requireAnsible(this.ansible, `The Python ${kind} '${name}'`);
+    requireAnsibleForPlugin(this.ansible, `The Python ${kind} '${name}'`);
     const hasOwnFile = isShort
       ? kind === 'lookup' && (await this.isOwn(kind, name))
       : (await this.collections.resolvePlugin(kind, name)).path;
-    return Boolean(hasOwnFile) || (await this.locate(kind, name)) !== undefined;
+    const isFound = Boolean(hasOwnFile) || (await this.locate(kind, name)) !== undefined;
+    const suspects = isShort && (kind === 'lookup' || !isFound) ? await this.filesNaming(kind, rest) : [];
+    for (const path of suspects) {
+      const fault = await this.faultOf(kind, path);
+      if (fault === undefined) continue;
+      throw new PluginRefusal(`The Python ${kind} '${name}' cannot run: ${fault}`, {
+        hint: `Mend ${path}, or install what it imports.`,
+      });
+    }
+    return isFound;
+  }
+
+  private faultOf(kind: FunctionKind, path: string): Promise<string | undefined> {
+    return discoveryIn(this.faults, path, async () => {
+      const fault = await this.request(
+        kind,
+        basename(path, '.py'),
+        { do: 'functions.fault', path },
+        this.closing.signal,
+      );
+      return fault === null ? undefined : str(fault);
+    }).load();
   }
 
   private async locate(kind: FunctionKind, name: string): Promise<string | undefined> {

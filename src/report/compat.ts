@@ -21,13 +21,13 @@ export function canRun(survey: Survey): boolean {
 }
 
 export function compatFields(survey: Survey, ansibleVersion: string, mask: (text: string) => string): PlainObject {
-  const reasonFields = ({ message, hint, position, ...rest }: Reason): PlainObject => ({
+  const reasonFields = ({ message, hint, position, refusesPlugin: _, ...rest }: Reason): PlainObject => ({
     ...rest,
     message: mask(message),
     hint: hint && mask(hint),
     position: position && { ...position },
   });
-  const tasks = survey.tasks.map(({ name, position, reasons, ...rest }) => ({
+  const tasks = survey.tasks.map(({ name, position, reasons, routes: _, ...rest }) => ({
     ...rest,
     name: mask(name),
     position: position && { ...position },

@@ -159,7 +159,7 @@ export class TextReport {
       `${[...recap].map(([host, counts]) => `${recapLine(host, counts, this.screen.paint)}\n`).join('')}`,
     );
     if (!stats || !this.options.showCustomStats) return;
-    this.banner('CUSTOM STATS: ');
+    this.banner('CUSTOM STATS:');
     const shown = (values: Value | undefined): string => showJson(values ?? null, 1).replaceAll('\n', '');
     for (const host of [...stats.keys()].sort()) if (host !== '_run') this.line(`\t${host}: ${shown(stats.get(host))}`);
     if (stats.has('_run')) this.line(`\n\tRUN: ${shown(stats.get('_run'))}`);

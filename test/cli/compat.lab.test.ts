@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { runCli } from '../project.ts';
 
-test('with Ansible installed, Python content can run and action plugins cannot', async () => {
+test('with Ansible installed, Python content can run', async () => {
   const tasks = [
     '{name: module, pip: {name: x}}',
     '{name: parameter, uri: {url: "http://localhost", unix_socket: /s}}',
@@ -22,7 +22,7 @@ test('with Ansible installed, Python content can run and action plugins cannot',
     ['parameter', 'python', 'parameter'],
     ['filter', 'python', 'filter'],
     ['lookup', 'python', 'lookup'],
-    ['action', 'blocked', 'module'],
+    ['action', 'python', 'module'],
     ['use', 'blocked', 'module'],
   ]);
 });

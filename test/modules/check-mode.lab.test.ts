@@ -54,6 +54,7 @@ const CASES = {
   include_vars: { ok: [{ file: 'variables.yml' }] },
   pause: { ok: [{ seconds: 1 }] },
   set_fact: { ok: [{ a: 1 }] },
+  set_stats: { ok: [{ data: { a: 1 } }] },
   validate_argument_spec: { ok: [{ argument_spec: {} }] },
 
   assemble: { changed: [{ src: '/srv/c/parts', dest: file, backup: true }] },

@@ -72,9 +72,9 @@ test.each([
 });
 
 test('settings that would change results are refused together, and those that add output are warned of', () => {
-  const project = new Project({ 'ansible.cfg': '[defaults]\nfact_caching = redis\nretry_files_enabled = true\n' });
-  const environment = { ANSIBLE_VARS_ENABLED: 'host_group_vars,community.sops.sops' };
-  expect(() => loadSettings(environment, project.folder)).toThrow(/'fact_caching'.*\n.*ANSIBLE_VARS_ENABLED/);
+  const project = new Project({ 'ansible.cfg': '[defaults]\nfacts_modules = ios_facts\nretry_files_enabled = true\n' });
+  const environment = { ANSIBLE_PLAYBOOK_VARS_ROOT: 'all' };
+  expect(() => loadSettings(environment, project.folder)).toThrow(/'facts_modules'.*\n.*ANSIBLE_PLAYBOOK_VARS_ROOT/);
   expect(readSettings(environment, project.folder).warnings).toEqual([
     expect.stringContaining("'retry_files_enabled' has no effect"),
   ]);

@@ -22,8 +22,8 @@ test('what cannot run is refused together, before any task', async () => {
   for (const finding of [
     /needs_python needs an installed Ansible/,
     /headless does not name its interpreter/,
-    /clever needs the action plugin/,
-    /acme\.net\.push needs the action plugin/,
+    /action plugin clever needs an installed Ansible/,
+    /action plugin acme\.net\.push needs an installed Ansible/,
     /deployctl collection install acme\.gone/,
     /does not support the parameter 'local', and its Python original is not installed/,
   ]) {

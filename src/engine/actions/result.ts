@@ -20,6 +20,7 @@ async function effectsOf(result: Dict, { call, on, effects: taken }: ActionSteps
   if (isDict(host)) {
     const variables = host.get('host_vars');
     const [name, groups] = [str(host.get('host_name') ?? ''), textsIn(host.get('groups'))];
+    if (!on.services.setup.inventory.hasHost(name)) result.set('changed', true);
     effects.push({ kind: 'add-host', name, groups, variables: isDict(variables) ? variables : new Map() });
   }
   if (group)

@@ -47,6 +47,7 @@
           - seen.has == [true, false, 1] and seen.kept and seen.undefined
           - seen.delimited.splitlines(true) == ['dear a' ~ newline]
           - seen.alone == 'own False'
+          - ('b' | peek('who') == 'dear b' and lookup('named', 'who') == 'dear a')
           - (playbook_dir ~ '/evaluated') is not exists
       vars: {newline: "\n"}
 

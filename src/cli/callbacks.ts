@@ -1,0 +1,162 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Listener, RunEvent } from '../engine/events.ts';
+import type { Run } from '../engine/run.ts';
+import { UserError } from '../errors.ts';
+import { PluginRefusal, PythonHelper } from '../python/helper.ts';
+import { pluginsIn } from '../python/plugin-folders.ts';
+import { Callback, type CallbackOutput } from '../report/callback.ts';
+import { printable } from '../report/paint.ts';
+import { formatWarning } from '../report/problems.ts';
+import { standardScreen } from '../report/screen.ts';
+import type { PlainObject } from '../values/plain.ts';
+import { type OutputFlags, wantsJson } from './output-options.ts';
+
+/** They only lay out the usual lines in another way, so deployctl's own will do where they are not installed. */
+const LAYOUTS = /^(ansible\.\w+\.|community\.general\.)?(yaml|debug|skippy|minimal|unixy|dense)$/;
+const COLOUR = /(\x1b\[[\d;]*m)/;
+
+const STDOUT_HINT = 'Mend or install it, or take out the stdout_callback setting.';
+
+function foldersOf({ plugins, settings }: Run): string[] {
+  return [...plugins.homes].map((home) => join(home, 'callback_plugins')).concat(settings.callbackPlugins);
+}
+
+/** Throws what a run would be refused with. No plugin is started. */
+export async function checkStdoutCallback(run: Run): Promise<void> {
+  const name = run.settings.stdoutCallback;
+  if (name === 'default' || LAYOUTS.test(name)) return;
+  try {
+    await run.plugins.python.helper.request({ do: 'callbacks.check', name, folders: foldersOf(run) });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    throw new PluginRefusal(`The callback plugin ${name} cannot run: ${error.message}`, { hint: STDOUT_HINT });
+  }
+}
+
+type Role = 'stdout' | 'named' | 'found';
+
+/** The callback plugins of one `run`. Without any, it only passes events on to deployctl's own output. */
+export class Callbacks {
+  private readonly running: Callback[] = [];
+  private own: Listener = () => {};
+  private replacesOutput = false;
+  private hasRecap = false;
+  private helper: PythonHelper | undefined;
+
+  constructor(private readonly flags: OutputFlags) {}
+
+  /** Stands before the reports that a stdout callback replaces. */
+  before(reports: readonly { readonly hear: Listener }[]): { readonly hear: Listener } {
+    this.own = (event) => {
+      for (const report of reports) report.hear(event);
+    };
+    return { hear: (event) => this.hear(event) };
+  }
+
+  /** Plays with the plugins listening. Refuses first if the one for standard output cannot run. */
+  async around(run: Run, playbooks: readonly string[], play: () => Promise<number>): Promise<number> {
+    try {
+      await this.start(run, playbooks);
+      return await play();
+    } finally {
+      await this.finish(run);
+    }
+  }
+
+  private hear(event: RunEvent): void {
+    this.hasRecap ||= event.type === 'run-end';
+    const isTold = event.type !== 'warning' && event.type !== 'progress';
+    if (!(this.replacesOutput && isTold)) this.own(event);
+    if (isTold) for (const callback of this.running) callback.hear(event);
+  }
+
+  private async start(run: Run, playbooks: readonly string[]): Promise<void> {
+    const { settings, setup } = run;
+    const folders = foldersOf(run);
+    const roles = new Map<string, Role>([...(await pluginsIn(folders)).keys()].map((name) => [name, 'found']));
+    for (const name of settings.callbacksEnabled) roles.set(name.replace(/^ansible\.legacy\./, ''), 'named');
+    const { stdoutCallback } = settings;
+    const isOwnDefault = stdoutCallback === 'default' && !roles.has(stdoutCallback);
+    if (!isOwnDefault && !wantsJson(this.flags)) roles.set(stdoutCallback, 'stdout');
+    if (roles.size === 0) return;
+    const helper = new PythonHelper(setup.collections, setup.ansible, (message) => run.events.warn(message));
+    this.helper = helper;
+    const details = { do: 'callbacks.prepare', folders, ...this.settingOf(run, playbooks) };
+    // Those that tell the time would be wrong if the run began without them.
+    await this.withinLimit(
+      run,
+      [...roles].map(async ([name, role]) => {
+        const callback = new Callback(name, helper.fork({ ...details, name, role }), this.outputFor(run, role));
+        this.running.push(callback);
+        this.replacesOutput ||= role === 'stdout';
+        const fault = await callback.loaded;
+        if (fault === undefined) return;
+        const message = `The callback plugin ${name} cannot run: ${fault}`;
+        if (role !== 'stdout' || LAYOUTS.test(name)) return run.events.warn(message);
+        throw new PluginRefusal(message, { hint: STDOUT_HINT });
+      }),
+    );
+  }
+
+  private settingOf({ settings, setup, inventory }: Run, playbooks: readonly string[]): PlainObject {
+    const { paint } = standardScreen(setup.secrets, settings);
+    return {
+      playbooks,
+      check: setup.mode === 'check',
+      diff: settings.diffAlways,
+      verbosity: settings.verbosity,
+      tags: settings.tagsRun.length > 0 ? settings.tagsRun : ['all'],
+      skip_tags: settings.tagsSkip,
+      inventory: inventory.sources,
+      limit: setup.limit.pattern,
+      colours: paint('', 'red') !== '' && !wantsJson(this.flags),
+    };
+  }
+
+  private outputFor({ setup, settings, events }: Run, role: Role): CallbackOutput {
+    const screen = standardScreen(setup.secrets, settings);
+    const safe = (text: string): string =>
+      setup.secrets
+        .maskText(text, false)
+        .split(COLOUR)
+        .map((part, at) => (at % 2 === 1 ? part : printable(part)))
+        .join('');
+    return {
+      // Under JSON output, standard output holds nothing else.
+      print: (text, stream) =>
+        stream === 'out' && !wantsJson(this.flags)
+          ? screen.print(safe(text))
+          : screen.printError(
+              text
+                .split(COLOUR)
+                .filter((_, at) => at % 2 === 0)
+                .join(''),
+              'grey',
+            ),
+      warn: (message) =>
+        this.hasRecap ? screen.printError(formatWarning({ message }), 'purple') : events.warn(message),
+      substitute: role === 'stdout' ? (event) => this.own(event) : undefined,
+    };
+  }
+
+  private async finish(run: Run): Promise<void> {
+    if (!this.helper) return;
+    if (!this.hasRecap) for (const callback of this.running) callback.breakOff();
+    await this.withinLimit(
+      run,
+      this.running.map(({ ended }) => ended),
+    );
+    const advice = "To wait longer, set 'callback_timeout' under [deployctl].";
+    for (const callback of this.running)
+      callback.end(`was ended ${run.settings.callbackTimeout} s after the run, before it had finished. ${advice}`);
+    this.helper.close();
+  }
+
+  private async withinLimit({ settings, setup }: Run, work: readonly Promise<unknown>[]): Promise<void> {
+    const done = new AbortController();
+    const signal = AbortSignal.any([done.signal, ...(setup.abort ? [setup.abort] : [])]);
+    const limit = sleep(settings.callbackTimeout * 1000, undefined, { signal }).catch(() => {});
+    await Promise.race([Promise.all(work), limit]).finally(() => done.abort());
+  }
+}

@@ -1,0 +1,27 @@
+import { join, sep } from 'node:path';
+import { statPathSync, visibleEntriesSync } from '../controller/blocking.ts';
+import type { Run } from '../engine/run.ts';
+
+const KINDS = ['action', 'filter', 'test', 'lookup', 'vars'];
+
+const isFolder = (path: string): boolean => statPathSync(path)?.isDirectory() ?? false;
+const below = (folder: string): string[] =>
+  isFolder(folder) ? visibleEntriesSync(folder).map((name) => join(folder, name)) : [];
+
+/** Whether the user has Python plugins that an include could bring in. It is far cheaper than to follow the includes. */
+export function mayIncludePlugins({ plugins, settings, setup }: Run): boolean {
+  const homes = [...plugins.homes];
+  const roles = [...homes, ...homes.map((home) => join(home, 'roles')), ...settings.rolesPath].flatMap(below);
+  const cameWithAnsible = (root: string): boolean =>
+    setup.ansible?.collectionRoots.some((own) => root.startsWith(own + sep)) ?? false;
+  const collections = setup.collections
+    .roots()
+    .filter((root) => !cameWithAnsible(root))
+    .flatMap(below)
+    .flatMap(below);
+  return [
+    ...[...homes, ...roles].flatMap((home) => KINDS.map((kind) => join(home, `${kind}_plugins`))),
+    ...collections.map((collection) => join(collection, 'plugins/action')),
+    ...[settings.actionPlugins, settings.filterPlugins, settings.testPlugins, settings.lookupPlugins].flat(),
+  ].some(isFolder);
+}

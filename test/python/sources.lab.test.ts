@@ -1,0 +1,95 @@
+import { expect, test } from 'vitest';
+import { Content, playbook } from './content.ts';
+
+const PATIENT = { DEPLOYCTL_CALLBACK_TIMEOUT: '150' };
+const callback = (type: string, body: string) => `
+import os, time
+from ansible.plugins.callback import CallbackBase
+class CallbackModule(CallbackBase):
+    CALLBACK_VERSION = 2.0
+    CALLBACK_TYPE = '${type}'
+    def v2_runner_on_ok(self, result):
+        ${body}
+`;
+
+test('vars, cache and callback plugins serve a run, with any ansible-core', async () => {
+  const project = new Content('sources');
+  const first = await project.play('run site.yml -i a,', { ...PATIENT, ANSIBLE_STDOUT_CALLBACK: 'oneline' });
+  expect(first.exitCode, first.output).toBe(0);
+  expect(first.stdout).toContain('a | CHANGED | rc=0 | (stdout) ********');
+  expect(first.stdout).not.toMatch(/TASK \[|unspeakable/);
+  expect(first.stderr).toContain('diary failed in v2_runner_on_skipped: ValueError');
+  const counts = { ok: 7, failures: 0, unreachable: 0, changed: 3, skipped: 1, rescued: 0, ignored: 1 };
+  // As ansible-playbook has it, but for the mask.
+  expect(
+    project
+      .read('diary.jsonl')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).toEqual([
+    ['play', 'Sources'],
+    ...[
+      ['task', 'Variables'],
+      ['ok', 'a', false, null],
+      ['task', 'Count'],
+      ['ok', 'a', false, null],
+    ],
+    ...[
+      ['task', 'Secret'],
+      ['ok', 'a', true, '********'],
+      ['task', 'Hidden'],
+      ['ok', 'a', true, null],
+    ],
+    ...[
+      ['task', 'Figures'],
+      ['item', 1],
+      ['item', 2],
+      ['ok', 'a', false, null],
+      ['task', 'Skipped'],
+    ],
+    ...[
+      ['task', 'Forgiven'],
+      ['failed', 'oops', true],
+      ['handler', 'Told'],
+      ['ok', 'a', true, 'told'],
+    ],
+    ['stats', counts, { _run: { sum: 3, runs: 2 } }],
+  ]);
+
+  const timed = process.env.DEPLOYCTL_TEST_ANSIBLE ? {} : { ANSIBLE_CALLBACKS_ENABLED: 'profile_tasks' };
+  const second = await project.play('run site.yml -i a, --output jsonl', { ...PATIENT, ...timed });
+  const events = second.stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  // The count has come from the cache.
+  expect(events.at(-1).stats).toEqual({ _run: { sum: 3, runs: 4 } });
+  if (timed.ANSIBLE_CALLBACKS_ENABLED) expect(second.stderr).toMatch(/^Secret -+ [\d.]+s$/m);
+});
+
+test('a callback that hangs or crashes costs the run neither its end nor its output', async () => {
+  const project = new Content('actions', {
+    'site.yml': playbook({ debug: { msg: 'first' } }, { debug: { msg: 'second' } }),
+    'callback_plugins/stuck.py': callback('notification', 'time.sleep(3600)'),
+    'callback_plugins/fragile.py': callback('stdout', 'os._exit(1)'),
+  });
+  const env = { ANSIBLE_STDOUT_CALLBACK: 'fragile', DEPLOYCTL_CALLBACK_TIMEOUT: '1' };
+  const { exitCode, stdout, stderr, recap } = await project.play('run site.yml -i a,', env);
+  expect([exitCode, recap.a?.ok]).toEqual([0, 2]);
+  expect(stdout).toMatch(/first.*second/s);
+  expect(stderr).toMatch(/stuck was ended 1 s after the run/);
+});
+
+test.each([
+  ['ANSIBLE_STDOUT_CALLBACK', 'callback'],
+  ['ANSIBLE_CACHE_PLUGIN', 'cache'],
+  ['ANSIBLE_VARS_ENABLED', 'vars'],
+])('run and compat both refuse what %s names and is not there', async (setting, kind) => {
+  const project = new Content('actions', { 'site.yml': playbook({ debug: null }) });
+  for (const command of ['run', 'compat']) {
+    const { exitCode, output } = await project.play(`${command} site.yml -i a,`, { ...PATIENT, [setting]: 'absent' });
+    expect(output).toContain(`The ${kind} plugin absent cannot run`);
+    expect([exitCode === 0, output.includes('TASK [')]).toEqual([false, false]);
+  }
+});

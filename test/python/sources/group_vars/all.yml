@@ -1,0 +1,1 @@
+rank: file for all

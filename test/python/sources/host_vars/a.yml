@@ -1,0 +1,2 @@
+level: file for the host
+tie: file

@@ -1,0 +1,19 @@
+import os
+from typing import Any
+
+import ansible.template
+from ansible.inventory.host import Host
+from ansible.plugins.vars import BaseVarsPlugin
+
+trust = getattr(ansible.template, "trust_as_template", str)
+
+
+class VarsModule(BaseVarsPlugin):
+    def get_vars(self, loader: Any, path: str, entities: Any, cache: bool = True) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        for entity in entities:
+            if isinstance(entity, Host):
+                values.update(alias=trust("{{ inventory_hostname }}-alias"), rank="plugin for the host", tie="plugin")
+            elif entity.name == "all":
+                values.update(loader.load_from_file(os.path.join(path, "sealed.yml")), level="plugin for all")
+        return values

@@ -1,0 +1,20 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { $ } from 'zx';
+import { toolsFolder, versionedName } from '../lab/tools.ts';
+import { withSetUpLock } from './lock.ts';
+
+/** Installs an ansible-core that is never on PATH, and gives the folder of its programs. */
+export async function installAnsibleCore(requirement: string, python: string): Promise<string> {
+  const environment = join(toolsFolder, versionedName('ansible-core', [requirement]));
+  const complete = join(environment, 'complete');
+  await withSetUpLock(async () => {
+    if (existsSync(complete)) return;
+    console.log(`Installing from PyPI into ${environment}: ${requirement}`);
+    rmSync(environment, { recursive: true, force: true });
+    await $({ quiet: true })`${python} -m venv ${environment}
+      ${environment}/bin/pip install --quiet ${requirement} </dev/null
+      touch ${complete}`;
+  });
+  return join(environment, 'bin');
+}
