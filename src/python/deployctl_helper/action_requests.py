@@ -3,7 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ansible.errors import AnsibleConnectionFailure, AnsibleError, AnsibleUndefinedVariable
+from ansible.errors import (
+    AnsibleConnectionFailure,
+    AnsibleError,
+    AnsibleUndefinedVariable,
+)
 
 from .channel import Message, channel
 from .values import RemoteMapping, decode, encode_variables

@@ -10,7 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import ansible.plugins.loader
-from ansible.errors import AnsibleAction, AnsibleActionSkip, AnsibleConnectionFailure, AnsibleError
+from ansible.errors import (
+    AnsibleAction,
+    AnsibleActionSkip,
+    AnsibleConnectionFailure,
+    AnsibleError,
+)
 from ansible.playbook.play_context import PlayContext
 from ansible.plugins.action import ActionBase
 from ansible.template import Templar
@@ -23,12 +28,15 @@ from .channel import Message, channel, describe, reply_of
 from .loading import file_loader, plugin_class, plugin_loader
 from .values import decode, encode
 
+# Of ansible-core 2.21. They write to the state of Ansible's own executor.
+UNBRIDGED = ("add_host", "add_group", "register_host_variables")
+
 
 def load(request: Message) -> Any:
     try:
         return plugin_class("action", request)
     except Exception as error:
-        raise AnsibleError(describe(error)) from None
+        raise RuntimeError(describe(error)) from error
 
 
 def inspect(request: Message) -> Message:
@@ -43,6 +51,9 @@ def inspect(request: Message) -> Message:
         raise AnsibleError("it renders its own arguments with finalize_task_arg, which is not supported")
     files = action_base.source_files(action)
     sources = "".join(Path(file).read_text(errors="replace") for file in files)
+    for method in UNBRIDGED:
+        if f"self.{method}(" in sources and getattr(action, method, 0) is getattr(ActionBase, method, None):
+            raise AnsibleError(f"it calls {method}, which is not supported")
     return {
         "files": files,
         "runsOnce": bool(getattr(action, "BYPASS_HOST_LOOP", False)),

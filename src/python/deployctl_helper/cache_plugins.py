@@ -17,7 +17,7 @@ def cache_of(request: Message) -> Any:
         try:
             loaded[name] = plugin_loader("cache", request).get(name)
         except Exception as error:
-            raise AnsibleError(describe(error)) from None
+            raise RuntimeError(describe(error)) from error
     if loaded[name] is None:
         raise AnsibleError("it was not found")
     return loaded[name]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
 
-from ansible.executor import task_result
 from ansible.executor.stats import AggregateStats
 from ansible.inventory.host import Host
 from ansible.inventory.manager import InventoryManager
@@ -20,8 +19,39 @@ from .loading import file_loader
 
 Call = tuple[str, tuple[Any, ...], Message]
 
-Result = getattr(task_result, "CallbackTaskResult", None) or task_result.TaskResult
 STATISTICS = {"unreachable": "dark", "failed": "failures"}
+
+
+class Result:
+    """What a callback may use of a task's result. Ansible's own class is made differently in each version."""
+
+    exception = None
+    warnings = deprecations = ()
+
+    def __init__(self, host: Any, task: Any, values: Message, status: str) -> None:
+        self.host = self._host = host
+        self.task = self._task = task
+        self.result = self._result = values
+        self.task_name = task.get_name()
+        self._status = status
+
+    @property
+    def task_fields(self) -> Any:
+        return self.task.dump_attrs()
+
+    _task_fields = task_fields
+
+    def is_changed(self) -> bool:
+        return bool(self._result.get("changed", self._status == "changed"))
+
+    def is_failed(self) -> bool:
+        return self._status == "failed"
+
+    def is_skipped(self) -> bool:
+        return self._status == "skipped"
+
+    def is_unreachable(self) -> bool:
+        return self._status == "unreachable"
 
 
 def call(method: str, *positional: Any, **named: Any) -> Call:
@@ -70,7 +100,7 @@ class Translator:
             extra["_ansible_delegated_vars"] = {"ansible_host": task.delegate_to}
         if event.get("diffs"):
             extra["diff"] = event["diffs"]
-        return Result(self.host(event["host"]), task, {**values, **extra}, {"name": task.name, "action": task.action})
+        return Result(self.host(event["host"]), task, {**values, **extra}, event.get("status", "failed"))
 
     def run_start(self, _event: Message) -> Iterator[Call]:
         playbook = Playbook(self.files)

@@ -23,14 +23,14 @@ class Output(io.RawIOBase):
     """Sends what the plugin prints to deployctl, which has the terminal."""
 
     def __init__(self, stream: str) -> None:
-        self.stream = stream
+        self.name = stream
 
     def writable(self) -> bool:
         return True
 
     def write(self, data: Any) -> int:
         with contextlib.suppress(OSError):
-            channel.send({self.stream: bytes(data).decode(errors="replace")})
+            channel.send({self.name: bytes(data).decode(errors="replace")})
         return len(data)
 
 

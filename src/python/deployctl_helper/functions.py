@@ -55,6 +55,10 @@ class Templar(ansible.template.Templar):  # type: ignore[misc]
 
     available_variables = ansible.template.Templar.available_variables.setter(_take)
 
+    def template(self, variable: Any, *positional: Any, **named: Any) -> Any:
+        # It is rendered as it is read, and an older Ansible would read all of it here.
+        return variable if isinstance(variable, RemoteMapping) else super().template(variable, *positional, **named)
+
 
 def call(request: Message) -> Any:
     loader, arguments = plugin_loader(request["kind"], request), decode(request["arguments"])
