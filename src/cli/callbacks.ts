@@ -148,8 +148,8 @@ export class Callbacks {
       this.running.map(({ ended }) => ended),
     );
     const advice = "To wait longer, set 'callback_timeout' under [deployctl].";
-    for (const callback of this.running)
-      callback.end(`was ended ${run.settings.callbackTimeout} s after the run, before it had finished. ${advice}`);
+    const late = `was ended ${run.settings.callbackTimeout} s after the run, before it had finished. ${advice}`;
+    for (const callback of this.running) callback.end(run.setup.abort?.aborted ? undefined : late);
     this.helper.close();
   }
 

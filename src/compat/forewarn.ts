@@ -1,7 +1,6 @@
 import { firstFalse } from '../engine/keyword-values.ts';
 import { PlayBatch } from '../engine/play-batch.ts';
 import { playOptions } from '../engine/play-options.ts';
-import { distinctFindings } from '../engine/preflight.ts';
 import { Roster } from '../engine/roster.ts';
 import { Run } from '../engine/run.ts';
 import type { RenderWatcher } from '../engine/variables.ts';
@@ -82,6 +81,11 @@ async function surveyLacks(run: Run, names: readonly string[], readsTemplates: b
   return lacks === 'unread' ? surveyLacks(run, names, true) : lacks;
 }
 
+/** One plugin may be used in hundreds of places. */
+function firstOfEach(reasons: readonly Reason[]): Reason[] {
+  return reasons.filter((reason) => reasons.find(({ message }) => message === reason.message) === reason);
+}
+
 function hasIncludes(playbooks: readonly Playbook[]): boolean {
   const steps = playbooks.flatMap(({ plays }) => plays).flatMap((play) => [...play.sections.flat(), ...play.handlers]);
   return [...tasksOf(steps)].some(({ control }) => control === 'include_tasks' || control === 'include_role');
@@ -97,7 +101,7 @@ export async function checkIncludedContent(run: Run, playbooks: readonly Playboo
   if (!readsTemplates && !(hasIncludes(playbooks) && (!run.setup.ansible || mayIncludePlugins(run)))) return;
   const names = playbooks.map(({ name }) => name);
   const { certain = [], possible = [] } = (await surveyLacks(run, names, readsTemplates)) ?? {};
-  const [first, ...others] = distinctFindings(certain.map((reason) => new ParseError(reason.message, reason)));
+  const [first, ...others] = firstOfEach(certain).map((reason) => new ParseError(reason.message, reason));
   if (first) throw others.length > 0 ? new Findings([first, ...others]) : first;
   for (const { message, position } of distinctReasons(possible))
     run.events.warn(`A task will fail if the run comes to this: ${message}`, position);

@@ -11,7 +11,9 @@ const below = (folder: string): string[] =>
 /** Whether the user has Python plugins that an include could bring in. It is far cheaper than to follow the includes. */
 export function mayIncludePlugins({ plugins, settings, setup }: Run): boolean {
   const homes = [...plugins.homes];
-  const roles = [...homes, ...homes.map((home) => join(home, 'roles')), ...settings.rolesPath].flatMap(below);
+  const listed = [...homes.map((home) => join(home, 'roles')), ...settings.rolesPath].flatMap(below);
+  const grouped = listed.filter((folder) => !isFolder(join(folder, 'tasks'))).flatMap(below);
+  const roles = [...homes.flatMap(below), ...listed, ...grouped];
   const cameWithAnsible = (root: string): boolean =>
     setup.ansible?.collectionRoots.some((own) => root.startsWith(own + sep)) ?? false;
   const collections = setup.collections

@@ -79,6 +79,12 @@ export class Plugins {
     await this.addingVarsPlugins;
   }
 
+  /** Ends the Python helpers. */
+  closeHelpers(): void {
+    this.python.close();
+    if (!this.isSurvey) this.inventory.closePlugins();
+  }
+
   cache(name: string): FactStore {
     const folders = (): string[] => [
       ...[...this.homes].map((home) => join(home, 'cache_plugins')),

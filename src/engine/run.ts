@@ -79,7 +79,7 @@ export class Run {
   /** Removes from the hosts what was sent to them, unless the run was aborted, and lets go of them. */
   async close(): Promise<void> {
     await this.variables.flush();
-    this.plugins.python.close();
+    this.plugins.closeHelpers();
     if (!this.setup.abort?.aborted) await this.plugins.modules.close();
     await this.connections.closeAll();
   }

@@ -22,6 +22,8 @@ export interface VariablePlugins {
   check(home: string): Promise<unknown>;
   /** As `check`, and uses the plugins from now on. */
   addHome(home: string | undefined): Promise<unknown>;
+  /** Ends the helpers. A later use starts them again. */
+  close(): void;
   /** Weakest first, with a gap where the two folders come. */
   layers(
     folder: string,
@@ -62,6 +64,7 @@ export interface Inventory {
   /** Uses the vars plugins of a playbook's or role's folder. Both throw for one that cannot run. */
   addPluginHome(folder: string): Promise<void>;
   checkPluginHome(folder: string): Promise<void>;
+  closePlugins(): void;
   /** Reads the sources again, keeping what `addHost` and `addToGroup` added. */
   refresh(): Promise<void>;
 }

@@ -158,6 +158,10 @@ export class LoadedInventory implements Inventory {
     await this.options.variablePlugins?.check(folder);
   }
 
+  closePlugins(): void {
+    this.options.variablePlugins?.close();
+  }
+
   addHost(written: string, groups: readonly string[], variables: Dict): boolean {
     const { name, port } = splitPort(written);
     const values: Dict =

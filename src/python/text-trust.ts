@@ -18,7 +18,7 @@ import { str, toKey } from '../values/python.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { fromPython } from './plugins-values.ts';
 
-const WHOLE_TAG = /\{\{.*\}\}|\{%.*%\}/s;
+const TAGS = /\{\{.*?\}\}|\{%.*?%\}/gs;
 
 /** Decides which of the texts that a plugin hands over may be evaluated. What a host returned never is. */
 export class TextTrust {
@@ -36,7 +36,7 @@ export class TextTrust {
     visitParts(given, (part) => {
       if (typeof part !== 'string' || this.written.has(part)) return;
       this.data.add(part);
-      if (WHOLE_TAG.test(part)) this.dataWithTags.add(part);
+      if (part.match(TAGS)) this.dataWithTags.add(part);
     });
   }
 
@@ -46,7 +46,9 @@ export class TextTrust {
     if (typeof wire !== 'string') return undefined;
     if (this.written.has(wire)) return wire;
     if (!this.trustsUnmarked || this.data.has(wire)) return undefined;
-    if (![...this.dataWithTags].some((text) => wire.includes(text))) return wire;
+    const isInData = (piece: string): boolean => [...this.dataWithTags].some((text) => text.includes(piece));
+    if (!wire.match(TAGS)?.some(isInData)) return wire;
+    if (isInData(wire)) return undefined;
     throw new UserError('The plugin has made a template of text that a host or a variable gave it.', {
       hint: 'Have it pass the text as a variable.',
     });

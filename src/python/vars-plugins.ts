@@ -75,6 +75,10 @@ export class PythonVarsPlugins implements VariablePlugins {
     use(await this.configured);
   }
 
+  close(): void {
+    this.helper.close();
+  }
+
   get version(): number {
     return this.folders.length;
   }

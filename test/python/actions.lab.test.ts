@@ -15,7 +15,7 @@ const command = (line: string) => ({
 test('action plugins get what Ansible gives them, with any ansible-core', async () => {
   const { exitCode, recap, output } = await new Content('actions').play('run site.yml -i a,b,');
   expect(exitCode, output).toBe(0);
-  expect(recap.a).toMatchObject({ ok: 24, changed: 7, skipped: 1, ignored: 4 });
+  expect(recap.a).toMatchObject({ ok: 25, changed: 7, skipped: 1, ignored: 4 });
   expect(output).toMatch(/KeyError: 'key' \(\S+snippet\.py:\d+\)/);
 });
 

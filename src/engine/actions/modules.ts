@@ -7,7 +7,7 @@ import { asDict } from '../../values/callable.ts';
 import type { DataMap } from '../../values/data.ts';
 import { untraced } from '../../values/origin.ts';
 import { str, truthy } from '../../values/python.ts';
-import type { Dict } from '../../values/value.ts';
+import type { Dict, Value } from '../../values/value.ts';
 import type { ActionHost } from './host.ts';
 import type { ActionSteps } from './steps.ts';
 import type { ActionVariables } from './variables.ts';
@@ -36,7 +36,7 @@ export class ActionModules {
     await this.host.deliverFor(str(args));
     const timing = question.get('background');
     const outcome = await steps.take(
-      { module, args, written: module.unrendered && (untraced(variables.trust.toData(wire)) as DataMap) },
+      { module, args, written: this.unrenderedOf(module, wire) },
       {
         ...steps.placeOf(question),
         variables: variables.forModule(asDict(question.get('variables') ?? null)),
@@ -49,6 +49,12 @@ export class ActionModules {
     // As in Ansible, only a failure says so, and plugins test for the key.
     if (result.get('failed') === false) result.delete('failed');
     return outcome.shown ? result.set('_ansible_verbose_always', true) : result;
+  }
+
+  /** Nothing else counts as written, or a module would render keys that may have come from a host. */
+  private unrenderedOf({ unrendered }: Module, wire: Value): DataMap {
+    if (!unrendered) return new Map();
+    return untraced(this.variables.trust.toData(wire)) as DataMap;
   }
 
   private async find(question: Dict, args: Dict): Promise<Module> {

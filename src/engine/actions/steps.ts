@@ -70,7 +70,11 @@ export class ActionSteps {
     this.changes.push(...outcome.changes);
     this.effects.push(...outcome.effects);
     this.isCutShort ||= Boolean(outcome.cutShort);
-    if (outcome.status === 'unreachable') throw new UnreachableError(str(outcome.result.get('msg') ?? ''));
+    if (outcome.status === 'unreachable') {
+      // To resume is to start the plugin afresh, which would repeat its commands.
+      this.isCutShort ||= on.mode !== 'check' && this.changes.some(({ kind }) => kind === 'command');
+      throw new UnreachableError(str(outcome.result.get('msg') ?? ''));
+    }
     if (on.mode === 'check' && !call.module.controllerOnly) {
       const isUnrun = outcome.status === 'skipped' || outcome.changes.some(({ kind }) => kind === 'command');
       if (isUnrun) this.doubt('takes a step without a dry run');

@@ -12,6 +12,7 @@ from .action_requests import request, task_vars, variables_of
 from .values import encode
 
 BUILTIN_PACKAGES = ("ansible.plugins.action", "ansible_collections.ansible.builtin.plugins.action")
+BUILTIN_FOLDER = os.path.dirname(ActionBase.run.__code__.co_filename)
 
 native_modules: set[str] = set()
 
@@ -23,7 +24,7 @@ def environment_of(action: Any) -> dict[str, str]:
 
 
 def becomes(action: Any) -> bool:
-    return bool(action._connection.become and action._play_context.become)
+    return bool(action._connection.become)
 
 
 def call_module(action: Any, name: str, arguments: Any, variables: Any, in_background: bool, **details: Any) -> Any:
@@ -118,6 +119,9 @@ def native_name(action: Any) -> str | None:
     """The native module that does all that this class does."""
     package, _, name = action.__module__.rpartition(".")
     if package in BUILTIN_PACKAGES:
+        # A plugin in action_plugins is imported into that package too.
+        if os.path.dirname(action.run.__code__.co_filename) != BUILTIN_FOLDER:
+            return None
         qualified = f"ansible.builtin.{name}"
     else:
         qualified = f"{package.removeprefix('ansible_collections.').removesuffix('.plugins.action')}.{name}"
@@ -168,5 +172,4 @@ def source_files(action: Any) -> list[str]:
     own = [each for each in action.__mro__ if issubclass(each, ActionBase) and each is not ActionBase]
     code = [getattr(value, "__code__", None) for each in own for value in vars(each).values()]
     paths = {action._original_path, *(each.co_filename for each in code if each)}
-    ansibles = os.path.dirname(ActionBase.run.__code__.co_filename)
-    return sorted(path for path in paths if os.path.isfile(path) and os.path.dirname(path) != ansibles)
+    return sorted(path for path in paths if os.path.isfile(path) and os.path.dirname(path) != BUILTIN_FOLDER)

@@ -2,8 +2,8 @@
 
 import contextlib
 import functools
-import importlib
 import os
+import sys
 import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -34,9 +34,14 @@ UNBRIDGED = ("add_host", "add_group", "register_host_variables")
 
 def load(request: Message) -> Any:
     try:
-        return plugin_class("action", request)
+        action = plugin_class("action", request)
     except Exception as error:
         raise RuntimeError(describe(error)) from error
+    # Ansible imports a plugin under its name, and would hand back another that has taken it.
+    is_named_so = action.__module__ == f"ansible.plugins.action.{request['name'].removeprefix('ansible.legacy.')}"
+    if is_named_so and not os.path.samefile(sys.modules[action.__module__].__file__ or "", action._original_path):
+        raise RuntimeError("another action plugin of that name is loaded already")
+    return action
 
 
 def inspect(request: Message) -> Message:
@@ -59,7 +64,7 @@ def inspect(request: Message) -> Message:
         "runsOnce": bool(getattr(action, "BYPASS_HOST_LOOP", False)),
         # Many plugins say so only once they run.
         "supportsAsync": bool(getattr(action, "_supports_async", False)) or "_supports_async" in sources,
-        "takesFreeForm": bool(getattr(action, "supports_raw_params", False)) or "_raw_params" in sources,
+        "takesFreeForm": bool(getattr(action, "supports_raw_params", False)),
         "knowsCheckMode": "check_mode" in sources,
     }
 
@@ -68,8 +73,6 @@ def prepare(request: Message) -> Callable[[], None]:
     """Comes before the fork, so that what it imports is imported once."""
     load(request)
     plugin_loader("shell", {}).get("sh")
-    for name in ("copy", "template", "normal"):
-        importlib.import_module(f"ansible.plugins.action.{name}")
     return serve
 
 

@@ -54,8 +54,8 @@
     - name: What a host returns is no template
       snippet:
         code: |
-          said = self._execute_module('command', {'_raw_params': 'echo "<< 6 * 7 >>"'}, task_vars=task_vars)['stdout']
-          return {'length': len(self._templar.template(said))}
+          said = self._execute_module('command', {'_raw_params': 'echo "<< 6 * 7 >> x"'}, task_vars=task_vars)['stdout']
+          return {'length': len(self._templar.template(said)), 'cut': len(self._templar.template(said[:11]))}
       register: said
     - name: Commands and transfers
       snippet:
@@ -77,13 +77,14 @@
       register: low
     - assert:
         that:
-          - said.length == 11
+          - said.length == 13 and said.cut == 11
           - low.ran.rc == 3 and low.ran.stdout_lines == ['one two /usr'] and low.shell == 'cba'
           - low.folder is not exists and low.home.startswith('/') and low.home.endswith('/x')
           - low.fetched | trim == 'stamped for dear a' and low.size > 1000
 
     - {acme.tools.merge: {parts: [1, "{{ item }}"], dest: "{{ out }}/merged"}, loop: [x, x], register: merged}
     - {acme.tools.merge: {parts: [dry], dest: "{{ out }}/dry"}, check_mode: true, register: dry}
+    - {ping: {}, register: own_ping}
     - {acme.tools.spied: {content: spied, dest: "{{ out }}/spied"}, register: spied}
     - snippet: {code: "return {'ansible_facts': {'learnt': 5}, 'add_host': {'host_name': 'c', 'groups': ['new'], 'host_vars': {}}}"}
     - {snippet: {code: "raise AnsibleActionFail('no', result={'why': 1})"}, register: failure, ignore_errors: true}
@@ -97,6 +98,7 @@
           - lookup('file', out ~ '/merged').split() == ['1', 'x']
           - dry is changed and (out ~ '/dry') is not exists
           - spied.spied and lookup('file', out ~ '/spied') == 'spied'
+          - own_ping.ping == 'from the action'
           - learnt == 5 and groups.new == ['c']
           - failure is failed and failure.why == 1 and crash is failed and 'key' in crash.msg
           - skip is skipped and slow is failed and delegated.to == 'b'
