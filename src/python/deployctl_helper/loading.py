@@ -16,8 +16,15 @@ PLACEHOLDER_SECRETS = [("default", vault.VaultSecret(b"held by deployctl"))]
 
 def start(_request: Message) -> None:
     ansible.plugins.loader.init_plugin_loader()
-    vault.VaultLib.decrypt = lambda _self, text, *_rest, **_named: decrypt(text)
-    vault.VaultLib.decrypt_and_get_vault_id = lambda _self, text, *_rest, **_named: (decrypt(text), None, None)
+    own_decrypt = vault.VaultLib.decrypt_and_get_vault_id
+
+    def decrypt_and_get_vault_id(self: Any, text: Any, *positional: Any, **named: Any) -> Any:
+        # A plugin may have passwords of its own.
+        if PLACEHOLDER_SECRETS[0] not in (self.secrets or []):
+            return own_decrypt(self, text, *positional, **named)
+        return decrypt(text), None, None
+
+    vault.VaultLib.decrypt_and_get_vault_id = decrypt_and_get_vault_id
     if hasattr(vault, "VaultSecretsContext"):
         vault.VaultSecretsContext.initialize(vault.VaultSecretsContext(PLACEHOLDER_SECRETS))
 
