@@ -41,6 +41,7 @@ export class Callbacks {
   private readonly running: Callback[] = [];
   private own: Listener = () => {};
   private replacesOutput = false;
+  private hasBegun = false;
   private hasRecap = false;
   private helper: PythonHelper | undefined;
 
@@ -58,6 +59,7 @@ export class Callbacks {
   async around(run: Run, playbooks: readonly string[], play: () => Promise<number>): Promise<number> {
     try {
       await this.start(run, playbooks);
+      this.hasBegun = true;
       return await play();
     } finally {
       await this.finish(run);
@@ -93,7 +95,7 @@ export class Callbacks {
         const fault = await callback.loaded;
         if (fault === undefined) return;
         const message = `The callback plugin ${name} cannot run: ${fault}`;
-        if (role !== 'stdout' || LAYOUTS.test(name)) return run.events.warn(message);
+        if (role !== 'stdout' || LAYOUTS.test(name) || this.hasBegun) return run.events.warn(message);
         throw new PluginRefusal(message, { hint: STDOUT_HINT });
       }),
     );

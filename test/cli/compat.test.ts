@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Project } from '../project.ts';
+import { Project, runCli } from '../project.ts';
 
 const WITHOUT_ANSIBLE = { env: { PATH: '/nonexistent' } };
 
@@ -142,4 +142,14 @@ test('--list-tasks puts no role before the name of an include_role', async () =>
   });
   const { stdout } = await project.deployctl(['run', 'site.yml', '-i', 'a,', '--list-tasks']);
   expect(stdout).toContain('      Inner\tTAGS: []\n      outer : Own\tTAGS: []');
+});
+
+test('a file that only fits a computed name may be a template for another program', async () => {
+  const files = {
+    'site.yml': '[{hosts: all, roles: [r]}]',
+    'roles/r/tasks/main.yml': '[{template: {src: "{{ found }}", dest: /x}}]',
+    'roles/r/templates/go.tmpl': '{{ $x := .Y }}',
+  };
+  const { exitCode, stdout } = await runCli(files, ['compat', 'site.yml', '-i', 'a,']);
+  expect([exitCode, stdout]).toEqual([0, expect.stringContaining('If the task renders this file')]);
 });

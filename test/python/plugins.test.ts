@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Project } from '../project.ts';
+import { Project, runCli } from '../project.ts';
 
 const FILTER = "class FilterModule:\n    def filters(self):\n        return {'shout': str.upper}\n";
 const playbook = (filter: string) => `
@@ -37,4 +37,20 @@ test('without Ansible, looking ahead through includes and templates stops no run
   });
   const { exitCode, output } = await project.deployctl(['run', 'site.yml'], { env: { PATH: project.home } });
   expect([exitCode, project.read('out')], output).toEqual([0, '1']);
+});
+
+test('the Python facts describe the interpreter that modules would run with', async () => {
+  const check = (that: string) => ({ assert: { that } });
+  const tasks = [
+    { file: { path: 'python3.14', mode: '0755' } },
+    { setup: { gather_subset: ['min'] }, vars: { ansible_python_interpreter: '{{ playbook_dir }}/python3.14' } },
+    check("ansible_python.executable == playbook_dir ~ '/python3.14' and discovered_interpreter_python is undefined"),
+    check("ansible_python.version_info == [3, 14, 0, 'candidate', 2]"),
+    { setup: { filter: 'none' }, environment: { PATH: '{{ playbook_dir }}:/usr/bin:/bin' } },
+    check("ansible_facts.discovered_interpreter_python == playbook_dir ~ '/python3.14'"),
+  ];
+  const site = JSON.stringify([{ hosts: 'all', connection: 'local', gather_facts: false, tasks }]);
+  const files = { 'site.yml': site, 'python3.14': '#!/bin/sh\necho Python 3.14.0rc2\n' };
+  const { exitCode, output } = await runCli(files, ['run', 'site.yml', '-i', 'a,']);
+  expect(exitCode, output).toBe(0);
 });
