@@ -3,6 +3,7 @@ import { Findings, locate, UserError } from '../errors.ts';
 import { type Inherited, type Play, type Playbook, type Step, type Task, tasksOf } from '../playbook/model.ts';
 import { loadPlaybook } from '../playbook/play-loader.ts';
 import { TemplateText } from '../values/data.ts';
+import type { Dict } from '../values/value.ts';
 import { becomeMethod, connectionKind } from './connection-settings.ts';
 import { metaActionOf } from './meta.ts';
 import { checkStrategy } from './play-options.ts';
@@ -24,12 +25,16 @@ async function checkTask(run: Run, play: Play, task: Task): Promise<void> {
   if (task.control === 'meta') metaActionOf(task);
   if (task.control || hasComputedAction(task)) return;
   const module = await run.plugins.findModule(task.action, play, task);
-  const { named } = actionOf(task, module).written;
+  const { named, computed } = actionOf(task, module).written;
   // A template may still render as `omit`.
-  await run.plugins.modules.forArguments(
-    module,
-    new Map([...named].filter(([, data]) => !(data instanceof TemplateText))),
-  );
+  const plain = new Map([...named].filter(([, data]) => !(data instanceof TemplateText)));
+  const { program } = await run.plugins.modules.forArguments(module, plain);
+  // To leave out a `remote_src` that only the run knows would stand for its default.
+  const mayBeRemote =
+    computed.length > 0 ||
+    task.inherited.moduleDefaults.length > 0 ||
+    named.has('remote_src') !== plain.has('remote_src');
+  if (!mayBeRemote) program?.checkUse(plain as Dict);
 }
 
 /** What would keep these steps from running, as far as that is known without a host. */

@@ -115,3 +115,11 @@ test('a plugin that cannot run is refused before any change, where the way to it
   expect(played.stderr).toMatch(/will fail if the run comes to this: The action plugin garbled cannot run/);
   expect(played.exitCode).toBe(0);
 });
+
+test('a use that needs an action which cannot run is refused at once', async () => {
+  const restore = { 'community.general.iptables_state': { state: 'restored', path: '/absent' }, when: false };
+  const project = new Content('actions', { 'site.yml': playbook({ debug: null }, restore) });
+  const { exitCode, stdout, stderr } = await project.play('run site.yml -i a,');
+  expect([exitCode, stdout]).toEqual([4, '']);
+  expect(stderr).toContain("With 'state: restored'");
+});
