@@ -2,8 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Listener, RunEvent } from '../engine/events.ts';
 import type { Run } from '../engine/run.ts';
-import { UserError } from '../errors.ts';
-import { PluginRefusal, PythonHelper } from '../python/helper.ts';
+import { PythonHelper } from '../python/helper.ts';
 import { pluginsIn } from '../python/plugin-folders.ts';
 import { Callback, type CallbackOutput } from '../report/callback.ts';
 import { printable } from '../report/paint.ts';
@@ -12,27 +11,7 @@ import { standardScreen } from '../report/screen.ts';
 import type { PlainObject } from '../values/plain.ts';
 import { type OutputFlags, wantsJson } from './output-options.ts';
 
-/** They only lay out the usual lines in another way, so deployctl's own will do where they are not installed. */
-const LAYOUTS = /^(ansible\.\w+\.|community\.general\.)?(yaml|debug|skippy|minimal|unixy|dense)$/;
 const COLOUR = /(\x1b\[[\d;]*m)/;
-
-const STDOUT_HINT = 'Mend or install it, or take out the stdout_callback setting.';
-
-function foldersOf({ plugins, settings }: Run): string[] {
-  return [...plugins.homes].map((home) => join(home, 'callback_plugins')).concat(settings.callbackPlugins);
-}
-
-/** Throws what a run would be refused with. No plugin is started. */
-export async function checkStdoutCallback(run: Run): Promise<void> {
-  const name = run.settings.stdoutCallback;
-  if (name === 'default' || LAYOUTS.test(name)) return;
-  try {
-    await run.plugins.python.helper.request({ do: 'callbacks.check', name, folders: foldersOf(run) });
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    throw new PluginRefusal(`The callback plugin ${name} cannot run: ${error.message}`, { hint: STDOUT_HINT });
-  }
-}
 
 type Role = 'stdout' | 'named' | 'found';
 
@@ -41,7 +20,6 @@ export class Callbacks {
   private readonly running: Callback[] = [];
   private own: Listener = () => {};
   private replacesOutput = false;
-  private hasBegun = false;
   private hasRecap = false;
   private helper: PythonHelper | undefined;
 
@@ -55,11 +33,10 @@ export class Callbacks {
     return { hear: (event) => this.hear(event) };
   }
 
-  /** Plays with the plugins listening. Refuses first if the one for standard output cannot run. */
+  /** Plays with the plugins listening. One that cannot run earns a warning. */
   async around(run: Run, playbooks: readonly string[], play: () => Promise<number>): Promise<number> {
     try {
       await this.start(run, playbooks);
-      this.hasBegun = true;
       return await play();
     } finally {
       await this.finish(run);
@@ -74,8 +51,8 @@ export class Callbacks {
   }
 
   private async start(run: Run, playbooks: readonly string[]): Promise<void> {
-    const { settings, setup } = run;
-    const folders = foldersOf(run);
+    const { settings, setup, plugins } = run;
+    const folders = [...plugins.homes].map((home) => join(home, 'callback_plugins')).concat(settings.callbackPlugins);
     const roles = new Map<string, Role>([...(await pluginsIn(folders)).keys()].map((name) => [name, 'found']));
     for (const name of settings.callbacksEnabled) roles.set(name.replace(/^ansible\.legacy\./, ''), 'named');
     const { stdoutCallback } = settings;
@@ -93,10 +70,7 @@ export class Callbacks {
         this.running.push(callback);
         this.replacesOutput ||= role === 'stdout';
         const fault = await callback.loaded;
-        if (fault === undefined) return;
-        const message = `The callback plugin ${name} cannot run: ${fault}`;
-        if (role !== 'stdout' || LAYOUTS.test(name) || this.hasBegun) return run.events.warn(message);
-        throw new PluginRefusal(message, { hint: STDOUT_HINT });
+        if (fault !== undefined) run.events.warn(`The callback plugin ${name} cannot run: ${fault}`);
       }),
     );
   }

@@ -1,4 +1,3 @@
-import { refusals } from '../compat/reasons.ts';
 import { surveyPlaybooks } from '../compat/survey.ts';
 import { EXIT } from '../engine/exit-codes.ts';
 import type { Secrets } from '../engine/secrets.ts';
@@ -6,7 +5,6 @@ import { canRun, compatFields, formatCompat } from '../report/compat.ts';
 import { jsonDocument } from '../report/json.ts';
 import { formatWarning } from '../report/problems.ts';
 import { standardScreen } from '../report/screen.ts';
-import { checkStdoutCallback } from './callbacks.ts';
 import { openRun } from './open-run.ts';
 import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 import type { PlayFlags } from './run-options.ts';
@@ -25,11 +23,7 @@ export async function compatCommand(names: readonly string[], flags: CompatFlags
       if (event.type === 'warning') screen.printError(formatWarning(event), 'purple');
     },
   });
-  const { tasks, general } = await surveyPlaybooks(run, names, { readsTemplates: true });
-  const survey = {
-    tasks,
-    general: [...general, ...(await refusals('playbook', undefined, () => checkStdoutCallback(run)))],
-  };
+  const survey = await surveyPlaybooks(run, names, { readsTemplates: true });
   screen.print(
     wantsJson(flags)
       ? jsonDocument(

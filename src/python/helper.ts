@@ -51,6 +51,8 @@ export class PythonHelper {
 
   /** `do` names a function of `deployctl_helper`. */
   async request(details: PlainObject, signal = new AbortController().signal, answer?: Answerer): Promise<Value> {
+    // The pool starts its processes in the background, where a throw would end deployctl.
+    requireAnsible(this.ansible, 'A Python plugin');
     return this.resultOf(await this.pool.converse(dictFromPlain(details), signal, answer));
   }
 
@@ -85,7 +87,7 @@ export class PythonHelper {
   }
 
   private createProcess(): HelperProcess {
-    const { python } = requireAnsible(this.ansible, 'A Python plugin');
+    const { python } = this.ansible as AnsibleInstallation;
     return new HelperProcess(python, {
       ANSIBLE_COLLECTIONS_PATH: this.collections.roots().map(dirname).join(delimiter),
       ANSIBLE_DEPRECATION_WARNINGS: '0',

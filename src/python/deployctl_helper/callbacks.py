@@ -34,10 +34,6 @@ class Output(io.RawIOBase):
         return len(data)
 
 
-def check(request: Message) -> None:
-    plugin_class("callback", request)
-
-
 def prepare(request: Message) -> Callable[[], None]:
     return functools.partial(serve, request)
 
