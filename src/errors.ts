@@ -45,3 +45,9 @@ export function locate<E>(error: E, position: Position | undefined): E {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For a `catch`, where what the user's content does not allow to be worked out may stay unknown. */
+export function unlessUsersFault(error: unknown): undefined {
+  if (error instanceof UserError) return undefined;
+  throw error;
+}

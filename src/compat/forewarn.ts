@@ -4,7 +4,7 @@ import { playOptions } from '../engine/play-options.ts';
 import { Roster } from '../engine/roster.ts';
 import { Run } from '../engine/run.ts';
 import type { RenderWatcher } from '../engine/variables.ts';
-import { Findings, ParseError, UserError } from '../errors.ts';
+import { Findings, ParseError, UserError, unlessUsersFault } from '../errors.ts';
 import { type Playbook, tasksOf } from '../playbook/model.ts';
 import { mayIncludePlugins } from './plugin-places.ts';
 import { distinctReasons, type Reason, type Subject } from './reasons.ts';
@@ -33,8 +33,8 @@ async function isRuledOut(run: Run, { play, hosts, tasks }: Route): Promise<bool
     }
     return true;
   } catch (error) {
-    if (error instanceof UserError) return false;
-    throw error;
+    // Without Ansible no plugin runs, and content that needs them only for other systems must still be played.
+    return unlessUsersFault(error) ?? !run.setup.ansible;
   }
 }
 
@@ -45,8 +45,7 @@ async function onOwnRun<T>(run: Run, work: (own: Run) => Promise<T>): Promise<T 
     return await work(own);
   } catch (error) {
     // The run tells of this mistake itself, if it comes to it.
-    if (error instanceof UserError) return undefined;
-    throw error;
+    return unlessUsersFault(error);
   } finally {
     await own.close();
   }

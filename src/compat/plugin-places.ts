@@ -1,12 +1,22 @@
 import { join, sep } from 'node:path';
 import { statPathSync, visibleEntriesSync } from '../controller/blocking.ts';
 import type { Run } from '../engine/run.ts';
+import { unlessUsersFault } from '../errors.ts';
 
 const KINDS = ['action', 'filter', 'test', 'lookup', 'vars'];
 
-const isFolder = (path: string): boolean => statPathSync(path)?.isDirectory() ?? false;
+/** A folder that cannot be read is for whatever needs it to fail on. */
+function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    return unlessUsersFault(error);
+  }
+}
+
+const isFolder = (path: string): boolean => ifReadable(() => statPathSync(path))?.isDirectory() ?? false;
 const below = (folder: string): string[] =>
-  isFolder(folder) ? visibleEntriesSync(folder).map((name) => join(folder, name)) : [];
+  ((isFolder(folder) && ifReadable(() => visibleEntriesSync(folder))) || []).map((name) => join(folder, name));
 
 /** Whether the user has Python plugins that an include could bring in. It is far cheaper than to follow the includes. */
 export function mayIncludePlugins({ plugins, settings, setup }: Run): boolean {

@@ -7,6 +7,7 @@ import type { Run } from '../engine/run.ts';
 import type { ModuleCall, PlannedCall } from '../engine/run-module.ts';
 import type { RunSetup } from '../engine/setup.ts';
 import type { Variables } from '../engine/variables.ts';
+import { unlessUsersFault } from '../errors.ts';
 import { planModule } from '../modules/carry-out.ts';
 import type { Change } from '../modules/changes/executors.ts';
 import { type ModuleContext, ModuleFailure, type Plan } from '../modules/contract.ts';
@@ -22,7 +23,6 @@ import { SECRET_CHANGE, summaryOf } from './recorder.ts';
 import type { Approval, SavedPlan } from './saved-plan.ts';
 import { subjectOf } from './states.ts';
 import { setsVariables, shownName } from './task-traits.ts';
-import { unlessUsersFault } from './unreached.ts';
 
 /** A host that fails early leaves most of its plan unmade. */
 const MAX_LISTED = 10;

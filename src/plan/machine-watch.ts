@@ -1,3 +1,4 @@
+import { unlessUsersFault } from '../errors.ts';
 import type { Observer } from '../host/contract.ts';
 import type { Change } from '../modules/changes/executors.ts';
 import { sh } from '../transport/script.ts';
@@ -5,7 +6,6 @@ import type { Digests } from './digests.ts';
 import { ancestorsOf, hasHiddenReach, normalPath, pathsOf } from './pending.ts';
 import type { FoundState } from './saved-plan.ts';
 import { pathSubject, type Subject } from './states.ts';
-import { unlessUsersFault } from './unreached.ts';
 
 /** What a run has done to a machine, under whichever names it reaches it. */
 export class Footprint {

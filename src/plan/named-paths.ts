@@ -4,6 +4,7 @@ import { renderItem } from '../engine/item.ts';
 import { loopVariablesOf } from '../engine/loop.ts';
 import { lazyHost, type TaskOnHost } from '../engine/module-context.ts';
 import type { ModuleCall } from '../engine/run-module.ts';
+import { unlessUsersFault } from '../errors.ts';
 import type { Observer } from '../host/contract.ts';
 import { searchPathOf } from '../playbook/precedence.ts';
 import { fingerprint } from '../playbook/written-text.ts';
@@ -11,7 +12,6 @@ import { getTraced } from '../values/origin.ts';
 import { str } from '../values/python.ts';
 import { OWN_TEMPLATES } from './controller-files.ts';
 import { shortName } from './task-traits.ts';
-import { unlessUsersFault } from './unreached.ts';
 
 const TARGETS = ['dest', 'path'];
 /** They say what a file is to hold, and not which file it is. */

@@ -4,6 +4,7 @@ import type { TaskOnHost } from '../engine/module-context.ts';
 import { isFailure } from '../engine/outcome.ts';
 import type { ModuleCall, PlannedCall } from '../engine/run-module.ts';
 import type { RunSetup } from '../engine/setup.ts';
+import { unlessUsersFault } from '../errors.ts';
 import type { Observer } from '../host/contract.ts';
 import { permissionsOf } from '../host/files/write.ts';
 import type { Change } from '../modules/changes/executors.ts';
@@ -18,7 +19,6 @@ import type { Approval, FoundState, SavedPlan, Selection } from './saved-plan.ts
 import { pathSubject, type Subject, subjectOf } from './states.ts';
 import { setsVariables, shortName, shownName } from './task-traits.ts';
 import type { Reads } from './unknowns.ts';
-import { unlessUsersFault } from './unreached.ts';
 
 /** Their arguments say all of how things are to be, so an earlier command or package may alter the way but not the end. */
 const DECLARATIVE = ['file', 'copy', 'template', 'unarchive', 'user', 'apt', 'package'];

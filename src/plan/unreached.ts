@@ -7,18 +7,12 @@ import { flatMapInOrder } from '../engine/promises.ts';
 import { TaskSelector } from '../engine/selection.ts';
 import { hasComputedAction, taskName } from '../engine/task.ts';
 import { actionOf } from '../engine/task-arguments.ts';
-import { UserError } from '../errors.ts';
+import { unlessUsersFault } from '../errors.ts';
 import { type Step, type Task, tasksOf } from '../playbook/model.ts';
 import { str } from '../values/python.ts';
 import { Reads, type Unknowns } from './unknowns.ts';
 
 // A plan does not come to every task that the run may. These find the others, without playing any.
-
-/** For what cannot be worked out before the run. */
-export function unlessUsersFault(error: unknown): undefined {
-  if (error instanceof UserError) return undefined;
-  throw error;
-}
 
 export async function unreachedTask(batch: PlayBatch, task: Task, host: string): Promise<AuditedTask> {
   const { run, play } = batch;

@@ -1,4 +1,4 @@
-import { UserError } from '../../errors.ts';
+import { unlessUsersFault } from '../../errors.ts';
 import { nativeNames } from '../../modules/registry.ts';
 import { searchPathOf } from '../../playbook/precedence.ts';
 import { writtenText } from '../../values/data.ts';
@@ -16,24 +16,15 @@ export interface Description {
   readonly temporaryParent: string;
 }
 
-/** A plugin that never reaches the host does not fail for a mistake in its connection settings. */
-async function unlessMistaken<T>(work: () => Promise<T>): Promise<T | undefined> {
-  try {
-    return await work();
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
-}
-
 export async function describeAction({ module }: ModuleCall, on: TaskOnHost): Promise<Description> {
   const { task, play, info, noLog } = on;
   const { settings } = on.services.setup;
   const { role, tags, collections } = task.inherited;
   const reached = on.delegate?.name ?? on.host;
   const keywords = Keywords.inherited(task.inherited, on.variables);
-  const { target, become } = (await unlessMistaken(() => connectionTo(reached, reachedVariables(on), on))) ?? {};
-  const folder = await unlessMistaken(() => reachedVariables(on).templar.variable('ansible_remote_tmp'));
+  // A plugin that never reaches the host does not fail for a mistake in its connection settings.
+  const { target, become } = (await connectionTo(reached, reachedVariables(on), on).catch(unlessUsersFault)) ?? {};
+  const folder = await reachedVariables(on).templar.variable('ansible_remote_tmp').catch(unlessUsersFault);
   const diff = (await keywords.flag('diff')) ?? settings.diffAlways;
   const remote = target && 'address' in target ? target : undefined;
   const shared = {

@@ -1,4 +1,5 @@
 import { globToRegExp } from '../../controller/glob.ts';
+import { unlessUsersFault } from '../../errors.ts';
 import { isDiscovered } from '../../python/interpreter.ts';
 import type { Plain } from '../../values/plain.ts';
 import { str } from '../../values/python.ts';
@@ -52,7 +53,9 @@ export default defineModule({
   },
   returns: { ansible_facts: 'The facts.' },
   async plan(args, { host, warn, reachedVariable, defaultPython = 'auto' }) {
-    const interpreter = str((await reachedVariable('ansible_python_interpreter')) ?? defaultPython);
+    // The variable may be made of the very facts that are being gathered.
+    const named = await reachedVariable('ansible_python_interpreter').catch(unlessUsersFault);
+    const interpreter = str(named ?? defaultPython);
     const subsets = args.gather_subset.map((subset) => subset.trim());
     const collectors = selectCollectors(subsets, args.fact_path);
     const survey = await surveyHost(

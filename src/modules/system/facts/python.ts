@@ -8,7 +8,8 @@ const RELEASE_LEVELS: Readonly<Record<string, string>> = { a: 'alpha', b: 'beta'
 /** Asks for the Python that modules would run with. `interpreter` is `auto`, or a command such as `env python3 -s`. */
 export function pythonNeeds(interpreter: string): Needs {
   const programs = (): string[] => splitWords(interpreter).filter((word) => !/^-|=/.test(word));
-  const names = isDiscovered(interpreter) ? CANDIDATES : programs().slice(-1);
+  // A playbook may have yet to install the one that is named.
+  const names = isDiscovered(interpreter) ? CANDIDATES : [...programs().slice(-1), '/usr/bin/python3'];
   return { commands: { python: factsLibrary.call('dc_facts_python', names) } };
 }
 
