@@ -20,6 +20,9 @@ import { fromPython } from './plugins-values.ts';
 
 const TAGS = /\{\{.*?\}\}|\{%.*?%\}/gs;
 
+/** What stays of a tag when a plugin changes its case, its spaces or its quoting. */
+const essenceOf = (text: string): string => text.toLowerCase().replace(/\\+[nrt]|[\s'"\\]/g, '');
+
 /** Decides which of the texts that a plugin hands over may be evaluated. What a host returned never is. */
 export class TextTrust {
   private readonly written = new Set<string>();
@@ -35,8 +38,9 @@ export class TextTrust {
     if (!this.trustsUnmarked) return;
     visitParts(given, (part) => {
       if (typeof part !== 'string' || this.written.has(part)) return;
-      this.data.add(part);
-      if (part.match(TAGS)) this.dataWithTags.add(part);
+      this.data.add(part.trim());
+      const essence = part.includes('{') ? essenceOf(part) : '';
+      if (essence.match(TAGS)) this.dataWithTags.add(essence);
     });
   }
 
@@ -45,8 +49,8 @@ export class TextTrust {
     if (wire instanceof Map) return wire.has('trusted') ? str(wire.get('trusted') ?? '') : undefined;
     if (typeof wire !== 'string') return undefined;
     if (this.written.has(wire)) return wire;
-    if (!this.trustsUnmarked || this.data.has(wire)) return undefined;
-    const isInData = (piece: string): boolean => [...this.dataWithTags].some((text) => text.includes(piece));
+    if (!this.trustsUnmarked || this.data.has(wire.trim())) return undefined;
+    const isInData = (piece: string): boolean => [...this.dataWithTags].some((text) => text.includes(essenceOf(piece)));
     if (!wire.match(TAGS)?.some(isInData)) return wire;
     if (isInData(wire)) return undefined;
     throw new UserError('The plugin has made a template of text that a host or a variable gave it.', {
