@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { readControllerFile } from '../controller/files.ts';
 import { messageOf, UserError } from '../errors.ts';
 import type { Entity, VariablePlugins } from '../inventory/contract.ts';
 import type { Collections } from '../playbook/collections.ts';
@@ -49,6 +50,7 @@ export class PythonVarsPlugins implements VariablePlugins {
   private readonly checked = new Map<string, Promise<string[]>>();
   private readonly folders: string[] = [];
   private readonly helper: PythonHelper;
+  private readonly decrypted = new Set<string>();
   private configured: Promise<string[]> | undefined;
   private playbookFolder: string | undefined;
 
@@ -80,15 +82,16 @@ export class PythonVarsPlugins implements VariablePlugins {
   }
 
   get version(): number {
-    return this.folders.length;
+    return this.folders.length + this.enabled.length;
   }
 
   async layers(path: string, entities: readonly Entity[], stage: string): Promise<(VariableLayer | undefined)[]> {
     const { playbookFolder, folders, helper, setting } = this;
-    const decrypted: string[] = [];
+    let hasDecrypted = false;
     const decrypt = async (question: Dict): Promise<Value> => {
       const content = await setting.files.vault.decrypt(str(question.get('text') ?? ''));
-      decrypted.push(content.toString());
+      this.decrypted.add(content.toString());
+      hasDecrypted = true;
       return new Map([['value', content.toString('base64')]]);
     };
     const described = entities.map((entity) => ({ ...entity, variables: new Exact(unrendered(entity.variables)) }));
@@ -102,9 +105,21 @@ export class PythonVarsPlugins implements VariablePlugins {
       if (answer === null) return undefined;
       const values = untraced(new TextTrust(helper.trustsUnmarkedText).toData(answer));
       if (!(values instanceof Map)) throw new UserError(`A vars plugin gave no dictionary for ${names}.`);
-      if (decrypted.length > 0 || this.enabled.includes(DECRYPTING)) this.markSecret(values);
+      if (hasDecrypted || this.enabled.includes(DECRYPTING) || this.quotesVault(values)) this.markSecret(values);
       return { label: `a vars plugin, for ${names}`, values };
     });
+  }
+
+  /** A plugin may keep what it has decrypted for one host, and answer for the next from that. */
+  private quotesVault(values: DataMap): boolean {
+    let quotes = false;
+    visitParts(values as Dict, (part, _isSecret, isKey) => {
+      const isText = typeof part === 'string' || (typeof part === 'bigint' && part > 999n);
+      // Quotes and line breaks are written in other ways in the file.
+      const words = isText && !isKey && String(part).length >= 4 && String(part).match(/[\p{L}\d]+/gu);
+      if (words) quotes ||= [...this.decrypted].some((text) => words.every((word) => text.includes(word)));
+    });
+    return quotes;
   }
 
   private markSecret(values: DataMap): void {
@@ -114,9 +129,17 @@ export class PythonVarsPlugins implements VariablePlugins {
     });
   }
 
+  /** A file that is no plugin, or one that runs only where it is enabled, needs neither Python nor its libraries. */
+  private async isDormant(name: string, path: string): Promise<boolean> {
+    if (this.enabled.some((each) => each.replace(/^ansible\.legacy\./, '') === name)) return false;
+    const source = (await readControllerFile(path)).toString();
+    return !/VarsModule|import \*/.test(source) || /^\s+REQUIRES_ENABLED\s*=\s*True\b/m.test(source);
+  }
+
   /** The folders, if there are plugins. One that cannot run is refused, since hosts would get other variables without it. */
   private async usable(folders: readonly string[], named: readonly string[]): Promise<string[]> {
     const files = await pluginsIn(folders);
+    for (const [name, path] of files) if (await this.isDormant(name, path)) files.delete(name);
     const names = [...files.keys(), ...named];
     if (names.length === 0) return [];
     requireAnsibleForPlugin(this.helper.ansible, `The vars plugin ${names[0]}`);

@@ -1,4 +1,7 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { pathWithTools } from '../lab/tools.ts';
 import { Content, playbook } from './content.ts';
 
 const PATIENT = { DEPLOYCTL_CALLBACK_TIMEOUT: '150' };
@@ -82,7 +85,6 @@ test('a callback that hangs or crashes costs the run neither its end nor its out
 });
 
 test.each([
-  ['ANSIBLE_STDOUT_CALLBACK', 'callback'],
   ['ANSIBLE_CACHE_PLUGIN', 'cache'],
   ['ANSIBLE_VARS_ENABLED', 'vars'],
 ])('run and compat both refuse what %s names and is not there', async (setting, kind) => {
@@ -92,4 +94,32 @@ test.each([
     expect(output).toContain(`The ${kind} plugin absent cannot run`);
     expect([exitCode === 0, output.includes('TASK [')]).toEqual([false, false]);
   }
+});
+
+test('vars plugins are refused where the variable files would have to change their place', async () => {
+  const refused = await new Content('sources').play('run site.yml -i a,', { ANSIBLE_RUN_VARS_PLUGINS: 'start' });
+  expect(refused.output).toContain('run_vars_plugins = start is not supported');
+  expect(refused.exitCode).not.toBe(0);
+});
+
+test('settings and folders whose plugins would not change the result need no Ansible', async () => {
+  const foreign = { include_tasks: 'foreign.yml', when: "ansible_system == 'Other'" };
+  const project = new Content('actions', {
+    'site.yml': playbook({ setup: { gather_subset: 'min' } }, foreign, { debug: { var: 'ansible_python_version' } }),
+    'foreign.yml': '[{snippet: {code: pass}}]',
+    'host_vars/a.yml': 'ansible_python_interpreter: "{{ ansible_env.HOME }}/venv/bin/python"',
+    'host_vars/b.yml': 'ansible_python_interpreter: /not/yet/python',
+    'callback_plugins/unused.py': callback('notification', 'pass'),
+    'vars_plugins/shared.py': 'import absent',
+    'vars_plugins/dormant.py': 'class VarsModule:\n    REQUIRES_ENABLED = True',
+  });
+  const PATH = pathWithTools()
+    .split(delimiter)
+    .filter((folder) => !existsSync(join(folder, 'ansible-playbook')))
+    .join(delimiter);
+  const env = { PATH, ANSIBLE_STDOUT_CALLBACK: 'absent', ANSIBLE_CALLBACKS_ENABLED: 'timer' };
+  const { exitCode, stdout, stderr } = await project.play('run site.yml -i a,b,', env);
+  expect(exitCode, stderr + stdout).toBe(0);
+  expect(stderr).toContain('The callback plugin absent cannot run');
+  expect(stdout.match(/"ansible_python_version": "3/g)).toHaveLength(2);
 });

@@ -4,6 +4,8 @@ import os
 from typing import Any
 
 import ansible.vars.plugins
+from ansible import constants
+from ansible.errors import AnsibleError
 from ansible.inventory.group import Group
 from ansible.inventory.host import Host
 from ansible.plugins.vars.host_group_vars import VarsModule as VariableFiles
@@ -40,6 +42,9 @@ def entity_of(described: Message) -> Any:
 
 def get(request: Message) -> list[Any]:
     """What each plugin gives, weakest first. None stands where the variable files come."""
+    # It would move the variable files too, and deployctl leaves them in their place.
+    if constants.RUN_VARS_PLUGINS == "start":
+        raise AnsibleError("the setting run_vars_plugins = start is not supported")
     plugin_loader("vars", request)
     answers: list[Any] = []
 

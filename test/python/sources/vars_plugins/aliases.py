@@ -6,6 +6,8 @@ from ansible.inventory.host import Host
 from ansible.plugins.vars import BaseVarsPlugin
 
 trust = getattr(ansible.template, "trust_as_template", str)
+# What is decrypted for one answer and given in a later one is as secret.
+sealed: dict[str, Any] = {}
 
 
 class VarsModule(BaseVarsPlugin):
@@ -14,6 +16,8 @@ class VarsModule(BaseVarsPlugin):
         for entity in entities:
             if isinstance(entity, Host):
                 values.update(alias=trust("{{ inventory_hostname }}-alias"), rank="plugin for the host", tie="plugin")
+                values.update(sealed)
             elif entity.name == "all":
-                values.update(loader.load_from_file(os.path.join(path, "sealed.yml")), level="plugin for all")
+                sealed.update(loader.load_from_file(os.path.join(path, "sealed.yml")))
+                values.update(level="plugin for all")
         return values
