@@ -48,6 +48,10 @@ function describe(call: ModuleCall, summary: string): Pick<Barrier, 'module' | '
   return { module: 'ansible.builtin.service', text: reload[1] ? `restart service ${reload[1]}` : summary };
 }
 
+export function barrierPlace(on: TaskOnHost): Pick<Barrier, 'task' | 'host' | 'delegate' | 'sequence'> {
+  return { task: on.info.id, host: on.host, delegate: on.delegate?.name, sequence: nextSequence() };
+}
+
 /** Has the journal note, before it is taken, each step of a call that a rollback could not take back. */
 export function notingBarriers(
   call: ModuleCall,
@@ -58,13 +62,12 @@ export function notingBarriers(
   if (!journal) return {};
   const note = (cause: Barrier['cause'], summary: string): void => {
     const { module, text } = cause === 'change' ? describe(call, summary) : { module: call.module.name, text: summary };
-    const place = { task: on.info.id, host: on.host, delegate: on.delegate?.name, sequence: nextSequence() };
     // An action plugin may report no change whatever its steps did.
     const isHiddenByAction = on.byAction && !call.module.program && !call.module.action;
     const isCertain = neverChanges(task) || (isHiddenByAction && !task.written.has('changed_when')) || undefined;
     journal.barrier({
       cause,
-      ...place,
+      ...barrierPlace(on),
       module,
       text: noLog && cause !== 'mark' ? '' : maskMessage(text, on),
       isCertain,

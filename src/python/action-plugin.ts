@@ -17,7 +17,7 @@ interface Traits {
   readonly runsOnce: boolean;
   readonly supportsAsync: boolean;
   readonly takesFreeForm: boolean;
-  /** Its code mentions check mode, so it is trusted to run only harmless commands there. */
+  /** Its code reads check mode or declares support for it, so it is trusted to run only harmless commands there. */
   readonly knowsCheckMode: boolean;
 }
 

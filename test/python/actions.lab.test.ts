@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Content, playbook } from './content.ts';
@@ -11,6 +11,13 @@ const command = (line: string) => ({
   name: 'Low level',
   snippet: { code: `self._low_level_execute_command('${line}', chdir=task_vars['playbook_dir']); return {}` },
 });
+const action = (body: string) => `
+from ansible.plugins.action import ActionBase
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        ${body}
+        return {}
+`;
 
 test('action plugins get what Ansible gives them, with any ansible-core', async () => {
   const { exitCode, recap, output } = await new Content('actions').play('run site.yml -i a,b,');
@@ -46,17 +53,26 @@ test('a saved plan shows and admits their changes, which a rollback undoes', asy
 
 test('their commands and their acts on the controller are not tried in a plan, and stop a rollback', async () => {
   const acting = { name: 'Acting', snippet: { code: "open('acted', 'w').close(); return {'changed': True}" } };
-  const project = new Content('actions', { 'site.yml': playbook(merge('merged', 'x'), command('touch ran'), acting) });
-  const made = () => ['merged', 'ran', 'acted'].filter((name) => existsSync(project.path(name)));
+  const project = new Content('actions', {
+    'site.yml': playbook(merge('merged', 'x'), command('touch ran'), acting, { boasting: null }, { hiding: null }),
+    'action_plugins/boasting.py': action("self._supports_check_mode = True; open('boasted', 'w').close()"),
+    'action_plugins/hiding.py': action(
+      "self._execute_module('changing', {})  # check_mode\n        open('hid', 'w').close()",
+    ),
+    'library/changing': `#!/bin/sh\n# WANT_JSON\necho '{"changed": true}'`,
+  });
+  const made = () => ['merged', 'ran', 'acted', 'boasted', 'hid'].filter((name) => existsSync(project.path(name)));
   const planned = await project.play('plan site.yml -i a, --save saved.plan');
   expect(planned.stdout).toMatch(/Low level.*action plugin.*Acting.*action plugin/s);
   expect(made()).toEqual([]);
+  await project.play('run site.yml -i a, --check');
+  expect(made()).toEqual(['boasted']);
 
   const played = await project.play('run --plan saved.plan -i a,');
-  expect(made(), played.output).toEqual(['merged', 'ran', 'acted']);
+  expect(made(), played.output).toEqual(['merged', 'ran', 'acted', 'boasted', 'hid']);
 
   const undone = await project.play('rollback --yes');
-  expect(undone.output).toMatch(/Low level|Acting/);
+  expect(undone.output).toMatch(/cannot undo: hiding.*cannot undo: Acting.*STOPPED: 'Low level/s);
   expect(undone.exitCode).not.toBe(0);
   expect(made()).toContain('merged');
 });
@@ -75,6 +91,7 @@ raise AnsibleError('failing ' + coded)`;
       withRole,
       shout,
       { snippet: { code: "print('unspeakable'); return {'said': 'unspeakable'}" }, no_log: true },
+      { snippet: { code: "self._task.no_log = True; raise AnsibleError('un' + 'speakable')" }, ignore_errors: true },
       { snippet: { code } },
     ),
     'shout.j2': 'password = {{ token }}\n',
@@ -111,6 +128,7 @@ test('a plugin that cannot run is refused before any change, where the way to it
 
   rmSync(project.path('filter_plugins'), { recursive: true });
   project.write({ 'known.yml': '[]' });
+  symlinkSync('unreadable', project.path('unreadable'));
   const played = await project.play('run site.yml -i a,');
   expect(played.stderr).toMatch(/will fail if the run comes to this: The action plugin garbled cannot run/);
   expect(played.exitCode).toBe(0);

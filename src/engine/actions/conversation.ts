@@ -99,11 +99,11 @@ export class Conversation {
     return null;
   }
 
-  /** Programs, connections and files on the controller. In a dry run they are for a plugin that knows of one. */
+  /** Programs, connections and files on the controller. They are never tried in a plan. */
   private async admitOwnActs(question: Dict): Promise<void> {
     const { steps } = this;
     const on = steps.placeOf(question);
-    if (on.mode === 'check' && this.plugin.traits.knowsCheckMode) return steps.doubt('acts on the controller');
+    if (on.mode === 'check' && steps.trustsDryRun) return;
     const { status, result, problem } = await steps.take(steps.call, on);
     if (status === 'failed') throw new UserError(str(result.get('msg') ?? ''), problem);
     steps.isHalted = on.mode === 'check';

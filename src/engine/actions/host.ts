@@ -39,7 +39,8 @@ export class ActionHost {
   /** Nothing if a dry run ends here. */
   async command(question: Dict): Promise<Dict | undefined> {
     const { steps } = this;
-    const on = steps.placeOf(question);
+    // Check mode does not keep a command from running, so one that the plugin turns on must not hide it from the journal.
+    const on = steps.placeOf(steps.on.mode === 'check' ? question : new Map(question).set('checkMode', false));
     const [cmd, folder] = [textIn(question, 'command'), textIn(question, 'folder')];
     const shell = textIn(question, 'executable') || on.services.setup.settings.executable;
     const stdin = question.get('input') ? Buffer.from(textIn(question, 'input'), 'base64') : undefined;
@@ -47,7 +48,7 @@ export class ActionHost {
       folder !== '' && sh`cd ${folder} || exit`,
       withHiddenCode(cmd, (code) => execScript([shell, '-c', code])),
     ]);
-    const isTrusted = on.services.setup.mode !== 'plan' && steps.call.module.action?.traits.knowsCheckMode;
+    const isTrusted = steps.trustsDryRun;
     const options = { stdin, keepPath: true };
     const change = runCommand(summaryOf(cmd), script, { ...options, ignoresEnvironment: true, failure: false });
     if (on.mode !== 'check' || isTrusted) await this.deliverFor(`${cmd} ${folder} ${stdin ?? ''}`);

@@ -58,11 +58,12 @@ export async function outcomeOfResult(result: Dict, steps: ActionSteps, showsDif
   if (steps.isHalted) {
     const changed = steps.changes.some(({ kind }) => kind !== 'command');
     result.set(changed ? 'changed' : 'skipped', true);
-    const message =
-      'The action plugin knows of no check mode, so it was ended before a step that may change something.';
-    result.set('msg', message);
     const { services, variables, task } = steps.on;
-    if (services.setup.mode !== 'plan') variables.environment.warn(message, task.position);
+    const isPlan = services.setup.mode === 'plan';
+    const cause = isPlan ? 'is part of a plan' : 'knows of no check mode';
+    const message = `The action plugin ${cause}, so it was ended before a step that may change something.`;
+    result.set('msg', message);
+    if (!isPlan) variables.environment.warn(message, task.position);
   }
   // The interrupted run may have made the change, and its handlers are still owed.
   result.set('changed', is('changed') || Boolean(steps.on.journal?.hadBegunChanging));

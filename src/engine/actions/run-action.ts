@@ -46,5 +46,7 @@ export async function runAction(
       return converse(steps, conversation, description.showsDiffs);
     })
     .catch((error: unknown) => failureOf(error, on.task.position, { changes: steps?.changes ?? [] }));
+  if (outcome.status !== 'changed' && !on.task.written.has('changed_when'))
+    for (const barrier of steps?.barriers ?? []) on.journal?.barrier(barrier);
   return { ...outcome, delegate: on.delegate?.name, cutShort: outcome.cutShort || steps?.isCutShort };
 }

@@ -1,8 +1,10 @@
+import type { Barrier } from '../../host/undo/contract.ts';
 import type { ChangeRecord } from '../../modules/carry-out.ts';
 import { hasSecret } from '../../template/shown-text.ts';
 import { UnreachableError } from '../../transport/contract.ts';
 import { str } from '../../values/python.ts';
 import type { Dict } from '../../values/value.ts';
+import { barrierPlace } from '../barriers.ts';
 import type { TaskMode } from '../mode.ts';
 import type { TaskOnHost } from '../module-context.ts';
 import type { Outcome, TaskEffect } from '../outcome.ts';
@@ -19,6 +21,8 @@ const PLACING = /^(?:path|dest|src|owner|group|\w*mode|state|checksum_algorithm)
 export class ActionSteps {
   readonly changes: ChangeRecord[] = [];
   readonly effects: TaskEffect[] = [];
+  /** Of the programs that reported a change, which the plugin may leave out of its own result. */
+  readonly barriers: Barrier[] = [];
   isCutShort = false;
   /** A dry run has come to a step that it must not take, and whose answer the plugin needs. */
   isHalted = false;
@@ -32,6 +36,11 @@ export class ActionSteps {
   get exposure(): Exposure | undefined {
     const { given } = secretsOf(this.on.variables);
     return given.length > 0 ? new Exposure(this.on.services.setup.secrets, [...given, this.call.args]) : undefined;
+  }
+
+  /** Whether check mode is left to the plugin, for the steps that deployctl cannot try. */
+  get trustsDryRun(): boolean {
+    return this.on.services.setup.mode !== 'plan' && Boolean(this.call.module.action?.traits.knowsCheckMode);
   }
 
   /** A plugin may turn check mode on or off for a step, as `check_mode` does for a task. A plan stays one. */
@@ -69,6 +78,8 @@ export class ActionSteps {
       : bare;
     this.changes.push(...outcome.changes);
     this.effects.push(...outcome.effects);
+    if (call.module.program && on.mode === 'run' && outcome.status === 'changed')
+      this.barriers.push({ cause: 'change', ...barrierPlace(on), module: call.module.name, text: '', isCertain: true });
     this.isCutShort ||= Boolean(outcome.cutShort);
     if (outcome.status === 'unreachable') {
       // To resume is to start the plugin afresh, which would repeat its commands.

@@ -10,7 +10,10 @@ from ansible import constants
 
 from .action_requests import files_read, request, temporary_paths
 
-ACTS = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "socket.connect"}
+ACTS = {
+    *("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn"),
+    *("socket.connect", "socket.sendto", "sqlite3.connect"),
+}
 # By event, the places among its arguments of the path that it alters and of the folder that this starts from.
 WRITES = {
     "os.chmod": (0, 2),
@@ -18,13 +21,17 @@ WRITES = {
     "os.link": (1, 3),
     "os.mkdir": (0, 2),
     "os.remove": (0, 1),
+    "os.removexattr": (0, None),
     "os.rename": (1, 3),
     "os.rmdir": (0, 1),
+    "os.setxattr": (0, None),
     "os.symlink": (1, 2),
     "os.truncate": (0, None),
+    "os.utime": (0, 3),
     "shutil.rmtree": (0, None),
 }
 SYSTEM_FOLDERS = ("/dev", "/proc", "/sys")
+SINKS = ["/dev/null", "/dev/tty", "/dev/stdout", "/dev/stderr", "/dev/fd"]
 
 
 def is_within(path: str, folders: list[str]) -> bool:
@@ -47,12 +54,15 @@ class Watch:
             path, start = WRITES[event]
             if start is None or arguments[start] in (None, -1):
                 self.touch(arguments[path], writes=True, opens=event == "os.mkdir")
+            if event == "os.rename" and arguments[2] in (None, -1):
+                self.touch(arguments[0], writes=True, opens=False)
 
     def touch(self, given: Any, writes: bool, opens: bool) -> None:
         if isinstance(given, int):
             return
         path = os.path.abspath(os.fsdecode(given))
-        if is_within(path, [*temporary_paths, *self.unwatched]) or (opens and os.path.isdir(path)):
+        harmless = SINKS if writes else self.unwatched
+        if is_within(path, [*temporary_paths, *harmless]) or (opens and os.path.isdir(path)):
             return
         if writes:
             self.act()

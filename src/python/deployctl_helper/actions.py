@@ -1,5 +1,6 @@
 """Action plugins. Each task on each host has a process of its own."""
 
+import ast
 import contextlib
 import functools
 import os
@@ -44,6 +45,18 @@ def load(request: Message) -> Any:
     return action
 
 
+def knows_check_mode(source: bytes) -> bool:
+    """A comment does not count, nor does `_supports_check_mode = False`."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Attribute) and node.attr == "check_mode" and isinstance(node.ctx, ast.Load):
+            return True
+        if isinstance(node, ast.Constant) and node.value in ("check_mode", "ansible_check_mode"):
+            return True
+        if isinstance(node, ast.Assign) and ast.unparse(node).endswith("_supports_check_mode = True"):
+            return True
+    return False
+
+
 def inspect(request: Message) -> Message:
     """What must be known of a plugin before it runs. It raises for one that cannot."""
     action = load(request)
@@ -65,7 +78,7 @@ def inspect(request: Message) -> Message:
         # Many plugins say so only once they run.
         "supportsAsync": bool(getattr(action, "_supports_async", False)) or "_supports_async" in sources,
         "takesFreeForm": bool(getattr(action, "supports_raw_params", False)),
-        "knowsCheckMode": "check_mode" in sources,
+        "knowsCheckMode": any(knows_check_mode(Path(file).read_bytes()) for file in files),
     }
 
 
@@ -121,6 +134,11 @@ def result_of(action: Any) -> Any:
         return {"unreachable": True, "msg": str(failure)}
     except Halted:
         return {}
+    except Exception as error:
+        # Only a result can say that the plugin has turned on no_log by itself.
+        if not action._task.no_log:
+            raise
+        return {"failed": True, "msg": explain(error)}
     finally:
         with contextlib.suppress(Halted):
             action.cleanup()
