@@ -48,6 +48,7 @@ export interface Project {
   readonly files: UserFiles;
   readonly inventory: LoadedInventory;
   readonly limit: Limit;
+  readonly variablePlugins: PythonVarsPlugins;
   readonly ansible: AnsibleInstallation | undefined;
   collections(playbookFolder: string): Collections;
 }
@@ -61,11 +62,12 @@ export async function openProject(flags: ProjectFlags, user: ProjectConsole): Pr
   const files = new UserFiles(vault, (text) => user.markSecret(text), warn);
   const collections: Project['collections'] = (folder) => new Collections(folder, settings, () => ansible);
   const markSecret = (text: string): void => user.markSecret(text);
+  const variablePlugins = new PythonVarsPlugins({ settings, ansible, files, collections, markSecret, warn });
   const inventory = await loadInventory(inventorySources(flags, settings, warn), {
     ...settings,
     files,
     warn,
-    variablePlugins: new PythonVarsPlugins({ settings, ansible, files, collections, markSecret, warn }),
+    variablePlugins,
     localPython: () => ansible?.python,
     exportWithAnsible: async (source, earlier) =>
       (await import('../python/inventory-plugin.ts')).exportWithAnsible(source, earlier),
@@ -78,6 +80,7 @@ export async function openProject(flags: ProjectFlags, user: ProjectConsole): Pr
     ansible,
     limit: new Limit(inventory, flags.limit),
     collections,
+    variablePlugins,
   };
 }
 

@@ -108,6 +108,7 @@ export async function openRun(
     terminal,
     listener: listener(settings),
   });
+  project.variablePlugins.isClassic = run.templates.classic;
   // A cache plugin may lie beside the playbook.
   if (flags.flushCache) run.plugins.addHome(dirname(resolve(playbook)));
   if (flags.flushCache) await run.variables.clearFacts([...run.inventory.match('all'), 'localhost']);

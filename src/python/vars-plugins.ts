@@ -46,6 +46,8 @@ function unrendered(data: Data): Value {
 /** The vars plugins that the settings enable, and those in `vars_plugins` folders. */
 export class PythonVarsPlugins implements VariablePlugins {
   readonly readsFiles: boolean;
+  /** The run has the rules of 2.18, whichever Ansible is installed. */
+  isClassic = false;
   private readonly enabled: readonly string[];
   private readonly checked = new Map<string, Promise<string[]>>();
   private readonly folders: string[] = [];
@@ -101,9 +103,12 @@ export class PythonVarsPlugins implements VariablePlugins {
       if (!(error instanceof UserError)) throw error;
       throw new UserError(`A vars plugin failed for ${names} in ${path}: ${messageOf(error)}`, { hint: error.hint });
     });
+    const trust = new TextTrust(helper.trustsUnmarkedText || this.isClassic);
+    // `add_host` may have made them of what a host returned.
+    for (const { variables } of entities) trust.noteSent(variables as Dict);
     return asList(answers).map((answer) => {
       if (answer === null) return undefined;
-      const values = untraced(new TextTrust(helper.trustsUnmarkedText).toData(answer));
+      const values = untraced(trust.toData(answer));
       if (!(values instanceof Map)) throw new UserError(`A vars plugin gave no dictionary for ${names}.`);
       if (hasDecrypted || this.enabled.includes(DECRYPTING) || this.quotesVault(values)) this.markSecret(values);
       return { label: `a vars plugin, for ${names}`, values };

@@ -61,13 +61,16 @@ test('vars, cache and callback plugins serve a run, with any ansible-core', asyn
   ]);
 
   const timed = process.env.DEPLOYCTL_TEST_ANSIBLE ? {} : { ANSIBLE_CALLBACKS_ENABLED: 'profile_tasks' };
-  const second = await project.play('run site.yml -i a, --output jsonl', { ...PATIENT, ...timed });
+  const second = await project.play('run site.yml -i a, --output jsonl --ansible-version 2.18 -e classic=1', {
+    ...PATIENT,
+    ...timed,
+  });
   const events = second.stdout
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
   // The count has come from the cache.
-  expect(events.at(-1).stats).toEqual({ _run: { sum: 3, runs: 4 } });
+  expect(events.at(-1).stats).toEqual({ _run: { sum: 3, runs: '22' } });
   if (timed.ANSIBLE_CALLBACKS_ENABLED) expect(second.stderr).toMatch(/^Secret -+ [\d.]+s$/m);
 });
 

@@ -11,6 +11,7 @@
       assert:
         that:
           - alias == 'a-alias' and awake is undefined and token is match('tang')
+          - classic is undefined or unmarked == 'a'
           - rank == 'plugin for the host' and level == 'file for the host' and tie == 'file'
     - {name: Count, set_fact: {runs: "{{ ansible_facts.runs | default(0) | int + 1 }}", cacheable: true}}
     - {name: Secret, command: "echo {{ token }}", notify: Told}

@@ -16,7 +16,7 @@ class VarsModule(BaseVarsPlugin):
         for entity in entities:
             if isinstance(entity, Host):
                 values.update(alias=trust("{{ inventory_hostname }}-alias"), rank="plugin for the host", tie="plugin")
-                values.update(sealed)
+                values.update(sealed, unmarked="{{ inventory_hostname }}")
             elif entity.name == "all":
                 sealed.update(loader.load_from_file(os.path.join(path, "sealed.yml")))
                 values.update(level="plugin for all")
