@@ -15,7 +15,7 @@ export function reach(lab, machine, access = {}) {
   const hostWith = (more = {}) =>
     createHost({ connection, become: { method: 'sudo', user: 'root' }, environment: {}, ...access, ...more });
   const run = (name, args = {}, overrides = {}) =>
-    runModule(hostWith(), name, args, { reachedVariable() {}, ...overrides });
+    runModule(hostWith(), name, args, { async reachedVariable() {}, ...overrides });
 
   /** Asserts that the task succeeds, and gives its result. */
   async function ok(name, args = {}, overrides = {}) {
