@@ -54,9 +54,10 @@ export async function runAttempts(
   // For a module that cannot run in the background, `async` with polling is a time limit.
   const limit = timeout.seconds <= 0 && on.async && !call.module.supportsAsync ? new Timeout(on.async.limit) : timeout;
   const { retries, delay } = await retrySettings(task, variables);
-  if (retries <= 0) return judge(await runModule(call, on, { timeout: limit, planned }), task, decide);
+  const perform = call.module.action ? (await import('./actions/run-action.ts')).runAction : runModule;
+  if (retries <= 0) return judge(await perform(call, on, { timeout: limit, planned }), task, decide);
   for (let attempt = 1; ; attempt++) {
-    const tried = await runModule(call, on, { timeout: attempt === 1 ? limit : limit.renewed() });
+    const tried = await perform(call, on, { timeout: attempt === 1 ? limit : limit.renewed() });
     // As in Ansible, a task whose timeout has passed is not tried again.
     if (timeout.seconds > 0 && tried.result.has('timedout')) return tried;
     tried.result.set('attempts', BigInt(attempt));
@@ -68,7 +69,7 @@ export async function runAttempts(
       if (attempt <= retries) outcome.result.delete('failed_when_result');
       return outcomeOf(outcome.result.set('attempts', BigInt(Math.min(attempt, retries))).set('failed', true), outcome);
     }
-    on.services.events.emit({ type: 'retry', task: info, host, retriesLeft: retries - attempt + 1 });
+    on.services.events.emit({ type: 'retry', task: info, host, attempt, retriesLeft: retries - attempt + 1 });
     await sleep((delay < 0 ? 1 : delay) * 1000, undefined, { signal: variables.oversight.signal });
   }
 }

@@ -13,7 +13,7 @@ import { LazyDict } from '../template/lazy.ts';
 import type { Data, DataMap } from '../values/data.ts';
 import { COMPOSED, getTraced, traced, traceEntries } from '../values/origin.ts';
 import type { Dict, Value } from '../values/value.ts';
-import { type FactCache, openFactCache } from '../vars/fact-cache.ts';
+import { type FactCache, type FactStore, openFactCache } from '../vars/fact-cache.ts';
 import { HostState } from '../vars/host-state.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import { computedSource, VariableScope } from '../vars/scope.ts';
@@ -21,6 +21,7 @@ import { fallbackVariables } from './fallback-variables.ts';
 import { type BatchProgress, RESERVED_VARIABLES, type VariableContext } from './magic-variables.ts';
 import type { TaskEffect } from './outcome.ts';
 import type { RunSetup } from './setup.ts';
+import { Statistics } from './statistics.ts';
 import { type Oversight, type RenderWatcher, Variables } from './variables.ts';
 
 const NO_STRUCTURE: StructureLayers = { defaults: [], variables: [], parameters: [] };
@@ -33,6 +34,7 @@ type Where = Omit<VariableContext, 'setup' | 'hostvars'>;
 
 /** Owns all that a run learns about its hosts, and lays it among the user's variables in Ansible's order of precedence. */
 export class VariableManager {
+  readonly statistics = new Statistics();
   private readonly states = new Map<string, HostState>();
   private readonly factCache: FactCache | undefined;
   /** By playbook folder. It remembers what it has rendered, so every change here drops it. */
@@ -47,8 +49,9 @@ export class VariableManager {
   constructor(
     private readonly setup: RunSetup,
     private readonly templates: TemplateEnvironment,
+    cachePlugin?: (name: string) => FactStore,
   ) {
-    this.factCache = openFactCache(setup.settings, templates);
+    this.factCache = openFactCache(setup.settings, templates, cachePlugin);
     this.unwatched = { signal: setup.abort, watchers: [] };
   }
 
@@ -60,6 +63,11 @@ export class VariableManager {
   /** Reads the cached facts of these hosts. That must come before `hasGatheredFacts`. */
   async loadFacts(hosts: readonly string[]): Promise<void> {
     await this.factCache?.load(hosts);
+  }
+
+  /** Refuses a cache plugin that cannot run. */
+  async checkFactCache(): Promise<void> {
+    await this.factCache?.check();
   }
 
   /** Resolves when the fact cache is on the disk. */
@@ -133,6 +141,7 @@ export class VariableManager {
     this.hostvars.clear();
     if (effect.kind === 'add-host') inventory.addHost(effect.name, effect.groups, effect.variables);
     else if (effect.kind === 'group-by') inventory.addToGroup(host, effect.group, effect.parents);
+    else if (effect.kind === 'set-stats') this.statistics.add(sharedWith, effect);
     else {
       await this.change(recipient ? [recipient] : sharedWith, (state) => {
         if (isGathering) state.noteFactsGathered();
