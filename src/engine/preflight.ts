@@ -34,7 +34,7 @@ async function checkTask(run: Run, play: Play, task: Task): Promise<void> {
     computed.length > 0 ||
     task.inherited.moduleDefaults.length > 0 ||
     named.has('remote_src') !== plain.has('remote_src');
-  if (!mayBeRemote) program?.checkUse(plain as Dict);
+  if (!mayBeRemote && task.inherited.when.length === 0) program?.checkUse(plain as Dict);
 }
 
 /** What would keep these steps from running, as far as that is known without a host. */

@@ -134,9 +134,13 @@ test('a plugin that cannot run is refused before any change, where the way to it
   expect(played.exitCode).toBe(0);
 });
 
-test('a use that needs an action which cannot run is refused at once', async () => {
-  const restore = { 'community.general.iptables_state': { state: 'restored', path: '/absent' }, when: false };
-  const project = new Content('actions', { 'site.yml': playbook({ debug: null }, restore) });
+test('a use that needs an action which cannot run is refused at once, unless it has a condition', async () => {
+  const restore = { 'community.general.iptables_state': { state: 'restored', path: '/absent' } };
+  const project = new Content('actions', {
+    'site.yml': playbook({ debug: null }, restore),
+    'passed-over.yml': playbook({ ...restore, when: false }),
+  });
+  expect((await project.play('run passed-over.yml -i a,')).recap.a).toMatchObject({ skipped: 1, failed: 0 });
   const { exitCode, stdout, stderr } = await project.play('run site.yml -i a,');
   expect([exitCode, stdout]).toEqual([4, '']);
   expect(stderr).toContain("With 'state: restored'");
