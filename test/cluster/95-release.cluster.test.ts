@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { $ } from 'zx';
 import { SITE } from '../lab/cluster.ts';
+import { waitFor } from '../lab/wait.ts';
 import { Project } from '../project.ts';
 import { openCluster } from './use-cluster.ts';
 
@@ -47,9 +48,14 @@ test("a cluster that the first release's roles built is left as it is", async ()
     cluster.play(playbook, ['--diff', '-e', JSON.stringify(addresses)], release.path(inventory));
 
   try {
-    // That release reads the nodes' pod ranges without waiting for a new node to register; its second run finds them.
+    // That release reads the nodes' pod ranges without waiting for a new node to get one; a later run finds them.
     await play(release.path('site.yml')).catch(async (error) => {
       if (!error.message.includes('routed_network.yml')) throw error;
+      const ask = `kubectl --kubeconfig=/etc/kubernetes/admin.conf get node ${worker} --output=jsonpath={.spec.podCIDR}`;
+      await waitFor("the worker's pod range", async () => (await hosts[0].tryRun(ask)).stdout, {
+        seconds: 300,
+        intervalMs: 1000,
+      });
       return play(release.path('site.yml'));
     });
     const { recap, output } = await play(SITE);
