@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { checksum } from '../checksum.ts';
 import { operatorName } from '../controller/operator.ts';
-import { Findings, UserError } from '../errors.ts';
+import { Findings, unlessUsersFault } from '../errors.ts';
 import type { Play, Playbook } from '../playbook/model.ts';
 import type { Locks, Target } from '../transport/contract.ts';
 import { kindOf } from '../transport/kinds.ts';
@@ -101,8 +101,7 @@ async function knownNow<T>(find: () => Promise<T[]>): Promise<T[]> {
   try {
     return await find();
   } catch (error) {
-    if (error instanceof UserError) return [];
-    throw error;
+    return unlessUsersFault(error) ?? [];
   }
 }
 

@@ -3,7 +3,7 @@ import { statPath } from '../controller/files.ts';
 import { playHosts } from '../engine/play-options.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
 import type { Run } from '../engine/run.ts';
-import { UserError } from '../errors.ts';
+import { unlessUsersFault } from '../errors.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { Playbook } from '../playbook/model.ts';
 import { type Consent, listed } from './consent.ts';
@@ -41,8 +41,7 @@ async function hostsOfPlays(run: Run, playbooks: readonly Playbook[]): Promise<S
     (play) =>
       playHosts(run, play).catch((error: unknown) => {
         // The pattern needs what an earlier play finds out.
-        if (error instanceof UserError) return [];
-        throw error;
+        return unlessUsersFault(error) ?? [];
       }),
   );
   return new Set(hosts);

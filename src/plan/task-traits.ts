@@ -2,7 +2,7 @@ import type { AuditedTask } from '../engine/audit.ts';
 import type { HostTask } from '../engine/item.ts';
 import { maskTaskName } from '../engine/masking.ts';
 import { isCommand, neverChanges } from '../engine/mode.ts';
-import { UserError } from '../errors.ts';
+import { unlessUsersFault } from '../errors.ts';
 import type { Module } from '../modules/contract.ts';
 import type { Task } from '../playbook/model.ts';
 import { argumentsOf } from '../playbook/task-parser.ts';
@@ -40,8 +40,7 @@ export async function statedEffect({ batch, variables }: AuditedTask): Promise<s
     return batch.run.setup.secrets.maskName(effect).trim() || undefined;
   } catch (error) {
     // It may be made of what only the run will know.
-    if (error instanceof UserError) return undefined;
-    throw error;
+    return unlessUsersFault(error);
   }
 }
 

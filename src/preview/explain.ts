@@ -6,7 +6,7 @@ import type { Run } from '../engine/run.ts';
 import { TaskSecrets } from '../engine/secrecy/task-secrets.ts';
 import { MASK } from '../engine/secrets.ts';
 import type { Variables } from '../engine/variables.ts';
-import { type Position, UserError } from '../errors.ts';
+import { type Position, UserError, unlessUsersFault } from '../errors.ts';
 import { isVaultFile } from '../formats/vault.ts';
 import { inspectTemplate } from '../template/inspect.ts';
 import { authored, type Data, EncryptedText, TemplateText } from '../values/data.ts';
@@ -133,8 +133,7 @@ class Explainer {
         return inspectTemplate(leaf.source, { environment: this.run.templates, position: leaf.position });
       } catch (error) {
         // Rendering reports the syntax error.
-        if (error instanceof UserError) return [];
-        throw error;
+        return unlessUsersFault(error) ?? [];
       }
     });
     return [...new Set(names.filter(({ kind }) => kind === 'variable').map(({ name }) => name))];

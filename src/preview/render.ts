@@ -2,7 +2,7 @@ import { resolve, sep } from 'node:path';
 import { statPathSync } from '../controller/blocking.ts';
 import { flatMapInOrder } from '../engine/promises.ts';
 import type { RenderWatcher } from '../engine/variables.ts';
-import { UserError } from '../errors.ts';
+import { UserError, unlessUsersFault } from '../errors.ts';
 import { renderTemplateFile } from '../modules/files/template.ts';
 import { nativeName } from '../modules/registry.ts';
 import { argumentsOf } from '../playbook/task-parser.ts';
@@ -28,8 +28,7 @@ async function renderIfPossible(data: Data | undefined, { variables }: Place): P
     const value = data === undefined ? undefined : await variables.templar.render(data);
     return value === OMIT ? undefined : value;
   } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
+    return unlessUsersFault(error);
   }
 }
 
