@@ -19,6 +19,8 @@ export interface ListFlags {
 
 export interface InstallFlags extends Omit<InstallOptions, 'path'> {
   readonly requirementsFile?: string;
+  /** The caller installs the file's roles. */
+  readonly withRoles?: boolean;
   readonly collectionsPath?: string;
 }
 
@@ -62,8 +64,9 @@ export async function installCommand(
   }
   const settings = readSettings();
   for (const warning of settings.warnings) warn(warning);
-  const listed =
-    file === undefined ? [] : readRequirements(await new UserFiles(new Vault(), markSecret).load(file), file, warn);
+  const data = file === undefined ? null : await new UserFiles(new Vault(), markSecret).load(file);
+  if (flags.withRoles && Array.isArray(data)) return;
+  const listed = file === undefined ? [] : readRequirements(data, file, flags.withRoles ? () => {} : warn);
   const requirements = [...listed, ...names.map((name) => parseRequirement(name))];
   const path = collectionsPath && resolve(expandPath(collectionsPath));
   for (const done of await installCollections(requirements, settings, { ...flags, path })) {

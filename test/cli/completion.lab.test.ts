@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { requireProgram } from '../lab/tools.ts';
 import { Project } from '../project.ts';
 
-const LINES = ['ro', 'run site.yml --res', 'run --output jsonl', 'vault re', 'exec all -m linei'];
+const LINES = ['roll', 'run site.yml --res', 'run --output jsonl', 'vault re', 'exec all -m linei'];
 const OFFERS = ['rollback', '--resume', 'jsonl', 'rekey', 'lineinfile'];
 
 /** For each shell, code that prints what it offers for a line. zsh completes only on a terminal, so its last step is replaced. */

@@ -27,7 +27,12 @@ export function buildCollection(
     format: 1,
   });
   const listed = Object.entries({ 'MANIFEST.json': manifest, 'FILES.json': list, ...files });
-  const blocks = [...listed.map(([path, text]) => ({ path, text })), ...extra].flatMap(({ text = '', ...fields }) => {
+  return buildArchive([...listed.map(([path, text]) => ({ path, text })), ...extra]);
+}
+
+/** A gzipped tar of these headers, each with a `text`. */
+export function buildArchive(entries) {
+  const blocks = entries.flatMap(({ text = '', ...fields }) => {
     const body = Buffer.from(text);
     const header = new Header({ type: 'File', mode: 0o644, size: body.length, mtime: new Date(0), ...fields });
     header.encode();
@@ -58,8 +63,37 @@ export async function startGalaxy(releases, token) {
       ? archive
       : { download_url: `${url.pathname}file`, artifact: { sha256: checksum }, metadata: { dependencies } };
   };
+  return serve(answer, token);
+}
+
+/** Version 1 of Galaxy's API on loopback, one version a page. `roles` has the files of each version of each role. */
+export function startRoleGalaxy(roles) {
+  const names = Object.keys(roles);
+  return serve((url) => {
+    const query = url.searchParams;
+    if (/^\/api\/?$/.test(url.pathname)) return { available_versions: { v1: 'v1/' } };
+    if (url.pathname === '/api/v1/roles/') {
+      const id = names.indexOf(`${query.get('owner__username')}.${query.get('name')}`);
+      return { results: id < 0 ? [] : [{ id, github_user: 'acme', github_repo: 'unused' }] };
+    }
+    const [, id, version] = /^\/api\/v1\/roles\/(\d+)\/versions\/(?:(.+)\.tar\.gz)?$/.exec(url.pathname) ?? [];
+    const versions = roles[names[id]];
+    if (!versions) return undefined;
+    if (version) {
+      return buildArchive(Object.entries(versions[version]).map(([path, text]) => ({ path: `top/${path}`, text })));
+    }
+    const page = Number(query.get('page'));
+    const [name, next] = Object.keys(versions).slice(page);
+    return {
+      results: [{ name, download_url: `${url.origin}${url.pathname}${name}.tar.gz` }],
+      next_link: next ? `${url.pathname}?page=${page + 1}` : null,
+    };
+  });
+}
+
+async function serve(answer, token?) {
   const server = createServer((request, response) => {
-    const body = answer(new URL(request.url, 'http://localhost'));
+    const body = answer(new URL(request.url, `http://${request.headers.host}`));
     if (token && request.headers.authorization !== `Token ${token}`) response.writeHead(401).end();
     else response.writeHead(body ? 200 : 404).end(Buffer.isBuffer(body) ? body : JSON.stringify(body));
   }).listen(0, '127.0.0.1');

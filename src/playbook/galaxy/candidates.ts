@@ -3,9 +3,9 @@ import { join, resolve } from 'node:path';
 import { checksum } from '../../checksum.ts';
 import { statPathSync, visibleEntriesSync } from '../../controller/blocking.ts';
 import { isWithin } from '../../controller/paths.ts';
-import { runProgram } from '../../controller/program.ts';
 import { UserError } from '../../errors.ts';
 import { copyCollection, unpackArchive } from './contents.ts';
+import { cloneRepository } from './git.ts';
 import { type Identity, readIdentity } from './manifest.ts';
 import { folderType, type Requirement } from './requirements.ts';
 import { download, type GalaxyServer, shownUrl } from './server.ts';
@@ -100,10 +100,7 @@ export class Staging {
     if (revision.startsWith('-') || !isWithin(path, clone)) {
       throw new UserError(`${shownUrl(location)} does not name a folder and a revision of a repository.`);
     }
-    const git = (...args: string[]) => runProgram(['git', ...args], { role: 'The program' });
-    const isHead = ['*', '', 'HEAD'].includes(revision);
-    await git('clone', '--quiet', ...(isHead ? ['--depth=1'] : []), '--', url, clone);
-    if (!isHead) await git('-C', clone, 'checkout', '--quiet', revision, '--');
+    await cloneRepository(url, ['*', '', 'HEAD'].includes(revision) ? undefined : revision, clone);
     return path;
   }
 }

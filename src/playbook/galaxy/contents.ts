@@ -19,13 +19,20 @@ const NEVER_BUILT = ['.git', '*/.git', '__pycache__', '*/__pycache__', '*.pyc', 
 
 /** Unpacks a built collection into an empty folder, and checks it against its own list of files. */
 export function unpackArchive(file: string, folder: string, origin: string): void {
+  unpackSafely(file, folder, origin, 'collection');
+  verify(folder, origin);
+}
+
+/** Writes nothing outside the folder. Where its links lead is for the caller to judge. */
+export function unpackSafely(file: string, folder: string, origin: string, kind: 'collection' | 'role'): void {
+  const types = kind === 'role' ? [...ENTRY_TYPES, 'Link'] : ENTRY_TYPES;
   const problems: string[] = [];
   let size = 0;
   const filter = (path: string, entry: unknown) => {
     const { type, size: entrySize } = entry as ReadEntry;
     size += entrySize;
-    if (isAbsolute(path) || path.split('/').includes('..')) problems.push(`${path} lies outside the collection`);
-    else if (!ENTRY_TYPES.includes(type)) problems.push(`${path} is not a file, a folder or a symbolic link`);
+    if (isAbsolute(path) || path.split('/').includes('..')) problems.push(`${path} lies outside the ${kind}`);
+    else if (!types.includes(type)) problems.push(`${path} is not a file, a folder or a symbolic link`);
     else if (size > MAX_COLLECTION_BYTES) problems.push(`it unpacks to more than ${MAX_COLLECTION_BYTES} bytes`);
     return problems.length === 0;
   };
@@ -36,7 +43,6 @@ export function unpackArchive(file: string, folder: string, origin: string): voi
     problems.push(messageOf(error));
   }
   if (problems.length > 0) throw refusal(origin, problems[0]);
-  verify(folder, origin);
 }
 
 /** Copies a collection's folder. From source, it does what `ansible-galaxy collection build` does first. */
@@ -120,6 +126,6 @@ function writeManifest(source: string, folder: string, identity: Identity): void
   });
 }
 
-function refusal(origin: string, problem: string | undefined): UserError {
+export function refusal(origin: string, problem: string | undefined): UserError {
   return new UserError(`${origin} cannot be installed: ${problem}.`);
 }

@@ -56,7 +56,7 @@ export async function installCollections(
   }
 }
 
-function makeStagingArea(root: string): string {
+export function makeStagingArea(root: string): string {
   try {
     mkdirSync(root, { recursive: true });
     return mkdtempSync(join(root, '.install-'));

@@ -49,13 +49,13 @@ export function readRequirements(data: Data, file: string, warn: (message: strin
   if (!(data instanceof Map)) {
     throw new ParseError("A requirements file must be a mapping with a 'collections' list.", {
       position: start,
-      hint: "A plain list is a list of roles, which 'ansible-galaxy role install' installs.",
+      hint: "A plain list is a list of roles, which 'deployctl role install -r' installs.",
     });
   }
   refuseOtherKeys(data, ['collections', 'roles']);
   const roles = data.get('roles');
   if (Array.isArray(roles) && roles.length > 0) {
-    warn(`The roles in ${file} are not installed. Use 'ansible-galaxy role install' for them.`);
+    warn(`The roles in ${file} are not installed. Run 'deployctl role install -r ${file}'.`);
   }
   const entries = data.get('collections') ?? [];
   if (!Array.isArray(entries)) {
@@ -85,7 +85,7 @@ function textOf(entry: DataMap, key: string): string | undefined {
   throw new ParseError(`'${key}' must be text.`, { position: positionOf(entry, key), hint: 'Put it in quotes.' });
 }
 
-function refuseOtherKeys(mapping: DataMap, known: readonly string[]): void {
+export function refuseOtherKeys(mapping: DataMap, known: readonly string[]): void {
   for (const key of mapping.keys()) {
     if (known.includes(String(key))) continue;
     throw new ParseError(`'${key}' is not supported in a requirements file.`, {

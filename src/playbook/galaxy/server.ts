@@ -21,7 +21,7 @@ const MAX_VERSION_PAGES = 200;
 /** A URL as it may be shown: without a user, a password or a query, which may be signed. */
 export function shownUrl(url: URL | string): string {
   return String(url)
-    .replace(/\/\/[^/@]*@/, '//')
+    .replace(/\/\/[^/]*@/, '//')
     .replace(/\?.*/, '');
 }
 
@@ -64,10 +64,11 @@ export function galaxyServers(settings: Settings, wanted: string | undefined): G
   return [name === undefined ? new GalaxyServer(url, settings.galaxyServerTimeout) : configured(name)];
 }
 
-/** A server with version 3 or 2 of Galaxy's API. */
+/** A server with version 3 or 2 of Galaxy's API for collections, or version 1 for roles. */
 export class GalaxyServer {
   readonly url: URL;
-  private api: Promise<URL> | undefined;
+  private api: Promise<URL | undefined> | undefined;
+  private apiOfRoles: Promise<URL | undefined> | undefined;
 
   constructor(
     url: string,
@@ -82,17 +83,28 @@ export class GalaxyServer {
 
   /** None if the server does not have the collection. */
   async versions(collection: string): Promise<string[]> {
-    const versions: string[] = [];
-    let url: URL | undefined = new URL('?limit=100', await this.versionsUrl(collection));
+    const entries = await this.pages(new URL('?limit=100', await this.versionsUrl(collection)));
+    return entries.flatMap((entry) => writtenText(dig(entry, 'version')) ?? []);
+  }
+
+  /** The entries of a listing, from all its pages. */
+  async pages(first: URL): Promise<Data[]> {
+    const entries: Data[] = [];
+    let url: URL | undefined = first;
     for (let page = 0; url; page++) {
       if (page === MAX_VERSION_PAGES) throw new UserError(`${shownUrl(url)} lists versions without end.`);
       const answer = await this.json(url);
-      const entries = [dig(answer, 'data') ?? dig(answer, 'results') ?? []].flat();
-      versions.push(...entries.flatMap((entry) => writtenText(dig(entry, 'version')) ?? []));
-      const next = writtenText(dig(answer, 'links', 'next') ?? dig(answer, 'next'));
+      entries.push(...[dig(answer, 'data') ?? dig(answer, 'results') ?? []].flat());
+      const next = writtenText(dig(answer, 'links', 'next') ?? dig(answer, 'next_link') ?? dig(answer, 'next'));
       url = next ? new URL(next, url) : undefined;
     }
-    return versions;
+    return entries;
+  }
+
+  /** Nothing if the server has only collections. */
+  rolesApi(): Promise<URL | undefined> {
+    this.apiOfRoles ??= this.findApi(['v1']);
+    return this.apiOfRoles;
   }
 
   async release(collection: string, version: string): Promise<Release> {
@@ -109,21 +121,23 @@ export class GalaxyServer {
   }
 
   private async versionsUrl(collection: string): Promise<URL> {
-    this.api ??= this.findApi();
-    return new URL(`collections/${collection.replace('.', '/')}/versions/`, await this.api);
+    this.api ??= this.findApi(['v3', 'v2']);
+    const api = await this.api;
+    if (!api) throw new UserError(`${shownUrl(this.url)} does not offer version 2 or 3 of Galaxy's API.`);
+    return new URL(`collections/${collection.replace('.', '/')}/versions/`, api);
   }
 
-  private async findApi(): Promise<URL> {
+  private async findApi(versions: readonly string[]): Promise<URL | undefined> {
     for (const root of [this.url, new URL('api/', this.url)]) {
       const offered = dig(await this.json(root), 'available_versions');
-      const path = writtenText(dig(offered, 'v3') ?? dig(offered, 'v2'));
+      const path = versions.map((version) => writtenText(dig(offered, version))).find(Boolean);
       if (path) return new URL(path.replace(/\/*$/, '/'), root);
     }
-    throw new UserError(`${shownUrl(this.url)} does not offer version 2 or 3 of Galaxy's API.`);
+    return undefined;
   }
 
   /** Nothing for a page that is missing, or meant for a browser. */
-  private async json(url: URL): Promise<Data | undefined> {
+  async json(url: URL): Promise<Data | undefined> {
     const text = (await this.get(url))?.toString().trimStart();
     return text?.startsWith('{') ? parseJson(text) : undefined;
   }

@@ -1,0 +1,25 @@
+import { unescape as decodePercents } from 'node:querystring';
+import { runProgram } from '../../controller/program.ts';
+import { UserError } from '../../errors.ts';
+import { shownUrl } from './server.ts';
+
+const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$DEPLOYCTL_GIT_USER" "$DEPLOYCTL_GIT_PASSWORD"; }; f`;
+
+export function git(words: readonly string[], environment?: Record<string, string>): Promise<unknown> {
+  return runProgram(['git', ...words], { role: 'The program', environment });
+}
+
+/** Checks out a branch, tag or commit in an empty folder. A user and password in the URL reach no command line. */
+export async function cloneRepository(url: string, revision: string | undefined, folder: string): Promise<void> {
+  if (revision?.startsWith('-')) throw new UserError(`'${revision}' is not a revision of ${shownUrl(url)}.`);
+  const [, scheme, user = '', password = '', server, path] =
+    /^(https?:\/\/)([^/:]*)(?::([^/]*))?@([^/@]*)(.*)$/i.exec(url) ?? [];
+  const helper = ['-c', 'credential.helper=', '-c', `credential.${scheme}${server}.helper=${CREDENTIAL_HELPER}`];
+  const options = scheme ? (password ? helper : helper.slice(2)) : [];
+  const source = scheme ? `${scheme}${server}${path}` : url;
+  await git([...options, 'clone', '--quiet', ...(revision ? [] : ['--depth=1']), '--', source, folder], {
+    DEPLOYCTL_GIT_USER: decodePercents(user),
+    DEPLOYCTL_GIT_PASSWORD: decodePercents(password),
+  });
+  if (revision) await git(['-C', folder, 'checkout', '--quiet', revision, '--']);
+}

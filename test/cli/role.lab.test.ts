@@ -1,0 +1,137 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { afterAll, expect, test } from 'vitest';
+import { installRoles } from '../../src/playbook/galaxy/roles/install.ts';
+import { installedRoles } from '../../src/playbook/galaxy/roles/installed.ts';
+import { parseRoleRequirement, readRoleRequirements } from '../../src/playbook/galaxy/roles/requirements.ts';
+import { readSettings } from '../../src/playbook/settings.ts';
+import { Project } from '../project.ts';
+import { buildArchive, startRoleGalaxy } from './galaxy-server.ts';
+
+const META = 'meta/main.yml';
+const bare = { [META]: 'dependencies: []' };
+const galaxy = await startRoleGalaxy({
+  'acme.web': {
+    '1.9.0': bare,
+    '1.10.0': {
+      [META]: 'dependencies: [common, {role: acme.base, version: "1.1", port: 80}]',
+      'meta/requirements.yml': '- {src: acme.base, name: second}',
+    },
+    '1.2.0': bare,
+  },
+  'acme.base': { '1.1': { [META]: 'dependencies: [acme.web]' }, '1.10': bare },
+});
+afterAll(galaxy.stop);
+
+function setUp(files = {}) {
+  const config = `[defaults]\nroles_path=roles\n[galaxy]\nserver=${galaxy.url}\n`;
+  const project = new Project({ 'ansible.cfg': config, ...files });
+  const install = async (names, options = {}) => {
+    const roles = names.map((name) => parseRoleRequirement(name));
+    const outcomes = [];
+    await installRoles(roles, readSettings({}, project.folder), { deps: true, ...options }, (outcome) => {
+      outcomes.push(`${outcome.name} ${outcome.version} ${outcome.kind}`);
+    });
+    return outcomes;
+  };
+  const archive = (entries) => {
+    writeFileSync(project.path('role.tar.gz'), buildArchive([{ path: `top/${META}`, text: '{}' }, ...entries]));
+    return project.path('role.tar.gz');
+  };
+  return { project, install, archive };
+}
+
+test('a requirements file is installed from a server, git and an archive, listed, and removed from', async () => {
+  const { project, archive } = setUp({ [`db.git/${META}`]: '{}', 'db.git/tasks/main.yml': 'old' });
+  const commit = 'git add . && git -c user.name=a -c user.email=a@b commit -qm x';
+  const history = `git init -q && ${commit} && git tag v1 && echo new >tasks/main.yml && ${commit}`;
+  execFileSync('sh', ['-c', history], { cwd: project.path('db.git') });
+  const url = `file://${project.path('db.git')}`;
+  const packed = archive([{ path: 'top/tests/self', type: 'SymbolicLink', linkpath: '../gone' }]);
+  const roles = `- acme.web\r\n- git+${url},v1,old\r\n- {src: "${url}", scm: git, note: x}\r\n- include: more.yml\r\n`;
+  writeFileSync(project.path('requirements.yml'), `\ufeffcollections: [a.b]\r\nroles:\r\n${roles}`);
+  writeFileSync(
+    project.path('more.yml'),
+    `- {src: ${packed}, name: packed}\n- {src: acme.base, version: 1.10, name: n}`,
+  );
+  const { exitCode, output } = await project.deployctl(['role', 'install', '-r', 'requirements.yml']);
+  expect([exitCode, output]).toEqual([0, expect.stringContaining('deployctl collection install -r requirements.yml')]);
+  const tasks = (role) => readFileSync(project.path(`roles/${role}/tasks/main.yml`), 'utf8');
+  expect([tasks('old'), tasks('db'), existsSync(project.path('roles/db/.git'))]).toEqual(['old', 'new\n', false]);
+  expect(readlinkSync(project.path('roles/packed/tests/self'))).toBe('../gone');
+  expect((await project.deployctl(['role', 'remove', 'packed'])).exitCode).toBe(0);
+  expect((await project.deployctl(['role', 'list'])).output.trim().split('\n').slice(1)).toEqual([
+    ...['- acme.base, 1.1', '- acme.web, 1.10.0', '- db, (unknown version)'],
+    ...['- n, 1.10', '- old, v1', '- second, 1.10'],
+  ]);
+});
+
+test('what is installed stays unless it is forced, and dependencies only with --force-with-deps', async () => {
+  const { install } = setUp({ 'roles/mine/tasks/main.yml': '' });
+  expect(await install(['acme.web,1.9.0'])).toEqual(['acme.web 1.9.0 installed']);
+  expect(await install(['acme.web,1.10.0', 'acme.web'])).toEqual([
+    'acme.web 1.9.0 other-version',
+    'acme.web 1.9.0 present',
+  ]);
+  expect(await install(['acme.web', 'acme.base'], { force: true, deps: false })).toHaveLength(2);
+  expect(await install(['acme.web'], { force: true })).toContain('acme.base 1.10 other-version');
+  expect(await install(['acme.web'], { forceWithDeps: true })).toEqual([
+    ...['acme.web 1.10.0 installed', 'acme.base 1.1 installed', 'second 1.10 installed'],
+  ]);
+  await expect(install(['acme.base,,mine'])).rejects.toThrow('was not installed from a requirement');
+  await expect(install(['acme.base,7,x'])).rejects.toThrow('has no version 7');
+  expect(await install(['acme.none', 'acme.base,,x'], { ignoreErrors: true })).toEqual([
+    'acme.none  failed',
+    'x 1.10 installed',
+  ]);
+});
+
+test('a role that leads outside its folder is refused, and the older one stays whole', async () => {
+  const { project, install, archive } = setUp();
+  await install(['acme.base,1.10,kept']);
+  const link = (path, linkpath, type = 'SymbolicLink') => ({ path: `top/${path}`, type, linkpath });
+  for (const entries of [
+    [{ path: 'top/../../../out' }],
+    [{ path: project.path('out') }],
+    [link('a', project.folder)],
+    [link('a', '../beside')],
+    [link('here', '.'), link('a', 'here/../gone')],
+    [link('a', '../../../../ansible.cfg', 'Link')],
+    [{ path: 'top/pipe', type: 'FIFO' }],
+  ]) {
+    await expect(install([`${archive(entries)},2,kept`], { force: true })).rejects.toThrow('cannot be installed');
+  }
+  for (const name of ['..', '../out', '.', project.path('out')]) {
+    await expect(install([`acme.base,,${name}`], { force: true })).rejects.toThrow("cannot be a role's name");
+  }
+  expect(await installedRoles(project.path('roles'))).toMatchObject([{ name: 'kept', version: '1.10' }]);
+  expect([readdirSync(project.path('roles')), existsSync(project.path('out'))]).toEqual([['kept'], false]);
+});
+
+test('credentials in a URL are not printed', async () => {
+  const url = galaxy.url.replace('//', '//me:open-sesame@');
+  const { project } = setUp({ 'r.yml': `- git+${url}/none.git\n- ${url}/none.tar.gz\n` });
+  for (const flags of [[], ['-i']]) {
+    const { exitCode, output } = await project.deployctl(['role', 'install', '-r', 'r.yml', ...flags]);
+    expect([exitCode, output]).toEqual([flags.length ? 0 : 1, expect.stringContaining('none.git')]);
+    expect(output).not.toContain('sesame');
+  }
+});
+
+test('a file that includes itself, and another scm, are refused at their line', async () => {
+  const { project } = setUp({ 'hg.yml': '- a.b\n- {src: x, scm: hg}' });
+  writeFileSync(project.path('loop.yml'), `- include: ${project.path('loop.yml')}`);
+  await expect(readRoleRequirements(project.path('loop.yml'))).rejects.toThrow('includes itself');
+  await expect(readRoleRequirements(project.path('hg.yml'))).rejects.toMatchObject({ position: { line: 2 } });
+});
+
+test('SOURCE,VERSION,NAME gives back its parts', () => {
+  const word = fc.stringMatching(/^[a-z0-9][\w.+-]{0,8}$/);
+  const property = fc.property(word, word, word, (path, version, name) => {
+    const source = `ssh://git@host/${path}.git`;
+    expect(parseRoleRequirement(`git+${source},${version},${name}`)).toMatchObject({ source, version, name });
+    expect(parseRoleRequirement(`git+${source}`)).toMatchObject({ name: path, isGit: true, version: undefined });
+  });
+  fc.assert(property, { seed: 1 });
+});
