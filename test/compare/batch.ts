@@ -1,0 +1,157 @@
+// Plays many cases in one run, on a fresh host. Each has a folder of its own, and one process reads them all.
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { loadNative } from '../../src/modules/registry.ts';
+import type { Lab } from '../lab/lab.ts';
+import { Project } from '../project.ts';
+import { type Answer, type Case, filledIn, folderOf, idOf, numberOf, PHASES, withMarks } from './case.ts';
+import { hintsFor } from './hints/index.ts';
+import type { Runner } from './runners.ts';
+
+export const STATE_PROGRAM: string = fileURLToPath(new URL('state.py', import.meta.url));
+const BATCH_SIZE = 100;
+/** Only a call that hangs should reach it. */
+const TASK_SECONDS = 120;
+const SHOWN_CHARACTERS = 1500;
+const SAME_HOST = 'hostname node; echo node >/etc/hostname; echo 127.0.1.1 node >>/etc/hosts; chmod 755 /root';
+const ON_CONTROLLER = { delegate_to: 'localhost', vars: { ansible_connection: 'local' } };
+
+/** Cases that are set up, played and read together. Its files are in the lab's share, under `name`. */
+class Group {
+  private readonly folder: string;
+  private readonly usesController: boolean;
+
+  constructor(
+    private readonly cases: Case[],
+    private readonly name: string,
+    private readonly playbookFolder: string,
+    lab: Lab,
+  ) {
+    this.folder = join(lab.shareFolder, name);
+    this.usesController = cases.some(({ controllerFiles }) => controllerFiles);
+    const places = cases.map((given) => {
+      const { user, files = [], controllerFiles = [], setup = [], probes = {} } = filledIn(given, playbookFolder);
+      const folder = join(playbookFolder, idOf(given));
+      return {
+        host: { folder: folderOf(given), owner: `${user}:${user}`, files, setup, probes },
+        controller: { folder, owner: '0:0', files: controllerFiles, setup: [], probes: {} },
+      };
+    });
+    mkdirSync(this.folder);
+    for (const side of ['host', 'controller'] as const) {
+      writeFileSync(join(this.folder, side), JSON.stringify(places.map((place) => place[side])));
+    }
+  }
+
+  async tasks(runner: Runner): Promise<object[]> {
+    const calls = await Promise.all(this.cases.map((given, index) => this.call(given, `r${index}`, runner)));
+    const results = `{{ [${calls.map((_, index) => `r${index}`)}] | to_json }}`;
+    return [
+      ...this.stateTasks('make', 'made', runner),
+      ...PHASES.flatMap((phase) => [
+        ...calls.map((call) => ({ ...call, ...(phase === 'check' && { check_mode: true, diff: true }) })),
+        ...this.stateTasks('read', phase, runner),
+        { copy: { content: results, dest: join(this.folder, `results-${phase}`) }, ...ON_CONTROLLER },
+      ]),
+    ];
+  }
+
+  /** Nothing if the run did not get to the group's end. */
+  answers(): Answer[] | undefined {
+    if (!existsSync(join(this.folder, 'results-second'))) return undefined;
+    const read = (file: string) => JSON.parse(readFileSync(join(this.folder, file), 'utf8'));
+    const setupErrors: string[][] = read('host-made');
+    const phases = PHASES.map((phase) => ({
+      phase,
+      results: read(`results-${phase}`),
+      host: read(`host-${phase}`),
+      controller: this.usesController ? read(`controller-${phase}`) : [],
+    }));
+    return this.cases.map((given, index) => {
+      const entries = phases.map(({ phase, results, host, controller }) => {
+        const near = Object.entries(given.controllerFiles ? controller[index] : {});
+        const state = { ...host[index], ...Object.fromEntries(near.map(([path, is]) => [`controller:${path}`, is])) };
+        return [phase, { result: results[index], state }];
+      });
+      const errors = setupErrors[index]?.length ? { setupErrors: setupErrors[index] } : {};
+      return withMarks({ ...Object.fromEntries(entries), ...errors }, given, this.playbookFolder);
+    });
+  }
+
+  private async call(given: Case, register: string, runner: Runner): Promise<object> {
+    const { module, args, user, keywords } = filledIn(given, this.playbookFolder);
+    const connection = hintsFor(module).overSsh || keywords?.become ? 'ssh' : runner.connection;
+    return {
+      name: idOf(given),
+      [(await loadNative(module))?.name ?? module]: args,
+      timeout: TASK_SECONDS,
+      ...keywords,
+      vars: { ansible_user: user, ansible_connection: connection, ...(keywords?.vars as object) },
+      register,
+      ignore_errors: true,
+    };
+  }
+
+  private stateTasks(verb: 'make' | 'read', answer: string, runner: Runner): object[] {
+    const command = (folder: string, side: string): string =>
+      `/usr/bin/python3 -I ${dirname(folder)}/state.py ${verb} ${folder}/${side} ${folder}/${side}-${answer}`;
+    const asRoot = { ansible_user: 'root', ansible_connection: runner.connection };
+    return [
+      { raw: command(`/share/${this.name}`, 'host'), vars: asRoot },
+      ...(this.usesController ? [{ raw: command(this.folder, 'controller'), ...ON_CONTROLLER }] : []),
+    ];
+  }
+}
+
+async function playOnce(cases: Case[], runner: Runner, lab: Lab): Promise<Answer[] | string> {
+  const hints = hintsFor((cases[0] as Case).module);
+  const host = await lab.addHost({ ...hints.host, python: true });
+  const project = new Project();
+  try {
+    copyFileSync(STATE_PROGRAM, join(lab.shareFolder, 'state.py'));
+    await host.run(SAME_HOST);
+    await hints.prepare?.(host, lab);
+    const groups = (hints.oneByOne ? cases.map((given) => [given]) : [cases]).map(
+      (members, index) => new Group(members, `${host.name}-${index}`, project.folder, lab),
+    );
+    const tasks = (await Promise.all(groups.map((group) => group.tasks(runner)))).flat();
+    project.write({
+      'play.yml': JSON.stringify([{ hosts: 'node', gather_facts: false, tasks }]),
+      'inventory.yml': lab.inventory({ hosts: [host] }).replace(`${host.name}:`, 'node:'),
+    });
+    const { output } = await runner.play(project, ['play.yml', '-i', 'inventory.yml'], host, lab);
+    if (process.env.COMPARE_OUTPUT) console.log(output);
+    const answers = groups.map((group) => group.answers());
+    if (answers.includes(undefined)) return output.slice(-SHOWN_CHARACTERS);
+    return JSON.parse(JSON.stringify(answers.flat()).replaceAll(new RegExp(`${host.address}\\b`, 'g'), '@ADDRESS@'));
+  } finally {
+    await host.stop();
+    rmSync(dirname(project.folder), { recursive: true, force: true });
+  }
+}
+
+/** A run that breaks is halved until the case that breaks it is alone. */
+export async function playBatch(cases: Case[], runner: Runner, lab: Lab): Promise<Answer[]> {
+  const answers = await playOnce(cases, runner, lab);
+  if (typeof answers !== 'string') return answers;
+  console.error(`A run of ${cases.length} cases broke off:\n${answers}`);
+  const nothing = { result: {}, state: {} };
+  if (cases.length === 1) return [{ check: nothing, first: nothing, second: nothing, broken: answers }];
+  const half = Math.ceil(cases.length / 2);
+  const first = await playBatch(cases.slice(0, half), runner, lab);
+  return [...first, ...(await playBatch(cases.slice(half), runner, lab))];
+}
+
+/** Puts together the cases that want the same kind of host, and whose `@NUMBER@` differs. */
+export function batchesOf(cases: Case[]): Case[][] {
+  const batches: { kind: string; cases: Map<number, Case> }[] = [];
+  for (const given of cases) {
+    const { host, prepare, oneByOne } = hintsFor(given.module);
+    const [kind, number] = [JSON.stringify([host, oneByOne, prepare && given.module]), numberOf(given)];
+    const open = batches.find((each) => each.kind === kind && each.cases.size < BATCH_SIZE && !each.cases.has(number));
+    if (open) open.cases.set(number, given);
+    else batches.push({ kind, cases: new Map([[number, given]]) });
+  }
+  return batches.map((batch) => [...batch.cases.values()]);
+}

@@ -1,0 +1,3 @@
+import type { Deliberate } from './index.ts';
+
+export const fileDifferences: Deliberate[] = [];

@@ -1,0 +1,14 @@
+import type { Hints } from '../draft.ts';
+import { editingHints } from './editing.ts';
+import { fileHints } from './files.ts';
+import { transferHints } from './transfers.ts';
+
+/** By short name. Only these modules are played, since made-up values could send another anywhere. */
+export const HINTS: Readonly<Record<string, Hints>> = { ...editingHints, ...fileHints, ...transferHints };
+
+export function hintsFor(module: string): Hints {
+  const hints = HINTS[module];
+  if (!hints)
+    throw new Error(`test/compare/hints has nothing for '${module}'. It has: ${Object.keys(HINTS).join(' ')}`);
+  return hints;
+}
