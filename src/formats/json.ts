@@ -2,7 +2,7 @@ import { UserError } from '../errors.ts';
 import { compare } from '../values/compare.ts';
 import { MAX_NESTING } from '../values/limits.ts';
 import { defined, repr, typeName } from '../values/python.ts';
-import { PyObject, type Value } from '../values/value.ts';
+import { type Key, PyObject, type Value } from '../values/value.ts';
 import { JsonReader } from './json-reader.ts';
 
 /** Python's `json.loads`. Throws a `ParseError`. */
@@ -15,6 +15,8 @@ export interface JsonOptions {
   /** A number of spaces, or the text itself. Without it, everything is on one line. */
   readonly indent?: number | string;
   readonly sortKeys?: boolean;
+  /** Keys become text before they are sorted, so 10 goes before 9, and `10` and `'10'` are one key. Default: true. */
+  readonly textKeys?: boolean;
   /** Default: true. */
   readonly ensureAscii?: boolean;
   /** Default: true. */
@@ -25,7 +27,7 @@ export interface JsonOptions {
 
 /** Python's `json.dumps`. */
 export function dumpJson(root: Value, options: JsonOptions = {}): string {
-  const { indent, sortKeys = false, ensureAscii = true, allowNan = true } = options;
+  const { indent, sortKeys = false, textKeys = true, ensureAscii = true, allowNan = true } = options;
   const step = typeof indent === 'number' ? ' '.repeat(Math.max(0, indent)) : indent;
   const [comma, colon] = options.separators ?? [step === undefined ? ', ' : ',', ': '];
 
@@ -34,6 +36,8 @@ export function dumpJson(root: Value, options: JsonOptions = {}): string {
     const margin = `\n${step.repeat(depth)}`;
     return opener + margin + step + items.join(comma + margin + step) + margin + closer;
   }
+
+  const keyText = (key: Key): string => (typeof key === 'string' ? key : dump(key, 0));
 
   function dump(value: Value, depth: number): string {
     if (typeof value === 'string') return quoteText(value, ensureAscii);
@@ -45,10 +49,11 @@ export function dumpJson(root: Value, options: JsonOptions = {}): string {
       const items = value.map((item) => dump(item, depth + 1));
       return enclose('[', items, ']', depth);
     }
-    const entries = sortKeys ? [...value].sort(([a], [b]) => compare(a, b)) : [...value];
-    const members = entries.map(
-      ([key, item]) => dump(typeof key === 'string' ? key : dump(key, 0), 0) + colon + dump(item, depth + 1),
-    );
+    let entries = [...value];
+    if (textKeys && entries.some(([key]) => typeof key !== 'string'))
+      entries = [...new Map(entries.map(([key, item]) => [keyText(key), item]))];
+    if (sortKeys) entries.sort(([a], [b]) => compare(a, b));
+    const members = entries.map(([key, item]) => dump(keyText(key), 0) + colon + dump(item, depth + 1));
     return enclose('{', members, '}', depth);
   }
 

@@ -5,6 +5,7 @@ import { parseYaml, parseYamlDocuments } from '../../formats/yaml-load.ts';
 import { asChoice, asInteger, asSize, asText } from '../../values/callable.ts';
 import { iterate, truthy } from '../../values/python.ts';
 import type { Value } from '../../values/value.ts';
+import type { CallContext } from '../contract.ts';
 import { placedValues } from '../literals.ts';
 import { define, type FunctionTable, simple } from './define.ts';
 
@@ -26,7 +27,7 @@ function jsonIndent(indent: Value): JsonOptions['indent'] {
   return typeof indent === 'string' ? indent : asSize(indent, 'indent');
 }
 
-function toJson(input: Value, args: Record<keyof typeof JSON_SIGNATURE, Value>): string {
+function toJson(input: Value, args: Record<keyof typeof JSON_SIGNATURE, Value>, context: CallContext): string {
   for (const name of ['preprocess_unsafe', 'vault_to_text'] as const) {
     if (!truthy(args[name])) throw new UserError(`${name}=false is not supported`);
   }
@@ -34,6 +35,7 @@ function toJson(input: Value, args: Record<keyof typeof JSON_SIGNATURE, Value>):
   return dumpJson(input, {
     indent: jsonIndent(args.indent),
     sortKeys: truthy(args.sort_keys),
+    textKeys: !context.environment.classic,
     ensureAscii: truthy(args.ensure_ascii),
     allowNan: truthy(args.allow_nan),
     separators: comma === undefined ? undefined : [asText(comma, 'a separator'), asText(colon ?? null, 'a separator')],
@@ -79,7 +81,7 @@ export const serializationFilters: FunctionTable = {
   to_nice_yaml: define({ ...YAML_SIGNATURE, indent: 4n, default_flow_style: false }, toYaml),
   to_yaml: define(YAML_SIGNATURE, toYaml),
   tojson: define({ indent: null }, (input, { indent }) =>
-    dumpJson(input, { indent: jsonIndent(indent), sortKeys: true }).replace(
+    dumpJson(input, { indent: jsonIndent(indent), sortKeys: true, textKeys: false }).replace(
       /[<>&']/g,
       (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
     ),
