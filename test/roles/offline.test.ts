@@ -60,6 +60,13 @@ describe('local_volumes', async () => {
   const cases = {
     numbered: withMounts({ srcRoot: `${root}/a`, volPerNode: 2 }, { srcRoot: `${root}/b`, volPerNode: 1 }),
     kubespray: { local_volume_provisioner_enabled: true },
+    spelt: {
+      local_volume_provisioner_enabled: true,
+      local_volume_provisioner_storage_classes: {
+        snake: { host_dir: '/mnt/s', volume_mode: 'Block', name_pattern: 'sd*', access_mode: 'ReadWriteOncePod' },
+        camel: { hostDir: '/mnt/c', fsType: 'xfs', blockCleanerCommand: ['/shred'], reclaimPolicy: 'Retain' },
+      },
+    },
     bare: { local_volumes_classes: [] },
     ...Object.fromEntries(Object.entries(refused).map(([name, [settings]]) => [name, settings])),
   };
@@ -74,7 +81,26 @@ describe('local_volumes', async () => {
     const maps = documents(played.project.read('objects/local-volumes-workload.yml'))
       .filter(({ kind }) => kind === 'ConfigMap')
       .map(({ data }) => JSON.parse(data.storageClassMap));
-    expect(maps).toHaveLength(2);
+    expect(maps).toHaveLength(3);
+    expect(maps).toContainEqual({
+      snake: {
+        hostDir: '/mnt/s',
+        mountDir: '/mnt/s',
+        volumeMode: 'Block',
+        namePattern: 'sd*',
+        accessMode: 'ReadWriteOncePod',
+      },
+      camel: {
+        hostDir: '/mnt/c',
+        mountDir: '/mnt/c',
+        volumeMode: 'Filesystem',
+        fsType: 'xfs',
+        blockCleanerCommand: ['/shred'],
+      },
+    });
+    expect(documents(played.project.read('objects/local-volumes-storage-classes.yml'))).toContainEqual(
+      expect.objectContaining({ metadata: expect.objectContaining({ name: 'camel' }), reclaimPolicy: 'Retain' }),
+    );
     expect(maps).toContainEqual({
       'local-storage': { hostDir: '/mnt/disks', mountDir: '/mnt/disks', volumeMode: 'Filesystem' },
     });

@@ -22,6 +22,8 @@ argument_specs:
           fsType: {type: str, description: For the provisioner.}
           namePattern: {type: str, description: For the provisioner.}
           blockCleanerCommand: {type: list, elements: str, description: For the provisioner.}
+          accessMode: {type: str, description: For the provisioner.}
+          selector: {type: list, elements: dict, description: For the provisioner.}
           additionalMountOptions: {type: list, elements: str, description: "Mount options besides `bind,nofail`."}
           capacity: {type: str, description: In place of `local_volumes_capacity`.}
           bindMounts:
@@ -47,7 +49,7 @@ argument_specs:
       local_volume_provisioner_namespace: {type: str, description: Kubespray's name for `local_volumes_namespace`.}
       local_volume_provisioner_version: {type: str, description: The version in `local_volumes_image`.}
       local_volume_provisioner_use_node_name_only: {type: bool, description: Kubespray's name for `local_volumes_use_node_name_only`.}
-      local_volume_provisioner_storage_classes: {type: raw, description: "Kubespray's classes by name, as a mapping or its YAML text."}
+      local_volume_provisioner_storage_classes: {type: raw, description: "Kubespray's classes by name, as a mapping or its YAML text. Their keys may be in snake_case or camelCase."}
       local_volume_provisioner_storage_class: {type: str, default: local-storage, description: "Without those, the name of the one class."}
       local_volume_provisioner_base_dir: {type: path, default: /mnt/disks, description: That class's `hostDir`.}
       local_volume_provisioner_mount_dir: {type: path, default: /mnt/disks, description: That class's `mountDir`.}
