@@ -1,5 +1,15 @@
 import { ParseError, type Position } from '../errors.ts';
-import { authored, type Data, type DataMap, EncryptedText, rememberPositions, writtenText } from '../values/data.ts';
+import {
+  authored,
+  type Data,
+  type DataMap,
+  EncryptedText,
+  hasTemplateSyntax,
+  rememberPositions,
+  TemplateText,
+  writtenText,
+} from '../values/data.ts';
+import { noteKeyTemplate } from '../values/key-templates.ts';
 import { MAX_NESTING } from '../values/limits.ts';
 import { markEntries, recordEntry, WRITTEN } from '../values/origin.ts';
 import type { Key } from '../values/value.ts';
@@ -53,7 +63,10 @@ export class JsonReader {
     const mapping: DataMap = new Map();
     this.entries(mapping, '}', () => {
       if (this.text[this.at] !== '"') this.fail('Expecting property name enclosed in double quotes');
+      const keyStart = this.at;
       const key = this.string();
+      if (this.positionAt && hasTemplateSyntax(key))
+        noteKeyTemplate(mapping, new TemplateText(key, this.positionAt(keyStart)));
       if (!this.skip(':')) this.fail("Expecting ':' delimiter");
       mapping.set(key, this.value(depth + 1));
       return key;

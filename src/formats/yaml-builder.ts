@@ -7,8 +7,10 @@ import {
   EncryptedText,
   positionOf,
   rememberPositions,
+  TemplateText,
   writtenText,
 } from '../values/data.ts';
+import { noteKeyTemplate } from '../values/key-templates.ts';
 import { MAX_ALIASED_VALUES } from '../values/limits.ts';
 import { joinMaps, markEntries, recordEntry, setTraced, traced, WRITTEN } from '../values/origin.ts';
 import { type Key, PyObject } from '../values/value.ts';
@@ -120,7 +122,7 @@ export class YamlBuilder {
         merged.push(...this.mergeSources(this.build(value, templates), keyNode));
         continue;
       }
-      const key = this.key(keyNode);
+      const key = this.key(keyNode, mapping, templates);
       if (mapping.has(key)) warn?.(`The key '${key}' is set twice; the last value is used.`, this.positionOf(keyNode));
       const data = this.build(value, templates);
       if (mapping.has(key) || this.isUnsafe(value))
@@ -150,10 +152,11 @@ export class YamlBuilder {
     return this.fail('<< takes a mapping or a list of mappings', node);
   }
 
-  private key(node: ParsedNode): Key {
+  private key(node: ParsedNode, mapping: DataMap, templates: boolean): Key {
     if (isScalar(node) && node.source === '=') return '=';
     if (isScalar(node) && node.source === '' && node.type === 'PLAIN') this.fail('a colon has no key before it', node);
-    const key = this.build(node);
+    const key = this.build(node, templates);
+    if (key instanceof TemplateText) noteKeyTemplate(mapping, key);
     if (key === null || typeof key !== 'object') return key;
     if (key instanceof PyObject) return key.toString();
     return writtenText(key) ?? this.fail('a list or mapping stands where a key should be', node);

@@ -1,5 +1,16 @@
-import type { Data } from '../values/data.ts';
-import { markEntries, originOf, originsIn, recordEntry, traced, traceEntry } from '../values/origin.ts';
+import { type Data, type DataMap, hasTemplateSyntax, TemplateText } from '../values/data.ts';
+import { noteKeyTemplate } from '../values/key-templates.ts';
+import {
+  KEY_TEMPLATE,
+  keysOrigin,
+  markEntries,
+  originOf,
+  originsIn,
+  recordEntry,
+  TRUSTED,
+  traced,
+  traceEntry,
+} from '../values/origin.ts';
 import type { Key, Value } from '../values/value.ts';
 
 /** The origin of a container's keys, or null if it knows no origins itself; then those of its entries that have any. */
@@ -18,11 +29,20 @@ export function describeOrigins(data: Data | undefined): Value {
   return origins || entries.length > 0 ? [origins ? BigInt(origins.keys) : null, entries] : null;
 }
 
+/** A resumed run does not read again the files that `include_vars` read. */
+function restoreKeyTemplates(mapping: DataMap): void {
+  const origin = keysOrigin(mapping);
+  if (!(origin & KEY_TEMPLATE && origin & TRUSTED)) return;
+  for (const key of mapping.keys())
+    if (typeof key === 'string' && hasTemplateSyntax(key)) noteKeyTemplate(mapping, new TemplateText(key));
+}
+
 /** Gives data that was stored the origins that `describeOrigins` found in it. */
 export function restoreOrigins(data: Data | undefined, description: Value | undefined): void {
   if (!Array.isArray(description) || !(data instanceof Map || Array.isArray(data))) return;
   const [keys, entries] = description as Description;
   if (keys !== null) markEntries(data, 0, Number(keys));
+  if (data instanceof Map) restoreKeyTemplates(data);
   for (const [stored, origin, inner] of entries) {
     const key = data instanceof Map ? stored : Number(stored);
     const value = data instanceof Map ? data.get(key) : data[Number(key)];

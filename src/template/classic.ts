@@ -2,7 +2,7 @@ import { parseBoolean } from '../values/boolean.ts';
 import { isNumeric } from '../values/compare.ts';
 import type { Data } from '../values/data.ts';
 import { parseLiteral } from '../values/literal.ts';
-import { originOf, STAYS_TEXT, type Traced, traced, untraced } from '../values/origin.ts';
+import { KEY_MARKS, originOf, STAYS_TEXT, type Traced, traced, untraced } from '../values/origin.ts';
 import { str, truthy } from '../values/python.ts';
 import { Tuple, type Undefined, type Value } from '../values/value.ts';
 import { type Finalizing, finalize, OMIT_TEXT } from './finalize.ts';
@@ -63,7 +63,8 @@ export class ClassicRules implements Rules {
     }
     const { text, origin } = written;
     const literal = this.looksLikeData(text) ? parseLiteral(text, { jsonWords: !this.native }) : undefined;
-    return traced(literal === undefined || typeof literal === 'string' ? text : literal, origin);
+    if (literal !== undefined && typeof literal !== 'string') return traced(literal, origin);
+    return traced(text, origin | (count === 1 && typeof first === 'string' ? originOf(written.first) & KEY_MARKS : 0));
   }
 
   private looksLikeData(text: string): boolean {

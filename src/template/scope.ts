@@ -39,6 +39,7 @@ import { Output } from './evaluate/output.ts';
 import { findFilter } from './filters/index.ts';
 import { type Finalizing, finalize, isOmitted, isPlain } from './finalize.ts';
 import { blame, requireFunction } from './functions.ts';
+import { renderKeyTemplates } from './key-templates.ts';
 import { Deferred, LazyDict, lazyList, mapItems, VariablesView } from './lazy.ts';
 import { callLookup } from './lookups/call.ts';
 import type { LookupContext } from './lookups/lookup.ts';
@@ -88,7 +89,7 @@ export class Scope implements Surroundings, LookupContext {
     const data = traceVariable(this.setting.variables, name);
     if (data === undefined) return undefined;
     const rendered = this.unfinished.resume(name, () =>
-      this.rules.lazy ? this.renderLazily(data) : orUndefined(() => this.renderNow(data)),
+      this.rules.lazy ? this.renderLazily(data) : orUndefined(() => this.renderWhole(data)),
     );
     const value = holdsPassword(name) ? withOrigin(rendered, SECRET) : recognised(rendered, this.environment.secrets);
     this.known.set(name, value);
@@ -162,6 +163,16 @@ export class Scope implements Surroundings, LookupContext {
     return tracedMap(entries, keysOrigin(given as Traced<DataMap>));
   }
 
+  /** Under classic rules, a stored value such as a loop's item is rendered anew each time that it is read. */
+  private renderWhole(given: Traced<Data>): Traced {
+    const value = this.renderNow(given);
+    return value === given ? this.withKeysRendered(value) : value;
+  }
+
+  withKeysRendered(value: Traced): Traced {
+    return renderKeyTemplates(value, (template) => orUndefined(() => this.renderNow(template)));
+  }
+
   private renderText(text: TemplateText, secrecy: Origin): Traced {
     const shortcut = this.rules.shortcut?.(text.source, (name) => traceVariable(this.setting.variables, name));
     if (shortcut !== undefined) return shortcut;
@@ -179,7 +190,7 @@ export class Scope implements Surroundings, LookupContext {
     try {
       const result = this.run({ kind: 'inline', text: text.source, origin: text.position, secrecy });
       if (result instanceof Undefined) exposeWords();
-      return result;
+      return this.rules.lazy ? this.withKeysRendered(result) : result;
     } catch (error) {
       if (error instanceof UserError) exposeWords();
       throw error;

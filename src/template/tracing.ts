@@ -1,7 +1,11 @@
 import { annotations } from '../values/annotations.ts';
+import { isKeyTemplate } from '../values/key-templates.ts';
 import {
   COMPOSED,
   derived,
+  KEY_LOOKALIKE,
+  KEY_MARKS,
+  KEY_TEMPLATE,
   keysOrigin,
   MARKUP,
   markEntries,
@@ -54,10 +58,23 @@ export function wholeOrigin(whole: Traced, seen?: Set<Value>): Origin {
   return origin;
 }
 
-export function mixedOrigin(values: Iterable<Traced>): Origin {
+/** Whether a value has a text or a key that reads like one of the user's key templates, but came from elsewhere. */
+function holdsLookalike(given: Traced, seen = new Set<Value>()): boolean {
+  const value = untraced(given);
+  const isLookalike = (text: Value, origin: Origin): boolean => isKeyTemplate(text) && !(origin & KEY_TEMPLATE);
+  if (!(value instanceof Map || Array.isArray(value))) return isLookalike(value, originOf(given));
+  if (seen.has(value)) return false;
+  seen.add(value);
+  const keys = value instanceof Map ? keysOrigin(given as Traced<Dict>) : 0;
+  return [...knownEntries(value)].some(
+    ([key, entry]) => isLookalike(key, keys) || holdsLookalike(traceEntry(given, key, entry), seen),
+  );
+}
+
+export function mixedOrigin(values: readonly Traced[]): Origin {
   let origin = NEUTRAL;
   for (const value of values) origin = mix(origin, wholeOrigin(value));
-  return origin;
+  return origin & KEY_TEMPLATE && values.some((value) => holdsLookalike(value)) ? origin | KEY_LOOKALIKE : origin;
 }
 
 /** A result that was made out of these ingredients. A yes or no is not counted as secret. */
@@ -94,7 +111,15 @@ export function traceIteration(iterable: Traced): Traced[] {
   return origin === 0 ? iterate(value) : iterate(value).map((item) => traced(item, origin));
 }
 
-/** Before a method changes a list or mapping: its entries may move, so all get the origin that they have in common. */
+/** The origin of what a method is about to put into a list or mapping. */
+export function addedOrigin(target: Traced<Value[] | Dict>, given: readonly Traced[]): Origin {
+  const added = mixedOrigin(given);
+  const { keys = 0, common = originOf(target), own } = originsIn(untraced(target)) ?? {};
+  const held = [...(own?.values() ?? [])].reduce((origin, entry) => origin | entry.origin, keys | common);
+  return (added | held) & KEY_TEMPLATE ? added | (mixedOrigin([target, ...given]) & KEY_LOOKALIKE) : added;
+}
+
+/** When a method has changed a list or mapping: its entries may move, so all get the origin that they have in common. */
 export function blurOrigins(target: Traced<Value[] | Dict>, added: Origin): void {
   const container = untraced(target);
   const { keys = originOf(target), common = originOf(target), own } = originsIn(container) ?? {};
@@ -137,7 +162,11 @@ const extracted: Rule = (result, input, [container = null, more = null, ...rest]
 const mapped: Rule = (result, input, args) => {
   const filter = untraced(args[0] ?? null);
   if (typeof filter !== 'string') return takenFrom(result, input, args);
-  const made = madeOf(result, [input, ...args], filter.endsWith('unvault') ? SECRET : 0);
+  const keys =
+    RULES.get(filter) === takenFrom || ['first', 'last', 'string'].includes(filter)
+      ? mixedOrigin([input, ...args]) & KEY_MARKS
+      : 0;
+  const made = madeOf(result, [input, ...args], filter.endsWith('unvault') ? SECRET : keys);
   const picks = originOf(made) & SECRET && filter.endsWith('extract') && !(wholeOrigin(input) & SECRET);
   return picks && isContainer(result) ? traceArranged(result, [input, ...args], originOf(made)) : made;
 };

@@ -21,13 +21,18 @@ export const DECRYPTED = 8;
 export const STAYS_TEXT = 16;
 /** Jinja's escaped text. */
 export const MARKUP = 32;
+/** May be, or hold, a mapping's key that the user wrote as a template. */
+export const KEY_TEMPLATE = 64;
+/** Was mixed with other text that reads the same as such a key. */
+export const KEY_LOOKALIKE = 128;
+export const KEY_MARKS: Origin = KEY_TEMPLATE | KEY_LOOKALIKE;
 
 export const WRITTEN: Origin = COMPOSED | TRUSTED;
 /** Changes nothing when it is mixed in. */
 export const NEUTRAL: Origin = WRITTEN | DECRYPTED | STAYS_TEXT | MARKUP;
 
-/** Of what may hold a part of either: secret if one is, and anything else only if both are. */
-export const mix = (a: Origin, b: Origin): Origin => (a & b) | ((a | b) & SECRET);
+/** Of what may hold a part of either: what it may be if one is, and anything else only if both are. */
+export const mix = (a: Origin, b: Origin): Origin => (a & b) | ((a | b) & (SECRET | KEY_MARKS));
 
 /** Of new text that was made out of something. */
 export const derived = (origin: Origin): Origin => origin & (COMPOSED | SECRET);
@@ -81,6 +86,11 @@ function startOrigins(container: Container, common: Origin, keys: Origin): Entry
 export function markEntries<T extends Container>(container: T, common: Origin, keys: Origin = common): T {
   startOrigins(container, common, keys);
   return container;
+}
+
+export function markKeys(mapping: Container, added: Origin): void {
+  const { keys = 0, common = 0, own } = entryOrigins.get(mapping) ?? {};
+  entryOrigins.set(mapping, { keys: keys | added, common, own });
 }
 
 /** For a container that has the same values under the same keys, or some of them. */
@@ -169,7 +179,7 @@ export function joinMaps<T extends Data>(...mappings: readonly Map<Key, T>[]): M
     keys = mix(keys, keysOrigin(mapping));
     for (const [key, value] of mapping) entries.push([key, traceEntry(mapping, key, value)]);
   }
-  return tracedMap(entries, keys & (WRITTEN | SECRET));
+  return tracedMap(entries, keys & (WRITTEN | SECRET | KEY_MARKS));
 }
 
 /** Adds a mark to all that is in freshly read data, at any depth. */

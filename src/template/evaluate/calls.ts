@@ -11,7 +11,7 @@ import { MUTATING_METHODS } from '../methods/index.ts';
 import { Builtin, TemplateObject } from '../objects.ts';
 import { isContainer, secretThroughout } from '../secrecy.ts';
 import type { Expression, Node } from '../syntax/tree.ts';
-import { blurOrigins, madeOf, mixedOrigin, takenFrom, traceIteration } from '../tracing.ts';
+import { addedOrigin, blurOrigins, madeOf, takenFrom, traceIteration } from '../tracing.ts';
 import type { Evaluate, Frame } from './frame.ts';
 
 export interface Arguments {
@@ -86,9 +86,9 @@ function callChanging(callee: Builtin, owner: Traced, args: TracedArguments, fra
     throw new UserError(`The method '${callee.name}' can only be called by its name`);
   const { positional, named } = bareArguments(args);
   const given = [...args.positional, ...args.named.values()];
+  const added = addedOrigin(owner as Traced<Value[] | Dict>, given);
   // Its result is usually thrown away, so an undefined result would hide that nothing was changed.
   const result = step(() => callee.call(positional, named));
-  const added = mixedOrigin(given);
   blurOrigins(owner as Traced<Value[] | Dict>, added);
   frame.rendering.secrecy |= added & SECRET;
   return traced(result, originsIn(target)?.common ?? 0);

@@ -4,6 +4,7 @@ import { asChoice, asText } from '../../values/callable.ts';
 import type { Data } from '../../values/data.ts';
 import {
   COMPOSED,
+  KEY_MARKS,
   NEUTRAL,
   originOf,
   originsIn,
@@ -20,7 +21,7 @@ import { finalize } from '../finalize.ts';
 import { blame, requireFunction } from '../functions.ts';
 import { runPlugin } from '../plugin-call.ts';
 import { keepingSecrecy, secretThroughout, traceArranged } from '../secrecy.ts';
-import { madeOf, mixedOrigin, traceIteration, wholeOrigin } from '../tracing.ts';
+import { madeOf, mixedOrigin, traceIteration } from '../tracing.ts';
 import { findFirst, firstFound } from './first-found.ts';
 import { findLookup } from './index.ts';
 import { tracedTerms } from './lists.ts';
@@ -50,7 +51,8 @@ function run(name: string, terms: Traced[], named: Map<string, Traced>, context:
   const secrecy = (mixedOrigin(choosing) | originOf(found)) & SECRET;
   const kept =
     isBuiltIn && REARRANGING.test(name) ? NEUTRAL : isBuiltIn && /(?:^|\.)sequence$/.test(name) ? COMPOSED : 0;
-  const origin = (wholeOrigin(finalized) & (kept | SECRET)) | secrecy;
+  const keys = kept === NEUTRAL && context.rules.lazy ? KEY_MARKS : 0;
+  const origin = (mixedOrigin([finalized]) & (kept | keys | SECRET)) | secrecy;
   if (kept === NEUTRAL && origin & SECRET)
     return traceItems(traceArranged([...results], [finalized], origin) as Traced<Value[]>);
   if (originsIn(results)) return traceItems(results).map((result) => (secrecy ? secretThroughout(result) : result));
@@ -100,5 +102,8 @@ export function runLoopLookup(name: string, written: Traced<Data>, folder: strin
   const byKeys = context.environment.classic && given instanceof Map && !/(?:^|\.)dict$/.test(name);
   const trimmed = typeof given === 'string' ? traced(given.trim(), originOf(rendered)) : rendered;
   const terms = byKeys ? traceIteration(rendered) : tracedTerms(trimmed);
-  return listed(finalize(tracedList(run(name, terms, new Map(), context)), context.rules.loopItems));
+  const items = run(name, terms, new Map(), context).map((item) =>
+    context.rules.lazy ? context.withKeysRendered(item) : traced(untraced(item), originOf(item) & ~KEY_MARKS),
+  );
+  return listed(finalize(tracedList(items), context.rules.loopItems));
 }

@@ -22,6 +22,8 @@ export interface LookupContext extends CallContext {
   /** Says that a value with secret parts is put to use, so that what comes of it is masked. */
   expose(value: Traced): void;
   renderLazily(data: Traced<Data>): Traced;
+  /** Renders the user's keys that have become values. */
+  withKeysRendered(value: Traced): Traced;
   renderItems(data: Traced<Data>): Traced;
   renderFile(path: string, options: FileOptions, asText: boolean): Traced;
 }
