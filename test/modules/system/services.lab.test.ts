@@ -30,6 +30,24 @@ test.each(['systemd', 'service'])('%s starts, restarts, reloads and stops a unit
   expect(await stateOf(name)).toBe('inactive disabled');
 });
 
+test('a unit is known by its alias, by its path, and as a template', async () => {
+  const text = '[Service]\nExecStart=/bin/sleep 600\n[Install]\nWantedBy=multi-user.target\n';
+  await booted.write('/lib/systemd/system/long.service', `${text}Alias=short.service\n`);
+  for (const path of ['/opt/outside.service', '/lib/systemd/system/each@.service']) await booted.write(path, text);
+  await booted.run(
+    'ln -s long.service /lib/systemd/system/vendors.service; systemctl enable --no-reload each@a each@b',
+  );
+  await host.converges('service', { name: 'vendors', enabled: true, state: 'started' }, { requests: 2 });
+  expect(await stateOf('long')).toBe('active enabled');
+  expect((await host.ok('service', { name: 'short', enabled: true })).changed).toBe(false);
+  expect((await host.ok('systemd', { name: 'short', enabled: false, state: 'stopped' })).changed).toBe(true);
+  expect(await stateOf('long')).toBe('inactive disabled');
+  await host.converges('systemd', { name: '/opt/outside.service', enabled: true, state: 'started' });
+  expect(await stateOf('outside')).toBe('active enabled');
+  await host.converges('systemd', { name: 'each@', enabled: false });
+  expect(await stateOf('each@b')).toBe('inactive disabled');
+});
+
 test('masking needs no unit, and reloading is no change', async () => {
   await host.converges('systemd', { name: 'swap.target', masked: true });
   await host.converges('systemd', { name: 'ghost', masked: true });
@@ -99,7 +117,7 @@ test('sysctl keeps the file and the kernel in step', async () => {
   );
   const args = { name: 'net.ipv4.ip_forward', value: true, sysctl_file };
   await host.converges('sysctl', args);
-  expect(await booted.read(sysctl_file)).toBe('# mine\nnet.ipv4.ip_forward=1\nnet.ipv4.tcp_syncookies = 1\n');
+  expect(await booted.read(sysctl_file)).toBe('# mine\nnet.ipv4.ip_forward=1\nnet.ipv4.tcp_syncookies=1\n');
   await booted.run('echo 0 > /proc/sys/net/ipv4/ip_forward');
   await host.converges('sysctl', { ...args, reload: false, sysctl_set: true });
   expect(await booted.read('/proc/sys/net/ipv4/ip_forward')).toBe('1\n');

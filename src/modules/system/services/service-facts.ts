@@ -1,7 +1,7 @@
 import { newBoundary } from '../../../host/sections.ts';
 import { defineModule } from '../../contract.ts';
 import { ask } from '../programs.ts';
-import { servicesLibrary } from './systemd.ts';
+import { servicesLibrary } from './unit.ts';
 
 type Service = { name: string; state: string; status?: string; source: string };
 

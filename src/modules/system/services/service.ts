@@ -12,7 +12,8 @@ import {
 } from '../../contract.ts';
 import { argumentsFor } from '../chosen-module.ts';
 import { ask, hasProgram, programChange } from '../programs.ts';
-import systemd, { inspectUnit, planUnit, type SystemdArguments, systemdParameters } from './systemd.ts';
+import systemd, { planUnit, type SystemdArguments, systemdParameters } from './systemd.ts';
+import { inspectUnit } from './unit.ts';
 
 const parameters = {
   ...systemdParameters,
@@ -108,6 +109,6 @@ export default defineModule({
     for (const parameter of SCRIPT_ONLY.filter((name) => context.givenArguments.has(name))) {
       context.warn(`Ignoring "${parameter}" as it is not used in "systemd"`);
     }
-    return planUnit(context.host, unitArguments, args.name, unit);
+    return planUnit(context, unitArguments, args.name, unit);
   },
 });

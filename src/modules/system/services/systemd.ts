@@ -1,14 +1,21 @@
-import type { Command, Observer } from '../../../host/contract.ts';
-import { ShellLibrary } from '../../../transport/script.ts';
 import type { Change } from '../../changes/executors.ts';
-import { type Arguments, defineModule, ModuleFailure, type Parameters, type Plan } from '../../contract.ts';
-import { parsePairs } from '../facts/survey.ts';
-import { ask, flags, programChange } from '../programs.ts';
-
-export const servicesLibrary = new ShellLibrary('modules/system/services/services.sh');
+import {
+  type Arguments,
+  defineModule,
+  type ModuleContext,
+  ModuleFailure,
+  type Parameters,
+  type Plan,
+} from '../../contract.ts';
+import { flags, programChange } from '../programs.ts';
+import { inspectUnit, systemctl, type Unit } from './unit.ts';
 
 export const systemdParameters = {
-  name: { type: 'str', aliases: ['service', 'unit'], description: 'The unit. `.service` is implied.' },
+  name: {
+    type: 'str',
+    aliases: ['service', 'unit'],
+    description: 'The unit, an alias of it, or the path of its file. `.service` is implied.',
+  },
   state: {
     type: 'str',
     choices: ['reloaded', 'restarted', 'started', 'stopped'],
@@ -30,42 +37,20 @@ export const systemdParameters = {
 
 export type SystemdArguments = Arguments<typeof systemdParameters>;
 
-interface Unit {
-  /** What `systemctl show` says; empty where systemd is not running. */
-  readonly status: Map<string, string>;
-  /** What `systemctl is-enabled` says. */
-  readonly fileState: string;
-  readonly found: boolean;
-  readonly complaint: string;
-}
-
-/** The states of a unit file that `systemctl enable` has nothing to add to. */
-const ENABLED_STATES = ['enabled', 'static', 'generated', 'transient'];
 const RUNNING_STATES = ['active', 'activating'];
-
-function systemctl({ scope }: SystemdArguments, ...words: string[]): Command {
-  if (scope !== 'user') return ['systemctl', ...flags({ '--global': scope === 'global' }), ...words];
-  return servicesLibrary.call('dc_user_systemctl', words);
-}
-
-export async function inspectUnit(host: Observer, args: SystemdArguments, name: string): Promise<Unit> {
-  if (/[*?[]/.test(name)) throw new ModuleFailure(`A unit name cannot be a pattern: ${name}. Loop over the units.`);
-  const [shown, listed] = await Promise.all([
-    ask(host, systemctl(args, 'show', '--', name)),
-    ask(host, systemctl(args, 'is-enabled', '-l', '--', name)),
-  ]);
-  const status = parsePairs(shown.status === 0 && args.scope !== 'global' ? shown.stdout.split('\n') : [], '=');
-  const fileState = listed.stdout.split('\n')[0] ?? '';
-  const found = (status.get('LoadState') ?? (fileState || 'not-found')) !== 'not-found';
-  return { status, fileState, found, complaint: shown.stderr.trim() };
-}
 
 function requireUsable(unit: Unit, { name, state, enabled }: SystemdArguments): void {
   if (state === undefined && enabled === undefined) return;
-  if (unit.status.size === 0 && (state !== undefined || !unit.found)) {
+  if (
+    unit.status.size === 0 &&
+    !unit.isOffline &&
+    (state !== undefined || !unit.found) &&
+    !/@(\.\w+)?$/.test(unit.name)
+  )
     throw new ModuleFailure(`systemd cannot tell the state of ${name}: ${unit.complaint}`);
-  }
   if (!unit.found) throw new ModuleFailure(`Could not find the requested service ${name}: host`);
+  if (unit.status.size === 0 && !unit.isOffline && state !== undefined)
+    throw new ModuleFailure(`${name} is a template, which has no state.`, {}, 'Name an instance after the @.');
 }
 
 function stateAction({ state }: SystemdArguments, activeState: string): string | undefined {
@@ -75,25 +60,30 @@ function stateAction({ state }: SystemdArguments, activeState: string): string |
   return running ? { started: undefined, restarted: 'restart', reloaded: 'reload' }[state] : 'start';
 }
 
-function unitChanges(args: SystemdArguments, name: string, unit: Unit): Change[] {
-  const options = flags({ '--no-block': args.no_block, '--force': args.force });
-  const step = (action: string, before: string, after: string): Change =>
-    programChange({
-      summary: `${action} service ${name}`,
-      argv: systemctl(args, ...options, action, '--', name),
-      states: { subject: name, before, after },
-    });
+function unitStep(args: SystemdArguments, action: string, name: string, before: string, after: string): Change {
+  return programChange({
+    summary: `${action} service ${name}`,
+    argv: systemctl(args, ...flags({ '--no-block': args.no_block, '--force': args.force }), action, '--', name),
+    states: { subject: name, before, after },
+  });
+}
+
+function maskChanges(args: SystemdArguments, { name, fileState }: Unit): Change[] {
+  if (args.masked === undefined || args.masked === (fileState === 'masked')) return [];
+  return [unitStep(args, args.masked ? 'mask' : 'unmask', name, fileState, args.masked ? 'masked' : 'unmasked')];
+}
+
+function unitChanges(args: SystemdArguments, unit: Unit): Change[] {
   const changes: Change[] = [];
-  if (args.masked !== undefined && args.masked !== (unit.fileState === 'masked')) {
-    changes.push(args.masked ? step('mask', unit.fileState, 'masked') : step('unmask', 'masked', 'unmasked'));
-  }
-  if (args.enabled !== undefined && args.enabled !== ENABLED_STATES.includes(unit.fileState)) {
-    const action = args.enabled ? 'enable' : 'disable';
-    changes.push(step(action, unit.fileState, `${action}d`));
+  if (args.enabled !== undefined && args.enabled !== unit.isEnabled) {
+    const [action, name] = args.enabled ? ['enable', unit.enabledAs] : ['disable', unit.disabledAs];
+    changes.push(unitStep(args, action, name, unit.fileState, `${action}d`));
   }
   const activeState = unit.status.get('ActiveState') ?? 'inactive';
-  const action = stateAction(args, activeState);
-  if (action) changes.push(step(action, activeState, args.state ?? ''));
+  const action = unit.isOffline ? undefined : stateAction(args, activeState);
+  // An alias goes when its unit is disabled.
+  const name = changes.length > 0 ? unit.disabledAs : unit.name;
+  if (action) changes.push(unitStep(args, action, name, activeState, args.state ?? ''));
   return changes;
 }
 
@@ -102,14 +92,22 @@ function managerChanges(args: SystemdArguments): Change[] {
   return actions.map((action) => programChange({ summary: `run ${action}`, argv: systemctl(args, action) }));
 }
 
-export function planUnit(host: Observer, args: SystemdArguments, name: string, unit: Unit): Plan {
+export function planUnit({ host, warn }: ModuleContext, args: SystemdArguments, name: string, unit: Unit): Plan {
   const reloads = managerChanges(args);
+  if (unit.isOffline && args.state) warn(`systemd is offline, as in a chroot, so ${name} is not ${args.state}.`);
   const planOn = (known: Unit): Plan => {
-    const changes = unitChanges(args, name, known);
+    const masking = maskChanges(args, known);
     const state = args.state && (args.state === 'stopped' ? 'stopped' : 'started');
+    const planRest = (now: Unit): Plan => {
+      const changes = unitChanges(args, now);
+      const changed = masking.length + changes.length > 0;
+      return { changes, result: { changed, name, status: known.status, enabled: args.enabled, state } };
+    };
+    if (masking.length === 0) return planRest(known);
+    // A mask hides whether the unit is enabled.
     return {
-      changes,
-      result: { changed: changes.length > 0, name, status: known.status, enabled: args.enabled, state },
+      changes: masking,
+      next: async ({ applied }) => planRest(applied ? await inspectUnit(host, args, name) : known),
     };
   };
   if (unit.found || reloads.length === 0) {
@@ -137,8 +135,9 @@ export default defineModule({
   returns: { status: 'The properties that `systemctl show` gave before the task acted.' },
   requiredOneOf: [['state', 'enabled', 'masked', 'daemon_reload', 'daemon_reexec']],
   plansTogether: true,
-  async plan(args, { host }) {
-    if (args.name !== undefined) return planUnit(host, args, args.name, await inspectUnit(host, args, args.name));
+  async plan(args, context) {
+    const { name } = args;
+    if (name !== undefined) return planUnit(context, args, name, await inspectUnit(context.host, args, name));
     const needy = (['state', 'enabled', 'masked'] as const).find((parameter) => args[parameter] !== undefined);
     if (needy) throw new ModuleFailure(`missing parameter(s) required by '${needy}': name`);
     return { changes: managerChanges(args), result: { changed: false, name: null, status: {} } };
