@@ -6,6 +6,7 @@ import { ForwardingForbidden, UnreachableError } from '../../transport/contract.
 import { sh } from '../../transport/script.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
+import { describePath } from '../files/file-parameters.ts';
 import { networkLibrary } from './http/session.ts';
 import { pause, poll, secondsSince, within } from './polling.ts';
 import { listConnections, resolveOnHost, TCP_STATES } from './tcp-connections.ts';
@@ -130,6 +131,8 @@ async function conditionOf(args: WaitArguments, context: ModuleContext, deadline
   const gone = state === 'stopped' || state === 'absent';
   // Otherwise a slow login would pass for a port that does not answer.
   if (gone && !path) await context.host.query(sh`:`);
+  if (gone && search_regex !== undefined)
+    context.warn(`'search_regex' has no effect with state=${state}, as in Ansible.`);
   const pattern = gone ? undefined : search_regex;
   const present = path ? fileProbe(path, context, pattern) : portProbe(args, context, pattern, deadline);
   if (gone)
@@ -180,6 +183,10 @@ export default defineModule({
       await pause(context, args.timeout);
     }
     const elapsed = secondsSince(start);
-    return { result: { state, port, path, search_regex, match_groups: [], match_groupdict: {}, ...found, elapsed } };
+    const file = path ? await context.host.observe(path) : undefined;
+    const place = { path: file?.path ?? null, ...describePath(file?.facts) };
+    return {
+      result: { state, port, search_regex, match_groups: [], match_groupdict: {}, ...found, ...place, elapsed },
+    };
   },
 });

@@ -5,7 +5,13 @@ import { ask, flags, UNTRANSLATED } from '../../system/programs.ts';
 import { packagesLibrary } from '../library.ts';
 import type { AptArguments } from './parameters.ts';
 
-const UNATTENDED = { ...UNTRANSLATED, DEBIAN_FRONTEND: 'noninteractive', DEBIAN_PRIORITY: 'critical' };
+/** Under LC_ALL=C a package's scripts would set up what they install for ASCII, as PostgreSQL's do. */
+const UNATTENDED = {
+  ...UNTRANSLATED,
+  LC_ALL: 'C.UTF-8',
+  DEBIAN_FRONTEND: 'noninteractive',
+  DEBIAN_PRIORITY: 'critical',
+};
 
 /** One run of apt-get. */
 export interface Transaction {

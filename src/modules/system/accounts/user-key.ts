@@ -1,11 +1,14 @@
+import { posix } from 'node:path';
 import type { Observer } from '../../../host/contract.ts';
 import { newBoundary, Sections } from '../../../host/sections.ts';
+import type { PlainObject } from '../../../values/plain.ts';
 import type { Change } from '../../changes/executors.ts';
 import { flags, programChange } from '../programs.ts';
 import { accountsLibrary } from './database.ts';
 import type { UserArguments } from './user-parameters.ts';
 
-const keyLocation = (args: UserArguments): string[] => [args.name, args.ssh_key_file ?? `.ssh/id_${args.ssh_key_type}`];
+const keyFile = (args: UserArguments): string => args.ssh_key_file ?? `.ssh/id_${args.ssh_key_type}`;
+const keyLocation = (args: UserArguments): string[] => [args.name, keyFile(args)];
 
 export type UserKey = {
   readonly ssh_key_file: string;
@@ -21,6 +24,11 @@ export async function findUserKey(host: Observer, args: UserArguments): Promise<
   );
   if (seen.exhausted) return undefined;
   return { ssh_key_file: seen.text(), ssh_public_key: seen.text().trim(), ssh_fingerprint: seen.text().trim() };
+}
+
+/** What check mode can say of a key that is yet to be made. */
+export function unmadeKey(args: UserArguments, home: string): PlainObject {
+  return { ssh_key_file: posix.resolve(home, keyFile(args)), ssh_public_key: null, ssh_fingerprint: '' };
 }
 
 export function keyGeneration(args: UserArguments): Change {

@@ -5,6 +5,17 @@ import type { UserArguments } from './user-parameters.ts';
 
 const SECONDS_PER_DAY = 86_400;
 
+/** By the number of a method, how long its digest is. */
+const DIGEST_LENGTHS: Readonly<Record<string, number>> = { 1: 22, 5: 43, 6: 86, y: 43 };
+
+function looksHashed(password: string): boolean {
+  if (['*', '!', '*'.repeat(13)].includes(password)) return true;
+  if (/[*!]/.test(password)) return false;
+  if (!password.includes('$')) return password.length === 13;
+  const [, method = '', digest] = /^[^$]*\$([^$]*)\$(?:.*\$)?([A-Za-z0-9./=]*)$/.exec(password) ?? [];
+  return digest !== undefined && digest.length === (DIGEST_LENGTHS[method] ?? digest.length);
+}
+
 /** The hash that the account should have, lock included; `current` is absent for a new account. */
 function wantedHash(args: UserArguments, current: string | undefined): string | undefined {
   const given = current === undefined || args.update_password === 'always' ? args.password : undefined;
@@ -38,6 +49,7 @@ function ageingFlags(args: UserArguments, shadow: readonly string[]): string[] {
 export function passwordChanges(
   args: UserArguments,
   shadow: readonly string[] | undefined,
+  isReadable: boolean,
   warn: (message: string) => void,
 ): Change[] {
   const { name, password } = args;
@@ -48,21 +60,21 @@ export function passwordChanges(
       'Use the password_hash filter.',
     );
   }
-  if (password && !/^(!*\$.+\$.+|[!*]+|[\w./]{13})$/.test(password)) {
+  if (password && !looksHashed(password)) {
     warn(
       "The input password appears not to have been hashed. The 'password' argument must be encrypted for this module to work properly.",
     );
   }
   const hash = wantedHash(args, shadow?.[1]);
   const ageing = ageingFlags(args, shadow ?? []);
-  if (
-    shadow &&
-    shadow[1] === undefined &&
-    (hash !== undefined || args.password_lock !== undefined || ageing.length > 0)
-  ) {
-    throw new ModuleFailure(`The shadow entry of ${name} cannot be read.`, {}, 'Set `become: true`.');
-  }
   const changes: Change[] = [];
+  const wantsEntry = [hash, args.password_lock, args.expires].some((each) => each !== undefined) || ageing.length > 0;
+  if (shadow?.length === 0 && wantsEntry) {
+    if (!isReadable) throw new ModuleFailure(`The shadow entry of ${name} cannot be read.`, {}, 'Set `become: true`.');
+    // An account that was written into /etc/passwd by hand has no entry, and usermod makes one.
+    if (args.expires !== undefined)
+      changes.push(programChange({ summary: `give ${name} a shadow entry`, argv: ['usermod', '-e', '', '--', name] }));
+  }
   if (hash !== shadow?.[1]) {
     const stdin = Buffer.from(`${name}:${hash}\n`);
     changes.push(programChange({ summary: `set the password of ${name}`, argv: ['chpasswd', '-e'], stdin }));

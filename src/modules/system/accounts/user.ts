@@ -16,7 +16,7 @@ import {
   parseGroup,
 } from './database.ts';
 import { creation, homeCreation, modification, removal, type Surroundings } from './user-commands.ts';
-import { findUserKey, keyGeneration } from './user-key.ts';
+import { findUserKey, keyGeneration, unmadeKey } from './user-key.ts';
 import { type UserArguments, userParameters } from './user-parameters.ts';
 import { passwordChanges } from './user-password.ts';
 
@@ -46,13 +46,19 @@ async function inspectSurroundings(args: UserArguments, { host, checkMode }: Mod
 async function inspectAccount(
   host: Observer,
   { name, home }: UserArguments,
-): Promise<{ account?: Account; shadow: string[]; hasHome: boolean }> {
-  const [account, shadow, { status }] = await Promise.all([
+): Promise<{ account?: Account; shadow: string[]; readsShadow: boolean; hasHome: boolean }> {
+  const [account, shadow, reading, { status }] = await Promise.all([
     findAccount(host, name),
     findEntry(host, 'shadow', name),
+    host.query(sh`[ -r /etc/shadow ]`),
     host.query(accountsLibrary.call('dc_account_has_home', name, home ?? [])),
   ]);
-  return { account, shadow: fieldsOf(shadow), hasHome: status === 0 };
+  return {
+    account,
+    shadow: fieldsOf(shadow).filter((field, at) => at > 0 || field),
+    readsShadow: reading.status === 0,
+    hasHome: status === 0,
+  };
 }
 
 function describe(args: UserArguments, account: Account | undefined, created: boolean): PlainObject {
@@ -73,21 +79,30 @@ function describe(args: UserArguments, account: Account | undefined, created: bo
   };
 }
 
+/** `~` is the home of the user whom the task runs as, not of the account. */
+async function withExpandedPaths(host: Observer, args: UserArguments): Promise<UserArguments> {
+  const expand = async (path: string | undefined): Promise<string | undefined> =>
+    path !== undefined && /^~|\$/.test(path) ? (await host.observe(path)).path : path;
+  const [home, shell, ssh_key_file] = await Promise.all([args.home, args.shell, args.ssh_key_file].map(expand));
+  return { ...args, home, shell, ssh_key_file };
+}
+
 async function planPresent(args: UserArguments, context: ModuleContext): Promise<Plan> {
   const { host } = context;
   if (args.append && args.groups === undefined)
     throw new ModuleFailure("'append' is set, but no 'groups' are specified.");
-  const [{ account, shadow, hasHome }, around, key] = await Promise.all([
+  const [{ account, shadow, readsShadow, hasHome }, around, key] = await Promise.all([
     inspectAccount(host, args),
     inspectSurroundings(args, context),
     args.generate_ssh_key ? findUserKey(host, args) : undefined,
   ]);
   const changes: Change[] = [
     ...(account ? modification(args, account, around) : creation(args, around)),
-    ...passwordChanges(args, account && shadow, context.warn),
+    ...passwordChanges(args, account && shadow, readsShadow, context.warn),
   ];
   if (account && args.create_home && !hasHome) changes.push(homeCreation(args, args.home ?? account.home));
   if (args.generate_ssh_key && (!key || args.force)) changes.push(keyGeneration(args));
+  else if (key) context.warn(`${key.ssh_key_file} exists, so no key is made. 'force' replaces it.`);
   return {
     changes,
     async result({ applied }) {
@@ -96,7 +111,8 @@ async function planPresent(args: UserArguments, context: ModuleContext): Promise
           ? [findAccount(host, args.name), args.generate_ssh_key ? findUserKey(host, args) : undefined]
           : [account, key],
       );
-      return { ...describe(args, accountNow, !account), ...keyNow };
+      const unmade = args.generate_ssh_key && accountNow ? unmadeKey(args, accountNow.home) : undefined;
+      return { ...describe(args, accountNow, !account), ...(keyNow ?? unmade) };
     },
   };
 }
@@ -119,7 +135,7 @@ export default defineModule({
     const { name, state, force, remove } = args;
     if (!/^[^:\n]+$/.test(name))
       throw new ModuleFailure('A user name cannot be empty or hold a colon or a line break.');
-    if (state === 'present') return planPresent(args, context);
+    if (state === 'present') return planPresent(await withExpandedPaths(context.host, args), context);
     const [account, shadowSuite] = await Promise.all([findAccount(context.host, name), hasShadowSuite(context.host)]);
     return account
       ? { changes: [removal(args, shadowSuite)], result: { name, state, force, remove } }

@@ -1,4 +1,5 @@
-import { linesOf, withFinalNewline } from '../../../host/text.ts';
+import { posix } from 'node:path';
+import { linesOf } from '../../../host/text.ts';
 import { sh } from '../../../transport/script.ts';
 import type { Change } from '../../changes/executors.ts';
 import { defineProcedure } from '../../changes/opaque.ts';
@@ -23,18 +24,31 @@ function procPath(name: string): string {
   return `/proc/sys/${/^[^.]*\//.test(name) ? name : name.replace(/[./]/g, (mark) => (mark === '.' ? '/' : '.'))}`;
 }
 
-/** The text with the setting on its first line and no other, or without it. If it has that value already, nothing moves. */
-function withSetting(text: string, name: string, value: string | undefined): string {
-  const valueOn = (line: string): string | undefined => {
-    const [key = '', ...rest] = line.split('=');
-    return rest.length > 0 && key.trim() === name ? rest.join('=').trim() : undefined;
-  };
-  const lines = linesOf(text);
-  const first = lines.findIndex((line) => valueOn(line) !== undefined);
-  if (lines.map(valueOn).findLast((found) => found !== undefined) === value) return text;
-  const setting = value === undefined ? '' : `${name}=${value}\n`;
-  if (first < 0) return withFinalNewline(text) + setting;
-  return lines.map((line, index) => (index === first ? setting : valueOn(line) === undefined ? line : '')).join('');
+function settingOn(line: string): { name: string; value: string } | undefined {
+  const [, name, value = ''] = /^(?![#;])([^=]*?)\s*=\s*(.*)$/s.exec(line) ?? [];
+  return name === undefined ? undefined : { name, value };
+}
+
+/**
+ * The text with the setting on its first line and no other, or without it, and with every line tidied as Ansible does.
+ * `contested` are other settings that it gives several values, of which Ansible would drop the one that counts.
+ */
+function withSetting(text: string, name: string, value: string | undefined): { text?: string; contested: string[] } {
+  const lines = linesOf(text.replace(/^\uFEFF/, '')).map((line) => line.trim());
+  const own = lines.map(settingOn).findLast((setting) => setting?.name === name);
+  if (own?.value === value) return { contested: [] };
+  const latest = new Map<string, string>();
+  const contested = new Set<string>();
+  const kept = (own || value === undefined ? lines : [...lines, `${name}=`]).flatMap((line) => {
+    const setting = settingOn(line);
+    if (!setting) return [line];
+    const wanted = setting.name === name ? value : setting.value;
+    if (wanted === undefined || latest.get(setting.name) === wanted) return [];
+    if (latest.has(setting.name)) contested.add(setting.name);
+    latest.set(setting.name, wanted);
+    return [`${setting.name}=${wanted}`];
+  });
+  return { text: kept.map((line) => `${line}\n`).join(''), contested: [...contested] };
 }
 
 /** Runs sysctl, whose exit status does not always tell that the kernel refused a value. */
@@ -57,7 +71,6 @@ function sysctl(summary: string, words: readonly string[], ignoreUnknown: boolea
 export default defineModule({
   name: 'ansible.posix.sysctl',
   summary: 'Keeps a kernel setting in a sysctl file, and in the running kernel.',
-  notes: ['The other lines of the file stay as they are.'],
   parameters: {
     name: { type: 'str', required: true, aliases: ['key'], description: 'The setting, such as `net.ipv4.ip_forward`.' },
     value: { type: 'str', aliases: ['val'], description: 'Its value. Booleans become 1 and 0.' },
@@ -73,19 +86,20 @@ export default defineModule({
   },
   requiredIf: [['state', 'present', ['value']]],
   plansTogether: true,
-  async plan(args, { host }) {
+  async plan(args, { host, checkMode, warn }) {
     const name = args.name.trim();
     const value = args.state === 'present' ? kernelValue(args.value ?? '') : undefined;
     if (name === '' || value === '') throw new ModuleFailure(`${name ? 'value' : 'name'} cannot be blank`);
     if (/[=\n]/.test(name) || value?.includes('\n'))
       throw new ModuleFailure('A sysctl setting must fit on one `name=value` line.');
-    const [live, edit] = await Promise.all([
+    const [live, edit, folder] = await Promise.all([
       host.query(sh`exec cat ${procPath(name)}`),
-      planTextEdit(host, args.sysctl_file, (text = '') => {
-        const edited = withSetting(text, name, value);
-        return { text: edited === text ? undefined : edited };
-      }),
+      planTextEdit(host, args.sysctl_file, (text = '') => ({ text: undefined, ...withSetting(text, name, value) })),
+      host.observe(posix.dirname(args.sysctl_file), { follow: true }),
     ]);
+    if (edit.textChanged && !folder.facts && !checkMode)
+      throw new ModuleFailure(`The folder ${folder.path} does not exist.`);
+    for (const other of edit.edited.contested) warn(`${edit.state.path} gives ${other} several values. All are kept.`);
     const drifted = value !== undefined && (live.status !== 0 || !sameValue(live.stdout.toString(), value));
     const changes: Change[] = [...edit.changes];
     if (args.sysctl_set && drifted)
