@@ -60,6 +60,8 @@ def serve(address, library):
     sys.path[0] = library
     for name in PRELOADED:
         importlib.import_module(name)
+    if os.path.exists("/root/.kube/config"):
+        importlib.import_module("kubernetes.dynamic")
     gc.freeze()
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(address)

@@ -1,0 +1,214 @@
+// Objects of a real API server. No controller runs there, so nothing is waited for.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ACCESS_PARAMETERS } from '../../../src/modules/kubernetes/access.ts';
+import type { Host } from '../../lab/host.ts';
+import type { Lab } from '../../lab/lab.ts';
+import type { Json } from '../case.ts';
+import type { Draft, Hints } from '../draft.ts';
+
+type Fields = Record<string, Json>;
+
+const NAMESPACE = 'cases';
+const COLLECTIONS = {
+  ConfigMap: `/api/v1/namespaces/${NAMESPACE}/configmaps`,
+  Secret: `/api/v1/namespaces/${NAMESPACE}/secrets`,
+  Deployment: `/apis/apps/v1/namespaces/${NAMESPACE}/deployments`,
+  Node: '/api/v1/nodes',
+};
+type Kind = keyof typeof COLLECTIONS;
+const OF_THE_SERVER = ['uid', 'resourceVersion', 'creationTimestamp', 'managedFields'];
+
+/** Both runners use one server, so what the other has left goes first. `kube PATH [BODY]` reads or creates. */
+async function prepare(host: Host, { api }: Lab): Promise<void> {
+  await api.request('POST', '/api/v1/namespaces', { metadata: { name: NAMESPACE } });
+  for (const path of Object.values(COLLECTIONS)) await api.request('DELETE', path);
+  await api.installKubeconfig(host);
+  for (const name of ['ca.crt', 'admin.crt', 'admin.key'])
+    await host.write(`/run/${name}`, readFileSync(join(api.folder, name), 'utf8'));
+  const curl = `curl -sf --cacert /run/ca.crt --cert /run/admin.crt --key /run/admin.key -H 'content-type: application/json'`;
+  await host.write('/usr/local/bin/kube', `#!/bin/sh\nexec ${curl} "${api.url}$1" \${2:+-d "$2"}\n`, 0o755);
+}
+
+function objectOf({ random }: Draft, kind: Kind): Fields {
+  const pairs = (values: string[]): Fields =>
+    Object.fromEntries(random.several(0, 2, () => [random.pick('ab'), random.pick(values)]));
+  const labels = random.chance(0.5) ? { labels: pairs(['x', 'y']) } : undefined;
+  const metadata = { name: '@ID@', ...(kind !== 'Node' && { namespace: NAMESPACE }), ...labels };
+  if (kind === 'ConfigMap') return { apiVersion: 'v1', kind, metadata, data: pairs(['1', 'two\nlines', 'é']) };
+  if (kind === 'Secret')
+    return {
+      apiVersion: 'v1',
+      kind,
+      metadata,
+      ...(random.chance(0.5)
+        ? { data: pairs(['c2VzYW1lMQ==', 'c2VzYW1lMg==']) }
+        : { stringData: pairs(['sesame1', 'sesame2']) }),
+    };
+  if (kind === 'Node') return { apiVersion: 'v1', kind, metadata, spec: { taints: taintsOf(random) } };
+  const container = (name: string): Fields => ({
+    name,
+    image: random.pick(['app:1', 'app:2']),
+    ...(random.chance(0.4) && { env: [{ name: random.pick('AB'), value: '1' }] }),
+    ...(random.chance(0.2) && { resources: { limits: { cpu: random.pick(['500m', '0.5']) } } }),
+  });
+  const template = {
+    metadata: { labels: { app: 'a' } },
+    spec: { containers: random.pick([['main'], ['main'], ['side'], ['main', 'side']]).map(container) },
+  };
+  const replicas = random.chance(0.6) ? { replicas: random.between(0, 2) } : undefined;
+  return {
+    apiVersion: 'apps/v1',
+    kind,
+    metadata,
+    spec: { selector: { matchLabels: { app: 'a' } }, template, ...replicas },
+  };
+}
+
+function taintsOf(random: Draft['random']): Fields[] {
+  const keys = ['gpu', 'edge'].filter(() => random.chance(0.6));
+  return keys.map((key) => ({
+    key,
+    effect: random.pick(['NoSchedule', 'NoSchedule', 'NoExecute']),
+    ...(random.chance(0.5) && { value: random.pick('ab') }),
+  }));
+}
+
+/** Gives the object that is there, if one is. */
+function startWith(draft: Draft, kind: Kind, chance: number): Fields | undefined {
+  // The server indents for curl, and Python is slow to start.
+  const steady = `sed -E '/^    "managedFields"/,/^    ]/d; /^    "(${OF_THE_SERVER.join('|')})"/d; s/,$//'`;
+  draft.probes.object = `kube ${COLLECTIONS[kind]}/@ID@ | ${steady}`;
+  if (!draft.random.chance(chance)) return undefined;
+  const object = objectOf(draft, kind);
+  const applied = { annotations: { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify(object) } };
+  const live = draft.random.chance(0.3)
+    ? { ...object, metadata: { ...(object.metadata as Fields), ...applied } }
+    : object;
+  draft.setup.push(`kube ${COLLECTIONS[kind]} '${JSON.stringify(live)}'`);
+  return object;
+}
+
+function naming(kind: Kind): Fields {
+  return { kind, name: '@ID@', namespace: NAMESPACE, api_version: kind === 'Deployment' ? 'apps/v1' : 'v1' };
+}
+
+function forgetServersOwn(value: Json | undefined): void {
+  if (typeof value !== 'object' || value === null) return;
+  const { metadata, details } = value as Record<string, Fields>;
+  for (const name of OF_THE_SERVER) for (const part of [metadata, details]) delete part?.[name];
+  Object.values(value).forEach(forgetServersOwn);
+}
+
+const never = (names: string[]) => Object.fromEntries(names.map((name) => [name, 0]));
+
+const shared: Hints = {
+  api: true,
+  prepare,
+  ordinaryUser: 0,
+  chances: never([
+    ...Object.keys(ACCESS_PARAMETERS),
+    ...[
+      'wait',
+      'wait_sleep',
+      'wait_timeout',
+      'wait_condition',
+      'resource_definition',
+      'src',
+      'template',
+      'generate_name',
+    ],
+    ...['kind', 'name', 'namespace', 'api_version', 'delete_all', 'resource_version'],
+  ]),
+  tidy: forgetServersOwn,
+};
+
+function startK8s(draft: Draft): void {
+  const { random, args } = draft;
+  const kind = random.pick<Kind>(['ConfigMap', 'ConfigMap', 'Secret', 'Deployment', 'Deployment']);
+  const live = startWith(draft, kind, 0.7);
+  const wanted = live && random.chance(0.3) ? live : objectOf(draft, kind);
+  const { apiVersion, kind: _, metadata, ...rest } = wanted;
+  const forms: (() => unknown)[] = [
+    () => Object.assign(args, { resource_definition: wanted }),
+    () => Object.assign(args, { resource_definition: wanted }),
+    () => Object.assign(args, { resource_definition: `---\n${JSON.stringify(wanted)}\n` }),
+    () => Object.assign(args, { resource_definition: { apiVersion: 'v1', kind: 'List', items: [wanted] } }),
+    () => Object.assign(args, { ...naming(kind), resource_definition: rest }),
+    () =>
+      Object.assign(args, {
+        ...naming(kind),
+        resource_definition: { metadata: { labels: { a: random.pick(['x', null]) } } },
+      }),
+    () => Object.assign(args, naming(kind)),
+    () => {
+      draft.files.push({
+        path: 'object.yml',
+        kind: 'file',
+        content: Buffer.from(JSON.stringify(wanted)).toString('latin1'),
+      });
+      args.src = '@DIR@/object.yml';
+    },
+  ];
+  random.pick(forms)();
+}
+
+export const kubernetesHints: Record<string, Hints> = {
+  k8s: {
+    ...shared,
+    start: startK8s,
+    values: {
+      server_side_apply: [{ field_manager: 'us' }, { field_manager: 'us', force_conflicts: true }],
+      merge_type: ['merge', 'strategic-merge', ['strategic-merge', 'merge']],
+      label_selectors: [['a=x'], ['a!=x'], ['b in (x, y)']],
+      delete_options: [{ propagationPolicy: 'Background' }, { gracePeriodSeconds: 0 }],
+      hidden_fields: [['metadata.labels'], ['status', 'data.a']],
+    },
+    chances: { ...shared.chances, state: 0.45, apply: 0.35, server_side_apply: 0.25, force: 0.15, append_hash: 0.05 },
+  },
+  k8s_json_patch: {
+    ...shared,
+    start(draft) {
+      const kind = draft.random.pick<Kind>(['ConfigMap', 'Deployment']);
+      startWith(draft, kind, 0.95);
+      Object.assign(draft.args, naming(kind));
+    },
+    values: {
+      patch({ random, args }) {
+        const own: [string, Json][] =
+          args.kind === 'ConfigMap'
+            ? [
+                ['/data', { a: '1' }],
+                ['/data/a', '1'],
+              ]
+            : [
+                ['/spec/replicas', 2],
+                ['/spec/template/spec/containers/0/image', 'app:2'],
+              ];
+        return random.several(1, 2, () => {
+          const [path, value] = random.pick([...own, ...own, ['/metadata/labels', { a: 'x' }] as [string, Json]]);
+          return { op: random.pick(['add', 'add', 'add', 'replace', 'remove', 'test']), path, value };
+        });
+      },
+      hidden_fields: [['status']],
+    },
+  },
+  k8s_scale: {
+    ...shared,
+    start(draft) {
+      startWith(draft, 'Deployment', 0.93);
+      Object.assign(draft.args, naming('Deployment'), { wait: false });
+    },
+    values: { replicas: [0, 1, 2, '3'], current_replicas: [1, 2], label_selectors: () => undefined },
+    chances: { ...shared.chances, current_replicas: 0.3 },
+  },
+  k8s_taint: {
+    ...shared,
+    start(draft) {
+      startWith(draft, 'Node', 0.95);
+      draft.args.name = '@ID@';
+    },
+    values: { taints: ({ random }) => (random.chance(0.85) ? taintsOf(random) : [{ key: 'gpu' }]) },
+    chances: { ...shared.chances, state: 0.7, replace: 0.3 },
+  },
+};
