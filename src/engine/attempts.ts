@@ -5,11 +5,12 @@ import type { Task } from '../playbook/model.ts';
 import { type DataMap, writtenText } from '../values/data.ts';
 import { joinMaps } from '../values/origin.ts';
 import { truthy } from '../values/python.ts';
+import { isCarried, runAsJob } from './jobs.ts';
 import { allHold, Keywords } from './keyword-values.ts';
 import type { TaskOnHost } from './module-context.ts';
 import { failureOf, type Outcome, outcomeOf } from './outcome.ts';
 import { type ModuleCall, type PlannedCall, runModule } from './run-module.ts';
-import { Timeout } from './timeout.ts';
+import type { Timeout } from './timeout.ts';
 import type { VariableManager } from './variable-manager.ts';
 import type { Variables } from './variables.ts';
 
@@ -51,13 +52,12 @@ export async function runAttempts(
       .within(variables.with(variablesFrom(outcome, on, run.variables)), (seeing) =>
         allHold(task.written, keyword, seeing),
       );
-  // For a module that cannot run in the background, `async` with polling is a time limit.
-  const limit = timeout.seconds <= 0 && on.async && !call.module.supportsAsync ? new Timeout(on.async.limit) : timeout;
   const { retries, delay } = await retrySettings(task, variables);
-  const perform = call.module.action ? (await import('./actions/run-action.ts')).runAction : runModule;
-  if (retries <= 0) return judge(await perform(call, on, { timeout: limit, planned }), task, decide);
+  const runNative = isCarried(call, on) ? runAsJob : runModule;
+  const perform = call.module.action ? (await import('./actions/run-action.ts')).runAction : runNative;
+  if (retries <= 0) return judge(await perform(call, on, { timeout, planned }), task, decide);
   for (let attempt = 1; ; attempt++) {
-    const tried = await perform(call, on, { timeout: attempt === 1 ? limit : limit.renewed() });
+    const tried = await perform(call, on, { timeout: attempt === 1 ? timeout : timeout.renewed() });
     // As in Ansible, a task whose timeout has passed is not tried again.
     if (timeout.seconds > 0 && tried.result.has('timedout')) return tried;
     tried.result.set('attempts', BigInt(attempt));

@@ -1,4 +1,3 @@
-import { ModuleFailure } from '../modules/contract.ts';
 import { checkKeywords } from '../playbook/keywords.ts';
 import type { Task } from '../playbook/model.ts';
 import { ROLE_INCLUDE_PARAMETERS } from '../playbook/role-loader.ts';
@@ -11,6 +10,7 @@ import { str } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
 import { type ReadyCall, runAttempts } from './attempts.ts';
 import type { TaskInfo } from './events.ts';
+import { requireAsyncSupport } from './jobs.ts';
 import { firstFalse, Keywords } from './keyword-values.ts';
 import { taskMode } from './mode.ts';
 import type { TaskOnHost } from './module-context.ts';
@@ -105,8 +105,7 @@ async function renderCall(
   const delegate = await delegateOf(hostTask, await keywords.text('delegate_to'), own, loopVariables);
   const variables = delegate ? own.delegatedTo(delegate.variables) : own;
   const background = await asyncSettings(hostTask, variables);
-  if (background?.poll === 0 && !module.supportsAsync)
-    throw new ModuleFailure(`${module.name} cannot run in the background.`, {}, "Remove 'poll: 0'.");
+  if (background) requireAsyncSupport(module, task.action);
   const args = await renderArguments(task, action, variables, run.setup.collections);
   const mode = await taskMode(run.setup.mode, task, module, args, own);
   return {

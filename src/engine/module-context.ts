@@ -8,6 +8,7 @@ import type { ConnectionPool } from '../transport/pool.ts';
 import { str } from '../values/python.ts';
 import { UndefinedError } from '../values/value.ts';
 import { notingBarriers } from './barriers.ts';
+import type { CarriedJobs } from './carried-jobs.ts';
 import { ConnectionSettings } from './connection-settings.ts';
 import type { EventStream } from './event-stream.ts';
 import type { TaskInfo } from './events.ts';
@@ -32,6 +33,7 @@ export interface ModuleServices {
   readonly events: EventStream;
   readonly plugins: Plugins;
   readonly connections: ConnectionPool;
+  readonly jobs: CarriedJobs;
 }
 
 /** A task, or one item of its loop, whose `when` holds for a host: all that a module runs under. */
@@ -48,6 +50,8 @@ export interface TaskOnHost {
   readonly noLog: boolean;
   readonly async: ModuleContext['async'];
   readonly journal: TaskJournal | undefined;
+  /** The call goes on after its task has ended. */
+  readonly isJob?: boolean;
   /** Set for a step of an action plugin, which may leave out `become` and add to the environment. */
   readonly byAction?: { readonly becomes: boolean; readonly environment: Readonly<Record<string, string>> };
 }
@@ -97,21 +101,21 @@ async function prepareHost(call: ModuleCall, on: TaskOnHost): Promise<() => Host
     const environment = Object.assign(await environmentOf(call, on), on.byAction?.environment);
     return () =>
       createHost({
-        connection: connections.get(target),
+        connection: on.isJob ? connections.forJobs(target) : connections.get(target),
         become,
         ...notingBarriers(call, on, withSecrecy(on.journal?.reaching(name, target, become), name, on)),
         environment,
         signal: on.variables.oversight.signal,
-        onOutput: setup.followsOutput ? followLines(outputProgressOf(call, on)) : undefined,
+        onOutput: setup.followsOutput && !on.isJob ? followLines(outputProgressOf(call, on)) : undefined,
       });
   } catch (error) {
     throw locate(error, on.task.position);
   }
 }
 
-function progressOf({ services, info, host, noLog }: TaskOnHost): (message: string) => void {
+function progressOf({ services, info, host, noLog, isJob }: TaskOnHost): (message: string) => void {
   return (message) => {
-    if (!noLog) services.events.emit({ type: 'progress', task: info, host, message });
+    if (!noLog && !isJob) services.events.emit({ type: 'progress', task: info, host, message });
   };
 }
 
@@ -172,6 +176,7 @@ export async function moduleContext(call: ModuleCall, on: TaskOnHost, host: Lazy
     verbosity: settings.verbosity,
     playbookFolder: on.play.folder,
     async: module.supportsAsync ? on.async : undefined,
+    jobs: on.services.jobs,
     signal,
     defaultShell: settings.executable,
     defaultPython: settings.interpreterPython,

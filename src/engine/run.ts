@@ -7,6 +7,7 @@ import type { TemplateEnvironment } from '../template/contract.ts';
 import { ConnectionPool } from '../transport/pool.ts';
 import { secretContent } from '../values/origin.ts';
 import { isClassic } from './ansible-version.ts';
+import { CarriedJobs } from './carried-jobs.ts';
 import { EventStream } from './event-stream.ts';
 import { Plugins } from './plugins.ts';
 import { forksOf, type RunSetup } from './setup.ts';
@@ -21,6 +22,7 @@ export class Run {
   readonly templates: TemplateEnvironment;
   readonly variables: VariableManager;
   readonly connections: ConnectionPool;
+  readonly jobs = new CarriedJobs();
   readonly loading: PlaybookLoading;
 
   /** A survey shares the inventory with the real run, and must leave it as it is. */
@@ -78,6 +80,7 @@ export class Run {
 
   /** Removes from the hosts what was sent to them, unless the run was aborted, and lets go of them. */
   async close(): Promise<void> {
+    await this.jobs.finish(this.events, Boolean(this.setup.abort?.aborted));
     await this.variables.flush();
     this.plugins.closeHelpers();
     if (!this.setup.abort?.aborted) await this.plugins.modules.close();

@@ -16,7 +16,9 @@ import { parseKeyValues } from '../vars/key-value.ts';
 import type { Variables } from './variables.ts';
 
 /** In a command line, any other `key=value` word is part of the command. */
-const COMMAND_OPTIONS = new Set('creates removes chdir executable stdin stdin_add_newline strip_empty_ends'.split(' '));
+const COMMAND_OPTIONS = new Set(
+  'creates removes chdir executable stdin stdin_add_newline strip_empty_ends warn'.split(' '),
+);
 const COMMANDS = new Set(['command', 'shell', 'raw', 'script']);
 
 function syntaxOf(module: Module): ArgumentSyntax {

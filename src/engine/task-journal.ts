@@ -64,6 +64,8 @@ export interface TaskJournal extends RenderWatcher {
   readonly isQuiet?: boolean;
   /** For a loop, the journal of each item. */
   forItems?(values: readonly Value[]): Promise<TaskJournal[]>;
+  /** Notes that work goes on after the task, and gives the journal of that work. Only its `finish` makes it done. */
+  forJob?(id: string): TaskJournal;
   /** Notes how `host` is reached, and says whether it keeps undo records. */
   reaching(host: string, target: Target, become: Become | undefined): UndoOptions | undefined;
   /** Resolves once the files that the task has read are digested, after which it may change them. */

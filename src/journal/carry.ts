@@ -2,6 +2,7 @@ import { type Consent, listed } from './consent.ts';
 import type { ChangingRecord, ItemRecord, StepRecord, TaskMark } from './format.ts';
 import { hostOf, type Progress, type Work } from './progress.ts';
 import { reversedWork } from './reversals.ts';
+import { owingJobs } from './unended-jobs.ts';
 
 export function markOf(record: TaskMark): TaskMark {
   const { task, host, ranOn, name, title, file, text, context, round, blocks } = record;
@@ -89,6 +90,7 @@ export async function carriedFrom(progress: Progress, consent: Consent): Promise
       (names, hosts) => `${names} has run its command on ${hosts}, and failed only in a condition on the result`,
     )),
   ]);
+  const owing = await owingJobs(progress, consent);
   const begun = (record: Work): ChangingRecord => ({
     type: 'changing',
     ...markOf(record),
@@ -102,8 +104,14 @@ export async function carriedFrom(progress: Progress, consent: Consent): Promise
   );
   const unfinished = progress.unfinished.flatMap((record): Work[] => {
     if (record.type === 'changing') return [skipped.has(record) ? takenAsDone(record) : begun(record)];
-    return undone.has(record) ? [] : [{ ...record, task: 0 }];
+    return undone.has(record) || owing.has(record) ? [] : [{ ...record, task: 0 }];
   });
-  const steps = [...kept].map((step): StepRecord => ({ ...step, carried: isFixed(step) ? 'fixed' : 'open' }));
+  const steps = [...kept].map(
+    (step): StepRecord => ({
+      ...step,
+      owesJob: step.owesJob || owing.has(step) || undefined,
+      carried: isFixed(step) ? 'fixed' : 'open',
+    }),
+  );
   return [...steps, ...owed.map(begun), ...unfinished];
 }

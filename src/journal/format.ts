@@ -117,6 +117,15 @@ export interface RetryRecord extends Pick<TaskMark, 'task' | 'host'> {
   readonly type: 'retry';
 }
 
+/** How far the work has come that a task left to go on in the background. `acting` is a change that may do harm twice. */
+export interface JobRecord extends Pick<TaskMark, 'task' | 'host'> {
+  readonly type: 'job';
+  readonly id: string;
+  readonly state: 'started' | 'changing' | 'acting' | 'ended';
+  /** Of the change that is about to be made. */
+  readonly kind?: ChangeRecord['kind'];
+}
+
 /** What a task was made from, as digests. */
 export interface Inputs {
   readonly variables: Readonly<Record<string, string>>;
@@ -163,6 +172,8 @@ export interface StepRecord extends Ended {
   readonly repeatable?: boolean;
   /** A task was found to read what the journal does not have of its outcome. */
   readonly needed?: boolean;
+  /** On steps taken over from the resumed run: the job that it started had not ended, so it is played again. */
+  readonly owesJob?: boolean;
   /** On steps taken over from the resumed run: whether the task lay before the point where that run stopped. */
   readonly carried?: 'fixed' | 'open';
 }
@@ -249,6 +260,7 @@ export type JournalRecord =
   | ResultRecord
   | ChangingRecord
   | RetryRecord
+  | JobRecord
   | StepRecord
   | ItemRecord
   | AmendmentRecord

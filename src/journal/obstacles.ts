@@ -49,12 +49,13 @@ function isOn(hosts: ReadonlySet<string>, { host, delegate }: Pick<TakenBarrier,
 }
 
 function changedPaths(journal: Journal, hosts: ReadonlySet<string>): boolean {
-  return journal
-    .all('result')
-    .some(
-      ({ host, delegate, changes }) =>
-        hosts.has(delegate ?? host) && changes.some(({ kind }) => kind !== 'command' && kind !== 'system'),
-    );
+  const isOfPath = ({ kind }: { kind?: string }): boolean => ![undefined, 'command', 'system'].includes(kind);
+  return (
+    journal
+      .all('result')
+      .some(({ host, delegate, changes }) => hosts.has(delegate ?? host) && changes.some(isOfPath)) ||
+    journal.all('job').some((job) => (job.host === '' || hosts.has(job.host)) && isOfPath(job))
+  );
 }
 
 /** What the journals know that stands in the way of rolling back a chain of runs. */

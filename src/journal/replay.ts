@@ -120,6 +120,11 @@ export class Replay {
   private async stands(starting: StartingTask, step: StepRecord): Promise<boolean> {
     const { ledger, consent, events } = this.parts;
     const { position } = starting.task;
+    if (step.owesJob) {
+      events.warn(`The job of '${step.name}' on ${hostOf(step)} had not ended, and is started again.`, position);
+      ledger.discard([step]);
+      return false;
+    }
     const place = ledger.placeOf(step);
     const where = `'${step.name}' ran on ${hostOf(step)}`;
     const variable = this.chronology.readTooEarly(starting, step, place);

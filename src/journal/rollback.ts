@@ -67,6 +67,7 @@ export function endOfChain(journal: Journal): Journal {
 }
 
 export function hasChanges(journal: Journal): boolean {
+  if (journal.all('job').some(({ kind }) => kind !== undefined)) return true;
   // An `exec` of a plain command has nothing to undo, and must not stand in the way of the run before it.
   const isKnown = ({ kind }: ChangeRecord): boolean => kind !== 'command';
   if (journal.header.command === 'exec' && !journal.all('result').some(({ changes }) => changes.some(isKnown)))

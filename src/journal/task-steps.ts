@@ -9,7 +9,7 @@ import type { ChangeRecord } from '../modules/carry-out.ts';
 import type { Become, Target } from '../transport/contract.ts';
 import type { Value } from '../values/value.ts';
 import type { Digests } from './digests.ts';
-import type { StepRecord, TaskMark } from './format.ts';
+import type { JobRecord, StepRecord, TaskMark } from './format.ts';
 import { type InputLedger, PLAY_HOST_LISTS, Reads } from './inputs.ts';
 import { actsAnew, isCommand, isRepeatable, isUnsafeMidway } from './natures.ts';
 import type { OutcomeStore } from './outcomes.ts';
@@ -101,6 +101,22 @@ export class TaskSteps extends Reads implements TaskJournal {
     this.recalledActs =
       Boolean(recollections?.some(({ outcome }) => outcome?.status === 'changed')) && actsAnew(this.starting);
     return values.map((value, index) => new ItemSteps(this, value, recollections?.[index] ?? this));
+  }
+
+  forJob(id: string): TaskJournal {
+    const { task, host } = this.mark;
+    const note = (state: JobRecord['state'], kind?: JobRecord['kind']): void =>
+      this.keeping.writer.write({ type: 'job', task, host, id, state, kind });
+    note('started');
+    return {
+      recalled: undefined,
+      hadBegunChanging: false,
+      reaching: (...way) => this.reaching(...way),
+      barrier: (barrier) => this.barrier(barrier),
+      filesDigested: () => this.filesDigested(),
+      changing: (_info, kind) => note(isUnsafeMidway(this.starting, kind) ? 'acting' : 'changing', kind),
+      finish: () => void note('ended'),
+    };
   }
 
   itemChanging(
@@ -240,6 +256,10 @@ class ItemSteps implements TaskJournal {
 
   barrier(barrier: Barrier): void {
     this.task.barrier(barrier);
+  }
+
+  forJob(id: string): TaskJournal {
+    return this.task.forJob(id);
   }
 
   async filesDigested(): Promise<void> {

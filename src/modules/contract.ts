@@ -92,6 +92,12 @@ export interface ConnectionDetails {
   readonly become: Become | undefined;
 }
 
+/** A native module's work that the run does in the background. It has a result once it has ended. */
+export interface CarriedJob {
+  readonly result: Dict | undefined;
+  readonly diffs: readonly Diff[];
+}
+
 export interface ModuleContext {
   /** The inventory name of the host that the task is for, also when it is delegated. */
   readonly hostName: string;
@@ -123,6 +129,7 @@ export interface ModuleContext {
   readonly playbookFolder: string;
   /** The task's `async` and `poll`, in seconds, for modules that declare `supportsAsync`. */
   readonly async?: { readonly limit: number; readonly poll: number };
+  readonly jobs?: { collect(id: string): CarriedJob | undefined; forget(id: string): void };
   /** The `executable` setting, for hosts without an `ansible_shell_executable`. */
   readonly defaultShell?: string;
   /** The `interpreter_python` setting, for hosts without an `ansible_python_interpreter`. */
@@ -177,6 +184,7 @@ export interface ModuleDefinition<S extends Parameters = Parameters> {
   readonly controllerOnly?: boolean;
   /** Runs for the first host alone, as `pause` and `add_host` do. */
   readonly oncePerPlay?: boolean;
+  /** It makes a job on the host of its own. The `async` of any other module is the engine's business. */
   readonly supportsAsync?: boolean;
   /** It cannot tell what it would do, so in check mode it is skipped, with this as the rest of its result. */
   readonly withoutDryRun?: { readonly msg?: string };

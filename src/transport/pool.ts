@@ -29,6 +29,14 @@ export class ConnectionPool {
     );
   }
 
+  /** For work that goes on beside the tasks, which a reset of their connection must not end. */
+  forJobs(target: Target): Connection {
+    return this.kept(
+      `jobs ${targetKey(target)}`,
+      () => new HostConnection(target, (signal) => this.connect(target, signal), this),
+    );
+  }
+
   /** A second connection to the target, which no task uses or resets and no lock holds up. Its shell is never replaced. */
   aside(target: Target): Connection {
     return this.kept(

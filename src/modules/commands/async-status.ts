@@ -1,11 +1,10 @@
 import { runCommand } from '../changes/command.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
-import { jobNamed, readJob, removalScript } from './jobs.ts';
+import { jobNamed, readJob, removalScript, runningJob } from './jobs.ts';
 
 export default defineModule({
   name: 'ansible.builtin.async_status',
   summary: 'Tells how a task that was started with `async` and `poll: 0` is doing.',
-  notes: ['It reads the jobs that deployctl started, not those of Ansible.'],
   parameters: {
     jid: { type: 'str', required: true, description: "The task's `ansible_job_id`." },
     mode: {
@@ -17,12 +16,13 @@ export default defineModule({
   },
   returns: {
     started: 'Whether the job has started.',
-    finished: "Whether it has ended. If so, the command's own return values are there too.",
+    finished: "Whether it has ended. If so, the module's own return values are there too.",
     erased: 'What `cleanup` removed.',
   },
   async plan({ jid, mode }, context) {
-    const job = await jobNamed(jid, context);
-    const result = await readJob(context.host, job);
+    const job = await jobNamed(jid, context.host, context.templar);
+    const carried = context.jobs?.collect(jid);
+    const result = carried ? (carried.result ?? runningJob(job)) : await readJob(context.host, job);
     if (!result)
       throw new ModuleFailure('could not find job', {
         ansible_job_id: jid,
@@ -31,10 +31,13 @@ export default defineModule({
         stdout: '',
         stderr: '',
       });
-    if (mode === 'status') return { result };
+    if (mode === 'status') return { result, reportedDiffs: () => carried?.diffs ?? [] };
     return {
       changes: [runCommand(`remove the files of job ${jid}`, removalScript(job))],
-      result: { changed: false, ansible_job_id: jid, erased: job.folder },
+      result({ applied }) {
+        if (applied) context.jobs?.forget(jid);
+        return { ...runningJob(job), results_file: undefined, started: false, changed: false, erased: job.folder };
+      },
     };
   },
 });

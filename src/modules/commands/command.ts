@@ -20,7 +20,8 @@ export default defineModule({
   supportsAsync: true,
   returns: executionReturns,
   plan(args, context) {
-    if (args.executable) context.warn("'executable' has no effect on the command module. Use the shell module.");
+    if (args.executable)
+      context.warn("The parameter 'executable' is no longer supported with the 'command' module. Use 'shell'.");
     if (args.cmd && args.argv?.length) {
       throw new ModuleFailure('only command or argv can be given, not both', { rc: USAGE_STATUS });
     }

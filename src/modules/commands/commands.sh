@@ -9,7 +9,7 @@ dc_not_started() {
 
 # FOLDER WRITTEN
 dc_enter() {
-  CDPATH='' cd -- "$1" 2>/dev/null || dc_not_started 2 "Unable to change directory before execution: cannot enter $2."
+  CDPATH='' cd -P -- "$1" 2>/dev/null || dc_not_started '' "Unable to change directory before execution: cannot enter $2."
 }
 
 dc_is_on_path() {
@@ -31,7 +31,40 @@ dc_exec() {
     if [ ! -x "$1" ] || [ -d "$1" ]; then dc_not_started 13 "Error executing command: '$1' is not executable."; fi
     ;;
   esac
-  exec "$@"
+  dc_choose_locale
+  # A status cannot tell SIGKILL from `exit 137`, but of a signal the shell that waited has something to say.
+  { { (exec "$@" >&6 2>&7 6>&- 7>&-); echo "$?"; } 2>&1 | dc_pass_status; } 6>&1 7>&2
+  exit
+}
+
+# Reads what the shell said of a command, and then its status. In $( ) bash would say nothing.
+dc_pass_status() {
+  _status='' _said=''
+  while read -r _line; do _said=$_status _status=$_line; done
+  [ -z "$_said" ] || [ "$_status" -le 128 ] || printf 'deployctl: ended by a signal\n' >&2
+  return "${_status:-1}"
+}
+
+dc_has_c_utf8() {
+  for _sign in /usr/lib/locale/C.utf8 /usr/lib/locale/C.UTF-8 /lib/ld-musl-*; do
+    [ ! -e "$_sign" ] || return 0
+  done
+  return 1
+}
+
+# Ansible's commands inherit what Python makes of the locale: UTF-8 in place of none, and of one that the host lacks.
+dc_choose_locale() {
+  _characters=${LC_CTYPE:-${LANG:-C}}
+  case ${LC_ALL:-$_characters} in
+    C | POSIX) [ -n "$LC_ALL" ] || ! dc_has_c_utf8 || export LC_CTYPE=C.UTF-8 ;;
+    C.*) ;;
+    *)
+      case $(locale 2>&1) in *'Cannot set LC_'*) ;; *) return ;; esac
+      dc_has_c_utf8 || { export LANG=C LC_ALL=C LC_MESSAGES=C; return; }
+      [ -n "$LC_ALL" ] || export LC_CTYPE=C.UTF-8
+      export LANG=C.utf8 LC_ALL=C.utf8 LC_MESSAGES=C.utf8
+      ;;
+  esac
 }
 
 # CODE

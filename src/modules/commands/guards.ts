@@ -30,10 +30,11 @@ function patternWord(pattern: string): Script {
   return glued(pattern.split(WILDCARD).map((part, index) => (index % 2 === 0 ? expanded(part) : wildcardWord(part))));
 }
 
-async function exists(host: Observer, pattern: string, folder: string | undefined): Promise<boolean> {
-  const entering = folder !== undefined && sh`CDPATH= cd -- ${expanded(folder)} || exit`;
+/** `undefined` if the folder cannot be entered, which is then for the command to fail on. */
+async function exists(host: Observer, pattern: string, folder: string | undefined): Promise<boolean | undefined> {
+  const entering = Boolean(folder) && sh`CDPATH= cd -P -- ${expanded(folder ?? '')} || exit 2`;
   const { status } = await host.query(lines([entering, commandsLibrary.call('dc_any_exists', patternWord(pattern))]));
-  return status === 0;
+  return status === 2 ? undefined : status === 0;
 }
 
 export async function findGuard(host: Observer, args: Arguments<typeof guardParameters>): Promise<Guard | undefined> {
@@ -43,5 +44,5 @@ export async function findGuard(host: Observer, args: Arguments<typeof guardPara
     removes && exists(host, removes, chdir),
   ]);
   if (creates && created) return { path: creates, exists: true };
-  return removes && !present ? { path: removes, exists: false } : undefined;
+  return removes && present === false ? { path: removes, exists: false } : undefined;
 }

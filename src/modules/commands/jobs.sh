@@ -12,6 +12,19 @@ dc_job_start() {
   "$(command -v setsid || echo nohup)" /bin/sh -c "$5" job "$1" "$2" </dev/null >/dev/null 2>&1 &
 }
 
+# FOLDER DESCRIPTION: for a job whose work the controller does.
+dc_job_begin_carried() {
+  umask 077
+  mkdir -p "$1" && date +%s >"$1/started" && printf %s "$2" >"$1/job"
+}
+
+# FOLDER: takes the result as input. A job that has been cleaned up stays so.
+dc_job_end_carried() {
+  umask 077
+  [ -d "$1" ] || return 0
+  cat >"$1/stdout" && : >"$1/stderr" && echo "0 $(date +%s)" >"$1/ended"
+}
+
 # FOLDER LIMIT. The script gets a process group of its own, which is killed at the limit.
 dc_job_supervise() {
   sleep "$2" &
@@ -34,6 +47,12 @@ dc_job_supervise() {
 
 # FOLDER END: prints as much as the job has come to, for jobs.ts to read.
 dc_job_read() {
+  # A job that Ansible started is one file.
+  if [ -f "$1" ]; then
+    printf %s "$2"
+    dc_job_show "$2" "$1"
+    return
+  fi
   cd -- "$1" && [ -f job ] || return 0
   dc_job_show "$2" job started
   [ -s ended ] || return 0

@@ -20,7 +20,10 @@ export interface Period {
 }
 
 /** What `dc_not_started` prints. */
-const NOT_STARTED = /^deployctl: cannot start \((\d+)\): (.*)\n$/s;
+const NOT_STARTED = /^deployctl: cannot start \((\d*)\): (.*)\n$/s;
+/** What `dc_exec` prints last. */
+const SIGNALLED = 'deployctl: ended by a signal\n';
+const SIGNAL_BASE = 128;
 
 export function guardedResult(cmd: Invocation['cmd'], { path, exists }: Guard, checkMode = false): PlainObject {
   const state = exists ? 'exists' : 'does not exist';
@@ -42,13 +45,12 @@ export function commandResult(
 ): PlainObject {
   if (guard) return guardedResult(cmd, guard);
   const [, errno, reason] = NOT_STARTED.exec(output.stderr) ?? [];
-  if (errno)
-    return {
-      ...idleResult(typeof cmd === 'string' ? cmd : commandLine(cmd)),
-      failed: true,
-      rc: Number(errno),
-      msg: reason,
-    };
+  if (errno === '') return { ...idleResult(cmd), failed: true, rc: null, msg: reason };
+  if (errno) {
+    const line = typeof cmd === 'string' ? cmd : commandLine(cmd);
+    return { changed: false, failed: true, cmd: line, rc: Number(errno), stdout: '', stderr: '', msg: reason };
+  }
+  const isSignalled = output.status > SIGNAL_BASE && output.stderr.endsWith(SIGNALLED);
   const trimmed = (text: string): string => (keepEnds ? text : strip(text, '\r\n', 'right'));
   const moment = (seconds: number): string => DateTime.fromTimestamp(seconds, false).strftime('%F %T.%f');
   const failed = output.status !== 0;
@@ -56,9 +58,9 @@ export function commandResult(
     changed: true,
     failed,
     cmd,
-    rc: output.status,
+    rc: isSignalled ? SIGNAL_BASE - output.status : output.status,
     stdout: trimmed(output.stdout),
-    stderr: trimmed(output.stderr),
+    stderr: trimmed(isSignalled ? output.stderr.slice(0, -SIGNALLED.length) : output.stderr),
     start: moment(period.start),
     end: moment(period.end),
     delta: new TimeDelta(BigInt(Math.round((period.end - period.start) * 1e6))).toString(),

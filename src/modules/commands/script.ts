@@ -14,12 +14,13 @@ export default defineModule({
   name: 'ansible.builtin.script',
   summary: 'Sends a script from the controller to the host, and runs it.',
   parameters: {
-    cmd: { type: 'str', required: true, description: 'The script, looked for in `files`, and its arguments.' },
+    cmd: { type: 'str', description: 'The script, looked for in `files`, and its arguments.' },
     executable: { type: 'str', description: 'A program to run the script with.' },
     decrypt: { type: 'bool', default: true, description: 'Decrypt the script if it is a vault file.' },
     ...guardParameters,
   },
   freeForm: 'cmd',
+  requiredOneOf: [['cmd']],
   returns: { rc: 'The exit status.', stdout: 'What it printed.', stderr: 'What it printed as errors.' },
   async plan(args, context) {
     const guard = await findGuard(context.host, { ...args, chdir: undefined });
@@ -30,10 +31,11 @@ export default defineModule({
     if (args.chdir && !args.chdir.startsWith('/')) {
       throw new ModuleFailure(`chdir ${args.chdir} must be an absolute path for a Unix-aware remote node`);
     }
-    const [name = ''] = splitWords(args.cmd);
+    const { cmd = '' } = args;
+    const [name = ''] = splitWords(cmd);
     const stdin = await openSource(await context.templar.requireFile('files', name), args.decrypt, context);
     // As in Ansible, the shell reads the arguments.
-    const line = `${args.executable ?? ''} "$0"${args.cmd.replace(FIRST_WORD, '')}`;
+    const line = `${args.executable ?? ''} "$0"${cmd.replace(FIRST_WORD, '')}`;
     const start = (code: string): Script =>
       commandsLibrary.call('dc_run_script', posix.basename(name), code, folderWords(args.chdir));
     const script = context.handlesSecret() ? withHiddenCode(line, start) : start(line);
