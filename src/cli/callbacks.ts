@@ -1,29 +1,37 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Detail } from '../engine/details.ts';
 import type { Listener, RunEvent } from '../engine/events.ts';
 import type { Run } from '../engine/run.ts';
+import { SETTINGS } from '../playbook/settings-table.ts';
 import { PythonHelper } from '../python/helper.ts';
-import { pluginsIn } from '../python/plugin-folders.ts';
-import { Callback, type CallbackOutput } from '../report/callback.ts';
-import { printable } from '../report/paint.ts';
+import { Callback, type CallbackOutput, callbackMessage } from '../report/callback.ts';
+import { callbackFields } from '../report/callback-events.ts';
+import { CallbackOrder } from '../report/callback-order.ts';
+import { framePrinter, linePrinter } from '../report/callback-output.ts';
 import { formatWarning } from '../report/problems.ts';
-import { standardScreen } from '../report/screen.ts';
+import { setBacklog, standardScreen } from '../report/screen.ts';
 import type { PlainObject } from '../values/plain.ts';
-import { type OutputFlags, wantsJson } from './output-options.ts';
+import { type CallbackRole, chooseCallbacks, commandLineOf } from './callback-choice.ts';
+import type { ExecFlags } from './exec.ts';
+import { wantsJson } from './output-options.ts';
 
-const COLOUR = /(\x1b\[[\d;]*m)/;
+/** A plugin that works off this many events a second is not slow, but behind a fast run. */
+const BRISK_EVENTS_A_SECOND = 2;
 
-type Role = 'stdout' | 'named' | 'found';
-
-/** The callback plugins of one `run`. Without any, it only passes events on to deployctl's own output. */
+/** The callback plugins of one command. Without any, it only passes events on to deployctl's own output. */
 export class Callbacks {
   private readonly running: Callback[] = [];
+  private readonly order = new CallbackOrder();
   private own: Listener = () => {};
-  private replacesOutput = false;
+  private stdout: Callback | undefined;
+  /** ansible-runner makes its events of what the stdout callback prints, warnings among them. */
+  private isUnderRunner = false;
   private hasRecap = false;
   private helper: PythonHelper | undefined;
+  private counts = { sent: 0, heard: 0 };
 
-  constructor(private readonly flags: OutputFlags) {}
+  constructor(private readonly flags: ExecFlags) {}
 
   /** Stands before the reports that a stdout callback replaces. */
   before(reports: readonly { readonly hear: Listener }[]): { readonly hear: Listener } {
@@ -33,7 +41,7 @@ export class Callbacks {
     return { hear: (event) => this.hear(event) };
   }
 
-  /** Plays with the plugins listening. One that cannot run earns a warning. */
+  /** Plays with the plugins listening. One that cannot run earns a warning. An ad-hoc task has no playbooks. */
   async around(run: Run, playbooks: readonly string[], play: () => Promise<number>): Promise<number> {
     try {
       await this.start(run, playbooks);
@@ -45,87 +53,94 @@ export class Callbacks {
 
   private hear(event: RunEvent): void {
     this.hasRecap ||= event.type === 'run-end';
-    const isTold = event.type !== 'warning' && event.type !== 'progress';
-    if (!(this.replacesOutput && isTold)) this.own(event);
-    if (isTold) for (const callback of this.running) callback.hear(event);
+    const isTold = event.type !== 'warning' || this.isUnderRunner;
+    if (this.running.length === 0 || event.type === 'progress') {
+      this.own(event);
+      return;
+    }
+    if (!(this.stdout && isTold)) this.order.add(this.counts.sent, () => this.own(event));
+    if (isTold) this.send(callbackFields(event), event);
+    this.releaseHeard();
+  }
+
+  private send(fields: PlainObject, event?: RunEvent): void {
+    const message = callbackMessage(fields);
+    this.counts.sent++;
+    for (const callback of this.running) callback.hear(message, event);
+  }
+
+  private releaseHeard(): void {
+    this.order.release(Math.min(...this.running.map(({ heard }) => heard)));
   }
 
   private async start(run: Run, playbooks: readonly string[]): Promise<void> {
     const { settings, setup, plugins } = run;
     const folders = [...plugins.homes].map((home) => join(home, 'callback_plugins')).concat(settings.callbackPlugins);
-    const roles = new Map<string, Role>([...(await pluginsIn(folders)).keys()].map((name) => [name, 'found']));
-    for (const name of settings.callbacksEnabled) roles.set(name.replace(/^ansible\.legacy\./, ''), 'named');
-    const { stdoutCallback } = settings;
-    const isOwnDefault = stdoutCallback === 'default' && !roles.has(stdoutCallback);
-    if (!isOwnDefault && !wantsJson(this.flags)) roles.set(stdoutCallback, 'stdout');
+    const roles = await chooseCallbacks(run, folders, this.flags);
     if (roles.size === 0) return;
+    const { Details } = await import('../engine/details.ts');
+    run.details = new Details(run, (detail: Detail) => this.send(callbackFields(detail)));
     const helper = new PythonHelper(setup.collections, setup.ansible, (message) => run.events.warn(message));
     this.helper = helper;
-    const details = { do: 'callbacks.prepare', folders, ...this.settingOf(run, playbooks) };
-    // Those that tell the time would be wrong if the run began without them.
-    await this.withinLimit(
-      run,
-      [...roles].map(async ([name, role]) => {
-        const callback = new Callback(name, helper.fork({ ...details, name, role }), this.outputFor(run, role));
-        this.running.push(callback);
-        this.replacesOutput ||= role === 'stdout';
-        const fault = await callback.loaded;
-        if (fault !== undefined) run.events.warn(`The callback plugin ${name} cannot run: ${fault}`);
-      }),
-    );
-  }
-
-  private settingOf({ settings, setup, inventory }: Run, playbooks: readonly string[]): PlainObject {
-    const { paint } = standardScreen(setup.secrets, settings);
-    return {
+    this.isUnderRunner = roles.get('awx_display') === 'stdout';
+    setBacklog(() => this.order.release());
+    const colours = standardScreen(setup.secrets, settings).paint('', 'red') !== '' && !wantsJson(this.flags);
+    const flags = commandLineOf(run, this.flags);
+    const request = {
+      do: 'callbacks.prepare',
+      folders,
       playbooks,
-      check: setup.mode === 'check',
-      diff: settings.diffAlways,
-      verbosity: settings.verbosity,
-      tags: settings.tagsRun.length > 0 ? settings.tagsRun : ['all'],
-      skip_tags: settings.tagsSkip,
-      inventory: inventory.sources,
-      limit: setup.limit.pattern,
-      colours: paint('', 'red') !== '' && !wantsJson(this.flags),
+      colours,
+      flags,
+      columns: process.stdout.columns ?? 0,
     };
+    for (const [name, role] of roles) {
+      const callback = new Callback(name, helper.fork({ ...request, name, role }), this.outputFor(run, role));
+      this.running.push(callback);
+      if (role === 'stdout') this.stdout = callback;
+    }
+    const loading = this.running.map(async ({ name, loaded }) => {
+      const fault = await loaded;
+      if (fault !== undefined) run.events.warn(`The callback plugin ${name} cannot run: ${fault}`);
+    });
+    this.send({ type: 'run-start', at: Date.now() / 1000 });
+    await this.withinLimit(run, loading);
   }
 
-  private outputFor({ setup, settings, events }: Run, role: Role): CallbackOutput {
-    const screen = standardScreen(setup.secrets, settings);
-    const safe = (text: string): string =>
-      setup.secrets
-        .maskText(text, false)
-        .split(COLOUR)
-        .map((part, at) => (at % 2 === 1 ? part : printable(part)))
-        .join('');
+  private outputFor({ setup: { secrets }, settings, events, details }: Run, role: CallbackRole): CallbackOutput {
+    const screen = standardScreen(secrets, settings);
+    const isFramed = role === 'stdout' && this.isUnderRunner;
     return {
-      // Under JSON output, standard output holds nothing else.
-      print: (text, stream) =>
-        stream === 'out' && !wantsJson(this.flags)
-          ? screen.print(safe(text))
-          : screen.printError(
-              text
-                .split(COLOUR)
-                .filter((_, at) => at % 2 === 0)
-                .join(''),
-              'grey',
-            ),
+      printer: isFramed ? framePrinter(secrets) : linePrinter(screen, secrets, wantsJson(this.flags)),
       warn: (message) =>
         this.hasRecap ? screen.printError(formatWarning({ message }), 'purple') : events.warn(message),
       substitute: role === 'stdout' ? (event) => this.own(event) : undefined,
+      printsFor: (number) => this.order.release(number),
+      advanced: () => {
+        this.counts.heard++;
+        this.releaseHeard();
+      },
+      variables: async (play, host) => (await details?.variables(play, host)) ?? new Map(),
     };
   }
 
   private async finish(run: Run): Promise<void> {
     if (!this.helper) return;
-    if (!this.hasRecap) for (const callback of this.running) callback.breakOff();
-    await this.withinLimit(
-      run,
-      this.running.map(({ ended }) => ended),
-    );
+    const { settings, setup } = run;
+    if (!this.hasRecap) this.send({ type: 'run-broken', at: Date.now() / 1000 });
+    this.hasRecap = true;
+    const endings = this.running.map(({ ended }) => ended);
+    const mayWaitOn = settings.written(SETTINGS.callbackTimeout) === undefined;
+    let waited = 0;
+    for (let isBrisk = true; isBrisk; waited += settings.callbackTimeout) {
+      const before = this.counts.heard;
+      await this.withinLimit(run, endings);
+      isBrisk = mayWaitOn && this.counts.heard - before >= BRISK_EVENTS_A_SECOND * settings.callbackTimeout;
+    }
+    this.order.release();
     const advice = "To wait longer, set 'callback_timeout' under [deployctl].";
-    const late = `was ended ${run.settings.callbackTimeout} s after the run, before it had finished. ${advice}`;
-    for (const callback of this.running) callback.end(run.setup.abort?.aborted ? undefined : late);
+    const late = `was ended ${waited} s after the run, before it had finished. ${advice}`;
+    for (const callback of this.running) callback.end(setup.abort?.aborted ? undefined : late);
     this.helper.close();
   }
 

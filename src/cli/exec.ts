@@ -6,10 +6,13 @@ import { runPlaybooks } from '../engine/plays.ts';
 import type { Run } from '../engine/run.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { JournalKeeper } from '../journal/keeper.ts';
+import type { Playbook } from '../playbook/model.ts';
 import { AdHocReport } from '../report/ad-hoc.ts';
 import { jsonDocument } from '../report/json.ts';
 import { standardScreen } from '../report/screen.ts';
 import type { PlainObject } from '../values/plain.ts';
+import { Callbacks } from './callbacks.ts';
+import { lockIfAsked } from './lock-option.ts';
 import { openRun } from './open-run.ts';
 import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 import { watchedPlay } from './play-output.ts';
@@ -52,15 +55,49 @@ function removes(event: RunEvent): boolean {
   );
 }
 
+export function hostList(hosts: readonly string[]): string {
+  return [`  hosts (${hosts.length}):`, ...hosts].join('\n    ');
+}
+
+interface LoadedCall {
+  readonly playbooks: readonly Playbook[];
+  readonly subject: string;
+}
+
+export async function loadCall(run: Run, pattern: string, folder: string, flags: ExecFlags): Promise<LoadedCall> {
+  const call = callOf(pattern, flags, run);
+  const background = flags.background ? { async: flags.background, poll: flags.poll } : {};
+  const playbooks = await loadAdHoc(run, { pattern, folder, ...call, timeout: flags.taskTimeout, ...background });
+  return { playbooks, subject: `${pattern} -m ${call.module}` };
+}
+
+export function playCall(
+  run: Run,
+  { playbooks, subject }: LoadedCall,
+  flags: ExecFlags,
+  journal: JournalKeeper,
+  callbacks: Callbacks,
+): Promise<number> {
+  const play = async (): Promise<number> => {
+    await lockIfAsked(run, playbooks, `exec ${subject}`, flags);
+    const keepsUndo = flags.undo !== false;
+    const description = { command: 'exec', playbooks: [], subject, keepsUndo, ...rememberFlags(flags) };
+    return journal.keep(run, description, () => runPlaybooks(run, playbooks));
+  };
+  return run.settings.adHocCallbacks ? callbacks.around(run, [], play) : play();
+}
+
 export async function execCommand(pattern: string, flags: ExecFlags, secrets: Secrets): Promise<number> {
   const folder = playbookFolder(flags.playbookDir);
   const journal = new JournalKeeper();
-  const keepsUndo = flags.undo !== false;
+  const callbacks = new Callbacks(flags);
   const results: PlainObject[] = [];
   let hasRemoved = false;
   const wiring = watchedPlay(flags, secrets, (screen, { diffContext }) => [
     journal,
-    new AdHocReport(screen, { diffContext, oneLine: flags.oneLine, collect: wantsJson(flags) ? results : undefined }),
+    callbacks.before([
+      new AdHocReport(screen, { diffContext, oneLine: flags.oneLine, collect: wantsJson(flags) ? results : undefined }),
+    ]),
     { hear: (event) => (hasRemoved ||= removes(event)) },
   ]);
   const run = await openRun(flags, { ...wiring, journal, playbook: join(folder, 'exec') });
@@ -71,19 +108,12 @@ export async function execCommand(pattern: string, flags: ExecFlags, secrets: Se
   if (hosts.length === 0) run.events.warn('No hosts matched, nothing to do.');
   if (flags.listHosts) {
     if (wantsJson(flags)) printJson({ exitCode: EXIT.ok, hosts, results });
-    else screen.print(screen.paint([`  hosts (${hosts.length}):`, ...hosts].join('\n    ')));
+    else screen.print(screen.paint(hostList(hosts)));
     return EXIT.ok;
   }
-  const call = callOf(pattern, flags, run);
-  const background = flags.background ? { async: flags.background, poll: flags.poll } : {};
-  const playbooks = await loadAdHoc(run, { pattern, folder, ...call, timeout: flags.taskTimeout, ...background });
-  const subject = `${pattern} -m ${call.module}`;
-  if (flags.lock ?? (run.settings.lock && !flags.check))
-    await (await import('../engine/locks.ts')).lockPlayHosts(run, playbooks, `exec ${subject}`);
-  const description = { command: 'exec', playbooks: [], subject, keepsUndo, ...rememberFlags(flags) };
-  const exitCode = await journal.keep(run, description, () => runPlaybooks(run, playbooks));
+  const exitCode = await playCall(run, await loadCall(run, pattern, folder, flags), flags, journal, callbacks);
   if (wantsJson(flags)) printJson({ run: journal.id, exitCode, hosts, results });
-  if (hasRemoved && keepsUndo && !flags.check)
+  if (hasRemoved && flags.undo !== false && !flags.check)
     screen.printError(
       'What was removed may be kept on the host for a rollback. To free disk space, use --no-undo.',
       'cyan',

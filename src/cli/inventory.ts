@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { evaluateSuspending } from '../controller/suspension.ts';
+import { OptionError } from '../engine/exit-codes.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
 import { dumpJson } from '../formats/json.ts';
@@ -33,7 +34,8 @@ export async function inventoryCommand(group = 'all', flags: InventoryFlags, sec
     merges: settings.hashBehaviour === 'merge',
     playbookFolders: playbookFolder === undefined ? [] : [resolve(playbookFolder)],
     hosts,
-    mask: (value) => secrets.maskValue(value),
+    // A program that imports the inventory would store the masks.
+    mask: (value) => (flags.isShim ? value : secrets.maskValue(value)),
   });
   const format = (data: Dict) =>
     flags.yaml ? dumpYaml(data) : `${dumpJson(data, { indent: 4, sortKeys: true, ensureAscii: false })}\n`;
@@ -45,10 +47,19 @@ export async function inventoryCommand(group = 'all', flags: InventoryFlags, sec
   // With the hosts' files read beforehand, the whole need not be started again for each of them.
   if (!flags.graph && flags.host === undefined)
     for (const host of hosts) await evaluateSuspending(() => views.host(host));
+  if (flags.isShim) checkSubject(project, group, flags);
   const text = await evaluateSuspending(shown);
-  if (!secrets.isEmpty) user.warn("Values from vault files are masked here; 'deployctl vault view' shows them.");
+  if (!secrets.isEmpty && !flags.isShim)
+    user.warn("Values from vault files are masked here; 'deployctl vault view' shows them.");
   if (flags.output === undefined) process.stdout.write(text);
   else await replaceFile(flags.output, text);
+}
+
+/** Ansible has an exit code of its own for these. */
+function checkSubject({ inventory }: Project, group: string, { graph, host }: InventoryFlags): void {
+  if (graph && !inventory.graph.groups.has(group)) throw new OptionError(`There is no group '${group}'.`);
+  if (host !== undefined && !inventory.hasHost(host) && inventory.match(host).length !== 1)
+    throw new OptionError(`--host needs one host, which '${host}' is not.`);
 }
 
 function singleHost({ inventory }: Project, pattern: string): string {

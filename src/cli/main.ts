@@ -18,7 +18,9 @@ import { registerRole } from './commands/role.ts';
 import { registerRollback } from './commands/rollback.ts';
 import { registerRun } from './commands/run.ts';
 import { registerRuns } from './commands/runs.ts';
+import { registerShims } from './commands/shims.ts';
 import { registerVault } from './commands/vault.ts';
+import { SHIM_FLAG } from './shims/names.ts';
 import { watchStandardStreams } from './standard-streams.ts';
 
 watchStandardStreams();
@@ -43,8 +45,12 @@ registerInventory(program);
 registerVault(program);
 registerCollection(program);
 registerRole(program);
+registerShims(program);
 registerInit(program);
 registerDoc(program);
 registerCompletion(program);
 
-export const finished: Promise<unknown> = program.parseAsync();
+export const finished: Promise<unknown> =
+  process.argv[2] === SHIM_FLAG
+    ? import('./shims/main.ts').then(({ runShim }) => runShim(process.argv.slice(3)))
+    : program.parseAsync();

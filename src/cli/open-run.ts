@@ -83,16 +83,20 @@ export async function openRun(
   const { secrets } = wiring;
   const terminal = embedding ? undefined : interactiveTerminal();
   if (flags.step && !terminal) throw new UserError('--step needs a terminal to ask on.');
-  const project = await openProject(
-    flags,
-    embedding ? silentConsole(secrets, embedding.listener) : (isOffline ? terminalConsole : loggedConsole)(secrets),
-  );
+  const user = embedding
+    ? silentConsole(secrets, embedding.listener)
+    : (isOffline ? terminalConsole : loggedConsole)(secrets);
+  let run: Run | undefined;
+  // Callback plugins print behind the run, and a warning keeps its place among their lines.
+  const warn: ProjectConsole['warn'] = (message, position) =>
+    (run?.details ? run.events : user).warn(message, position);
+  const project = await openProject(flags, { ...user, warn });
   const settings = withFlags(project.settings, flags);
   const connectionPassword = await password(settings.askPass, settings.connectionPasswordFile, 'SSH password: ');
   const question = `BECOME password${settings.askPass ? '[defaults to SSH password]' : ''}: `;
   const typed = await password(settings.becomeAskPass, settings.becomePasswordFile, question);
   const becomePassword = typed === '' ? connectionPassword : (typed ?? settings.becomePassword);
-  const run = new Run({
+  run = new Run({
     ...project,
     ...wiring,
     settings: { ...settings, becomePassword },

@@ -2,16 +2,19 @@ import { excerptAt } from '../engine/excerpt.ts';
 import { exitCodeFor } from '../engine/exit-codes.ts';
 import { Secrets } from '../engine/secrets.ts';
 import { Findings, messageOf, UserError } from '../errors.ts';
-import { formatProblem } from '../report/problems.ts';
+import { formatProblem, type Located } from '../report/problems.ts';
 import { standardScreen } from '../report/screen.ts';
 import type { PlainObject } from '../values/plain.ts';
 import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 
-async function describe(error: unknown): Promise<string> {
-  if (error instanceof Findings) return (await Promise.all(error.findings.map(describe))).join('\n\n');
+type ErrorFormat = (problem: Located) => string | Promise<string>;
+
+async function describe(error: unknown, format: ErrorFormat): Promise<string> {
+  if (error instanceof Findings)
+    return (await Promise.all(error.findings.map((each) => describe(each, format)))).join('\n\n');
   if (error instanceof UserError) {
     const { message, position, hint } = error;
-    return formatProblem({ message, position, hint, excerpt: position && (await excerptAt(position)) });
+    return format({ message, position, hint, excerpt: position && (await excerptAt(position)) });
   }
   // Errors of the operating system have a code; anything else is ours.
   if (error instanceof Error && 'code' in error) return formatProblem({ message: error.message });
@@ -39,13 +42,14 @@ function errorDocument(error: unknown, secrets: Secrets): PlainObject {
 export async function perform(
   command: (secrets: Secrets) => Promise<number | undefined>,
   output: OutputFlags = {},
+  format: ErrorFormat = formatProblem,
 ): Promise<void> {
   const secrets = new Secrets();
   try {
     process.exitCode = (await command(secrets)) ?? 0;
   } catch (error) {
     const screen = standardScreen(secrets);
-    screen.printError(await describe(error), 'red');
+    screen.printError(await describe(error, format), 'red');
     if (wantsJson(output))
       screen.print((await import('../report/json.ts')).jsonDocument(errorDocument(error, secrets), jsonIndent(output)));
     process.exitCode = exitCodeFor(error);

@@ -7,14 +7,16 @@ import type { Screen } from '../report/text.ts';
 import { watchInterrupts } from './interrupts.ts';
 import type { RunWiring } from './open-run.ts';
 import { type OutputFlags, wantsJson } from './output-options.ts';
+import type { ProjectFlags } from './project-options.ts';
 
-export function isLive(flags: OutputFlags): boolean {
-  return hasLiveTerminal() && !wantsJson(flags);
+/** A tool that calls a shim may give it a terminal, and reads lines all the same. */
+export function isLive(flags: OutputFlags & ProjectFlags): boolean {
+  return hasLiveTerminal() && !wantsJson(flags) && !flags.isShim;
 }
 
 /** What the commands that play tasks share: Ctrl-C, and on a terminal the live view below their own listeners' output. */
 export function watchedPlay(
-  flags: OutputFlags,
+  flags: OutputFlags & ProjectFlags,
   secrets: Secrets,
   listeners: (screen: Screen, settings: Settings) => readonly { readonly hear: Listener }[],
 ): Omit<RunWiring, 'playbook'> {

@@ -12,6 +12,8 @@ export interface ProjectFlags extends VaultFlags {
   readonly inventory?: readonly string[];
   readonly inventoryFile?: readonly string[];
   readonly limit?: string;
+  /** The command was called by one of Ansible's names, and does what Ansible would where the two differ. */
+  readonly isShim?: boolean;
 }
 
 /** For a flag that may be given several times. */

@@ -21,6 +21,7 @@ const FORGOTTEN: readonly string[] = [
   'flushCache',
   'step',
   'args',
+  'isShim',
 ];
 
 export function rememberFlags(flags: PlayFlags): Pick<Header, 'flags' | 'withheld'> {

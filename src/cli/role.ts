@@ -15,6 +15,8 @@ export interface PathFlags {
 
 export interface InstallFlags extends PathFlags, Omit<RoleInstallOptions, 'path' | 'warn' | 'markSecret'> {
   readonly roleFile?: string;
+  /** Print the words of `ansible-galaxy` that scripts look for. */
+  readonly isShim?: boolean;
 }
 
 function folders({ rolesPath }: PathFlags): string[] {
@@ -59,7 +61,11 @@ export async function installCommand(
   await installRoles(roles, settings, { ...flags, path: folders(flags)[0], markSecret }, (outcome) => {
     const role = `${outcome.name} ${outcome.version}`.trim();
     if (outcome.kind === 'failed') warn(`${role} was not installed. ${outcome.error.message}`);
-    else if (outcome.kind === 'present') process.stdout.write(`${role} is installed already\n`);
+    else if (flags.isShim && outcome.kind !== 'other-version') {
+      const named = outcome.version ? `${outcome.name} (${outcome.version})` : outcome.name;
+      const ending = outcome.kind === 'present' ? 'is already installed, skipping.' : 'was installed successfully';
+      process.stdout.write(`- ${named} ${ending}\n`);
+    } else if (outcome.kind === 'present') process.stdout.write(`${role} is installed already\n`);
     else if (outcome.kind === 'other-version') {
       warn(`${role} is installed already, and stays. Ask for ${outcome.wanted} with --force to replace it.`);
     } else process.stdout.write(`${role} was installed in ${outcome.path}, from ${outcome.origin}\n`);

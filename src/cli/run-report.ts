@@ -9,6 +9,7 @@ import { type Screen, TextReport } from '../report/text.ts';
 import type { PlainObject } from '../values/plain.ts';
 import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 import { isLive } from './play-output.ts';
+import type { ProjectFlags } from './project-options.ts';
 
 function jsonReport(flags: OutputFlags, screen: Screen, journal: JournalKeeper): Listener {
   if (flags.output === 'jsonl') return (event) => screen.print(jsonDocument(eventFields(event, journal.id)));
@@ -41,7 +42,7 @@ function closingWords(screen: Screen, journal: JournalKeeper): Listener {
 
 /** Those who print a run, as its flags and the terminal have it. */
 export function runReports(
-  flags: OutputFlags,
+  flags: OutputFlags & ProjectFlags,
   screen: Screen,
   settings: Settings,
   journal: JournalKeeper,

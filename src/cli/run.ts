@@ -12,6 +12,7 @@ import { jsonDocument } from '../report/json.ts';
 import { formatListing, type Listing, listingFields } from '../report/listing.ts';
 import { standardScreen } from '../report/screen.ts';
 import { Callbacks } from './callbacks.ts';
+import { lockIfAsked } from './lock-option.ts';
 import { openRun } from './open-run.ts';
 import { jsonIndent, type OutputFlags, wantsJson } from './output-options.ts';
 import { watchedPlay } from './play-output.ts';
@@ -78,8 +79,7 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
     (await import('../compat/readers.ts')).surveyReaders(run, names);
   const resuming = resumed && { journal: resumed, playbooks, survey, unsure, acceptChanges };
   return callbacks.around(run, names, async () => {
-    if (flags.lock ?? (run.settings.lock && !flags.check))
-      await (await import('../engine/locks.ts')).lockPlayHosts(run, playbooks, `run ${names.join(' ')}`);
+    await lockIfAsked(run, playbooks, `run ${names.join(' ')}`, flags);
     return journal.keep(run, { command: 'run', playbooks: names, keepsUndo, ...rememberFlags(flags) }, play, resuming);
   });
 }

@@ -53,10 +53,14 @@ function* candidates(): Generator<string> {
   }
 }
 
+/** Whether deployctl has the rules of this ansible-core. */
+export function isFollowed(version: string): boolean {
+  const [, minor] = partsOf(version);
+  return /^2\.\d+(\.\d+)?$/.test(version) && minor >= FIRST_MINOR && minor <= REFERENCE_MINOR;
+}
+
 function checkedFlag(flag: string): string {
-  const [major, minor, revision] = partsOf(flag);
-  if (/^2\.\d+(\.\d+)?$/.test(flag) && minor >= FIRST_MINOR && minor <= REFERENCE_MINOR)
-    return `${major}.${minor}.${revision}`;
+  if (isFollowed(flag)) return partsOf(flag).join('.');
   throw new UserError(`--ansible-version '${flag}' is not a version of ansible-core that deployctl follows.`, {
     hint: `Give one from 2.${FIRST_MINOR} to 2.${REFERENCE_MINOR}, such as 2.${LAST_CLASSIC_MINOR}.`,
   });

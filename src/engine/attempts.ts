@@ -5,11 +5,14 @@ import type { Task } from '../playbook/model.ts';
 import { type DataMap, writtenText } from '../values/data.ts';
 import { joinMaps } from '../values/origin.ts';
 import { truthy } from '../values/python.ts';
+import type { Details } from './details.ts';
 import { isCarried, runAsJob } from './jobs.ts';
 import { allHold, Keywords } from './keyword-values.ts';
+import { reportFor } from './masking.ts';
 import type { TaskOnHost } from './module-context.ts';
 import { failureOf, type Outcome, outcomeOf } from './outcome.ts';
 import { type ModuleCall, type PlannedCall, runModule } from './run-module.ts';
+import { handlesSecret } from './secrecy/outcomes.ts';
 import type { Timeout } from './timeout.ts';
 import type { VariableManager } from './variable-manager.ts';
 import type { Variables } from './variables.ts';
@@ -42,7 +45,7 @@ type Decide = (keyword: string, outcome: Outcome) => Promise<boolean | undefined
 export async function runAttempts(
   { call, on, timeout }: ReadyCall,
   variables: Variables,
-  run: { readonly variables: VariableManager; readonly isStopping: boolean },
+  run: { readonly variables: VariableManager; readonly isStopping: boolean; readonly details?: Details },
   planned?: Promise<PlannedCall>,
 ): Promise<Outcome> {
   const { task, info, host } = on;
@@ -69,7 +72,10 @@ export async function runAttempts(
       if (attempt <= retries) outcome.result.delete('failed_when_result');
       return outcomeOf(outcome.result.set('attempts', BigInt(Math.min(attempt, retries))).set('failed', true), outcome);
     }
-    on.services.events.emit({ type: 'retry', task: info, host, attempt, retriesLeft: retries - attempt + 1 });
+    // Secrets are followed into a result only once the task has ended.
+    const isTold = run.details && !outcome.noLog && !handlesSecret(call, on);
+    const report = isTold ? await reportFor({ ...outcome, changes: [], problem: undefined }) : undefined;
+    on.services.events.emit({ type: 'retry', task: info, host, attempt, retriesLeft: retries - attempt + 1, report });
     await sleep((delay < 0 ? 1 : delay) * 1000, undefined, { signal: variables.oversight.signal });
   }
 }

@@ -1,6 +1,5 @@
 import type { Position } from '../errors.ts';
 import type { ChangeRecord } from '../modules/carry-out.ts';
-import type { RoleLocation } from '../playbook/model.ts';
 import type { Dict } from '../values/value.ts';
 
 export type Status = 'ok' | 'changed' | 'skipped' | 'failed' | 'unreachable';
@@ -13,8 +12,6 @@ export interface TaskInfo {
   readonly action: string;
   readonly position: Position | undefined;
   readonly handler: boolean;
-  readonly role?: RoleLocation;
-  readonly tags?: readonly string[];
 }
 
 /** Why a task failed before or outside its module's own work, and where to mend it. */
@@ -61,13 +58,17 @@ export type RunEvent =
       readonly name: string;
       readonly hosts: readonly string[];
       readonly strategy?: string;
-      readonly position?: Position;
     }
   | { readonly type: 'no-hosts-left' }
   | { readonly type: 'task-start'; readonly task: TaskInfo; readonly hosts: readonly string[] }
   | ({ readonly type: 'host-start' } & OnHost)
   | ({ readonly type: 'progress'; readonly message: string } & OnHost)
-  | ({ readonly type: 'retry'; readonly retriesLeft: number; readonly attempt?: number } & OnHost)
+  | ({
+      readonly type: 'retry';
+      readonly retriesLeft: number;
+      readonly attempt?: number /** Of the attempt, for callback plugins. */;
+      readonly report?: Report;
+    } & OnHost)
   | ({ readonly type: 'item-result'; readonly label: string } & OnHost & Report)
   | ({
       readonly type: 'task-result';

@@ -135,10 +135,14 @@ export class Flow {
     const { handlers } = this.batch;
     if (place.inHandler) throw new UserError('flush_handlers cannot be used in a handler.');
     const notified = hosts.filter((host) => handlers.isNotified(host));
+    const tell = () => this.batch.run.details?.tellNotified(this.batch, this.active(notified));
+    await tell();
     for (const handler of notified.length > 0 ? handlers.all : []) {
       const due = await handlers.takeDue(handler, this.active(notified));
       const answers = async (name: string): Promise<boolean> => (await handlers.matching(name)).includes(handler);
-      if (due.length > 0) await this.task(handler, due, { ...place, inHandler: true, turn: { handler, answers } });
+      if (due.length === 0) continue;
+      await this.task(handler, due, { ...place, inHandler: true, turn: { handler, answers } });
+      await tell();
     }
   }
 }

@@ -51,6 +51,15 @@ export class Handlers {
     return Boolean(this.notified.get(host)?.size);
   }
 
+  /** The handlers that the host has notified, in that order. */
+  async due(host: string): Promise<Task[]> {
+    const pending = [...(this.notified.get(host) ?? [])];
+    const found = await flatMapInOrder(pending, async (entry) =>
+      typeof entry === 'string' ? [...(await this.matching(entry))] : [entry],
+    );
+    return [...new Set(found)];
+  }
+
   /** Those of the hosts on which the handler is due. It then no longer is. */
   takeDue(handler: Task, hosts: readonly string[]): Promise<string[]> {
     return flatMapInOrder(hosts, async (host) => {

@@ -86,8 +86,10 @@ export async function runItem(hostTask: HostTask, item: Item, planned?: Promise<
   }
   outcome = await conclude(outcome, hostTask, item.variables);
   const { secrets } = batch.run.setup;
-  if (!mayTouchSecrets(outcome, item.ready?.call, secrets)) return outcome;
-  return followSecrets(outcome, item.ready, item.variables, secrets);
+  if (mayTouchSecrets(outcome, item.ready?.call, secrets))
+    outcome = await followSecrets(outcome, item.ready, item.variables, secrets);
+  if (item.ready) batch.run.details?.describeCall(hostTask, item.ready.call, outcome);
+  return outcome;
 }
 
 async function renderCall(

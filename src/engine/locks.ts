@@ -123,13 +123,19 @@ export async function targetsOf(run: Run, play: Play, hosts: readonly string[]):
   );
 }
 
-/** For `run --lock`. */
-export async function lockPlayHosts(run: Run, playbooks: readonly Playbook[], command: string): Promise<void> {
+/** For `run --lock`. The slices of one job share the controller and their delegates, so a slice locks neither. */
+export async function lockPlayHosts(
+  run: Run,
+  playbooks: readonly Playbook[],
+  command: string,
+  { mayBeSlice = false } = {},
+): Promise<void> {
   const plays = playbooks.flatMap((playbook) => playbook.plays);
   const hosts = await flatMapInOrder(plays, (play) =>
     knownNow(async () => targetsOf(run, play, await playHosts(run, play))),
   );
-  await new HostLocks(run, command, true).take(hosts).catch(async (error: unknown) => {
+  const own = hosts.filter(({ target }) => !(mayBeSlice && kindOf(target).isController));
+  await new HostLocks(run, command, !mayBeSlice).take(own).catch(async (error: unknown) => {
     await run.connections.closeAll();
     throw error;
   });

@@ -197,8 +197,8 @@ class LoopRun {
     const mayHaveWritten = outcome.changes.length > 0 || isFailure(outcome.status);
     this.planner?.itemEnded(set, mayHaveWritten && item.ready !== undefined && item.ready.on.mode !== 'check');
     const report = await reportFor(outcome);
-    if (outcome.inclusions.length === 0 && !journal?.isQuiet)
-      batch.run.events.emit({ type: 'item-result', task: info, host, label, ...report });
+    const hearer = outcome.inclusions.length === 0 ? batch.run.events : batch.run.details;
+    if (!journal?.isQuiet) hearer?.emit({ type: 'item-result', task: info, host, label, ...report });
     return outcome;
   }
 

@@ -44,7 +44,7 @@ function maskChange(change: ChangeRecord, mask: (text: string) => string): Chang
   };
 }
 
-export function maskTaskName({ name, action }: TaskInfo, secrets: Secrets): string {
+export function maskTaskName({ name, action }: Pick<TaskInfo, 'name' | 'action'>, secrets: Secrets): string {
   const [, role = '', own = ''] = /^([^\s:]+ : )?(.*)$/s.exec(name) ?? [];
   if (own === action) return name;
   const whole = secrets.maskName(name);
@@ -61,6 +61,8 @@ export function maskEvent(event: RunEvent, secrets: Secrets, withWords = true): 
   if ('source' in masked) masked.source = mask(masked.source);
   if ('label' in masked && masked.label) masked.label = mask(masked.label);
   if ('task' in masked) masked.task = { ...masked.task, name: maskTaskName(masked.task, secrets) };
+  if ('report' in masked && masked.report)
+    masked.report = { ...masked.report, result: secrets.maskValue(masked.report.result) as Dict };
   if ('result' in masked) {
     const { problem } = masked;
     masked.result = secrets.maskValue(masked.result, withWords || problem !== undefined) as Dict;

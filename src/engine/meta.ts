@@ -108,10 +108,18 @@ export async function runMeta(
   flush: Flush,
 ): Promise<void> {
   const action = metaActionOf(task);
-  const { info } = await startTask(batch, task, hosts[0] ?? '', place);
+  const { details } = batch.run;
+  const { info, variables } = await startTask(batch, task, hosts[0] ?? '', place);
+  await details?.describeTask({ batch, task, info }, variables);
   batch.run.events.emit({ type: 'task-start', task: info, hosts });
   const deciding = action.decidedBy === 'first' ? hosts.slice(0, 1) : hosts;
   const willing: string[] = [];
-  for (const host of deciding) if (await holdsFor({ batch, task, info, host }, place)) willing.push(host);
+  for (const host of deciding) {
+    // Ansible starts such a task once for each host.
+    if (host !== hosts[0]) details?.emit({ type: 'task-start', task: info, hosts: [host] });
+    if (!(await holdsFor({ batch, task, info, host }, place))) continue;
+    willing.push(host);
+    if (action === META_ACTIONS.flush_handlers) await details?.tellNotified(batch, [host]);
+  }
   if (willing.length > 0) await action.act(batch, willing, task, flush);
 }

@@ -1,7 +1,6 @@
 import pLimit from 'p-limit';
 import { UserError } from '../errors.ts';
 import type { Play, Playbook } from '../playbook/model.ts';
-import { positionOf } from '../values/data.ts';
 import { EXIT } from './exit-codes.ts';
 import { Flow } from './flow.ts';
 import { PlayBatch } from './play-batch.ts';
@@ -24,8 +23,10 @@ function runBatch(batch: PlayBatch, selector: TaskSelector): Promise<void> {
   });
 }
 
-/** Returns whether the run goes on to the next play. */
-async function runPlay(run: Run, written: Play, roster: Roster, selector: TaskSelector): Promise<boolean> {
+/** Why a run does not go on to the next play. */
+type Halt = 'stopped' | 'max_fail_percentage';
+
+async function runPlay(run: Run, written: Play, roster: Roster, selector: TaskSelector): Promise<Halt | undefined> {
   const play = await withPrompts(run, written);
   const options = await playOptions(run, play);
   const hosts = await playHosts(run, play);
@@ -35,28 +36,32 @@ async function runPlay(run: Run, written: Play, roster: Roster, selector: TaskSe
     type: 'play-start',
     name: options.name,
     strategy: options.strategy,
-    position: positionOf(play.written),
   } as const;
   if (hosts.length === 0) {
+    await run.details?.describePlay(new PlayBatch(run, play, options, hosts));
     run.events.emit({ ...start, hosts });
     await run.setup.audit?.foundNoHosts?.(run, play);
   }
   for (const members of await serialBatches(run, play, hosts)) {
-    run.events.emit({ ...start, hosts: members });
     const lostBefore = members.some(isLost);
     const batch = new PlayBatch(run, play, options, members, matched, roster);
+    await run.details?.describePlay(batch);
+    run.events.emit({ ...start, hosts: members });
     await runBatch(batch, selector);
-    if (run.isStopping) return false;
+    if (run.isStopping) return 'stopped';
     const { endings } = batch;
     const allLost = members.every(isLost);
     if (endings.has('max_fail_percentage') || (allLost && endings.has('fatal'))) {
-      run.events.emit({ type: 'no-hosts-left' });
-      return false;
+      // Later versions of Ansible say nothing after `any_errors_fatal`.
+      if (endings.has('max_fail_percentage') || run.templates.classic) run.events.emit({ type: 'no-hosts-left' });
+      // Ansible tells its callbacks of this one twice.
+      if (endings.has('max_fail_percentage')) run.details?.emit({ type: 'no-hosts-left' });
+      return endings.has('max_fail_percentage') ? 'max_fail_percentage' : 'stopped';
     }
-    if (allLost && !lostBefore) return false;
+    if (allLost && !lostBefore) return 'stopped';
     if (endings.has('end_play')) break;
   }
-  return true;
+  return undefined;
 }
 
 /** An abort also ends what is rendered between tasks, which is then no mistake of the user's. */
@@ -77,8 +82,9 @@ export function playOn(run: Run, play: Play, hosts: readonly string[], roster: R
   });
 }
 
-function exitCodeOf(run: Run, roster: Roster): number {
+function exitCodeOf(run: Run, roster: Roster, halt: Halt | undefined): number {
   if (run.isStopping) return EXIT.interrupted;
+  if (halt === 'max_fail_percentage') return EXIT.failed;
   if (roster.unreachableHosts.size > 0) return EXIT.unreachable;
   return roster.anyFailed ? EXIT.failed : EXIT.ok;
 }
@@ -87,12 +93,14 @@ function exitCodeOf(run: Run, roster: Roster): number {
 export async function runPlaybooks(run: Run, playbooks: readonly Playbook[]): Promise<number> {
   const selector = new TaskSelector(run.setup);
   const roster = new Roster();
+  let halt: Halt | undefined;
   await unlessAborted(run.setup, async () => {
     for (const play of playbooks.flatMap((playbook) => playbook.plays)) {
-      if (!(await runPlay(run, play, roster, selector))) break;
+      halt = await runPlay(run, play, roster, selector);
+      if (halt) break;
     }
   }).finally(() => run.close());
-  const exitCode = exitCodeOf(run, roster);
+  const exitCode = exitCodeOf(run, roster, halt);
   if (selector.isWaiting && exitCode === EXIT.ok) {
     throw new UserError(`No task matches --start-at-task '${run.setup.startAtTask}'.`, {
       hint: 'See the names with --list-tasks. A task inside include_tasks or include_role cannot be started at.',

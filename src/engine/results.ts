@@ -41,7 +41,7 @@ function countsOf({ status, ignored, result, inclusions }: Outcome, rescued: boo
 
 async function report({ batch: { run }, info, host }: HostTask, outcome: Outcome, rescued: boolean): Promise<void> {
   const counts = countsOf(outcome, rescued);
-  if (counts.length === 0) return;
+  if (counts.length === 0) return run.details?.tellInclusion(info, host, outcome);
   run.events.count(host, ...counts);
   const forgiven = (['ignored', 'rescued'] as const).find((kind) => counts.includes(kind));
   const told = await reportFor(outcome);

@@ -8,6 +8,7 @@ import { ConnectionPool } from '../transport/pool.ts';
 import { secretContent } from '../values/origin.ts';
 import { isClassic } from './ansible-version.ts';
 import { CarriedJobs } from './carried-jobs.ts';
+import type { Details } from './details.ts';
 import { EventStream } from './event-stream.ts';
 import { Plugins } from './plugins.ts';
 import { forksOf, type RunSetup } from './setup.ts';
@@ -24,6 +25,8 @@ export class Run {
   readonly connections: ConnectionPool;
   readonly jobs = new CarriedJobs();
   readonly loading: PlaybookLoading;
+  /** Set while callback plugins listen. */
+  details: Details | undefined;
 
   /** A survey shares the inventory with the real run, and must leave it as it is. */
   constructor(

@@ -47,6 +47,7 @@ export async function runTask(
   const chosen = (isSingle ? hosts.slice(0, 1) : hosts).map((host) => ({ batch, task, info, host, action }));
   const started = await startOnHosts(chosen, place, isSingle, anyErrorsFatal || isSingle);
   const running = started.filter(({ journal }) => !journal?.recalled).map(({ host }) => host);
+  await run.details?.describeTask({ batch, task, info, action }, first);
   if (running.length > 0) run.events.emit({ type: 'task-start', task: info, hosts: running });
   const most = Math.min(throttle > 0 ? throttle : run.forks, run.forks);
   // Hosts that run side by side all see the variables as they were when the task began, as Ansible's forks do.
@@ -101,8 +102,7 @@ export async function startTask(
   const variables = await run.variables.forTask(batch, task.inherited, first);
   const name = await renderedName(task, variables);
   const { action, position } = task;
-  const { role, tags } = task.inherited;
-  return { info: { id: run.events.nextTaskId(), name, action, position, handler: inHandler, role, tags }, variables };
+  return { info: { id: run.events.nextTaskId(), name, action, position, handler: inHandler }, variables };
 }
 
 /** Where the variables do not suffice, the name stays as written. */

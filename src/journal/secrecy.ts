@@ -5,13 +5,6 @@ import type { Dict, Value } from '../values/value.ts';
 
 /** A private key as PEM or as the base64 of that, a kubeconfig's, or a kubeadm token. */
 const CREDENTIAL = /PRIVATE KEY-----|LS0tLS1CRUdJTiB(?!DRVJU)|client-key-data|\b[a-z0-9]{6}\.[a-z0-9]{16}\b/;
-const SECRET_NAME = /pass(word|wd|phrase)?$|secret|token|_key$/i;
-
-/** Whether a name says that its value is a secret. */
-export function namesSecret(name: string): boolean {
-  return SECRET_NAME.test(name);
-}
-
 const SECRET_SETTING =
   /(pass(word|wd|phrase)?|secret|token|auth|[_-]key)["']?\s*[:=]|_pass\s|kind"?:\s*"?Secret|:\/\/[^\s/]+:[^\s/]+@/i;
 

@@ -38,7 +38,17 @@ export function prepareStore(): void {
   for (const id of runIds().reverse()) {
     const rank = ++counts[id.endsWith(AD_HOC) ? 'adHoc' : 'other'];
     bytes += fs.statSync(journalPath(id), { throwIfNoEntry: false })?.size ?? 0;
-    if (rank >= MAX_RUNS || bytes > MAX_TOTAL_BYTES) fs.rmSync(journalPath(id), { force: true });
+    if ((rank >= MAX_RUNS || bytes > MAX_TOTAL_BYTES) && !isRunning(id)) fs.rmSync(journalPath(id), { force: true });
+  }
+}
+
+/** Many jobs may run on one controller at once, and a long one outlasts many short ones. */
+function isRunning(id: string): boolean {
+  try {
+    return readJournal(id)?.state === 'running';
+  } catch {
+    // Another run has just removed it, or it is from a later deployctl.
+    return false;
   }
 }
 

@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process';
-import { access, constants, readdir, readFile, realpath } from 'node:fs/promises';
-import { basename, delimiter, dirname, join, resolve } from 'node:path';
+import { readdir, readFile, realpath } from 'node:fs/promises';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { filterPaths, firstPath, isFile, pathExists } from '../controller/files.ts';
+import { filterPaths, firstPath, pathExists } from '../controller/files.ts';
 import { UserError } from '../errors.ts';
+import { findProgram } from './programs.ts';
 
 /** The user's own Ansible. Nothing of it is bundled; Python content is run from here. */
 export interface AnsibleInstallation {
@@ -19,20 +20,6 @@ export interface AnsibleInstallation {
 
 const LAUNCHERS = ['ansible-playbook', 'ansible'];
 const PYTHON_TIMEOUT_MS = 20_000;
-
-export function findProgram(name: string, searchPath: string = process.env.PATH ?? ''): Promise<string | undefined> {
-  return firstPath(
-    searchPath.split(delimiter).map((folder) => resolve(folder, name)),
-    isProgram,
-  );
-}
-
-function isProgram(path: string): Promise<boolean> {
-  return access(path, constants.X_OK).then(
-    () => isFile(path),
-    () => false,
-  );
-}
 
 /** `need` completes the sentence "... needs an installed Ansible". */
 export function requireAnsible(

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { runProgram } from '../controller/program.ts';
 import { UserError } from '../errors.ts';
-import { findProgram } from './installation.ts';
+import { findProgram, handingTo } from './programs.ts';
 
 /** Has the user's `ansible-inventory` read a source. Earlier ones are given too, for `constructed` and the like. */
 export async function exportWithAnsible(source: string, earlier: readonly string[]): Promise<string> {
@@ -12,6 +12,7 @@ export async function exportWithAnsible(source: string, earlier: readonly string
     });
   }
   const environment: Record<string, string> = {
+    ...handingTo(program),
     // By default, a source that its plugin fails on is only a warning, and leaves its hosts out.
     ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED: '1',
     ANSIBLE_VERBOSITY: '0',

@@ -11,7 +11,7 @@ import { type Screen, STATUS_COLOURS } from './text.ts';
 
 type TaskResult = Extract<RunEvent, { type: 'task-result' }>;
 
-const WORDS: Readonly<Record<Status, string>> = {
+export const STATUS_WORDS: Readonly<Record<Status, string>> = {
   ok: 'SUCCESS',
   changed: 'CHANGED',
   skipped: 'SKIPPED',
@@ -39,7 +39,7 @@ function commandText(status: Status, result: Dict, isOneLine: boolean): string {
   const [stdout = '', stderr = '', message = ''] = ['stdout', 'stderr', 'msg'].map((key) =>
     str(result.get(key) ?? '').replace(/\r\n/g, '\n'),
   );
-  const head = `${WORDS[status].replace('!', '')} | rc=${str(result.get('rc') ?? -1n)}`;
+  const head = `${STATUS_WORDS[status].replace('!', '')} | rc=${str(result.get('rc') ?? -1n)}`;
   if (!isOneLine)
     return [`${head} >>`, ...[stdout, stderr, message].filter(Boolean).map((text) => text.replace(/\n$/, ''))].join(
       '\n',
@@ -48,12 +48,16 @@ function commandText(status: Status, result: Dict, isOneLine: boolean): string {
   return `${head} | (stdout) ${stdout}${errors && ` (stderr) ${errors}`}`.replaceAll('\n', '\\n');
 }
 
-function answerText({ status, result, task }: TaskResult, isOneLine: boolean): string {
-  if (status === 'skipped') return WORDS.skipped;
-  if (COMMAND.test(task.action) && result.has('rc') && !result.has('ansible_job_id'))
-    return commandText(status, result, isOneLine);
+export function isCommandResult({ task, result }: TaskResult): boolean {
+  return COMMAND.test(task.action) && result.has('rc') && !result.has('ansible_job_id');
+}
+
+function answerText(event: TaskResult, isOneLine: boolean): string {
+  const { status, result } = event;
+  if (status === 'skipped') return STATUS_WORDS.skipped;
+  if (isCommandResult(event)) return commandText(status, result, isOneLine);
   const shown: Dict = new Map([...result].filter(([key]) => key !== 'failed'));
-  return `${WORDS[status]} => ${showJson(shown, isOneLine ? undefined : 4)}`;
+  return `${STATUS_WORDS[status]} => ${showJson(shown, isOneLine ? undefined : 4)}`;
 }
 
 /** Prints results in the style of `ansible`, with the hosts that gave the same one together. */

@@ -1,42 +1,36 @@
-import type { Report, RunEvent, TaskInfo } from '../engine/events.ts';
-import type { Position } from '../errors.ts';
+import type { Detail } from '../engine/details.ts';
+import type { Report } from '../engine/events.ts';
 import type { PlainObject } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';
 import { eventFields } from './json-events.ts';
+import { formatProblem, formatWarning } from './problems.ts';
 
-const pathOf = (position: Position | undefined): string => (position ? `${position.file}:${position.line}` : '');
-
-function taskFields({ id, name, action, position, handler, role, tags }: TaskInfo): PlainObject {
-  const own = role ? name.replace(/^\S+ : /, '') : name;
-  const keywords = { name: own === action ? '' : own, action, tags };
-  const described = role && { name: role.name, path: role.path, collection: role.collection ?? null };
-  return { id, handler, keywords, role: described, path: pathOf(position) };
-}
-
-function reportFields({ result, changes, shown }: Report): PlainObject {
+function reportFields({ result, changes, shown, problem }: Report): PlainObject {
   const diffs = changes.flatMap(({ diff }) => {
     if (!diff) return [];
     const { subject, before, after, note } = diff;
-    return [note ? { prepared: note } : { before_header: subject, after_header: subject, before, after }];
+    return [
+      note ? { prepared: note } : { before_header: before ? subject : undefined, after_header: subject, before, after },
+    ];
   });
   // Ansible's callbacks learn these from the method that is called, and it has printed the warnings by other means.
   const values: Dict = new Map(
     [...result].filter(([key]) => !/^(failed|skipped|warnings|exception)$/.test(String(key))),
   );
-  return { result: values, diffs, shown, changes: undefined };
+  return { result: values, diffs, shown, changes: undefined, problem: problem && formatProblem(problem) };
 }
 
 /** An event as a callback plugin's process gets it: the published form, and what Ansible's objects need besides. */
-export function callbackFields(event: RunEvent): PlainObject {
+export function callbackFields(event: Detail): PlainObject {
+  const at = Date.now() / 1000;
+  if ('fields' in event) return { ...event.fields, type: event.type, at };
   return {
     ...eventFields(event, undefined),
-    ...('task' in event && { task: taskFields(event.task) }),
+    at,
+    ...('task' in event && { task: undefined, id: event.task.id }),
     ...('result' in event && reportFields(event)),
-    ...(event.type === 'retry' && { attempt: event.attempt }),
-    ...(event.type === 'play-start' && {
-      path: pathOf(event.position),
-      strategy: event.strategy,
-      pattern: event.hosts,
-    }),
+    ...(event.type === 'retry' && { attempt: event.attempt, ...(event.report && reportFields(event.report)) }),
+    ...(event.type === 'warning' && { message: formatWarning(event).replace('[WARNING]: ', '') }),
+    ...(event.type === 'play-start' && { strategy: event.strategy }),
   };
 }

@@ -12,6 +12,7 @@ export interface Footer {
 
 // A process has one terminal, whichever part of it prints or asks.
 let footer: Footer | undefined;
+let printBacklog: (() => void) | undefined;
 let transcript: Transcript | undefined;
 
 /** Hears all that is printed, with the colour of what goes to standard error. */
@@ -21,12 +22,18 @@ export function setTranscript(kept: Transcript): void {
   transcript = kept;
 }
 
+/** `print` brings out the lines that are being held back. */
+export function setBacklog(print: () => void): void {
+  printBacklog = print;
+}
+
 export function setFooter(shown: Footer | undefined): void {
   footer = shown;
 }
 
 /** For work that needs the terminal to itself, such as a prompt. */
 export function withoutFooter<T>(work: () => Promise<T>): Promise<T> {
+  printBacklog?.();
   return footer ? footer.hiddenDuring(work) : work();
 }
 
@@ -35,6 +42,12 @@ function write(stream: NodeJS.WriteStream, text: string, colour?: Colour): void 
   const print = (): void => void stream.write(`${text}\n`);
   if (footer) footer.makeRoom(print);
   else print();
+}
+
+/** Writes text that a program reads, with no line end added. The log gets what a person would see of it. */
+export function writeFramed(stream: NodeJS.WriteStream, text: string, seen: string): void {
+  if (seen.trim()) transcript?.(seen);
+  stream.write(text);
 }
 
 /** Standard output and error. Errors do not all come as events, so their secrets are masked here. */

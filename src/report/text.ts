@@ -1,5 +1,5 @@
 import type { Report, RunEvent, Status, TaskInfo } from '../engine/events.ts';
-
+import { isFailure } from '../engine/outcome.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { diffLines, paintDiff } from './diffs.ts';
 import { showJson } from './json.ts';
@@ -21,6 +21,7 @@ export interface TextOptions {
   readonly diffContext: number;
   readonly displayOkHosts: boolean;
   readonly displaySkippedHosts: boolean;
+  readonly displayFailedStderr?: boolean;
   readonly showCustomStats?: boolean;
 }
 
@@ -110,7 +111,9 @@ export class TextReport {
     const isSummary = event.type === 'task-result' && event.looped;
     if (!isSummary || status === 'skipped') {
       this.explain(event);
-      this.line(this.resultLine(event), STATUS_COLOURS[status]);
+      if (this.options.displayFailedStderr && isFailure(status))
+        this.screen.printError(this.resultLine(event), STATUS_COLOURS[status]);
+      else this.line(this.resultLine(event), STATUS_COLOURS[status]);
     }
     if (event.type === 'task-result' && event.forgiven === 'ignored') this.line('...ignoring', 'cyan');
   }

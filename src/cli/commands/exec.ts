@@ -16,13 +16,9 @@ function seconds(text: string): number {
   throw new InvalidArgumentError('Give a whole number of seconds.');
 }
 
-export function registerExec(program: Command): void {
-  const command = program
-    .command('exec')
-    .summary('run one command or module on hosts')
-    .description(
-      'Run one task, with the flags and exit codes of ansible. Hosts with the same output are shown together.',
-    )
+/** Those that the shim `ansible` has too. */
+export function addAdHocOptions(command: Command): Command {
+  return command
     .argument('<pattern>', 'the hosts')
     .option('-m, --module-name <module>', 'the module to run (default: command)')
     .option('-a, --args <arguments>', 'its arguments: a command line, key=value pairs or a JSON object')
@@ -38,7 +34,16 @@ export function registerExec(program: Command): void {
     .option('--lock', 'keep repairs, rollbacks and other runs with --lock off the hosts')
     .option('--no-lock', "take no lock, although the setting 'lock' asks for one")
     .option('--no-undo', 'keep no undo copies on the hosts');
-  addOutputOptions(addHostOptions(command))
+}
+
+export function registerExec(program: Command): void {
+  const command = program
+    .command('exec')
+    .summary('run one command or module on hosts')
+    .description(
+      'Run one task, with the flags and exit codes of ansible. Hosts with the same output are shown together.',
+    );
+  addOutputOptions(addHostOptions(addAdHocOptions(command)))
     .addHelpText('after', EXAMPLES)
     .action((pattern: string, flags: ExecFlags) =>
       perform(async (secrets) => (await import('../exec.ts')).execCommand(pattern, flags, secrets), flags),

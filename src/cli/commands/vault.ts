@@ -24,6 +24,10 @@ export function registerVault(program: Command): void {
     .summary('encrypt and decrypt secrets')
     .description('Encrypt and decrypt files and values, in the format of ansible-vault.')
     .addHelpText('after', examples(['create', 'edit', 'view', 'encrypt_string']));
+  addVaultCommands(vault);
+}
+
+export function addVaultCommands(vault: Command): void {
   const add = (action: VaultAction, operands: string, description: string) =>
     addVaultOptions(vault.command(action).description(description).argument(operands))
       .addHelpText('after', examples([action]))

@@ -1,11 +1,10 @@
 import { unlessUsersFault } from '../../errors.ts';
 import { nativeNames } from '../../modules/registry.ts';
-import { searchPathOf } from '../../playbook/precedence.ts';
-import { writtenText } from '../../values/data.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { Keywords } from '../keyword-values.ts';
 import { connectionTo, reachedVariables, type TaskOnHost } from '../module-context.ts';
 import type { ModuleCall } from '../run-module.ts';
+import { describeTask } from '../task-description.ts';
 
 export interface Description {
   /** What Python makes the task, the play context and the connection of. It holds no password. */
@@ -19,7 +18,6 @@ export interface Description {
 export async function describeAction({ module }: ModuleCall, on: TaskOnHost): Promise<Description> {
   const { task, play, info, noLog } = on;
   const { settings } = on.services.setup;
-  const { role, tags, collections } = task.inherited;
   const reached = on.delegate?.name ?? on.host;
   const keywords = Keywords.inherited(task.inherited, on.variables);
   // A plugin that never reaches the host does not fail for a mistake in its connection settings.
@@ -40,16 +38,11 @@ export async function describeAction({ module }: ModuleCall, on: TaskOnHost): Pr
   };
   const background = module.supportsAsync ? on.async : undefined;
   const own = {
-    name: task.written.has('name') ? info.name.replace(role ? /^\S+ : / : '', '') : '',
-    action: task.action.includes('{{') ? module.name : task.action,
     async_val: background?.limit ?? 0,
     poll: background?.poll,
     delegate_to: on.delegate?.name,
     delegate_facts: await keywords.flag('delegate_facts'),
     run_once: await keywords.flag('run_once'),
-    register: writtenText(task.written.get('register')),
-    tags,
-    collections,
   };
   return {
     becomeUser: become?.user,
@@ -60,13 +53,7 @@ export async function describeAction({ module }: ModuleCall, on: TaskOnHost): Pr
       verbosity: settings.verbosity,
       natives: nativeNames(),
       playContext: { ...shared, remote_addr: remote?.address ?? reached, executable: settings.executable },
-      task: {
-        keywords: { ...shared, ...own },
-        role: role && { name: role.name, path: role.path, collection: role.collection ?? null },
-        path: task.position ? `${task.position.file}:${task.position.line}` : '',
-        searchPath: searchPathOf(task.inherited, play.folder),
-        resolvedAction: module.name.replace(/^ansible\.legacy\./, ''),
-      },
+      task: describeTask(task, { play, name: info.name, module: module.name, keywords: { ...shared, ...own } }),
     },
   };
 }

@@ -63,3 +63,10 @@ function keepKnownInLine(line: string, isKnown: (word: string) => boolean): stri
 export function keepKnownWords(text: string, isKnown: (word: string) => boolean): string {
   return text.replace(/[^\r\n]+/g, (line) => keepKnownInLine(line, isKnown));
 }
+
+const SECRET_NAME = /pass(word|wd|phrase)?$|secret|token|_key$/i;
+
+/** Whether a name says that its value is a secret. */
+export function namesSecret(name: string): boolean {
+  return SECRET_NAME.test(name);
+}

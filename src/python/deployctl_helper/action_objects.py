@@ -1,65 +1,15 @@
-"""The task, the role and the connection, as an action plugin is given them."""
+"""The connection, as an action plugin is given it."""
 
 import base64
 import os
 from typing import Any
 
 from ansible.module_utils.common.text.converters import to_bytes
-from ansible.playbook.task import Task
 from ansible.plugins.loader import shell_loader
 
 from .action_requests import request
 from .channel import Message
 from .values import encode
-
-
-class Role:
-    def __init__(self, name: str, path: str, collection: str | None) -> None:
-        self._role_name, self._role_path, self._role_collection = name, path, collection
-        self.name = name
-
-    def get_name(self, include_role_fqcn: bool = True) -> str:
-        return f"{self._role_collection}.{self.name}" if include_role_fqcn and self._role_collection else self.name
-
-    def get_role_path(self) -> str:
-        return self._role_path
-
-    def __str__(self) -> str:
-        return self.get_name()
-
-
-class DescribedTask(Task):  # type: ignore[misc]
-    """A task that deployctl has read, so that Ansible's parser has not seen it."""
-
-    _details: Message
-
-    @classmethod
-    def of(cls, details: Message, files: Any) -> Any:
-        task = cls()
-        task._details, task._loader = details, files
-        task._role = details.get("role") and Role(**details["role"])
-        for name, value in details["keywords"].items():
-            setattr(task, name, value)
-        return task
-
-    def copy(self, *positional: Any, **named: Any) -> Any:
-        copied = super().copy(*positional, **named)
-        copied._details = self._details
-        return copied
-
-    def get_path(self) -> Any:
-        return self._details["path"]
-
-    def get_search_path(self) -> list[str]:
-        return list(self._details["searchPath"])
-
-    @property
-    def resolved_action(self) -> Any:
-        return self._details.get("resolvedAction", self.action)
-
-    @resolved_action.setter
-    def resolved_action(self, _name: str) -> None:
-        """Ansible's constructor and `copy` set it."""
 
 
 class Options:

@@ -22,11 +22,12 @@ from ansible.plugins.action import ActionBase
 from ansible.template import Templar
 from ansible.utils.display import Display
 
-from . import action_base, action_templar, action_watch
-from .action_objects import Connection, DescribedTask
+from . import action_base, action_templar, action_watch, ara
+from .action_objects import Connection
 from .action_requests import Halted, files_seen, task_vars
 from .channel import Message, channel, describe, reply_of
 from .loading import file_loader, plugin_class, plugin_loader
+from .task_objects import described_task
 from .values import decode, encode
 
 # Of ansible-core 2.21. They write to the state of Ansible's own executor.
@@ -107,7 +108,7 @@ def explain(error: BaseException) -> str:
 
 def create(request: Message) -> Any:
     files = file_loader(request["playbookFolder"])
-    task = DescribedTask.of(request["task"], files)
+    task = described_task(request["task"], files)
     task.args = decode(request["arguments"])
     play_context = PlayContext()
     for name, value in request["playContext"].items():
@@ -149,6 +150,7 @@ def run(request: Message) -> Any:
     Display().verbosity = request["verbosity"]
     action_base.install(request["natives"])
     action_templar.install()
+    _client = ara.connect(request["task"]["playUuid"]) if request["name"].rpartition(".")[2].startswith("ara_") else None
     action = create(request)
     action_watch.install()
     result = result_of(action)

@@ -1,5 +1,6 @@
 """Turns deployctl's events, which are masked already, into the calls that a callback plugin expects."""
 
+import copy
 import os
 from collections.abc import Iterator
 from types import SimpleNamespace
@@ -9,17 +10,17 @@ from ansible.executor.stats import AggregateStats
 from ansible.inventory.host import Host
 from ansible.inventory.manager import InventoryManager
 from ansible.playbook import Playbook
-from ansible.playbook.block import Block
 from ansible.playbook.play import Play
-from ansible.vars.manager import VariableManager
 
-from .action_objects import DescribedTask
+from .callback_variables import ReadFiles, Variables
 from .channel import Message
 from .loading import file_loader
+from .task_objects import described_task
 
 Call = tuple[str, tuple[Any, ...], Message]
 
 STATISTICS = {"unreachable": "dark", "failed": "failures"}
+AD_HOC = "__adhoc_playbook__"
 
 
 class Result:
@@ -28,18 +29,22 @@ class Result:
     exception = None
     warnings = deprecations = ()
 
-    def __init__(self, host: Any, task: Any, values: Message, status: str) -> None:
+    def __init__(self, host: Any, task: Any, values: Message, status: str, problem: str | None) -> None:
         self.host = self._host = host
         self.task = self._task = task
         self.result = self._result = values
         self.task_name = task.get_name()
-        self._status = status
+        self._status, self.problem = status, problem
 
     @property
     def task_fields(self) -> Any:
         return self.task.dump_attrs()
 
     _task_fields = task_fields
+
+    def apart(self) -> "Result":
+        """For a second call, as a plugin may alter what it is given."""
+        return Result(self.host, self.task, copy.deepcopy(self.result), self._status, self.problem)
 
     def is_changed(self) -> bool:
         return bool(self._result.get("changed", self._status == "changed"))
@@ -60,47 +65,67 @@ def call(method: str, *positional: Any, **named: Any) -> Call:
 
 class Translator:
     def __init__(self, setting: Message) -> None:
-        self.setting = setting
-        self.playbook_path = setting["playbooks"][0]
+        self.flags = setting["flags"]
+        self.playbook_path = next(iter(setting["playbooks"]), AD_HOC)
         self.files = file_loader(os.path.dirname(os.path.abspath(self.playbook_path)))
+        self.files._FILE_CACHE = ReadFiles()
         self.inventory = InventoryManager(self.files, parse=False)
-        self.variables = VariableManager(self.files, self.inventory)
         self.play: Any = None
         self.tasks: dict[int, Any] = {}
         self.latest_task: Any = None
+        # By host, the task that it is at and the arguments that were rendered for it.
+        self.arguments: dict[str, tuple[int, Message]] = {}
 
     def calls(self, event: Message) -> Iterator[Call]:
         translate = getattr(self, event["type"].replace("-", "_"), None)
-        return translate(event) if translate else iter([])
+        return (translate(event) if translate else None) or iter([])
 
     def host(self, name: str) -> Any:
         return self.inventory.hosts.get(name) or Host(name)
 
     def task(self, event: Message) -> Any:
-        given = event["task"]
-        if given["id"] not in self.tasks:
-            keywords = {**given["keywords"], "check_mode": self.setting["check"], "diff": self.setting["diff"]}
-            task = DescribedTask.of({**given, "keywords": keywords, "searchPath": []}, self.files)
-            task._parent = Block(play=self.play)
-            self.tasks[given["id"]] = task
-        return self.tasks[given["id"]]
+        return self.tasks[event["id"]]
 
     def result(self, event: Message) -> Any:
-        task, values = self.task(event), event["result"]
+        task, values = copy.copy(self.task(event)), event["result"]
         # These may differ from host to host, and Ansible tells them by the task.
         task.delegate_to, task.no_log = event.get("delegate"), "censored" in values
-        task.ignore_errors = event.get("forgiven") == "ignored"
-        task.loop = [] if event["type"] == "task-result" and not event.get("looped") else ["item"]
-        extra = {"_ansible_no_log": task.no_log}
+        task.ignore_errors = event.get("forgiven") == "ignored" or (task.ignore_errors and None)
+        task.loop = ["item"] if event["type"] == "item-result" or event.get("looped") else None
+        rendered_for, arguments = self.arguments.pop(event["host"], (None, {}))
+        if rendered_for == event["id"]:
+            task.args = arguments
+        extra: Message = {"_ansible_no_log": task.no_log} if task.no_log or not event.get("looped") else {}
+        if task.no_log and event.get("looped"):
+            extra["results"] = []
         if event.get("shown"):
             extra["_ansible_verbose_always"] = True
         if "label" in event:
-            extra["_ansible_item_label"] = event["label"]
+            item = values.get(values.get("ansible_loop_var"))
+            extra["_ansible_item_label"] = item if str(item) == event["label"] else event["label"]
         if task.delegate_to:
             extra["_ansible_delegated_vars"] = {"ansible_host": task.delegate_to}
         if event.get("diffs"):
             extra["diff"] = event["diffs"]
-        return Result(self.host(event["host"]), task, {**values, **extra}, event.get("status", "failed"))
+        status = event.get("status", "failed")
+        return Result(self.host(event["host"]), task, {**values, **extra}, status, event.get("problem"))
+
+    def play_description(self, event: Message) -> None:
+        self.play = play = Play()
+        play._uuid, play.hosts, play.check_mode = event["uuid"], event["pattern"], self.flags["check"]
+        play._loader, play._variable_manager = self.files, Variables(self.inventory, event["uuid"])
+        play.get_path = lambda: event["path"]
+        self.files._FILE_CACHE.update(dict.fromkeys(map(os.path.abspath, event["files"])))
+
+    def task_description(self, event: Message) -> None:
+        self.tasks[event["id"]] = task = described_task(event, self.files, self.play)
+        task.args = event["args"]
+
+    def host_description(self, event: Message) -> None:
+        self.arguments[event["host"]] = event["id"], event["args"]
+
+    def notified(self, event: Message) -> Iterator[Call]:
+        yield call("playbook_on_notify", described_task(event["task"], self.files, self.play), self.host(event["host"]))
 
     def run_start(self, _event: Message) -> Iterator[Call]:
         playbook = Playbook(self.files)
@@ -108,11 +133,9 @@ class Translator:
         yield call("playbook_on_start", playbook)
 
     def play_start(self, event: Message) -> Iterator[Call]:
-        self.play = play = Play()
-        play.name, play.hosts, play.check_mode = event["name"], event.get("pattern", []), self.setting["check"]
+        play = self.play
+        play.name = "Ansible Ad-Hoc" if self.playbook_path == AD_HOC else event["name"]
         play.strategy = event.get("strategy", "linear")
-        play._loader, play._variable_manager = self.files, self.variables
-        play.get_path = lambda: event.get("path", "")
         for name in event["hosts"]:
             self.inventory.add_host(name, "all")
         self.inventory.clear_caches()
@@ -125,7 +148,7 @@ class Translator:
 
     def task_start(self, event: Message) -> Iterator[Call]:
         self.latest_task = task = self.task(event)
-        if event["task"]["handler"]:
+        if task._details["handler"]:
             yield call("playbook_on_handler_task_start", task)
         else:
             yield call("playbook_on_task_start", task, is_conditional=False)
@@ -135,22 +158,23 @@ class Translator:
 
     def retry(self, event: Message) -> Iterator[Call]:
         attempts = {"attempts": event["attempt"], "retries": event["attempt"] + event["retriesLeft"]}
-        yield call("runner_retry", self.result({**event, "result": attempts}))
+        yield call("runner_retry", self.result({**event, "result": {**event.get("result", {}), **attempts}}))
 
     def item_result(self, event: Message) -> Iterator[Call]:
-        if event["diffs"]:
-            yield call("on_file_diff", self.result(event))
         ending = {"changed": "ok", "unreachable": "failed"}.get(event["status"], event["status"])
-        yield call(f"runner_item_on_{ending}", self.result(event))
+        result = self.result(event)
+        if event["diffs"] or (ending == "ok" and result.task.diff):
+            yield call("on_file_diff", result.apart())
+        yield call(f"runner_item_on_{ending}", result)
 
     def task_result(self, event: Message) -> Iterator[Call]:
-        status = event["status"]
+        status, result = event["status"], self.result(event)
         if event["diffs"]:
-            yield call("on_file_diff", self.result(event))
+            yield call("on_file_diff", result.apart())
         if status == "failed":
-            yield call("runner_on_failed", self.result(event), ignore_errors=event.get("forgiven") == "ignored")
+            yield call("runner_on_failed", result, ignore_errors=result.task.ignore_errors)
         else:
-            yield call(f"runner_on_{'ok' if status == 'changed' else status}", self.result(event))
+            yield call(f"runner_on_{'ok' if status == 'changed' else status}", result)
 
     def included(self, event: Message) -> Iterator[Call]:
         hosts, item = [self.host(name) for name in event["hosts"]], {"item": event["label"]} if "label" in event else {}

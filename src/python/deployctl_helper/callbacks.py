@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import signal
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -13,10 +14,11 @@ from ansible.module_utils.common.collections import ImmutableDict
 from ansible.playbook.play_context import PlayContext
 from ansible.utils.display import Display
 
+from .callback_clock import clock, set_back
 from .callback_events import Call, Translator
+from .callback_variables import inbox
 from .channel import Message, channel, describe
 from .loading import plugin_class
-from .values import decode
 
 
 class Output(io.RawIOBase):
@@ -41,9 +43,9 @@ def prepare(request: Message) -> Callable[[], None]:
 def adopt_settings(request: Message) -> None:
     sys.stdout, sys.stderr = (io.TextIOWrapper(Output(name), "utf-8", write_through=True) for name in ("out", "err"))
     ansible.utils.color.ANSIBLE_COLOR = request["colours"]
-    Display().verbosity = request["verbosity"]
-    flags = {name: request[name] for name in ("check", "diff", "verbosity", "tags", "skip_tags", "inventory")}
-    context.CLIARGS = ImmutableDict(**flags, args=request["playbooks"], extra_vars=(), subset=request.get("limit"))
+    Display().verbosity = request["flags"]["verbosity"]
+    Display().columns = max(79, request["columns"] - 1)
+    context.CLIARGS = ImmutableDict(**request["flags"], args=request["playbooks"])
 
 
 def create(request: Message) -> Any:
@@ -53,11 +55,28 @@ def create(request: Message) -> Any:
     needs_naming = getattr(plugin, "CALLBACK_NEEDS_ENABLED", getattr(plugin, "CALLBACK_NEEDS_WHITELIST", False))
     if (is_for_stdout and request["role"] != "stdout") or (needs_naming and request["role"] == "found"):
         return None
+    set_back(plugin)
     callback = plugin()
+    if is_for_stdout:
+        callback._handle_exception = functools.partial(explain, callback)
     if hasattr(callback, "_init_callback_methods"):
         callback._init_callback_methods()
     callback.set_options()
     return callback
+
+
+def explain(callback: Any, _result: Any, use_stderr: bool = False) -> None:
+    """Where Ansible would print a failure's origin, deployctl's account of it stands."""
+    problem = getattr(callback._current_task_result, "problem", None)
+    if problem:
+        Display().display(problem, color="red", stderr=use_stderr)
+
+
+def pass_on_interruption() -> None:
+    """Under Ansible the signal reaches a plugin that has asked for it, as ARA does to mark the run as unfinished."""
+    if signal.getsignal(signal.SIGINT) not in (signal.default_int_handler, signal.SIG_IGN, signal.SIG_DFL):
+        with contextlib.suppress(BaseException):
+            signal.raise_signal(signal.SIGINT)
 
 
 def dispatch(callback: Any, call: Call) -> None:
@@ -83,15 +102,19 @@ def serve(request: Message) -> None:
         channel.send({"idle": True})
         return
     channel.send({"ready": True})
-    for message in channel.received():
-        event = decode(message)
+    for event in inbox.events():
         step = event["type"]
+        clock.go_to(event["at"])
         try:
+            if step == "warning" and request["role"] == "stdout":
+                Display().warning(event["message"])
             for call in translator.calls(event):
                 step = call[0]
                 dispatch(callback, call)
         except Exception as error:  # noqa: BLE001 - a plugin may raise anything
             channel.send({"failed": step, "reason": describe(error)})
+        if event.get("interrupted") or event["type"] == "run-broken":
+            pass_on_interruption()
         channel.send({"heard": True})
         if event["type"] in ("run-end", "run-broken"):
             return

@@ -1,0 +1,76 @@
+import { Command, CommanderError } from 'commander';
+import { EXIT } from '../../engine/exit-codes.ts';
+import { UserError } from '../../errors.ts';
+import { addVaultCommands } from '../commands/vault.ts';
+import { perform } from '../perform.ts';
+import { speltOut } from './arguments.ts';
+import { declareConfig } from './config.ts';
+import { declareGalaxy } from './galaxy.ts';
+import { handOver } from './hand-over.ts';
+import { declareInventory } from './inventory.ts';
+import type { ShimName } from './names.ts';
+import { declareAdHoc, declarePlaybook } from './playing.ts';
+
+import { printVersion } from './version.ts';
+
+const DECLARATIONS: Readonly<Record<ShimName, (program: Command) => void>> = {
+  ansible: declareAdHoc,
+  'ansible-config': declareConfig,
+  'ansible-galaxy': declareGalaxy,
+  'ansible-inventory': declareInventory,
+  'ansible-playbook': declarePlaybook,
+  'ansible-vault': addVaultCommands,
+};
+const UNKNOWN = /^commander\.(unknownOption|unknownCommand)$/;
+
+/** Each of Ansible's commands takes `-v`, which tools add freely. Where nothing is played, it has nothing more to show. */
+function addVerbosity(command: Command): void {
+  if (!command.options.some(({ short }) => short === '-v')) command.option('-v, --verbose', 'shows nothing more');
+  for (const sub of command.commands) addVerbosity(sub);
+}
+
+function programFor(name: ShimName): Command {
+  const program = new Command(name)
+    .description(`Stands in for Ansible's ${name}. This is deployctl.`)
+    .enablePositionalOptions()
+    .configureOutput({ outputError: () => {} })
+    .exitOverride()
+    .option('--version', "print the version, in Ansible's form")
+    .on('option:version', () => {
+      throw new CommanderError(EXIT.ok, 'version', '');
+    });
+  DECLARATIONS[name](program);
+  addVerbosity(program);
+  return program;
+}
+
+/** What becomes of a command line that no action has taken. */
+async function conclude(name: ShimName, args: readonly string[], ending: CommanderError): Promise<number | undefined> {
+  if (ending.code === 'version') return printVersion(name);
+  if (ending.exitCode === EXIT.ok) return EXIT.ok;
+  const mayHandOver = name !== 'ansible' && name !== 'ansible-playbook' && UNKNOWN.test(ending.code);
+  const exitCode = mayHandOver ? await handOver(name, args) : undefined;
+  if (exitCode !== undefined) return exitCode;
+  const hint = mayHandOver ? `\nThis is deployctl, and there is no ${name} of Ansible's on PATH to hand that to.` : '';
+  if (ending.code !== 'commander.help') process.stderr.write(`${name}: ${ending.message}${hint}\n`);
+  return EXIT.usage;
+}
+
+export async function runShim([given = '', ...args]: readonly string[]): Promise<void> {
+  if (!Object.hasOwn(DECLARATIONS, given))
+    return perform(() => Promise.reject(new UserError(`deployctl does not stand in for '${given}'.`)));
+  const name = given as ShimName;
+  const program = programFor(name);
+  try {
+    // Only Ansible knows all of its settings and those of its plugins.
+    if (name === 'ansible-config' && !args.includes('--version') && (await handedOver(args))) return;
+    await program.parseAsync(speltOut(args, program), { from: 'user' });
+  } catch (error) {
+    await perform(() => (error instanceof CommanderError ? conclude(name, args, error) : Promise.reject(error)));
+  }
+}
+
+async function handedOver(args: readonly string[]): Promise<boolean> {
+  process.exitCode = await handOver('ansible-config', args);
+  return process.exitCode !== undefined;
+}

@@ -1,0 +1,31 @@
+import { parameterNames } from '../../modules/arguments.ts';
+import type { Module } from '../../modules/contract.ts';
+import { mapLeaves } from '../../template/secrecy.ts';
+import { type Data, type DataMap, EncryptedText, TemplateText } from '../../values/data.ts';
+import type { Dict, Value } from '../../values/value.ts';
+import type { Secrets } from '../secrets.ts';
+import { MASK, namesSecret } from './words.ts';
+
+function asWritten(data: Data): Value {
+  if (data instanceof TemplateText) return data.source;
+  return data instanceof EncryptedText ? MASK : (data as Value);
+}
+
+function maskedByName(value: Value, isSecret: (name: string) => boolean): Value {
+  if (Array.isArray(value)) return value.map((item) => maskedByName(item, namesSecret));
+  if (!(value instanceof Map)) return value;
+  const shown = (name: string, item: Value): Value =>
+    isSecret(name) && item !== null && typeof item !== 'boolean' ? MASK : maskedByName(item, namesSecret);
+  return new Map([...value].map(([name, item]) => [name, shown(String(name), item)]));
+}
+
+/**
+ * Variables or a module's arguments, with templates as they are written. No module has seen them yet to say what is
+ * secret, so a name such as `password` hides a value too.
+ */
+export function maskWritten(values: DataMap, secrets: Secrets, module?: Module): Dict {
+  const names = module && parameterNames(module);
+  const isSecret = (name: string): boolean =>
+    namesSecret(name) || Boolean(module?.parameters[names?.get(name) ?? '']?.secret);
+  return maskedByName(secrets.maskValue(mapLeaves(values, asWritten)), isSecret) as Dict;
+}
