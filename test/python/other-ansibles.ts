@@ -3,8 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { requireProgram } from '../lab/tools.ts';
-import { installAnsibleCore } from '../setup/other-ansibles.ts';
 import { prepareAnsible } from '../setup/prepare.ts';
+import { installFromPypi } from '../setup/pypi.ts';
 
 const FILES = ['test/python/actions.lab.test.ts', 'test/python/sources.lab.test.ts'];
 
@@ -15,7 +15,10 @@ else {
   const laterPython = join(dirname(realpathSync(requireProgram('ansible-playbook'))), 'python3');
   const pythons = { 'ansible-core==2.16.*': '/usr/bin/python3', 'ansible-core==2.21.*': laterPython };
   for (const [requirement, python] of Object.entries(pythons)) {
-    const env = { ...process.env, DEPLOYCTL_TEST_ANSIBLE: await installAnsibleCore(requirement, python) };
+    const env = {
+      ...process.env,
+      DEPLOYCTL_TEST_ANSIBLE: await installFromPypi('ansible-core', [requirement], python),
+    };
     console.log(`With ${requirement}:`);
     const args = ['node_modules/vitest/vitest.mjs', 'run', ...FILES, '--testNamePattern=any ansible-core'];
     if (spawnSync(process.execPath, args, { stdio: 'inherit', env }).status !== 0) process.exitCode = 1;

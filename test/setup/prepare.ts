@@ -8,8 +8,15 @@ import { installFromConda } from './conda.ts';
 import { installDebian13, installDebianPackages } from './debian.ts';
 import { installLinters } from './linters.ts';
 import { withSetUpLock } from './lock.ts';
+import { installFromPypi } from './pypi.ts';
 import { installRelease, officialRelease } from './releases.ts';
-import { ANSIBLE_VERSION, KUBERNETES_VERSION, PREVIOUS_KUBERNETES_VERSION, type Requirements } from './requirements.ts';
+import {
+  ANSIBLE_VERSION,
+  KUBERNETES_VERSION,
+  PREVIOUS_KUBERNETES_VERSION,
+  type Requirements,
+  TOOLS,
+} from './requirements.ts';
 
 const CONDA_PACKAGES: Record<string, string[]> = {
   [`kubernetes-client=${KUBERNETES_VERSION}`]: ['kubectl'],
@@ -49,6 +56,14 @@ export function prepareAnsible(): Promise<string | undefined> {
 /** The same for what `.ci/lint` runs. */
 export function prepareLinters(): Promise<string | undefined> {
   return reasonFor(() => withSetUpLock(installLinters));
+}
+
+/** The same for the programs that call Ansible. Tests find them by DEPLOYCTL_TEST_TOOLS. */
+export function prepareTools(): Promise<string | undefined> {
+  return reasonFor(async () => {
+    await withSetUpLock(() => installDebianPackages(TOOLS.debian));
+    process.env.DEPLOYCTL_TEST_TOOLS = await installFromPypi('tools', TOOLS.pypi, '/usr/bin/python3');
+  });
 }
 
 async function installAnsible(): Promise<void> {

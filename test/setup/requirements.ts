@@ -114,6 +114,15 @@ export const LINTERS: { debian: DebianPackages; pypi: string[] } = {
   pypi: ['ansible==12.3.0', 'ansible-lint==26.11.0', 'mypy==2.5.0', 'ruff==0.17.8'],
 };
 
+/** What `npm run test:tools` plays through the shims. This ansible-core is the last for Debian 12's Python. */
+export const TOOLS: { debian: DebianPackages; pypi: string[] } = {
+  debian: { 'python3-venv': '/usr/share/doc/python3-venv' },
+  pypi: [
+    ...['ansible-compat==26.11.0', 'ansible-core==2.19.15', 'ansible-runner==2.4.3'],
+    ...['ara[server]==1.8.0', 'django==5.2.20', 'molecule==26.11.0'],
+  ],
+};
+
 export const BENCH: Requirements = {
   debian: {
     ...LAB.debian,

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { prepareAnsible, prepareLab } from './prepare.ts';
+import { prepareAnsible, prepareLab, prepareTools } from './prepare.ts';
 import { CLUSTER_TESTS, TESTS } from './requirements.ts';
 
 const USES_ANSIBLE = /ansible-?playbook|ansible-[a-z]+'|test\/python\//i;
@@ -16,7 +16,7 @@ function vitest(args: string[]): void {
 
 async function filesToSkip(): Promise<{ files: string[]; reason?: string }> {
   const labTests = readdirSync('test', { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.lab.test.ts'))
+    .filter((file) => file.endsWith('.lab.test.ts') && !file.startsWith('tools/'))
     .map((file) => join('test', file));
   const noLab = await prepareLab(TESTS);
   if (noLab) return { files: labTests, reason: noLab };
@@ -25,8 +25,10 @@ async function filesToSkip(): Promise<{ files: string[]; reason?: string }> {
 }
 
 const [suite, ...args] = process.argv.slice(2);
-if (suite === 'cluster' || suite === 'safety') {
-  const reason = await prepareLab(suite === 'cluster' ? CLUSTER_TESTS : TESTS);
+if (suite === 'cluster' || suite === 'safety' || suite === 'tools') {
+  const reason =
+    (await prepareLab(suite === 'cluster' ? CLUSTER_TESTS : TESTS)) ??
+    (suite === 'tools' ? ((await prepareAnsible()) ?? (await prepareTools())) : undefined);
   if (reason) console.log(`Skipped the ${suite} tests, because ${reason}.`);
   else vitest([`--config=test/${suite}/vitest.config.ts`, ...args]);
 } else {

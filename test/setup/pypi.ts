@@ -4,16 +4,16 @@ import { $ } from 'zx';
 import { toolsFolder, versionedName } from '../lab/tools.ts';
 import { withSetUpLock } from './lock.ts';
 
-/** Installs an ansible-core that is never on PATH, and gives the folder of its programs. */
-export async function installAnsibleCore(requirement: string, python: string): Promise<string> {
-  const environment = join(toolsFolder, versionedName('ansible-core', [requirement]));
+/** Installs packages in an environment that is never on PATH, and gives the folder of its programs. */
+export async function installFromPypi(name: string, requirements: string[], python: string): Promise<string> {
+  const environment = join(toolsFolder, versionedName(name, requirements));
   const complete = join(environment, 'complete');
   await withSetUpLock(async () => {
     if (existsSync(complete)) return;
-    console.log(`Installing from PyPI into ${environment}: ${requirement}`);
+    console.log(`Installing from PyPI into ${environment}: ${requirements.join(' ')}`);
     rmSync(environment, { recursive: true, force: true });
     await $({ quiet: true })`${python} -m venv ${environment}
-      ${environment}/bin/pip install --quiet ${requirement} </dev/null
+      ${environment}/bin/pip install --quiet --no-compile ${requirements} </dev/null
       touch ${complete}`;
   });
   return join(environment, 'bin');

@@ -1,0 +1,2 @@
+- name: Included
+  assert: {that: true}

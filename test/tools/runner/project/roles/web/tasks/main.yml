@@ -1,0 +1,3 @@
+- name: Write
+  copy: {content: "new\n", dest: "{{ file }}", mode: "0644"}
+  notify: Reload
