@@ -2,9 +2,9 @@ import { type Position, UserError } from '../errors.ts';
 import { splitWords } from '../formats/words.ts';
 import { convert } from '../modules/convert.ts';
 import type { Settings } from '../playbook/settings.ts';
-import type { Become, Target } from '../transport/contract.ts';
-import { CONNECTION_NAMES, type ConnectionKind, type HostSettings, kindOf } from '../transport/kinds.ts';
-import { OMIT } from '../values/value.ts';
+import type { Become, HostSettings, Target } from '../transport/contract.ts';
+import { CONNECTION_NAMES, type ConnectionKind, kindOf } from '../transport/kinds.ts';
+import { type Dict, OMIT, type Value } from '../values/value.ts';
 import type { Keywords } from './keyword-values.ts';
 import type { RunSetup } from './setup.ts';
 import type { Variables } from './variables.ts';
@@ -75,13 +75,13 @@ export class ConnectionSettings implements HostSettings {
     );
   }
 
-  private secret(text: string | undefined): string | undefined {
+  secret(text: string | undefined): string | undefined {
     if (text) this.setup.secrets.add(text);
     return text || undefined;
   }
 
   /** The first of the variables `ansible_<name>` that is defined. */
-  private async variable(type: 'str' | 'int' | 'bool', names: readonly string[]): Promise<unknown> {
+  private async variable(type: 'str' | 'int' | 'bool' | 'dict' | 'raw', names: readonly string[]): Promise<unknown> {
     for (const suffix of names) {
       const name = `ansible_${suffix}`;
       const data = this.variables.scope.defined(name) ?? null;
@@ -97,6 +97,14 @@ export class ConnectionSettings implements HostSettings {
 
   flag(...names: string[]): Promise<boolean | undefined> {
     return this.variable('bool', names) as Promise<boolean | undefined>;
+  }
+
+  mapping(...names: string[]): Promise<Dict | undefined> {
+    return this.variable('dict', names) as Promise<Dict | undefined>;
+  }
+
+  value(...names: string[]): Promise<Value | undefined> {
+    return this.variable('raw', names) as Promise<Value | undefined>;
   }
 
   async number(...names: string[]): Promise<number | undefined> {

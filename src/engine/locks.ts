@@ -80,15 +80,18 @@ export class HostLocks implements Locks {
 
   private lockOf(host: NamedTarget): HostLock {
     const key = targetKey(host.target);
+    // A chroot may have no /proc to see other locks in, and a process inside would keep it from being unmounted.
+    const holder: Target = host.target.kind === 'chroot' ? { kind: 'local', folder: '/' } : host.target;
     const lock =
       this.locks.get(key) ??
-      new HostLock(host.name, this.run.connections.aside(host.target), this.claim, this.scopeOf(host));
+      new HostLock(host.name, this.run.connections.aside(holder), this.claim, this.scopeOf(host));
     this.locks.set(key, lock);
     return lock;
   }
 
   /** One controller serves many inventories, so a local host is the whole machine only if it bears its name. */
   private scopeOf({ name, target }: NamedTarget): string {
+    if (target.kind === 'chroot') return checksum(target.address, 'sha256');
     if (!kindOf(target).isController || name.split('.')[0] === hostname().split('.')[0]) return '';
     const { sources } = this.run.setup.inventory;
     const project = sources.some((source) => source.startsWith('/')) ? sources.join() : process.cwd();

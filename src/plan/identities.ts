@@ -10,6 +10,7 @@ import type { Change } from '../modules/changes/executors.ts';
 import type { Module, ModuleContext, Outcomes, Plan } from '../modules/contract.ts';
 import { packageRoot } from '../package-root.ts';
 import type { Play } from '../playbook/model.ts';
+import { kindOf } from '../transport/kinds.ts';
 import type { Dict, Value } from '../values/value.ts';
 import type { VariableLayer } from '../vars/layer.ts';
 import { shortName } from './task-traits.ts';
@@ -39,7 +40,7 @@ export function machineName({ delegate, host }: TaskOnHost): string {
 }
 
 export function addressOf({ target }: Observer): string {
-  return 'address' in target ? `${target.address}:${target.port ?? 22}` : target.kind;
+  return kindOf(target).place(target);
 }
 
 function substanceOf(change: Change, { host }: ModuleContext): unknown {

@@ -21,6 +21,8 @@ export interface Owner {
   readonly locks?: Locks;
   readonly writes: Writes;
   warn(message: string): void;
+  /** What must end before the request, if anything. */
+  makeWay?(target: Target, request: Request): Promise<unknown> | undefined;
 }
 
 /**
@@ -45,6 +47,8 @@ export class HostConnection implements Connection {
     // One signal may well serve every host of a run.
     if (request.signal) setMaxListeners(0, request.signal);
     if (this.owner?.locks) await unlessAborted(this.owner.locks.enter(this.target), request.signal);
+    const makingWay = this.owner?.makeWay?.(this.target, request);
+    if (makingWay) await makingWay;
     for (;;) {
       const shells = this.current() ?? (await unlessAborted(this.reconnect(), request.signal));
       try {
@@ -64,6 +68,10 @@ export class HostConnection implements Connection {
 
   async open(): Promise<Link> {
     return (this.current() ?? (await this.reconnect())).link;
+  }
+
+  async endIdleShells(): Promise<void> {
+    await this.shells?.endIdle();
   }
 
   async close(): Promise<void> {

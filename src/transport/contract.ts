@@ -1,5 +1,7 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { UserError } from '../errors.ts';
+import type { Settings } from '../playbook/settings.ts';
+import type { Dict, Value } from '../values/value.ts';
 import type { Script } from './script.ts';
 
 /** How to reach one host. What is left out comes from the user's SSH configuration. */
@@ -25,7 +27,72 @@ export interface LocalTarget {
   readonly folder: string;
 }
 
-export type Target = SshTarget | LocalTarget;
+export type Environment = readonly (readonly [name: string, value: string])[];
+
+/** A host that a program on the controller starts processes in. Text that was not given is empty. */
+export interface ExecTarget {
+  readonly kind: 'docker' | 'podman' | 'kubectl' | 'chroot';
+  /** The container, the pod or the folder. */
+  readonly address: string;
+  readonly user: string;
+  readonly program: string;
+  /** For the processes in the host. */
+  readonly environment?: Environment;
+  readonly timeoutSeconds: number;
+}
+
+export interface EngineTarget extends ExecTarget {
+  readonly kind: 'docker' | 'podman';
+  readonly programArguments: readonly string[];
+  readonly folder: string;
+  readonly privileged: boolean;
+}
+
+export interface KubectlTarget extends ExecTarget {
+  readonly kind: 'kubectl';
+  readonly programArguments: readonly string[];
+  readonly programEnvironment: Environment;
+  readonly container: string;
+  readonly namespace: string;
+  readonly context: string;
+  readonly server: string;
+  readonly kubeconfig: string;
+  /** A kubeconfig that was given as a mapping. */
+  readonly kubeconfigText?: string;
+  readonly token?: string;
+  readonly username?: string;
+  readonly password?: string;
+}
+
+export interface ChrootTarget extends ExecTarget {
+  readonly kind: 'chroot';
+  readonly shell: string;
+  readonly checksRoot: boolean;
+}
+
+export type Target = SshTarget | LocalTarget | EngineTarget | KubectlTarget | ChrootTarget;
+
+/** Where a kind finds a host's settings. Only what it asks for is rendered. */
+export interface HostSettings {
+  readonly host: string;
+  readonly playbookFolder: string;
+  /** Flags and ansible.cfg. */
+  readonly settings: Settings;
+  readonly keywords: {
+    text(name: 'remote_user'): Promise<string | undefined>;
+    number(name: 'port'): Promise<number | undefined>;
+  };
+  /** The first of the variables `ansible_<name>` that is defined. */
+  text(...names: string[]): Promise<string | undefined>;
+  flag(...names: string[]): Promise<boolean | undefined>;
+  number(...names: string[]): Promise<number | undefined>;
+  mapping(...names: string[]): Promise<Dict | undefined>;
+  value(...names: string[]): Promise<Value | undefined>;
+  /** Masks the text from now on. Nothing if it is empty. */
+  secret(text: string | undefined): string | undefined;
+  /** Like `text`, or else the password that was asked for. It is masked from then on. */
+  password(...names: string[]): Promise<string | undefined>;
+}
 
 export interface Become {
   readonly method: 'sudo' | 'su' | 'doas';

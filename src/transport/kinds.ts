@@ -1,33 +1,25 @@
 import { userInfo } from 'node:os';
 import { expandUser, expandVariables } from '../controller/paths.ts';
 import { splitWords } from '../formats/words.ts';
-import type { Settings } from '../playbook/settings.ts';
-import type { LocalTarget, SshTarget, Target } from './contract.ts';
+import { chrootTarget, dockerTarget, kubectlTarget, podmanTarget } from './containers/targets.ts';
+import type {
+  ChrootTarget,
+  EngineTarget,
+  ExecTarget,
+  HostSettings,
+  KubectlTarget,
+  LocalTarget,
+  SshTarget,
+  Target,
+} from './contract.ts';
 import type { Link } from './link.ts';
 import { LocalLink } from './local-link.ts';
 import type { SshConnector } from './ssh/connector.ts';
 
-/** Where a kind finds a host's settings. Only what it asks for is rendered. */
-export interface HostSettings {
-  readonly host: string;
-  readonly playbookFolder: string;
-  /** Flags and ansible.cfg. */
-  readonly settings: Settings;
-  readonly keywords: {
-    text(name: 'remote_user'): Promise<string | undefined>;
-    number(name: 'port'): Promise<number | undefined>;
-  };
-  /** The first of the variables `ansible_<name>` that is defined. */
-  text(...names: string[]): Promise<string | undefined>;
-  flag(...names: string[]): Promise<boolean | undefined>;
-  number(...names: string[]): Promise<number | undefined>;
-  /** Like `text`, or else the password that was asked for. It is masked from then on. */
-  password(...names: string[]): Promise<string | undefined>;
-}
-
 /** What the links of one run share. */
 export interface Connectors {
   ssh(): Promise<SshConnector>;
+  warn(message: string): void;
 }
 
 export interface ConnectionKind<T extends Target = Target> {
@@ -35,6 +27,8 @@ export interface ConnectionKind<T extends Target = Target> {
   readonly names: readonly string[];
   /** Whether the host is the machine that deployctl runs on. */
   readonly isController: boolean;
+  /** Whether the host lives inside a machine that it cannot reboot, and a task on the controller may remove it. */
+  readonly isContained: boolean;
   /** Whether commands pass through the user's login shell, as those of sshd do. */
   readonly hasLoginShell: boolean;
   /** What a journal keeps of a target: where the host is, and no secret. */
@@ -42,6 +36,8 @@ export interface ConnectionKind<T extends Target = Target> {
   target(from: HostSettings): Promise<T>;
   /** The host, as messages name it. */
   describe(target: T): string;
+  /** Tells one host from another in a plan. Saved plans hold it. */
+  place(target: T): string;
   /** Who commands run as without `become`, if that is known beforehand. */
   user(target: T): string | undefined;
   link(target: T, connectors: Connectors, signal: AbortSignal): Promise<Link>;
@@ -49,7 +45,8 @@ export interface ConnectionKind<T extends Target = Target> {
 
 const SSH_STORED = ['kind', 'address', 'port', 'user', 'privateKeyFile'] as const;
 
-export type StoredTarget = LocalTarget | Pick<SshTarget, (typeof SSH_STORED)[number]>;
+export type StoredTarget =
+  LocalTarget | Pick<SshTarget, (typeof SSH_STORED)[number]> | Pick<ExecTarget, 'kind' | 'address'>;
 
 async function sshTarget(kind: SshTarget['kind'], from: HostSettings): Promise<SshTarget> {
   const { settings, keywords } = from;
@@ -78,10 +75,12 @@ function overSsh(kind: SshTarget['kind'], names: readonly string[]): ConnectionK
   return {
     names,
     isController: false,
+    isContained: false,
     hasLoginShell: true,
     stored: SSH_STORED,
     target: (from) => sshTarget(kind, from),
     describe: (target) => target.address,
+    place: ({ address, port }) => `${address}:${port ?? 22}`,
     user: (target) => target.user,
     link: async (target, connectors, signal) => (await connectors.ssh()).connect(target, signal),
   };
@@ -93,10 +92,12 @@ let controllerUser: string | undefined;
 const local: ConnectionKind<LocalTarget> = {
   names: ['local'],
   isController: true,
+  isContained: false,
   hasLoginShell: false,
   stored: ['kind', 'folder'],
   target: async (from) => ({ kind: 'local', folder: from.playbookFolder }),
   describe: () => 'localhost',
+  place: () => 'local',
   user() {
     controllerUser ??= userInfo().username;
     return controllerUser;
@@ -104,11 +105,70 @@ const local: ConnectionKind<LocalTarget> = {
   link: async (target) => new LocalLink(target),
 };
 
+const CONTAINED = {
+  isController: false,
+  isContained: true,
+  hasLoginShell: false,
+  describe: (target: ExecTarget) => target.address,
+};
+
+function engine(
+  names: readonly string[],
+  target: ConnectionKind<EngineTarget>['target'],
+): ConnectionKind<EngineTarget> {
+  return {
+    ...CONTAINED,
+    names,
+    stored: ['kind', 'address', 'user', 'folder'],
+    target,
+    place: ({ kind, programArguments, address }) => [kind, ...programArguments, address].join(' '),
+    user: (target) => target.user || undefined,
+    link: async (target) => new (await import('./containers/engine-link.ts')).EngineLink(target),
+  };
+}
+
+/** Not a refusal, since one `remote_user` often serves a whole inventory. */
+function warnOfUser({ kind, user }: ExecTarget, connectors: Connectors): void {
+  if (!user || user === 'root') return;
+  connectors.warn(`The ${kind} connection cannot log in as ${user}. Use become to run as that user.`);
+}
+
+const kubectl: ConnectionKind<KubectlTarget> = {
+  ...CONTAINED,
+  names: ['kubectl', 'kubernetes.core.kubectl', 'community.kubernetes.kubectl'],
+  stored: ['kind', 'address', 'container', 'namespace', 'context', 'server', 'kubeconfig'],
+  target: kubectlTarget,
+  place: ({ server, context, namespace, address, container }) =>
+    `kubectl ${[server, context, namespace, address, container].join('/')}`,
+  user: (target) => (target.user === 'root' ? 'root' : undefined),
+  async link(target, connectors) {
+    warnOfUser(target, connectors);
+    return new (await import('./containers/kubectl-link.ts')).KubectlLink(target);
+  },
+};
+
+const chroot: ConnectionKind<ChrootTarget> = {
+  ...CONTAINED,
+  names: ['chroot'],
+  stored: ['kind', 'address'],
+  target: chrootTarget,
+  place: ({ address }) => `chroot ${address}`,
+  user: () => 'root',
+  async link(target, connectors) {
+    warnOfUser(target, connectors);
+    return new (await import('./containers/chroot-link.ts')).ChrootLink(target);
+  },
+};
+
 /** Every way to reach a host. A new one is a member of `Target`, a `Link` and an entry here. */
 export const CONNECTION_KINDS: Readonly<Record<Target['kind'], ConnectionKind>> = {
   local,
   ssh: overSsh('ssh', ['ssh', 'smart', 'paramiko', 'paramiko_ssh']),
   openssh: overSsh('openssh', ['openssh']),
+  docker: engine(['docker', 'community.docker.docker'], dockerTarget),
+  podman: engine(['podman', 'containers.podman.podman'], podmanTarget),
+  kubectl,
+  chroot,
 };
 
 /** The kinds by the values of `ansible_connection`. */

@@ -1,5 +1,5 @@
 import { HostConnection } from './connection.ts';
-import type { Connection, Locks, Prompter, Target } from './contract.ts';
+import type { Connection, Locks, Prompter, Request, Target } from './contract.ts';
 import { kindOf } from './kinds.ts';
 import type { Link } from './link.ts';
 import { Writes } from './login.ts';
@@ -14,6 +14,7 @@ export class ConnectionPool {
   locks: Locks | undefined;
   readonly writes = new Writes();
   private readonly connections = new Map<string, Connection>();
+  private readonly contained = new Set<HostConnection>();
   private ssh: Promise<SshConnector> | undefined;
 
   constructor(private readonly prompter: Prompter) {}
@@ -23,10 +24,17 @@ export class ConnectionPool {
   }
 
   get(target: Target): Connection {
-    return this.kept(
-      targetKey(target),
-      () => new HostConnection(target, (signal) => this.connect(target, signal), this),
-    );
+    return this.kept(targetKey(target), () => {
+      const connection = new HostConnection(target, (signal) => this.connect(target, signal), this);
+      if (kindOf(target).isContained) this.contained.add(connection);
+      return connection;
+    });
+  }
+
+  /** A task on the controller may unmount a chroot, which a kept shell would hold, or give a container's name to another. */
+  makeWay(target: Target, request: Request): Promise<unknown> | undefined {
+    if (this.contained.size === 0 || request.readsOnly || !kindOf(target).isController) return undefined;
+    return Promise.all([...this.contained].map((connection) => connection.endIdleShells()));
   }
 
   /** For work that goes on beside the tasks, which a reset of their connection must not end. */
@@ -58,7 +66,11 @@ export class ConnectionPool {
   }
 
   private connect(target: Target, signal: AbortSignal): Promise<Link> {
-    return kindOf(target).link(target, { ssh: () => this.sshConnector() }, signal);
+    return kindOf(target).link(
+      target,
+      { ssh: () => this.sshConnector(), warn: (message) => this.warn(message) },
+      signal,
+    );
   }
 
   private sshConnector(): Promise<SshConnector> {

@@ -1,5 +1,5 @@
 import { type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
-import type { Readable } from 'node:stream';
+import { Duplex, type Readable } from 'node:stream';
 import { type Channel, CLOSED_BY_US, LAST_OUTPUT_MS, MAX_SAID_CHARACTERS } from './link.ts';
 
 export interface ProcessChannel extends Channel {
@@ -45,4 +45,25 @@ export function collectText(stream: Readable): () => string {
     text = (text + chunk).slice(-MAX_SAID_CHARACTERS);
   });
   return () => text.replaceAll('\r', '').trim();
+}
+
+/** A process's stdin and stdout as one stream, which ends with `failure` if the process fails. */
+export function duplexOf(channel: ProcessChannel, failure: (status: number | null) => Error): Duplex {
+  const { stdin, stdout } = channel;
+  const stream = new Duplex({
+    read: () => stdout.resume(),
+    write: (chunk, _encoding, done) => stdin.write(chunk, () => done()),
+    final: (done) => stdin.end(() => done()),
+    destroy(error, done) {
+      channel.terminate();
+      done(error);
+    },
+  });
+  stdout.on('data', (chunk) => stream.push(chunk) || stdout.pause());
+  stdout.on('end', async () => {
+    await channel.ended;
+    if (channel.status() === 0) stream.push(null);
+    else stream.destroy(failure(channel.status()));
+  });
+  return stream;
 }

@@ -46,6 +46,7 @@ export class ShellPool {
   private capacity: number;
   private sharedState: string | undefined;
   private isOutdated = false;
+  private ending: Promise<unknown> = Promise.resolve();
   /** Requests and tunnels that have not ended. */
   private readonly uses = new Set<Promise<unknown>>();
 
@@ -74,6 +75,13 @@ export class ShellPool {
     this.isOutdated = false;
     // The shells of the other users are about to notice the same change, which needs no second try.
     for (const group of this.groups.values()) group.connectionState = undefined;
+  }
+
+  /** Settles when they are gone, with those that an earlier call ended. */
+  endIdle(): Promise<unknown> {
+    const idle = [...this.groups.values()].flatMap((group) => group.idle.splice(0));
+    if (idle.length > 0) this.ending = Promise.all([this.ending, ...idle.map((shell) => shell.retire())]);
+    return this.ending;
   }
 
   /** Ends the idle shells now, and the link once nothing uses it. */

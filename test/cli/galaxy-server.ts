@@ -74,10 +74,10 @@ export function startRoleGalaxy(roles) {
     if (/^\/api\/?$/.test(url.pathname)) return { available_versions: { v1: 'v1/' } };
     if (url.pathname === '/api/v1/roles/') {
       const id = names.indexOf(`${query.get('owner__username')}.${query.get('name')}`);
-      return { results: id < 0 ? [] : [{ id, github_user: 'acme', github_repo: 'unused' }] };
+      return { results: id < 0 ? [] : [{ id: id + 1, github_user: 'acme', github_repo: 'unused' }] };
     }
     const [, id, version] = /^\/api\/v1\/roles\/(\d+)\/versions\/(?:(.+)\.tar\.gz)?$/.exec(url.pathname) ?? [];
-    const versions = roles[names[id]];
+    const versions = roles[names[Number(id) - 1]];
     if (!versions) return undefined;
     if (version) {
       return buildArchive(Object.entries(versions[version]).map(([path, text]) => ({ path: `top/${path}`, text })));

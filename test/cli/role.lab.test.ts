@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { installRoles } from '../../src/playbook/galaxy/roles/install.ts';
@@ -117,6 +119,22 @@ test('credentials in a URL are not printed', async () => {
     expect([exitCode, output]).toEqual([flags.length ? 0 : 1, expect.stringContaining('none.git')]);
     expect(output).not.toContain('sesame');
   }
+});
+
+test('git logs in with the credentials of a URL', async () => {
+  const { project, install } = setUp({ [`db/${META}`]: '{}' });
+  const history = 'git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm x && git tag v1';
+  execFileSync('sh', ['-c', `${history} && git update-server-info`], { cwd: project.path('db') });
+  const server = createServer(({ url, headers }, response) => {
+    const file = project.path(`db/.git${url.replace(/^\/db|\?.*/g, '')}`);
+    if (headers.authorization !== `Basic ${btoa('me:a@b/c')}`)
+      response.writeHead(401, { 'www-authenticate': 'Basic' }).end();
+    else if (existsSync(file)) response.end(readFileSync(file));
+    else response.writeHead(404).end();
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const url = `http://me:a%40b%2Fc@127.0.0.1:${server.address().port}/db`;
+  expect(await install([`git+${url},v1`]).finally(() => server.close())).toEqual(['db v1 installed']);
 });
 
 test('a file that includes itself, and another scm, are refused at their line', async () => {

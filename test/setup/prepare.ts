@@ -5,6 +5,7 @@ import { previousKubernetesFolder } from '../lab/images.ts';
 import { defaultSystem } from '../lab/systems.ts';
 import { findProgram, toolsBin } from '../lab/tools.ts';
 import { installFromConda } from './conda.ts';
+import { unpackContainerEngines } from './container-engines.ts';
 import { installDebian13, installDebianPackages } from './debian.ts';
 import { installLinters } from './linters.ts';
 import { withSetUpLock } from './lock.ts';
@@ -62,6 +63,7 @@ export function prepareLinters(): Promise<string | undefined> {
 export function prepareTools(): Promise<string | undefined> {
   return reasonFor(async () => {
     await withSetUpLock(() => installDebianPackages(TOOLS.debian));
+    await withSetUpLock(unpackContainerEngines);
     process.env.DEPLOYCTL_TEST_TOOLS = await installFromPypi('tools', TOOLS.pypi, '/usr/bin/python3');
   });
 }

@@ -98,6 +98,9 @@ export const CLUSTER: Requirements = {
   ],
 };
 
+/** What `npm run test:tools` runs on a lab host. */
+export const CONTAINER_ENGINE_PACKAGES: string[] = ['crun', 'docker.io', 'podman'];
+
 /** What hosts of Debian 13 have. */
 export const DEBIAN_13_PACKAGES: string[] = [
   ...['acl', 'busybox', 'bzip2', 'ca-certificates', 'createrepo-c', 'curl', 'dbus'],

@@ -33,8 +33,8 @@ export async function describeAction({ module }: ModuleCall, on: TaskOnHost): Pr
     become: become !== undefined,
     become_user: become?.user,
     become_method: become?.method,
-    remote_user: remote?.user,
-    port: remote?.port,
+    remote_user: remote?.user || undefined,
+    port: remote && 'port' in remote ? remote.port : undefined,
   };
   const background = module.supportsAsync ? on.async : undefined;
   const own = {

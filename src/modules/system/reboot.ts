@@ -127,6 +127,10 @@ export default defineModule({
         elapsed: 0,
       });
     }
+    if (kindOf(context.host.target).isContained) {
+      const message = `reboot is not possible over the ${context.host.target.kind} connection: it could reboot the machine around the host.`;
+      throw new ModuleFailure(message, { rebooted: false, elapsed: 0 });
+    }
     const start = Date.now();
     const command = await findRebootCommand(args, context);
     return {

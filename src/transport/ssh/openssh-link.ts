@@ -3,11 +3,10 @@ import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { UnreachableError } from '../contract.ts';
 import { type Channel, type Link, MAX_SSH_SHELLS } from '../link.ts';
-import { collectText, type ProcessChannel, spawnChannel } from '../process-channel.ts';
+import { collectText, duplexOf, type ProcessChannel, spawnChannel } from '../process-channel.ts';
 import type { Askpass } from './askpass.ts';
 import type { SshConfig } from './config.ts';
 import { dialError, NetworkError, UNKNOWN_HOST_HINT } from './errors.ts';
-import { duplexOf } from './sockets.ts';
 
 /** The status with which ssh reports a failure of its own. */
 const SSH_FAILED = 255;

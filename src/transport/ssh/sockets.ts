@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { Duplex } from 'node:stream';
+import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../../errors.ts';
 import type { Link } from '../link.ts';
-import { collectText, type ProcessChannel, spawnChannel } from '../process-channel.ts';
+import { collectText, duplexOf, spawnChannel } from '../process-channel.ts';
 import { unlessAborted } from '../unless-aborted.ts';
 import type { SshConfig } from './config.ts';
 import { connectError, NetworkError } from './errors.ts';
@@ -59,27 +59,6 @@ export function proxySocket(config: SshConfig, command: string, environment: Nod
   });
   const said = collectText(channel.stderr);
   return duplexOf(channel, (status) => new Error(`its ProxyCommand ended: ${said() || `status ${status}`}`));
-}
-
-/** A process's stdin and stdout as one stream, which ends with `failure` if the process fails. */
-export function duplexOf(channel: ProcessChannel, failure: (status: number | null) => Error): Duplex {
-  const { stdin, stdout } = channel;
-  const stream = new Duplex({
-    read: () => stdout.resume(),
-    write: (chunk, _encoding, done) => stdin.write(chunk, () => done()),
-    final: (done) => stdin.end(() => done()),
-    destroy(error, done) {
-      channel.terminate();
-      done(error);
-    },
-  });
-  stdout.on('data', (chunk) => stream.push(chunk) || stdout.pause());
-  stdout.on('end', async () => {
-    await channel.ended;
-    if (channel.status() === 0) stream.push(null);
-    else stream.destroy(failure(channel.status()));
-  });
-  return stream;
 }
 
 function timedOut(config: SshConfig): Error {
