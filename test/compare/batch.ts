@@ -2,17 +2,15 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { loadNative } from '../../src/modules/registry.ts';
 import type { Lab } from '../lab/lab.ts';
 import { Project } from '../project.ts';
+import { callsOf } from './calls.ts';
 import { type Answer, type Case, filledIn, folderOf, idOf, numberOf, PHASES, withMarks } from './case.ts';
 import { hintsFor } from './hints/index.ts';
 import type { Runner } from './runners.ts';
 
 export const STATE_PROGRAM: string = fileURLToPath(new URL('state.py', import.meta.url));
 const BATCH_SIZE = 100;
-/** Only a call that hangs should reach it. */
-const TASK_SECONDS = 120;
 const SHOWN_CHARACTERS = 1500;
 const SAME_HOST = 'hostname node; echo node >/etc/hostname; echo 127.0.1.1 node >>/etc/hosts; chmod 755 /root';
 const ON_CONTROLLER = { delegate_to: 'localhost', vars: { ansible_connection: 'local' } };
@@ -45,8 +43,7 @@ class Group {
   }
 
   async tasks(runner: Runner): Promise<object[]> {
-    const calls = await Promise.all(this.cases.map((given, index) => this.call(given, `r${index}`, runner)));
-    const results = `{{ [${calls.map((_, index) => `r${index}`)}] | to_json }}`;
+    const { calls, results } = await callsOf(this.cases, this.playbookFolder, runner);
     return [
       ...this.stateTasks('make', 'made', runner),
       ...PHASES.flatMap((phase) => [
@@ -77,20 +74,6 @@ class Group {
       const errors = setupErrors[index]?.length ? { setupErrors: setupErrors[index] } : {};
       return withMarks({ ...Object.fromEntries(entries), ...errors }, given, this.playbookFolder);
     });
-  }
-
-  private async call(given: Case, register: string, runner: Runner): Promise<object> {
-    const { module, args, user, keywords } = filledIn(given, this.playbookFolder);
-    const connection = hintsFor(module).overSsh || keywords?.become ? 'ssh' : runner.connection;
-    return {
-      name: idOf(given),
-      [(await loadNative(module))?.name ?? module]: args,
-      timeout: TASK_SECONDS,
-      ...keywords,
-      vars: { ansible_user: user, ansible_connection: connection, ...(keywords?.vars as object) },
-      register,
-      ignore_errors: true,
-    };
   }
 
   private stateTasks(verb: 'make' | 'read', answer: string, runner: Runner): object[] {

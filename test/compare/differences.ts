@@ -1,4 +1,5 @@
 // What differs between Ansible's answer and ours.
+import { LOOP_VARIABLE } from './calls.ts';
 import { type Answer, type Case, type Json, PHASES, type Phase, type PhaseAnswer } from './case.ts';
 import { hintsFor } from './hints/index.ts';
 
@@ -12,7 +13,7 @@ export interface Difference {
 
 const BACKUP_STAMP = /\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~/g;
 /** Ansible's own workings, of which nothing is on the host or in a module's documentation. */
-const INTERNAL_FIELDS = ['invocation', 'exception', 'deprecations'];
+const INTERNAL_FIELDS = ['invocation', 'exception', 'deprecations', 'ansible_loop_var', LOOP_VARIABLE];
 /** The rest of a failure's result is wording, and whatever the module had at hand. */
 const FAILURE_FIELDS = ['failed', 'changed', 'rc', 'status'];
 
@@ -34,7 +35,9 @@ export function steadyAnswer({ result, state }: PhaseAnswer, module: string): Ph
   };
   const kept = steady(result) as PhaseAnswer['result'];
   for (const name of INTERNAL_FIELDS) delete kept[name];
-  if (kept.warnings) kept.warnings = '<wording>';
+  const warnings = [kept.warnings ?? []].flat().filter((warning) => !String(warning).includes('remote_tmp'));
+  delete kept.warnings;
+  if (warnings.length > 0) kept.warnings = '<wording>';
   tidy?.(kept);
   return { result: kept, state: steady(state) as PhaseAnswer['state'] };
 }
@@ -54,7 +57,8 @@ function differencesIn(phase: Phase, module: string, ansible: PhaseAnswer, ours:
     Object.fromEntries(names.map((name) => [name, result[name] ?? false]));
   const outcome = ['failed', 'changed', 'skipped'];
   const outcomes = [...unequal('result', fields(theirs.result, outcome), fields(mine.result, outcome))];
-  const compared = Object.keys({ ...theirs.result, ...(phase === 'check' ? {} : mine.result) }).filter((name) =>
+  const { warnings: _, ...ownFields } = phase === 'check' ? {} : mine.result;
+  const compared = Object.keys({ ...theirs.result, ...ownFields }).filter((name) =>
     theirs.result.failed ? FAILURE_FIELDS.includes(name) && name in theirs.result : !outcome.includes(name),
   );
   const { volatileFields } = hintsFor(module);
@@ -65,7 +69,7 @@ function differencesIn(phase: Phase, module: string, ansible: PhaseAnswer, ours:
   return all.map((difference) => ({ phase, ...difference }));
 }
 
-/** In check mode, where Ansible's modules return early, we may return more fields than they do. */
+/** In check mode, where Ansible's modules return early, we may return more fields than they do. We may always warn. */
 export function differencesOf({ module }: Case, ansible: Answer, ours: Answer): Difference[] {
   if (ansible.broken && ours.broken) return [];
   if (ansible.broken || ours.broken)

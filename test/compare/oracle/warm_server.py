@@ -3,6 +3,7 @@
 A module is Ansible's own payload, run in a fork of this interpreter, which has imported module_utils already.
 """
 
+import atexit
 import gc
 import importlib
 import json
@@ -79,4 +80,11 @@ def serve(address, library):
 
 payload = serve(*sys.argv[1:])
 sys.argv = [""]
-exec(compile(payload, "<stdin>", "exec"))  # noqa: S102
+try:
+    exec(compile(payload, "<stdin>", "exec"))  # noqa: S102
+except SystemExit as end:
+    # All that an ordinary end does, but for taking the interpreter apart.
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(end.code if isinstance(end.code, int) else int(end.code is not None))
