@@ -148,7 +148,13 @@ export async function lazyHost(call: ModuleCall, on: TaskOnHost): Promise<LazyHo
   };
 }
 
-export async function moduleContext(call: ModuleCall, on: TaskOnHost, host: LazyHost): Promise<ModuleContext> {
+/** The module's warnings are shown, and added to `warnings`. */
+export async function moduleContext(
+  call: ModuleCall,
+  on: TaskOnHost,
+  host: LazyHost,
+  warnings?: Set<string>,
+): Promise<ModuleContext> {
   const { module, args, written } = call;
   const { task, host: hostName, variables, noLog } = on;
   const { setup } = on.services;
@@ -181,11 +187,11 @@ export async function moduleContext(call: ModuleCall, on: TaskOnHost, host: Lazy
     defaultShell: settings.executable,
     defaultPython: settings.interpreterPython,
     reachedVariable: async (name) => reachedVariables(on).templar.variable(name),
-    warn: (message) =>
-      variables.environment.warn(
-        noLog ? 'A warning was hidden by no_log.' : maskWarning(message, call, on),
-        task.position,
-      ),
+    warn(message) {
+      warnings?.add(message);
+      const shown = noLog ? 'A warning was hidden by no_log.' : maskWarning(message, call, on);
+      variables.environment.warn(shown, task.position);
+    },
     progress: (message) => progressOf(on)(maskMessage(message, on)),
     prompt: async (question, { echo }) => setup.terminal?.ask(maskMessage(question, on), { echo, signal }),
   };

@@ -24,6 +24,8 @@ export interface PlannedCall {
   readonly context: ModuleContext;
   readonly host: LazyHost;
   readonly plan: Plan;
+  /** Those that the module has given so far, unmasked. */
+  readonly warnings: ReadonlySet<string>;
 }
 
 function seenBy(audit: CallAudit | undefined, host: LazyHost): LazyHost {
@@ -38,10 +40,11 @@ export async function planCall(call: ModuleCall, on: TaskOnHost): Promise<Planne
   const module = await plugins.modules.forArguments(call.module, call.args);
   const audit = setup.audit?.call(call, on);
   const host = seenBy(audit, await lazyHost(call, on));
-  const context = await moduleContext(call, on, host);
+  const warnings = new Set<string>();
+  const context = await moduleContext(call, on, host, warnings);
   audit?.began?.(context);
   try {
-    return { module, context, host, plan: await planModule(module, context) };
+    return { module, context, host, warnings, plan: await planModule(module, context) };
   } catch (error) {
     await host.release();
     throw error;
@@ -72,6 +75,8 @@ export async function runModule(
       // The interrupted run may have made the change, and its handlers are still owed.
       if (on.journal?.hadBegunChanging) result.set('changed', true);
       if (!result.has('failed')) result.set('failed', ![undefined, null, 0n, '0'].includes(result.get('rc') as bigint));
+      if (made.warnings.size > 0 && isRegistered(on) && !result.has('warnings'))
+        result.set('warnings', [...made.warnings]);
       const effects = await effectsOf(plan, result, limited);
       return outcomeOf(result, { effects, shown: plan.shown ?? false, ...details() });
     });
@@ -85,13 +90,18 @@ export async function runModule(
   }
 }
 
+function isRegistered({ task, byAction }: TaskOnHost): boolean {
+  return byAction !== undefined || task.written.has('register');
+}
+
 function apply(
   planned: PlannedCall,
-  { journal, info, byAction }: TaskOnHost,
+  on: TaskOnHost,
   records: ChangeRecord[],
   audit: CallAudit | undefined,
 ): ReturnType<typeof applyPlan> {
   const { module, context, host, plan } = planned;
+  const { journal, info, byAction } = on;
   const beforeChange = async ({ kind }: Change): Promise<void> => {
     await journal?.filesDigested();
     // The journal knows only the task's own module, and a pattern may match its own replacement.
@@ -100,7 +110,15 @@ function apply(
     journal?.changing(info, substitutes ? 'command' : kind);
   };
   const admit = audit && ((change: Change): Promise<void> => audit.admit(change, planned));
-  return applyPlan(plan, { module, context, host: host.get, records, beforeChange, admit });
+  return applyPlan(plan, {
+    module,
+    context,
+    host: host.get,
+    records,
+    beforeChange,
+    admit,
+    isRegistered: isRegistered(on),
+  });
 }
 
 async function effectsOf(plan: Plan, result: Dict, { task, delegate, variables }: TaskOnHost): Promise<TaskEffect[]> {

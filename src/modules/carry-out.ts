@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { ChangeOf, Diff, Host } from '../host/contract.ts';
 import { StaleObservation } from '../host/files/perform.ts';
 import { copyOrigins } from '../values/origin.ts';
-import { dictFromPlain } from '../values/plain.ts';
+import { dictFromPlain, fromPlain, type Plain } from '../values/plain.ts';
 import { splitLines } from '../values/text.ts';
 import type { Dict } from '../values/value.ts';
 import { checkArguments } from './arguments.ts';
@@ -31,6 +31,8 @@ export interface ModuleCall {
   host(): Host;
   /** Each change is added before it is made, so that a task that fails still shows what it did. */
   readonly records: ChangeRecord[];
+  /** Later tasks or a plugin can read the result. Otherwise it goes without `diff`, which may hold whole files. */
+  readonly isRegistered?: boolean;
   /** Waited for before each change, in check mode too. By throwing, it prevents the change. */
   admit?(change: Change): Promise<void>;
   /** Waited for before each change that is really made. */
@@ -73,8 +75,22 @@ export async function applyPlan(first: Plan, call: ModuleCall): Promise<{ result
   const returned = typeof plan.result === 'function' ? await plan.result(execution) : (plan.result ?? {});
   const result: Dict = returned instanceof Map ? copyOrigins(returned, new Map(returned)) : dictFromPlain(returned);
   if (!result.has('changed')) result.set('changed', changed);
+  if (call.isRegistered && !result.has('diff')) {
+    const diff = plan.registeredDiff ? await plan.registeredDiff(execution) : shownDiffs(call.records);
+    if (diff !== undefined) result.set('diff', fromPlain(diff));
+  }
   addOutputLines(result);
   return { result, plan };
+}
+
+/** As Ansible's modules return theirs: one mapping, or a list if there are several. */
+function shownDiffs(records: readonly ChangeRecord[]): Plain | undefined {
+  const entries = records
+    .flatMap(({ diff }) => diff ?? [])
+    .map(({ subject, before, after, note }) =>
+      note === undefined ? { before, after, before_header: subject, after_header: subject } : { prepared: note },
+    );
+  return entries.length > 1 ? entries : entries[0];
 }
 
 /** What came before the interrupted change has been done, though it may look due for as long as that one is. */
@@ -91,13 +107,16 @@ const editQueues = new WeakMap<object, LimitFunction>();
 
 class Execution implements Outcomes {
   readonly applied: boolean;
+  readonly isRegistered: boolean;
   /** How many changes were made, or would be. */
   count = 0;
   private readonly outcomes = new Map<object | undefined, unknown>();
+  private readonly diffs = new Map<object | undefined, Diff | undefined>();
   private madeContext: ExecutorContext | undefined;
 
   constructor(private readonly call: ModuleCall) {
     this.applied = !call.context.checkMode;
+    this.isRegistered = call.isRegistered ?? false;
   }
 
   /** Costly to make, and a task without changes needs none. */
@@ -108,6 +127,10 @@ class Execution implements Outcomes {
 
   of<Outcome>(change: ChangeOf<string, Outcome> | undefined): Outcome | undefined {
     return this.outcomes.get(change) as Outcome | undefined;
+  }
+
+  diffOf(change: Change | undefined): Diff | undefined {
+    return this.diffs.get(change);
   }
 
   /** Plans again whenever a change finds the host other than it was observed. Gives the plan that went through. */
@@ -141,6 +164,7 @@ class Execution implements Outcomes {
     if (call.admit) await call.admit(change);
     const wanted = context.diffMode || context.keepsDiffs;
     const diff = wanted ? await diffOf(change, context.host, context) : undefined;
+    if (context.diffMode) this.diffs.set(change, diff);
     call.records.push({ kind: change.kind, summary: change.summary, [context.diffMode ? 'diff' : 'quietDiff']: diff });
     if (this.applied) {
       await call.beforeChange?.(change);

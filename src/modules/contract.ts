@@ -5,7 +5,7 @@ import type { ActionPlugin } from '../python/action-plugin.ts';
 import type { Templar, TemplateEnvironment } from '../template/contract.ts';
 import type { Become, Target } from '../transport/contract.ts';
 import type { DataMap } from '../values/data.ts';
-import type { PlainObject } from '../values/plain.ts';
+import type { Plain, PlainObject } from '../values/plain.ts';
 import type { Dict, Value } from '../values/value.ts';
 import type { UserFiles } from '../vars/files.ts';
 import type { Change } from './changes/executors.ts';
@@ -68,8 +68,12 @@ export type ModuleResult = PlainObject | Dict;
 export interface Outcomes {
   /** False in check mode. */
   readonly applied: boolean;
+  /** Later tasks or a plugin can read the result, so a return value is worth a request of its own. */
+  readonly isRegistered: boolean;
   /** What the change's executor returned, if the change was made. */
   of<Outcome>(change: ChangeOf<string, Outcome> | undefined): Outcome | undefined;
+  /** What `--diff` shows of the change. */
+  diffOf(change: Change | undefined): Diff | undefined;
 }
 
 /** The functions of a plan are called after its changes, in check mode too. Like `plan`, they can only observe. */
@@ -79,6 +83,8 @@ export interface Plan {
   /** For what can be decided only after these changes. All but the changes is then taken from the last plan. */
   next?(outcomes: Outcomes): Plan | Promise<Plan>;
   readonly result?: ModuleResult | ((outcomes: Outcomes) => ModuleResult | Promise<ModuleResult>);
+  /** Ansible's `diff` return value, asked for only if the result is registered. By default, what `--diff` shows. */
+  registeredDiff?(outcomes: Outcomes): Plain | undefined | Promise<Plain | undefined>;
   readonly effects?: readonly Effect[];
   /** For a module that tells what it changed only once it has run. */
   reportedDiffs?(outcomes: Outcomes): readonly Diff[];

@@ -18,7 +18,12 @@ import { shortName } from './task-traits.ts';
 // What makes two changes, calls or tasks the same one, on any controller. Saved plans hold digests of these, so to
 // alter one is to make a new version of the format.
 
-export const UNAPPLIED: Outcomes = { applied: false, of: () => undefined };
+export const UNAPPLIED: Outcomes = {
+  applied: false,
+  isRegistered: false,
+  of: () => undefined,
+  diffOf: () => undefined,
+};
 
 /** They say how a host is reached and where the inventory is, which differs between colleagues. */
 const PERSONAL = /^(ansible_|inventory_(file|dir)$)/;

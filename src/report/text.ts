@@ -151,6 +151,8 @@ export class TextReport {
     for (const key of ['failed', 'skipped', ...(isDebug ? ['changed', 'ansible_loop', ...loopKeys] : [])]) {
       if (!(isDebug && shownByName(key))) result.delete(key as string);
     }
+    // As in Ansible, which shows these in their own ways.
+    if (!isDebug && this.options.verbosity < 3) for (const key of ['diff', 'warnings']) result.delete(key);
     const indent = event.shown || this.options.verbosity >= 3 ? 4 : undefined;
     return showJson(result, indent);
   }

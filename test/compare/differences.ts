@@ -30,6 +30,9 @@ export function steadyAnswer({ result, state }: PhaseAnswer, module: string): Ph
     if (!isTree(value)) return typeof value === 'string' ? steadyText(value) : value;
     if (Array.isArray(value)) return value.map(steady);
     const entries = Object.entries(value).map(([key, item]) => [steadyText(key), steady(item)] as const);
+    // Two backups of one file have the same name by now, and are told apart by what they hold.
+    if (new Set(entries.map(([key]) => key)).size < entries.length)
+      entries.sort((a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b)));
     const repeats = (key: string, index: number) => entries.slice(0, index).filter(([other]) => other === key).length;
     return Object.fromEntries(entries.map(([key, item], index) => [key + "'".repeat(repeats(key, index)), item]));
   };

@@ -1,7 +1,7 @@
 // The modules' part of `npm run compare`.
 import { loadNative } from '../../src/modules/registry.ts';
 import { Lab } from '../lab/lab.ts';
-import type { Case } from './case.ts';
+import { type Case, PHASES } from './case.ts';
 import { generateCase } from './generate.ts';
 import { hintsFor } from './hints/index.ts';
 import { record } from './recordings.ts';
@@ -33,10 +33,9 @@ export async function generateCases(modules: readonly string[], seed: string, co
 
 function describe({ given, unlisted, ansible, ours }: Trial): string {
   const shown = (value: unknown): string => (JSON.stringify(value) ?? 'nothing').slice(0, SHOWN_CHARACTERS);
-  const phase = unlisted[0]?.phase ?? 'first';
   const failures = Object.entries({ Ansible: ansible, deployctl: ours })
-    .filter(([, answer]) => answer[phase].result.failed)
-    .map(([name, answer]) => `  ${name} failed: ${shown(answer[phase].result.msg)}`);
+    .map(([name, answer]) => [name, PHASES.map((phase) => answer[phase].result).find(({ failed }) => failed)] as const)
+    .flatMap(([name, result]) => (result ? `  ${name} failed: ${shown(result.msg)}` : []));
   const lines = unlisted
     .slice(0, SHOWN_DIFFERENCES)
     .map((each) => `  ${each.phase} ${each.field}: Ansible ${shown(each.ansible)}, deployctl ${shown(each.ours)}`);

@@ -42,6 +42,7 @@ export async function runModule(host, name, args = {}, overrides = {}) {
       context,
       host: () => reached,
       records: changes,
+      isRegistered: context.isRegistered,
       beforeChange: context.beforeChange,
     });
     return { failed: false, ...toPlain(result), changes, warnings };

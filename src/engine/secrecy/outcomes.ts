@@ -5,7 +5,7 @@ import type { ChangeRecord } from '../../modules/carry-out.ts';
 import { withSecretValues } from '../../template/secrecy.ts';
 import { hasSecret } from '../../template/shown-text.ts';
 import { getTraced, SECRET, type Traced, traced } from '../../values/origin.ts';
-import type { Dict, Key } from '../../values/value.ts';
+import { type Dict, isDict, type Key } from '../../values/value.ts';
 import type { ReadyCall } from '../attempts.ts';
 import type { Problem } from '../events.ts';
 import type { Outcome, TaskEffect } from '../outcome.ts';
@@ -33,8 +33,13 @@ const isKubernetes = (call: ModuleCall | undefined): boolean =>
   call?.module.name.startsWith('kubernetes.core.') ?? false;
 
 /** Whether there is anything for `followSecrets` to do. */
-export function mayTouchSecrets({ noLog, changes }: Outcome, call: ModuleCall | undefined, secrets: Secrets): boolean {
-  return !secrets.isEmpty || noLog || changes.length > 0 || READING.has(call?.module.name) || isKubernetes(call);
+export function mayTouchSecrets(
+  { noLog, changes, result }: Outcome,
+  call: ModuleCall | undefined,
+  secrets: Secrets,
+): boolean {
+  const hasDiff = changes.length > 0 || result.has('diff');
+  return !secrets.isEmpty || noLog || hasDiff || READING.has(call?.module.name) || isKubernetes(call);
 }
 
 /** Whether a task that has been planned handles a secret. */
@@ -86,6 +91,7 @@ class Following {
   async follow(): Promise<Outcome> {
     const { outcome, call, secrets } = this;
     const given = isKubernetes(call) ? withMarkedSecrets(outcome.result, secrets) : outcome.result;
+    const shownInDiff = await this.maskRegisteredDiff();
     const changes: ChangeRecord[] = [];
     // Each step of an action plugin has been followed by itself.
     const { action, controllerOnly } = call.module;
@@ -93,7 +99,9 @@ class Following {
     if (!controllerOnly && !action) await this.noteFiles();
     if (outcome.noLog && !GATHERING.test(call.module.name)) return hidden({ ...outcome, changes }, secrets);
     const holdsSecret = call.module.name === SLURP && (await this.hasSlurpedSecret());
-    const result = secrets.isEmpty ? given : markedResult(given, this.masker(holdsSecret), secrets);
+    const mask = this.masker(holdsSecret);
+    const withDiff: Masker = (text, keys) => (keys[0] === 'diff' && shownInDiff.get(text)) || mask(text, keys);
+    const result = secrets.isEmpty ? given : markedResult(given, withDiff, secrets);
     this.explainMasks(result);
     const facts = result.get('ansible_facts');
     const effects = outcome.effects.map((each): TaskEffect => {
@@ -230,6 +238,23 @@ class Following {
     // An object of a cluster is remembered as a file is, by the name that its diff has.
     if (holdsSecret && (change.kind === 'file' || isKubernetes(this.call))) await this.noteLines(diff.subject, added);
     return { ...change, summary, [side]: { ...masked, subject: this.exposure.maskQuoted(diff.subject) } };
+  }
+
+  /** How the texts of the result's `diff` are shown: as `--diff` shows them, since the old one may hold any secret. */
+  private async maskRegisteredDiff(): Promise<Map<string, string>> {
+    const { outcome, call, secrets } = this;
+    const shown = new Map<string, string>();
+    if (outcome.noLog || call.module.program || call.module.action) return shown;
+    for (const entry of [outcome.result.get('diff') ?? null].flat().filter(isDict)) {
+      const [before, after, header] = ['before', 'after', 'before_header'].map((name) => entry.get(name) ?? '');
+      if (typeof before !== 'string' || typeof after !== 'string' || before + after === '') continue;
+      const diff = { subject: String(header).replace(/ \(content\)$/, ''), before, after };
+      const masked = maskDiff(diff, secrets, await this.subjectOf(diff)).diff;
+      for (const side of ['before', 'after'] as const)
+        if (masked[side] !== diff[side]) shown.set(diff[side], masked[side]);
+    }
+    if (shown.size > 0) secrets.startUsing();
+    return shown;
   }
 
   private async subjectOf({ subject, before }: Diff): Promise<Subject | undefined> {

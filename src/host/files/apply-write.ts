@@ -31,6 +31,9 @@ export class InvalidContent extends UserError {
 export async function applyWrite(change: WriteChange, host: Host): Promise<PathFacts> {
   const { summary, content, validation, newFolder } = change;
   if (newFolder) await applyDirectory(makeDirectory(newFolder), host);
+  if (validation && !validation.some((word) => word.includes('%s'))) {
+    throw new UserError(`validate must contain %s: ${validation.join(' ')}`);
+  }
   const text = textOf(content);
   const stdin = 'hostPath' in content || text !== undefined ? undefined : inputOf(content);
   const output = await attempt(host, summary, writingSteps(change, text, host), { stdin, wellBehaved: !validation });
@@ -55,7 +58,9 @@ function writingSteps(change: WriteChange, text: string | undefined, host: Host)
   return [
     sh`_new=$(${filesLibrary.call('dc_temporary_file', posix.dirname(path), unsafeWrites ? 'anywhere' : [])})`,
     filesLibrary.call('dc_remove_at_exit', NEW),
+    change.asCreated && filesLibrary.call('dc_create_anew', NEW),
     text === undefined ? sh`cat ${source} > ${NEW}` : filesLibrary.call('dc_fill', NEW, text),
+    change.origin && sh`touch -r ${change.origin.path} ${NEW}`,
     sh`sync ${NEW}`,
     ...permissionSteps(change),
     sh`_made=$(${describing(NEW)})`,
@@ -84,7 +89,7 @@ function permissionSteps(change: WriteChange): Step[] {
     filesLibrary.call('dc_inherit_context', path, NEW, old?.context ?? ''),
     ...attributeSteps({ ...attributes, mode: undefined, flags: undefined }, NEW),
   ];
-  if (!origin && !old) return mode === 0o600 ? start : [...start, ...moding];
+  if (!origin && !old) return mode === 0o600 || change.asCreated ? start : [...start, ...moding];
   if (!origin && old?.mode === mode && !change.isGivenAway) return [...start, inheriting, ...moding];
   // The old mode comes with the access control list, and must open the new content to nobody, even for a moment.
   return [

@@ -115,7 +115,12 @@ function hasFlags(current: string, wanted: string): boolean {
 }
 
 /** Those of the attributes that an existing path lacks. */
-async function lacking(host: Observer, state: PathState, facts: PathFacts, wanted: Attributes): Promise<Settings> {
+export async function lacking(
+  host: Observer,
+  state: PathState,
+  facts: PathFacts,
+  wanted: Attributes,
+): Promise<Settings> {
   const [ownerFits, groupFits, context] = await Promise.all([
     wanted.owner === undefined || isSameAccount(host, 'user', wanted.owner, facts),
     wanted.group === undefined || isSameAccount(host, 'group', wanted.group, facts),

@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { checksum } from '../../checksum.ts';
 import type { StreamedInput } from '../../transport/contract.ts';
+import { decodeText } from '../../values/bytes.ts';
 import type { Diff, Observer, PathState } from '../contract.ts';
 
 /** Ansible's default for `max_diff_size`. */
@@ -48,7 +49,7 @@ export async function bytesOf(host: Observer, content: Content): Promise<Buffer>
 }
 
 async function readOnHost(host: Observer, path: string): Promise<Buffer> {
-  const { facts } = await host.observe(path, { literal: true, content: true });
+  const { facts } = await host.observe(path, { literal: true, follow: true, content: true });
   return facts?.content ?? Buffer.alloc(0);
 }
 
@@ -64,5 +65,5 @@ export async function contentDiff(host: Observer, state: PathState, content: Con
     bytesOf(host, content),
   ]);
   if (before.includes(0) || after.includes(0)) return skipped('diff skipped: the file appears to be binary');
-  return { subject, before: before.toString(), after: after.toString() };
+  return { subject, before: decodeText(before), after: decodeText(after) };
 }

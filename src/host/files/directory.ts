@@ -27,32 +27,57 @@ export function directoryDiff({ expects }: DirectoryChange): Diff {
 }
 
 export function applyDirectory(change: DirectoryChange, host: Host): Promise<PathFacts> {
+  const { mode } = change.attributes;
+  return typeof mode === 'string' ? makeOneByOne(change, mode, host) : makeAtOnce(change, host);
+}
+
+/** A symbolic mode starts from the one that each directory has got from its parent's setgid bit or default ACL. */
+async function makeOneByOne(change: DirectoryChange, mode: string, host: Host): Promise<PathFacts> {
+  const { flags } = change.attributes;
+  const observing = ancestry(change.expects.absolutePath).map((path) =>
+    host.observe(path, { literal: true, follow: true }),
+  );
+  const missing = (await Promise.all(observing)).slice(0, -1).filter(({ facts }) => !facts);
+  const make = async (expects: PathState): Promise<PathFacts> => {
+    const step = { ...change, expects, attributes: { ...change.attributes, mode: undefined, flags: undefined } };
+    const made = await makeAtOnce(step, host, flags);
+    const wanted = resolveMode(mode, made.mode, true, expects.umask);
+    if (wanted === made.mode && flags === undefined) return made;
+    return performAt(host, step, attributeSteps({ mode: wanted, flags }, expects.absolutePath));
+  };
+  for (const parent of missing) await make(parent);
+  return make(change.expects);
+}
+
+/** `flags` are those that a rollback will find. */
+function makeAtOnce(change: DirectoryChange, host: Host, flags = change.attributes.flags): Promise<PathFacts> {
   const leaf = change.expects.absolutePath;
   return performAt(host, change, [
     change.onlyIfAbsent && sh`[ ! -e ${leaf} ] && [ ! -L ${leaf} ] || exit ${STATUS_STALE}`,
     ...ancestry(leaf).map((path, index, all) => {
-      const steps = makingSteps(change, host, path, index === all.length - 1);
+      const steps = makingSteps(change, host, path, index === all.length - 1, flags);
       return sh`if [ ! -d ${path} ]; then ${inOrder(steps)}; fi`;
     }),
   ]);
 }
 
 function makingSteps(
-  { attributes, expects: { umask } }: DirectoryChange,
+  { attributes }: DirectoryChange,
   host: Host,
   path: string,
   isLast: boolean,
+  flags: string | undefined,
 ): Step[] {
-  const mode = attributes.mode === undefined ? undefined : resolveMode(attributes.mode, 0o777 & ~umask, true, umask);
+  const mode = typeof attributes.mode === 'number' ? attributes.mode : undefined;
   const record = pathRecord(`create the directory ${path}`, {
     path,
     before: { kind: 'absent' },
-    after: { kind: 'directory', flags: attributes.flags },
+    after: { kind: 'directory', flags },
   });
   return [
     recording(host.access.undo, [record]),
     filesLibrary.call('dc_make_directory', path, mode === undefined ? [] : ['-m', mode.toString(8)]),
-    ...settingSteps({ ...attributes, mode: typeof attributes.mode === 'number' ? mode : undefined }, path, isLast),
+    ...settingSteps({ ...attributes, mode }, path, isLast),
   ];
 }
 

@@ -29,6 +29,11 @@ dc_temporary_file() {
   mktemp "$1/.deployctl.XXXXXX" || mktemp
 }
 
+# FILE: makes it again as any program would, with the mode that the umask or a default ACL gives.
+dc_create_anew() {
+  rm "$1" && (set -C && : >"$1")
+}
+
 # FILE TEXT. When a write fails, dash does not say why, and cat does.
 dc_fill() {
   printf %s "$2" >"$1" 2>/dev/null || printf %s "$2" | cat >"$1"

@@ -20,14 +20,18 @@ interface WriteDetails {
   readonly onlyIfUnchanged?: boolean;
   /** The file whose mode and owners are kept, where the path is a link to it. */
   readonly model?: PathFacts;
-  /** A file on the host that passes on its ACL and extended attributes and, in place of a replaced file's, this mode. */
+  /** A file on the host that passes on its times, ACL and extended attributes and, in place of a replaced file's, this mode. */
   readonly origin?: { readonly path: string; readonly mode: number };
+  /** The new file keeps the mode that it is made with, which a default ACL may decide. It must not be secret. */
+  readonly asCreated?: boolean;
   /** The file's directory, where it has to be made first. */
   readonly newFolder?: PathState;
 }
 
 export interface WriteOptions extends WriteDetails {
   readonly backup?: boolean;
+  /** The path that the backup is named after, if that is a link to the file. */
+  readonly backupBeside?: PathState;
 }
 
 export interface WriteChange extends PathChange<'write'>, WriteDetails {
@@ -53,7 +57,7 @@ export async function planWrite(
   host: Observer,
   state: PathState,
   content: Content,
-  { backup, ...details }: WriteOptions = {},
+  { backup, backupBeside = state, ...details }: WriteOptions = {},
 ): Promise<WriteChange | AttributesChange | undefined> {
   const { facts } = state;
   if (facts && facts.kind !== 'file' && facts.kind !== 'link') {
@@ -67,7 +71,7 @@ export async function planWrite(
 
   const old = facts?.kind === 'file' ? facts : details.model;
   const [backupFile, isGivenAway] = await Promise.all([
-    backup && facts ? backupName(host, state) : undefined,
+    backup && (await hasContent(host, state)) ? backupName(host, backupBeside) : undefined,
     old !== undefined && !details.origin && changesHands(host, old, details.attributes ?? {}),
     refuseBrokenManifest(host, state, content),
   ]);
@@ -84,6 +88,11 @@ export async function planWrite(
     isGivenAway,
     backupFile,
   };
+}
+
+async function hasContent(host: Observer, { facts, absolutePath }: PathState): Promise<boolean> {
+  const isLink = facts?.kind === 'link';
+  return (isLink ? (await host.observe(absolutePath, { literal: true, follow: true })).facts : facts)?.kind === 'file';
 }
 
 /** As `planWrite`, but a link at the path is replaced, by a file with the permissions of the one that it led to. */

@@ -9,9 +9,12 @@ import { expanded, HostError, textOutput } from '../../host/shell.ts';
 import { compileRegex } from '../../regex/regex.ts';
 import { decodeEscapes } from '../../vars/key-value.ts';
 import { defineModule, type ModuleContext, ModuleFailure } from '../contract.ts';
+import { refuseUnwritable } from './deliver.ts';
+import { fileDiff } from './file-diff.ts';
 import { backupOf, describePath, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';
-import { inspectLibrary } from './inspect.ts';
+import { inspectLibrary, md5Of } from './inspect.ts';
 import { openSource, readingSource, statSource } from './local-source.ts';
+import { writtenDiff } from './registered-diff.ts';
 
 /** Picks the fragments from a directory's names. */
 type Wanted = (names: readonly string[]) => Promise<string[]>;
@@ -53,7 +56,8 @@ async function localFragments(
 }
 
 function joined(fragments: readonly Buffer[], delimiter: string): Buffer {
-  const between = delimiter === '' || delimiter.endsWith('\n') ? delimiter : `${delimiter}\n`;
+  // As in Ansible, even after a delimiter that ends in one.
+  const between = delimiter && `${delimiter}\n`;
   return Buffer.concat(
     fragments.flatMap((fragment, index) => {
       if (index === fragments.length - 1) return [fragment];
@@ -87,12 +91,25 @@ export default defineModule({
       ? hostFragments(host, args.src, wanted)
       : localFragments(context, args.src, wanted, args.decrypt);
     const joining = fragments.then((all) => joined(all, decodeEscapes(args.delimiter)));
-    const { state, change: write } = await planWriteOverLink(host, args.dest, joining, writeOptionsOf(args));
+    const [{ state, change: write }, folder] = await Promise.all([
+      planWriteOverLink(host, args.dest, joining, writeOptionsOf(args)),
+      args.remote_src ? host.observe(args.src) : undefined,
+    ]);
     const content = await joining;
+    const isWritten = write?.type === 'write';
+    if (isWritten && context.checkMode && !args.remote_src && !args.unsafe_writes) await refuseUnwritable(host, state);
     return {
       changes: write ? [write] : [],
-      result: (outcomes) => ({
-        src: args.src,
+      async registeredDiff(outcomes) {
+        if (args.remote_src) return undefined;
+        return isWritten
+          ? writtenDiff(write, outcomes, args.src)[0]
+          : fileDiff(context, state.path, write ? [write] : []);
+      },
+      result: async (outcomes) => ({
+        src: folder?.path ?? args.src,
+        md5sum: await md5Of(host, content, outcomes),
+        validation: args.remote_src && args.validate && isWritten ? { rc: 0, stdout: '', stderr: '' } : undefined,
         dest: state.path,
         checksum: checksumOf(content),
         msg: args.remote_src ? 'OK' : undefined,

@@ -1,8 +1,7 @@
 import { linesOf } from '../../host/text.ts';
 import { compileRegex } from '../../regex/regex.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
-import { planTextEdit } from './edit-text.ts';
-import { editingParameters, editingReturns, editMessage, editOptionsOf, MISSING_FILE } from './editing.ts';
+import { editDiff, editingParameters, editingReturns, editMessage, MISSING_FILE, planEdit } from './editing.ts';
 import { backupOf } from './file-parameters.ts';
 
 const parameters = {
@@ -46,22 +45,28 @@ function placeOf(lines: readonly string[], { insertafter, insertbefore }: BlockA
   return match ? text.slice(0, after ? match.end : match.start).split('\n').length - 1 + after : lines.length;
 }
 
+function markersOf({ marker, marker_begin, marker_end }: BlockArguments): [string, string] {
+  const line = (mark: string): string => `${marker.replaceAll('{mark}', () => mark)}\n`;
+  return [line(marker_begin), line(marker_end)];
+}
+
+/** A file that was saved with CRLF, or without its last line break, still has its markers. */
+function markerAt(lines: readonly string[], marker: string): number {
+  return lines.findLastIndex((line) => ended(line).replace(/\r\n$/, '\n') === marker);
+}
+
 function withBlock(text: string, args: BlockArguments): string {
   const lines = linesOf(text);
-  const markerLine = (mark: string): string => `${args.marker.replaceAll('{mark}', () => mark)}\n`;
-  const [opening, closing] = [markerLine(args.marker_begin), markerLine(args.marker_end)];
-  // A file that was saved with CRLF, or without its last line break, still has its markers.
-  const marks = [opening, closing].map((marker) =>
-    lines.findLastIndex((line) => ended(line).replace(/\r\n$/, '\n') === marker),
-  );
+  const [opening, closing] = markersOf(args);
+  const marks = [opening, closing].map((marker) => markerAt(lines, marker));
   const exists = !marks.includes(-1);
   const start = exists ? Math.min(...marks) : placeOf(lines, args);
   const head = ended(lines.slice(0, start).join(''));
   const tail = lines.slice(exists ? Math.max(...marks) + 1 : start).join('');
-  if (args.state === 'absent' || args.block === '') return head + tail;
+  if (args.state === 'absent') return head + tail;
   const above = args.prepend_newline && !/(^|^\n|\n\n)$/.test(head) ? '\n' : '';
   const below = args.append_newline && !/^(\n|$)/.test(tail) ? '\n' : '';
-  return head + above + opening + ended(args.block) + closing + below + tail;
+  return head + above + (args.block && opening + ended(args.block) + closing) + below + tail;
 }
 
 function edit(before: string | undefined, args: BlockArguments): { text: string | undefined; msg: string } {
@@ -80,12 +85,20 @@ export default defineModule({
   mutuallyExclusive: [['insertbefore', 'insertafter']],
   returns: { ...editingReturns, backup_file: 'Where the old content is, with `backup`.' },
   plansTogether: true,
-  async plan(args, { host }) {
-    const planned = await planTextEdit(host, args.path, (text) => edit(text, args), editOptionsOf(args, true));
-    const { changes } = planned;
+  async plan(args, context) {
+    const planned = await planEdit(context, args, (text) => edit(text, args), { keepLineEnds: true });
+    const { changes, before = '', textChanged } = planned;
+    const lines = linesOf(before);
+    if (textChanged && markersOf(args).some((marker) => !lines.includes(marker) && markerAt(lines, marker) >= 0)) {
+      context.warn(`A marker in ${args.path} ends in CRLF or lacks its line break. Ansible would not have found it.`);
+    }
     return {
       changes,
-      result: (outcomes) => ({ msg: editMessage(planned, outcomes), backup_file: backupOf(changes[0], outcomes) }),
+      registeredDiff: () => editDiff(planned, context),
+      result: async (outcomes) => ({
+        msg: await editMessage(planned, context, outcomes),
+        backup_file: backupOf(changes[0], outcomes),
+      }),
     };
   },
 });

@@ -12,7 +12,8 @@ import {
   type Parameters,
   type Plan,
 } from '../contract.ts';
-import { hostItems, localItems, planTreeCopy } from './copy-tree.ts';
+import { hostItems, planHostTreeCopy } from './copy-host-tree.ts';
+import { localItems, planTreeCopy } from './copy-tree.ts';
 import { deliveryParameters, deliveryReturns, planDelivery, type Source } from './deliver.ts';
 import { openSource, readingSource, statSource } from './local-source.ts';
 
@@ -30,6 +31,9 @@ const parameters = {
 } as const satisfies Parameters;
 
 type CopyArguments = Arguments<typeof parameters>;
+
+/** What `mode: preserve` gives `content`, which in Ansible passes through a private file. */
+const CONTENT_MODE = 0o600;
 
 function textOf(content: Value): string {
   return Array.isArray(content) || isDict(content) ? dumpJson(content) : str(content);
@@ -58,7 +62,8 @@ async function planFromController(context: ModuleContext, args: CopyArguments, s
 
 async function planFromHost(context: ModuleContext, args: CopyArguments, src: string): Promise<Plan> {
   const observing = context.host.observe(src, { follow: true, sha1: true });
-  const loading = observing.then(({ path, absolutePath, facts }): Source => {
+  const naming = context.host.observe(src);
+  const loading = Promise.all([observing, naming]).then(([{ absolutePath, facts }, { path }]): Source => {
     if (!facts) throw new ModuleFailure(`Source ${path} not found`);
     if (facts.kind !== 'file') throw new ModuleFailure(`Cannot copy invalid source '${path}': not a file`);
     if (!facts.sha1) throw new ModuleFailure(`Source ${path} not readable`);
@@ -76,7 +81,7 @@ async function planFromHost(context: ModuleContext, args: CopyArguments, src: st
   ]);
   if (source.status === 'fulfilled' && source.value.facts?.kind === 'directory') {
     if (asFolder.status === 'rejected') throw asFolder.reason;
-    return planTreeCopy(context, args, source.value.path, asFolder.value);
+    return planHostTreeCopy(context, args, (await naming).path, asFolder.value);
   }
   if (asFile.status === 'rejected') throw asFile.reason;
   return asFile.value;
@@ -92,7 +97,8 @@ export default defineModule({
   plan(args, context) {
     const { src, content } = args;
     if (src && content !== undefined) throw new ModuleFailure('src and content are mutually exclusive');
-    if (content !== undefined) return planDelivery(context, args, undefined, { content: UTF8.encode(textOf(content)) });
+    if (content !== undefined)
+      return planDelivery(context, args, undefined, { content: UTF8.encode(textOf(content)), mode: CONTENT_MODE });
     if (!src) throw new ModuleFailure('src (or content) is required');
     return (args.remote_src ? planFromHost : planFromController)(context, args, src);
   },

@@ -1,11 +1,15 @@
 import { posix } from 'node:path';
-import { checksum as checksumWith } from '../../checksum.ts';
-import type { PathState } from '../../host/contract.ts';
+import type { Observer, PathState } from '../../host/contract.ts';
+import type { AttributesChange } from '../../host/files/attributes.ts';
 import { type Content, checksumOf } from '../../host/files/content.ts';
 import { makeDirectory } from '../../host/files/directory.ts';
-import { planWrite, type WriteOptions } from '../../host/files/write.ts';
+import { planWrite, type WriteChange, type WriteOptions } from '../../host/files/write.ts';
+import { sh } from '../../transport/script.ts';
 import { type Arguments, type ModuleContext, ModuleFailure, type Parameters, type Plan } from '../contract.ts';
+import { fileDiff } from './file-diff.ts';
 import { backupOf, describePath, modeOf, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';
+import { md5Of } from './inspect.ts';
+import { writtenDiff } from './registered-diff.ts';
 
 /** What `copy` and `template` share. */
 export const deliveryParameters = {
@@ -57,6 +61,13 @@ export function observeDestination(
   });
 }
 
+/** Asked only in check mode, where no write shows it. */
+export async function refuseUnwritable(host: Observer, { path, absolutePath }: PathState): Promise<void> {
+  const folder = posix.dirname(absolutePath);
+  const { status } = await host.query(sh`[ ! -d ${folder} ] || [ -w ${folder} ]`);
+  if (status !== 0) throw new ModuleFailure(`Destination ${posix.dirname(path)} not writable`);
+}
+
 /** Puts one file at `dest` or, if that is a directory, in it under `name`. The host is asked while the source loads. */
 export async function planDelivery(
   context: ModuleContext,
@@ -65,17 +76,24 @@ export async function planDelivery(
   loading: Source | Promise<Source>,
 ): Promise<Plan> {
   const { host } = context;
-  const [source, named, inside, folder, parent] = await Promise.all([
+  const [source, named, inside, folder, parent, written, obstacle] = await Promise.all([
     loading,
     observeDestination(context, args, undefined),
     name === undefined ? undefined : observeDestination(context, args, name),
     host.observe(args.dest, { below: '.' }),
     host.observe(posix.dirname(args.dest), { below: '.' }),
+    host.observe(args.dest),
+    args.dest.endsWith('/') ? host.observe(args.dest.replace(/(?<=.)\/+$/, ''), { follow: true }) : undefined,
   ]);
   const intoFolder = args.dest.endsWith('/') || folder.facts !== undefined;
   const state = intoFolder ? inside : named;
   if (!state) throw new ModuleFailure('can not use content with a dir as dest');
-  if (state.facts && !args.force) return { result: { dest: state.path, src: source.path } };
+  if (obstacle?.facts && !folder.facts) throw new ModuleFailure(`${obstacle.path} is not a directory.`);
+  if (state.facts && !args.force) {
+    const isRemote = source.origin !== undefined;
+    const kept = isRemote && { msg: 'file already exists', ...describePath(state.facts) };
+    return { result: { dest: (isRemote ? state : written).path, src: source.path, ...kept } };
+  }
 
   const checksum = checksumOf(source.content);
   if (args.checksum && args.checksum !== checksum) {
@@ -88,15 +106,30 @@ export async function planDelivery(
   }
   const write = await planWrite(host, state, source.content, optionsFor(args, source));
   const newFolder = intoFolder && !folder.facts ? [makeDirectory(named, directoryAttributes(args))] : [];
-  const isWritten = state.facts?.sha1 !== checksum;
-  const { content } = source;
+  if (write?.type === 'write' && context.checkMode && !args.unsafe_writes) await refuseUnwritable(host, state);
+  return { changes: write ? [...newFolder, write] : [], ...reportOf(context, source, state, write) };
+}
+
+/** What is returned of one file. */
+export function reportOf(
+  context: ModuleContext,
+  source: Source,
+  state: PathState,
+  write: WriteChange | AttributesChange | undefined,
+): Pick<Plan, 'result' | 'registeredDiff'> {
+  const isRemote = source.origin !== undefined;
+  const isCopied = write?.type === 'write' || isRemote;
   return {
-    changes: write ? [...newFolder, write] : [],
-    result: (outcomes) => ({
+    async registeredDiff(outcomes) {
+      if (isRemote) return undefined;
+      if (write?.type === 'write') return writtenDiff(write, outcomes, source.path);
+      return (await fileDiff(context, state.path, write ? [write] : [])) ?? [];
+    },
+    result: async (outcomes) => ({
       dest: state.path,
-      checksum,
-      ...(isWritten ? { src: source.path, backup_file: backupOf(write, outcomes) } : { path: state.path }),
-      md5sum: isWritten && Buffer.isBuffer(content) ? checksumWith(content, 'md5') : undefined,
+      checksum: checksumOf(source.content),
+      ...(isCopied ? { src: source.path, backup_file: backupOf(write, outcomes) } : { path: state.path }),
+      md5sum: isCopied ? await md5Of(context.host, source.content, outcomes) : undefined,
       ...describePath(outcomes.of(write) ?? state.facts),
     }),
   };

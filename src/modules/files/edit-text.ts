@@ -10,7 +10,13 @@ import { ModuleFailure } from '../contract.ts';
  * Turns a file's text (`undefined` if it is absent) into the new `text` (`undefined` to leave it alone), with whatever
  * else the caller wants to know.
  */
-export type Edit<R> = (text: string | undefined) => R & { readonly text: string | undefined };
+export type Edit<R> = (text: string | undefined) => R & Edited;
+
+export interface Edited {
+  readonly text: string | undefined;
+  /** The file is left without the attributes too. */
+  readonly givesUp?: boolean;
+}
 
 export interface EditOptions extends WriteOptions {
   /** Replace a link at the path, rather than edit the file that it leads to. */
@@ -20,7 +26,10 @@ export interface EditOptions extends WriteOptions {
 
 export interface PlannedEdit<R> {
   readonly state: PathState;
-  readonly edited: R;
+  /** The path as it was written, once the host has expanded it. */
+  readonly named: PathState;
+  readonly before: string | undefined;
+  readonly edited: R & Edited;
   readonly textChanged: boolean;
   /** None, or one that writes the file (making its folder if need be) or sets its attributes. */
   readonly changes: readonly (WriteChange | AttributesChange)[];
@@ -34,9 +43,9 @@ export async function planTextEdit<R>(
   { codec = UTF8, replaceLink, ...options }: EditOptions = {},
 ): Promise<PlannedEdit<R>> {
   const flags = options.attributes?.flags !== undefined;
-  const [source, link, folder] = await Promise.all([
+  const [source, named, folder] = await Promise.all([
     host.observe(path, { follow: true, content: true, flags }),
-    replaceLink ? host.observe(path) : undefined,
+    host.observe(path),
     host.observe(posix.dirname(path), { below: '.' }),
   ]);
   const { facts } = source;
@@ -48,15 +57,17 @@ export async function planTextEdit<R>(
   const before = facts?.content && codec.decode(facts.content);
   const edited = await evaluateSuspending(() => edit(before), { signal: host.signal });
   if (edited.text === undefined || edited.text === before) {
-    const change = await planAttributes(host, source, options.attributes ?? {});
-    return { state: source, edited, textChanged: false, changes: change ? [change] : [] };
+    const change = edited.givesUp ? undefined : await planAttributes(host, source, options.attributes ?? {});
+    return { state: source, named, before, edited, textChanged: false, changes: change ? [change] : [] };
   }
-  const state = link?.facts?.kind === 'link' ? { ...link, facts: { ...link.facts, content: facts?.content } } : source;
+  const link = replaceLink && named.facts?.kind === 'link' ? named.facts : undefined;
+  const state = link ? { ...named, facts: { ...link, content: facts?.content } } : source;
   const write = await planWrite(host, state, codec.encode(edited.text), {
     ...options,
     model: facts,
+    backupBeside: named,
     onlyIfUnchanged: true,
     newFolder: folder.facts ? undefined : folder,
   });
-  return { state, edited, textChanged: true, changes: write ? [write] : [] };
+  return { state, named, before, edited, textChanged: true, changes: write ? [write] : [] };
 }

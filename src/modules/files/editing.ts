@@ -1,7 +1,9 @@
 import { codecNamed, withLineFeeds } from '../../values/codecs.ts';
-import type { Arguments, Outcomes, Parameters } from '../contract.ts';
-import type { EditOptions, PlannedEdit } from './edit-text.ts';
-import { writeOptionsOf, writeParameters } from './file-parameters.ts';
+import type { Plain, PlainObject } from '../../values/plain.ts';
+import type { Arguments, ModuleContext, Outcomes, Parameters } from '../contract.ts';
+import { type Edit, type EditOptions, type PlannedEdit, planTextEdit } from './edit-text.ts';
+import { type FileArguments, writeOptionsOf, writeParameters } from './file-parameters.ts';
+import { adjustedSides, headers, lackingSides, type Sides } from './registered-diff.ts';
 
 /** What `lineinfile`, `blockinfile` and `replace` share. */
 export const editingParameters = {
@@ -15,20 +17,72 @@ export const editingReturns = { msg: 'What was done.' };
 /** Ansible's `rc` for a file that is not there. */
 export const MISSING_FILE = { rc: 257 };
 
-export function editOptionsOf(args: Arguments<typeof editingParameters>, keepLineEnds = false): EditOptions {
+function editOptionsOf(args: Arguments<typeof editingParameters>, keepLineEnds: boolean): EditOptions {
   const codec = codecNamed(args.encoding);
   return { ...writeOptionsOf(args), codec: keepLineEnds ? codec : withLineFeeds(codec) };
 }
 
+type Planned = PlannedEdit<{ readonly msg: string }>;
+
+/** Plans an edit, and warns where it changes a file that Ansible would not have. */
+export async function planEdit<R extends { readonly msg: string }>(
+  context: ModuleContext,
+  args: Arguments<typeof editingParameters>,
+  edit: Edit<R>,
+  { keepLineEnds = false } = {},
+): Promise<PlannedEdit<R>> {
+  const planned = await planTextEdit(context.host, args.path, edit, editOptionsOf(args, keepLineEnds));
+  warnOfForeignBytes(planned, context);
+  warnOfLinkedAttributes(planned, args, context);
+  return planned;
+}
+
+export function warnOfLinkedAttributes(
+  { named, state, changes }: Pick<Planned, 'named' | 'state' | 'changes'>,
+  { owner, group, mode }: FileArguments,
+  { warn }: ModuleContext,
+): void {
+  if (named.facts?.kind !== 'link' || state.facts?.kind === 'link' || changes.length === 0) return;
+  if (!owner && !group && mode === undefined) return;
+  warn(`${named.path} is a link. The owners and mode go to the file that it leads to, which Ansible leaves alone.`);
+}
+
+export function warnOfForeignBytes({ before, named, changes }: Planned, { warn }: ModuleContext): void {
+  if (changes.length > 0 && /[\udc80-\udcff]/u.test(before ?? '')) {
+    warn(`${named.path} has bytes that are not UTF-8. They stay as they are; Ansible 2.20 refuses such a file.`);
+  }
+}
+
+/** The attributes that the edit changes besides the text. */
+function attributesChanged(
+  { state, changes: [change] }: Planned,
+  { host, checkMode }: ModuleContext,
+): Promise<Sides | undefined> | undefined {
+  if (change?.type === 'attributes') return adjustedSides(host, change);
+  if (!change?.attributes || (checkMode && !state.facts)) return undefined;
+  return lackingSides(host, state, change.attributes, 'file');
+}
+
 /** Ansible's `msg` for an edit. */
-export function editMessage(
-  { edited, state, textChanged, changes: [change] }: PlannedEdit<{ msg: string }>,
-  outcomes: Outcomes,
-): string {
+export async function editMessage(planned: Planned, context: ModuleContext, outcomes: Outcomes): Promise<string> {
   const note = 'ownership, perms or SE linux context changed';
-  if (!textChanged) return change ? note : edited.msg;
-  const after = outcomes.of(change);
-  const before = state.facts ?? { ...after, mode: 0o666 & ~state.umask };
-  const same = !after || (before.mode === after.mode && before.uid === after.uid && before.gid === after.gid);
-  return same ? edited.msg : `${edited.msg} and ${note}`;
+  const { edited, textChanged, changes } = planned;
+  if (!textChanged) return changes.length > 0 ? note : edited.msg;
+  const isRead = outcomes.isRegistered || context.verbosity > 0;
+  return isRead && (await attributesChanged(planned, context)) ? `${edited.msg} and ${note}` : edited.msg;
+}
+
+/** Without `--diff` it has only its headers. */
+export function contentDiff({ named, before = '', edited }: Planned, { diffMode }: ModuleContext): PlainObject {
+  const texts = diffMode ? { before, after: edited.text ?? before } : { before: '', after: '' };
+  return { ...texts, ...headers(`${named.path} (content)`) };
+}
+
+/** The `diff` that `lineinfile` and `blockinfile` return. */
+export async function editDiff(planned: Planned, context: ModuleContext): Promise<Plain | undefined> {
+  const { state, named, textChanged } = planned;
+  if (!state.facts && !textChanged) return undefined;
+  if (!state.facts && context.checkMode) return contentDiff(planned, context);
+  const attributes = { ...(await attributesChanged(planned, context)), ...headers(`${named.path} (file attributes)`) };
+  return [contentDiff(planned, context), attributes];
 }

@@ -68,10 +68,11 @@ export async function planSymbolicLink(host: Observer, request: LinkRequest): Pr
 
 export async function planHardLink(host: Observer, request: LinkRequest): Promise<PlannedLink> {
   const { path, src, force, follow, attributes } = request;
-  const [named, inside, source, times] = await Promise.all([
+  const [named, inside, source, written, times] = await Promise.all([
     host.observe(path),
     src === undefined ? undefined : host.observe(path, { below: posix.basename(src) }),
     host.observe(src ?? path, { follow, flags: attributes.flags !== undefined }),
+    host.observe(src ?? path),
     request.times,
   ]);
   const link = named.facts?.kind === 'directory' && inside ? inside : named;
@@ -94,5 +95,5 @@ export async function planHardLink(host: Observer, request: LinkRequest): Promis
     await planAttributes(host, source, attributes),
     planTimes(source, times),
   ];
-  return { link, src: src && source.path, changes };
+  return { link, src: src && written.path, changes };
 }

@@ -1,4 +1,3 @@
-import { UserError } from '../../errors.ts';
 import { splitWords } from '../../formats/words.ts';
 import type { PathFacts } from '../../host/contract.ts';
 import type { Attributes } from '../../host/files/attributes.ts';
@@ -57,13 +56,8 @@ export function writeOptionsOf(args: WriteArguments): WriteOptions {
     attributes: attributesOf(args),
     backup: args.backup,
     unsafeWrites: args.unsafe_writes,
-    validation: args.validate ? validationOf(args.validate) : undefined,
+    validation: args.validate ? splitWords(args.validate.replaceAll('%%', '%')) : undefined,
   };
-}
-
-function validationOf(command: string): string[] {
-  if (!command.includes('%s')) throw new UserError(`validate must contain %s: ${command}`);
-  return splitWords(command.replaceAll('%%', '%'));
 }
 
 /** Where the old content is, once a change with `backup` has been made. */

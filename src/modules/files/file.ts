@@ -6,7 +6,15 @@ import { planRemoval } from '../../host/files/remove.ts';
 import { planTimes } from '../../host/files/times.ts';
 import { planWrite } from '../../host/files/write.ts';
 import { listTree, requireWhole, statesOf } from '../../host/tree.ts';
-import { type Arguments, defineModule, ModuleFailure, type Parameters, type Plan } from '../contract.ts';
+import {
+  type Arguments,
+  defineModule,
+  type ModuleContext,
+  ModuleFailure,
+  type Parameters,
+  type Plan,
+} from '../contract.ts';
+import { fileDiff, removalDiff } from './file-diff.ts';
 import { planHardLink, planSymbolicLink } from './file-links.ts';
 import { attributesOf, describePath, fileParameters, pathReturns, stateOf } from './file-parameters.ts';
 import { timeParameters, wantedTimes } from './file-times.ts';
@@ -32,10 +40,15 @@ function present(changes: readonly (FileChange | undefined)[]): FileChange[] {
   return changes.filter((change) => change !== undefined);
 }
 
-async function planAbsence(host: Observer, path: string): Promise<Plan> {
-  const state = await host.observe(path);
+async function planAbsence(context: ModuleContext, path: string): Promise<Plan> {
+  const { host, diffMode } = context;
+  const [state, tree] = await Promise.all([
+    host.observe(path),
+    diffMode ? listTree(host, path, { links: true }) : undefined,
+  ]);
   return {
     changes: present([planRemoval(state)]),
+    registeredDiff: () => removalDiff(context, state, tree),
     result: ({ applied }) => ({
       path: state.path,
       state: 'absent',
@@ -44,12 +57,14 @@ async function planAbsence(host: Observer, path: string): Promise<Plan> {
   };
 }
 
-async function planLink(host: Observer, args: FileArgs, hard: boolean): Promise<Plan> {
+async function planLink(context: ModuleContext, args: FileArgs, hard: boolean): Promise<Plan> {
+  const { host } = context;
   const request = { ...args, attributes: attributesOf(args), times: wantedTimes(host, args, 'preserve') };
   const { link, src, changes, broken } = await (hard ? planHardLink : planSymbolicLink)(host, request);
   const latest = hard ? present(changes).at(-1) : changes[0];
   return {
     changes: present(changes),
+    registeredDiff: () => fileDiff(context, link.path, present(changes)),
     result: (outcomes) => ({
       dest: link.path,
       src,
@@ -69,7 +84,8 @@ async function contentsOf(host: Observer, args: FileArgs, flags: boolean): Promi
   return flags ? Promise.all(states.map((each) => host.observe(each.absolutePath, { literal: true, flags }))) : states;
 }
 
-async function planEntry(host: Observer, args: FileArgs): Promise<Plan> {
+async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> {
+  const { host } = context;
   const attributes = attributesOf(args);
   const flags = attributes.flags !== undefined;
   const [named, state, contents, times] = await Promise.all([
@@ -85,7 +101,7 @@ async function planEntry(host: Observer, args: FileArgs): Promise<Plan> {
   };
   if (args.recurse && wanted !== 'directory') refuse("recurse option requires state to be 'directory'");
   if (wanted === 'link' || wanted === 'hard') {
-    if (args.src !== undefined || wanted === 'link') return planLink(host, args, wanted === 'hard');
+    if (args.src !== undefined || wanted === 'link') return planLink(context, args, wanted === 'hard');
   } else if (args.src !== undefined) refuse("src option requires state to be 'link' or 'hard'");
   if (wanted === 'file' && current !== 'file' && current !== 'hard') {
     throw new ModuleFailure(`file (${state.path}) is ${current}, cannot continue`, {
@@ -97,9 +113,16 @@ async function planEntry(host: Observer, args: FileArgs): Promise<Plan> {
     refuse(`${state.path} already exists as a ${current}`);
   }
 
+  // A default ACL may decide the mode of a new file, so a symbolic one is applied once it is there.
+  const asCreated = wanted === 'touch' && !state.facts && typeof attributes.mode !== 'number';
   const create = (): FileChange | Promise<FileChange | undefined> =>
     wanted === 'touch'
-      ? planWrite(host, state, Buffer.alloc(0), { attributes })
+      ? planWrite(
+          host,
+          state,
+          Buffer.alloc(0),
+          asCreated ? { attributes: { ...attributes, mode: undefined, flags: undefined }, asCreated } : { attributes },
+        )
       : makeDirectory(state, attributes, { onlyIfAbsent: !named.facts });
   const changes = present([
     await (state.facts ? planAttributes(host, state, attributes, contents) : create()),
@@ -110,7 +133,18 @@ async function planEntry(host: Observer, args: FileArgs): Promise<Plan> {
     ),
   ]);
   const name = wanted === 'touch' ? { dest: named.path } : { path: state.path };
-  return { changes, result: (outcomes) => ({ ...name, ...describePath(outcomes.of(changes.at(-1)) ?? state.facts) }) };
+  const report = (all: FileChange[]): Plan => ({
+    registeredDiff: () => fileDiff(context, state.path, all, wanted),
+    result: (outcomes) => ({ ...name, ...describePath(outcomes.of(all.at(-1)) ?? state.facts) }),
+  });
+  if (!asCreated) return { changes, ...report(changes) };
+  return {
+    changes,
+    async next(outcomes) {
+      const adjustment = await planAttributes(host, { ...state, facts: outcomes.of(changes[0]) }, attributes);
+      return { changes: present([adjustment]), ...report(present([...changes, adjustment])) };
+    },
+  };
 }
 
 export default defineModule({
@@ -119,10 +153,10 @@ export default defineModule({
   parameters,
   returns: { path: 'The path; `dest` for links and `touch`.', ...pathReturns },
   plansTogether: true,
-  plan(args, { host }) {
+  plan(args, context) {
     const { state } = args;
-    if (state !== 'absent' && state !== 'link' && state !== 'hard') return planEntry(host, args);
+    if (state !== 'absent' && state !== 'link' && state !== 'hard') return planEntry(context, args);
     if (args.recurse) throw new ModuleFailure("recurse option requires state to be 'directory'", { path: args.path });
-    return state === 'absent' ? planAbsence(host, args.path) : planLink(host, args, state === 'hard');
+    return state === 'absent' ? planAbsence(context, args.path) : planLink(context, args, state === 'hard');
   },
 });

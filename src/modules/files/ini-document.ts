@@ -1,3 +1,4 @@
+import { UserError } from '../../errors.ts';
 import { linesOf } from '../../host/text.ts';
 import { escapeRegex } from '../../regex/regex.ts';
 
@@ -69,7 +70,12 @@ function setOption(section: Section, option: string, edit: IniEdit): string {
   const missing = [...new Set(edit.values)];
   const lines: (string | undefined)[] = [...section.lines];
   const spare: Setting[] = [];
-  for (const setting of settingsOf(section, option).filter(({ active }) => active || edit.reviveComments)) {
+  const settings = settingsOf(section, option).filter(({ active }) => active || edit.reviveComments);
+  if (missing[0] === null && settings[0]) {
+    section.lines[settings[0].index] = lineFor(option, null, edit);
+    return 'option changed';
+  }
+  for (const setting of settings) {
     const at = missing.indexOf(setting.value);
     if (at < 0) spare.push(setting);
     else missing.splice(at, 1);
@@ -95,12 +101,20 @@ function removeOption(section: Section, option: string, edit: IniEdit): string {
 
 function newSection(edit: IniEdit): Section {
   const { option, values, conditions } = edit;
-  const required = conditions.flatMap((condition) =>
-    condition.values
-      .filter((value) => condition.option !== option || !values.includes(value))
-      .map((value) => lineFor(condition.option, value, edit)),
-  );
-  const own = option === undefined ? [] : values.map((value) => lineFor(option, value, edit));
+  if (edit.section === undefined) {
+    throw new UserError("The lines before the first section do not have the values of 'section_has_values'.", {
+      hint: "Name a 'section', which can then be added.",
+    });
+  }
+  const required = conditions
+    .filter((condition) => condition.option !== option)
+    .flatMap((condition) => condition.values.map((value) => lineFor(condition.option, value, edit)));
+  const shared = edit.exclusive ? [] : conditions.filter((condition) => condition.option === option);
+  const all = [
+    ...values,
+    ...shared.flatMap((condition) => condition.values.filter((value) => !values.includes(value))),
+  ];
+  const own = option === undefined ? [] : all.map((value) => lineFor(option, value, edit));
   return { heading: `[${edit.section}]\n`, lines: [...required, ...own] };
 }
 

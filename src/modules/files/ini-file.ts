@@ -3,7 +3,7 @@ import { str } from '../../values/python.ts';
 import type { Dict } from '../../values/value.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import { planTextEdit } from './edit-text.ts';
-import { MISSING_FILE } from './editing.ts';
+import { contentDiff, MISSING_FILE, warnOfForeignBytes, warnOfLinkedAttributes } from './editing.ts';
 import {
   backupOf,
   describePath,
@@ -53,7 +53,7 @@ function conditionOf(item: Dict): IniEdit['conditions'][number] {
 
 function editOf(args: Arguments<typeof parameters>): IniEdit {
   const present = args.state === 'present';
-  const values = args.value === undefined ? args.values : [args.value];
+  const values = args.value !== undefined ? [args.value] : args.values?.length ? args.values : undefined;
   if (present && !values && !args.allow_no_value) {
     throw new ModuleFailure("Parameter 'value(s)' must be defined if state=present and allow_no_value=False.");
   }
@@ -77,10 +77,10 @@ export default defineModule({
   mutuallyExclusive: [['value', 'values']],
   returns: { msg: 'What was done.', backup_file: 'Where the old content is, with `backup`.', ...pathReturns },
   plansTogether: true,
-  async plan(args, { host }) {
+  async plan(args, context) {
     const wanted = editOf(args);
-    const { changes, edited, state } = await planTextEdit(
-      host,
+    const planned = await planTextEdit(
+      context.host,
       args.path,
       (before) => {
         if (before === undefined && !args.create)
@@ -90,14 +90,22 @@ export default defineModule({
       },
       { ...writeOptionsOf(args), replaceLink: !args.follow, codec: INI_CODEC },
     );
+    warnOfForeignBytes(planned, context);
+    if (!args.follow) warnOfLinkedAttributes(planned, args, context);
+    const { changes, edited, state, named } = planned;
     const [change] = changes;
+    const staysLink = named.facts?.kind === 'link' && (args.follow || !planned.textChanged);
     return {
       changes,
+      // To Ansible, an empty file has one empty line.
+      registeredDiff: () =>
+        contentDiff({ ...planned, edited: { ...edited, text: edited.text ?? (planned.before || '\n') } }, context),
       result: (outcomes) => ({
         msg: edited.msg,
-        path: state.path,
-        backup_file: backupOf(change, outcomes),
-        ...describePath(outcomes.of(change) ?? state.facts),
+        path: named.path,
+        backup_file:
+          backupOf(change, outcomes) ?? (args.backup && outcomes.applied && planned.textChanged ? '' : undefined),
+        ...describePath(staysLink ? named.facts : (outcomes.of(change) ?? state.facts)),
       }),
     };
   },

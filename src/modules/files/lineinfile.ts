@@ -1,8 +1,7 @@
 import { linesOf } from '../../host/text.ts';
 import { compileRegex, type RegexMatch } from '../../regex/regex.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
-import { planTextEdit } from './edit-text.ts';
-import { editingParameters, editingReturns, editMessage, editOptionsOf, MISSING_FILE } from './editing.ts';
+import { editDiff, editingParameters, editingReturns, editMessage, MISSING_FILE, planEdit } from './editing.ts';
 import { backupOf } from './file-parameters.ts';
 
 const parameters = {
@@ -116,7 +115,7 @@ export default defineModule({
     found: 'How many lines were removed.',
   },
   plansTogether: true,
-  async plan(args, { host, warn }) {
+  async plan(args, context) {
     const { state, line, regexp, search_string } = args;
     if (state === 'present' && args.backrefs && regexp === undefined)
       throw new ModuleFailure('regexp is required with backrefs=true');
@@ -124,15 +123,17 @@ export default defineModule({
     if ((line ?? regexp ?? search_string) === undefined) {
       throw new ModuleFailure('one of line, search_string, or regexp is required with state=absent');
     }
-    if (regexp === '' || search_string === '') warn('The pattern is empty, so it matches every line of the file.');
-    const planned = await planTextEdit(host, args.path, (text) => edit(text, args), editOptionsOf(args));
-    const { changes, edited } = planned;
+    if (regexp === '' || search_string === '')
+      context.warn('The pattern is empty, so it matches every line of the file.');
+    const planned = await planEdit(context, args, (text) => edit(text, args));
+    const { changes, edited, before } = planned;
     return {
       changes,
-      result: (outcomes) => ({
-        msg: editMessage(planned, outcomes),
+      registeredDiff: () => editDiff(planned, context),
+      result: async (outcomes) => ({
+        msg: await editMessage(planned, context, outcomes),
         found: edited.found,
-        backup: backupOf(changes[0], outcomes) ?? '',
+        backup: before === undefined && state === 'absent' ? undefined : (backupOf(changes[0], outcomes) ?? ''),
       }),
     };
   },

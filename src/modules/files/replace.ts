@@ -1,8 +1,9 @@
 import { compileRegex } from '../../regex/regex.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
-import { planTextEdit } from './edit-text.ts';
-import { editingParameters, editingReturns, editMessage, editOptionsOf, MISSING_FILE } from './editing.ts';
+import type { Edited } from './edit-text.ts';
+import { editingParameters, editingReturns, editMessage, MISSING_FILE, planEdit } from './editing.ts';
 import { backupOf } from './file-parameters.ts';
+import { headers } from './registered-diff.ts';
 
 const parameters = {
   ...editingParameters,
@@ -26,13 +27,13 @@ function sectionOf(text: string, { after, before }: ReplaceArguments): [number, 
   return closing && [opening.end, closing.start];
 }
 
-function edit(text: string | undefined, args: ReplaceArguments): { text: string | undefined; msg: string } {
+function edit(text: string | undefined, args: ReplaceArguments): Edited & { msg: string } {
   if (text === undefined) throw new ModuleFailure(`Path ${args.path} does not exist !`, MISSING_FILE);
   const section = sectionOf(text, args);
   if (!section) {
     const { after = '', before = '' } = args;
     const pattern = `${after}(?P<subsection>.*${after && before ? '?' : ''})${before}`;
-    return { text, msg: `Pattern for before/after params did not match the given file: ${pattern}` };
+    return { text, givesUp: true, msg: `Pattern for before/after params did not match the given file: ${pattern}` };
   }
   const part = text.slice(...section);
   const replaced = compileRegex(args.regexp, { multiline: true }).subn(args.replace, part);
@@ -49,13 +50,15 @@ export default defineModule({
   parameters,
   returns: { ...editingReturns, backup_file: 'Where the old content is, with `backup`.' },
   plansTogether: true,
-  async plan(args, { host }) {
-    const planned = await planTextEdit(host, args.path, (text) => edit(text, args), editOptionsOf(args));
-    const { changes } = planned;
+  async plan(args, context) {
+    const planned = await planEdit(context, args, (text) => edit(text, args));
+    const { changes, before, edited, named, textChanged } = planned;
     return {
       changes,
-      result: (outcomes) => ({
-        msg: editMessage(planned, outcomes),
+      registeredDiff: () =>
+        context.diffMode && textChanged ? { before, after: edited.text, ...headers(named.path) } : undefined,
+      result: async (outcomes) => ({
+        msg: await editMessage(planned, context, outcomes),
         rc: 0,
         backup_file: backupOf(changes[0], outcomes),
       }),

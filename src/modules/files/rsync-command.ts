@@ -1,4 +1,5 @@
 import { UserError } from '../../errors.ts';
+import { splitWords } from '../../formats/words.ts';
 import type { Become, SshTarget } from '../../transport/contract.ts';
 import { commandLine } from '../../transport/quote.ts';
 import { destinationOf } from '../../transport/ssh/config.ts';
@@ -26,7 +27,12 @@ export const rsyncParameters = {
   existing_only: { type: 'bool', default: false, description: 'Make no new files.' },
   partial: { type: 'bool', default: false, description: 'Keep a file that arrived in part.' },
   link_dest: { type: 'list', elements: 'path', default: [], description: 'Directories with files to hard link to.' },
-  rsync_opts: { type: 'list', elements: 'str', default: [], description: 'More options for rsync.' },
+  rsync_opts: {
+    type: 'list',
+    elements: 'str',
+    default: [],
+    description: 'More options for rsync, written and quoted as for a shell.',
+  },
   rsync_path: { type: 'str', description: 'The command that starts rsync on the far side.' },
   rsync_timeout: { type: 'int', default: 0, description: 'Give up after this many seconds of silence.' },
   dest_port: { type: 'int', description: "The SSH port, if it is not the host's own." },
@@ -64,7 +70,8 @@ export function rsyncOptions(args: RsyncArguments): string[] {
     ...(args.rsync_timeout ? [`--timeout=${args.rsync_timeout}`] : []),
     ...parts,
     ...(args.link_dest.length > 0 ? ['-H', ...args.link_dest.map((folder) => `--link-dest=${folder}`)] : []),
-    ...args.rsync_opts,
+    // As in Ansible, the items are pieces of one command line.
+    ...splitWords(args.rsync_opts.join(' ')),
     `--out-format=${CHANGE_MARK}%i %n%L`,
   ];
 }

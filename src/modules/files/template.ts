@@ -3,7 +3,7 @@ import type { Templar } from '../../template/contract.ts';
 import { codecNamed } from '../../values/codecs.ts';
 import type { Dict } from '../../values/value.ts';
 import { checkArguments } from '../arguments.ts';
-import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
+import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
 import { deliveryParameters, deliveryReturns, planDelivery, type Source } from './deliver.ts';
 import { statSource } from './local-source.ts';
 
@@ -43,10 +43,32 @@ async function contentOf(path: string, args: Arguments<typeof parameters>, templ
   return codecNamed(args.output_encoding).encode(text);
 }
 
-async function render(args: Arguments<typeof parameters>, templar: Templar): Promise<Source> {
+/** ansible-core 2.20 leaves a file without any tag as it is, with its own line endings. */
+async function untaggedContent(
+  path: string,
+  args: Arguments<typeof parameters>,
+  context: ModuleContext,
+): Promise<Buffer | undefined> {
+  if (context.templates.classic || args.newline_sequence !== undefined) return undefined;
+  const text = (await context.templates.readFile(path)).toString();
+  const starts = [
+    args.variable_start_string ?? '{{',
+    args.block_start_string ?? '{%',
+    args.comment_start_string ?? '{#',
+  ];
+  if (!text.includes('\r') || [...starts, '#jinja2:'].some((start) => text.includes(start))) return undefined;
+  return codecNamed(args.output_encoding).encode(text);
+}
+
+async function render(args: Arguments<typeof parameters>, context: ModuleContext): Promise<Source> {
+  const { templar } = context;
   const path = await templar.requireFile('templates', args.src);
   const mode = args.mode === 'preserve' ? (await statSource(path)).mode & 0o7777 : undefined;
-  return { content: await contentOf(path, args, templar), mode, path };
+  const [rendered, untagged] = await Promise.all([
+    contentOf(path, args, templar),
+    untaggedContent(path, args, context),
+  ]);
+  return { content: untagged ?? rendered, mode, path };
 }
 
 const template = defineModule({
@@ -58,7 +80,7 @@ const template = defineModule({
   plansTogether: true,
   plan(args, context) {
     if (args.remote_src) throw new ModuleFailure('A template is read on the controller.', {}, "Remove 'remote_src'.");
-    return planDelivery(context, args, basename(args.src), render(args, context.templar));
+    return planDelivery(context, args, basename(args.src), render(args, context));
   },
 });
 

@@ -37,6 +37,10 @@ export const fileHints: Record<string, Hints> = {
       access_time_format: 0.03,
       modification_time_format: 0.03,
     },
+    tidy({ diff }) {
+      const content = ((diff as Described)?.before as Described)?.path_content ?? {};
+      for (const paths of Object.values(content)) paths.sort();
+    },
     // The time of the call, or one that a read has moved.
     volatileFields: /^result\.diff\.(before|after)\.[am]time$/,
   }),

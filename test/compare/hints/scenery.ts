@@ -78,7 +78,7 @@ export type Odds = Partial<
   Record<'file' | 'absent' | 'noParent' | 'folder' | 'link' | 'folderLink' | 'brokenLink' | 'hard', number>
 >;
 
-export const MOSTLY_FILES: Odds = { file: 22, absent: 4, noParent: 2, folder: 1, link: 3, brokenLink: 1, hard: 1 };
+export const MOSTLY_FILES: Odds = { file: 30, absent: 4, noParent: 1, folder: 1, link: 3, brokenLink: 1, hard: 1 };
 export const ANYTHING: Odds = {
   file: 6,
   absent: 6,
@@ -139,7 +139,7 @@ export const ATTRIBUTES = {
     serole: ['object_r'],
     setype: ['etc_t'],
     selevel: ['s0'],
-    validate: ['test -f %s', 'test -s %s', 'grep -q port %s', 'sh -c "cat %s"', 'true'],
+    validate: ['test -f %s', 'test -s %s', 'grep -q port %s', 'sh -c "cat %s"', 'test -r %s', 'cat %s', 'true'],
     encoding: ['utf-8', 'latin-1', 'ascii', 'cp1252'],
   },
   chances: {
@@ -151,6 +151,7 @@ export const ATTRIBUTES = {
     serole: 0.02,
     setype: 0.02,
     selevel: 0.02,
+    encoding: 0.08,
   },
 } satisfies Hints;
 
@@ -163,6 +164,8 @@ export function withAttributes(hints: Hints): Hints {
     tidy(result) {
       // The size of a folder is the file system's affair.
       if (result.state === 'directory' && 'size' in result) result.size = 0;
+      // Ansible's controller does not know this folder, and hands it back as it was written.
+      Object.assign(result, JSON.parse(JSON.stringify(result).replaceAll('$HOME/cases/@ID@', '@DIR@')));
       hints.tidy?.(result);
     },
   };

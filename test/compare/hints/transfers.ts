@@ -36,8 +36,6 @@ const TEMPLATES = [
   ],
   ...['#jinja2: trim_blocks: False\n{% if 1 %}\nx\n{% endif %}\n', '{{ missing }}\n', '{{ none }}'],
 ];
-/** Where Ansible keeps a file on its way. */
-const STAGED_FIELDS = /^result\.(src|diff\.\d+\.after_header)$/;
 
 function slashAtTimes({ random }: Draft, path: string, chance: number): string {
   return random.chance(chance) ? `${path}/` : path;
@@ -66,7 +64,13 @@ const DELIVERY = {
 function membersOf(random: Random, isZip: boolean): Entry[] {
   const prefix = isZip ? '' : random.pick(['', '', './']);
   const members = [...treeAt(random, 'pkg').slice(random.chance(0.8) ? 0 : 1), fileAt(random, 'app.conf')];
-  return members.map((member) => ({ ...member, path: prefix + member.path, acl: undefined, mtime: 1_500_000_000 }));
+  return members.map((member) => ({
+    ...member,
+    path: prefix + member.path,
+    acl: undefined,
+    owner: member.owner && random.pick(['4200:4200', '1:4', '4321:4321']),
+    mtime: 1_500_000_000,
+  }));
 }
 
 /** An option as people write it in a list of them. */
@@ -88,7 +92,16 @@ function rsyncOption(random: Random): string {
 export const transferHints: Record<string, Hints> = {
   copy: withAttributes({
     values: DELIVERY,
-    chances: { src: 0, content: 0, remote_src: 0, checksum: 0.03, follow: 0.2, backup: 0.2, directory_mode: 0.2 },
+    chances: {
+      src: 0,
+      content: 0,
+      remote_src: 0,
+      checksum: 0.03,
+      decrypt: 0.04,
+      follow: 0.2,
+      backup: 0.2,
+      directory_mode: 0.2,
+    },
     start(draft) {
       const { random, args } = draft;
       const what = random.pick(['content', 'file', 'file', 'tree', 'tree']);
@@ -113,7 +126,6 @@ export const transferHints: Record<string, Hints> = {
       args.src = slashAtTimes(draft, source(draft, entries, args.remote_src), what === 'tree' ? 0.5 : 0);
       if (what === 'tree') args.dest = slashAtTimes(draft, place(draft, 'srv', FOLDER_DESTINATIONS), 0.4);
     },
-    volatileFields: STAGED_FIELDS,
   }),
   template: withAttributes({
     values: {
@@ -136,7 +148,6 @@ export const transferHints: Record<string, Hints> = {
       lstrip_blocks: 0.2,
       newline_sequence: 0.2,
     },
-    volatileFields: STAGED_FIELDS,
   }),
   assemble: withAttributes({
     values: {
@@ -151,7 +162,6 @@ export const transferHints: Record<string, Hints> = {
       const entries = random.chance(0.95) ? treeAt(random, 'parts') : [fileAt(random, 'parts')];
       args.src = slashAtTimes(draft, source(draft, entries, args.remote_src ?? true), 0.2);
     },
-    volatileFields: STAGED_FIELDS,
   }),
   fetch: {
     values: {

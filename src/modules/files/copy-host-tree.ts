@@ -1,0 +1,142 @@
+// `copy` of a directory with `remote_src`, for which Ansible has rules of its own.
+import { posix } from 'node:path';
+import { joinPaths } from '../../controller/paths.ts';
+import { UserError } from '../../errors.ts';
+import type { Observer, PathState } from '../../host/contract.ts';
+import { type Attributes, planAttributes } from '../../host/files/attributes.ts';
+import type { FileChange } from '../../host/files/changes.ts';
+import { checksumOf } from '../../host/files/content.ts';
+import { makeDirectory } from '../../host/files/directory.ts';
+import { planWrite } from '../../host/files/write.ts';
+import { resolveMode } from '../../host/mode.ts';
+import { listTree, requireWhole, statesOf } from '../../host/tree.ts';
+import type { ModuleContext, Plan } from '../contract.ts';
+import { type Item, planLinkItem, refuseNonDirectory } from './copy-tree.ts';
+import { type DeliveryArguments, directoryAttributes, observeDestination, optionsFor } from './deliver.ts';
+import { describePath, modeOf } from './file-parameters.ts';
+
+/** The first is the directory itself. */
+export async function hostItems(host: Observer, folder: string, name: string, follow: boolean): Promise<Item[]> {
+  const [root, tree] = await Promise.all([
+    host.observe(folder, { follow: true }),
+    listTree(host, folder, { sha1: true, links: true, follow }),
+  ]);
+  const contents = requireWhole(tree, root.path).map((entry): Item => {
+    const { kind, mode, size } = (follow && entry.destination?.facts) || entry.facts;
+    const { sha1, target } = entry.facts;
+    const itemName = posix.join(name, entry.name);
+    const hostPath = `${root.absolutePath}/${entry.name}`;
+    if (kind === 'directory') return { kind, name: itemName, mode };
+    if (kind === 'link' && target) return { kind, name: itemName, target };
+    if (!sha1) throw new UserError(`Could not copy ${hostPath}: it is not a regular file that can be read.`);
+    const content = { hostPath, isOriginal: true, size, sha1 };
+    return { kind: 'file', name: itemName, source: { content, mode, origin: { path: hostPath, mode } } };
+  });
+  return [{ kind: 'directory', name, mode: root.facts?.mode }, ...contents];
+}
+
+function ownersOf({ owner, group }: DeliveryArguments): Attributes {
+  return { owner: owner || undefined, group: group || undefined };
+}
+
+/** Everything keeps the source's mode, and what comes with a new directory its times and ACL too. */
+async function planItem(
+  context: ModuleContext,
+  args: DeliveryArguments,
+  item: Item,
+  isInNewDirectory: (name: string) => Promise<boolean>,
+): Promise<FileChange | undefined> {
+  const { host } = context;
+  if (item.kind === 'link') return planLinkItem(host, args, item);
+  if (item.kind === 'directory') {
+    const state = await host.observe(args.dest, { below: item.name, follow: true });
+    refuseNonDirectory(state);
+    if (state.facts) return planAttributes(host, state, ownersOf(args));
+    return makeDirectory(state, { ...ownersOf(args), mode: item.mode });
+  }
+  const { source } = item;
+  const [state, isNew] = await Promise.all([observeDestination(context, args, item.name), isInNewDirectory(item.name)]);
+  const mode = state.facts?.sha1 === checksumOf(source.content) ? undefined : 'preserve';
+  const options = optionsFor({ ...args, mode }, { ...source, origin: isNew ? source.origin : undefined });
+  return planWrite(host, state, source.content, options);
+}
+
+/** `owner` and `group` reach all that is in the directory, also what the source does not have. */
+async function planOthers(
+  host: Observer,
+  args: DeliveryArguments,
+  top: PathState,
+  items: readonly Item[],
+): Promise<FileChange | undefined> {
+  if (!top.facts || !(args.owner || args.group)) return undefined;
+  const copied = new Set(items.filter(({ kind }) => kind !== 'link').map(({ name }) => name));
+  const entries = requireWhole(await listTree(host, top.absolutePath, { literal: true }), top.path);
+  const others = entries.filter(
+    ({ name, facts }) => facts.kind !== 'link' && !copied.has(posix.join(items[0]?.name ?? '', name)),
+  );
+  return planAttributes(host, { ...top, facts: undefined }, ownersOf(args), statesOf(top, others));
+}
+
+export async function planHostTreeCopy(
+  context: ModuleContext,
+  args: DeliveryArguments,
+  src: string,
+  items: readonly Item[],
+): Promise<Plan> {
+  const { host } = context;
+  const [{ name, mode: sourceMode = 0 }, ...contents] = items as [Item & { kind: 'directory' }, ...Item[]];
+  const observeBelow = (below: string): Promise<PathState> => host.observe(args.dest, { below, follow: true });
+  // A final slash has `dest` made first, as for a file.
+  const isMadeFirst = (below: string): boolean => below === '' && (name !== '' || args.dest.endsWith('/'));
+  const isInNewDirectory = async (path: string): Promise<boolean> => {
+    const folder = posix.dirname(path).replace(/^\.$/, '');
+    return !isMadeFirst(folder) && !(await observeBelow(folder)).facts;
+  };
+  const planning = Promise.all(contents.map((item) => planItem(context, args, item, isInNewDirectory)));
+  const [named, dest, top, changes] = await Promise.all([
+    host.observe(args.dest),
+    observeBelow(''),
+    observeBelow(name),
+    planning,
+  ]);
+  const isInto = dest.facts !== undefined || args.dest.endsWith('/');
+  const path = isInto ? joinPaths([named.path, name]) : named.path;
+  if (top.facts && !args.force)
+    return { result: { msg: 'file already exists', src, dest: path, ...describePath(top.facts) } };
+  refuseNonDirectory(top);
+
+  // `mode` is for the top directory alone.
+  const asked = args.mode === 'preserve' ? sourceMode : modeOf(args.mode);
+  const first = directoryAttributes(args.dest.endsWith('/') ? args : { ...args, directory_mode: undefined });
+  const newMode = isMadeFirst(name)
+    ? (asked ?? first?.mode)
+    : resolveMode(asked ?? sourceMode, sourceMode, true, top.umask);
+  const all = [
+    name !== '' && !dest.facts ? makeDirectory(dest, first) : undefined,
+    top.facts
+      ? await planAttributes(host, top, { ...ownersOf(args), mode: asked })
+      : makeDirectory(top, { ...ownersOf(args), mode: newMode }),
+    ...changes,
+    await planOthers(host, args, top, items),
+  ].filter((change) => change !== undefined);
+  if (
+    args.directory_mode !== undefined &&
+    all.some((change) => change.type === 'directory' && change.expects !== dest)
+  ) {
+    context.warn(
+      "As in Ansible, the directories that remote_src copies keep their modes, whatever 'directory_mode' says.",
+    );
+  }
+  return {
+    changes: all,
+    registeredDiff: () => undefined,
+    async result({ applied, isRegistered }) {
+      const { facts } = applied && isRegistered && all.length > 0 ? await host.observe(path, { literal: true }) : top;
+      const msg =
+        !applied && !dest.facts && isInto
+          ? `dest directory ${named.path.replace(/\/+$/, '')} would be created`
+          : undefined;
+      return { dest: path, src, msg, md5sum: null, checksum: null, ...describePath(facts) };
+    },
+  };
+}

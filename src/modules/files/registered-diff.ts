@@ -1,0 +1,94 @@
+// The parts of the `diff` that Ansible's modules for files return.
+import { posix } from 'node:path';
+import type { Observer, PathFacts, PathState } from '../../host/contract.ts';
+import {
+  type Attributes,
+  type AttributesChange,
+  accountId,
+  lacking,
+  type Settings,
+} from '../../host/files/attributes.ts';
+import { MAX_DIFF_BYTES, sizeOf } from '../../host/files/content.ts';
+import type { WriteChange } from '../../host/files/write.ts';
+import { formatMode } from '../../host/mode.ts';
+import { sh } from '../../transport/script.ts';
+import type { PlainObject } from '../../values/plain.ts';
+import type { Outcomes } from '../contract.ts';
+
+const SETGID = 0o2000;
+
+export type Sides = { readonly before: PlainObject; readonly after: PlainObject };
+
+export function headers(text: string): PlainObject {
+  return { before_header: text, after_header: text };
+}
+
+/** What `copy` returns for a file that it writes: nothing without `--diff`. */
+export function writtenDiff(write: WriteChange, outcomes: Outcomes, source: string | undefined): PlainObject[] {
+  const diff = outcomes.diffOf(write);
+  if (!diff) return [];
+  const { path, facts } = write.expects;
+  if (diff.note === undefined) {
+    const isNew = !facts || (facts.kind === 'link' && diff.before === '');
+    return [
+      { before_header: isNew ? undefined : path, before: diff.before, after_header: source ?? path, after: diff.after },
+    ];
+  }
+  const [isOldLarge, isNewLarge] = [facts?.size ?? 0, sizeOf(write.content)].map((size) => size > MAX_DIFF_BYTES);
+  if (!isOldLarge && !isNewLarge) return [{ src_binary: 1 }];
+  return [{ dst_larger: isOldLarge ? MAX_DIFF_BYTES : undefined, src_larger: isNewLarge ? MAX_DIFF_BYTES : undefined }];
+}
+
+async function sidesOf(host: Observer, facts: PathFacts, settings: Settings): Promise<Sides | undefined> {
+  const { owner, group, mode, flags, context } = settings;
+  const [uid, gid] = await Promise.all([
+    owner && accountId(host, 'user', owner),
+    group && accountId(host, 'group', group),
+  ]);
+  const all: [string, unknown, PlainObject[string], PlainObject[string]][] = [
+    ['secontext', context, facts.context?.split(':'), context?.map((part) => part ?? null)],
+    ['owner', owner, facts.uid, uid ?? owner],
+    ['group', group, facts.gid, gid ?? group],
+    ['mode', mode, formatMode(facts.mode), formatMode(mode ?? 0)],
+    ['attributes', flags, facts.flags ?? '', flags],
+  ];
+  const differing = all.filter(([, wanted]) => wanted !== undefined);
+  if (differing.length === 0) return undefined;
+  return {
+    before: Object.fromEntries(differing.map(([name, , before]) => [name, before])),
+    after: Object.fromEntries(differing.map(([name, , , after]) => [name, after])),
+  };
+}
+
+/** What a change of attributes does to its own path, as opposed to those below it. */
+export async function adjustedSides(
+  host: Observer,
+  { expects, adjustments: [first] }: AttributesChange,
+): Promise<Sides | undefined> {
+  return first.state === expects ? sidesOf(host, first.facts, first.settings) : undefined;
+}
+
+/** What this user's new file or directory is like before it gets any attributes. */
+async function freshFacts(host: Observer, state: PathState, kind: 'file' | 'directory'): Promise<PathFacts> {
+  const [{ facts: parent }, { stdout }] = await Promise.all([
+    host.observe(posix.dirname(state.absolutePath), { literal: true, follow: true }),
+    host.query(sh`id -u; id -g`),
+  ]);
+  const [uid = 0, ownGid = 0] = stdout.toString().split('\n').map(Number);
+  const inherits = (parent?.mode ?? 0) & SETGID;
+  const gid = parent && inherits ? parent.gid : ownGid;
+  const mode = (kind === 'file' ? 0o666 : 0o777 | inherits) & ~state.umask;
+  return { ...(parent as PathFacts), kind, uid, gid, owner: String(uid), group: String(gid), mode, flags: '' };
+}
+
+/** What a path that is written or made gets, beyond what it would have without the attributes. */
+export async function lackingSides(
+  host: Observer,
+  state: PathState,
+  attributes: Attributes,
+  kind: 'file' | 'directory',
+): Promise<Sides | undefined> {
+  if (Object.values(attributes).every((value) => value === undefined)) return undefined;
+  const facts = state.facts ?? (await freshFacts(host, state, kind));
+  return sidesOf(host, facts, await lacking(host, state, facts, attributes));
+}
