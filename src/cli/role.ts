@@ -35,12 +35,17 @@ export async function listCommand(name: string | undefined, flags: PathFlags): P
   else process.stderr.write(name === undefined ? 'No role is installed.\n' : `${name} is not installed.\n`);
 }
 
-export async function removeCommand(names: readonly string[], flags: PathFlags): Promise<undefined> {
+export async function removeCommand(
+  names: readonly string[],
+  flags: PathFlags & Pick<InstallFlags, 'isShim'>,
+): Promise<undefined> {
   const [folder] = folders(flags);
   if (!folder) throw new UserError('roles_path names no folder.', { hint: 'Choose one with -p.' });
   for (const name of names) {
-    const outcome = (await removeRole(folder, name)) ? 'was removed from' : 'is not installed in';
-    process.stdout.write(`${name} ${outcome} ${folder}\n`);
+    const wasThere = await removeRole(folder, name);
+    const ansibles = wasThere ? `- successfully removed ${name}` : `- ${name} is not installed, skipping.`;
+    const own = `${name} ${wasThere ? 'was removed from' : 'is not installed in'} ${folder}`;
+    process.stdout.write(`${flags.isShim ? ansibles : own}\n`);
   }
 }
 
@@ -56,7 +61,10 @@ export async function installCommand(
   }
   const settings = readSettings();
   for (const warning of settings.warnings) warn(warning);
-  const listed = roleFile === undefined ? [] : await readRoleRequirements(roleFile, { warn, markSecret });
+  const listed =
+    roleFile === undefined
+      ? []
+      : await readRoleRequirements(roleFile, { warn, markSecret, isQuietOnCollections: flags.isShim });
   const roles = [...listed, ...names.map((name) => parseRoleRequirement(name))];
   await installRoles(roles, settings, { ...flags, path: folders(flags)[0], markSecret }, (outcome) => {
     const role = `${outcome.name} ${outcome.version}`.trim();

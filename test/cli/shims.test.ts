@@ -7,7 +7,7 @@ import { addPlayOptions } from '../../src/cli/run-options.ts';
 import { speltOut } from '../../src/cli/shims/arguments.ts';
 import { Project } from '../project.ts';
 import { Shimmed } from '../shimmed.ts';
-import { buildCollection } from './galaxy-server.ts';
+import { buildArchive, buildCollection } from './galaxy-server.ts';
 
 const HOSTS = '[web]\na ansible_connection=local\nb ansible_connection=local\n';
 const play = (...tasks: object[]) => JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]);
@@ -24,6 +24,8 @@ async function shimmed(files: Record<string, string | Uint8Array> = {}) {
 
 const bare = await shimmed({
   'play.yml': play({ name: 'Tell', debug: { msg: '{{ word }} {{ ansible_forks }} {{ ansible_version.minor }}' } }),
+  'web.tar.gz': buildArchive([{ path: 'web/meta/main.yml', text: 'dependencies: []' }]),
+  'requirements.yml': '{roles: [{src: web.tar.gz, name: web}], collections: [acme-base-1.2.0.tar.gz]}',
   'ansible.cfg': '[defaults]\ntimeout = 7\n',
   'acme-base-1.2.0.tar.gz': buildCollection('acme.base', '1.2.0'),
 });
@@ -85,8 +87,12 @@ test('ansible-inventory gives a program the values that ansible-vault has encryp
 });
 
 test('without Ansible, ansible-galaxy and ansible-config do what they can, and name the rest', async () => {
-  const install = async () => (await bare.call('ansible-galaxy collection install -vvv acme-base-1.2.0.tar.gz')).stdout;
-  expect(await install()).toContain('acme.base:1.2.0 was installed successfully\n');
+  expect(await bare.call('ansible-galaxy install -vvv -r requirements.yml')).toMatchObject({
+    stdout: expect.stringMatching(
+      /^- web was installed successfully\n.*\nacme.base:1.2.0 was installed successfully\n$/,
+    ),
+    stderr: '',
+  });
   expect((await bare.call('ansible-galaxy collection list acme.base')).stdout).toMatch(
     /^\n# .*ansible_collections\nCollection Version\n-{10} -{7}\nacme.base {2}1.2.0 {2}\n$/,
   );

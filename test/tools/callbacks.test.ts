@@ -66,3 +66,53 @@ class CallbackModule(profile_tasks.CallbackModule):
   expect(Math.min(...seconds)).toBeGreaterThan(1.5);
   expect(stdout).toMatch(/^TASK \[Slow\] \*+\n\w+day .*\(0:00:/m);
 });
+
+test('a callback gets variables and arguments, without their secrets', async () => {
+  const nosy = `
+import json
+from ansible.plugins.callback import CallbackBase
+class CallbackModule(CallbackBase):
+    CALLBACK_VERSION = 2.0
+    def note(self, value):
+        self._display.display("NOTE " + json.dumps(value).encode().hex())
+    def v2_playbook_on_play_start(self, play):
+        manager = play.get_variable_manager()
+        self.note([manager.extra_vars, manager.get_vars(play=play)["vars"], manager.get_vars()["hostvars"]["a"]])
+    def v2_playbook_on_task_start(self, task, is_conditional):
+        self.note(task.args)
+    def v2_runner_on_ok(self, result):
+        self.note(result._task.args)
+    def v2_runner_retry(self, result):
+        self.note(result._result)
+`;
+  const tasks = [
+    { debug: { msg: '{{ colour }}' } },
+    { set_fact: { made: '{{ vaulted | reverse }}', object: { kind: 'Secret', stringData: { a: 'hunter2' } } } },
+    { command: 'true --password=hunter2' },
+    { command: 'echo hunter2', no_log: '{{ true }}', register: 'hidden' },
+    { shell: 'echo {{ vaulted }} | rev', register: 'tried', until: 'tried.attempts == 2', delay: 0 },
+    { debug: { msg: '{{ hidden.stdout }}' } },
+  ];
+  const project = await Shimmed.create({
+    'play.yml': JSON.stringify([{ hosts: 'a', gather_facts: false, vars: { shade: '{{ colour }}' }, tasks }]),
+    hosts: 'a ansible_connection=local colour=blue ansible_password=hunter2',
+    'host_vars/a.yml': 'vaulted: unspeakable-1',
+    'callback_plugins/nosy.py': nosy,
+    password: 'vault-secret',
+  });
+  const env = { ANSIBLE_VAULT_PASSWORD_FILE: 'password', DEPLOYCTL_CALLBACK_TIMEOUT: '150' };
+  await project.call('ansible-vault encrypt host_vars/a.yml', { env });
+  const { stdout, stderr } = await project.call('ansible-playbook -i hosts play.yml -e size=3 -e api_token=hunter2', {
+    env,
+  });
+  expect(stderr).toBe('');
+  // In hex, so that the masking of what the plugin prints hides no leak.
+  const notes = [...stdout.matchAll(/^NOTE (.*)/gm)].map(([, hex]) => JSON.parse(Buffer.from(hex, 'hex').toString()));
+  expect(notes.slice(0, 3)).toMatchObject([
+    [{ size: '3', api_token: '********' }, { shade: '{{ colour }}' }, { colour: 'blue', vaulted: '********' }],
+    { msg: '{{ colour }}' },
+    { msg: 'blue' },
+  ]);
+  expect(notes).toHaveLength(14);
+  expect(JSON.stringify(notes)).not.toMatch(/hunter2|unspeakable|elbakaepsnu/);
+});

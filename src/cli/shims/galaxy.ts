@@ -82,7 +82,7 @@ function addRoleCommands(parent: Command, install: typeof installRoles): void {
     perform(async () => (await import('../role.ts')).listCommand(name, flags)),
   );
   add('remove', 'remove roles', '<roles...>').action((names: string[], flags: Roles.PathFlags) =>
-    perform(async () => (await import('../role.ts')).removeCommand(names, flags)),
+    perform(async () => (await import('../role.ts')).removeCommand(names, { ...flags, isShim: true })),
   );
 }
 

@@ -4,6 +4,7 @@ import { mapLeaves } from '../../template/secrecy.ts';
 import { type Data, type DataMap, EncryptedText, TemplateText } from '../../values/data.ts';
 import type { Dict, Value } from '../../values/value.ts';
 import type { Secrets } from '../secrets.ts';
+import { credentialLines, secretManifestLines } from './credentials.ts';
 import { MASK, namesSecret } from './words.ts';
 
 function asWritten(data: Data): Value {
@@ -11,17 +12,25 @@ function asWritten(data: Data): Value {
   return data instanceof EncryptedText ? MASK : (data as Value);
 }
 
+function withoutCredentials(text: string): string {
+  const shown = new Map([...credentialLines(text), ...secretManifestLines(text)]);
+  return shown.size === 0 ? text : text.replace(/.+/g, (line) => shown.get(line) ?? line);
+}
+
 function maskedByName(value: Value, isSecret: (name: string) => boolean): Value {
   if (Array.isArray(value)) return value.map((item) => maskedByName(item, namesSecret));
+  if (typeof value === 'string') return withoutCredentials(value);
   if (!(value instanceof Map)) return value;
+  const hides = (name: string): boolean =>
+    isSecret(name) || (value.get('kind') === 'Secret' && /^(data|stringData)$/.test(name));
   const shown = (name: string, item: Value): Value =>
-    isSecret(name) && item !== null && typeof item !== 'boolean' ? MASK : maskedByName(item, namesSecret);
+    hides(name) && item !== null && typeof item !== 'boolean' ? MASK : maskedByName(item, namesSecret);
   return new Map([...value].map(([name, item]) => [name, shown(String(name), item)]));
 }
 
 /**
  * Variables or a module's arguments, with templates as they are written. No module has seen them yet to say what is
- * secret, so a name such as `password` hides a value too.
+ * secret, so what calls itself a password, a key or a Kubernetes Secret is hidden too.
  */
 export function maskWritten(values: DataMap, secrets: Secrets, module?: Module): Dict {
   const names = module && parameterNames(module);

@@ -20,6 +20,8 @@ export interface RoleRequirement {
 }
 
 export interface RequirementsListener {
+  /** No warning says that the file's collections are left out. */
+  readonly isQuietOnCollections?: boolean;
   warn?(message: string): void;
   /** Hears of the credentials in a file's URLs before a message can quote their line. */
   markSecret?(text: string): void;
@@ -81,7 +83,7 @@ export async function readRoleRequirements(
   if (data === null) throw new ParseError(`${file} lists no requirements.`, { position: includedAt });
   if (data instanceof Map) refuseOtherKeys(data, ['collections', 'roles']);
   const collections = dig(data, 'collections');
-  if (Array.isArray(collections) && collections.length > 0) {
+  if (Array.isArray(collections) && collections.length > 0 && !listener.isQuietOnCollections) {
     listener.warn?.(`The collections in ${file} are not installed. Run 'deployctl collection install -r ${file}'.`);
   }
   const entries = listOf(data instanceof Map ? data.get('roles') : data, start);
