@@ -40,7 +40,7 @@ export class Plugins {
     this.python = new PythonPlugins(collections, settings, ansible, warn);
     this.modules = new ModuleResolver(collections, settings, this.python.helper);
     this.forTemplates = [
-      configLookup(settings),
+      configLookup(settings, this.python),
       inventoryLookup(inventory),
       kubernetesLookups,
       this.ownFilters,

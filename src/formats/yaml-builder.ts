@@ -1,5 +1,6 @@
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
 import { messageOf, type Position } from '../errors.ts';
+import { findKey } from '../values/compare.ts';
 import {
   authored,
   type Data,
@@ -13,7 +14,7 @@ import {
 import { noteKeyTemplate } from '../values/key-templates.ts';
 import { MAX_ALIASED_VALUES } from '../values/limits.ts';
 import { joinMaps, markEntries, recordEntry, setTraced, traced, WRITTEN } from '../values/origin.ts';
-import { type Key, PyObject } from '../values/value.ts';
+import { type Dict, type Key, PyObject } from '../values/value.ts';
 import { yamlError } from './yaml-errors.ts';
 import { constructScalar, plainScalarType } from './yaml-scalars.ts';
 
@@ -157,7 +158,8 @@ export class YamlBuilder {
     if (isScalar(node) && node.source === '' && node.type === 'PLAIN') this.fail('a colon has no key before it', node);
     const key = this.build(node, templates);
     if (key instanceof TemplateText) noteKeyTemplate(mapping, key);
-    if (key === null || typeof key !== 'object') return key;
+    // For Python, 1, 1.0 and true are one key.
+    if (key === null || typeof key !== 'object') return findKey(mapping as Dict, key) ?? key;
     if (key instanceof PyObject) return key.toString();
     return writtenText(key) ?? this.fail('a list or mapping stands where a key should be', node);
   }

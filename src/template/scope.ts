@@ -7,6 +7,7 @@ import {
   DECRYPTED,
   derived,
   keysOrigin,
+  MARKUP,
   type Origin,
   originOf,
   SECRET,
@@ -291,6 +292,8 @@ export class Scope implements Surroundings, LookupContext {
   runFilter(name: string, value: Traced, args: TracedArguments): Traced {
     const input = recognised(value, this.environment.secrets);
     const filter = requireFunction('filter', name, this.environment);
+    if (originOf(input) & MARKUP && typeof untraced(input) === 'string' && filter === findFilter('escape'))
+      return input;
     const given = args.named.size === 0 ? args.positional : [...args.positional, ...args.named.values()];
     const applyTo = (value: Value, context: CallContext = this): Value =>
       this.apply('filter', filter, name, value, bareArguments(args), context);

@@ -179,7 +179,7 @@ const RULES = new Map<string, Rule>([
   ...named('list reverse flatten batch slice zip zip_longest product union symmetric_difference', takenFrom),
   ...named('items dictsort dict2items items2dict combine groupby subelements rekey_on_member', takenFrom),
   ...named('length count type_debug', (result) => madeOf(result, [])),
-  ...named('e escape forceescape safe', adding(MARKUP)),
+  ...named('e escape forceescape safe tojson', adding(MARKUP)),
   ['first', itemAt('first')],
   ['last', itemAt('last')],
   ['extract', extracted],

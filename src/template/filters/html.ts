@@ -18,11 +18,13 @@ function escapeHtml(text: string): string {
   return text.replace(/[&<>"']/g, (character) => ESCAPES[character] ?? character);
 }
 
-function stripTags(html: string): string {
+function stripTags(html: string, warn: (message: string) => void): string {
   const text = splitText(html.replace(/<!--.*?-->/gs, '').replace(/<[^>]*>/g, '')).join(' ');
-  return text.replace(/&(?:#(\d{1,6}|x[\da-f]{1,5})|(\w+));/gi, (entity, code, name) =>
-    code ? String.fromCodePoint(Number(`0${code}`)) : (ENTITIES.get(name) ?? entity),
-  );
+  return text.replace(/&(?:#(\d{1,6}|x[\da-f]{1,5})|(\w+));/gi, (entity, code, name) => {
+    if (code) return String.fromCodePoint(Number(`0${code}`));
+    if (!ENTITIES.has(name)) warn('striptags left a named entity as it is. Ansible decodes all those of HTML.');
+    return ENTITIES.get(name) ?? entity;
+  });
 }
 
 const HOST = '(?:https?://|www\\.)(?:[\\w%-]+\\.)*(?:[a-z]{2,63}|xn--[\\w%]{2,59})';
@@ -82,9 +84,10 @@ const escapeFilter = simple((input) => escapeHtml(str(input)));
 export const htmlFilters: FunctionTable = {
   e: escapeFilter,
   escape: escapeFilter,
-  forceescape: escapeFilter,
+  // A function of its own, since `escape` passes over text that is already escaped.
+  forceescape: simple((input) => escapeHtml(str(input))),
   safe: simple(str),
-  striptags: simple((input) => stripTags(str(input))),
+  striptags: define({}, (input, _, { environment }) => stripTags(str(input), environment.warn)),
   urlize,
   xmlattr: define({ autospace: true }, (input, { autospace }) => {
     const attributes = [...asDict(input)]

@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { UserError } from '../../errors.ts';
-import { asChoice, asText } from '../../values/callable.ts';
+import { asText } from '../../values/callable.ts';
 import { dictFromPlain } from '../../values/plain.ts';
 import { isIterable, str, truthy } from '../../values/python.ts';
 import { define, type FunctionTable, simple } from './define.ts';
@@ -30,8 +30,11 @@ const urlsplit = define({ query: '' }, (input, { query }) => {
   if (port && !(/^\d+$/.test(port) && Number(port) <= HIGHEST_PORT)) throw new UserError('the URL has an invalid port');
   const hostname = (bracketed ?? bare)?.replace(/^[^%]*/, (name) => name.toLowerCase()) || null;
   const parts = { ...url, username, password, hostname, port: port ? BigInt(port) : null };
-  if (truthy(query)) return parts[asChoice(query, PARTS, 'the part of the URL')];
-  return dictFromPlain(Object.fromEntries(PARTS.map((part) => [part, parts[part]])));
+  if (!truthy(query)) return dictFromPlain(Object.fromEntries(PARTS.map((part) => [part, parts[part]])));
+  const wanted = PARTS.find((part) => part === query);
+  if (!wanted)
+    throw new UserError(`unknown URL component '${str(query)}'`, { hint: `Use one of ${PARTS.join(', ')}.` });
+  return parts[wanted];
 });
 
 function percentEncode(text: string, unsafe: RegExp): string {

@@ -23,8 +23,10 @@ function parseRows(text: string, delimiter: string): string[][] {
 const OPTIONS = { file: 'ansible.csv', delimiter: 'TAB', encoding: 'utf-8', col: 1n, keycol: 0n, default: null };
 
 export const csvfile: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =>
-  terms.flatMap((term): Traced[] => {
+  (terms.length > 0 ? terms : ['']).flatMap((term): Traced[] => {
     const { subject: key, options } = splitTerm(asText(term, 'each key'), given);
+    if (key === '')
+      throw new UserError('Search key is required but was not found', { hint: 'Give it before the options.' });
     const delimiter = ['TAB', '\\t'].includes(str(options.delimiter)) ? '\t' : str(options.delimiter);
     if ([...delimiter].length !== 1) throw new UserError('the delimiter must be one character');
     const { text, origin } = readLookupText(options.file, options.encoding, context);

@@ -24,6 +24,7 @@ const OPTIONS = {
 export const ini: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =>
   terms.flatMap((term): Traced[] => {
     const { subject: key, options } = splitTerm(asText(term, 'each key'), given);
+    if (key === '') throw new UserError('No key to look up was provided', { hint: 'Give it before the options.' });
     const flag = (name: keyof typeof OPTIONS): boolean => flagOption(options[name], name);
     const isProperties = asChoice(options.type, ['ini', 'properties'], 'type') === 'properties';
     const dialect = {
@@ -35,7 +36,7 @@ export const ini: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =>
     const section = parseConfig(text, path, dialect).get(dialect.firstSection ?? str(options.section));
     if (!section) throw new UserError(`there is no section '${options.section}' in '${options.file}'`);
     const folded = dialect.keepsCase ? key : key.toLowerCase();
-    if (!flag('re') && !section.has(folded)) return options.default === null ? [] : [options.default];
+    if (!flag('re') && !section.has(folded)) return [options.default];
     const pattern = flag('re') && compileRegex(key);
     return (pattern ? [...section.keys()].filter((name) => pattern.match(name)) : [folded])
       .flatMap((name) => section.get(name)?.text ?? [])

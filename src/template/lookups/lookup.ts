@@ -37,8 +37,9 @@ export function lookup<S extends Signature>(
   run: (terms: Value[], options: Arguments<S>, context: LookupContext) => Traced[],
 ): BuiltinLookup {
   return (terms, named, context) => {
-    const known = new Map([...named].filter(([name]) => Object.hasOwn(signature, name)));
-    for (const name of [...named.keys()].filter((each) => !known.has(each))) {
+    // As in Ansible, an option that is None has its default.
+    const known = new Map([...named].filter(([name, value]) => Object.hasOwn(signature, name) && value !== null));
+    for (const name of [...named.keys()].filter((each) => !Object.hasOwn(signature, each))) {
       const hint = didYouMean(name, Object.keys(signature)) ?? '';
       step(() =>
         context.environment.warn(`A lookup was given '${name}', which is not one of its options. ${hint}`.trimEnd()),
@@ -55,7 +56,7 @@ export function splitTerm<Options extends object>(term: string, given: Options):
   const entries = (isOption ? [first, ...rest] : rest).map((word) => {
     const [, name = '', , value = ''] = /^(\w+)=(['"]?)(.*)\2$/s.exec(word) ?? [];
     if (Object.hasOwn(given, name)) return [name, value];
-    throw new UserError(`'${name}' is not one of its options`, { hint: didYouMean(name, Object.keys(given)) });
+    throw new UserError(`'${name}' is not a valid option`, { hint: didYouMean(name, Object.keys(given)) });
   });
   return { subject: isOption ? '' : first, options: { ...given, ...Object.fromEntries(entries) } };
 }

@@ -1,3 +1,4 @@
+import { step } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
 import { type Arguments, asText } from '../../values/callable.ts';
 import { percentFormat } from '../../values/format.ts';
@@ -35,9 +36,15 @@ function numbersOf(options: Options): Value[] {
   return new Range(start, end + (stride > 0n ? 1n : -1n), stride).items();
 }
 
-export const sequence: BuiltinLookup = lookup(OPTIONS, (terms, given) =>
+export const sequence: BuiltinLookup = lookup(OPTIONS, (terms, given, { environment }) =>
   (terms.length > 0 ? terms : ['']).flatMap((term) => {
     const options = optionsOf(asText(term, 'each term'), given);
+    if (options.count !== null && integerOption(options.stride, 'stride') < 0)
+      step(() =>
+        environment.warn(
+          `sequence gives ${options.count} numbers. With a negative stride, Ansible gives more than count.`,
+        ),
+      );
     return numbersOf(options).map((number) => percentFormat(str(options.format), number));
   }),
 );

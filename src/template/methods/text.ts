@@ -14,6 +14,7 @@ import {
 } from '../../values/text.ts';
 import { Tuple, tuple, type Value } from '../../values/value.ts';
 import { type Method, type Methods, methodsOf } from './table.ts';
+import { translate, translationTable } from './translation.ts';
 
 const method = methodsOf<string>();
 const optionalText = (value: Value): string | null => (value === null ? null : asText(value, 'the argument'));
@@ -149,6 +150,10 @@ export const TEXT_METHODS: Methods<string> = {
     text.replace(/^[-+]?/, `$&${filler(text, asSize(width, 'the width'), '0')}`),
   ),
   expandtabs: method({ tabsize: 8n }, (text, { tabsize }) => expandTabs(text, asSize(tabsize, 'tabsize'))),
+  maketrans: method({ x: REQUIRED, y: null, z: '' }, (_, { x, y, z }) =>
+    translationTable(x, y, asText(z, 'the third argument')),
+  ),
+  translate: method({ table: REQUIRED }, (text, { table }) => translate(text, asDict(table, 'the table'))),
   encode: recoding,
   decode: recoding,
   isalpha: matching(/^\p{L}+$/u),
