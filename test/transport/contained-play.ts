@@ -26,7 +26,7 @@ export const CONTAINED_FILES = {
         - shell: busybox httpd -p 127.0.0.1:8123 -h /tmp </dev/null >/dev/null 2>&1
         - wait_for: {port: 8123, timeout: 30}
         - get_url: {url: "http://127.0.0.1:8123/blob", dest: /tmp/got}
-        - {uri: {url: "http://127.0.0.1:8123/none", status_code: 404}}
+        - {uri: {url: "http://127.0.0.1:8123/none", status_code: 404}, loop: [1, 2, 3, 4, 5]}
         - command: cmp /tmp/blob /tmp/got
 `,
 };

@@ -2,11 +2,12 @@
 # A TCP connection made from inside a container, on standard input and output. A first line tells how it went.
 
 # The socket is on 5, the controller on 3 and 4. Either side ends both.
+# BusyBox's cat would splice, which keeps the pipe locked, with the first line in it, while the socket is silent.
 dc_relay_copy() {
   echo connected >&4
-  cat <&3 >&5 &
+  dd bs=65536 <&3 >&5 &
   up=$!
-  cat <&5 >&4 &
+  dd bs=65536 <&5 >&4 &
   down=$!
   while kill -0 "$up" && kill -0 "$down"; do sleep 0.1 || sleep 1; done
   kill "$up" "$down"
