@@ -18,6 +18,8 @@ import { wantsJson } from './output-options.ts';
 
 /** A plugin that works off this many events a second is not slow, but behind a fast run. */
 const BRISK_EVENTS_A_SECOND = 2;
+/** After SIGTERM, for a plugin to note that the run has ended. */
+const LAST_WORDS_MS = 2000;
 
 /** The callback plugins of one command. Without any, it only passes events on to deployctl's own output. */
 export class Callbacks {
@@ -137,6 +139,8 @@ export class Callbacks {
       await this.withinLimit(run, endings);
       isBrisk = mayWaitOn && this.counts.heard - before >= BRISK_EVENTS_A_SECOND * settings.callbackTimeout;
     }
+    if (setup.abort?.aborted)
+      await Promise.race([Promise.all(endings), sleep(LAST_WORDS_MS, undefined, { ref: false })]);
     this.order.release();
     const advice = "To wait longer, set 'callback_timeout' under [deployctl].";
     const late = `was ended ${waited} s after the run, before it had finished. ${advice}`;

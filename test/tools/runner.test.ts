@@ -74,6 +74,23 @@ test('it answers the prompts for passwords, and no event holds a secret', async 
   expect(JSON.stringify(got)).not.toMatch(/login-secret|vault-secret|unspeakable|elbakaepsnu/);
 });
 
+test('with the setting lock, a job is kept off the hosts of another, but not off its delegates', async () => {
+  const holding = [
+    { command: 'true', delegate_to: 'h1' },
+    { wait_for: { path: '{{ playbook_dir }}/go' }, delegate_to: 'localhost' },
+  ];
+  const project = await privateFolder({
+    'hold.yml': JSON.stringify([{ hosts: 'all', gather_facts: false, tasks: holding }]),
+    'ansible.cfg': `[defaults]\ninventory = inventory/hosts,${lab.inventoryFile}\n[deployctl]\nlock = true`,
+  });
+  const jobs = ['h1', 'a'].map((host) => project.begin(['ansible-playbook', 'hold.yml', '-l', host]));
+  await vi.waitUntil(() => jobs.every((job) => /TASK \[wait_for|RECAP|ERROR/.test(job.output())), LONG);
+  const third = await project.call('ansible h1 -m ping');
+  project.write({ go: '' });
+  expect([third.exitCode, third.stderr]).toEqual([1, expect.stringContaining('locked')]);
+  for (const { result } of jobs) expect(await result).toMatchObject({ exitCode: 0 });
+});
+
 test('a job that is cancelled has told of its running task, and starts no other', async () => {
   const tasks = [{ name: 'Long', shell: 'touch ../begun; sleep 20' }, { shell: 'touch ../went-on' }];
   const project = await privateFolder({
