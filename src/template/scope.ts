@@ -50,7 +50,7 @@ import { CURRENT_RULES, type Rules } from './rules.ts';
 import { SearchPath } from './search-path.ts';
 import { keepingSecrecy, secretThroughout } from './secrecy.ts';
 import { hasSecret, holdsPassword, laysOut, recognised, showComposed } from './shown-text.ts';
-import { type Dialect, dialectOf } from './syntax/dialect.ts';
+import { type Dialect, dialectOf, hasTags } from './syntax/dialect.ts';
 import { TemplateSyntaxError } from './syntax/lexer.ts';
 import { fileVariables, readTemplateFile } from './template-file.ts';
 import { traceFiltered } from './tracing.ts';
@@ -220,7 +220,16 @@ export class Scope implements Surroundings, LookupContext {
     const scope = step(() =>
       this.with({ variables, environment: asText ? { ...environment, native: false } : environment }),
     );
-    const source = step(() => readTemplateFile('file', path, dialectOf(options), environment));
+    const dialect = dialectOf(options);
+    const source = step(() => readTemplateFile('file', path, dialect, environment));
+    // A file without tags keeps its own line endings.
+    if (
+      !environment.classic &&
+      options.newlineSequence === undefined &&
+      source.text.includes('\r') &&
+      !hasTags(source.text, dialect)
+    )
+      return source.secrecy ? this.whollySecret(source.text) : traced(source.text, COMPOSED);
     return scope.run(source, asText, new SearchPath([...searchPath.folders, dirname(path)]));
   }
 

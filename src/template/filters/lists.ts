@@ -1,6 +1,6 @@
 import { UserError } from '../../errors.ts';
 import { asInteger, asSize, REQUIRED } from '../../values/callable.ts';
-import { defined, iterate, lengthOf, str, truthy } from '../../values/python.ts';
+import { defined, isIterable, iterate, lengthOf, str, truthy } from '../../values/python.ts';
 import { PythonRandom } from '../../values/random.ts';
 import { PyObject, Undefined, type Value } from '../../values/value.ts';
 import { add } from '../operators.ts';
@@ -92,7 +92,7 @@ export const listFilters: FunctionTable = {
     typeof input === 'string' ? [...input].reverse().join('') : definedItems(input).reverse(),
   ),
   shuffle: define({ seed: null }, (input, { seed }) =>
-    new PythonRandom(truthy(seed) ? seed : null).shuffled(definedItems(input)),
+    isIterable(input) ? new PythonRandom(truthy(seed) ? seed : null).shuffled(definedItems(input)) : input,
   ),
   slice: define({ slices: REQUIRED, fill_with: null }, (input, { slices, fill_with }) =>
     slice(definedItems(input), positive(slices, 'slices'), fill_with),

@@ -84,7 +84,7 @@ async function store(path: string, { password, salt, ident }: Stored, isNew: boo
 }
 
 function withSalt(stored: Stored, { encrypt, ident }: Options): Stored {
-  if (encrypt === null) return stored;
+  if (!truthy(encrypt)) return stored;
   if (ident !== null && stored.ident && stored.ident !== ident) {
     throw new UserError(`the ident '${ident}' differs from the stored one, '${stored.ident}'`);
   }
@@ -126,7 +126,7 @@ export const password: BuiltinLookup = lookup(OPTIONS, (terms, given, context) =
     );
     context.environment.markSecret(plain);
     return traced(
-      options.encrypt === null ? plain : hashPassword(plain, str(options.encrypt), { salt, ident }, context),
+      !truthy(options.encrypt) ? plain : hashPassword(plain, str(options.encrypt), { salt, ident }, context),
       SECRET,
     );
   }),

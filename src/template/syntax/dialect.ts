@@ -76,3 +76,8 @@ export function readHeader(source: string, base: Dialect): { body: string; diale
   const dialect = checked({ ...base, ...Object.fromEntries(settings) });
   return { body: source.slice(header[0].length), dialect, firstLine: 1 };
 }
+
+/** Whether a text has anything that Jinja would act on. */
+export function hasTags(text: string, { variableStart, blockStart, commentStart }: Dialect): boolean {
+  return text.startsWith('#jinja2:') || [variableStart, blockStart, commentStart].some((start) => text.includes(start));
+}
