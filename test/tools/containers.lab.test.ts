@@ -24,8 +24,9 @@ jail ansible_connection=community.general.chroot ansible_host=${root}
 
 /** The programs on its PATH are the real ones, run in the lab host. They note their command lines. */
 function setUp(files) {
+  // setsid forks, since nsenter would stop for good with a shell that a timeout stops, and hold up the lab's end.
   const inHost = (program) =>
-    `#!/bin/sh\necho "$*" >>"$HOME/calls"\nexec ${commandLine(host.command([program]))} "$@"\n`;
+    `#!/bin/sh\necho "$*" >>"$HOME/calls"\nexec ${commandLine(host.command(['setsid', '--fork', '--wait', program], ['--no-fork']))} "$@"\n`;
   const programs = { docker: '/usr/bin/docker', podman: 'podman', chroot: '/usr/sbin/chroot', 'on-host': 'env' };
   const project = new Project({
     'ansible.cfg': `[defaults]\ninventory=hosts\ninterpreter_python=/usr/bin/python3\n[docker_connection]\nextra_cli_args=${SOCKET}\n`,
