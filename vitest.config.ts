@@ -5,7 +5,7 @@ import { pathWithTools } from './test/lab/tools.ts';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['test/cluster/**', 'test/safety/**', 'test/tools/**', 'test/upstream/**'],
+    exclude: ['test/cluster/**', 'test/roles/bootstrap-*', 'test/safety/**', 'test/tools/**', 'test/upstream/**'],
     globalSetup: 'test/global-setup.ts',
     env: { PATH: pathWithTools() },
     // The default spares one core, but these tests mostly wait.

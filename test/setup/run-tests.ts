@@ -16,7 +16,7 @@ function vitest(args: string[]): void {
 
 async function filesToSkip(): Promise<{ files: string[]; reason?: string }> {
   const labTests = readdirSync('test', { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.lab.test.ts') && !file.startsWith('tools/'))
+    .filter((file) => file.endsWith('.lab.test.ts') && !/^(tools\/|roles\/bootstrap-)/.test(file))
     .map((file) => join('test', file));
   const noLab = await prepareLab(TESTS);
   if (noLab) return { files: labTests, reason: noLab };
@@ -25,10 +25,11 @@ async function filesToSkip(): Promise<{ files: string[]; reason?: string }> {
 }
 
 const [suite, ...args] = process.argv.slice(2);
-if (suite === 'cluster' || suite === 'safety' || suite === 'tools') {
+if (suite !== 'ordinary') {
   const reason =
     (await prepareLab(suite === 'cluster' ? CLUSTER_TESTS : TESTS)) ??
-    (suite === 'tools' ? ((await prepareAnsible()) ?? (await prepareTools())) : undefined);
+    (suite === 'tools' || suite === 'bootstrap' ? await prepareAnsible() : undefined) ??
+    (suite === 'tools' ? await prepareTools() : undefined);
   if (reason) console.log(`Skipped the ${suite} tests, because ${reason}.`);
   else vitest([`--config=test/${suite}/vitest.config.ts`, ...args]);
 } else {
