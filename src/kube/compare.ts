@@ -46,7 +46,7 @@ export function maskValues(value: Value, counterpart: Value | undefined, side: s
   return counterpart === undefined || equal(value, counterpart) ? MASK : `${MASK} (${side})`;
 }
 
-function maskSecret(secret: Dict, other: Dict | undefined, side: string): Dict {
+export function maskSecret(secret: Dict, other: Dict | undefined, side: string): Dict {
   return SECRET_PATHS.reduce((masked, path) => {
     const value = at(secret, ...path);
     return value === undefined ? masked : withField(masked, path, maskValues(value, at(other, ...path), side));

@@ -27,6 +27,10 @@ const KINDS_WITH_KEYED_LISTS = new Set([
   ...['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'],
 ]);
 
+export function itemKeysOf(kind: string, list: Key): readonly string[] | undefined {
+  return KINDS_WITH_KEYED_LISTS.has(kind) ? ITEM_KEYS.get(list) : undefined;
+}
+
 export function annotate(desired: Dict): Dict {
   const record = dumpJson(desired, { sortKeys: true, separators: [',', ':'] });
   return withField(desired, ['metadata', 'annotations', LAST_APPLIED], record);
@@ -36,7 +40,7 @@ export function annotate(desired: Dict): Dict {
 export function applyPatch(live: Dict, desired: Dict): Dict {
   const record = textAt(live, 'metadata', 'annotations', LAST_APPLIED);
   if (!record) return annotate(desired);
-  const merger = new Merger(KINDS_WITH_KEYED_LISTS.has(textAt(desired, 'kind') ?? ''));
+  const merger = new Merger(textAt(desired, 'kind') ?? '');
   return mergePatch(live, merger.mappings(dictAt(parseJson(record)), annotate(desired), live));
 }
 
@@ -52,7 +56,7 @@ export function mergePatch(from: Dict, to: Dict): Dict {
 }
 
 class Merger {
-  constructor(private readonly keyedLists: boolean) {}
+  constructor(private readonly kind: string) {}
 
   mappings(last: Dict, desired: Dict, live: Dict): Dict {
     const merged = new Map(live);
@@ -72,7 +76,7 @@ class Merger {
 
   private values(key: Key, last: Value | undefined, desired: Value, live: Value | undefined): Value {
     if (isDict(desired) && isDict(live)) return this.mappings(dictAt(last), desired, live);
-    const fields = this.keyedLists ? ITEM_KEYS.get(key) : undefined;
+    const fields = itemKeysOf(this.kind, key);
     if (!fields || !Array.isArray(desired) || !Array.isArray(live)) return desired;
     return this.lists(fields, Array.isArray(last) ? last : [], desired, live);
   }

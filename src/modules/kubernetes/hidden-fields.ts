@@ -1,3 +1,4 @@
+import { changedFields } from '../../kube/changed-fields.ts';
 import { type Dict, isDict, type Value } from '../../values/value.ts';
 
 export const HIDDEN_FIELDS = {
@@ -12,6 +13,11 @@ export function hideFields(object: Dict, fields: readonly string[] = []): Dict {
     const path = [...field.matchAll(/\[([^\]]*)\]|[^.[]+/g)].map(([whole, bracketed]) => bracketed ?? whole);
     return without(shown, path) as Dict;
   }, object);
+}
+
+/** The `diff` return value. Ansible gives one only under `--diff`. */
+export function returnedDiff(before: Dict | undefined, after: Dict, hidden?: readonly string[]): Dict {
+  return changedFields(hideFields(before ?? new Map(), hidden), hideFields(after, hidden));
 }
 
 function without(value: Value, [step, ...rest]: readonly string[]): Value {

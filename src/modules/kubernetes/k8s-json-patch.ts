@@ -1,7 +1,7 @@
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { ACCESS_PARAMETERS, connect, UNSUPPORTED_ACCESS } from './access.ts';
 import { NAME_PARAMETERS } from './definitions.ts';
-import { HIDDEN_FIELDS, hideFields } from './hidden-fields.ts';
+import { HIDDEN_FIELDS, hideFields, returnedDiff } from './hidden-fields.ts';
 import { planEdit } from './object-change.ts';
 import { readWaiting, timeoutMessage, WAIT_PARAMETERS, waitUntilReady } from './waiting.ts';
 
@@ -35,6 +35,7 @@ export default defineModule({
           changed: change !== undefined,
           result: hideFields(waited?.objects[0] ?? current, hidden),
           duration: waited?.seconds,
+          diff: context.diffMode ? returnedDiff(change?.forecast.before ?? current, current, hidden) : undefined,
         };
         if (waited && !waited.met) throw new ModuleFailure(timeoutMessage(current, waited), result);
         return result;

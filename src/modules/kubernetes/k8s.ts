@@ -1,7 +1,7 @@
 import { UserError } from '../../errors.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import type { Strategy } from '../../kube/converge.ts';
-import { describeObject, nameOf, textAt } from '../../kube/fields.ts';
+import { at, nameOf, namespaceOf, textAt } from '../../kube/fields.ts';
 import { matchesLabels } from '../../kube/labels.ts';
 import { dictFromPlain } from '../../values/plain.ts';
 import type { Dict } from '../../values/value.ts';
@@ -119,10 +119,19 @@ async function expand(definition: Dict, args: K8sArguments, cluster: Cluster): P
 /** What is to be deleted is chosen by its live labels, and what is to be written by those of its definition. */
 async function isSelected(definition: Dict, args: K8sArguments, cluster: Cluster): Promise<boolean> {
   const selectors = args.label_selectors ?? [];
-  if (selectors.length === 0 || args.state !== 'absent') return matchesLabels(definition, selectors);
+  if (selectors.length === 0) return true;
+  // As in Ansible, an object without labels is not chosen even by `a!=b`.
+  const isChosen = (object: Dict): boolean =>
+    matchesLabels(object, selectors) && at(object, 'metadata', 'labels') !== undefined;
+  if (args.state !== 'absent') return isChosen(definition);
   const collection = await collectionOf(definition, cluster);
   const live = await collection.get(nameOf(definition) ?? '');
-  return !live || matchesLabels(live, selectors);
+  return !live || isChosen(live);
+}
+
+function filteredOut(definition: Dict): string {
+  const names = `kind=${textAt(definition, 'kind')},name=${nameOf(definition)},namespace=${namespaceOf(definition) ?? 'None'}`;
+  return `resource '${names}' filtered by label_selectors.`;
 }
 
 export default defineModule({
@@ -151,6 +160,7 @@ export default defineModule({
       waiting: readWaiting(args),
       hidden: args.hidden_fields,
       continueOnError: args.continue_on_error,
+      returnsDiffs: context.diffMode,
     };
     const definitions = await readDefinitions(args, context);
     const cluster = await connect(args, context);
@@ -158,7 +168,7 @@ export default defineModule({
     for (const written of definitions) {
       for (const definition of await expand(args.append_hash ? withHashedName(written) : written, args, cluster)) {
         const selected = await isSelected(definition, args, cluster);
-        objects.push(selected ? definition : `${describeObject(definition)} filtered by label_selectors.`);
+        objects.push(selected ? definition : filteredOut(definition));
       }
     }
     return planObjects(cluster, intent, objects);

@@ -8,7 +8,7 @@ import { nameOf, namespaceOf, textAt, withoutMetadata } from '../../kube/fields.
 import type { PlainObject } from '../../values/plain.ts';
 import type { Dict } from '../../values/value.ts';
 import { ModuleFailure, type Outcomes, type Plan } from '../contract.ts';
-import { hideFields } from './hidden-fields.ts';
+import { hideFields, returnedDiff } from './hidden-fields.ts';
 import {
   collectionOf,
   dryRun,
@@ -28,6 +28,7 @@ export interface Intent {
   readonly waiting?: Waiting;
   readonly hidden?: readonly string[];
   readonly continueOnError: boolean;
+  readonly returnsDiffs: boolean;
 }
 
 /** An object of the task, or why it is passed over. */
@@ -42,7 +43,11 @@ export async function planObjects(
 ): Promise<Plan> {
   const object = objects[results.length];
   const changed = results.some((result) => result.changed);
-  if (object === undefined) return { result: results.length === 1 ? results[0] : { changed, result: { results } } };
+  if (object === undefined)
+    return {
+      result: results.length === 1 ? results[0] : { changed, result: { results } },
+      registeredDiff: () => undefined,
+    };
   const goOn = (result: PlainObject): Promise<Plan> => planObjects(cluster, intent, objects, [...results, result]);
   if (typeof object === 'string') return { next: () => goOn({ changed: false, msg: object, result: {} }) };
 
@@ -122,9 +127,11 @@ class ObjectStep {
   }
 
   result(error?: UserError): PlainObject {
-    const { changed, after, answer } = this.outcome;
+    const { changed, before, after, answer } = this.outcome;
+    const hasDiff = this.intent.returnsDiffs && !error && ['update', 'replace', 'apply'].includes(this.method ?? '');
     return {
       changed,
+      diff: hasDiff && after ? returnedDiff(before, after, this.intent.hidden) : undefined,
       method: error ? undefined : this.method,
       result: hideFields(after ?? answer ?? new Map(), this.intent.hidden),
       duration: this.duration,
