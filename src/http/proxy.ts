@@ -50,5 +50,8 @@ export function chooseProxy(server: string, address: string | undefined, noProxy
 export function proxyFor({ options, proxyVariables }: Session, url: URL): HttpProxy | undefined {
   const address = options.use_proxy && proxyVariables[url.protocol.replace(':', '_proxy')];
   if (!address) return undefined;
-  return chooseProxy(url.origin, address.includes('://') ? address : `http://${address}`, proxyVariables.no_proxy);
+  // Ansible asks even an https:// proxy for its tunnel in the clear, and people write that. No login is sent so.
+  const [, name, port = ':443'] = (url.protocol === 'https:' && /^https:\/\/([^@/]+?)(:\d+)?\/?$/.exec(address)) || [];
+  const spelt = address.includes('://') ? address : `http://${address}`;
+  return chooseProxy(url.origin, name ? `http://${name}${port}` : spelt, proxyVariables.no_proxy);
 }

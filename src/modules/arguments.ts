@@ -37,10 +37,12 @@ export function unknownParameter(module: Module, name: string): ArgumentError {
   if (module.unsupported?.includes(name)) {
     return new ArgumentError(name, `The built-in ${module.name} does not support the parameter '${name}'.`);
   }
+  // Ansible words it so for the actions that check their own options.
+  const action = /^ansible\.builtin\.(reboot|wait_for_connection)$/.exec(module.name)?.[1];
   const known = [...parameterNames(module).keys()];
   return new ArgumentError(
     name,
-    `Unsupported parameter for ${module.name}: '${name}'.`,
+    action ? `Invalid options for ${action}: ${name}` : `Unsupported parameter for ${module.name}: '${name}'.`,
     didYouMean(name, known) ?? `It takes: ${Object.keys(module.parameters).join(', ')}.`,
   );
 }

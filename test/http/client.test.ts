@@ -62,6 +62,8 @@ test('a proxy that refuses is named, and one that is silent is hung up on', asyn
   vi.stubEnv('https_proxy', web);
   vi.stubEnv('no_proxy', 'elsewhere.test');
   await expect(get('https://refused.test', { use_proxy: true })).rejects.toThrow(`The proxy ${web} answered 407`);
+  vi.stubEnv('https_proxy', web.replace('http:', 'https:'));
+  await expect(get('https://refused.test', { use_proxy: true })).rejects.toThrow(`The proxy ${web} answered 407`);
   const abort = new AbortController();
   const asking = get('https://silent.test', { use_proxy: true, timeout: 600 }, abort.signal).catch(String);
   const [, socket] = await once(server, 'connect');

@@ -72,12 +72,9 @@ dc_exec_login_shell() {
   exec "${SHELL:-/bin/sh}" -c "$1"
 }
 
-# PATH...: whether any is there. The caller's shell has expanded the wildcards.
-dc_any_exists() {
-  for _candidate; do
-    if [ -e "$_candidate" ] || [ -L "$_candidate" ]; then return 0; fi
-  done
-  return 1
+# PATH
+dc_exists() {
+  [ -e "$1" ] || [ -L "$1" ]
 }
 
 # NAME LINE [FOLDER WRITTEN]: stores the input as a script, and has sh run LINE with the script's path in $0.

@@ -1,6 +1,7 @@
 import type { Observer } from '../../host/contract.ts';
 import { expanded, glued } from '../../host/shell.ts';
 import { lines, type Script, ShellLibrary, sh } from '../../transport/script.ts';
+import { decodeText } from '../../values/bytes.ts';
 import type { Arguments, Parameters } from '../contract.ts';
 
 export const commandsLibrary = new ShellLibrary('modules/commands/commands.sh');
@@ -30,19 +31,25 @@ function patternWord(pattern: string): Script {
   return glued(pattern.split(WILDCARD).map((part, index) => (index % 2 === 0 ? expanded(part) : wildcardWord(part))));
 }
 
-/** `undefined` if the folder cannot be entered, which is then for the command to fail on. */
-async function exists(host: Observer, pattern: string, folder: string | undefined): Promise<boolean | undefined> {
-  const entering = Boolean(folder) && sh`CDPATH= cd -P -- ${expanded(folder ?? '')} || exit 2`;
-  const { status } = await host.query(lines([entering, commandsLibrary.call('dc_any_exists', patternWord(pattern))]));
-  return status === 2 ? undefined : status === 0;
+/** Nothing if the folder cannot be entered, which is then for the command to fail on. */
+async function look(host: Observer, pattern: string, folder: string | undefined): Promise<Guard | undefined> {
+  const word = patternWord(pattern);
+  const { status, stdout } = await host.query(
+    lines([
+      Boolean(folder) && sh`CDPATH= cd -P -- ${expanded(folder ?? '')} || exit 2`,
+      sh`printf %s ${expanded(pattern)}`,
+      // A pattern that matches nothing stays as it is, and may then name a file that it does not match.
+      sh`for _found in ${word}; do case $_found in ${word}) ${commandsLibrary.call('dc_exists', sh`"$_found"`)} && exit ;; esac; done`,
+      sh`exit 1`,
+    ]),
+  );
+  return status === 2 ? undefined : { path: decodeText(stdout), exists: status === 0 };
 }
 
 export async function findGuard(host: Observer, args: Arguments<typeof guardParameters>): Promise<Guard | undefined> {
-  const { creates, removes, chdir } = args;
-  const [created, present] = await Promise.all([
-    creates && exists(host, creates, chdir),
-    removes && exists(host, removes, chdir),
-  ]);
-  if (creates && created) return { path: creates, exists: true };
-  return removes && present === false ? { path: removes, exists: false } : undefined;
+  const [made, needed] = await Promise.all(
+    [args.creates, args.removes].map((pattern) => (pattern ? look(host, pattern, args.chdir) : undefined)),
+  );
+  if (made?.exists) return made;
+  return needed?.exists === false ? needed : undefined;
 }

@@ -26,7 +26,7 @@ export default defineModule({
     const guard = await findGuard(context.host, { ...args, chdir: undefined });
     if (guard) {
       const reason = guard.exists ? 'exists, matching creates' : 'does not exist, matching removes';
-      return { result: { skipped: true, msg: `${guard.path} ${reason} option` } };
+      return { result: { skipped: true, msg: `${guard.exists ? args.creates : args.removes} ${reason} option` } };
     }
     if (args.chdir && !args.chdir.startsWith('/')) {
       throw new ModuleFailure(`chdir ${args.chdir} must be an absolute path for a Unix-aware remote node`);

@@ -19,7 +19,7 @@ export function digestInList(list: string, name: string): string | undefined {
   if (lines.length === 1 && /^\w+$/.test(lines[0] ?? '')) return lines[0];
   const entries = lines.map(
     (line) =>
-      (/^\w+ \((?<file>.*)\) = (?<digest>\w+)$/.exec(line) ?? /^(?<digest>\w+)\s+\*?(?:\.\/)?(?<file>.*)$/.exec(line))
+      (/^\w+ \((?<file>.*)\) = (?<digest>\w+)$/.exec(line) ?? /^(?<digest>\S+)\s+\*?(?:\.\/)?(?<file>.*)$/.exec(line))
         ?.groups,
   );
   return entries.find((entry) => entry?.file === name)?.digest;

@@ -3,9 +3,16 @@ import type { Observer, PathState } from '../../host/contract.ts';
 import { planAttributes } from '../../host/files/attributes.ts';
 import { planWriteOverLink } from '../../host/files/write.ts';
 import { expanded } from '../../host/shell.ts';
-import { describeStatus } from '../../http/client.ts';
+import { describeStatus, type Outcome } from '../../http/client.ts';
 import type { PlainObject } from '../../values/plain.ts';
-import { type Arguments, defineModule, ModuleFailure, type Parameters, type Plan } from '../contract.ts';
+import {
+  type Arguments,
+  defineModule,
+  type ModuleContext,
+  ModuleFailure,
+  type Parameters,
+  type Plan,
+} from '../contract.ts';
 import { attributesOf, describePath, writeOptionsOf, writeParameters } from '../files/file-parameters.ts';
 import { type Checksum, digestOf, resolveChecksum } from './checksum.ts';
 import {
@@ -35,31 +42,47 @@ const parameters = {
 
 interface Wanted {
   readonly args: Arguments<typeof parameters>;
+  /** `dest` as the host has expanded it, and what that leads to. */
+  readonly named: string;
   readonly dest: PathState;
   readonly checksum: Checksum | undefined;
 }
 
-function describeTask({ args, dest }: Wanted): PlainObject {
-  return { url: args.url, dest: dest.path, elapsed: 0, checksum_src: null, checksum_dest: null };
+function describeTask({ args, named }: Wanted): PlainObject {
+  return { url: args.url, dest: named, elapsed: 0 };
 }
 
-async function planKeeping(host: Observer, wanted: Wanted, response?: PlainObject): Promise<Plan> {
+/** `response` is the server's word that it has nothing newer, if it was asked. */
+async function planKeeping({ host, warn }: ModuleContext, wanted: Wanted, response?: Outcome): Promise<Plan> {
   const { args, dest } = wanted;
   const change = await planAttributes(host, dest, attributesOf(args));
+  if (change && response) warn(`The owners and mode of ${dest.path} are set, which Ansible leaves out after a 304.`);
   const msg = change ? 'file already exists but file attributes changed' : 'file already exists';
-  const result = { ...describeTask(wanted), msg, ...response, changed: change !== undefined };
+  const reason = response
+    ? { msg: describeStatus(response), status_code: response.status }
+    : { msg, checksum_src: null, checksum_dest: null };
+  const result = { ...describeTask(wanted), ...reason, changed: change !== undefined };
   return {
     changes: change ? [change] : [],
     result: (outcomes) => ({ ...result, ...describePath(outcomes.of(change) ?? dest.facts) }),
   };
 }
 
+/** What check mode can tell from the server's headers. */
+async function describeForecast(host: Observer, wanted: Wanted, headers: Outcome): Promise<PlainObject> {
+  const inFolder = wanted.dest.facts?.kind === 'directory';
+  const dest = inFolder ? posix.join(wanted.named, fileNameOf(headers)) : wanted.named;
+  const { facts } = await host.observe(dest, { literal: true, follow: true, sha1: true });
+  const sums = { checksum_src: null, checksum_dest: facts?.sha1 ?? null };
+  return { ...describeTask(wanted), dest, msg: describeStatus(headers), ...sums, ...describePath(facts) };
+}
+
 /** Checks a download, and puts it in place unless the same content is there. */
-async function planPlacing(host: Observer, wanted: Wanted, downloaded: Downloaded): Promise<Plan> {
+async function planPlacing(context: ModuleContext, wanted: Wanted, downloaded: Downloaded): Promise<Plan> {
+  const { host } = context;
   const { args, dest, checksum } = wanted;
-  const { file, status, seconds } = downloaded;
-  const response = { msg: describeStatus(downloaded), status_code: status, elapsed: seconds };
-  if (status === NOT_MODIFIED) return planKeeping(host, wanted, response);
+  const { file, status, seconds, url } = downloaded;
+  if (status === NOT_MODIFIED) return planKeeping(context, wanted, downloaded);
 
   const inFolder = dest.facts?.kind === 'directory';
   const path = inFolder ? posix.join(dest.absolutePath, fileNameOf(downloaded)) : args.dest;
@@ -75,6 +98,9 @@ async function planPlacing(host: Observer, wanted: Wanted, downloaded: Downloade
       dest: inFolder ? path : dest.absolutePath,
     });
   }
+  const isFile = url.protocol === 'file:';
+  const msg = isFile ? `OK (${facts.size} bytes)` : describeStatus(downloaded);
+  const response = { msg, status_code: isFile ? null : status, elapsed: seconds };
   const content = { hostPath: file, size: facts.size, sha1: facts.sha1 };
   const { state, change } = await planWriteOverLink(host, path, content, writeOptionsOf(args), { literal: inFolder });
   return {
@@ -82,7 +108,7 @@ async function planPlacing(host: Observer, wanted: Wanted, downloaded: Downloade
     result: (outcomes) => ({
       ...describeTask(wanted),
       ...response,
-      dest: inFolder ? path : state.path,
+      dest: inFolder ? posix.join(wanted.named, fileNameOf(downloaded)) : state.path,
       changed: change !== undefined,
       src: file,
       checksum_src: facts.sha1,
@@ -110,14 +136,16 @@ export default defineModule({
     checksum_dest: 'The SHA-1 of the file that was there before.',
     backup_file: 'With `backup`, where the old file is.',
   },
-  async plan(args, { host, checkMode, progress }) {
+  async plan(args, context) {
+    const { host, checkMode, progress } = context;
     const url = parseUrl(args.url);
     const options = httpOptionsOf({ ...args, follow_redirects: 'urllib2' });
     const given = headersOf(args.headers, args.http_agent);
     const checksum = args.checksum
       ? await resolveChecksum(args.checksum, url, (list) => fetchSmallFile(host, list, options, given))
       : undefined;
-    const [dest, digest, temporary] = await Promise.all([
+    const [{ path: named }, dest, digest, temporary] = await Promise.all([
+      host.observe(args.dest),
       host.observe(args.dest, { follow: true, flags: args.attributes !== undefined }),
       checksum && digestOf(host, checksum.algorithm, expanded(args.dest)),
       args.tmp_dest === undefined ? undefined : host.observe(args.tmp_dest, { follow: true }),
@@ -129,23 +157,25 @@ export default defineModule({
     const since = !refresh && dest.facts?.kind === 'file' && new Date(dest.facts.mtime * 1000).toUTCString();
     const headers = {
       ...(since && { 'if-modified-since': since }),
-      ...(refresh && dest.facts && { 'cache-control': 'no-cache' }),
+      ...((args.force || (refresh && dest.facts)) && { 'cache-control': 'no-cache' }),
       ...given,
     };
-    const wanted = { args, dest, checksum };
-    if (checksum && !refresh) return planKeeping(host, wanted);
+    const wanted = { args, named, dest, checksum };
+    if (checksum && !refresh) return planKeeping(context, wanted);
     const folder =
       args.tmp_dest ?? (dest.facts?.kind === 'directory' ? dest.absolutePath : posix.dirname(dest.absolutePath));
     const download = { url: args.url, options, headers, folder };
     // As in Ansible, the server's headers stand in for the download that check mode leaves out.
-    if (checkMode && (await askForHeaders(host, download)).status === NOT_MODIFIED) return planKeeping(host, wanted);
+    const forecast = checkMode ? await askForHeaders(host, download) : undefined;
+    if (forecast?.status === NOT_MODIFIED) return planKeeping(context, wanted, forecast);
     progress(`downloading from ${url.host}`);
     const change = downloadChange(`download ${dest.path}`, download);
     return {
       changes: [change],
-      next(outcomes) {
+      async next(outcomes) {
         const downloaded = outcomes.of(change);
-        return downloaded ? planPlacing(host, wanted, downloaded) : { result: describeTask(wanted) };
+        if (downloaded) return planPlacing(context, wanted, downloaded);
+        return { result: forecast && (await describeForecast(host, wanted, forecast)) };
       },
     };
   },

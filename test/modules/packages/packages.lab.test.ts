@@ -139,7 +139,7 @@ describe('RPM packages', () => {
   const repository = { name: 'lab', description: 'The lab', baseurl: `${web}/rpm`, gpgcheck: false };
 
   test('a repository shares its file with others', async () => {
-    const other = '# theirs\n[other]\nname=Other\nenabled=0\nbaseurl=file:///none\n';
+    const other = '# theirs\n[other]\nname = Other\nenabled = 0\nbaseurl = file:///none\n\n';
     await machine.write('/etc/yum.repos.d/lab.repo', other);
     await host.converges('yum_repository', { ...repository, gpgkey: ['file:///a', 'file:///b'] });
     await host.converges('yum_repository', repository);

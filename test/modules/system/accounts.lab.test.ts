@@ -95,7 +95,7 @@ test('authorized keys are added, changed, made exclusive and removed', async () 
   await host.converges('authorized_key', { user: 'kim', key: OTHER_KEY, key_options: options, comment: 'second' });
   expect(await machine.read(file)).toBe(`${KEY} first\n${options} ${OTHER_KEY} second\n`);
   await host.converges('authorized_key', { user: 'kim', key: OTHER_KEY, exclusive: true });
-  expect(await machine.read(file)).toBe(`${OTHER_KEY}\n`);
+  expect(await machine.read(file)).toBe(`${OTHER_KEY} \n`);
   await host.converges('authorized_key', { user: 'kim', key: OTHER_KEY, state: 'absent' });
   expect(await host.refuses('authorized_key', { user: 'kim', key: 'not a key' })).toBe('invalid key specified');
   expect(await host.refuses('authorized_key', { user: 'nobody-here', key: KEY })).toMatch(/lookup user/);

@@ -72,13 +72,12 @@ test('a rollback gives back the very bytes', () => {
   );
 });
 
-test.each([
-  '/dev/sdb /data ext4 defaults',
-  '/dev/sdb\t/data/  ext4\tdefaults 0 0  # the big disk\n',
-  '\uFEFF/dev/sdb /data ext4 defaults 0 0\r\n',
-])('%j already says it', (text) => {
-  expect(withEntry(text, data)).toBe(text);
-});
+test.each(['/dev/sdb\t/data/  ext4\tdefaults 0 0  # the big disk\n', '\uFEFF/dev/sdb /data ext4 defaults 0 0\r\n'])(
+  '%j already says it',
+  (text) => {
+    expect(withEntry(text, data)).toBe(text);
+  },
+);
 
 test('a changed line keeps its comment and its ending', () => {
   expect(withEntry('/dev/sdb /data ext4 ro 0 0 # big\r\n', data)).toBe('/dev/sdb /data ext4 defaults 0 0 # big\r\n');

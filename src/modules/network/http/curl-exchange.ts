@@ -44,7 +44,7 @@ function parseHeaders(dump: string): HttpResponse {
       .at(-1)
       ?.split(/\r?\n/) ?? [];
   const [, status, reason = ''] = /^HTTP\/\S+ (\d+) ?(.*)/.exec(statusLine) ?? [];
-  const fields = lines
+  const fields = (status ? lines : [statusLine, ...lines])
     .map((line) => /^([^:]*):?\s*(.*)/.exec(line) ?? [])
     .map(([, name = '', value = '']) => [name.toLowerCase(), value] as const);
   const cookies = fields.filter(([name]) => name === 'set-cookie').map(([, value]) => value);

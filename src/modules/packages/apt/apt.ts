@@ -87,6 +87,8 @@ async function planPackages(args: AptArguments, context: ModuleContext): Promise
   ];
   const marking = programChange({ summary: 'mark packages as wanted', argv: ['apt-mark', 'manual', ...automatic] });
   const alone = args.name === undefined && transactions.length === 0;
+  const isForPackages = args.state !== 'absent' && wanted.length > 0 && !wanted.some(({ name }) => name === '*');
+  const tellsOfCache = isForPackages || (wanted.length === 0 && transactions.length === 0);
   const result = async (outcomes: Outcomes): Promise<PlainObject> => {
     const now = updating && outcomes.applied ? await readCacheAge(host) : age;
     const cache_updated = updating && (!outcomes.applied || now.stamp !== age.stamp);
@@ -95,7 +97,8 @@ async function planPackages(args: AptArguments, context: ModuleContext): Promise
     const said = (stream: 'stdout' | 'stderr'): string | undefined =>
       runs[0] && outputs.map((output) => output?.[stream] ?? '').join('');
     const changed = worked || (alone && (cache_updated || args.clean));
-    return { changed, cache_updated, cache_update_time: now.updatedAt, stdout: said('stdout'), stderr: said('stderr') };
+    const cache = tellsOfCache ? { cache_updated, cache_update_time: now.updatedAt } : {};
+    return { changed, ...cache, stdout: said('stdout'), stderr: said('stderr') };
   };
   return {
     changes: preparations,
@@ -121,6 +124,12 @@ export default defineModule({
   async plan(args, context) {
     if (args.deb === undefined) return planPackages(args, context);
     const [{ planDebFiles }, age] = await Promise.all([import('./deb-files.ts'), readCacheAge(context.host)]);
-    return planDebFiles(context, args, args.deb, isStale(args, age) ? [cacheUpdate(args, args.lock_timeout)] : []);
+    const installing = { ...args, only_upgrade: false };
+    return planDebFiles(
+      context,
+      installing,
+      args.deb,
+      isStale(args, age) ? [cacheUpdate(args, args.lock_timeout)] : [],
+    );
   },
 });

@@ -61,8 +61,16 @@ function paragraph(args: SourceArguments): string {
     .flatMap(([key, value]) => {
       if (value === undefined) return [];
       const name = FIELD_NAMES[key] ?? key.replaceAll('_', '-').replace(/\b\w/g, (letter) => letter.toUpperCase());
-      const text = typeof value === 'boolean' ? (value ? 'yes' : 'no') : [value].flat().join(' ').trim();
-      if (!text.includes('\n')) return [`${name}: ${text}`];
+      const text =
+        typeof value === 'boolean'
+          ? value
+            ? 'yes'
+            : 'no'
+          : [value]
+              .flat()
+              .map((item) => String(item).trim())
+              .join(' ');
+      if (!text.includes('\n')) return [text === '' ? `${name}:` : `${name}: ${text}`];
       return [`${name}:`, ...text.split('\n').map((line) => `    ${line.trim() || '.'}`)];
     });
   return `${lines.join('\n')}\n`;
@@ -86,8 +94,16 @@ async function planAbsence(host: Observer, dest: string, slug: string): Promise<
   const files = await Promise.all(
     [dest, `${KEY_FOLDER}/${slug}.asc`, `${KEY_FOLDER}/${slug}.gpg`].map((path) => host.observe(path)),
   );
-  const key_filename = files.slice(1).find(({ facts }) => facts)?.path ?? null;
-  return { changes: files.flatMap((file) => planRemoval(file) ?? []), result: { repo: null, dest, key_filename } };
+  return {
+    changes: files.flatMap((file) => planRemoval(file) ?? []),
+    registeredDiff: () => undefined,
+    result: ({ applied }) => ({
+      repo: null,
+      dest,
+      key_filename: files.at(-1)?.path,
+      ...(!applied && describePath(files[0]?.facts)),
+    }),
+  };
 }
 
 export default defineModule({
@@ -107,15 +123,16 @@ export default defineModule({
     const key =
       args.signed_by && /^\w+:\/\//.test(args.signed_by) ? await planKey(host, args.signed_by, slug) : undefined;
     const repo = paragraph({ ...args, signed_by: key?.path ?? args.signed_by });
-    const { changes, state } = await planTextEdit(host, dest, () => ({ text: repo }), {
-      attributes: { mode: modeOf(args.mode) },
-    });
+    const [{ changes, state }, keyFile] = await Promise.all([
+      planTextEdit(host, dest, () => ({ text: repo }), { attributes: { mode: modeOf(args.mode) } }),
+      args.signed_by?.startsWith('/') ? host.observe(args.signed_by, { follow: true, literal: true }) : undefined,
+    ]);
     return {
       changes: [...(key?.changes ?? []), ...changes],
       result: (outcomes) => ({
         repo,
         dest,
-        key_filename: key?.path ?? null,
+        key_filename: key?.path ?? (keyFile?.facts ? args.signed_by : null),
         ...describePath(outcomes.of(changes[0]) ?? state.facts),
       }),
     };

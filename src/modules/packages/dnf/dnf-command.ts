@@ -15,11 +15,16 @@ export const commaSeparated = (items: readonly string[]): string[] =>
     .map((item) => item.trim())
     .filter(Boolean);
 
+/** `validate_certs` is about packages that are named by their address, and not about repositories. */
+export function fetchesUnchecked({ validate_certs, name }: DnfArguments): boolean {
+  return !validate_certs && name.some((spec) => spec.includes('https://'));
+}
+
 function options(args: DnfArguments): string[] {
   const each = (option: string, items: readonly string[]): string[] =>
     commaSeparated(items).map((item) => `--${option}=${item}`);
   const best = args.best ?? (args.nobest === undefined ? undefined : !args.nobest);
-  const unchecked = !args.sslverify || !args.validate_certs;
+  const unchecked = !args.sslverify || fetchesUnchecked(args);
   const settings = {
     best,
     exit_on_lock: true,

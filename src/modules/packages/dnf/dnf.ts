@@ -4,7 +4,7 @@ import type { Change } from '../../changes/executors.ts';
 import { defineProcedure } from '../../changes/opaque.ts';
 import { defineModule, type ModuleContext, ModuleFailure, type Plan } from '../../contract.ts';
 import { flags } from '../../system/programs.ts';
-import { commaSeparated, installedPackages, preview, requireSuccess, runDnf } from './dnf-command.ts';
+import { commaSeparated, fetchesUnchecked, installedPackages, preview, requireSuccess, runDnf } from './dnf-command.ts';
 import { type DnfArguments, dnfParameters } from './parameters.ts';
 
 /** rpm cannot tell whether these are installed: groups, patterns, comparisons and addresses. */
@@ -133,6 +133,8 @@ export default defineModule({
     const odd = specs.find((spec) => spec.startsWith('-') || /^[^@<>=]*\s[^<>=]*$/.test(spec));
     if (odd)
       throw new ModuleFailure(`'${odd}' cannot be one package.`, {}, 'Give several as a list, or separated by commas.');
+    if (fetchesUnchecked(args) && args.sslverify)
+      context.warn("With 'validate_certs: false', dnf does not check the certificates of the repositories either.");
     if (specs.length > 0 || args.autoremove || !args.update_cache) {
       return planCommands(context, args, await chooseCommands(context, args, specs));
     }

@@ -1,8 +1,8 @@
 import { planRemoval } from '../../../host/files/remove.ts';
-import { linesOf, withFinalNewline } from '../../../host/text.ts';
 import { defineModule, ModuleFailure, type Parameters } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
 import { fileParameters, writeOptionsOf } from '../../files/file-parameters.ts';
+import { formatRepoFile, meaningOf, parseRepoFile, withRepository } from './repo-file.ts';
 
 /** The parameters that become options of the same name in the repository's section. */
 const options = {
@@ -73,39 +73,10 @@ function optionText(name: string, value: string | boolean | readonly string[]): 
     .trim();
 }
 
-function parseOptions(lines: readonly string[]): string[] {
-  const unfolded = lines
-    .filter((line) => !/^\s*([#;]|$)/.test(line))
-    .join('')
-    .split(/\n(?=\S)/);
-  return unfolded
-    .map((option) =>
-      option
-        .trim()
-        .replace(/\s*=\s*/, ' = ')
-        .replace(/\s*\n\s*/g, '\n'),
-    )
-    .sort();
-}
-
-/** The text with the section replaced or, without `wanted`, removed. One that means the same stays as it is written. */
-function withSection(text: string, id: string, wanted: readonly string[] | undefined): string {
-  const lines = linesOf(text);
-  const start = lines.findIndex((line) => line.trim().startsWith(`[${id}]`));
-  const section = wanted ? `[${id}]\n${wanted.map((option) => `${option.replaceAll('\n', '\n\t')}\n`).join('')}\n` : '';
-  if (start < 0) return wanted ? withFinalNewline(text) + section : text;
-  const next = lines.findIndex((line, at) => at > start && line.startsWith('['));
-  // Comments just above the next section are its own.
-  const end = next < 0 ? lines.length : lines.findLastIndex((line, at) => at < next && !/^[#;]/.test(line)) + 1;
-  const current = parseOptions(lines.slice(start + 1, end));
-  if (wanted && JSON.stringify(current) === JSON.stringify(parseOptions(linesOf(section).slice(1)))) return text;
-  return [...lines.slice(0, start), section, ...lines.slice(end)].join('');
-}
-
 export default defineModule({
   name: 'ansible.builtin.yum_repository',
   summary: 'Keeps a repository’s section in a `.repo` file.',
-  notes: ['The file’s other sections and comments stay as they are.'],
+  notes: ['The file’s comments stay, which Ansible drops.'],
   parameters: {
     name: { type: 'str', required: true, description: 'The repository’s id.' },
     description: { type: 'str', description: 'Its readable name.' },
@@ -126,19 +97,32 @@ export default defineModule({
     }
     const given = (Object.keys(options) as (keyof typeof options)[]).map((option) => [option, args[option]] as const);
     const settings = [...given, ['name', args.description] as const].flatMap(([option, value]) =>
-      value === undefined ? [] : [`${option} = ${optionText(option, value)}`],
+      value === undefined ? [] : [[option, optionText(option, value)] as const],
     );
-    const edit = (before = ''): { text: string | undefined } => {
-      const text = withSection(before, name, state === 'present' ? settings.sort() : undefined);
-      return { text: text === before ? undefined : text };
+    const edit = (text = ''): { text: string | undefined; before: string; after: string } => {
+      const old = parseRepoFile(text);
+      const wanted = withRepository(old, name, state === 'present' ? settings : undefined);
+      const [before, after] = [meaningOf(old), meaningOf(wanted)];
+      return { text: before === after ? undefined : formatRepoFile(wanted), before, after };
     };
     const [folder, planned] = await Promise.all([
       host.observe(reposdir, { follow: true }),
       planTextEdit(host, `${reposdir}/${args.file ?? name}.repo`, edit, writeOptionsOf(args)),
     ]);
     if (!folder.facts) throw new ModuleFailure(`Repo directory '${reposdir}' does not exist.`);
-    const removal =
-      planned.textChanged && !/^\[/m.test(planned.edited.text ?? '') ? planRemoval(planned.state) : undefined;
-    return { changes: removal ? [removal] : planned.changes, result: { repo: name, state } };
+    const { before, after } = planned.edited;
+    const removal = planned.textChanged && after === '' ? planRemoval(planned.state) : undefined;
+    const masked = (text: string): string => text.replace(/^((?:proxy_)?password = ).+/gm, '$1********');
+    const header = planned.named.path;
+    return {
+      changes: removal ? [removal] : planned.changes,
+      result: { repo: name, state },
+      registeredDiff: () => ({
+        before_header: header,
+        before: masked(before),
+        after_header: header,
+        after: masked(after),
+      }),
+    };
   },
 });

@@ -106,6 +106,7 @@ dc_facts_lvm() {
 # FOLDER: prints the name, the content or output, and the status of each *.fact, each followed by NUL.
 dc_facts_local() {
   for _file in "$1"/*.fact; do
+    if [ -L "$_file" ] && [ ! -e "$_file" ]; then printf '%s\000\000dangling\000' "$_file"; fi
     [ -f "$_file" ] || continue
     printf '%s\000' "$_file"
     if [ -x "$_file" ]; then dc_facts_bounded "$_file" </dev/null; else cat "$_file"; fi

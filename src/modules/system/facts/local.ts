@@ -26,6 +26,12 @@ function parseFact(text: string): Value | undefined {
   }
 }
 
+function problemWith(file: string, status: string | undefined): string {
+  if (status === 'dangling') return `Could not stat fact (${file}): it is a link to nothing`;
+  if (status !== '0') return `Failure executing fact script (${file}), rc: ${status}`;
+  return `error loading facts as JSON or ini - please check content: ${file}`;
+}
+
 /** `ansible_local`: the `*.fact` files of a folder, read or, if executable, run. */
 export function localFacts(folder: string): Collector {
   return {
@@ -33,11 +39,8 @@ export function localFacts(folder: string): Collector {
     needs: { commands: { local: factsLibrary.call('dc_facts_local', expanded(folder)) } },
     collect(survey, warn) {
       const local: Dict = new Map();
-      for (const [, file = '', text = '', status] of survey.output('local').matchAll(/([^\0]*)\0([^\0]*)\0(\d+)\0/g)) {
-        const problem =
-          status === '0'
-            ? `error loading facts as JSON or ini - please check content: ${file}`
-            : `Failure executing fact script (${file}), rc: ${status}`;
+      for (const [, file = '', text = '', status] of survey.output('local').matchAll(/([^\0]*)\0([^\0]*)\0(\w+)\0/g)) {
+        const problem = problemWith(file, status);
         const fact = status === '0' ? parseFact(text.replace(/^\uFEFF/, '')) : undefined;
         if (fact === undefined) warn(problem);
         local.set(basename(file, '.fact'), fact === undefined ? problem : fact);

@@ -28,6 +28,14 @@ export const python: Collector = {
     const releaselevel = RELEASE_LEVELS[found[4] ?? ''] ?? 'final';
     const version = { major, minor, micro, releaselevel, serial: Number(found[5] ?? 0) };
     const type = survey.output('python').includes('PyPy') ? 'pypy' : 'cpython';
-    return { python: { executable: pythonPath(survey), type, version, version_info: Object.values(version) } };
+    return {
+      python: {
+        executable: pythonPath(survey),
+        type,
+        version,
+        has_sslcontext: true,
+        version_info: Object.values(version),
+      },
+    };
   },
 };

@@ -28,7 +28,7 @@ export function samePath(one: string, other: string): boolean {
 }
 
 /** A line's entry, and what follows it: a comment and the line's ending. */
-function splitLine(line: string): { entry: FstabEntry; rest: string } | undefined {
+function splitLine(line: string): { entry: FstabEntry; rest: string; isWhole: boolean } | undefined {
   const [, body = '', rest = ''] = /^\uFEFF?(.*?)((?:(?:^|[ \t]+)#.*)?\r?\n?)$/s.exec(line) ?? [];
   const fields = body
     .split(/[ \t]+/)
@@ -36,7 +36,7 @@ function splitLine(line: string): { entry: FstabEntry; rest: string } | undefine
     .map(unescapeField);
   const [src, path, fstype, opts = 'defaults', dump = '0', passno = '0'] = fields;
   if (!src || !path || !fstype || /^[ \t]*#/.test(body)) return undefined;
-  return { entry: { src, path, fstype, opts, dump, passno }, rest };
+  return { entry: { src, path, fstype, opts, dump, passno }, rest, isWhole: fields.length >= FIELDS.length };
 }
 
 /** Swap entries share a mount point that is none, so their source tells them apart. */
@@ -62,7 +62,7 @@ export function withEntry(text: string, wanted: FstabEntry): string {
     const found = splitLine(line);
     if (!found || !isFor(found.entry, wanted.path, wanted.src)) return line;
     const same = FIELDS.every((field) => field === 'path' || found.entry[field] === wanted[field]);
-    return same ? line : written + found.rest;
+    return same && found.isWhole ? line : written + found.rest;
   };
   return linesOf(text).map(rewrite).join('');
 }

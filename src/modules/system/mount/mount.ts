@@ -65,6 +65,7 @@ function toMounted(situation: Situation, warn: ModuleContext['warn']): Change[] 
   if (rightSource) return [...(previous?.opts === entry.opts ? [] : [remounting(point, entry)]), ...fstabChanges];
   if (!previous) throw occupied(situation);
   if (isBind(entry) || previous.src !== entry.src || previous.fstype !== entry.fstype) {
+    warn(`${current.src} is unmounted from ${point.path} to make way. Ansible would leave it there.`);
     return [replacing(point, entry), ...fstabChanges];
   }
   // A device or share has many names, so this is too uncertain to unmount it for.

@@ -3,10 +3,18 @@ import type { Observer } from '../../../host/contract.ts';
 import { planAttributes } from '../../../host/files/attributes.ts';
 import { makeDirectory } from '../../../host/files/directory.ts';
 import type { Change } from '../../changes/executors.ts';
-import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../../contract.ts';
+import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
+import { describePath } from '../../files/file-parameters.ts';
 import { type Account, findAccount } from '../accounts/database.ts';
-import { type AuthorizedKey, parseKey, splitOptions, withKeys, withoutKeys } from './authorized-keys-file.ts';
+import {
+  type AuthorizedKey,
+  parseKey,
+  repeatsKey,
+  splitOptions,
+  withKeys,
+  withoutKeys,
+} from './authorized-keys-file.ts';
 
 const parameters = {
   user: { type: 'str', required: true, description: 'The user whose keys these are.' },
@@ -89,7 +97,7 @@ async function refuseForeignLinks(host: Observer, file: string, account: Account
 }
 
 async function planKeyFile(
-  host: Observer,
+  { host, warn }: ModuleContext,
   args: KeyArguments,
   keys: readonly AuthorizedKey[],
   file: string,
@@ -105,14 +113,13 @@ async function planKeyFile(
     planTextEdit(host, file, edit),
   ]);
   if (!trial.textChanged) return [];
+  if (repeatsKey(trial.edited.text ?? ''))
+    warn(`${trial.named.path} has a key on several lines, with other options. All are kept.`);
   if (account && !follow) await refuseForeignLinks(host, file, account);
   const owners = account && { owner: String(account.uid), group: String(account.gid) };
-  if (!folder.facts && !manage_dir)
-    throw new ModuleFailure(`The folder of ${file} does not exist, and manage_dir is off.`);
   const privately = { ...owners, mode: 0o700 };
-  const preparation = !folder.facts
-    ? makeDirectory(folder, privately)
-    : manage_dir && (await planAttributes(host, folder, privately));
+  const preparation =
+    manage_dir && (folder.facts ? await planAttributes(host, folder, privately) : makeDirectory(folder, privately));
   const { changes } = await planTextEdit(host, file, edit, {
     attributes: { ...owners, mode: 0o600 },
     replaceLink: !follow,
@@ -126,19 +133,46 @@ export default defineModule({
   parameters,
   returns: { keyfile: 'The file that was edited.' },
   plansTogether: true,
-  async plan(args, { host, checkMode }) {
+  async plan(args, context) {
+    const { host, checkMode } = context;
     const keys = parseKeys(await keyText(host, args), args);
     const guess = keyFileOf(args);
     const [account, expanded, guessed] = await Promise.all([
       findAccount(host, args.user),
       host.observe(guess),
-      planKeyFile(host, args, keys, guess),
+      planKeyFile(context, args, keys, guess),
     ]);
     if (!account && !(checkMode && args.path))
       throw new ModuleFailure(`Failed to lookup user ${args.user}: no such user`);
     // A shell does not expand every name that an account can have.
     const keyfile = expanded.path.startsWith('~') ? keyFileOf(args, account) : expanded.path;
-    const changes = keyfile === expanded.path ? guessed : await planKeyFile(host, args, keys, keyfile);
-    return { changes, result: { ...args, keyfile } };
+    const changes = keyfile === expanded.path ? guessed : await planKeyFile(context, args, keys, keyfile);
+    const write = changes.at(-1);
+    const path = args.path === undefined ? null : keyfile;
+    return {
+      changes,
+      async result({ isRegistered }) {
+        const facts = path && isRegistered ? (await host.observe(path, { literal: true })).facts : undefined;
+        return {
+          ...args,
+          key_options: args.key_options ?? null,
+          comment: args.comment ?? null,
+          path,
+          keyfile,
+          ...describePath(facts),
+        };
+      },
+      registeredDiff(outcomes) {
+        const diff = outcomes.diffOf(write);
+        return (
+          diff && {
+            before_header: keyfile,
+            after_header: keyfile,
+            before: diff.before.replaceAll('\r\n', '\n'),
+            after: diff.after,
+          }
+        );
+      },
+    };
   },
 });

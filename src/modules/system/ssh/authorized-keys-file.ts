@@ -21,7 +21,7 @@ export function splitOptions(options: string): string[] {
 }
 
 const format = ({ options, type, key, comment }: AuthorizedKey): string =>
-  `${[options, type, key, comment].filter(Boolean).join(' ')}\n`;
+  `${options && `${options} `}${type} ${key} ${comment}\n`;
 
 function sameKey(one: AuthorizedKey, other: AuthorizedKey): boolean {
   const normal = (key: AuthorizedKey): string =>
@@ -29,23 +29,42 @@ function sameKey(one: AuthorizedKey, other: AuthorizedKey): boolean {
   return normal(one) === normal(other);
 }
 
-/** The text with these keys, and with `exclusive` no others. Comments stay. */
+/** Spells each key's line as Ansible does, and drops one that allows just what a later line does. */
+function tidied(lines: readonly string[]): string {
+  const byMeaning = new Map<string, string>();
+  for (const line of lines) {
+    const key = parseKey(line);
+    const spelt = key ? format(key) : withFinalNewline(line.replace(/\r\n$/, '\n'));
+    const meaning = key ? `${key.options} ${key.key}` : spelt;
+    byMeaning.delete(meaning);
+    byMeaning.set(meaning, spelt);
+  }
+  return [...byMeaning.values()].join('');
+}
+
+/** Whether a key has several lines. sshd tries each, while Ansible keeps only the last. */
+export function repeatsKey(text: string): boolean {
+  const keys = linesOf(text).flatMap((line) => parseKey(line)?.key ?? []);
+  return new Set(keys).size < keys.length;
+}
+
+/** The text with these keys, and with `exclusive` nothing else. If it needs no change, nothing is tidied. */
 export function withKeys(text: string, keys: readonly AuthorizedKey[], exclusive: boolean): string {
   const wanted = new Map(keys.map((key) => [key.key, key]));
   const missing = new Map(wanted);
-  const lines = linesOf(text).map((line) => {
+  const kept = linesOf(text).filter((line) => {
     const found = parseKey(line);
     const key = found && wanted.get(found.key);
-    if (!key) return exclusive && /^[^#]/.test(line.trim()) ? '' : line;
+    if (!key) return !exclusive;
+    if (!sameKey(found, key)) return false;
     missing.delete(key.key);
-    return sameKey(found, key) ? line : format(key);
+    return true;
   });
-  const kept = lines.join('');
-  return missing.size === 0 ? kept : withFinalNewline(kept) + [...missing.values()].map(format).join('');
+  if (missing.size === 0 && kept.join('') === text) return text;
+  return tidied([...kept, ...[...missing.values()].map(format)]);
 }
 
 export function withoutKeys(text: string, keys: readonly AuthorizedKey[]): string {
-  return linesOf(text)
-    .filter((line) => !keys.some(({ key }) => key === parseKey(line)?.key))
-    .join('');
+  const kept = linesOf(text).filter((line) => !keys.some(({ key }) => key === parseKey(line)?.key));
+  return kept.join('') === text ? text : tidied(kept);
 }

@@ -23,16 +23,17 @@ function keyFor(name: string, line: string): HostKey | undefined {
     : undefined;
 }
 
-function givenKeys(name: string, text: string): HostKey[] {
+function givenKeys(name: string, text: string, hashed: boolean): HostKey[] {
   const lines = text.split('\n').map((line) => line.trim());
   return lines
     .filter((line) => /^[^#]/.test(line))
     .map((line) => {
-      const key = keyFor(name, line);
+      // The name that is hashed is the task's, whichever the line has.
+      const key = keyFor(name, hashed ? line.replace(/^(@\S+\s+)?\S+/, (_, marker = '') => marker + name) : line);
       if (key) return key;
       throw new ModuleFailure(
         'Host parameter does not match hashed host field in supplied key',
-        {},
+        { rc: 1 },
         'A key reads `HOST TYPE BASE64`, and HOST must match `name`.',
       );
     });
@@ -80,22 +81,35 @@ export default defineModule({
     },
   },
   plansTogether: true,
-  async plan(args, { host }) {
+  async plan(args, { host, givenArguments }) {
     const name = args.name.toLowerCase();
-    const keys = givenKeys(name, args.key ?? '');
+    if (name.includes(',') && args.key) {
+      throw new ModuleFailure(
+        'Comma separated list of names is not supported. Please pass a single name to lookup in the known_hosts file.',
+      );
+    }
+    const keys = givenKeys(name, args.key ?? '', args.hash_host);
     if (args.state === 'present' && keys.length === 0) throw new ModuleFailure('No key specified when adding a host');
-    const edit = (before = ''): { text: string | undefined } => {
+    const edit = (saved = ''): { text: string | undefined; before: string } => {
+      const before = saved.replaceAll('\r\n', '\n');
       const text =
         args.state === 'absent'
           ? withoutKeys(before, name, keys)
           : keys.reduce((soFar, key) => withKey(soFar, name, key, args.hash_host), before);
-      return { text: text === before ? undefined : text };
+      return { text: text === before ? undefined : text, before };
     };
-    const { changes, state } = await planTextEdit(host, args.path, edit, { replaceLink: true });
+    const { changes, state, before: saved, edited } = await planTextEdit(host, args.path, edit, { replaceLink: true });
     return {
       changes,
+      registeredDiff: () => ({
+        before_header: saved !== undefined ? state.path : '/dev/null',
+        after_header: state.path,
+        before: edited.before,
+        after: edited.text ?? edited.before,
+      }),
       result: (outcomes) => ({
         ...args,
+        host: givenArguments.has('host') ? args.name : undefined,
         key: args.key ?? null,
         path: state.path,
         ...describePath(outcomes.of(changes[0]) ?? state.facts),
