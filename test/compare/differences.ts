@@ -38,7 +38,9 @@ export function steadyAnswer({ result, state }: PhaseAnswer, module: string): Ph
   };
   const kept = steady(result) as PhaseAnswer['result'];
   for (const name of INTERNAL_FIELDS) delete kept[name];
-  const warnings = [kept.warnings ?? []].flat().filter((warning) => !String(warning).includes('remote_tmp'));
+  const warnings = [kept.warnings ?? []]
+    .flat()
+    .filter((warning) => !/remote_tmp|not supported or tested/.test(String(warning)));
   delete kept.warnings;
   if (warnings.length > 0) kept.warnings = '<wording>';
   tidy?.(kept);

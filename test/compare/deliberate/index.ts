@@ -3,6 +3,7 @@
 import type { Answer, Case, Phase, PhaseAnswer } from '../case.ts';
 import { type Difference, differencesOf } from '../differences.ts';
 import { fileDifferences } from './files.ts';
+import { systemDifferences } from './system.ts';
 
 export interface Finding extends Difference {
   readonly given: Case;
@@ -22,7 +23,7 @@ export interface Deliberate {
   covers(finding: Finding): unknown;
 }
 
-export const DELIBERATE: readonly Deliberate[] = [...fileDifferences];
+export const DELIBERATE: readonly Deliberate[] = [...fileDifferences, ...systemDifferences];
 
 export interface Verdict {
   readonly unlisted: Difference[];

@@ -58,7 +58,7 @@ const shared: Hints = {
     stdin: ['text', 'two\nlines\n', '', 'é'],
     executable: ['/bin/bash', '/bin/sh', 'bash'],
   },
-  chances: { cmd: 1, creates: 0.2, removes: 0.15, chdir: 0.3, executable: 0.15 },
+  chances: { cmd: 1, creates: 0.2, removes: 0.15, chdir: 0.3, executable: 0.15, decrypt: 0.04 },
   volatileFields: /^result\.(start|end|delta)$/,
 };
 

@@ -18,7 +18,7 @@ function address({ random }: Draft, paths: string[]): string {
 function destination(draft: Draft): string {
   const odds = { file: 6, absent: 8, noParent: 1, folder: 3, link: 1, brokenLink: 1 };
   const path = place(draft, 'opt', odds, draft.random.chance(0.4) ? FILE : undefined);
-  if (draft.random.chance(0.4)) for (const entry of draft.files) if (entry.kind === 'file') entry.mtime = 1_700_000_000;
+  if (draft.random.chance(0.4)) draft.setup.push('find opt -type f -exec touch -m -d @1700000000 {} +');
   return path;
 }
 
@@ -49,6 +49,7 @@ const shared = {
     args.url_password ??= 'open sesame';
   },
   volatileFields: /^result\.(elapsed|src)$/,
+  volatile: [/(?<=This action \()[\w.]+/g],
 } satisfies Hints;
 
 export const networkHints: Record<string, Hints> = {
@@ -77,6 +78,10 @@ export const networkHints: Record<string, Hints> = {
   }),
   uri: withAttributes({
     ...shared,
+    tidy(result) {
+      // Left over from an error, and not documented.
+      delete result.body;
+    },
     values: {
       ...shared.values,
       url: (draft) =>

@@ -17,6 +17,10 @@ const NAMES = [
   'rival',
   'nothing',
 ];
+const RPM_NAMES = [
+  ...['tool', 'tool', 'tool-1.0', 'tool >= 1.5', 'too*', 'application', 'library', 'virtual', 'rival', 'nothing'],
+  '/srv/rpm/noarch/tool-1.0-1.noarch.rpm',
+];
 const NO_SOURCE = 'file:/srv/none';
 
 async function prepare(host: Host): Promise<void> {
@@ -116,6 +120,47 @@ function startRepoFile({ random, args, files }: Draft): void {
 export const packagesHints: Record<string, Hints> = {
   apt: packageHints,
   package: { ...packageHints, chances: { name: 1, state: 1 } },
+  dnf: {
+    prepare: async (host) => void (await host.run(readFileSync(new URL('rpm-packages.sh', import.meta.url), 'utf8'))),
+    oneByOne: true,
+    ordinaryUser: 0,
+    start({ random, args, setup, probes }) {
+      // The host is Debian's, so nothing else says which dnf it has.
+      args.use_backend = 'dnf4';
+      const files = [
+        random.pick(['', 'tool-1.0', 'tool-1.0', 'tool-2.0']),
+        ...random.pick([[], ['library-1.0', 'application-1.0']]),
+      ];
+      setup.push(
+        'reset-packages',
+        ...files.filter(Boolean).map((file) => `rpm -i --force-debian /srv/rpm/noarch/${file}-1.noarch.rpm`),
+      );
+      probes.packages = 'rpm -qa | sort';
+    },
+    values: {
+      name: ({ random }) => random.several(1, 2, () => random.pick(RPM_NAMES)),
+      exclude: ['tool', 'extra'],
+      disablerepo: ['lab', 'none*'],
+      enablerepo: ['lab'],
+      disable_excludes: ['all'],
+      lock_timeout: [30],
+    },
+    chances: {
+      ...{ name: 0.95, state: 0.75, allow_downgrade: 0.25 },
+      ...{
+        installroot: 0,
+        conf_file: 0,
+        releasever: 0,
+        download_dir: 0,
+        cacheonly: 0,
+        enable_plugin: 0,
+        disable_plugin: 0,
+      },
+    },
+    tidy(result) {
+      if (Array.isArray(result.results)) result.results.sort();
+    },
+  },
   dpkg_selections: {
     prepare,
     ordinaryUser: 0.05,

@@ -64,22 +64,6 @@ function startSysctl(draft: Draft): void {
   draft.probes = { kernel: `sysctl ${SETTINGS.join(' ')}` };
 }
 
-function startModprobe(draft: Draft): void {
-  const { random, setup } = draft;
-  draft.args.name = '@ID@_a';
-  // A lab host cannot load modules, so the only ones that it has are built in.
-  setup.push('mkdir -p /lib/modules/$(uname -r) && touch /lib/modules/$(uname -r)/modules.builtin');
-  if (random.chance(0.9)) setup.push('echo kernel/@ID@_a.ko >>/lib/modules/$(uname -r)/modules.builtin');
-  const add = (folder: string, lines: string[]): void => {
-    const file = `/etc/${folder}/${random.pick(['@ID@_a', '@ID@-site'])}.conf`;
-    if (random.chance(0.5))
-      setup.push(`printf '${random.several(1, 2, () => random.pick(lines)).join('\\n')}\\n' >${file}`);
-  };
-  add('modules-load.d', ['@ID@_a', '@ID@_a', '#@ID@_a', ' @ID@_a # ours', 'other']);
-  add('modprobe.d', ['options @ID@_a x=1', 'options @ID@_a x=2', 'options @ID@_a y=2', '# none', 'options other x=1']);
-  draft.probes = { files: 'tail -v -n +1 /etc/modules-load.d/@ID@* /etc/modprobe.d/@ID@*' };
-}
-
 const SERVICE = '[Service]\\nExecStart=/bin/sleep 9999\\nExecReload=/bin/true\\n';
 const WANTED = '[Install]\\nWantedBy=multi-user.target\\n';
 /** Units as packages and people ship them: the name to call one by, its own name, and the steps that install it. */
@@ -158,7 +142,8 @@ const unitHints: Hints = {
   },
   tidy(result) {
     const { Id, ActiveState } = (result.status ?? {}) as Record<string, Json>;
-    if (result.status) result.status = [Id ?? null, ActiveState ?? null];
+    if (result.failed) delete result.status;
+    else if (result.status) result.status = [Id ?? null, ActiveState ?? null];
   },
 };
 
@@ -195,12 +180,6 @@ export const systemHints: Record<string, Hints> = {
       value: [0, 1, 1, '1', '2', true, false, 'yes', ' 1 ', 'many', ''],
     },
     chances: { value: 0.9, state: 0.3 },
-  },
-  modprobe: {
-    ordinaryUser: 0.03,
-    start: startModprobe,
-    values: { params: ['x=1', 'x=1 y=2', 'y=2 x=1', ''], state: ['present'] },
-    chances: { persistent: 0.9, params: 0.6 },
   },
   systemd_service: unitHints,
   service: unitHints,

@@ -1,0 +1,249 @@
+import type { PhaseAnswer } from '../case.ts';
+import type { Deliberate, Finding } from './index.ts';
+
+const LINE_KEEPERS = ['mount', 'sysctl', 'authorized_key', 'known_hosts', 'yum_repository', 'apt_repository'];
+const UNITS = ['systemd_service', 'service'];
+const PACKAGES = ['apt', 'package', 'dpkg_selections', 'deb822_repository'];
+const ALL = [...LINE_KEEPERS, ...UNITS, ...PACKAGES, 'user', 'group', 'get_url', 'uri', 'hostname'];
+
+const said = ({ result }: PhaseAnswer, pattern: RegExp): boolean => pattern.test(String(result.msg));
+const outcomeOf = ({ result }: PhaseAnswer): string => (result.failed ? 'failed' : result.changed ? 'changed' : 'ok');
+const isState = ({ field }: Finding): boolean => field.startsWith('state.');
+const weWarned = ({ answers }: Finding, words: string): boolean =>
+  [answers.ours.check, answers.ours.first].some(({ result }) => String(result.warnings).includes(words));
+const probed = ({ state }: PhaseAnswer, name: string): string => String(state[`probe:${name}`]?.output);
+const fileText = ({ given }: Finding, path: string): string =>
+  given.files?.find((entry) => entry.path === path)?.content ?? '';
+const argumentsText = ({ given }: Finding): string => JSON.stringify(given.args);
+
+/** Whether a runner's call left all as it was. */
+function leftAlone(finding: Finding, side: 'ansible' | 'ours'): boolean {
+  const answer = finding.answers[side];
+  const earlier = finding.phase === 'second' ? answer.first : answer.check;
+  const later = finding.phase === 'check' ? answer.first : answer[finding.phase];
+  const steady = ({ state }: PhaseAnswer): string =>
+    JSON.stringify(state, (key, value) => (key === 'mtime' ? undefined : value));
+  return steady(earlier) === steady(later);
+}
+
+/** The lines of the case's fstab that are for its mount point. */
+const ownFstabLines = (finding: Finding): string[] =>
+  fileText(finding, 'fstab')
+    .split('\n')
+    .filter((line) => line.includes('@DIR@/'));
+
+const general: Deliberate[] = [
+  {
+    modules: [...ALL, 'k8s', 'k8s_scale', 'k8s_taint', 'k8s_json_patch'],
+    documented: 'Check mode foretells what the run does',
+    covers: ({ phase, field, theirs, mine, answers }) =>
+      phase === 'check' &&
+      field.startsWith('result.') &&
+      outcomeOf(mine) !== outcomeOf(theirs) &&
+      outcomeOf(mine) === outcomeOf(answers.ansible.first),
+  },
+  {
+    modules: ['command', 'shell', 'user', 'get_url'],
+    documented: 'In check mode a folder or group that an earlier task may provide is no failure',
+    covers: ({ phase, theirs, mine }) =>
+      phase === 'check' &&
+      !mine.result.failed &&
+      said(
+        theirs,
+        /^(Unable to change directory|Group \w+ does not exist|Destination .* (does not exist|is not writable))/,
+      ),
+  },
+  {
+    modules: ALL,
+    documented: 'A task that is bound to fail does none of its work',
+    parts: true,
+    covers: (finding) =>
+      finding.theirs.result.failed &&
+      finding.mine.result.failed &&
+      finding.phase !== 'check' &&
+      leftAlone(finding, 'ours'),
+  },
+  {
+    modules: ALL,
+    documented: 'A task that changes nothing is not reported as changed',
+    covers: (finding) =>
+      finding.field === 'result.changed' &&
+      finding.ansible === true &&
+      !finding.mine.result.failed &&
+      leftAlone(finding, 'ansible'),
+  },
+  {
+    modules: LINE_KEEPERS,
+    documented: 'A file with a byte order mark, or bytes that are not UTF-8, is edited all the same',
+    parts: true,
+    covers: ({ theirs, given }) =>
+      said(theirs, /codec can't (de|en)code/) ||
+      given.files?.some(({ content }) => content?.startsWith('\xef\xbb\xbf')),
+  },
+  {
+    modules: ['script', 'get_url', 'uri'],
+    documented: '`script` takes `decrypt`, and `uri` and `get_url` both take `user` and `username`',
+    parts: true,
+    covers: ({ theirs }) => said(theirs, /Unsupported parameters .* module: (decrypt|user|username)\./),
+  },
+];
+
+const mounts: Deliberate[] = [
+  {
+    modules: ['mount'],
+    documented: 'fstab keeps its comments and line ends',
+    covers: (finding) =>
+      /^state\.fstab\.content$/.test(finding.field) &&
+      String(finding.ansible) ===
+        String(finding.ours)
+          .replaceAll('\r', '')
+          .replace(/(?<=\d) # data/, ''),
+  },
+  {
+    modules: ['mount'],
+    documented: 'A line counts however it is spelt',
+    parts: true,
+    covers: (finding) =>
+      ownFstabLines(finding).some(
+        (line) => String(finding.given.args.state).startsWith('absent') && line.trim().split(/\s+/).length !== 6,
+      ) || /\/"/.test(argumentsText(finding)),
+  },
+  {
+    modules: ['mount'],
+    documented: 'A bind mount is not stacked on itself',
+    parts: true,
+    covers: ({ answers }) => /^(.*\n)(?:.*\n)*\1/m.test(probed(answers.ansible.second, 'mounts')),
+  },
+  {
+    modules: ['mount'],
+    documented: 'A mount point that holds another source is refused, or mounted afresh if fstab knows it',
+    parts: true,
+    covers: ({ mine, given }) =>
+      said(mine, /already has .* mounted on it/) ||
+      (given.args.state === 'mounted' && given.setup?.some((step) => !step.includes(`'${given.args.src}'`))),
+  },
+  {
+    modules: ['mount'],
+    documented: 'A `nofail` mount of a missing source fails',
+    parts: true,
+    covers: (finding) => finding.mine.result.failed && /nofail/.test(argumentsText(finding) + ownFstabLines(finding)),
+  },
+  {
+    modules: ['mount'],
+    documented: '`backup_file` is returned after a removal too',
+    covers: ({ field, ansible }) => field === 'result.backup_file' && ansible === '',
+  },
+];
+
+export const systemDifferences: Deliberate[] = [
+  ...general,
+  ...mounts,
+  {
+    modules: ['uri'],
+    documented: 'Returns `cookies` whatever the status',
+    covers: ({ field, ansible }) => field.startsWith('result.cookies') && ansible === undefined,
+  },
+  {
+    modules: ['uri'],
+    documented:
+      'sends `src` again after a 307 or 308, returns content that is not UTF-8, and refuses a list or mapping as a raw body',
+    parts: true,
+    covers: ({ theirs, mine, given }) =>
+      (given.args.src && said(theirs, /timed out/)) || said(theirs, /invalid UTF8/) || said(mine, /as a raw body/),
+  },
+  {
+    modules: ['get_url', 'uri'],
+    documented: 'Where `dest` is a link that stays',
+    parts: true,
+    covers: ({ given, theirs, mine }) =>
+      given.files?.some(
+        ({ path, kind }) =>
+          kind === 'link' &&
+          String(given.args.dest).endsWith(path) &&
+          [theirs, mine].every(({ state }) => state[path]?.kind === 'l'),
+      ),
+  },
+  {
+    modules: ['authorized_key', 'known_hosts'],
+    documented: 'A last line without a line break is not joined to a new one',
+    parts: true,
+    covers: ({ given, answers }) =>
+      given.files?.some(({ content }) => {
+        const last = /[^\n]+$/.exec(content ?? '')?.[0];
+        const isJoined = (text: unknown) =>
+          String(text)
+            .split('\n')
+            .some((line) => last && line.startsWith(last) && /^\S+ /.test(line.slice(last.length)));
+        return Object.values(answers.ansible.first.state).some((entry) => isJoined(entry.content));
+      }),
+  },
+  {
+    modules: ['authorized_key'],
+    documented: 'Keeps a key that stands on several lines with other options',
+    parts: true,
+    covers: (finding) => weWarned(finding, 'on several lines'),
+  },
+  {
+    modules: ['known_hosts', 'sysctl', 'yum_repository'],
+    documented: "A file of another user's is replaced, and keeps its mode",
+    parts: true,
+    covers: ({ given, field, theirs }) =>
+      given.user === 'ops' &&
+      ((field.endsWith('.mode') && given.files?.some(({ owner }) => owner && owner !== 'ops:ops')) ||
+        said(theirs, /^Problems handling/)),
+  },
+  {
+    modules: ['get_url'],
+    documented: 'Sets the owners and mode after a 304 too',
+    parts: true,
+    covers: (finding) => weWarned(finding, 'after a 304'),
+  },
+  {
+    modules: ['get_url'],
+    documented: 'In check mode `src` and `checksum_src` do not describe an empty download',
+    covers: ({ phase, field }) => phase === 'check' && /^result\.(checksum_)?src$/.test(field),
+  },
+  {
+    modules: ['yum_repository'],
+    documented: 'Keeps the comments in its file',
+    covers: ({ field, ansible, ours }) =>
+      field.endsWith('.repo.content') && ansible === String(ours).replace(/^#.*\n/gm, ''),
+  },
+  {
+    modules: ['known_hosts'],
+    documented: 'Removing all keys of a host leaves no `.old` file',
+    parts: true,
+    covers: ({ given }) => given.args.state === 'absent' && !given.args.key,
+  },
+  {
+    modules: ['sysctl'],
+    documented: 'Where the file gives another setting several values',
+    parts: true,
+    covers: (finding) => isState(finding) && weWarned(finding, 'several values'),
+  },
+  {
+    modules: ['sysctl'],
+    documented: 'A folder in place of the file is refused',
+    covers: ({ mine }) => said(mine, /is a directory/),
+  },
+  {
+    modules: UNITS,
+    documented: 'A unit that is named by its path or by an alias',
+    parts: true,
+    covers: (finding) =>
+      /@DIR@/.test(argumentsText(finding)) ||
+      finding.given.setup?.some((step) => step.startsWith('ln -s')) ||
+      (/@ID@d/.test(argumentsText(finding)) && finding.theirs.result.failed),
+  },
+  {
+    modules: ['k8s'],
+    documented: '`state: patched` creates nothing, even with `apply`',
+    parts: true,
+    covers: (finding) => finding.given.args.apply && weWarned(finding, 'will not be created'),
+  },
+  {
+    modules: ['k8s'],
+    documented: "Diffs mask a Secret's values",
+    covers: ({ field, ours }) => field.startsWith('result.diff.') && JSON.stringify(ours)?.includes('********'),
+  },
+];
