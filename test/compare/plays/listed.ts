@@ -1,0 +1,15 @@
+/** A deliberate difference: the start of its row in docs/compatibility.md, and the warning that deployctl gives for it. */
+export interface Listed {
+  readonly row: string;
+  readonly warning: RegExp;
+}
+
+export const LISTED: readonly Listed[] = [
+  { row: 'When a task under `run_once` or `any_errors_fatal` fails', warning: /sends every host to 'rescue'/ },
+  { row: '`ignore_unreachable` under `run_once`', warning: /as 'ignore_unreachable' says/ },
+  { row: 'In a looped include each host keeps its own order', warning: /includes these in its own order/ },
+  { row: 'After `meta: clear_host_errors`', warning: /Failed hosts go on only after/ },
+  { row: 'A task does not fail for a keyword that it does not use', warning: /for a task that does not use it/ },
+  { row: "A delegate's connection variables in the inventory", warning: /made from its own inventory_hostname/ },
+  { row: '`ansible_facts` in `until`', warning: /reads the facts that this task has returned/ },
+];
