@@ -6,6 +6,7 @@ import { type DataMap, writtenText } from '../values/data.ts';
 import { joinMaps } from '../values/origin.ts';
 import { truthy } from '../values/python.ts';
 import type { Details } from './details.ts';
+import { warnOfFreshFacts } from './differences.ts';
 import { isCarried, runAsJob } from './jobs.ts';
 import { allHold, Keywords } from './keyword-values.ts';
 import { reportFor } from './masking.ts';
@@ -49,12 +50,15 @@ export async function runAttempts(
   planned?: Promise<PlannedCall>,
 ): Promise<Outcome> {
   const { task, info, host } = on;
-  const decide: Decide = (keyword, outcome) =>
-    timeout
-      .renewed()
-      .within(variables.with(variablesFrom(outcome, on, run.variables)), (seeing) =>
-        allHold(task.written, keyword, seeing),
-      );
+  const decide: Decide = (keyword, outcome) => {
+    const gained = variablesFrom(outcome, on, run.variables);
+    return timeout.renewed().within(variables.with(gained), async (seeing) => {
+      const verdict = await allHold(task.written, keyword, seeing);
+      if (verdict !== undefined && gained.delete('ansible_facts'))
+        await warnOfFreshFacts(on, keyword, verdict, variables.with(gained));
+      return verdict;
+    });
+  };
   const { retries, delay } = await retrySettings(task, variables);
   const runNative = isCarried(call, on) ? runAsJob : runModule;
   const perform = call.module.action ? (await import('./actions/run-action.ts')).runAction : runNative;

@@ -40,8 +40,18 @@ export class EventStream {
     for (const kind of kinds) counts[kind]++;
   }
 
+  private recap(): Map<string, Counts> {
+    return new Map(
+      [...this.counts].sort(([a], [b]) => (a < b ? -1 : 1)).map(([host, counts]) => [host, { ...counts }]),
+    );
+  }
+
+  endPlaybook(): void {
+    this.emit({ type: 'playbook-end', recap: this.recap() });
+  }
+
   end(exitCode: number, interrupted: boolean, gathered?: ReadonlyMap<string, Dict>): void {
-    const recap = new Map([...this.counts].sort(([a], [b]) => (a < b ? -1 : 1)));
+    const recap = this.recap();
     const masked = [...(gathered ?? [])].map(([owner, values]) => [owner, this.secrets.maskValue(values)] as const);
     const stats = masked.length > 0 ? new Map(masked) : undefined;
     this.emit({ type: 'run-end', recap, stats, exitCode, interrupted });

@@ -60,6 +60,8 @@ export type RunEvent =
       readonly strategy?: string;
     }
   | { readonly type: 'no-hosts-left' }
+  /** Between the playbooks of one command, with the counts so far. */
+  | { readonly type: 'playbook-end'; readonly recap: ReadonlyMap<string, Readonly<Counts>> }
   | { readonly type: 'task-start'; readonly task: TaskInfo; readonly hosts: readonly string[] }
   | ({ readonly type: 'host-start' } & OnHost)
   | ({ readonly type: 'progress'; readonly message: string } & OnHost)

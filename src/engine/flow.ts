@@ -1,21 +1,42 @@
-import { UserError } from '../errors.ts';
+import { ParseError, UserError } from '../errors.ts';
 import type { Block, RoleSteps, Step, Task } from '../playbook/model.ts';
+import { refuseNestedBlocks } from '../playbook/task-loader.ts';
+import { warnOfOwnOrder } from './differences.ts';
 import type { TaskInfo } from './events.ts';
-import { groupInclusions, type Included, type IncludeGroup, loadInclusion } from './includes.ts';
+import { groupInclusions, type Included, loadInclusion } from './includes.ts';
 import { conclude } from './item.ts';
 import { runMeta } from './meta.ts';
-import { failureOf } from './outcome.ts';
+import { failureOf, type Inclusion } from './outcome.ts';
 import type { PlayBatch } from './play-batch.ts';
 import { recordResult, reportResult } from './results.ts';
 import { maskFailure } from './secrecy/outcomes.ts';
 import type { TaskSelector } from './selection.ts';
-import { runTask, type TaskPlace } from './task.ts';
+import { type EndedTask, runTask, type TaskPlace } from './task.ts';
 import type { BlockSection } from './task-journal.ts';
 
-const TOP_LEVEL: TaskPlace = { rescuable: false, rescuing: false, inHandler: false, blocks: [] };
+interface Place extends TaskPlace {
+  /** Takes hosts through all that follows this place in the play. */
+  rest(hosts: readonly string[]): Promise<void>;
+}
+
+type Stage = (hosts: readonly string[], place: Place) => Promise<void> | void;
+
+const TOP_LEVEL: Place = { rescuable: false, rescuing: false, inHandler: false, blocks: [], rest: async () => {} };
+
+/** Goes through the stages in order, and tells each what follows it. */
+async function inOrder(stages: readonly Stage[], hosts: readonly string[], place: Place): Promise<void> {
+  for (const [index, stage] of stages.entries()) {
+    const rest = (late: readonly string[]): Promise<void> =>
+      inOrder(stages.slice(index + 1), late, place).then(() => place.rest(late));
+    await stage(hosts, { ...place, rest });
+  }
+}
 
 /** Takes a set of hosts through a play's steps, all ending each task before any starts the next. */
 export class Flow {
+  /** Where each host became unreachable. */
+  private readonly droppedAt = new Map<string, Place>();
+
   constructor(
     private readonly batch: PlayBatch,
     private readonly selector: TaskSelector,
@@ -28,22 +49,35 @@ export class Flow {
     return walk;
   }
 
-  private async sections(hosts: readonly string[]): Promise<void> {
-    const { play, options } = this.batch;
-    const entering = this.active(hosts);
-    await this.gatherFacts(entering);
-    for (const section of play.sections) {
-      await this.steps(section, entering, TOP_LEVEL);
-      const flush = (): Promise<void> => this.flushHandlers(entering, TOP_LEVEL);
-      await (options.forceHandlers ? this.batch.roster.despiteFailure(entering, flush) : flush());
+  /** Lets the unreachable hosts that `clear_host_errors` has brought back go on from where they dropped out. */
+  async catchUp(): Promise<void> {
+    const { roster } = this.batch;
+    for (let [first] = roster.behind; first !== undefined; [first] = roster.behind) {
+      const place = this.droppedAt.get(first);
+      const hosts = [...roster.behind].filter((host) => this.droppedAt.get(host) === place);
+      roster.letCatchUp(hosts);
+      await (place ? place.rest(hosts) : this.sections(hosts));
     }
+  }
+
+  private sections(hosts: readonly string[]): Promise<void> {
+    const { play, options, roster } = this.batch;
+    const flush: Stage = (entered, place) =>
+      options.forceHandlers
+        ? roster.despiteFailure(entered, () => this.flushHandlers(entered, place))
+        : this.flushHandlers(entered, place);
+    const stages: Stage[] = [
+      (entered, place) => this.gatherFacts(entered, place),
+      ...play.sections.flatMap((section): Stage[] => [(entered, place) => this.steps(section, entered, place), flush]),
+    ];
+    return inOrder(stages, this.active(hosts), TOP_LEVEL);
   }
 
   private active(hosts: readonly string[]): string[] {
     return this.batch.run.isStopping ? [] : hosts.filter((host) => this.batch.roster.isActive(host));
   }
 
-  private async gatherFacts(hosts: readonly string[]): Promise<void> {
+  private async gatherFacts(hosts: readonly string[], place: Place): Promise<void> {
     const { run, play, options } = this.batch;
     const { gathering } = run.settings;
     if (!(options.gatherFacts ?? gathering !== 'explicit') || !this.selector.hasTags(play.gatherFacts)) return;
@@ -52,70 +86,105 @@ export class Flow {
     const isCached = (host: string): boolean =>
       run.variables.hasGatheredFacts(host) && !run.setup.journal?.recallsNext(play.gatherFacts, host);
     const wanting = hosts.filter((host) => gathering !== 'smart' || !isCached(host));
-    if (wanting.length > 0) await runTask(this.batch, play.gatherFacts, wanting, TOP_LEVEL);
+    if (wanting.length > 0) await this.run(play.gatherFacts, wanting, place);
   }
 
-  private async steps(steps: readonly Step[], hosts: readonly string[], place: TaskPlace): Promise<void> {
-    for (const step of steps) {
-      const active = this.active(hosts);
-      if (active.length === 0) return;
-      if (step.kind === 'block') await this.block(step, active, place);
-      else if (step.kind === 'role') await this.role(step, active, place);
-      else if (place.inHandler || (await this.selector.selects(step))) await this.task(step, active, place);
-    }
+  private steps(steps: readonly Step[], hosts: readonly string[], place: Place): Promise<void> {
+    const stages = steps.map(
+      (step): Stage =>
+        (entered, here) =>
+          this.step(step, this.active(entered), here),
+    );
+    return inOrder(stages, hosts, place);
   }
 
-  private async block(block: Block, hosts: readonly string[], place: TaskPlace): Promise<void> {
-    const { roster } = this.batch;
+  private async step(step: Step, hosts: readonly string[], place: Place): Promise<void> {
+    if (hosts.length === 0) return;
+    if (step.kind === 'block') await this.block(step, hosts, place);
+    else if (step.kind === 'role') await this.role(step, hosts, place);
+    else if (place.inHandler || (await this.selector.selects(step))) await this.task(step, hosts, place);
+  }
+
+  private block(block: Block, hosts: readonly string[], place: Place): Promise<void> {
+    const { roster, run } = this.batch;
     const hasRescue = block.rescue.length > 0;
     if (!hasRescue && block.always.length === 0) return this.steps(block.tasks, hosts, place);
     const pass = {};
-    const within = (section: BlockSection): TaskPlace => ({ ...place, blocks: [...place.blocks, { pass, section }] });
-    await this.steps(block.tasks, hosts, { ...within('block'), rescuable: hasRescue || place.rescuable });
-    if (hasRescue) await this.batch.run.setup.audit?.passedRescue?.(this.batch, block, this.active(hosts));
-    if (hasRescue) await this.steps(block.rescue, roster.rescue(hosts), { ...within('rescue'), rescuing: true });
-    if (block.always.length > 0)
-      await roster.despiteFailure(hosts, () => this.steps(block.always, hosts, within('always')));
+    const within = (here: Place, section: BlockSection): Place => ({
+      ...here,
+      blocks: [...here.blocks, { pass, section }],
+    });
+    const tasks: Stage = (entered, here) =>
+      this.steps(block.tasks, entered, { ...within(here, 'block'), rescuable: hasRescue || here.rescuable });
+    const rescue: Stage = async (entered, here) => {
+      if (!hasRescue) return;
+      await run.setup.audit?.passedRescue?.(this.batch, block, this.active(entered));
+      await this.steps(block.rescue, roster.rescue(entered), { ...within(here, 'rescue'), rescuing: true });
+    };
+    const always: Stage = async (entered, here) => {
+      if (block.always.length === 0) return;
+      await roster.despiteFailure(entered, () => this.steps(block.always, entered, within(here, 'always')));
+      roster.goOnIfCleared(entered);
+    };
+    return inOrder([tasks, rescue, always], hosts, place);
   }
 
-  private async role(
-    { use, dependencies, tasks }: RoleSteps,
-    hosts: readonly string[],
-    place: TaskPlace,
-  ): Promise<void> {
+  private role({ use, dependencies, tasks }: RoleSteps, hosts: readonly string[], place: Place): Promise<void> {
     const { batch } = this;
-    await this.steps(dependencies, hosts, place);
-    const due = hosts.filter((host) => use.allowsDuplicates || !batch.hasFinished(use, host));
-    await this.steps(tasks, due, place);
-    batch.roster.goOnAfterRole(due, use);
-    for (const host of this.active(due)) batch.finishRole(use, host);
+    const finish: Stage = (due) => {
+      batch.roster.goOnAfterRole(due, use);
+      for (const host of this.active(due)) batch.finishRole(use, host);
+    };
+    const own: Stage = (entered, here) => {
+      const due = entered.filter((host) => use.allowsDuplicates || !batch.hasFinished(use, host));
+      return inOrder([(each, inside) => this.steps(tasks, each, inside), finish], due, here);
+    };
+    return inOrder([(entered, here) => this.steps(dependencies, entered, here), own], hosts, place);
   }
 
-  private async task(task: Task, hosts: readonly string[], place: TaskPlace): Promise<void> {
+  private async run(task: Task, hosts: readonly string[], place: Place): Promise<EndedTask> {
+    const ran = await runTask(this.batch, task, hosts, place);
+    for (const [host, { status }] of ran.outcomes) if (status === 'unreachable') this.droppedAt.set(host, place);
+    return ran;
+  }
+
+  private async task(task: Task, hosts: readonly string[], place: Place): Promise<void> {
     if (task.control === 'meta')
       return runMeta(this.batch, task, hosts, place, (due) => this.flushHandlers(due, place));
-    const { info, outcomes } = await runTask(this.batch, task, hosts, place);
+    const { info, outcomes, spreadFailure } = await this.run(task, hosts, place);
     if (!task.control) return;
-    const loaded: [IncludeGroup, Included][] = [];
-    for (const group of groupInclusions(outcomes)) {
-      const included = await this.load(task, info, group, place);
-      if (included) loaded.push([group, included]);
+    const including = this.active(hosts);
+    const stages: Stage[] = [];
+    for (const group of groupInclusions(outcomes, () => warnOfOwnOrder(this.batch, task))) {
+      const among = (entered: readonly string[]): string[] => entered.filter((host) => group.hosts.has(host));
+      const included = await this.load(task, info, group.inclusion, among(including), place);
+      if (included) stages.push((entered, here) => this.steps(included.steps, among(entered), here));
     }
-    for (const [group, { steps }] of loaded) await this.steps(steps, [...group.hosts], place);
+    if (this.active(including).length < including.length) spreadFailure();
+    await inOrder(stages, hosts, place);
   }
 
-  private async load(task: Task, info: TaskInfo, group: IncludeGroup, place: TaskPlace): Promise<Included | undefined> {
+  private async load(
+    task: Task,
+    info: TaskInfo,
+    inclusion: Inclusion,
+    hosts: readonly string[],
+    place: TaskPlace,
+  ): Promise<Included | undefined> {
     const { batch } = this;
-    const hosts = this.active([...group.hosts]);
     if (hosts.length === 0) return undefined;
     try {
-      const included = await loadInclusion(batch, task, group.inclusion);
-      batch.run.events.emit({ type: 'included', source: included.source, hosts, label: group.inclusion.label });
+      const included = await loadInclusion(batch, task, inclusion);
+      if (place.inHandler) refuseNestedBlocks(included.steps);
+      batch.run.events.emit({ type: 'included', source: included.source, hosts, label: inclusion.label });
       for (const host of hosts) batch.run.events.count(host, 'ok');
       return included;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      const failure = maskFailure(failureOf(error, task.position), [group.inclusion.args], batch.run.setup.secrets);
+      const failure = maskFailure(failureOf(error, task.position), [inclusion.args], batch.run.setup.secrets);
+      // As in Ansible, content that cannot be understood ends the run, and no `rescue` hides it.
+      if (error instanceof ParseError && failure.problem)
+        throw new ParseError(failure.problem.message, failure.problem);
       for (const host of hosts) {
         const hostTask = { batch, task, info, host };
         const { noLog } = await conclude(
@@ -131,17 +200,19 @@ export class Flow {
     }
   }
 
-  private async flushHandlers(hosts: readonly string[], place: TaskPlace): Promise<void> {
+  private async flushHandlers(hosts: readonly string[], place: Place): Promise<void> {
     const { handlers } = this.batch;
     if (place.inHandler) throw new UserError('flush_handlers cannot be used in a handler.');
     const notified = hosts.filter((host) => handlers.isNotified(host));
+    const rest = (late: readonly string[]): Promise<void> =>
+      this.flushHandlers(late, place).then(() => place.rest(late));
     const tell = () => this.batch.run.details?.tellNotified(this.batch, this.active(notified));
     await tell();
     for (const handler of notified.length > 0 ? handlers.all : []) {
       const due = await handlers.takeDue(handler, this.active(notified));
       const answers = async (name: string): Promise<boolean> => (await handlers.matching(name)).includes(handler);
       if (due.length === 0) continue;
-      await this.task(handler, due, { ...place, inHandler: true, turn: { handler, answers } });
+      await this.task(handler, due, { ...place, rest, inHandler: true, turn: { handler, answers } });
       await tell();
     }
   }

@@ -20,6 +20,12 @@ function strongestFirst(handlers: readonly Task[]): Task[] {
   return lists.reverse().flat();
 }
 
+/** A role's handler also answers to its name or topic with the role's name before it. */
+function isNamedBy(notification: string, { inherited: { role } }: Task, name: string | undefined): boolean {
+  const prefixes = role ? ['', `${role.name} : `, `${qualifiedName(role)} : `] : [''];
+  return name !== undefined && prefixes.some((prefix) => prefix + name === notification);
+}
+
 /** A play's handlers, and which of them each host has notified. */
 export class Handlers {
   /** Notifications are matched to handlers only when they are due, since a later include may add some. */
@@ -85,19 +91,13 @@ export class Handlers {
     const listeners = new Map<unknown, Task>();
     let named: Task | undefined;
     for (const handler of strongestFirst(this.all)) {
-      if (!named && (await this.answersTo(handler, notification))) named = handler;
-      if (!entriesAt(handler.written, 'listen').some(({ data }) => writtenText(data) === notification)) continue;
+      if (!named && isNamedBy(notification, handler, await this.nameOf(handler))) named = handler;
+      const topics = entriesAt(handler.written, 'listen').map(({ data }) => writtenText(data));
+      if (!topics.some((topic) => isNamedBy(notification, handler, topic))) continue;
       const identity = (await this.nameOf(handler)) ?? handler.written;
       if (!listeners.has(identity)) listeners.set(identity, handler);
     }
     return [...(named ? [named] : []), ...listeners.values()];
-  }
-
-  private async answersTo(handler: Task, notification: string): Promise<boolean> {
-    const name = await this.nameOf(handler);
-    const { role } = handler.inherited;
-    const prefixes = role ? ['', `${role.name} : `, `${qualifiedName(role)} : `] : [''];
-    return name !== undefined && prefixes.some((prefix) => prefix + name === notification);
   }
 
   private nameOf(handler: Task): Promise<string | undefined> {

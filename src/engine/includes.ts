@@ -1,4 +1,4 @@
-import { Findings, UserError } from '../errors.ts';
+import { Findings, ParseError, UserError } from '../errors.ts';
 import { inherit, variablesAt } from '../playbook/inheritance.ts';
 import { BLOCK_KEYWORDS, checkKeywords, mappingAt } from '../playbook/keywords.ts';
 import type { Step, Task } from '../playbook/model.ts';
@@ -18,8 +18,8 @@ export interface IncludeGroup {
   readonly hosts: Set<string>;
 }
 
-/** Groups the hosts' inclusions, keeping each host's own order. */
-export function groupInclusions(outcomes: ReadonlyMap<string, Outcome>): IncludeGroup[] {
+/** Groups the hosts' inclusions, keeping each host's own order. `onConflict` hears when that is not another's. */
+export function groupInclusions(outcomes: ReadonlyMap<string, Outcome>, onConflict: () => void): IncludeGroup[] {
   const groups: IncludeGroup[] = [];
   const places = new Map<string, number[]>();
   for (const [host, { inclusions, status }] of outcomes) {
@@ -28,6 +28,7 @@ export function groupInclusions(outcomes: ReadonlyMap<string, Outcome>): Include
       const key = fingerprint([inclusion.args, inclusion.loopVariables]);
       const known = places.get(key) ?? [];
       const place = known.find((index) => index > last) ?? groups.push({ inclusion, hosts: new Set() }) - 1;
+      if (known.some((index) => index < last && !groups[index]?.hosts.has(host))) onConflict();
       if (!known.includes(place)) places.set(key, [...known, place]);
       groups[place]?.hosts.add(host);
       last = place;
@@ -74,7 +75,8 @@ export async function loadInclusion(batch: PlayBatch, task: Task, inclusion: Inc
   const findings: UserError[] = [];
   const included = await readInclusion(batch, task, inclusion, findings);
   findings.push(...(await checkSteps(batch.run, batch.play, included.steps)));
-  if (findings.length > 1) throw new UserError(new Findings(findings).message, { position: findings[0]?.position });
+  const Kind = findings[0] instanceof ParseError ? ParseError : UserError;
+  if (findings.length > 1) throw new Kind(new Findings(findings).message, { position: findings[0]?.position });
   if (findings[0]) throw findings[0];
   return included;
 }

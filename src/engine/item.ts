@@ -1,7 +1,5 @@
-import { checkKeywords } from '../playbook/keywords.ts';
+import { checkKeywords, ROLE_INCLUDE_PARAMETERS, TASKS_INCLUDE_PARAMETERS } from '../playbook/keywords.ts';
 import type { Task } from '../playbook/model.ts';
-import { ROLE_INCLUDE_PARAMETERS } from '../playbook/role-loader.ts';
-import { TASKS_INCLUDE_PARAMETERS } from '../playbook/task-loader.ts';
 import { argumentsOf } from '../playbook/task-parser.ts';
 import { writtenText } from '../values/data.ts';
 import { joinMaps } from '../values/origin.ts';
@@ -9,14 +7,16 @@ import { dictFromPlain } from '../values/plain.ts';
 import { str } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
 import { type ReadyCall, runAttempts } from './attempts.ts';
+import { delegateOf } from './delegation.ts';
+import { warnOfUnusedDelegate, warnOfUnusedKeywords } from './differences.ts';
 import type { TaskInfo } from './events.ts';
 import { requireAsyncSupport } from './jobs.ts';
 import { firstFalse, Keywords } from './keyword-values.ts';
 import { taskMode } from './mode.ts';
 import type { TaskOnHost } from './module-context.ts';
-import { failureOf, isFailure, type Outcome, outcomeOf } from './outcome.ts';
+import { failureOf, isFailure, type Outcome, outcomeOf, renderingFailure } from './outcome.ts';
 import type { PlayBatch } from './play-batch.ts';
-import { deferred, flatMapInOrder } from './promises.ts';
+import { flatMapInOrder } from './promises.ts';
 import type { PlannedCall } from './run-module.ts';
 import { followSecrets, mayTouchSecrets } from './secrecy/outcomes.ts';
 import { TaskSecrets } from './secrecy/task-secrets.ts';
@@ -54,7 +54,10 @@ export async function renderItem(
     // Ansible's timeout does not count `when`, so that has a period of its own.
     const isConditional = task.inherited.when.length > 0;
     const skip = isConditional && (await timeout.renewed().within(variables, (limited) => skipOf(task, limited)));
-    if (skip) return { variables, loopVariables, outcome: skip };
+    if (skip) {
+      await warnOfUnusedDelegate(batch, task, variables);
+      return { variables, loopVariables, outcome: skip };
+    }
     if (!action)
       return {
         variables,
@@ -67,7 +70,7 @@ export async function renderItem(
     );
     return { variables, loopVariables, ready };
   } catch (error) {
-    return { variables, loopVariables, outcome: failureOf(error, task.position) };
+    return { variables, loopVariables, outcome: renderingFailure(error, task.position, batch.run.templates.classic) };
   }
 }
 
@@ -82,7 +85,7 @@ export async function runItem(hostTask: HostTask, item: Item, planned?: Promise<
       outcome = { ...outcome, notifications: [notify ?? []].flat().map(str) };
     }
   } catch (error) {
-    outcome = failureOf(error, task.position);
+    outcome = renderingFailure(error, task.position, batch.run.templates.classic);
   }
   outcome = await conclude(outcome, hostTask, item.variables);
   const { secrets } = batch.run.setup;
@@ -104,10 +107,14 @@ async function renderCall(
   const { module } = action;
   const keywords = Keywords.inherited(task.inherited, own);
   const noLog = (await keywords.flag('no_log')) ?? run.settings.noLog;
+  // Not every module asks for these, and a misspelt boolean must not pass for that.
+  for (const flag of ['diff', 'become', 'delegate_facts'])
+    if (typeof task.inherited.keywords.get(flag)?.data === 'string') await keywords.flag(flag);
   const delegate = await delegateOf(hostTask, await keywords.text('delegate_to'), own, loopVariables);
-  const variables = delegate ? own.delegatedTo(delegate.variables) : own;
+  const variables = delegate ? own.delegatedTo(delegate.name, delegate.variables) : own;
   const background = await asyncSettings(hostTask, variables);
   if (background) requireAsyncSupport(module, task.action);
+  if (module.controllerOnly) await warnOfUnusedKeywords(batch, task, variables);
   const args = await renderArguments(task, action, variables, run.setup.collections);
   const mode = await taskMode(run.setup.mode, task, module, args, own);
   return {
@@ -115,17 +122,6 @@ async function renderCall(
     on: { services: run, play, task, info, host, variables, delegate, mode, noLog, async: background, journal },
     timeout,
   };
-}
-
-async function delegateOf(
-  { batch, task }: HostTask,
-  name: string | undefined,
-  { oversight }: Variables,
-  loopVariables: Dict,
-): Promise<TaskOnHost['delegate']> {
-  if (!name) return undefined;
-  const gathering = batch.run.variables.forTask(batch, task.inherited, name, oversight);
-  return { name, variables: await deferred(gathering.then((variables) => variables.with(loopVariables))) };
 }
 
 async function asyncSettings({ batch, task }: HostTask, variables: Variables): Promise<TaskOnHost['async']> {

@@ -6,7 +6,18 @@ import type { Loop } from '../playbook/model.ts';
 import { withSecretValues } from '../template/secrecy.ts';
 import { maskedPiece } from '../template/shown-text.ts';
 import { type Data, type DataMap, positionOf, writtenText } from '../values/data.ts';
-import { joinMaps, setTraced, tracedList, tracedMap, traceEntries, traceEntry } from '../values/origin.ts';
+import {
+  getTraced,
+  joinMaps,
+  setTraced,
+  type Traced,
+  tracedList,
+  tracedMap,
+  traceEntries,
+  traceEntry,
+  traceItems,
+  untraced,
+} from '../values/origin.ts';
 import { dictFromPlain, Exact } from '../values/plain.ts';
 import { str, typeName } from '../values/python.ts';
 import { type Dict, type Key, PyObject, UndefinedError, type Value } from '../values/value.ts';
@@ -15,7 +26,7 @@ import { conclude, type HostTask, type Item, renderItem, runItem, skipOf } from 
 import { allHold, Keywords } from './keyword-values.ts';
 import { type DueItem, LoopPlanner } from './loop-planner.ts';
 import { CENSORED_LABEL, reportFor } from './masking.ts';
-import { failureOf, isFailure, type Outcome, outcomeOf, type TaskEffect } from './outcome.ts';
+import { failureOf, isFailure, isRenderingFailure, type Outcome, outcomeOf, type TaskEffect } from './outcome.ts';
 import type { TaskJournal } from './task-journal.ts';
 import { Timeout } from './timeout.ts';
 import type { RenderWatcher, Variables } from './variables.ts';
@@ -61,7 +72,7 @@ function extendedVariable(items: Value[], index: number, withAll: boolean): Dict
 /** For each item, the variables that the loop sets. The first of them is the item itself. */
 export async function loopVariablesOf(loop: Loop, variables: Variables, action: string): Promise<Dict[]> {
   const control = Keywords.own(loop.control, variables);
-  const items = await itemsOf(loop, variables, action);
+  const items = await itemsOf(loop, variables.beforeConnecting(), action);
   const name = (await control.text('loop_var')) ?? 'item';
   const indexName = await control.text('index_var');
   for (const each of [name, indexName ?? name]) checkVariableName(each, positionOf(loop.control));
@@ -109,6 +120,13 @@ function summarise(outcomes: readonly Outcome[]): Outcome {
     ...(outcomes.length > 0 ? { msg: failures.length > 0 ? 'One or more items failed' : message } : {}),
     skipped_reason: outcomes.length > 0 ? undefined : 'No items in the list',
   });
+  const warnings = outcomes.flatMap(({ result: own }) => {
+    const given = getTraced<Value>(own, 'warnings');
+    if (given === undefined || !Array.isArray(untraced(given))) return [];
+    own.delete('warnings');
+    return traceItems(given as Traced<Value[]>);
+  });
+  if (warnings.length > 0) result.set('warnings', tracedList(warnings));
   // A mapping that knows nothing of its entries' origins would hide those of the items' results.
   return outcomeOf(tracedMap(result), {
     looped: true,
@@ -143,7 +161,16 @@ class LoopRun {
 
   async run(): Promise<Outcome> {
     await this.playItems().finally(() => this.planner?.dropAll());
-    return summarise(this.outcomes);
+    const last = this.outcomes.at(-1);
+    if (!last || !this.endsLoop(last)) return summarise(this.outcomes);
+    const result = dictFromPlain({ failed: true });
+    setTraced(result, 'msg', getTraced<Value>(last.result, 'msg') ?? '');
+    return outcomeOf(result, { problem: last.problem, ignored: last.ignored, noLog: last.noLog, looped: true });
+  }
+
+  /** Under the classic rules an item that cannot be rendered is the end of the loop, and the task's only result. */
+  private endsLoop(outcome: Outcome): boolean {
+    return this.variables.environment.classic && isRenderingFailure(outcome);
   }
 
   private async playItems(): Promise<void> {
@@ -156,7 +183,7 @@ class LoopRun {
       signal?.throwIfAborted();
       const outcome = recalled ?? (await this.play(index));
       if (recalled) this.carry(recalled);
-      if (outcome.status === 'unreachable' && !outcome.ignored) break;
+      if ((outcome.status === 'unreachable' && !outcome.ignored) || this.endsLoop(outcome)) break;
       const seen = (): Variables => this.variables.with(this.rounds[index] ?? new Map()).with(this.carried);
       if (control.has('break_when') && (await allHold(control, 'break_when', seen()))) break;
     }

@@ -2,12 +2,12 @@ import { isIP } from 'node:net';
 import { type Inherited, type PlayHeader, qualifiedName, type RoleUse } from '../playbook/model.ts';
 import { dependenciesOf, lineage, searchPathOf } from '../playbook/precedence.ts';
 import type { Data } from '../values/data.ts';
-import type { Dict } from '../values/value.ts';
-import { versionVariable } from './ansible-version.ts';
+import { type Dict, tuple } from '../values/value.ts';
+import { isClassic, versionVariable } from './ansible-version.ts';
 import type { PlayBatch } from './play-batch.ts';
 import { forksOf, type RunSetup } from './setup.ts';
 
-export type BatchProgress = Pick<PlayBatch, 'play' | 'options' | 'hosts' | 'playHosts' | 'contributions' | 'roster'>;
+export type BatchProgress = Pick<PlayBatch, 'play' | 'options' | 'hosts' | 'namedHosts' | 'contributions' | 'roster'>;
 
 /** Where variables are being read. Less is known while loading, and through `hostvars`. */
 export interface VariableContext {
@@ -36,6 +36,11 @@ function includingRoles({ inherited }: VariableContext): RoleUse[] | undefined {
   return parents.length > 0 ? parents.reverse() : undefined;
 }
 
+/** Since ansible-core 2.19 the values of a flag are a tuple, which equals no list. */
+function fromFlags({ ansibleVersion }: RunSetup, values: readonly string[]): Data {
+  return isClassic(ansibleVersion) ? [...values] : tuple(values);
+}
+
 /** Ansible's magic variables, which no definition can override. */
 export const RESERVED_VARIABLES: Table = new Map<string, (at: VariableContext) => Data | undefined>([
   ['inventory_hostname', ({ host }) => host],
@@ -51,15 +56,20 @@ export const RESERVED_VARIABLES: Table = new Map<string, (at: VariableContext) =
   ['ansible_diff_mode', ({ setup }) => setup.settings.diffAlways],
   ['ansible_forks', ({ setup }) => BigInt(forksOf(setup.settings))],
   ['ansible_verbosity', ({ setup }) => BigInt(setup.settings.verbosity)],
-  ['ansible_inventory_sources', ({ setup }) => [...setup.inventory.sources]],
+  ['ansible_inventory_sources', ({ setup }) => fromFlags(setup, setup.inventory.sources)],
   ['ansible_limit', ({ setup }) => setup.limit.pattern],
-  ['ansible_run_tags', ({ setup }) => (setup.settings.tagsRun.length > 0 ? [...setup.settings.tagsRun] : ['all'])],
-  ['ansible_skip_tags', ({ setup }) => [...setup.settings.tagsSkip]],
+  [
+    'ansible_run_tags',
+    ({ setup }) => fromFlags(setup, setup.settings.tagsRun.length > 0 ? setup.settings.tagsRun : ['all']),
+  ],
+  ['ansible_skip_tags', ({ setup }) => fromFlags(setup, setup.settings.tagsSkip)],
   ['ansible_play_name', ({ batch, play }) => batch?.options.name ?? play?.written.get('name')],
-  ['ansible_play_hosts_all', ({ batch }) => batch?.playHosts as string[] | undefined],
-  ['ansible_play_hosts', ({ batch }) => batch?.roster.stillInPlay(batch.playHosts)],
+  ['ansible_play_hosts_all', ({ batch }) => batch?.namedHosts as string[] | undefined],
+  ['ansible_play_hosts', ({ batch }) => batch?.roster.stillInPlay(batch.namedHosts)],
   ['ansible_play_batch', ({ batch }) => batch?.roster.stillInPlay(batch.hosts)],
   ['play_hosts', ({ batch }) => batch?.roster.stillInPlay(batch.hosts)],
+  ['ansible_current_hosts', ({ batch }) => batch?.hosts.filter((host) => !batch.roster.isLost(host))],
+  ['ansible_failed_hosts', ({ batch }) => batch?.hosts.filter((host) => batch.roster.hasFailed(host))],
   ['role_names', (at) => playRoles(at)?.map(qualifiedName)],
   ['ansible_play_role_names', (at) => playRoles(at)?.map(qualifiedName)],
   ['ansible_dependent_role_names', (at) => names(playRoles(at)?.flatMap(dependenciesOf))],

@@ -4,11 +4,13 @@ import { didYouMean } from '../suggest.ts';
 import { writtenText } from '../values/data.ts';
 import { audited } from './audit.ts';
 import { ConnectionSettings } from './connection-settings.ts';
+import { warnOfWaitingHosts } from './differences.ts';
 import { type HostTask, skipOf } from './item.ts';
 import { Keywords } from './keyword-values.ts';
 import { reportFor } from './masking.ts';
 import { failureOf, type Outcome, outcomeOf } from './outcome.ts';
 import type { PlayBatch } from './play-batch.ts';
+import { matchedHosts } from './play-options.ts';
 import { recordResult } from './results.ts';
 import { startTask, type TaskPlace } from './task.ts';
 import type { Variables } from './variables.ts';
@@ -32,14 +34,22 @@ async function resetConnection(batch: PlayBatch, task: Task, host: string): Prom
   await batch.run.connections.get(await settings.target()).close();
 }
 
+/** Hosts that the play no longer matches leave it. New ones wait for the next play. */
+async function refreshInventory({ run, play, hosts, roster }: PlayBatch): Promise<void> {
+  await run.variables.refreshInventory();
+  const matched = new Set(await matchedHosts(run, play));
+  roster.endHosts(hosts.filter((host) => !matched.has(host)));
+}
+
 const META_ACTIONS: Readonly<Record<string, MetaAction>> = {
   noop: { decidedBy: 'first', act: () => {} },
   flush_handlers: { decidedBy: 'each', act: (_batch, hosts, _task, flush) => flush(hosts) },
-  refresh_inventory: { decidedBy: 'first', act: ({ run }) => run.variables.refreshInventory() },
+  refresh_inventory: { decidedBy: 'first', act: refreshInventory },
   clear_facts: { decidedBy: 'first', act: ({ run, hosts }) => run.variables.clearFacts(hosts) },
   clear_host_errors: {
     decidedBy: 'first',
-    act: ({ roster, hosts, playHosts }) => roster.clearErrors(hosts, playHosts),
+    act: (batch, _hosts, task) =>
+      warnOfWaitingHosts(batch, task, batch.roster.clearErrors(batch.hosts, batch.playHosts)),
   },
   reset_connection: {
     decidedBy: 'each',

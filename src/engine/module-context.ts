@@ -3,8 +3,9 @@ import type { Host } from '../host/contract.ts';
 import { createHost } from '../host/host.ts';
 import type { ConnectionDetails, ModuleContext } from '../modules/contract.ts';
 import { entriesAt } from '../playbook/keywords.ts';
-import type { Play, Task } from '../playbook/model.ts';
+import type { Play, Task, Written } from '../playbook/model.ts';
 import type { ConnectionPool } from '../transport/pool.ts';
+import { subset } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import { UndefinedError } from '../values/value.ts';
 import { notingBarriers } from './barriers.ts';
@@ -68,12 +69,20 @@ export async function connectionTo(host: string, hostVariables: Variables, on: T
   return { target, become: on.byAction?.becomes === false ? undefined : await settings.become(target) };
 }
 
+/** Each entry of a mapping by itself. */
+function oneByOne(written: Written): Written[] {
+  const { data } = written;
+  if (!(data instanceof Map) || data.size < 2) return [written];
+  return [...data.keys()].map((name) => ({ ...written, data: subset(data, (key) => key === name) }));
+}
+
 export async function environmentOf(
   call: ModuleCall,
-  { play, task, variables, services }: TaskOnHost,
+  { task, variables, services }: TaskOnHost,
 ): Promise<Record<string, string>> {
   const entries: [string, string][] = [];
-  for (const written of task.inherited.environment) {
+  const gathersFacts = /^ansible\.builtin\.(gather_facts|setup)$/.test(call.module.name);
+  for (const written of gathersFacts ? task.inherited.environment.flatMap(oneByOne) : task.inherited.environment) {
     const { given } = secretsOf(variables);
     const count = given.length;
     try {
@@ -86,7 +95,7 @@ export async function environmentOf(
         for (const secret of given.splice(count)) services.setup.secrets.noteInPieces(secret);
     } catch (error) {
       // A play's environment is often made from the facts that its first task is about to gather.
-      if (!(task === play.gatherFacts && error instanceof UndefinedError)) throw error;
+      if (!(gathersFacts && error instanceof UndefinedError)) throw error;
     }
   }
   return Object.fromEntries(entries);

@@ -66,6 +66,18 @@ export function outcomeOf(result: Dict, details: Partial<Outcome> = {}): Outcome
   };
 }
 
+/** The failure of a task whose templates or conditions cannot be evaluated. Under the classic rules it has no `changed`. */
+export function renderingFailure(error: unknown, position: Position | undefined, classic: boolean): Outcome {
+  const outcome = failureOf(error, position);
+  if (classic && outcome.status === 'failed' && !(error instanceof ModuleFailure)) outcome.result.delete('changed');
+  return outcome;
+}
+
+/** Told from the result, since a journal keeps no more of an outcome. */
+export function isRenderingFailure({ status, result }: Outcome): boolean {
+  return status === 'failed' && !result.has('changed');
+}
+
 /** The outcome of a task that threw. `position` counts where the error knows no nearer place. */
 export function failureOf(error: unknown, position: Position | undefined, details: Partial<Outcome> = {}): Outcome {
   const message = messageOf(error);

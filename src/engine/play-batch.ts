@@ -14,6 +14,8 @@ export class PlayBatch {
   readonly contributions: Contributions;
   readonly handlers: Handlers;
   readonly endings = new Set<BatchEnding>();
+  /** `ansible_play_hosts_all`: as in Ansible, `add_host` adds to it, although the host runs nothing in this play. */
+  namedHosts: readonly string[];
   /** By role identity and host. */
   private readonly roles = new Map<string, Map<string, 'begun' | 'finished'>>();
   private readonly throttles = new Map<Task['written'], LimitFunction>();
@@ -27,9 +29,14 @@ export class PlayBatch {
     readonly playHosts: readonly string[] = hosts,
     readonly roster: Roster = new Roster(),
   ) {
+    this.namedHosts = playHosts;
     this.contributions = { handlers: [...play.handlers], roles: [...play.roles], publicRoles: [...play.publicRoles] };
     const { handlers, publicRoles } = this.contributions;
     this.handlers = new Handlers(handlers, run.variables.earlyRenderer(play, publicRoles), run.settings, run.events);
+  }
+
+  noteAddedHost(name: string): void {
+    if (!this.namedHosts.includes(name)) this.namedHosts = [...this.namedHosts, name];
   }
 
   ranTaskOf({ identity }: RoleUse, host: string): void {

@@ -16,10 +16,11 @@ function runBatch(batch: PlayBatch, selector: TaskSelector): Promise<void> {
   const { hosts, options, roster, run } = batch;
   const flow = new Flow(batch, selector);
   return roster.duringBatch(hosts, async () => {
-    if (options.strategy === 'linear') return flow.play(hosts);
     // Under `free` the forks limit each task; under `host_pinned` a host keeps its fork to the end of the play.
     const limit = pLimit(options.strategy === 'free' ? Number.POSITIVE_INFINITY : run.forks);
-    await allEnded(hosts.map((host) => limit(() => flow.play([host]))));
+    if (options.strategy === 'linear') await flow.play(hosts);
+    else await allEnded(hosts.map((host) => limit(() => flow.play([host]))));
+    await flow.catchUp();
   });
 }
 
@@ -95,9 +96,14 @@ export async function runPlaybooks(run: Run, playbooks: readonly Playbook[]): Pr
   const roster = new Roster();
   let halt: Halt | undefined;
   await unlessAborted(run.setup, async () => {
-    for (const play of playbooks.flatMap((playbook) => playbook.plays)) {
-      halt = await runPlay(run, play, roster, selector);
-      if (halt) break;
+    for (const [index, { plays }] of playbooks.entries()) {
+      if (index > 0) run.events.endPlaybook();
+      for (const play of plays) {
+        halt = await runPlay(run, play, roster, selector);
+        if (halt) return;
+      }
+      // As in Ansible, the other hosts finish a playbook in which one is lost, and begin no further one.
+      if (exitCodeOf(run, roster, halt) !== EXIT.ok) return;
     }
   }).finally(() => run.close());
   const exitCode = exitCodeOf(run, roster, halt);

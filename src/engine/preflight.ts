@@ -26,6 +26,9 @@ async function checkTask(run: Run, play: Play, task: Task): Promise<void> {
   if (task.control || hasComputedAction(task)) return;
   const module = await run.plugins.findModule(task.action, play, task);
   const { named, computed } = actionOf(task, module).written;
+  const reserved = [...named.keys()].find((key) => String(key).startsWith('_ansible_'));
+  if (reserved)
+    throw new UserError(`'${reserved}' cannot be a parameter: names that start with _ansible_ are reserved.`);
   // A template may still render as `omit`.
   const plain = new Map([...named].filter(([, data]) => !(data instanceof TemplateText)));
   const { program } = await run.plugins.modules.forArguments(module, plain);

@@ -1,9 +1,7 @@
-import { namePrefix } from '../playbook/model.ts';
 import { withoutBuiltinPrefix } from '../playbook/task-parser.ts';
 import { writtenText } from '../values/data.ts';
-import { SECRET, setTraced, traced } from '../values/origin.ts';
-import { dictFromPlain } from '../values/plain.ts';
 import type { Counts } from './events.ts';
+import { failedTaskVariable } from './failed-task.ts';
 import type { HostTask } from './item.ts';
 import { reportFor } from './masking.ts';
 import { isFailure, type Outcome } from './outcome.ts';
@@ -19,14 +17,10 @@ export interface Circumstances {
   readonly countsAsFailed?: boolean;
 }
 
-async function noteRescue({ batch, task, info, host }: HostTask, outcome: Outcome): Promise<void> {
-  const { tags } = task.inherited;
-  const name = task.written.has('name') ? info.name.slice(namePrefix(task).length) : '';
-  const { variables, setup } = batch.run;
-  const failed = dictFromPlain({ name, action: task.action, tags });
-  if (setup.secrets.maskName(name) !== name) setTraced(failed, 'name', traced(name, SECRET));
-  await variables.set([host], 'ansible_failed_task', failed);
-  await variables.set([host], 'ansible_failed_result', outcome.result);
+async function noteRescue(hostTask: HostTask, outcome: Outcome): Promise<void> {
+  const { variables } = hostTask.batch.run;
+  await variables.set([hostTask.host], 'ansible_failed_task', await failedTaskVariable(hostTask, outcome));
+  await variables.set([hostTask.host], 'ansible_failed_result', outcome.result);
 }
 
 function countsOf({ status, ignored, result, inclusions }: Outcome, rescued: boolean): (keyof Counts)[] {
@@ -66,7 +60,7 @@ export async function recordResult(hostTask: HostTask, outcome: Outcome, circums
   const register = writtenText(task.written.get('register'));
   if (register) await variables.set(sharedWith, register, outcome.result);
   const { role } = task.inherited;
-  if (role && status !== 'skipped') batch.ranTaskOf(role, host);
+  if (role && status !== 'skipped' && status !== 'unreachable') batch.ranTaskOf(role, host);
   if (isFailure(status) && !circumstances.recalled) batch.run.setup.journal?.failed(host);
   if (ignored) return;
   if (status === 'unreachable') batch.roster.markUnreachable(host);
@@ -76,6 +70,8 @@ export async function recordResult(hostTask: HostTask, outcome: Outcome, circums
   } else {
     const isGathering = withoutBuiltinPrefix(task.action) === 'gather_facts';
     for (const effect of outcome.effects) await variables.apply(host, effect, sharedWith, isGathering);
+    for (const { effect } of status === 'changed' ? outcome.effects : [])
+      if (effect.kind === 'add-host') batch.noteAddedHost(effect.name);
     // As in Ansible, one changed item sends the notifications of them all.
     if (status === 'changed') for (const name of outcome.notifications) await batch.handlers.notify(host, name, task);
   }

@@ -10,6 +10,10 @@ export class Roster {
   /** Hosts that a `meta` task took out of this batch, or out of a role. */
   private readonly ended = new Set<string>();
   private readonly leavingRole = new Map<string, RoleUse>();
+  /** Hosts of this batch whose errors were cleared; of those, the ones that had failed, and the ones that were unreachable. */
+  private readonly cleared = new Set<string>();
+  private readonly pardoned = new Set<string>();
+  private readonly late = new Set<string>();
   private readonly inPlay = new Map<readonly string[], string[]>();
 
   constructor(unreachable: Iterable<string> = []) {
@@ -35,12 +39,15 @@ export class Roster {
 
   /** Whether the host runs the next task that is meant for it. */
   isActive(host: string): boolean {
-    return !(this.halted.has(host) || this.ended.has(host) || this.unreachable.has(host) || this.leavingRole.has(host));
+    const isOut = this.halted.has(host) || this.ended.has(host) || this.unreachable.has(host);
+    return !(isOut || this.leavingRole.has(host) || this.late.has(host));
   }
 
   /** Those that count in `ansible_play_hosts`, as one that is being rescued does. The list is kept while it holds. */
   stillInPlay(hosts: readonly string[]): string[] {
-    const remaining = this.inPlay.get(hosts) ?? hosts.filter((host) => !this.isLost(host) && !this.ended.has(host));
+    const remaining =
+      this.inPlay.get(hosts) ??
+      hosts.filter((host) => !(this.isLost(host) || this.ended.has(host) || this.cleared.has(host)));
     this.inPlay.set(hosts, remaining);
     return remaining;
   }
@@ -48,12 +55,14 @@ export class Roster {
   async duringBatch(hosts: readonly string[], play: () => Promise<void>): Promise<void> {
     for (const host of hosts) if (this.failed.has(host)) this.halted.add(host);
     await play();
-    for (const host of this.halted) this.failed.add(host);
-    for (const standing of [this.halted, this.ended, this.leavingRole, this.inPlay]) standing.clear();
+    for (const host of this.halted) if (!this.pardoned.has(host)) this.failed.add(host);
+    for (const standing of [this.halted, this.ended, this.leavingRole, this.cleared, this.pardoned, this.inPlay])
+      standing.clear();
   }
 
   fail(host: string, { rescuable }: { readonly rescuable: boolean }): void {
     this.halted.add(host);
+    this.pardoned.delete(host);
     if (!rescuable) this.failed.add(host);
     this.inPlay.clear();
   }
@@ -65,7 +74,7 @@ export class Roster {
 
   /** Takes up those of the hosts that await a `rescue`, and returns them. */
   rescue(hosts: readonly string[]): string[] {
-    return hosts.filter((host) => !this.failed.has(host) && this.halted.delete(host));
+    return hosts.filter((host) => !this.failed.has(host) && !this.pardoned.has(host) && this.halted.delete(host));
   }
 
   /** Lets failed hosts run `always` or forced handlers, after which they have failed still. */
@@ -88,13 +97,35 @@ export class Roster {
     for (const host of hosts) if (this.leavingRole.get(host) === role) this.leavingRole.delete(host);
   }
 
-  /** A failed host comes back for the next play, an unreachable one for the next task. */
-  clearErrors(batchHosts: readonly string[], playHosts: readonly string[]): void {
-    this.endHosts(batchHosts.filter((host) => this.failed.has(host)));
-    for (const host of this.ended) this.halted.delete(host);
+  /**
+   * An unreachable host will catch up with this play. A failed one goes on after an `always` that it is in or has yet to
+   * run, and else in the next play. Returns the failed ones that are not running.
+   */
+  clearErrors(batchHosts: readonly string[], playHosts: readonly string[]): string[] {
+    const waiting = batchHosts.filter((host) => this.failed.has(host) && this.halted.has(host));
+    for (const host of batchHosts) {
+      if (this.isLost(host)) this.cleared.add(host);
+      if (this.failed.has(host)) this.pardoned.add(host);
+      else if (this.unreachable.has(host)) this.late.add(host);
+    }
     for (const host of playHosts) {
       this.failed.delete(host);
       this.unreachable.delete(host);
     }
+    this.inPlay.clear();
+    return waiting;
+  }
+
+  goOnIfCleared(hosts: readonly string[]): void {
+    for (const host of hosts) if (this.pardoned.delete(host)) this.halted.delete(host);
+  }
+
+  /** The hosts that have yet to catch up. */
+  get behind(): ReadonlySet<string> {
+    return this.late;
+  }
+
+  letCatchUp(hosts: readonly string[]): void {
+    for (const host of hosts) this.late.delete(host);
   }
 }

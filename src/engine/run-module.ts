@@ -3,11 +3,11 @@ import { applyPlan, type ChangeRecord, planModule } from '../modules/carry-out.t
 import type { Change } from '../modules/changes/executors.ts';
 import type { Module, ModuleContext, Plan } from '../modules/contract.ts';
 import { type DataMap, positionOf } from '../values/data.ts';
-import { type Dict, isDict } from '../values/value.ts';
+import { type Dict, isDict, UndefinedError } from '../values/value.ts';
 import type { CallAudit } from './audit.ts';
 import { Keywords } from './keyword-values.ts';
 import { type LazyHost, lazyHost, moduleContext, type TaskOnHost } from './module-context.ts';
-import { failureOf, type Outcome, outcomeOf, type TaskEffect } from './outcome.ts';
+import { failureOf, type Outcome, outcomeOf, renderingFailure, type TaskEffect } from './outcome.ts';
 import { Timeout } from './timeout.ts';
 
 /** A module with its arguments, which are values and are not rendered again. */
@@ -83,7 +83,11 @@ export async function runModule(
     return audit?.conclude ? await audit.conclude(outcome) : outcome;
   } catch (error) {
     const place = error instanceof ArgumentError && call.written ? positionOf(call.written, error.argument) : undefined;
-    const failure = failureOf(error, place ?? on.task.position, details());
+    // What `assert` and the connection's keywords render is rendered only here.
+    const failure =
+      error instanceof UndefinedError && call.module.name !== 'ansible.builtin.template' && !on.byAction
+        ? { ...renderingFailure(error, on.task.position, on.variables.environment.classic), ...details() }
+        : failureOf(error, place ?? on.task.position, details());
     return audit?.conclude ? await audit.conclude(failure, error) : failure;
   } finally {
     await made?.host.release();

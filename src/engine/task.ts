@@ -3,6 +3,7 @@ import { namePrefix, type Task } from '../playbook/model.ts';
 import { authored, writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import { audited } from './audit.ts';
+import { warnOfIgnoredHost, warnOfSharedRescue } from './differences.ts';
 import type { TaskInfo } from './events.ts';
 import { conclude, type HostTask, renderItem, runItem } from './item.ts';
 import { Keywords } from './keyword-values.ts';
@@ -32,13 +33,20 @@ interface SharedKeywords {
   readonly throttle: number;
 }
 
+export interface EndedTask {
+  readonly info: TaskInfo;
+  readonly outcomes: ReadonlyMap<string, Outcome>;
+  /** Applies `any_errors_fatal` and its like to a failure that comes afterwards, as when an include cannot be read. */
+  spreadFailure(): void;
+}
+
 /** Runs one task on its hosts at once, and returns when all have ended it. */
 export async function runTask(
   batch: PlayBatch,
   task: Task,
   hosts: readonly string[],
   place: TaskPlace,
-): Promise<{ readonly info: TaskInfo; readonly outcomes: ReadonlyMap<string, Outcome> }> {
+): Promise<EndedTask> {
   const { run, roster } = batch;
   const action = task.control || hasComputedAction(task) ? undefined : await findAction(batch, task, task.action);
   const { info, variables: first } = await startTask(batch, task, hosts[0] ?? '', place);
@@ -60,7 +68,7 @@ export async function runTask(
     const outcome = recalled ?? (await audited(hostTask, runOnHost));
     if (recalled) run.setup.audit?.recalled?.(hostTask, outcome);
     else await journal?.finish(info, outcome);
-    const sharedWith = runOnce ? [...new Set([host, ...roster.stillInPlay(batch.hosts)])] : [host];
+    const sharedWith = runOnce ? batch.hosts.filter((each) => !roster.unreachableHosts.has(each)) : [host];
     const circumstances = { rescuable: place.rescuable, sharedWith, recalled: recalled !== undefined };
     await reportResult(hostTask, outcome, circumstances);
     const record = (): Promise<void> => recordResult(hostTask, outcome, circumstances);
@@ -75,9 +83,22 @@ export async function runTask(
   });
   const outcomes = new Map(ended.flat());
   const anyFailed = [...outcomes.values()].some(({ status, ignored }) => isFailure(status) && !ignored);
-  if (anyFailed && (anyErrorsFatal || isSingle)) failAll(batch, place.rescuable);
-  checkFailureLimit(batch);
-  return { info, outcomes };
+  const spreadFailure = (): void => {
+    if (anyErrorsFatal || isSingle) {
+      if (place.rescuable) warnOfSharedRescue(batch, task);
+      failAll(batch, place.rescuable);
+    }
+    checkFailureLimit(batch);
+  };
+  if (
+    !anyFailed &&
+    (anyErrorsFatal || isSingle) &&
+    [...outcomes.values()].some(({ status }) => status === 'unreachable')
+  )
+    warnOfIgnoredHost(batch, task);
+  if (anyFailed) spreadFailure();
+  else checkFailureLimit(batch);
+  return { info, outcomes, spreadFailure };
 }
 
 /** The task's name as Ansible prints it, with its templates as written. */

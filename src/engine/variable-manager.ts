@@ -27,7 +27,14 @@ import { type Oversight, type RenderWatcher, Variables } from './variables.ts';
 const NO_STRUCTURE: StructureLayers = { defaults: [], variables: [], parameters: [] };
 
 const HOST_NAMES = ['inventory_hostname', 'inventory_hostname_short'];
-const HOST_LISTS = ['ansible_play_hosts_all', 'ansible_play_hosts', 'ansible_play_batch', 'play_hosts'];
+const HOST_LISTS = [
+  'ansible_play_hosts_all',
+  'ansible_play_hosts',
+  'ansible_play_batch',
+  'play_hosts',
+  'ansible_current_hosts',
+  'ansible_failed_hosts',
+];
 const PLACES = ['playbook_dir', 'role_name', 'role_path', 'ansible_role_name'];
 
 type Where = Omit<VariableContext, 'setup' | 'hostvars'>;
@@ -212,7 +219,7 @@ export class VariableManager {
     const state = host === undefined ? undefined : step(() => this.stateOf(host));
     const layers = [
       structure.defaults,
-      host === undefined ? [] : setup.inventory.layers(host, [playbookFolder]),
+      host === undefined ? [] : setup.inventory.layers(host, this.variableFolders(where)),
       state?.factLayers ?? [],
       play?.variables ?? [],
       variableFiles,
@@ -234,11 +241,19 @@ export class VariableManager {
           return value !== undefined && this.isUsersOwn(name, value, host) ? traced(value, COMPOSED) : value;
         },
       },
-      fallback: fallbackVariables({ at, defined: (name) => scope.defined(name) }),
+      fallback: fallbackVariables({ at, defined: (name) => scope.traceLayers(name) }),
       mergeMappings: setup.settings.hashBehaviour === 'merge',
     });
     const searchPath = (): string[] => (inherited ? searchPathOf(inherited, playbookFolder) : [playbookFolder]);
     return new Variables(scope, this.templates, searchPath, oversight);
+  }
+
+  /** Where `group_vars` and `host_vars` are looked for, besides the inventory's folders. */
+  private variableFolders({ inherited, playbookFolder }: Where): string[] {
+    const root = this.setup.settings.playbookVarsRoot;
+    if (root === 'top' || !inherited) return [playbookFolder];
+    const nearestFirst = searchPathOf(inherited, playbookFolder);
+    return root === 'bottom' ? nearestFirst.slice(0, 1) : nearestFirst;
   }
 
   /** Whether a magic variable holds only names that the user gave, and none that a task made of a host's text. */

@@ -1,11 +1,12 @@
 import type { Access, Supervision } from '../controller/suspension.ts';
-import type { Position } from '../errors.ts';
+import { type Position, UserError } from '../errors.ts';
 import type { Templar, TemplateEnvironment, VariableSource } from '../template/contract.ts';
+import { LazyDict } from '../template/lazy.ts';
 import { createTemplar } from '../template/templar.ts';
 import type { DataMap } from '../values/data.ts';
 import type { Traced } from '../values/origin.ts';
 import type { VariableScope } from '../vars/scope.ts';
-import { isConnectionVariable } from './fallback-variables.ts';
+import { withConnectionVariables } from './fallback-variables.ts';
 
 /** Hears what rendering reads and does, before it happens. By throwing, it ends the rendering. */
 export interface RenderWatcher {
@@ -56,11 +57,20 @@ export class Variables {
   }
 
   /** The connection variables that this host does not define are then the delegate's, as in Ansible. */
-  delegatedTo(delegate: () => Variables): Variables {
-    const scope = this.scope.withFallback((own) => ({
-      lookup: (name) => (isConnectionVariable(name) ? delegate().templar.reference(name) : own?.lookup(name)),
-      names: () => own?.names() ?? [],
-    }));
+  delegatedTo(host: string, delegate: () => Variables): Variables {
+    const delegated = new LazyDict(
+      () => [host],
+      (name) => (name === host ? delegate().templar.view() : undefined),
+    );
+    const scope = this.scope
+      .withFallback((own) => withConnectionVariables(own, (name) => delegate().templar.reference(name)))
+      .with(new Map([['ansible_delegated_vars', delegated]]));
+    return new Variables(scope, this.templates, this.searchPath, this.oversight);
+  }
+
+  /** Ansible works out a loop's items before the connection, so only the user's own connection variables are defined. */
+  beforeConnecting(): Variables {
+    const scope = this.scope.withFallback((own) => withConnectionVariables(own, () => undefined));
     return new Variables(scope, this.templates, this.searchPath, this.oversight);
   }
 
@@ -70,6 +80,15 @@ export class Variables {
     const { signal, watchers, isTemporary } = this.oversight;
     const oversight = { signal, watchers: [...added, ...watchers], isTemporary };
     return new Variables(this.scope, this.templates, this.searchPath, oversight);
+  }
+
+  /** For a look that the task does not depend on: no watcher hears of it, and a lookup ends it with a `UserError`. */
+  harmless(): Variables {
+    const refuse = (): never => {
+      throw new UserError('This value needs a lookup.');
+    };
+    const watchers = [{ access: refuse, readFile: refuse, holdWarning: () => true }];
+    return new Variables(this.scope, this.templates, this.searchPath, { signal: this.oversight.signal, watchers });
   }
 
   withTemporaryFiles(isTemporary: Oversight['isTemporary']): Variables {

@@ -57,6 +57,8 @@ export interface Inventory {
   loadLayers(host: string, playbookFolders: readonly string[]): Promise<readonly VariableLayer[]>;
   /** As `loadLayers`, for code within `evaluateSuspending`, such as `hostvars`, or straight after `loadLayers`. */
   layers(host: string, playbookFolders: readonly string[]): readonly VariableLayer[];
+  /** Whether the host has these values of its own, not counting its groups' and those in host_vars. */
+  hasVariables(host: string, variables: Dict): boolean;
   /** Returns whether anything changed. */
   addHost(name: string, groups: readonly string[], variables: Dict): boolean;
   /** Returns whether anything changed. */

@@ -162,6 +162,11 @@ export class LoadedInventory implements Inventory {
     this.options.variablePlugins?.close();
   }
 
+  hasVariables(name: string, variables: Dict): boolean {
+    const host = this.graph.hosts.get(name);
+    return [...variables].every(([key, value]) => isSame(host && ownVariable(host, key), value));
+  }
+
   addHost(written: string, groups: readonly string[], variables: Dict): boolean {
     const { name, port } = splitPort(written);
     const values: Dict =
@@ -169,7 +174,7 @@ export class LoadedInventory implements Inventory {
     return this.add(() => {
       const isNew = !this.graph.hosts.has(name);
       const host = this.graph.addHost(name, isNew ? this.graph.all : undefined);
-      const changed = [...values].some(([key, value]) => !isSame(ownVariable(host, key), value));
+      const changed = !this.hasVariables(name, values);
       if (changed) this.graph.setHostVariables(host, values, `add_host of ${name}`);
       return this.join(host, groups, []) || isNew || changed;
     }, name);

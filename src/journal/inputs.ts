@@ -8,7 +8,13 @@ import type { Inputs } from './format.ts';
 /** What says which machine a host is. Other connection variables may change freely. */
 const ADDRESS_VARIABLES = ['ansible_host', 'ansible_ssh_host', 'ansible_port', 'ansible_ssh_port'];
 
-export const PLAY_HOST_LISTS = ['ansible_play_hosts', 'ansible_play_batch', 'play_hosts'];
+export const PLAY_HOST_LISTS = [
+  'ansible_play_hosts',
+  'ansible_play_batch',
+  'play_hosts',
+  'ansible_current_hosts',
+  'ansible_failed_hosts',
+];
 
 const NOTHING_PENDING = Promise.resolve();
 

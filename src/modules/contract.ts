@@ -115,7 +115,7 @@ export interface ModuleContext {
   readonly templar: Templar;
   readonly templates: TemplateEnvironment;
   readonly files: UserFiles;
-  readonly inventory: Pick<Inventory, 'hasHost' | 'groupNames' | 'layers'>;
+  readonly inventory: Pick<Inventory, 'hasHost' | 'groupNames' | 'hasVariables'>;
   /** The task's rendered `module_defaults` for another module, which this one stands in for. */
   defaultsFor(module: string): Promise<Dict>;
   /** The arguments as written, before rendering. */

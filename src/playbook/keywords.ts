@@ -42,6 +42,10 @@ export const INCLUDE_KEYWORDS: ReadonlySet<string> = new Set(
   words(`action args collections debugger ignore_errors listen loop loop_control name no_log register run_once tags timeout
     vars when`),
 );
+export const TASKS_INCLUDE_PARAMETERS: ReadonlySet<string> = new Set(['file', 'apply']);
+export const ROLE_INCLUDE_PARAMETERS: ReadonlySet<string> = new Set(
+  words('name role apply public allow_duplicates rolespec_validate tasks_from vars_from defaults_from handlers_from'),
+);
 export const LOOP_CONTROL_KEYWORDS: ReadonlySet<string> = new Set(
   words('break_when extended extended_allitems index_var label loop_var pause'),
 );

@@ -59,6 +59,7 @@ export type ControlAction = 'include_tasks' | 'include_role' | 'meta';
 
 export interface Block {
   readonly kind: 'block';
+  readonly position: Position | undefined;
   readonly tasks: readonly Step[];
   readonly rescue: readonly Step[];
   readonly always: readonly Step[];
@@ -70,6 +71,8 @@ export interface RoleSteps {
   readonly use: RoleUse;
   readonly dependencies: readonly RoleSteps[];
   readonly tasks: readonly Step[];
+  /** Those of its dependencies, then its own. */
+  readonly handlers: readonly Step[];
 }
 
 export type Step = Task | Block | RoleSteps;

@@ -16,7 +16,7 @@ import { implicitTask, withoutBuiltinPrefix } from './task-parser.ts';
 
 export interface PlaybookLoading {
   readonly files: UserFiles;
-  readonly settings: Pick<Settings, 'rolesPath' | 'privateRoleVars'>;
+  readonly settings: Pick<Settings, 'rolesPath' | 'privateRoleVars' | 'byName'>;
   readonly collections: Collections;
   /** Renders with the variables that are known before any host is. */
   renderer(play: PlayHeader, publicRoles: readonly RoleUse[]): RenderEarly;
@@ -40,7 +40,8 @@ export function taskLoaderFor(
     files,
     search: { playbookFolder: play.folder, rolesPath: settings.rolesPath, collections },
     render: loading.renderer(play, contributions.publicRoles),
-    privateRoleVariables: settings.privateRoleVars,
+    privateRoleVariables:
+      settings.byName('DEFAULT_PRIVATE_ROLE_VARS')?.origin === 'default' ? undefined : settings.privateRoleVars,
     contributions,
     findings,
     warn,
@@ -112,18 +113,23 @@ class PlaybookLoader {
     if (!writtenAt(written, 'hosts'))
       throw new ParseError("A play needs 'hosts'.", { hint: "Add 'hosts: all' or a pattern." });
     const user = writtenAt(written, 'user');
+    if (user && written.has('remote_user'))
+      throw new ParseError("A play cannot have both 'user' and 'remote_user'.", {
+        position: user.position,
+        hint: "Remove 'user'.",
+      });
     const keywords = user ? new Map([['remote_user', user], ...start.inherited.keywords]) : start.inherited.keywords;
     const header = { ...start, inherited: { ...start.inherited, keywords } };
     const contributions: Contributions = { handlers: [], roles: [], publicRoles: [] };
     const loader = taskLoaderFor(this.loading, header, contributions, this.findings);
     const section = (name: string): Promise<Step[]> =>
       loader.steps(writtenAt(written, name), header.inherited, `'${name}'`);
-    const roles = await collecting(this.findings, listOf(writtenAt(written, 'roles'), "'roles'"), async (entry) => [
-      await loader.role(entry, header.inherited),
-    ]);
-    loader.addHandlers(await section('handlers'));
+    const entries = listOf(writtenAt(written, 'roles'), "'roles'");
+    const roles = await loader.playRoles(entries, writtenAt(written, 'handlers'), header.inherited);
     const opening = [...(await playValidation(header, loader.files, loader.render)), ...(await section('pre_tasks'))];
-    const sections = [opening, [...roles, ...(await section('tasks'))], await section('post_tasks')];
+    // Ansible reads `post_tasks` first, which gives the order of the handlers and variables of imported roles.
+    const closing = await section('post_tasks');
+    const sections = [opening, [...roles, ...(await section('tasks'))], closing];
     const gatherFacts = await gatherFactsTask(header, loader.render);
     return { ...header, ...contributions, gatherFacts, sections };
   }

@@ -1,7 +1,7 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { filterPaths, firstPath, isFile, isFolder, visibleEntries } from '../controller/files.ts';
 import { expandUser } from '../controller/paths.ts';
-import { type Position, UserError } from '../errors.ts';
+import { ParseError, type Position, UserError } from '../errors.ts';
 import { didYouMean } from '../suggest.ts';
 import type { DataMap } from '../values/data.ts';
 import { findVariableFiles, type UserFiles } from '../vars/files.ts';
@@ -52,6 +52,11 @@ export async function roleFiles(role: RoleLocation, part: string, entry?: string
   const folder = join(role.path, part);
   const extensions = entry === undefined ? EXTENSIONS : ['', ...EXTENSIONS];
   const name = entry ?? 'main';
+  if (relative(folder, resolve(folder, name)).split(sep)[0] === '..') {
+    throw new ParseError(`'${name}' is not inside the folder ${part} of the role '${role.name}'.`, {
+      hint: 'For a file from elsewhere, use include_tasks or include_vars.',
+    });
+  }
   const found =
     part === 'vars' || part === 'defaults'
       ? await findVariableFiles(folder, name, extensions)
@@ -65,7 +70,7 @@ export async function roleFiles(role: RoleLocation, part: string, entry?: string
   const present = (await isFolder(folder))
     ? (await visibleEntries(folder)).map((file) => file.replace(/\.ya?ml$/, ''))
     : [];
-  throw new UserError(`The role '${role.name}' has no file ${part}/${entry}.`, { hint: didYouMean(entry, present) });
+  throw new ParseError(`The role '${role.name}' has no file ${part}/${entry}.`, { hint: didYouMean(entry, present) });
 }
 
 export async function roleVariables(

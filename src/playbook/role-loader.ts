@@ -14,18 +14,12 @@ import { fingerprint } from './written-text.ts';
 const METADATA_KEYWORDS = new Set(['allow_duplicates', 'argument_specs', 'collections', 'dependencies', 'galaxy_info']);
 const ROLE_PARTS = ['tasks', 'vars', 'defaults', 'handlers'] as const;
 
-export const ROLE_INCLUDE_PARAMETERS: ReadonlySet<string> = new Set([
-  ...['name', 'role', 'apply', 'public', 'allow_duplicates', 'rolespec_validate'],
-  ...ROLE_PARTS.map((part) => `${part}_from`),
-]);
-
 /** What loading a role needs from the loader of tasks. */
 export interface RoleLoading {
   readonly files: UserFiles;
   readonly search: RoleSearch;
   readonly render: RenderEarly;
   loadTasks(path: string, inherited: Inherited): Promise<Step[]>;
-  loadHandlers(path: string, inherited: Inherited): Promise<void>;
 }
 
 interface RoleRequest {
@@ -129,8 +123,9 @@ async function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inher
       dependencies.push(steps.use);
       before.push(steps);
     }
+    const handlers = before.flatMap((dependency) => dependency.handlers);
     for (const path of await roleFiles(location, 'handlers', entryOf('handlers')))
-      await loading.loadHandlers(path, inside);
+      handlers.push(...(await loading.loadTasks(path, inside)));
     const [taskFile] = await roleFiles(location, 'tasks', entryOf('tasks'));
     const tasks = taskFile ? await loading.loadTasks(taskFile, inside) : [];
     const entry = entryOf('tasks') ?? 'main';
@@ -141,7 +136,7 @@ async function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inher
       const owner = { type: 'role', name: use.name, path: use.path } as const;
       tasks.unshift(await validationTask({ entry, spec, owner, provided: request.parameters }, inside, loading.render));
     }
-    return { kind: 'role', use, dependencies: before, tasks };
+    return { kind: 'role', use, dependencies: before, tasks, handlers };
   } catch (error) {
     throw locate(error, position);
   }

@@ -54,6 +54,7 @@ export const SETTINGS = {
   inventoryExport: setting('INVENTORY_EXPORT', 'inventory.export', 'INVENTORY_EXPORT', flag, 'no'),
   forceValidGroupNames: setting('TRANSFORM_INVALID_GROUP_CHARS', 'force_valid_group_names', 'TRANSFORM_INVALID_GROUP_CHARS', oneOf('never', 'ignore', 'always', 'silently'), 'never'),
   hostPatternMismatch: setting(...names('inventory.host_pattern_mismatch', ''), oneOf('warning', 'error', 'ignore'), 'warning'),
+  playbookVarsRoot: setting(...names('playbook_vars_root', ''), oneOf('top', 'bottom', 'all'), 'top'),
   playbookDir: optional(...names('playbook_dir', ''), path),
 
   transport: setting(...names('transport'), pluginName, 'ssh'),
@@ -69,6 +70,7 @@ export const SETTINGS = {
   sshRetries: setting('SSH_RETRIES', 'connection.retries ssh_connection.retries', 'SSH_RETRIES', integer(0), '0'),
   askPass: setting(...names('ask_pass'), flag, 'no'),
   connectionPasswordFile: optional(...names('connection_password_file', ''), path),
+  pipelining: setting('ANSIBLE_PIPELINING', 'pipelining connection.pipelining', 'PIPELINING', flag, 'no'),
   executable: setting(...names('executable'), text, '/bin/sh'),
 
   become: setting(...names('privilege_escalation.become'), flag, 'no'),

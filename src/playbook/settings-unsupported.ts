@@ -43,7 +43,6 @@ const DEFAULT_PRECEDENCE =
 export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
   refused('facts_modules', 'FACTS_MODULES', each('smart|setup'), 'Run the other fact modules as tasks.'),
   refused('precedence', 'PRECEDENCE', DEFAULT_PRECEDENCE, "Group variables have Ansible's default precedence."),
-  refused('playbook_vars_root', 'PLAYBOOK_VARS_ROOT', /^top$/, "Remove it to use each playbook's own folder."),
   refused('yaml_valid_extensions', 'YAML_FILENAME_EXT', /^\.yml\W+yaml\W+json$/, 'Variable files end in .yml, .yaml, .json or nothing.'),
   refused('error_on_undefined_vars', 'ERROR_ON_UNDEFINED_VARS', ON, "Use the 'default' filter where a variable may be missing."),
   refused('allow_unsafe_lookups', '', OFF, 'What a lookup returns is never evaluated as a template.'),

@@ -6,22 +6,31 @@ import { type DataMap, positionOf } from '../values/data.ts';
 import { UndefinedError } from '../values/value.ts';
 import type { UserFiles } from '../vars/files.ts';
 import { inherit, type RenderEarly } from './inheritance.ts';
-import { BLOCK_KEYWORDS, checkKeywords, listOf, mappingOf, OWN_KEYWORDS, writtenAt } from './keywords.ts';
+import {
+  BLOCK_KEYWORDS,
+  checkKeywords,
+  listOf,
+  mappingOf,
+  OWN_KEYWORDS,
+  ROLE_INCLUDE_PARAMETERS,
+  TASKS_INCLUDE_PARAMETERS,
+  writtenAt,
+} from './keywords.ts';
 import type { Block, Contributions, Inherited, RoleSteps, Step, Task, Written } from './model.ts';
 import { tasksOf } from './model.ts';
 import type { RoleSearch } from './role-files.ts';
-import { loadIncludedRole, loadRoleEntry, ROLE_INCLUDE_PARAMETERS, type RoleLoading } from './role-loader.ts';
+import { loadIncludedRole, loadRoleEntry, type RoleLoading } from './role-loader.ts';
 import { argumentsOf, parseTask, withoutBuiltinPrefix } from './task-parser.ts';
 
 /** Task files, playbooks and roles inside one another. */
 export const MAX_INCLUDE_DEPTH = 100;
-export const TASKS_INCLUDE_PARAMETERS: ReadonlySet<string> = new Set(['file', 'apply']);
 
 export interface TaskLoading {
   readonly files: UserFiles;
   readonly search: RoleSearch;
   readonly render: RenderEarly;
-  readonly privateRoleVariables: boolean;
+  /** Unless the user has set it, only the variables of `include_role` are private. */
+  readonly privateRoleVariables: boolean | undefined;
   /** Takes what the loaded roles add to the play. */
   readonly contributions: Contributions;
   /** Takes each error, so that all are reported at once. */
@@ -31,7 +40,7 @@ export interface TaskLoading {
 
 export function enterFile(inherited: Inherited, path: string): Inherited {
   if (inherited.files.length < MAX_INCLUDE_DEPTH) return { ...inherited, files: [...inherited.files, path] };
-  throw new ParseError(`Files are included more than ${MAX_INCLUDE_DEPTH} deep, ending in ${path}.`, {
+  throw new UserError(`Files are included more than ${MAX_INCLUDE_DEPTH} deep, ending in ${path}.`, {
     hint: "Look for a file that includes itself. To repeat a task, use 'until' or 'loop'.",
   });
 }
@@ -52,6 +61,21 @@ export async function collecting<Entry extends { readonly position: Position | u
     }
   }
   return loaded.flat();
+}
+
+/** For handlers, and the files that they include. */
+export function refuseNestedBlocks(steps: readonly Step[]): void {
+  const blocks = steps.filter((step) => step.kind === 'block');
+  for (const block of blocks) {
+    const inner = [...block.tasks, ...block.rescue, ...block.always].find(
+      (step) => step.kind === 'block' && step.position?.file === block.position?.file,
+    );
+    if (inner?.kind !== 'block') continue;
+    throw new ParseError('Among handlers, a block cannot stand inside another.', {
+      position: inner.position,
+      hint: 'Move it to a task file of its own, and include that.',
+    });
+  }
 }
 
 /** Turns lists of tasks into steps, following static imports. */
@@ -77,38 +101,48 @@ export class TaskLoader implements RoleLoading {
     return this.steps(list, enterFile(inherited, path), 'A task file');
   }
 
-  async loadHandlers(path: string, inherited: Inherited): Promise<void> {
-    this.addHandlers(await this.loadTasks(path, inherited));
+  /** Takes a play's `roles` and `handlers`. As in Ansible, both go before what the imports in those roles have added. */
+  async playRoles(
+    roles: readonly Written[],
+    handlers: Written | undefined,
+    inherited: Inherited,
+  ): Promise<RoleSteps[]> {
+    const { contributions, findings, privateRoleVariables } = this.loading;
+    const loaded = await collecting(findings, roles, async (entry) => [await loadRoleEntry(this, entry, inherited)]);
+    const uses = loaded.map(({ use }) => use);
+    contributions.roles.unshift(...uses);
+    if (!privateRoleVariables) contributions.publicRoles.unshift(...uses);
+    const own = await this.steps(handlers, inherited, "'handlers'");
+    contributions.handlers.unshift(...this.handlersAmong([...loaded.flatMap((role) => role.handlers), ...own]));
+    return loaded;
   }
 
-  addHandlers(steps: readonly Step[]): void {
-    for (const step of steps) {
-      if (step.kind === 'task' && step.control !== 'include_role') this.loading.contributions.handlers.push(step);
-      else if (step.kind === 'block') {
-        const [unused] = tasksOf([...step.rescue, ...step.always]);
-        if (unused)
-          this.loading.warn("Among handlers, 'rescue' and 'always' never run, as in Ansible.", unused.position);
-        this.addHandlers(step.tasks);
-      } else {
+  private handlersAmong(steps: readonly Step[]): Task[] {
+    refuseNestedBlocks(steps);
+    return steps.flatMap((step) => {
+      if (step.kind === 'task' && step.control !== 'include_role') return [step];
+      if (step.kind !== 'block') {
         throw new ParseError('A handler cannot be a role.', {
           position: step.kind === 'task' ? step.position : undefined,
           hint: 'Move it to a task file, and make the handler an include_tasks of that file.',
         });
       }
-    }
-  }
-
-  async role(entry: Written, inherited: Inherited): Promise<RoleSteps> {
-    return this.addRole(await loadRoleEntry(this, entry, inherited), !this.loading.privateRoleVariables);
+      const [unused] = tasksOf([...step.rescue, ...step.always]);
+      if (unused) this.loading.warn("Among handlers, 'rescue' and 'always' never run, as in Ansible.", unused.position);
+      return this.handlersAmong(step.tasks);
+    });
   }
 
   /** The role of an `include_role` or `import_role` task. */
   async includedRole(task: Task, args: DataMap, inherited: Inherited): Promise<RoleSteps> {
-    const byDefault = task.control === undefined && !this.loading.privateRoleVariables;
-    return this.addRole(
-      await loadIncludedRole(this, task, args, inherited),
-      parseBoolean(args.get('public')) ?? byDefault,
-    );
+    const { privateRoleVariables } = this.loading;
+    const byDefault = !(privateRoleVariables ?? task.control !== undefined);
+    // As in Ansible, the parameters of the role that includes beat the `vars` of its include.
+    const outer = inherited.role?.parameters;
+    const start = outer?.values.size
+      ? { ...inherited, includeParameters: [...inherited.includeParameters, outer] }
+      : inherited;
+    return this.addRole(await loadIncludedRole(this, task, args, start), parseBoolean(args.get('public')) ?? byDefault);
   }
 
   /** The file that an `include_tasks` or `import_tasks` task names. */
@@ -132,7 +166,8 @@ export class TaskLoader implements RoleLoading {
   }
 
   private addRole(steps: RoleSteps, isPublic: boolean): RoleSteps {
-    const { roles, publicRoles } = this.loading.contributions;
+    const { roles, publicRoles, handlers } = this.loading.contributions;
+    handlers.push(...this.handlersAmong(steps.handlers));
     roles.push(steps.use);
     if (isPublic) publicRoles.push(steps.use);
     return steps;
@@ -162,7 +197,13 @@ export class TaskLoader implements RoleLoading {
     if (!mapping.has('block')) throw new ParseError("'rescue' and 'always' need a 'block' beside them.");
     const inherited = await inherit(outer, mapping, this.render, 'block vars');
     const part = (name: string): Promise<Step[]> => this.steps(writtenAt(mapping, name), inherited, `'${name}'`);
-    return { kind: 'block', tasks: await part('block'), rescue: await part('rescue'), always: await part('always') };
+    return {
+      kind: 'block',
+      position: positionOf(mapping),
+      tasks: await part('block'),
+      rescue: await part('rescue'),
+      always: await part('always'),
+    };
   }
 
   private async importTasks(task: Task): Promise<Step[]> {

@@ -17,7 +17,9 @@ import {
   INCLUDE_KEYWORDS,
   LOOP_CONTROL_KEYWORDS,
   mappingAt,
+  ROLE_INCLUDE_PARAMETERS,
   TASK_KEYWORDS,
+  TASKS_INCLUDE_PARAMETERS,
   writtenAt,
 } from './keywords.ts';
 import type { ControlAction, Inherited, Loop, Task, Written } from './model.ts';
@@ -103,6 +105,21 @@ function checkIncludeKeywords(mapping: DataMap, action: string): void {
   });
 }
 
+/** Refuses what is wrong with an include's arguments whatever its templates give. */
+function checkIncludeArguments(task: Task): void {
+  const isRole = task.control === 'include_role';
+  const { named, computed } = argumentsOf(task, { freeForm: isRole ? undefined : 'file' });
+  checkKeywords(named, isRole ? ROLE_INCLUDE_PARAMETERS : TASKS_INCLUDE_PARAMETERS, task.action);
+  mappingAt(named, 'apply');
+  const target = isRole ? (named.get('name') ?? named.get('role')) : named.get('file');
+  if (!target && computed.length === 0)
+    throw new ParseError(`${task.action} needs ${isRole ? "the role's 'name'" : "a file's name"}.`, task);
+  for (const [key, data] of named) {
+    if (String(key).endsWith('_from') && writtenText(data) === undefined)
+      throw new ParseError(`'${key}' takes the name of one file.`, { position: positionOf(named, key) });
+  }
+}
+
 export async function parseTask(mapping: DataMap, surroundings: Inherited, render: RenderEarly): Promise<Task> {
   const call = parseCall(mapping);
   const control = CONTROL_ACTIONS.find((name) => name === withoutBuiltinPrefix(call.action));
@@ -112,7 +129,7 @@ export async function parseTask(mapping: DataMap, surroundings: Inherited, rende
   const extra = writtenAt(mapping, 'args');
   const keywords: DataMap = mapping.has('local_action') ? new Map([['delegate_to', 'localhost']]) : new Map();
   const inherited = await inherit(surroundings, mapping, render, 'task vars');
-  return {
+  const task: Task = {
     kind: 'task',
     action: call.action,
     control,
@@ -123,6 +140,8 @@ export async function parseTask(mapping: DataMap, surroundings: Inherited, rende
     inherited: keywords.size > 0 ? await inherit(inherited, keywords, render) : inherited,
     surroundings,
   };
+  if (control && control !== 'meta') checkIncludeArguments(task);
+  return task;
 }
 
 /** A task that the user did not write. Its errors point at `position`. */

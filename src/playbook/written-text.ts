@@ -1,4 +1,6 @@
-import { authored, type Data, TemplateText } from '../values/data.ts';
+import { mapLeaves } from '../template/secrecy.ts';
+import { authored, type Data, type DataMap, EncryptedText, TemplateText } from '../values/data.ts';
+import type { Dict, Value } from '../values/value.ts';
 
 /** A piece cut out of `whole`. It is a template only if the whole was, so `!unsafe` text stays text. */
 export function partOf(whole: Data, part: string): string | TemplateText {
@@ -12,4 +14,12 @@ export function fingerprint(data: Data | undefined): string {
   if (data instanceof TemplateText) return JSON.stringify(data.source);
   if (typeof data === 'object' && data !== null && 'ciphertext' in data) return data.ciphertext;
   return typeof data === 'string' ? JSON.stringify(data) : String(data);
+}
+
+/** The values not rendered and not decrypted. */
+export function asWritten(values: DataMap): Dict {
+  return mapLeaves(values, (data) => {
+    if (data instanceof TemplateText) return data.source;
+    return data instanceof EncryptedText ? data.ciphertext : (data as Value);
+  });
 }

@@ -8,10 +8,9 @@ import type { Dict, Value } from '../values/value.ts';
 /** A module's return values, from what it printed. */
 export function readModuleResult(output: CommandOutput): Dict {
   const result = printedObject(output.stdout) ?? crashResult(output);
-  for (const key of result.keys()) {
-    // `invocation` repeats the arguments, secrets included.
-    if (key === 'invocation' || String(key).startsWith('_ansible_')) result.delete(key);
-  }
+  // It repeats the arguments, secrets included.
+  result.delete('invocation');
+  dropInternalKeys(result);
   // These speak of what later versions of Ansible will drop.
   result.delete('deprecations');
   const warnings = result.get('warnings');
@@ -21,6 +20,15 @@ export function readModuleResult(output: CommandOutput): Dict {
   if (!result.has('failed') && status !== 0n && status !== '0') result.set('failed', true);
   result.set('changed', truthy(result.get('changed') ?? false));
   return result;
+}
+
+function dropInternalKeys(value: Value): void {
+  if (Array.isArray(value)) for (const item of value) dropInternalKeys(item);
+  if (!(value instanceof Map)) return;
+  for (const [key, entry] of value) {
+    if (String(key).startsWith('_ansible_')) value.delete(key);
+    else dropInternalKeys(entry);
+  }
 }
 
 /** From the first line that opens an object to the last that closes one, since libraries print things too. */

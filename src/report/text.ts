@@ -76,6 +76,9 @@ export class TextReport {
       case 'warning':
         this.screen.printError(formatWarning(event), 'purple');
         break;
+      case 'playbook-end':
+        this.recap(event.recap);
+        break;
       case 'run-end':
         this.end(event);
         break;
@@ -157,12 +160,14 @@ export class TextReport {
     return showJson(result, indent);
   }
 
+  private recap(recap: EventOf<'run-end'>['recap']): void {
+    this.banner('PLAY RECAP');
+    this.screen.print([...recap].map(([host, counts]) => `${recapLine(host, counts, this.screen.paint)}\n`).join(''));
+  }
+
   private end({ recap, stats, interrupted }: EventOf<'run-end'>): void {
     if (interrupted) this.screen.printError('\nThe run was interrupted.', 'red');
-    this.banner('PLAY RECAP');
-    this.screen.print(
-      `${[...recap].map(([host, counts]) => `${recapLine(host, counts, this.screen.paint)}\n`).join('')}`,
-    );
+    this.recap(recap);
     if (!stats || !this.options.showCustomStats) return;
     this.banner('CUSTOM STATS:');
     const shown = (values: Value | undefined): string => showJson(values ?? null, 1).replaceAll('\n', '');

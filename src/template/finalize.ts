@@ -90,7 +90,7 @@ export function finalize(given: Traced, how: Finalizing, depth = 0): Value {
   if (depth > MAX_NESTING) throw new UserError(`A value contains itself, or nests more than ${MAX_NESTING} deep`);
   if (value instanceof Map) return plainness.get(value) ? value : finalizeDict(given as Traced<Dict>, how, depth);
   if (Array.isArray(value)) {
-    if (plainness.get(value)) return value;
+    if (plainness.get(value) && !(value instanceof Tuple)) return value;
     const items = traceItems(given as Traced<Value[]>)
       .filter((item) => how.keepOmit || !isOmitted(untraced(item)))
       .map((item) => finalizeEntry(item, how, depth));

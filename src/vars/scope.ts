@@ -61,13 +61,15 @@ export class VariableScope implements VariableSource {
     return defined === undefined && fallback ? traceVariable(fallback, name) : defined;
   }
 
-  /** The winning definition among the layers alone. */
+  /** The winning definition, leaving out the reserved variables and the fallbacks. */
   defined(name: string): Data | undefined {
+    if (this.local.has(name)) return this.local.get(name);
     const found = this.traceLayers(name);
     return found === undefined ? undefined : untraced(found);
   }
 
-  private traceLayers(name: string): Traced<Data> | undefined {
+  /** The winning definition among the layers alone. */
+  traceLayers(name: string): Traced<Data> | undefined {
     const { layers, mergeMappings } = this.parts;
     for (let group = layers.length - 1; group >= 0; group--) {
       const members = layers[group] ?? [];

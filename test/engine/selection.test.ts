@@ -14,3 +14,16 @@ test.each(['third', 'th*'])(
     expect(project.read('log')).toBe('third\nfirst\n');
   },
 );
+
+test('each playbook of a command has a recap, and none begins after one in which a host failed', async () => {
+  const book = (task: string): string => `- {hosts: all, gather_facts: false, tasks: [${task}]}`;
+  const files = {
+    'one.yml': book('debug: {}'),
+    'two.yml': book("{fail: {}, when: inventory_hostname == 'a'}"),
+    'three.yml': book('debug: {msg: third}'),
+  };
+  const { exitCode, stdout } = await runCli(files, ['run', ...Object.keys(files), '-i', 'a,b']);
+  expect(exitCode).toBe(2);
+  expect(stdout.match(/PLAY RECAP/g)).toHaveLength(2);
+  expect(stdout).not.toContain('third');
+});

@@ -73,8 +73,8 @@ test.each([
 
 test('settings that would change results are refused together, and those that add output are warned of', () => {
   const project = new Project({ 'ansible.cfg': '[defaults]\nfacts_modules = ios_facts\nretry_files_enabled = true\n' });
-  const environment = { ANSIBLE_PLAYBOOK_VARS_ROOT: 'all' };
-  expect(() => loadSettings(environment, project.folder)).toThrow(/'facts_modules'.*\n.*ANSIBLE_PLAYBOOK_VARS_ROOT/);
+  const environment = { ANSIBLE_YAML_FILENAME_EXT: '.txt' };
+  expect(() => loadSettings(environment, project.folder)).toThrow(/'facts_modules'.*\n.*ANSIBLE_YAML_FILENAME_EXT/);
   expect(readSettings(environment, project.folder).warnings).toEqual([
     expect.stringContaining("'retry_files_enabled' has no effect"),
   ]);

@@ -39,7 +39,7 @@ export function readAreas(): Area[] {
       ...groups.map((group) => expressionCase(group, read('expression-vars.yml'))),
       ...sections(read('playbooks.txt'), /^=== (.*)/).map(playbookCase),
     ];
-    return { name, classic: name === 'classic', cases, expectedFile: join(casesFolder, name, 'expected.json') };
+    return { name, classic: name.startsWith('classic'), cases, expectedFile: join(casesFolder, name, 'expected.json') };
   });
 }
 

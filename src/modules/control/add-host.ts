@@ -1,4 +1,3 @@
-import { fingerprint } from '../../playbook/written-text.ts';
 import { tracedMap, traceEntries } from '../../values/origin.ts';
 import type { Dict } from '../../values/value.ts';
 import { defineModule } from '../contract.ts';
@@ -17,7 +16,7 @@ export default defineModule({
   openParameters: true,
   controllerOnly: true,
   oncePerPlay: true,
-  async plan(args, { givenArguments, inventory, templar }) {
+  plan(args, { givenArguments, inventory }) {
     const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+)):(\d+)$/.exec(args.name) ?? [];
     const name = bracketed ?? plain ?? args.name;
     const groups = (args.groups ?? []).map((group) => group.trim()).filter(Boolean);
@@ -25,13 +24,10 @@ export default defineModule({
       traceEntries(givenArguments).filter(([key]) => !OWN_PARAMETERS.includes(String(key))),
     );
     if (port) variables.set('ansible_ssh_port', BigInt(port));
-    const layers = await templar.within(() => inventory.layers(name, []));
     const changed =
       !inventory.hasHost(name) ||
       groups.some((group) => !inventory.groupNames(name).includes(group)) ||
-      [...variables].some(([key, value]) => {
-        return fingerprint(layers.findLast(({ values }) => values.has(key))?.values.get(key)) !== fingerprint(value);
-      });
+      !inventory.hasVariables(name, variables);
     return {
       result: { changed, add_host: { host_name: name, groups, host_vars: variables } },
       effects: [{ kind: 'add-host', name, groups, variables }],

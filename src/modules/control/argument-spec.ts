@@ -18,7 +18,11 @@ function converted(value: Value, type: string, name: string): Value {
   throw new UserError(`argument '${name}' has the unknown type '${type}'`);
 }
 
-function optionErrors(name: string, spec: Dict, given: Value): string[] {
+function foundIn(path: readonly string[]): string {
+  return path.length > 0 ? ` found in ${path.join(' -> ')}` : '';
+}
+
+function optionErrors(name: string, spec: Dict, given: Value, path: readonly string[]): string[] {
   const type = str(spec.get('type') ?? 'str');
   let items: Value[];
   try {
@@ -26,19 +30,19 @@ function optionErrors(name: string, spec: Dict, given: Value): string[] {
     const elements = str(spec.get('elements') ?? 'raw');
     items = type === 'list' ? (value as Value[]).map((item) => converted(item, elements, name)) : [value];
   } catch (error) {
-    if (error instanceof UserError) return [error.message];
+    if (error instanceof UserError) return [error.message + foundIn(path)];
     throw error;
   }
   const choices = listAt(spec, 'choices');
   const strays = items.filter((item) => choices.length > 0 && !choices.some((choice) => equal(choice, item)));
   const wrong = strays.filter((item) => matchChoice(item, choices) === undefined);
   if (wrong.length > 0)
-    return [`value of ${name} must be one of: ${choices.map(str).join(', ')}, got: ${wrong.map(str).join(', ')}`];
+    return [
+      `value of ${name} must be one of: ${choices.map(str).join(', ')}, got: ${wrong.map(str).join(', ')}${foundIn(path)}`,
+    ];
   const options = spec.get('options');
   if (!isDict(options)) return [];
-  return items
-    .filter(isDict)
-    .flatMap((item) => specErrors(options, item, spec).map((error) => `${error} found in ${name}`));
+  return items.filter(isDict).flatMap((item) => specErrors(options, item, spec, [...path, name]));
 }
 
 function ruleErrors(rules: Dict, given: Dict): string[] {
@@ -68,8 +72,13 @@ function ruleErrors(rules: Dict, given: Dict): string[] {
   ];
 }
 
-/** What is wrong with `given` under an argument spec's `options`. `rules` is the mapping that holds those options. */
-export function specErrors(options: Dict, given: Dict, rules: Dict = new Map()): string[] {
+/** What is wrong with `given` under an argument spec's `options`. `rules` is the mapping that holds those options, and `path` leads to it. */
+export function specErrors(
+  options: Dict,
+  given: Dict,
+  rules: Dict = new Map(),
+  path: readonly string[] = [],
+): string[] {
   const errors: string[] = [];
   const missing: string[] = [];
   const unknown = new Set(given.keys());
@@ -80,12 +89,16 @@ export function specErrors(options: Dict, given: Dict, rules: Dict = new Map()):
     const value = names.map((name) => given.get(name)).findLast((found) => found !== undefined);
     const isRequired = truthy(spec.get('required') ?? false);
     if (value === undefined && isRequired) missing.push(str(key));
-    else if (value !== undefined && (value !== null || isRequired)) errors.push(...optionErrors(str(key), spec, value));
+    else if (value !== undefined && (value !== null || isRequired))
+      errors.push(...optionErrors(str(key), spec, value, path));
   }
+  const strays = [...unknown].map((name) => [...path, name].join('.')).sort();
   return [
-    ...(missing.length > 0 ? [`missing required arguments: ${missing.sort().join(', ')}`] : []),
+    ...(missing.length > 0 ? [`missing required arguments: ${missing.sort().join(', ')}${foundIn(path)}`] : []),
     ...errors,
-    ...ruleErrors(rules, given),
-    ...(unknown.size > 0 ? [`unsupported parameters: ${[...unknown].join(', ')}`] : []),
+    ...ruleErrors(rules, given).map((error) => error + foundIn(path)),
+    ...(unknown.size > 0
+      ? [`${strays.join(', ')}. Supported parameters include: ${[...options.keys()].sort().join(', ')}.`]
+      : []),
   ];
 }

@@ -33,6 +33,8 @@ export default defineModule({
     if (args.verbosity > context.verbosity)
       return { result: { skipped: true, skipped_reason: 'Verbosity threshold not met.' } };
     const message = context.givenArguments.has('msg') ? (args.msg ?? null) : 'Hello world!';
-    return { result: args.var === undefined ? new Map([['msg', message]]) : await showVariable(context), shown: true };
+    const result: Dict = args.var === undefined ? new Map([['msg', message]]) : await showVariable(context);
+    // To show `ansible_facts` is not to return them.
+    return { result, shown: true, effects: [] };
   },
 });

@@ -2,12 +2,12 @@ import { extname, join } from 'node:path';
 import { filterPaths, isFolder, visibleEntries } from '../../controller/files.ts';
 import { filterSteps } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
+import { asWritten } from '../../playbook/written-text.ts';
 import { compileRegex } from '../../regex/regex.ts';
 import type { Templar } from '../../template/contract.ts';
-import { mapLeaves } from '../../template/secrecy.ts';
-import { type DataMap, EncryptedText, positionOf, rememberPositions, TemplateText } from '../../values/data.ts';
+import { type DataMap, positionOf, rememberPositions } from '../../values/data.ts';
 import { getTraced, setTraced, tracedMap, traceEntries } from '../../values/origin.ts';
-import type { Dict, Value } from '../../values/value.ts';
+import type { Dict } from '../../values/value.ts';
 import { mergeData } from '../../vars/scope.ts';
 import { type Arguments, defineModule } from '../contract.ts';
 
@@ -60,14 +60,6 @@ async function filesUnder(
     paths.push(...(await filesUnder(join(folder, name), args, templar, level + 1)));
   }
   return paths;
-}
-
-/** The variables as the task's result shows them: not rendered and not decrypted. */
-function asWritten(values: DataMap): Dict {
-  return mapLeaves(values, (data) => {
-    if (data instanceof TemplateText) return data.source;
-    return data instanceof EncryptedText ? data.ciphertext : (data as Value);
-  });
 }
 
 function joined(parts: readonly DataMap[], merges: boolean): DataMap {

@@ -1,3 +1,4 @@
+import { asWritten } from '../../playbook/written-text.ts';
 import type { Data, DataMap } from '../../values/data.ts';
 import { str, truthy } from '../../values/python.ts';
 import { type Dict, isDict } from '../../values/value.ts';
@@ -25,13 +26,12 @@ export default defineModule({
     provided_arguments: { type: 'dict', description: "Values to check besides the task's variables." },
     validate_args_context: { type: 'dict', description: 'Returned as given, to say what was checked.' },
   },
-  returns: { argument_errors: 'What is wrong.' },
+  returns: { argument_errors: 'What is wrong.', argument_spec_data: 'The spec, after a failure.' },
   unrendered: ['argument_spec'],
   controllerOnly: true,
   async plan(args, { writtenArguments, templar, templates }) {
-    const options = await templar.render(
-      withoutDocumentation(writtenArguments.get('argument_spec') ?? args.argument_spec),
-    );
+    const written = writtenArguments.get('argument_spec') ?? args.argument_spec;
+    const options = await templar.render(withoutDocumentation(written));
     if (!isDict(options)) return { result: { failed: true, msg: 'argument_spec must be a mapping.' } };
     const given: Dict = new Map(args.provided_arguments);
     for (const [name, spec] of options) {
@@ -48,6 +48,7 @@ export default defineModule({
         ...context,
         failed: true,
         argument_errors: errors,
+        argument_spec_data: written instanceof Map ? asWritten(written) : options,
         msg: `Validation of arguments failed:\n${errors.join('\n')}`,
       },
     };

@@ -1,0 +1,116 @@
+// The warnings that are given where a host's result deliberately differs from Ansible's: see docs/compatibility.md.
+import { unlessUsersFault } from '../errors.ts';
+import type { Task, Written } from '../playbook/model.ts';
+import { positionOf, type TemplateText } from '../values/data.ts';
+import { str } from '../values/python.ts';
+import { UndefinedError } from '../values/value.ts';
+import { allHold } from './keyword-values.ts';
+import type { TaskOnHost } from './module-context.ts';
+import type { PlayBatch } from './play-batch.ts';
+import type { Variables } from './variables.ts';
+
+const HOST_KEYWORDS = 'become become_user become_method become_flags become_exe remote_user port'.split(' ');
+
+export function warnOfOwnOrder({ run }: PlayBatch, { position }: Task): void {
+  run.events.warn("Each host includes these in its own order. Ansible would give them all the first host's.", position);
+}
+
+export function warnOfSharedRescue({ run, hosts, roster }: PlayBatch, { position }: Task): void {
+  if (!hosts.some((host) => roster.isActive(host))) return;
+  run.events.warn(
+    "This failure sends every host to 'rescue', and those that it rescues go on. Ansible would drop the hosts that did not fail.",
+    position,
+  );
+}
+
+export function warnOfIgnoredHost({ run }: PlayBatch, { position }: Task): void {
+  run.events.warn(
+    "The play goes on, as 'ignore_unreachable' says. Under run_once or any_errors_fatal, Ansible would end it here.",
+    position,
+  );
+}
+
+export function warnOfWaitingHosts({ run }: PlayBatch, { position }: Task, hosts: readonly string[]): void {
+  if (hosts.length === 0) return;
+  run.events.warn(
+    `Failed hosts go on only after an 'always', or in the next play: ${hosts.join(', ')}. Ansible would also resume one that failed in an inner block or an include.`,
+    position,
+  );
+}
+
+async function warnIfUndefined(
+  { run }: PlayBatch,
+  keywords: readonly (readonly [string, Written | undefined])[],
+  variables: Variables,
+): Promise<void> {
+  // A plan does not know all variables.
+  if (run.setup.mode === 'plan') return;
+  for (const [keyword, written] of keywords) {
+    if (typeof written?.data !== 'object') continue;
+    try {
+      await variables.harmless().templar.render(written.data);
+    } catch (error) {
+      // Ansible lets an environment be made from facts that are yet to be gathered.
+      if (!(error instanceof UndefinedError) || error.message.includes('ansible_env')) unlessUsersFault(error);
+      else
+        run.events.warn(
+          `'${keyword}' is undefined for a task that does not use it. Ansible would fail that task.`,
+          written.position,
+        );
+    }
+  }
+}
+
+export function warnOfUnusedDelegate(
+  batch: PlayBatch,
+  { inherited }: Task,
+  variables: Variables,
+): Promise<void> | undefined {
+  const written = inherited.keywords.get('delegate_to');
+  if (!written || batch.run.templates.classic) return undefined;
+  return warnIfUndefined(batch, [['delegate_to', written]], variables);
+}
+
+/** For a task that reaches no host. */
+export function warnOfUnusedKeywords(batch: PlayBatch, { inherited }: Task, variables: Variables): Promise<void> {
+  const keywords = [
+    ...HOST_KEYWORDS.map((keyword) => [keyword, inherited.keywords.get(keyword)] as const),
+    ...inherited.environment.map((written) => ['environment', written] as const),
+  ];
+  return warnIfUndefined(batch, keywords, variables);
+}
+
+/** `stale` are the variables with `ansible_facts` as it was before the task. */
+export async function warnOfFreshFacts(
+  { task, services }: TaskOnHost,
+  keyword: string,
+  verdict: boolean,
+  stale: Variables,
+): Promise<void> {
+  const isVerdict = await allHold(task.written, keyword, stale.harmless()).then(
+    (other) => other === verdict,
+    (error: unknown) => (error instanceof UndefinedError ? false : (unlessUsersFault(error) ?? true)),
+  );
+  if (isVerdict) return;
+  services.events.warn(
+    `'${keyword}' reads the facts that this task has returned. Under Ansible, ansible_facts would not hold them yet.`,
+    positionOf(task.written, keyword),
+  );
+}
+
+/** `renamed` are the delegate's variables with the `inventory_hostname` of the task's own host. */
+export async function warnOfOwnAddress(
+  { run }: PlayBatch,
+  name: string,
+  template: TemplateText,
+  own: Variables,
+  renamed: Variables,
+): Promise<void> {
+  const valueIn = (variables: Variables): Promise<string | undefined> =>
+    variables.harmless().templar.render(template).then(str, unlessUsersFault);
+  if ((await valueIn(own)) === (await valueIn(renamed))) return;
+  run.events.warn(
+    `A delegate's ${name} is made from its own inventory_hostname. Ansible would take that of the host that delegates.`,
+    template.position,
+  );
+}

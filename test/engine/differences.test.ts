@@ -1,0 +1,47 @@
+import { chmodSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { packageRoot } from '../../src/package-root.ts';
+import { LISTED } from '../compare/plays/listed.ts';
+import { Project } from '../project.ts';
+
+const FILES = {
+  inventory: 'a\nb\n[all:vars]\nansible_connection=local\nansible_host="{{ inventory_hostname }}.lan"\n',
+  ssh: '#!/bin/sh\nexit 255\n',
+  'note.yml': '- raw: echo {{ item }} >>{{ inventory_hostname }}.log\n',
+  'site.yml': `
+- hosts: all
+  gather_facts: false
+  tasks:
+    - block: [{fail: {}, run_once: true}]
+      rescue: [{raw: "echo rescued >>{{ inventory_hostname }}.log"}]
+    - {include_tasks: note.yml, loop: "{{ [1, 2] if inventory_hostname == 'a' else [2, 1] }}"}
+    - {raw: "echo {{ ansible_delegated_vars.b.ansible_host }} >>{{ inventory_hostname }}.log", delegate_to: b}
+    - raw: 'true'
+      run_once: true
+      ignore_unreachable: true
+      vars: {ansible_connection: ssh, ansible_ssh_executable: "{{ playbook_dir }}/ssh"}
+    - {debug: {}, delegate_to: "{{ missing }}", when: false}
+    - {debug: {}, environment: "{{ missing }}"}
+    - {setup: {gather_subset: ['!all', '!min', env]}, failed_when: ansible_facts.env is not defined}
+    - block:
+        - block: [{fail: {}, when: inventory_hostname == 'a'}]
+        - meta: clear_host_errors
+        - raw: echo cleared >>{{ inventory_hostname }}.log
+`,
+};
+
+test('each deliberate difference has its result, its warning and its row', async () => {
+  const project = new Project(FILES);
+  chmodSync(project.path('ssh'), 0o755);
+  const { exitCode, stderr } = await project.deployctl(['run', 'site.yml', '-i', 'inventory']);
+  expect(exitCode, stderr).toBe(0);
+  expect(project.read('a.log')).toBe('rescued\n1\n2\nb.lan\n');
+  expect(project.read('b.log')).toBe('rescued\n2\n1\nb.lan\ncleared\n');
+  expect(stderr.match(/'(delegate_to|environment)' is undefined/g)).toHaveLength(2);
+  const page = readFileSync(join(packageRoot, 'docs/compatibility.md'), 'utf8');
+  for (const { row, warning } of LISTED) {
+    expect(stderr).toMatch(warning);
+    expect(page).toContain(`| ${row}`);
+  }
+});
