@@ -66,7 +66,7 @@ export async function installCommand(
       ? []
       : await readRoleRequirements(roleFile, { warn, markSecret, isQuietOnCollections: flags.isShim });
   const roles = [...listed, ...names.map((name) => parseRoleRequirement(name))];
-  await installRoles(roles, settings, { ...flags, path: folders(flags)[0], markSecret }, (outcome) => {
+  await installRoles(roles, settings, { ...flags, path: folders(flags)[0], warn, markSecret }, (outcome) => {
     const role = `${outcome.name} ${outcome.version}`.trim();
     if (outcome.kind === 'failed') warn(`${role} was not installed. ${outcome.error.message}`);
     else if (flags.isShim && outcome.kind !== 'other-version') {

@@ -3,7 +3,8 @@ import { UserError } from '../errors.ts';
 export interface ProgramOptions {
   /** Names the program in messages: `The inventory script`. */
   readonly role: string;
-  readonly environment?: Readonly<Record<string, string>>;
+  /** A name without a value is unset. */
+  readonly environment?: Readonly<NodeJS.ProcessEnv>;
   readonly cwd?: string;
   /** Leaves it the terminal's input and error output, so that it can ask for a passphrase. */
   readonly interactive?: boolean;

@@ -58,6 +58,15 @@ test('a requirements file is installed from a server, a tarball and a folder, an
   ]);
 });
 
+test('a git checkout is never replaced, and then nothing is installed', async () => {
+  const { project, install } = setUp({ [`${ROOT}/acme/base/.git/HEAD`]: 'mine' });
+  await expect(install(['acme.app', 'acme.base'], { force: true })).rejects.toThrow('is a git checkout');
+  expect([readdirSync(project.path(`${ROOT}/acme`)), project.read(`${ROOT}/acme/base/.git/HEAD`)]).toEqual([
+    ['base'],
+    'mine',
+  ]);
+});
+
 test('an older version is chosen where the newest conflicts, and what is installed stays until --upgrade', async () => {
   const { install } = setUp();
   expect(await install(['acme.app', 'acme.base:1.9.0'])).toEqual(['acme.app 1.0.0', 'acme.base 1.9.0']);

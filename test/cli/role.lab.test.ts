@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { installRoles } from '../../src/playbook/galaxy/roles/install.ts';
-import { installedRoles } from '../../src/playbook/galaxy/roles/installed.ts';
+import { installedRoles, removeRole } from '../../src/playbook/galaxy/roles/installed.ts';
 import { parseRoleRequirement, readRoleRequirements } from '../../src/playbook/galaxy/roles/requirements.ts';
 import { readSettings } from '../../src/playbook/settings.ts';
 import { Project } from '../project.ts';
@@ -23,6 +23,7 @@ const galaxy = await startRoleGalaxy({
     '1.2.0': bare,
   },
   'acme.base': { '1.1': { [META]: 'dependencies: [acme.web]' }, '1.10': bare },
+  'acme.git': { '1.0': bare, '2.0': bare },
 });
 afterAll(galaxy.stop);
 
@@ -111,9 +112,80 @@ test('a role that leads outside its folder is refused, and the older one stays w
   expect([readdirSync(project.path('roles')), existsSync(project.path('out'))]).toEqual([['kept'], false]);
 });
 
+test('no flag replaces or removes a checkout or a folder that is no role, and of a link only the link goes', async () => {
+  const own = { 'roles/mine/tasks/main.yml': 'a', [`roles/clone/${META}`]: '{}', 'roles/clone/.git/HEAD': 'a' };
+  const { project, install } = setUp({ ...own, 'roles/file': 'a' });
+  for (const name of ['mine', 'clone', 'file']) {
+    await expect(install([`acme.git,,${name}`], { force: true })).rejects.toThrow(/git checkout|has no meta/);
+  }
+  await expect(removeRole(project.path('roles'), 'clone')).rejects.toThrow('git checkout');
+  for (const name of ['a', 'b']) symlinkSync('clone', project.path(`roles/${name}`));
+  expect(await removeRole(project.path('roles'), 'a')).toBe(true);
+  expect(await install(['acme.git,,b'], { force: true })).toEqual(['b 2.0 installed']);
+  for (const [path, text] of Object.entries(own)) expect(project.read(path)).toBe(text);
+});
+
+test('one name from two sources is warned of, and the role that is kept gets its dependencies', async () => {
+  const warnings = [];
+  const options = { force: true, warn: (message) => warnings.push(message) };
+  expect(await setUp().install(['acme.git,,x', 'acme.web,,x'], options)).toContain('second 1.10 installed');
+  expect(warnings).toEqual(['x is asked for from acme.git and from acme.web. The second is kept.']);
+});
+
+test('an archive is one whole role, with or without a top folder', async () => {
+  const { project, install } = setUp();
+  const from = (paths, cut = 0) => {
+    const packed = buildArchive(paths.map((path) => ({ path, text: '{}' })));
+    writeFileSync(project.path('a.tgz'), packed.subarray(0, packed.length - cut));
+    return install([`${project.path('a.tgz')},1,a`], { force: true });
+  };
+  expect(await from([`tests/x/${META}`, META])).toEqual(['a 1 installed']);
+  await expect(from([`r/a/${META}`, `r/b/${META}`])).rejects.toThrow('several roles: r/a, r/b');
+  await expect(from(['r/tasks/main.yml', `r/tests/x/${META}`])).rejects.toThrow('not a role');
+  await expect(from([META, 'tasks/main.yml', 'vars/main.yml'], 30)).rejects.toThrow('cannot be installed');
+  expect(readdirSync(project.path('roles/a'))).toEqual(['meta', 'tests']);
+});
+
+test('versions that YAML takes for numbers are each read as written', async () => {
+  const text = '\ufeff[{src: a.b, version: 1.10}, {src: c.d, "version": 2.0 },\r\n {version: 010, src: e.f}]';
+  const roles = await readRoleRequirements(setUp({ 'r.yml': text }).project.path('r.yml'));
+  expect(roles.map(({ version }) => version)).toEqual(['1.10', '2.0', '010']);
+});
+
+test("from a git hook, a branch and a commit are installed and play, and the hook's repository is left alone", async () => {
+  const { project } = setUp({
+    [`db/${META}`]: '{}',
+    'db/tasks/main.yml': '- debug: msg=old',
+    'play.yml': '- {hosts: localhost, gather_facts: false, roles: [a, b]}',
+  });
+  const sh = (script) => execFileSync('sh', ['-c', script], { cwd: project.path('db'), encoding: 'utf8' }).trim();
+  const commit = 'git add . && git -c user.name=a -c user.email=a@b commit -qm x';
+  const id = sh(`git init -q ../own && git init -q && ${commit} && git rev-parse HEAD`);
+  sh(`git checkout -qb next && sed -i s/old/new/ tasks/main.yml && ${commit} && git checkout -q -`);
+  const env = { GIT_DIR: project.path('own/.git'), GIT_INDEX_FILE: project.path('own/.git/index') };
+  const names = [`git+${project.path('db')},${id},a`, `git+${project.path('db')},next,b`];
+  expect(await project.deployctl(['role', 'install', ...names], { env })).toMatchObject({ exitCode: 0 });
+  expect(existsSync(env.GIT_INDEX_FILE)).toBe(false);
+  expect((await project.deployctl(['run', 'play.yml'])).output).toMatch(/\bold\b.*\bnew\b/s);
+});
+
+test('an interrupted install leaves only the older role', async () => {
+  const { project, install } = setUp();
+  await install(['acme.git,1.0,a']);
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const running = project.startDeployctl(['role', 'install', '-f', `http://127.0.0.1:${server.address().port}/a,2,a`]);
+  await once(server, 'request');
+  running.child.kill('SIGINT');
+  await running.result;
+  server.close();
+  expect(readdirSync(project.path('roles'))).toEqual(['a']);
+  expect(await installedRoles(project.path('roles'))).toMatchObject([{ version: '1.0' }]);
+});
+
 test('credentials in a URL are not printed', async () => {
   const url = galaxy.url.replace('//', '//me:open-sesame@');
-  const { project } = setUp({ 'r.yml': `- git+${url}/none.git\n- ${url}/none.tar.gz\n` });
+  const { project } = setUp({ 'r.yml': `- git+${url}/none.git?token=sesame-too\n- ${url}/none.tar.gz\n` });
   for (const flags of [[], ['-i']]) {
     const { exitCode, output } = await project.deployctl(['role', 'install', '-r', 'r.yml', ...flags]);
     expect([exitCode, output]).toEqual([flags.length ? 0 : 1, expect.stringContaining('none.git')]);

@@ -5,8 +5,19 @@ import { shownUrl } from './server.ts';
 
 const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$DEPLOYCTL_GIT_USER" "$DEPLOYCTL_GIT_PASSWORD"; }; f`;
 
+/** Set for hooks. They would turn a command on the clone against the repository that the hook belongs to. */
+const OWN_REPOSITORY = [
+  'GIT_DIR',
+  'GIT_WORK_TREE',
+  'GIT_INDEX_FILE',
+  'GIT_COMMON_DIR',
+  'GIT_OBJECT_DIRECTORY',
+  'GIT_QUARANTINE_PATH',
+];
+
 export function git(words: readonly string[], environment?: Record<string, string>): Promise<unknown> {
-  return runProgram(['git', ...words], { role: 'The program', environment });
+  const unset = Object.fromEntries(OWN_REPOSITORY.map((name) => [name, undefined]));
+  return runProgram(['git', ...words], { role: 'The program', environment: { ...unset, ...environment } });
 }
 
 /** Checks out a branch, tag or commit in an empty folder. A user and password in the URL reach no command line. */

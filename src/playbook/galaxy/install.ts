@@ -1,10 +1,11 @@
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { locate, messageOf, UserError } from '../../errors.ts';
+import { chmodSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { locate } from '../../errors.ts';
 import { collectionsRoot } from '../collections.ts';
 import type { Settings } from '../settings.ts';
 import { type Candidate, Staging } from './candidates.ts';
 import { installedCollections } from './manifest.ts';
+import { moveIntoPlace, refuseCheckout, withStagingArea } from './placing.ts';
 import type { Requirement } from './requirements.ts';
 import { type Demand, resolveDemands } from './resolver.ts';
 import { type GalaxyServer, galaxyServers } from './server.ts';
@@ -38,41 +39,26 @@ export async function installCollections(
 ): Promise<Installation[]> {
   const roots = (options.path ? [options.path] : settings.collectionsPath).map(collectionsRoot);
   const [root = ''] = roots;
-  const area = makeStagingArea(root);
-  try {
+  return withStagingArea(root, async (area) => {
     const staging = new Staging(area, settings.galaxyServerTimeout);
     const catalogue = new Catalogue(roots.filter(existsSync), staging, settings, options);
     const demands: Demand[] = [];
     for (const requirement of requirements) demands.push(...(await catalogue.request(requirement)));
     const chosen = await resolveDemands(demands, (name, ranges) => catalogue.offers(name, ranges), options.deps);
     const staged: (string | undefined)[] = [];
-    for (const candidate of chosen) staged.push(await candidate.stage?.());
+    const placeOf = (name: string) => join(root, ...name.split('.'));
+    for (const candidate of chosen) {
+      if (candidate.stage) refuseCheckout(placeOf(candidate.name));
+      staged.push(await candidate.stage?.());
+    }
     return chosen.map(({ name, version, origin }, index) => {
       const folder = staged[index];
-      return { name, version, origin, path: folder && moveIntoPlace(folder, join(root, ...name.split('.')), staging) };
+      if (!folder) return { name, version, origin };
+      chmodSync(folder, 0o755);
+      moveIntoPlace(folder, placeOf(name), area);
+      return { name, version, origin, path: placeOf(name) };
     });
-  } finally {
-    rmSync(area, { recursive: true, force: true });
-  }
-}
-
-export function makeStagingArea(root: string): string {
-  try {
-    mkdirSync(root, { recursive: true });
-    return mkdtempSync(join(root, '.install-'));
-  } catch (error) {
-    throw new UserError(`Nothing can be installed in ${root}: ${messageOf(error)}`, {
-      hint: 'Choose a folder with -p.',
-    });
-  }
-}
-
-function moveIntoPlace(folder: string, path: string, staging: Staging): string {
-  chmodSync(folder, 0o755);
-  mkdirSync(dirname(path), { recursive: true });
-  if (existsSync(path)) renameSync(path, join(staging.newFolder(), 'replaced'));
-  renameSync(folder, path);
-  return path;
+  });
 }
 
 /** Everything that could be chosen: what the user pointed at, what is installed, and what the servers have. */

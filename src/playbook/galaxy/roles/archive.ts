@@ -1,9 +1,11 @@
 import { chmod, lstat, open, readdir, readlink, rename } from 'node:fs/promises';
 import { dirname, isAbsolute, join } from 'node:path';
+import { filterPaths } from '../../../controller/files.ts';
 import { runProgram } from '../../../controller/program.ts';
 import { refusal, unpackSafely } from '../contents.ts';
+import { metaFile } from './installed.ts';
 
-const META_FILE = /(^|\/)meta\/main\.ya?ml$/;
+const MAIN_FILE = /(^|\/)(meta|tasks)\/main\.ya?ml$/;
 const MAX_LINKS_FOLLOWED = 40;
 
 /** What `tar` cannot read by itself, by the file's first bytes. */
@@ -12,21 +14,28 @@ const DECOMPRESSORS = [
   { magic: '\xfd7zXZ', program: 'xz', suffix: '.xz' },
 ];
 
-/** Unpacks an archive, which is used up, into an empty folder. The role is the topmost folder with a meta/main.yml. */
+/** Unpacks an archive, which is used up, into an empty folder. Gives the role's folder. */
 export async function unpackRole(file: string, folder: string, origin: string): Promise<string> {
   await decompress(file);
   unpackSafely(file, folder, origin, 'role');
-  const [meta] = (await entriesBelow(folder))
-    .filter((entry) => META_FILE.test(entry))
-    .sort((a, b) => a.split('/').length - b.split('/').length);
-  if (meta === undefined) throw refusal(origin, 'it has no meta/main.yml, so it is not a role');
-  const role = join(folder, dirname(dirname(meta)));
+  const role = await topmostRole(folder, origin);
   for (const entry of ['.', ...(await entriesBelow(role))]) {
     const stat = await lstat(join(role, entry));
     if (!stat.isSymbolicLink()) await chmod(join(role, entry), stat.isFile() ? (stat.mode & 0o755) | 0o600 : 0o755);
     else if (!(await staysInside(role, entry))) throw refusal(origin, `the link ${entry} leads outside the role`);
   }
   return role;
+}
+
+/** Roles further down are its tests and examples, and never stand in for it. */
+async function topmostRole(folder: string, origin: string): Promise<string> {
+  const files = (await entriesBelow(folder)).filter((entry) => MAIN_FILE.test(entry));
+  const depth = Math.min(...files.map((file) => file.split('/').length));
+  const topmost = files.filter((file) => file.split('/').length === depth).map((file) => dirname(dirname(file)));
+  const roles = await filterPaths([...new Set(topmost)], (role) => metaFile(join(folder, role), 'main'));
+  if (roles[0] === undefined) throw refusal(origin, 'it has no meta/main.yml at its top, so it is not a role');
+  if (roles.length > 1) throw refusal(origin, `it holds several roles: ${roles.join(', ')}`);
+  return join(folder, roles[0]);
 }
 
 async function decompress(file: string): Promise<void> {

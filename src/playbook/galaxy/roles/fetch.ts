@@ -46,7 +46,7 @@ export async function fetchRole(
     await copyFile(path, archive);
     return unpack(source);
   }
-  if (!/^[\w.-]+\.[\w-]+$/.test(source) || /\.(tar(\.\w+)?|tgz)$/.test(source)) {
+  if (!/^[\w.-]+\.[\w-]+$/.test(source) || /\.(tar\.\w+|tgz)$/.test(source)) {
     throw new UserError(`'${shownUrl(source)}' is neither a role's name on a Galaxy server nor an archive.`, {
       hint: "Write OWNER.NAME, the path or URL of a tarball, or 'git+' and a repository.",
     });

@@ -1,11 +1,11 @@
-import { lstat, mkdir, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { statIfReachable } from '../../../controller/files.ts';
 import { locate, messageOf, UserError } from '../../../errors.ts';
 import type { Settings } from '../../settings.ts';
-import { makeStagingArea } from '../install.ts';
-import { type GalaxyServer, galaxyServers } from '../server.ts';
+import { moveIntoPlace, withStagingArea } from '../placing.ts';
+import { type GalaxyServer, galaxyServers, shownUrl } from '../server.ts';
 import { fetchRole } from './fetch.ts';
-import { installedVersion, metaFile, writeInstallInfo } from './installed.ts';
+import { installedVersion, metaFile, refuseOwnWork, writeInstallInfo } from './installed.ts';
 import {
   checkRoleName,
   type RequirementsListener,
@@ -45,15 +45,21 @@ export async function installRoles(
   if (!root) throw new UserError('roles_path names no folder.', { hint: 'Choose one with -p.' });
   const installer = new RoleInstaller(root, settings, options);
   const queue = [...requested];
-  const settled = new Set<string>();
+  /** The source that each name was first asked from. */
+  const settled = new Map<string, string>();
   for (const [index, role] of queue.entries()) {
-    const { name, version = '', position } = role;
+    const { name, source, version = '', position } = role;
     const isRequested = index < requested.length;
     // The first to ask for a dependency decides, which also ends a cycle.
     const replaces = isRequested ? options.force || options.forceWithDeps : options.forceWithDeps && !settled.has(name);
+    const first = settled.get(name) ?? source;
+    if (shownUrl(first) !== shownUrl(source)) {
+      const sources = `${shownUrl(first)} and from ${shownUrl(source)}`;
+      options.warn?.(`${name} is asked for from ${sources}. The ${replaces ? 'second' : 'first'} is kept.`);
+    }
     try {
       const { outcome, dependencies } = await installer.install(role, Boolean(replaces), isRequested);
-      if (!settled.has(name)) queue.push(...dependencies);
+      if (!settled.has(name) || outcome.kind === 'installed') queue.push(...dependencies);
       if (isRequested || !settled.has(name) || outcome.kind !== 'present') report(outcome);
     } catch (cause) {
       const isSystemError = cause instanceof Error && 'syscall' in cause;
@@ -61,7 +67,7 @@ export async function installRoles(
       if (!options.ignoreErrors || !(error instanceof UserError)) throw locate(error, position);
       report({ kind: 'failed', name, version, path: join(root, name), error });
     }
-    settled.add(name);
+    settled.set(name, first);
   }
 }
 
@@ -82,8 +88,9 @@ class RoleInstaller {
     const { name, version: wanted } = role;
     checkRoleName(name);
     const path = join(this.root, name);
-    const exists = await lstat(path).then(Boolean, () => false);
-    if (exists && !replaces) {
+    const existing = await statIfReachable(path, false);
+    if (existing && !existing.isSymbolicLink()) await refuseOwnWork(path);
+    if (existing && !replaces) {
       const version = await installedVersion(path);
       if (version === undefined) {
         throw new UserError(`${path} exists, and was not installed from a requirement.`, {
@@ -96,22 +103,13 @@ class RoleInstaller {
       // An earlier install may have stopped before it came to them.
       return { outcome: { ...kept, kind: 'present' }, dependencies: await this.missingDependencies(path) };
     }
-    const area = makeStagingArea(this.root);
-    try {
+    return withStagingArea(this.root, async (area) => {
       const { folder, version, origin } = await fetchRole(role, area, this.settings, () => this.galaxyServers());
       const dependencies = await this.dependencies(folder);
       await writeInstallInfo(folder, version);
-      await mkdir(dirname(path), { recursive: true });
-      const older = join(area, 'replaced');
-      if (exists) await rename(path, older);
-      await rename(folder, path).catch(async (error) => {
-        if (exists) await rename(older, path);
-        throw error;
-      });
+      moveIntoPlace(folder, path, area);
       return { outcome: { kind: 'installed', name, version, path, origin }, dependencies };
-    } finally {
-      await rm(area, { recursive: true, force: true });
-    }
+    });
   }
 
   private galaxyServers(): readonly GalaxyServer[] {

@@ -2,6 +2,8 @@ import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { pathExists } from '../../../controller/files.ts';
+import { UserError } from '../../../errors.ts';
+import { refuseCheckout } from '../placing.ts';
 import { checkRoleName } from './requirements.ts';
 
 const INSTALL_INFO = 'meta/.galaxy_install_info';
@@ -49,10 +51,22 @@ export async function installedRoles(folder: string): Promise<InstalledRole[]> {
   return roles;
 }
 
+/** What no flag replaces or removes: a folder that is no role, and a checkout that no installer made. */
+export async function refuseOwnWork(path: string): Promise<void> {
+  if ((await installedVersion(path)) !== undefined) return;
+  refuseCheckout(path);
+  const isEmpty = (await readdir(path).catch(() => undefined))?.length === 0;
+  if (isEmpty || (await metaFile(path, 'main'))) return;
+  throw new UserError(`${path} was not installed from a requirement, and has no meta/main.yml.`, {
+    hint: 'Move or delete it yourself, or give the role another name.',
+  });
+}
+
 /** False if there is no such role. A folder without a meta/main.yml is none, and of a link only the link goes. */
 export async function removeRole(folder: string, name: string): Promise<boolean> {
   checkRoleName(name);
   if (!(await metaFile(join(folder, name), 'main'))) return false;
+  await refuseOwnWork(join(folder, name));
   await rm(join(folder, name), { recursive: true });
   return true;
 }

@@ -8,6 +8,8 @@ import { refuseOtherKeys } from '../requirements.ts';
 import { shownUrl } from '../server.ts';
 
 const ENTRY_KEYS = ['src', 'name', 'role', 'version', 'scm'];
+/** A user and password, and a query, which may hold a token. */
+const URL_SECRETS = /(?<=https?:\/\/)[^/\s]+(?=@)|(?<=https?:\/\/[^\s?]+\?)[^\s'",}]+/gi;
 
 export interface RoleRequirement {
   /** The folder that it gets. */
@@ -47,7 +49,9 @@ export function parseRoleRequirement(
   if (scm !== undefined && scm !== 'git') {
     throw new ParseError(`The scm '${scm}' is not supported.`, { position, hint: 'Use git, or an archive.' });
   }
-  const isGit = scm === 'git' || /^https?:\/\/([^/]*@)?github\.com\/[^/]+\/[^/]+\/?$|^git@|\.git\/?$/.test(source);
+  // geerlingguy.git is a name on Galaxy.
+  const isGit =
+    scm === 'git' || /^https?:\/\/([^/]*@)?github\.com\/[^/]+\/[^/]+\/?$|^git@|[/:].*\.git\/?$/.test(source);
   return {
     name: given.name ?? (name || nameFrom(source)),
     source,
@@ -116,8 +120,8 @@ async function readDocument(file: string, listener: RequirementsListener, positi
   const text = await readFile(file, 'utf8').catch((error) => {
     throw new ParseError(`${file} cannot be read: ${messageOf(error)}`, { position });
   });
-  for (const [credentials] of text.matchAll(/(?<=https?:\/\/)[^/\s]+(?=@)/gi)) listener.markSecret?.(credentials);
-  return { data: loadYaml(text, file), lines: text.split('\n') };
+  for (const [secret] of text.matchAll(URL_SECRETS)) listener.markSecret?.(secret);
+  return { data: loadYaml(text, file), lines: text.replace(/^\uFEFF/, '').split(/\r\n?|\n/) };
 }
 
 function listOf(data: Data | undefined, position: Position | undefined): readonly Data[] {
@@ -139,8 +143,8 @@ function textOf(entry: DataMap, key: string, lines: readonly string[]): string |
   if (value === null || writtenText(value) !== undefined) return writtenText(value) || undefined;
   const position = positionOf(entry, key);
   // To YAML the tag 1.10 is the number 1.1, which may be another release.
-  const line = position && lines[position.line - 1];
-  const [, written] = new RegExp(`\\b${key}['"]?\\s*:\\s*(\\d[\\w.-]*)`).exec(line ?? '') ?? [];
+  const rest = position && lines[position.line - 1]?.slice(position.column - 1);
+  const [, written] = /^(?:['"]?\w+['"]?\s*:\s+)?(\d[\w.-]*)\s*(?:[,}#]|$)/.exec(rest ?? '') ?? [];
   if (written) return written;
   throw new ParseError(`'${key}' must be text.`, { position, hint: 'Put it in quotes.' });
 }
