@@ -1,4 +1,5 @@
 import { userInfo } from 'node:os';
+import { realPath } from '../controller/files.ts';
 import { expandUser, expandVariables } from '../controller/paths.ts';
 import { splitWords } from '../formats/words.ts';
 import { chrootTarget, dockerTarget, kubectlTarget, podmanTarget } from './containers/targets.ts';
@@ -138,8 +139,10 @@ const kubectl: ConnectionKind<KubectlTarget> = {
   names: ['kubectl', 'kubernetes.core.kubectl', 'community.kubernetes.kubectl'],
   stored: ['kind', 'address', 'container', 'namespace', 'context', 'server', 'kubeconfig'],
   target: kubectlTarget,
-  place: ({ server, context, namespace, address, container }) =>
-    `kubectl ${[server, context, namespace, address, container].join('/')}`,
+  place: ({ server, context, namespace, address, container, kubeconfig, programArguments }) =>
+    ['kubectl', [server, context, namespace, address, container].join('/'), kubeconfig, ...programArguments]
+      .filter(Boolean)
+      .join(' '),
   user: (target) => (target.user === 'root' ? 'root' : undefined),
   async link(target, connectors) {
     warnOfUser(target, connectors);
@@ -156,6 +159,10 @@ const chroot: ConnectionKind<ChrootTarget> = {
   user: () => 'root',
   async link(target, connectors) {
     warnOfUser(target, connectors);
+    // Ansible allows it, but "{{ image }}/" with an empty variable comes to the same.
+    if ((await realPath(target.address)) === '/') {
+      connectors.warn(`The chroot ${target.address} is the controller's own root, so its tasks change the controller.`);
+    }
     return new (await import('./containers/chroot-link.ts')).ChrootLink(target);
   },
 };

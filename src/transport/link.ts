@@ -19,6 +19,8 @@ export interface Link {
   readonly maxShells: number;
   /** It forwards ports for the user, which a second link could not take over. */
   readonly holdsPorts?: boolean;
+  /** A machine that sees the host's processes under the same ids, where the host itself may see none. */
+  readonly overseer?: Link;
   /** How long a new shell may take to answer. */
   readonly timeoutSeconds: number;
   /** `command` is read by the user's login shell, which need not be a POSIX one. */

@@ -241,9 +241,12 @@ export class ShellPool {
 
   /** Uses a shell of its own: the requests in the queue might be the very ones that it has to end. */
   private intervene(group: Group, script: Script): Promise<boolean> {
+    const succeedsIn = async (shell: Shell): Promise<boolean> =>
+      (await shell.run({ script, wellBehaved: true }).finally(() => shell.close())).status === 0;
     const run = async (): Promise<boolean> => {
-      const shell = await this.start(group);
-      return (await shell.run({ script, wellBehaved: true }).finally(() => shell.close())).status === 0;
+      const { overseer } = this.link;
+      if (overseer && (await succeedsIn(await startShell(overseer, undefined, false)))) return true;
+      return succeedsIn(await this.start(group));
     };
     return this.oneAtATime(() => unlessAborted(run(), AbortSignal.timeout(INTERVENTION_MS))).catch(() => false);
   }

@@ -146,6 +146,27 @@ f ansible_connection=podman ansible_podman_executable=no-such-podman
   }
 });
 
+test('a chroot without /proc knows that it is one, and a timeout ends its processes', async () => {
+  const bare = `${lab.shareFolder}/bare`;
+  await host.run(`cp -a ${lab.shareFolder}/small ${bare} && mkdir ${bare}/dev && mknod ${bare}/dev/null c 1 3`);
+  // The machine's own chroot, since the controller does not know the lab host's processes by their ids.
+  const { succeed } = setUp({
+    hosts: `bare ansible_host=${bare}\nwhole ansible_host=/\n[all:vars]\nansible_chroot_exe=/usr/sbin/chroot`,
+    'play.yml': `
+- hosts: bare
+  connection: chroot
+  tasks:
+    - assert: {that: [ansible_facts.is_chroot, "'NaN' not in ansible_facts | to_json"]}
+    - {shell: "sleep 60 & echo $! >/tmp/pid; wait", timeout: 3, ignore_errors: true}
+    - ping:
+    - shell: "! grep -qs sleep /proc/$(cat ${bare}/tmp/pid || echo self)/cmdline"
+      delegate_to: localhost
+- {hosts: whole, connection: chroot, gather_facts: false, tasks: [ping: ]}
+`,
+  });
+  expect((await succeed('run', 'play.yml')).output.match(/is the controller's own root/g)).toHaveLength(1);
+});
+
 test('a signal ends the command in each', async () => {
   const { project, options } = setUp({
     'play.yml': '- {hosts: all, gather_facts: false, tasks: [command: sleep 4322]}',

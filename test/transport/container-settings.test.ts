@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { kindOf } from '../../src/transport/kinds.ts';
 import { Project } from '../project.ts';
 
 /** Notes how it was called, and lets nobody in. */
@@ -58,4 +59,10 @@ all:
     expect(output).toContain(refusal);
   }
   expect(output).not.toContain('sesame');
+});
+
+test('to a saved plan, a pod of the same name is another one under another kubeconfig or other arguments', () => {
+  const pod = { kind: 'kubectl', address: 'api-0', kubeconfig: '', programArguments: [] };
+  const pods = [pod, { ...pod, kubeconfig: '/prod.yml' }, { ...pod, programArguments: ['-n', 'prod'] }];
+  expect(new Set(pods.map((each) => kindOf(each).place(each))).size).toBe(3);
 });

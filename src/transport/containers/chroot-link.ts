@@ -9,9 +9,10 @@ import { ExecLink } from './exec-link.ts';
 /** A shell would make a plain file of that name, and read back what it had thrown away. */
 const NEEDS_NULL_DEVICE = `[ -c /dev/null ] || { echo 'it has no device /dev/null. Mount /dev there.' >&2; exit 1; }`;
 
-/** A folder of the controller, whose network it shares. */
+/** A folder of the controller, whose network and processes it shares. */
 export class ChrootLink extends ExecLink<ChrootTarget> {
-  private readonly controller = new LocalLink({ kind: 'local', folder: '/' });
+  /** A chroot need not have a /proc. */
+  readonly overseer = new LocalLink({ kind: 'local', folder: '/' });
 
   protected async enter(words: readonly string[]): Promise<ProcessChannel> {
     const { address, shell, checksRoot } = this.target;
@@ -25,11 +26,11 @@ export class ChrootLink extends ExecLink<ChrootTarget> {
   }
 
   override dial(address: string, port: number): Promise<Duplex> {
-    return this.controller.dial(address, port);
+    return this.overseer.dial(address, port);
   }
 
   override close(): void {
     super.close();
-    this.controller.close();
+    this.overseer.close();
   }
 }

@@ -84,7 +84,7 @@ function linkFacts(survey: Survey, device: string): PlainObject {
     macaddress: read('address') === '00:00:00:00:00:00' ? undefined : read('address'),
     perm_macaddress: read('bonding_slave/perm_hwaddr'),
     module: linked('device/driver/module'),
-    mtu: Number(read('mtu')),
+    mtu: read('mtu') === undefined ? undefined : Number(read('mtu')),
     pciid: linked('device'),
     promisc: (Number(read('flags')) & PROMISCUOUS_FLAG) !== 0,
     speed: read('speed') === undefined ? undefined : Number(read('speed')),

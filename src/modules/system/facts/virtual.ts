@@ -1,3 +1,4 @@
+import { sh } from '../../../transport/script.ts';
 import { type Collector, factsLibrary, type Survey } from './survey.ts';
 
 const DMI = '/sys/devices/virtual/dmi/id';
@@ -66,7 +67,9 @@ export const chroot: Collector = {
   needs: {
     commands: {
       chroot: factsLibrary.call('dc_facts_chroot'),
+      // Without /proc, only its inode tells whether / is the root of a file system: ext4's, XFS's or Btrfs's.
+      innerRoot: sh`[ -e /proc/self ] || stat -c %i / | grep -vxE '2|128|256'`,
     },
   },
-  collect: (survey) => ({ is_chroot: survey.output('chroot') !== '' }),
+  collect: (survey) => ({ is_chroot: survey.output('chroot') + survey.output('innerRoot') !== '' }),
 };
