@@ -34,6 +34,8 @@ export interface PathFacts {
   readonly flags?: string;
   /** The SELinux context, where SELinux is on. */
   readonly context?: string;
+  /** For a file that has just been written: what the validating program printed. */
+  readonly validated?: CommandOutput;
 }
 
 export interface PathState {

@@ -37,7 +37,11 @@ export async function applyWrite(change: WriteChange, host: Host): Promise<PathF
   const text = textOf(content);
   const stdin = 'hostPath' in content || text !== undefined ? undefined : inputOf(content);
   const output = await attempt(host, summary, writingSteps(change, text, host), { stdin, wellBehaved: !validation });
-  if (output.status === 0) return { ...parseStat(output.stdout), sha1: change.sha1 };
+  if (output.status === 0) {
+    const [made = '', ...said] = output.stdout.split('\n');
+    const validated = validation && { status: 0, stdout: said.join('\n').slice(0, -'.'.length), stderr: output.stderr };
+    return { ...parseStat(made), sha1: change.sha1, validated };
+  }
   if (output.status !== STATUS_INVALID || !validation) throw new HostError(summary, output);
   const end = output.stdout.lastIndexOf('\n');
   const status = Number(output.stdout.slice(end + 1));
@@ -72,7 +76,7 @@ function writingSteps(change: WriteChange, text: string | undefined, host: Host)
     recordingStep(change, host),
     replacementStep(change),
     ...attributeSteps({ flags: attributes.flags }, path),
-    sh`printf %s ${MADE}`,
+    change.validation ? sh`printf '%s\n%s' ${MADE} "$_said"` : sh`printf %s ${MADE}`,
   ];
 }
 
@@ -82,7 +86,11 @@ function permissionSteps(change: WriteChange): Step[] {
   const { old, mode } = permissionsOf(change);
   const keepsOwners = !origin && (attributes.owner === undefined || attributes.group === undefined);
   const owning = attributeSteps({ owner: attributes.owner, group: attributes.group }, NEW);
-  const inheriting = filesLibrary.call('dc_inherit_extended_attributes', origin?.path ?? path, NEW);
+  const inheriting = filesLibrary.call(
+    origin ? 'dc_copy_extended_attributes' : 'dc_inherit_extended_attributes',
+    origin?.path ?? path,
+    NEW,
+  );
   const moding = attributeSteps({ mode }, NEW);
   const start = [
     old && keepsOwners && filesLibrary.call('dc_inherit_owners', path, NEW, old.uid, old.gid),
@@ -119,7 +127,8 @@ function validationSteps({ expects, validation }: WriteChange, host: Host): Step
     // Some validators go by the file's extension.
     suffix !== '' && sh`mv ${NEW} ${NEW}${suffix} && _new=$_new${suffix}`,
     filesLibrary.call('dc_remove_at_exit', NEW),
-    sh`_said=$(${validating}) || { printf '%s\n%s' "$_said" $?; exit ${STATUS_INVALID}; }`,
+    // The dot keeps the line breaks that its output ends in.
+    sh`_said=$( (${validating}) && echo .) || { printf '%s\n%s' "$_said" $?; exit ${STATUS_INVALID}; }`,
   ];
 }
 

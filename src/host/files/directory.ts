@@ -10,16 +10,18 @@ export interface DirectoryChange extends PathChange<'directory'> {
   readonly attributes: Attributes;
   /** Throw `StaleObservation` if something is there by now. */
   readonly onlyIfAbsent: boolean;
+  /** A directory on the host that passes on its ACLs. */
+  readonly origin?: string;
 }
 
 /** Makes a directory that is absent, and its missing parents. Each one that is made gets the attributes. */
 export function makeDirectory(
   state: PathState,
   attributes: Attributes = {},
-  { onlyIfAbsent = false } = {},
+  { onlyIfAbsent = false, origin }: Partial<Pick<DirectoryChange, 'onlyIfAbsent' | 'origin'>> = {},
 ): DirectoryChange {
   const summary = `create the directory ${state.path}`;
-  return { type: 'directory', kind: 'file', summary, expects: state, attributes, onlyIfAbsent };
+  return { type: 'directory', kind: 'file', summary, expects: state, attributes, onlyIfAbsent, origin };
 }
 
 export function directoryDiff({ expects }: DirectoryChange): Diff {
@@ -62,7 +64,7 @@ function makeAtOnce(change: DirectoryChange, host: Host, flags = change.attribut
 }
 
 function makingSteps(
-  { attributes }: DirectoryChange,
+  { attributes, origin }: DirectoryChange,
   host: Host,
   path: string,
   isLast: boolean,
@@ -77,6 +79,7 @@ function makingSteps(
   return [
     recording(host.access.undo, [record]),
     filesLibrary.call('dc_make_directory', path, mode === undefined ? [] : ['-m', mode.toString(8)]),
+    isLast && origin !== undefined && filesLibrary.call('dc_copy_directory_acl', origin, path),
     ...settingSteps({ ...attributes, mode }, path, isLast),
   ];
 }

@@ -65,6 +65,26 @@ dc_inherit_extended_attributes() {
   cp --attributes-only --preserve=mode,xattr "$1" "$2" 2>/dev/null || :
 }
 
+# PATH
+dc_has_acl() {
+  # shellcheck disable=SC2012
+  case $(ls -ld "$1") in ??????????+*) ;; *) return 1 ;; esac
+}
+
+# SOURCE NEW: the same for a copy, which keeps the list that it has from its directory if the source has none.
+dc_copy_extended_attributes() {
+  if dc_has_acl "$1"; then
+    dc_inherit_extended_attributes "$1" "$2"
+  else
+    cp --attributes-only --preserve=xattr "$1" "$2" 2>/dev/null || :
+  fi
+}
+
+# SOURCE NEW. cp does this for no directory without its contents.
+dc_copy_directory_acl() {
+  ! dc_has_acl "$1" || getfacl -cnp "$1" 2>/dev/null | setfacl --set-file=- "$2" 2>/dev/null || :
+}
+
 # PATH. Any chown does that, and clears setuid too.
 dc_drop_capabilities() {
   chown "$(stat -c %u "$1")" "$1"
@@ -75,6 +95,9 @@ dc_back_up() {
   cp -p "$1" "$2" || return
   dc_inherit_extended_attributes "$1" "$2"
   if [ ! -O "$2" ] || [ ! -G "$2" ]; then dc_drop_capabilities "$2"; fi
+  # Not the flags that would make the backup impossible to remove.
+  _flags=$(lsattr -d "$1" 2>/dev/null) && _flags=$(printf %s "${_flags%% *}" | tr -dc AcdsSu)
+  [ -z "$_flags" ] || chattr "+$_flags" "$2" 2>/dev/null || :
 }
 
 # Moves the file that _new names into a private folder, and dc_show_new_file moves it back.

@@ -1,4 +1,5 @@
 import { UserError } from '../../errors.ts';
+import { sh } from '../../transport/script.ts';
 import type { Diff, Observer, PathFacts, PathState } from '../contract.ts';
 import { resolveMode } from '../mode.ts';
 import type { UndoRecord } from '../undo/record.ts';
@@ -39,6 +40,8 @@ export interface WriteChange extends PathChange<'write'>, WriteDetails {
   readonly sha1: string;
   /** Of the content that it expects to find. */
   readonly sha1Before: string | undefined;
+  /** A file is there, or a link to one. */
+  readonly replacesContent: boolean;
   /** The file gets other owners, and so loses setuid, setgid and its capabilities. */
   readonly isGivenAway: boolean;
   /** Where the old content goes. */
@@ -70,8 +73,9 @@ export async function planWrite(
   if (sha1Before === sha1) return planAttributes(host, state, details.attributes ?? {});
 
   const old = facts?.kind === 'file' ? facts : details.model;
+  const replacesContent = await hasContent(host, state);
   const [backupFile, isGivenAway] = await Promise.all([
-    backup && (await hasContent(host, state)) ? backupName(host, backupBeside) : undefined,
+    backup && replacesContent ? backupName(host, backupBeside) : undefined,
     old !== undefined && !details.origin && changesHands(host, old, details.attributes ?? {}),
     refuseBrokenManifest(host, state, content),
   ]);
@@ -85,6 +89,7 @@ export async function planWrite(
     content,
     sha1,
     sha1Before,
+    replacesContent,
     isGivenAway,
     backupFile,
   };
@@ -92,16 +97,16 @@ export async function planWrite(
 
 async function hasContent(host: Observer, { facts, absolutePath }: PathState): Promise<boolean> {
   const isLink = facts?.kind === 'link';
-  return (isLink ? (await host.observe(absolutePath, { literal: true, follow: true })).facts : facts)?.kind === 'file';
+  return isLink ? (await host.query(sh`[ -f ${absolutePath} ]`)).status === 0 : facts !== undefined;
 }
 
-/** As `planWrite`, but a link at the path is replaced, by a file with the permissions of the one that it led to. */
+/** As `planWrite`, but a link at the path is replaced, by default by a file with the permissions of the one that it led to. */
 export async function planWriteOverLink(
   host: Observer,
   path: string,
   content: Content | Promise<Content>,
   options: WriteOptions,
-  { literal = false } = {},
+  { literal = false, keepsPermissions = true } = {},
 ): Promise<{ state: PathState; change: WriteChange | AttributesChange | undefined }> {
   const [named, target, loaded] = await Promise.all([
     host.observe(path, { literal }),
@@ -109,10 +114,13 @@ export async function planWriteOverLink(
     content,
   ]);
   const isOverLink = named.facts?.kind === 'link' && (target.facts?.kind ?? 'file') === 'file';
-  if (!isOverLink || target.facts?.sha1 === checksumOf(loaded)) {
+  if (!isOverLink || (keepsPermissions && target.facts?.sha1 === checksumOf(loaded))) {
     return { state: target, change: await planWrite(host, target, loaded, options) };
   }
-  return { state: named, change: await planWrite(host, named, loaded, { ...options, model: target.facts }) };
+  return {
+    state: named,
+    change: await planWrite(host, named, loaded, { ...options, model: keepsPermissions ? target.facts : undefined }),
+  };
 }
 
 /** The file whose permissions count so far, and the mode that the new one gets. */

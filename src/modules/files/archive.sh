@@ -17,7 +17,13 @@ dc_archive_starts_with() {
 }
 
 dc_unzip() {
-  unzip -q -o "$@" </dev/null >&2 && : >../names
+  command -v unzip >/dev/null || { echo "Unable to find required 'unzip' on the host" >&2; return 127; }
+  unzip -q -o "$@" </dev/null >&2
+}
+
+# Leaves the names of a zip file's members in ../names. BusyBox cannot tell them.
+dc_name_members() {
+  unzip -Z1 "$@" >../names 2>/dev/null || : >../names
 }
 
 # Leaves the names of what it took in ../names. Only GNU's tar finds out the compression by itself.

@@ -17,13 +17,10 @@ export interface Selection {
 
 const ZIP_MAGIC = '50 4b';
 
-/** Ansible's names for its readers, by a file's first bytes. */
+/** Ansible's names for its readers, by a file's first bytes. Its plain one takes all that tar recognises itself. */
 const HANDLERS: Readonly<Record<string, string>> = {
   [ZIP_MAGIC]: 'ZipArchive',
   '1f 8b': 'TgzArchive',
-  '42 5a': 'TarBzipArchive',
-  'fd 37': 'TarXzArchive',
-  '28 b5': 'TarZstdArchive',
 };
 
 export function handlerOf(bytes: string): string {
@@ -43,13 +40,8 @@ export function refuseEscapingOptions(options: readonly string[]): void {
 /** Steps that unpack the archive in a private directory, in `parent` if that can be done, and stay there. */
 export function stagingSteps(archive: Archive, { include, exclude, options }: Selection, parent?: string): Script[] {
   const isZip = archiveLibrary.call('dc_archive_starts_with', ZIP_MAGIC);
-  const unzip = archiveLibrary.call(
-    'dc_unzip',
-    options,
-    '../archive',
-    include,
-    exclude.length > 0 ? ['-x', exclude] : [],
-  );
+  const members = ['../archive', ...include, ...(exclude.length > 0 ? ['-x', ...exclude] : [])];
+  const unzip = sh`${archiveLibrary.call('dc_unzip', options, members)} && ${archiveLibrary.call('dc_name_members', members)}`;
   const excluded = exclude.map((name) => `--exclude=${name}`);
   const untar = archiveLibrary.call(
     'dc_untar',

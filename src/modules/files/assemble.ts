@@ -1,12 +1,13 @@
 import { readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { evaluateSuspending } from '../../controller/suspension.ts';
-import type { Observer } from '../../host/contract.ts';
+import type { Observer, PathFacts } from '../../host/contract.ts';
 import { bytesOf, checksumOf } from '../../host/files/content.ts';
 import { planWriteOverLink } from '../../host/files/write.ts';
 import { newBoundary, Sections } from '../../host/sections.ts';
 import { expanded, HostError, textOutput } from '../../host/shell.ts';
 import { compileRegex } from '../../regex/regex.ts';
+import type { PlainObject } from '../../values/plain.ts';
 import { decodeEscapes } from '../../vars/key-value.ts';
 import { defineModule, type ModuleContext, ModuleFailure } from '../contract.ts';
 import { refuseUnwritable } from './deliver.ts';
@@ -55,15 +56,20 @@ async function localFragments(
   return fragments;
 }
 
-function joined(fragments: readonly Buffer[], delimiter: string): Buffer {
-  // As in Ansible, even after a delimiter that ends in one.
-  const between = delimiter && `${delimiter}\n`;
+function joined(fragments: readonly Buffer[], delimiter: string, isRemote: boolean): Buffer {
+  // For the controller's fragments, Ansible adds a line break even to a delimiter that ends in one.
+  const between = delimiter === '' || (isRemote && delimiter.endsWith('\n')) ? delimiter : `${delimiter}\n`;
   return Buffer.concat(
     fragments.flatMap((fragment, index) => {
       if (index === fragments.length - 1) return [fragment];
       return [fragment, Buffer.from((fragment.at(-1) === LINE_FEED ? '' : '\n') + between)];
     }),
   );
+}
+
+function validationOf(written: PathFacts | undefined): PlainObject | undefined {
+  const output = written?.validated;
+  return output && { rc: output.status, stdout: output.stdout, stderr: output.stderr };
 }
 
 export default defineModule({
@@ -90,13 +96,17 @@ export default defineModule({
     const fragments = args.remote_src
       ? hostFragments(host, args.src, wanted)
       : localFragments(context, args.src, wanted, args.decrypt);
-    const joining = fragments.then((all) => joined(all, decodeEscapes(args.delimiter)));
+    const joining = fragments.then((all) => joined(all, decodeEscapes(args.delimiter), args.remote_src));
     const [{ state, change: write }, folder] = await Promise.all([
-      planWriteOverLink(host, args.dest, joining, writeOptionsOf(args)),
+      planWriteOverLink(host, args.dest, joining, writeOptionsOf(args), { keepsPermissions: args.remote_src }),
       args.remote_src ? host.observe(args.src) : undefined,
     ]);
     const content = await joining;
     const isWritten = write?.type === 'write';
+    const parent = posix.dirname(state.absolutePath);
+    if (isWritten && !args.remote_src && !state.facts && !(await host.observe(parent, { literal: true })).facts) {
+      throw new ModuleFailure(`Destination directory ${parent} does not exist`);
+    }
     if (isWritten && context.checkMode && !args.remote_src && !args.unsafe_writes) await refuseUnwritable(host, state);
     return {
       changes: write ? [write] : [],
@@ -109,7 +119,7 @@ export default defineModule({
       result: async (outcomes) => ({
         src: folder?.path ?? args.src,
         md5sum: await md5Of(host, content, outcomes),
-        validation: args.remote_src && args.validate && isWritten ? { rc: 0, stdout: '', stderr: '' } : undefined,
+        validation: args.remote_src ? validationOf(outcomes.of(write)) : undefined,
         dest: state.path,
         checksum: checksumOf(content),
         msg: args.remote_src ? 'OK' : undefined,

@@ -11,8 +11,14 @@ import { planWrite } from '../../host/files/write.ts';
 import { resolveMode } from '../../host/mode.ts';
 import { listTree, requireWhole, statesOf } from '../../host/tree.ts';
 import type { ModuleContext, Plan } from '../contract.ts';
-import { type Item, planLinkItem, refuseNonDirectory } from './copy-tree.ts';
-import { type DeliveryArguments, directoryAttributes, observeDestination, optionsFor } from './deliver.ts';
+import { type Item, planLinkItem, refuseFileAt, refuseNonDirectory } from './copy-tree.ts';
+import {
+  type DeliveryArguments,
+  directoryAttributes,
+  folderForetold,
+  observeDestination,
+  optionsFor,
+} from './deliver.ts';
 import { describePath, modeOf } from './file-parameters.ts';
 
 /** The first is the directory itself. */
@@ -26,13 +32,13 @@ export async function hostItems(host: Observer, folder: string, name: string, fo
     const { sha1, target } = entry.facts;
     const itemName = posix.join(name, entry.name);
     const hostPath = `${root.absolutePath}/${entry.name}`;
-    if (kind === 'directory') return { kind, name: itemName, mode };
+    if (kind === 'directory') return { kind, name: itemName, mode, origin: hostPath };
     if (kind === 'link' && target) return { kind, name: itemName, target };
     if (!sha1) throw new UserError(`Could not copy ${hostPath}: it is not a regular file that can be read.`);
     const content = { hostPath, isOriginal: true, size, sha1 };
     return { kind: 'file', name: itemName, source: { content, mode, origin: { path: hostPath, mode } } };
   });
-  return [{ kind: 'directory', name, mode: root.facts?.mode }, ...contents];
+  return [{ kind: 'directory', name, mode: root.facts?.mode, origin: root.absolutePath }, ...contents];
 }
 
 function ownersOf({ owner, group }: DeliveryArguments): Attributes {
@@ -52,7 +58,7 @@ async function planItem(
     const state = await host.observe(args.dest, { below: item.name, follow: true });
     refuseNonDirectory(state);
     if (state.facts) return planAttributes(host, state, ownersOf(args));
-    return makeDirectory(state, { ...ownersOf(args), mode: item.mode });
+    return makeDirectory(state, { ...ownersOf(args), mode: item.mode }, { origin: item.origin });
   }
   const { source } = item;
   const [state, isNew] = await Promise.all([observeDestination(context, args, item.name), isInNewDirectory(item.name)]);
@@ -84,7 +90,7 @@ export async function planHostTreeCopy(
   items: readonly Item[],
 ): Promise<Plan> {
   const { host } = context;
-  const [{ name, mode: sourceMode = 0 }, ...contents] = items as [Item & { kind: 'directory' }, ...Item[]];
+  const [{ name, mode: sourceMode = 0, origin }, ...contents] = items as [Item & { kind: 'directory' }, ...Item[]];
   const observeBelow = (below: string): Promise<PathState> => host.observe(args.dest, { below, follow: true });
   // A final slash has `dest` made first, as for a file.
   const isMadeFirst = (below: string): boolean => below === '' && (name !== '' || args.dest.endsWith('/'));
@@ -98,6 +104,7 @@ export async function planHostTreeCopy(
     observeBelow(''),
     observeBelow(name),
     planning,
+    refuseFileAt(host, args.dest),
   ]);
   const isInto = dest.facts !== undefined || args.dest.endsWith('/');
   const path = isInto ? joinPaths([named.path, name]) : named.path;
@@ -115,7 +122,7 @@ export async function planHostTreeCopy(
     name !== '' && !dest.facts ? makeDirectory(dest, first) : undefined,
     top.facts
       ? await planAttributes(host, top, { ...ownersOf(args), mode: asked })
-      : makeDirectory(top, { ...ownersOf(args), mode: newMode }),
+      : makeDirectory(top, { ...ownersOf(args), mode: newMode }, { origin: isMadeFirst(name) ? undefined : origin }),
     ...changes,
     await planOthers(host, args, top, items),
   ].filter((change) => change !== undefined);
@@ -127,15 +134,17 @@ export async function planHostTreeCopy(
       "As in Ansible, the directories that remote_src copies keep their modes, whatever 'directory_mode' says.",
     );
   }
+  const isPassedOver = async (item: Item, index: number): Promise<boolean> =>
+    item.kind === 'link' && changes[index] !== undefined && !(await isInNewDirectory(item.name));
+  if ((await Promise.all(contents.map(isPassedOver))).includes(true)) {
+    context.warn(`Links in ${src} are copied too. Ansible would leave out some that go into a directory which exists.`);
+  }
   return {
     changes: all,
     registeredDiff: () => undefined,
     async result({ applied, isRegistered }) {
       const { facts } = applied && isRegistered && all.length > 0 ? await host.observe(path, { literal: true }) : top;
-      const msg =
-        !applied && !dest.facts && isInto
-          ? `dest directory ${named.path.replace(/\/+$/, '')} would be created`
-          : undefined;
+      const msg = !applied && !dest.facts && isInto ? folderForetold(named) : undefined;
       return { dest: path, src, msg, md5sum: null, checksum: null, ...describePath(facts) };
     },
   };

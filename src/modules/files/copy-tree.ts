@@ -16,6 +16,7 @@ import {
   observeDestination,
   optionsFor,
   reportOf,
+  requireChecksum,
   type Source,
 } from './deliver.ts';
 
@@ -24,7 +25,7 @@ const FILES_AT_ONCE = 16;
 
 /** Something to copy, by its path below `dest`. A directory comes before what it holds. */
 export type Item = { readonly name: string } & (
-  | { readonly kind: 'directory'; readonly mode?: number }
+  | { readonly kind: 'directory'; readonly mode?: number; readonly origin?: string }
   | { readonly kind: 'link'; readonly target: string }
   | { readonly kind: 'file'; readonly source: Source }
 );
@@ -69,6 +70,10 @@ export function refuseNonDirectory({ path, facts }: PathState): void {
   if (facts && facts.kind !== 'directory') throw new UserError(`${path} is in the way of a directory.`);
 }
 
+export async function refuseFileAt(host: Observer, dest: string): Promise<void> {
+  refuseNonDirectory(await host.observe(dest.replace(/(?<=.)\/+$/, ''), { follow: true }));
+}
+
 interface PlannedItem {
   readonly change: FileChange | undefined;
   readonly report?: ReturnType<typeof reportOf>;
@@ -92,6 +97,7 @@ async function planItem(
   }
   const state = await observeDestination(context, args, item.name);
   if (state.facts && !args.force) return { change: undefined };
+  requireChecksum(args, item.source);
   const change = await planWrite(host, state, item.source.content, optionsFor(args, item.source));
   return { change, report: reportOf(context, item.source, state, change) };
 }
@@ -114,8 +120,9 @@ export async function planTreeCopy(
 ): Promise<Plan> {
   const filled = filledDirectories(items);
   const all: readonly Item[] = items.length > 0 ? [{ kind: 'directory', name: '' }, ...items] : items;
-  const [dest, ...planned] = await Promise.all([
+  const [dest, , ...planned] = await Promise.all([
     context.host.observe(args.dest),
+    refuseFileAt(context.host, args.dest),
     ...all.map((item) => planItem(context, args, item, filled)),
   ]);
   // As in Ansible, a tree with one file in it is reported as that file.

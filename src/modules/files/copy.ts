@@ -1,6 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { dumpJson } from '../../formats/json.ts';
 import { modeAfterChown } from '../../host/files/attributes.ts';
+import { sh } from '../../transport/script.ts';
 import { UTF8 } from '../../values/codecs.ts';
 import { str } from '../../values/python.ts';
 import { isDict, type Value } from '../../values/value.ts';
@@ -63,16 +64,19 @@ async function planFromController(context: ModuleContext, args: CopyArguments, s
 async function planFromHost(context: ModuleContext, args: CopyArguments, src: string): Promise<Plan> {
   const observing = context.host.observe(src, { follow: true, sha1: true });
   const naming = context.host.observe(src);
-  const loading = Promise.all([observing, naming]).then(([{ absolutePath, facts }, { path }]): Source => {
-    if (!facts) throw new ModuleFailure(`Source ${path} not found`);
-    if (facts.kind !== 'file') throw new ModuleFailure(`Cannot copy invalid source '${path}': not a file`);
-    if (!facts.sha1) throw new ModuleFailure(`Source ${path} not readable`);
-    const { size, sha1, mode } = facts;
-    // Setuid and setgid would stand for other owners than the source's.
-    const staysWithRoot = facts.uid === 0 && facts.gid === 0 && !args.owner && !args.group;
-    const origin = { path: absolutePath, mode: staysWithRoot ? mode : modeAfterChown(facts) };
-    return { content: { hostPath: absolutePath, isOriginal: true, size, sha1 }, mode, path, origin };
-  });
+  const loading = Promise.all([observing, naming]).then(
+    async ([{ absolutePath, facts }, { path }]): Promise<Source> => {
+      if (!facts) throw new ModuleFailure(`Source ${path} not found`);
+      if (facts.kind !== 'file') throw new ModuleFailure(`Cannot copy invalid source '${path}': not a file`);
+      if (!facts.sha1) throw new ModuleFailure(`Source ${path} not readable`);
+      const { size, sha1, mode } = facts;
+      // Setuid and setgid would stand for other owners than the source's.
+      const isOwn = sh`[ -O ${absolutePath} ] && [ -G ${absolutePath} ]`;
+      const keepsOwners = mode & 0o6000 && !args.owner && !args.group && (await context.host.query(isOwn)).status === 0;
+      const origin = { path: absolutePath, mode: keepsOwners ? mode : modeAfterChown(facts) };
+      return { content: { hostPath: absolutePath, isOriginal: true, size, sha1 }, mode, path, origin };
+    },
+  );
   // Both readings of `src` are asked for at once, and the one that does not apply is dropped.
   const [source, asFile, asFolder] = await Promise.allSettled([
     observing,

@@ -5,6 +5,7 @@ import { type Content, checksumOf } from '../../host/files/content.ts';
 import { makeDirectory } from '../../host/files/directory.ts';
 import { planWrite, type WriteChange, type WriteOptions } from '../../host/files/write.ts';
 import { sh } from '../../transport/script.ts';
+import type { PlainObject } from '../../values/plain.ts';
 import { type Arguments, type ModuleContext, ModuleFailure, type Parameters, type Plan } from '../contract.ts';
 import { fileDiff } from './file-diff.ts';
 import { backupOf, describePath, modeOf, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';
@@ -61,6 +62,12 @@ export function observeDestination(
   });
 }
 
+export function requireChecksum({ checksum: expected }: DeliveryArguments, { content }: Source): void {
+  if (!expected || expected === checksumOf(content)) return;
+  const message = 'Copied file does not match the expected checksum. Transfer failed.';
+  throw new ModuleFailure(message, { checksum: checksumOf(content), expected_checksum: expected });
+}
+
 /** Asked only in check mode, where no write shows it. */
 export async function refuseUnwritable(host: Observer, { path, absolutePath }: PathState): Promise<void> {
   const folder = posix.dirname(absolutePath);
@@ -86,7 +93,8 @@ export async function planDelivery(
     args.dest.endsWith('/') ? host.observe(args.dest.replace(/(?<=.)\/+$/, ''), { follow: true }) : undefined,
   ]);
   const intoFolder = args.dest.endsWith('/') || folder.facts !== undefined;
-  const state = intoFolder ? inside : named;
+  // As in Ansible, `follow` does not follow a link that leads nowhere.
+  const state = intoFolder ? inside : named.facts ? named : written;
   if (!state) throw new ModuleFailure('can not use content with a dir as dest');
   if (obstacle?.facts && !folder.facts) throw new ModuleFailure(`${obstacle.path} is not a directory.`);
   if (state.facts && !args.force) {
@@ -95,19 +103,26 @@ export async function planDelivery(
     return { result: { dest: (isRemote ? state : written).path, src: source.path, ...kept } };
   }
 
-  const checksum = checksumOf(source.content);
-  if (args.checksum && args.checksum !== checksum) {
-    const message = 'Copied file does not match the expected checksum. Transfer failed.';
-    throw new ModuleFailure(message, { checksum, expected_checksum: args.checksum });
-  }
+  requireChecksum(args, source);
   // In check mode, an earlier task may be the one that would have made it.
-  if (!intoFolder && !parent.facts && !context.checkMode) {
-    throw new ModuleFailure(`Destination directory ${posix.dirname(named.path)} does not exist`, { checksum });
+  if (!intoFolder && !parent.facts && (!context.checkMode || source.origin)) {
+    throw new ModuleFailure(`Destination directory ${posix.dirname(named.path)} does not exist`, {
+      checksum: checksumOf(source.content),
+    });
   }
   const write = await planWrite(host, state, source.content, optionsFor(args, source));
   const newFolder = intoFolder && !folder.facts ? [makeDirectory(named, directoryAttributes(args))] : [];
   if (write?.type === 'write' && context.checkMode && !args.unsafe_writes) await refuseUnwritable(host, state);
-  return { changes: write ? [...newFolder, write] : [], ...reportOf(context, source, state, write) };
+  const foretold = source.origin && context.checkMode && newFolder.length > 0 ? { msg: folderForetold(written) } : {};
+  const report = reportOf(context, source, state, write, {
+    shownPath: intoFolder ? undefined : written.path,
+    more: foretold,
+  });
+  return { changes: write ? [...newFolder, write] : [], ...report };
+}
+
+export function folderForetold({ path }: PathState): string {
+  return `dest directory ${path.replace(/\/+$/, '')} would be created`;
 }
 
 /** What is returned of one file. */
@@ -116,16 +131,18 @@ export function reportOf(
   source: Source,
   state: PathState,
   write: WriteChange | AttributesChange | undefined,
+  { shownPath, more }: { readonly shownPath?: string; readonly more?: PlainObject } = {},
 ): Pick<Plan, 'result' | 'registeredDiff'> {
   const isRemote = source.origin !== undefined;
   const isCopied = write?.type === 'write' || isRemote;
   return {
     async registeredDiff(outcomes) {
       if (isRemote) return undefined;
-      if (write?.type === 'write') return writtenDiff(write, outcomes, source.path);
+      if (write?.type === 'write') return writtenDiff(write, outcomes, source.path, shownPath);
       return (await fileDiff(context, state.path, write ? [write] : [])) ?? [];
     },
     result: async (outcomes) => ({
+      ...more,
       dest: state.path,
       checksum: checksumOf(source.content),
       ...(isCopied ? { src: source.path, backup_file: backupOf(write, outcomes) } : { path: state.path }),

@@ -6,6 +6,9 @@ import { planWrite, type WriteChange, type WriteOptions } from '../../host/files
 import { type Codec, UTF8 } from '../../values/codecs.ts';
 import { ModuleFailure } from '../contract.ts';
 
+/** /dev/null, which a file that is masked leads to. It reads as empty, and cannot be replaced. */
+const NULL_DEVICE = 0x103;
+
 /**
  * Turns a file's text (`undefined` if it is absent) into the new `text` (`undefined` to leave it alone), with whatever
  * else the caller wants to know.
@@ -49,12 +52,13 @@ export async function planTextEdit<R>(
     host.observe(posix.dirname(path), { below: '.' }),
   ]);
   const { facts } = source;
-  if (facts && !facts.content) {
+  const isNull = facts?.kind === 'character' && facts.deviceType === NULL_DEVICE;
+  if (facts && !facts.content && !isNull) {
     throw new ModuleFailure(`Path ${source.path} is a ${facts.kind === 'directory' ? 'directory' : 'special file'} !`, {
       rc: 256,
     });
   }
-  const before = facts?.content && codec.decode(facts.content);
+  const before = isNull ? '' : facts?.content && codec.decode(facts.content);
   const edited = await evaluateSuspending(() => edit(before), { signal: host.signal });
   if (edited.text === undefined || edited.text === before) {
     const change = edited.givesUp ? undefined : await planAttributes(host, source, options.attributes ?? {});

@@ -83,11 +83,13 @@ export default defineModule({
     ]);
     const remote = facts?.sha1;
     if (!remote) {
-      const reason = facts ? 'is not a regular file that can be read' : 'does not exist';
-      if (args.fail_on_missing) throw new ModuleFailure(`the remote file ${src} ${reason}`, { file: src });
+      const reason = !facts ? 'does not exist' : facts.kind === 'directory' ? 'is a directory' : 'is not readable';
+      if (args.fail_on_missing) throw new ModuleFailure(`the remote file ${reason}: ${src}`, { file: src });
       return { result: { file: src, msg: `the remote file ${reason}, not transferring, ignored` } };
     }
     const dest = await destinationOf(src, args.dest, args.flat, context);
+    if ((await statIfThere(dest))?.isDirectory())
+      throw new ModuleFailure(`calculated dest '${dest}' is an existing directory`);
     const described = async (checksum: string | undefined) => ({
       dest,
       file: src,

@@ -1,6 +1,6 @@
 // The `diff` that `file` returns. ansible-core 2.20 does so only under `--diff`.
 import { posix } from 'node:path';
-import type { PathState } from '../../host/contract.ts';
+import type { PathFacts, PathState } from '../../host/contract.ts';
 import type { FileChange } from '../../host/files/changes.ts';
 import type { Tree } from '../../host/tree.ts';
 import { Exact, type PlainObject } from '../../values/plain.ts';
@@ -35,6 +35,7 @@ async function sidesOf(
     case 'link':
       if (facts?.kind === 'link' && !change.hard)
         return { before: { src: facts.target }, after: { src: change.target } };
+      if (change.hard && stateOf(facts) === 'hard') return undefined;
       return becoming(change.hard ? 'hard' : 'link');
     case 'remove':
       return becoming('absent');
@@ -48,12 +49,13 @@ async function sidesOf(
   }
 }
 
-/** `wanted` is the task's `state`, for a path that is made. */
+/** `wanted` is the task's `state`, for a path that is made, or that was `found` and is touched. */
 export async function fileDiff(
   context: ModuleContext,
   path: string,
   changes: readonly FileChange[],
   wanted?: string,
+  found?: PathFacts,
 ): Promise<Sides | undefined> {
   if (!isReturned(context)) return undefined;
   // In check mode, Ansible stops at a path that it would have to make.
@@ -63,6 +65,7 @@ export async function fileDiff(
     first &&
     (!first.expects.facts || (first.type === 'link' && first.expects.facts.kind !== 'link'));
   const all = await Promise.all((stops ? [first] : changes).map((change) => sidesOf(context, change, wanted)));
+  if (wanted === 'touch' && found) all.push({ before: { state: stateOf(found) }, after: { state: wanted } });
   const side = (name: keyof Sides): PlainObject => Object.assign({ path }, ...all.map((sides) => sides?.[name]));
   return { before: side('before'), after: side('after') };
 }

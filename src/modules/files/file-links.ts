@@ -19,7 +19,7 @@ export interface LinkRequest {
 
 export interface PlannedLink {
   readonly link: PathState;
-  readonly src: string | undefined;
+  readonly src: string | null | undefined;
   readonly broken?: boolean;
   readonly changes: readonly (FileChange | undefined)[];
 }
@@ -57,13 +57,13 @@ export async function planSymbolicLink(host: Observer, request: LinkRequest): Pr
   }
 
   const { owner, group, context } = attributes;
-  const own = follow ? {} : { owner, group, context };
+  const own = follow ? {} : { owner, group, context, flags: attributes.flags };
   const changes = [
     link.facts?.target === target ? await planAttributes(host, link, own) : makeLink(link, { target, attributes: own }),
     follow ? await planAttributes(host, destination, attributes) : undefined,
     destination.facts && planTimes(destination, times),
   ];
-  return { link, src: target, changes, broken: !destination.facts };
+  return { link, src: src === undefined && !follow ? null : target, changes, broken: !destination.facts };
 }
 
 export async function planHardLink(host: Observer, request: LinkRequest): Promise<PlannedLink> {

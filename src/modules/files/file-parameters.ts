@@ -62,7 +62,11 @@ export function writeOptionsOf(args: WriteArguments): WriteOptions {
 
 /** Where the old content is, once a change with `backup` has been made. */
 export function backupOf(change: FileChange | undefined, { applied }: Outcomes): string | undefined {
-  return applied && change?.type === 'write' ? change.backupFile : undefined;
+  if (!applied || change?.type !== 'write' || change.backupFile === undefined) return undefined;
+  // It is relative if the task's path is.
+  const { path, absolutePath } = change.expects;
+  const start = absolutePath.slice(0, -path.length);
+  return change.backupFile.startsWith(start) ? change.backupFile.slice(start.length) : change.backupFile;
 }
 
 /** Ansible's word for what is at a path. */

@@ -42,17 +42,18 @@ function present(changes: readonly (FileChange | undefined)[]): FileChange[] {
 
 async function planAbsence(context: ModuleContext, path: string): Promise<Plan> {
   const { host, diffMode } = context;
-  const [state, tree] = await Promise.all([
+  const [state, followed, tree] = await Promise.all([
     host.observe(path),
+    context.checkMode ? host.observe(path, { follow: true }).catch(() => undefined) : undefined,
     diffMode ? listTree(host, path, { links: true }) : undefined,
   ]);
   return {
     changes: present([planRemoval(state)]),
     registeredDiff: () => removalDiff(context, state, tree),
-    result: ({ applied }) => ({
+    result: () => ({
       path: state.path,
       state: 'absent',
-      ...describePath(applied ? undefined : state.facts),
+      ...describePath(followed?.facts && state.facts),
     }),
   };
 }
@@ -60,7 +61,12 @@ async function planAbsence(context: ModuleContext, path: string): Promise<Plan> 
 async function planLink(context: ModuleContext, args: FileArgs, hard: boolean): Promise<Plan> {
   const { host } = context;
   const request = { ...args, attributes: attributesOf(args), times: wantedTimes(host, args, 'preserve') };
-  const { link, src, changes, broken } = await (hard ? planHardLink : planSymbolicLink)(host, request);
+  const [{ link, src, changes, broken }, followed] = await Promise.all([
+    (hard ? planHardLink : planSymbolicLink)(host, request),
+    context.checkMode ? host.observe(args.path, { follow: true }).catch(() => undefined) : undefined,
+  ]);
+  // As in Ansible, a link that leads nowhere is not described.
+  const isBroken = context.checkMode ? !followed?.facts : broken;
   const latest = hard ? present(changes).at(-1) : changes[0];
   return {
     changes: present(changes),
@@ -68,7 +74,7 @@ async function planLink(context: ModuleContext, args: FileArgs, hard: boolean): 
     result: (outcomes) => ({
       dest: link.path,
       src,
-      ...describePath(broken ? undefined : (outcomes.of(latest) ?? link.facts)),
+      ...describePath(isBroken ? undefined : (outcomes.of(latest) ?? link.facts)),
     }),
   };
 }
@@ -133,9 +139,13 @@ async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> 
     ),
   ]);
   const name = wanted === 'touch' ? { dest: named.path } : { path: state.path };
+  const touchesLink = wanted === 'touch' && named.facts?.kind === 'link';
   const report = (all: FileChange[]): Plan => ({
-    registeredDiff: () => fileDiff(context, state.path, all, wanted),
-    result: (outcomes) => ({ ...name, ...describePath(outcomes.of(all.at(-1)) ?? state.facts) }),
+    registeredDiff: () => fileDiff(context, wanted === 'touch' ? named.path : state.path, all, wanted, named.facts),
+    result: (outcomes) => ({
+      ...name,
+      ...describePath(touchesLink && args.follow ? named.facts : (outcomes.of(all.at(-1)) ?? state.facts)),
+    }),
   });
   if (!asCreated) return { changes, ...report(changes) };
   return {

@@ -89,12 +89,30 @@ export function entryTest(filters: Filters): (entry: TreeEntry, now: number) => 
   };
 }
 
+/** A file could not be searched, which is reported in `skipped_paths`. */
+export class Unsearchable extends UserError {}
+
+function textOf(content: Buffer, path: string, encoding: string): string {
+  const attempt = <T>(work: () => T, problem: string): T => {
+    try {
+      return work();
+    } catch (cause) {
+      throw new Unsearchable(problem, { cause });
+    }
+  };
+  const codec = attempt(() => codecNamed(encoding), `unknown encoding: ${encoding}`);
+  const problem = `Failed to read the file ${path} due to an encoding error. current encoding: ${encoding}`;
+  const text = attempt(() => withLineFeeds(codec).decode(content), problem);
+  if (/[\udc80-\udcff]/u.test(text)) throw new Unsearchable(problem);
+  return text;
+}
+
 /** As in Ansible, `contains` applies only where `file_type` is `file`. */
-export function contentTest(filters: Filters): ((content: Buffer) => boolean) | undefined {
+export function contentTest(filters: Filters): ((content: Buffer, path: string) => boolean) | undefined {
   if (filters.contains === undefined || filters.file_type !== 'file') return undefined;
-  const [pattern, codec] = [compileRegex(filters.contains), withLineFeeds(codecNamed(filters.encoding))];
-  return (content) => {
-    const text = codec.decode(content);
+  const pattern = compileRegex(filters.contains);
+  return (content, path) => {
+    const text = textOf(content, path, filters.encoding);
     return filters.read_whole_file
       ? pattern.search(text) !== undefined
       : linesOf(text).some((line) => pattern.match(line));

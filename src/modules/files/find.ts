@@ -1,10 +1,11 @@
 import pLimit from 'p-limit';
 import { evaluateSuspending } from '../../controller/suspension.ts';
+import { UserError } from '../../errors.ts';
 import type { Observer, PathFacts } from '../../host/contract.ts';
 import { listTree } from '../../host/tree.ts';
 import { sh } from '../../transport/script.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
-import { contentTest, entryTest, filterParameters } from './find-filters.ts';
+import { contentTest, entryTest, filterParameters, Unsearchable } from './find-filters.ts';
 import { checksumOnHost } from './inspect.ts';
 import { checksumAlgorithm, statResult } from './stat-result.ts';
 
@@ -30,6 +31,7 @@ interface Match {
 }
 
 interface Search {
+  readonly root: string;
   readonly matches: readonly Match[];
   readonly examined: number;
   readonly skipped: readonly (readonly [path: string, reason: string])[];
@@ -37,38 +39,61 @@ interface Search {
 
 async function search(host: Observer, folder: string, args: FindArguments): Promise<Search> {
   const passes = entryTest(args);
-  const [{ path: root }, { facts }, { entries, gaps }, clock] = await Promise.all([
+  const [{ path: root }, { facts }, { entries, gaps, complaints }, clock] = await Promise.all([
     host.observe(folder),
     host.observe(folder, { follow: true }),
-    listTree(host, folder, { depth: args.recurse ? args.depth || undefined : 1, follow: args.follow }),
+    // Ansible examines one level more than it searches.
+    listTree(host, folder, {
+      depth: args.recurse ? (args.depth ? args.depth + 1 : undefined) : 1,
+      follow: args.follow,
+    }),
     args.age === undefined ? undefined : host.query(sh`date +%s`),
   ]);
   if (facts?.kind !== 'directory')
-    return { matches: [], examined: 0, skipped: [[root, `'${root}' is not a directory`]] };
+    return { root, matches: [], examined: 0, skipped: [[root, `'${root}' is not a directory`]] };
   const now = Number(clock?.stdout.toString() ?? 0);
   const inside = (name: string): string => `${root.replace(/\/$/, '')}/${name}`;
   const depthOf = ({ name }: { name: string }): number => name.split('/').length;
-  const passing = await evaluateSuspending(() => entries.filter((entry) => passes(entry, now)), {
-    signal: host.signal,
-  });
+  const passing = await evaluateSuspending(
+    () => entries.filter((entry) => depthOf(entry) <= (args.depth || Number.POSITIVE_INFINITY) && passes(entry, now)),
+    {
+      signal: host.signal,
+    },
+  );
   const matches = passing
     .sort((a, b) => depthOf(a) - depthOf(b))
     .map((entry) => ({ path: inside(entry.name), facts: entry.facts }));
   const skipped = gaps
     .map((name) => (name === '' ? root : inside(name)))
-    .map((path) => [path, `'${path}' cannot be listed`] as const);
-  return { matches, examined: entries.length, skipped };
+    .map(
+      (path) =>
+        [path, `'${path}' cannot be listed: ${complaints[0]?.replace(/^.*: /, '') ?? 'Permission denied'}`] as const,
+    );
+  return { root, matches, examined: entries.length, skipped };
 }
 
-async function withContent(host: Observer, matches: readonly Match[], args: FindArguments): Promise<readonly Match[]> {
+/** A file that cannot be searched is reported under the directory that the task names, and the search goes on. */
+async function withContent(host: Observer, found: Search, args: FindArguments): Promise<Search> {
   const passes = contentTest(args);
-  if (!passes) return matches;
-  const verdicts = await pLimit(FILES_AT_ONCE).map(matches, async ({ path }) => {
-    const { facts } = await host.observe(path, { literal: true, content: true });
-    const content = facts?.content;
-    return content !== undefined && evaluateSuspending(() => passes(content), { signal: host.signal });
+  if (!passes) return found;
+  const verdicts = await pLimit(FILES_AT_ONCE).map(found.matches, async ({ path }) => {
+    const read = host.observe(path, { literal: true, content: true });
+    try {
+      const { facts } = await read.catch((error: unknown) => {
+        throw error instanceof UserError && error.message.startsWith('Could not read')
+          ? new Unsearchable(error.message)
+          : error;
+      });
+      const content = facts?.content;
+      return content !== undefined && (await evaluateSuspending(() => passes(content, path), { signal: host.signal }));
+    } catch (error) {
+      if (error instanceof Unsearchable) return error;
+      throw error;
+    }
   });
-  return matches.filter((_, index) => verdicts[index]);
+  const problem = verdicts.find((verdict) => verdict instanceof Unsearchable);
+  const skipped = problem ? [...found.skipped, [found.root, problem.message] as const] : found.skipped;
+  return { ...found, skipped, matches: found.matches.filter((_, index) => verdicts[index] === true) };
 }
 
 async function checksumOf(host: Observer, { path, facts }: Match, algorithm: string): Promise<string | undefined> {
@@ -92,14 +117,10 @@ export default defineModule({
   async plan(args, { host, warn }) {
     const { limit = Number.POSITIVE_INFINITY } = args;
     if (limit <= 0) throw new ModuleFailure(`limit cannot be ${limit} (use None for unlimited)`);
-    const searches = await Promise.all(args.paths.map((folder) => search(host, folder, args)));
-    const matches = (
-      await withContent(
-        host,
-        searches.flatMap((each) => each.matches),
-        args,
-      )
-    ).slice(0, limit);
+    const searches = await Promise.all(
+      args.paths.map(async (folder) => withContent(host, await search(host, folder, args), args)),
+    );
+    const matches = searches.flatMap((each) => each.matches).slice(0, limit);
     const files = await Promise.all(
       matches.map(async (match) => ({
         pw_name: '',

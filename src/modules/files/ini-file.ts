@@ -53,7 +53,7 @@ function conditionOf(item: Dict): IniEdit['conditions'][number] {
 
 function editOf(args: Arguments<typeof parameters>): IniEdit {
   const present = args.state === 'present';
-  const values = args.value !== undefined ? [args.value] : args.values?.length ? args.values : undefined;
+  const values = args.value !== undefined ? [args.value] : args.values?.length ? [...new Set(args.values)] : undefined;
   if (present && !values && !args.allow_no_value) {
     throw new ModuleFailure("Parameter 'value(s)' must be defined if state=present and allow_no_value=False.");
   }
@@ -91,6 +91,11 @@ export default defineModule({
       { ...writeOptionsOf(args), replaceLink: !args.follow, codec: INI_CODEC },
     );
     warnOfForeignBytes(planned, context);
+    if (args.allow_no_value && wanted.present && wanted.values[0] !== null && wanted.option) {
+      context.warn(
+        `'allow_no_value' has no effect beside a value. Ansible would add a line with only '${wanted.option}'.`,
+      );
+    }
     if (!args.follow) warnOfLinkedAttributes(planned, args, context);
     const { changes, edited, state, named } = planned;
     const [change] = changes;

@@ -8,6 +8,16 @@ dc_access() {
   [ ! -x "$1" ] || printf x
 }
 
+# PATH: whether a part of it that must be a directory is something else.
+dc_is_below_file() {
+  _above=$1
+  while [ "$_above" != "${_above%/*}" ]; do
+    _above=${_above%/*}
+    [ ! -e "$_above" ] || { [ ! -d "$_above" ]; return; }
+  done
+  return 1
+}
+
 # PATH COMMAND...: runs the command on the path, if something is there. The host may lack the program.
 dc_describe_with() {
   _described=$1

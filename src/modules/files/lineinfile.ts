@@ -35,6 +35,15 @@ interface Outcome {
 
 const UNCHANGED: Outcome = { text: undefined, msg: '' };
 
+const ANY_LINE_HINT = "If this is desired, use '^' to match every line in the file and avoid this warning.";
+
+/** In the words that content looks for in `warnings`. */
+function emptyWarning(what: string): string {
+  const risk =
+    'This may have unintended consequences, such as replacing the last line in the file rather than appending.';
+  return `The ${what} is an empty string, which will match every line in the file. ${risk}`;
+}
+
 function bare(line: string): string {
   return line.replace(/\n$/, '');
 }
@@ -123,8 +132,8 @@ export default defineModule({
     if ((line ?? regexp ?? search_string) === undefined) {
       throw new ModuleFailure('one of line, search_string, or regexp is required with state=absent');
     }
-    if (regexp === '' || search_string === '')
-      context.warn('The pattern is empty, so it matches every line of the file.');
+    if (regexp === '') context.warn(`${emptyWarning('regular expression')} ${ANY_LINE_HINT}`);
+    if (search_string === '') context.warn(emptyWarning('search string'));
     const planned = await planEdit(context, args, (text) => edit(text, args));
     const { changes, edited, before } = planned;
     return {

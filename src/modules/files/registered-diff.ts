@@ -24,18 +24,29 @@ export function headers(text: string): PlainObject {
 }
 
 /** What `copy` returns for a file that it writes: nothing without `--diff`. */
-export function writtenDiff(write: WriteChange, outcomes: Outcomes, source: string | undefined): PlainObject[] {
+export function writtenDiff(
+  write: WriteChange,
+  outcomes: Outcomes,
+  source: string | undefined,
+  path = write.expects.path,
+): PlainObject[] {
   const diff = outcomes.diffOf(write);
   if (!diff) return [];
-  const { path, facts } = write.expects;
+  const { facts } = write.expects;
   if (diff.note === undefined) {
-    const isNew = !facts || (facts.kind === 'link' && diff.before === '');
     return [
-      { before_header: isNew ? undefined : path, before: diff.before, after_header: source ?? path, after: diff.after },
+      {
+        before_header: write.replacesContent ? path : undefined,
+        before: diff.before,
+        after_header: source ?? path,
+        after: diff.after,
+      },
     ];
   }
   const [isOldLarge, isNewLarge] = [facts?.size ?? 0, sizeOf(write.content)].map((size) => size > MAX_DIFF_BYTES);
-  if (!isOldLarge && !isNewLarge) return [{ src_binary: 1 }];
+  const isNewText = Buffer.isBuffer(write.content) && !write.content.includes(0);
+  if (!isOldLarge && !isNewLarge)
+    return [{ before: write.replacesContent ? undefined : '', [isNewText ? 'dst_binary' : 'src_binary']: 1 }];
   return [{ dst_larger: isOldLarge ? MAX_DIFF_BYTES : undefined, src_larger: isNewLarge ? MAX_DIFF_BYTES : undefined }];
 }
 

@@ -1,3 +1,4 @@
+import { messageOf } from '../../errors.ts';
 import { compileRegex } from '../../regex/regex.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
 import type { Edited } from './edit-text.ts';
@@ -27,6 +28,26 @@ function sectionOf(text: string, { after, before }: ReplaceArguments): [number, 
   return closing && [opening.end, closing.start];
 }
 
+function hasAlternatives(pattern = ''): boolean {
+  let depth = 0;
+  for (const [token] of pattern.matchAll(/\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[()|]/gs)) {
+    if (token === '|' && depth === 0) return true;
+    depth += Number(token === '(') - Number(token === ')');
+  }
+  return false;
+}
+
+function substitute(text: string, { regexp, replace }: ReplaceArguments): { text: string; count: number } {
+  const pattern = compileRegex(regexp, { multiline: true });
+  try {
+    // This only reads the replacement.
+    pattern.subn(replace, '', -1);
+  } catch (error) {
+    throw new ModuleFailure(`Unable to process replace due to error: ${messageOf(error)}`);
+  }
+  return pattern.subn(replace, text);
+}
+
 function edit(text: string | undefined, args: ReplaceArguments): Edited & { msg: string } {
   if (text === undefined) throw new ModuleFailure(`Path ${args.path} does not exist !`, MISSING_FILE);
   const section = sectionOf(text, args);
@@ -36,7 +57,7 @@ function edit(text: string | undefined, args: ReplaceArguments): Edited & { msg:
     return { text, givesUp: true, msg: `Pattern for before/after params did not match the given file: ${pattern}` };
   }
   const part = text.slice(...section);
-  const replaced = compileRegex(args.regexp, { multiline: true }).subn(args.replace, part);
+  const replaced = substitute(part, args);
   if (replaced.text === part) return { text, msg: '' };
   return {
     text: text.slice(0, section[0]) + replaced.text + text.slice(section[1]),
@@ -52,6 +73,9 @@ export default defineModule({
   plansTogether: true,
   async plan(args, context) {
     const planned = await planEdit(context, args, (text) => edit(text, args));
+    if ([args.after, args.before].some(hasAlternatives)) {
+      context.warn("'after' or 'before' has alternatives outside brackets, of which Ansible would take only one.");
+    }
     const { changes, before, edited, named, textChanged } = planned;
     return {
       changes,

@@ -1,7 +1,8 @@
 import type { Observer } from '../../host/contract.ts';
+import { contextParts } from '../../host/files/attributes.ts';
 import { expanded } from '../../host/shell.ts';
 import type { PlainObject } from '../../values/plain.ts';
-import { defineModule } from '../contract.ts';
+import { defineModule, ModuleFailure } from '../contract.ts';
 import { checksumOnHost, inspectLibrary } from './inspect.ts';
 import { checksumAlgorithm, statResult } from './stat-result.ts';
 
@@ -79,18 +80,21 @@ export default defineModule({
   async plan(args, { host }) {
     const { path, follow, get_checksum, checksum_algorithm: algorithm } = args;
     const sha1 = get_checksum && algorithm === 'sha1';
-    const [named, followed, checksum, ...details] = await Promise.all([
+    const [named, followed, checksum, below, ...details] = await Promise.all([
       host.observe(path, { sha1: sha1 && !follow }),
       // A link that leads somewhere forbidden can still be described.
       host.observe(path, { sha1: sha1 && follow, follow: true }).catch((error: unknown) => {
         if (follow) throw error;
       }),
       get_checksum && !sha1 ? checksumOnHost(host, expanded(path), algorithm) : undefined,
+      host.query(inspectLibrary.call('dc_is_below_file', expanded(path))),
       accessOf(host, path),
       args.get_mime ? mimeOf(host, path) : {},
       args.get_attributes ? flagsOf(host, path) : {},
     ]);
     const facts = follow ? followed?.facts : named.facts;
+    if (!facts && below.status === 0)
+      throw new ModuleFailure('Not a directory', {}, `A part of ${named.path} is a file.`);
     if (!facts) return { result: { stat: { exists: false } } };
     const stat = {
       exists: true,
@@ -101,7 +105,11 @@ export default defineModule({
       lnk_source: facts.kind === 'link' ? (followed?.absolutePath ?? facts.target) : undefined,
       lnk_target: facts.target,
       checksum: facts.kind === 'file' && get_checksum ? (checksum ?? facts.sha1) : undefined,
-      selinux_context: args.get_selinux_context ? (facts.context ?? null) : undefined,
+      selinux_context: args.get_selinux_context
+        ? facts.context
+          ? contextParts(facts.context)
+          : [null, null, null]
+        : undefined,
     };
     return { result: { stat: Object.assign(stat, ...details) } };
   },

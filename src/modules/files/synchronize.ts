@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { expandUser } from '../../controller/paths.ts';
+import { expandUser, expandVariables } from '../../controller/paths.ts';
 import { UserError } from '../../errors.ts';
 import type { CommandOutput, Observer } from '../../host/contract.ts';
 import { expanded } from '../../host/shell.ts';
@@ -9,7 +9,7 @@ import { commandLine } from '../../transport/quote.ts';
 import { type Script, sh } from '../../transport/script.ts';
 import { str } from '../../values/python.ts';
 import { defineProcedure } from '../changes/opaque.ts';
-import { defineModule, type ModuleContext, ModuleFailure } from '../contract.ts';
+import { defineModule, type ModuleContext, ModuleFailure, type Outcomes } from '../contract.ts';
 import {
   CHANGE_MARK,
   type RsyncArguments,
@@ -35,16 +35,22 @@ function isSameMachine(a: Target, b: Target): boolean {
 /** A path on the controller. A final slash, which rsync goes by, is kept. */
 async function controllerPath(path: string, context: ModuleContext, isSource: boolean): Promise<string> {
   if (path.startsWith('rsync://')) return path;
-  const written = await expandUser(path);
+  const written = await expandUser(expandVariables(path));
   if (written.startsWith('/')) return written;
   const found = isSource ? await context.templar.findFile('files', written) : undefined;
   return resolve(context.playbookFolder, found ?? written) + (path.endsWith('/') ? '/' : '');
 }
 
-async function runOnController(command: readonly string[], { signal, environment }: Observer): Promise<CommandOutput> {
+/** As on a host, `~` and variables in the options are expanded. */
+async function runOnController(
+  command: readonly string[],
+  paths: readonly string[],
+  { signal, environment }: Observer,
+): Promise<CommandOutput> {
   const { $ } = await import('zx');
   const options = { nothrow: true, quiet: true, input: '', signal, env: { ...process.env, ...environment } };
-  const { exitCode, stdout, stderr } = await $(options)`${command}`;
+  const words = await Promise.all(command.map((word) => expandUser(expandVariables(word, options.env))));
+  const { exitCode, stdout, stderr } = await $(options)`${[...words, '--', ...paths]}`;
   return { status: exitCode ?? 1, stdout, stderr };
 }
 
@@ -62,7 +68,9 @@ async function transferOf(args: RsyncArguments, context: ModuleContext): Promise
   const push = args.mode === 'push';
   const nearPath = push ? args.src : args.dest;
   const near = fromController ? await controllerPath(nearPath, context, push) : nearPath;
-  const farPath = push ? args.dest : args.src;
+  const written = push ? args.dest : args.src;
+  // rsync has the far side expand a tilde, but no variable.
+  const farPath = isRemote && !delegator && written.includes('$') ? (await host.observe(written)).path : written;
   const address =
     isRemote && !farPath.startsWith('rsync://')
       ? `${far.address.includes(':') ? `[${far.address}]` : far.address}:`
@@ -91,8 +99,8 @@ async function itemsOf<H extends Observer>(
   const { start, paths, runsOn } = transfer;
   const runner = runsOn === 'login' ? (host.with({ become: undefined }) as H) : host;
   const { status, stdout, stderr } = await (runsOn === 'controller'
-    ? runOnController([...start, ...extra, '--', ...paths], host)
-    : run(runner, sh`exec ${start} ${extra} -- ${paths.map(expanded)}`));
+    ? runOnController([...start, ...extra], paths, host)
+    : run(runner, sh`exec ${start.map(expanded)} ${extra} -- ${paths.map(expanded)}`));
   if (status !== 0) throw new ModuleFailure(stderr, { rc: status, cmd: commandOf(transfer) });
   return stdout;
 }
@@ -108,6 +116,7 @@ export default defineModule({
   parameters: rsyncParameters,
   returns: { cmd: 'The rsync command.', msg: 'What rsync changed, one item a line; also as stdout_lines.' },
   async plan(args, context) {
+    if (args.rsync_opts.includes('')) context.warn("An empty item of 'rsync_opts' is left out.");
     const transfer = await transferOf(args, context);
     // Outside check mode, a dry run that fails is left to the real one, which may make what it missed.
     const dryRun = itemsOf(transfer, ['--dry-run'], context.host, (runner, script) => runner.probe(script));
@@ -117,10 +126,12 @@ export default defineModule({
     });
     const diff = { subject: args.dest, before: '', after: foreseen.replaceAll(CHANGE_MARK, '') };
     const change = synchronizing({ summary: `synchronize ${args.dest}`, diff }, transfer);
+    const itemsIn = (outcomes: Outcomes): string => (outcomes.of(change) ?? foreseen).replaceAll(CHANGE_MARK, '');
     return {
       changes: foreseen.includes(CHANGE_MARK) ? [change] : [],
+      registeredDiff: (outcomes) => (context.diffMode ? { prepared: itemsIn(outcomes) } : undefined),
       result(outcomes) {
-        const items = (outcomes.of(change) ?? foreseen).replaceAll(CHANGE_MARK, '');
+        const items = itemsIn(outcomes);
         return { rc: 0, cmd: commandOf(transfer), msg: items, stdout_lines: items.split('\n').filter(Boolean) };
       },
     };

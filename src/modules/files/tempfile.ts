@@ -6,6 +6,7 @@ import { describePath } from './file-parameters.ts';
 
 const LETTERS = 'abcdefghijklmnopqrstuvwxyz012345';
 const NAME_LENGTH = 8;
+const SETGID = 0o2000;
 
 export default defineModule({
   name: 'ansible.builtin.tempfile',
@@ -26,12 +27,12 @@ export default defineModule({
         Promise.all([host.observe(folder, { below: '.' }), host.observe(folder, { below })]),
       ),
     );
-    const [, state] = candidates.find(([folder]) => folder.facts && (args.path || folder.path !== '/.')) ?? [];
+    const [parent, state] = candidates.find(([folder]) => folder.facts && (args.path || folder.path !== '/.')) ?? [];
     if (!state) throw new ModuleFailure(`The directory ${args.path ?? '/tmp'} does not exist.`);
     if (state.facts) throw new ModuleFailure(`${state.path} exists already.`);
     const change =
       args.state === 'directory'
-        ? makeDirectory(state, { mode: 0o700 })
+        ? makeDirectory(state, { mode: 0o700 | ((parent?.facts?.mode ?? 0) & SETGID) })
         : await planWrite(host, state, Buffer.alloc(0), { attributes: { mode: 0o600 } });
     return {
       changes: change ? [change] : [],

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import type { Templar } from '../../template/contract.ts';
+import type { FileOptions, Templar } from '../../template/contract.ts';
+import { dialectOf, hasTags } from '../../template/syntax/dialect.ts';
 import { codecNamed } from '../../values/codecs.ts';
 import type { Dict } from '../../values/value.ts';
 import { checkArguments } from '../arguments.ts';
@@ -27,8 +28,8 @@ const parameters = {
   comment_end_string: { type: 'str', description: 'In place of `#}`.' },
 } as const satisfies Parameters;
 
-async function contentOf(path: string, args: Arguments<typeof parameters>, templar: Templar): Promise<Buffer> {
-  const text = await templar.renderFile(path, {
+function optionsOf(args: Arguments<typeof parameters>): FileOptions {
+  return {
     trimBlocks: args.trim_blocks,
     lstripBlocks: args.lstrip_blocks,
     newlineSequence: args.newline_sequence?.replace('\\r', '\r').replace('\\n', '\n'),
@@ -39,36 +40,27 @@ async function contentOf(path: string, args: Arguments<typeof parameters>, templ
     commentStart: args.comment_start_string,
     commentEnd: args.comment_end_string,
     variables: new Map([['template_destpath', args.dest]]),
-  });
-  return codecNamed(args.output_encoding).encode(text);
+  };
 }
 
-/** ansible-core 2.20 leaves a file without any tag as it is, with its own line endings. */
-async function untaggedContent(
-  path: string,
+async function contentOf(path: string, args: Arguments<typeof parameters>, templar: Templar): Promise<Buffer> {
+  return codecNamed(args.output_encoding).encode(await templar.renderFile(path, optionsOf(args)));
+}
+
+async function render(
   args: Arguments<typeof parameters>,
-  context: ModuleContext,
-): Promise<Buffer | undefined> {
-  if (context.templates.classic || args.newline_sequence !== undefined) return undefined;
-  const text = (await context.templates.readFile(path)).toString();
-  const starts = [
-    args.variable_start_string ?? '{{',
-    args.block_start_string ?? '{%',
-    args.comment_start_string ?? '{#',
-  ];
-  if (!text.includes('\r') || [...starts, '#jinja2:'].some((start) => text.includes(start))) return undefined;
-  return codecNamed(args.output_encoding).encode(text);
-}
-
-async function render(args: Arguments<typeof parameters>, context: ModuleContext): Promise<Source> {
-  const { templar } = context;
+  { templar, templates, warn }: ModuleContext,
+): Promise<Source> {
   const path = await templar.requireFile('templates', args.src);
   const mode = args.mode === 'preserve' ? (await statSource(path)).mode & 0o7777 : undefined;
-  const [rendered, untagged] = await Promise.all([
-    contentOf(path, args, templar),
-    untaggedContent(path, args, context),
-  ]);
-  return { content: untagged ?? rendered, mode, path };
+  const content = await contentOf(path, args, templar);
+  if (args.newline_sequence !== undefined && !templates.classic) {
+    const text = (await templates.readFile(path)).toString();
+    if (!hasTags(text, dialectOf(optionsOf(args))) && !codecNamed(args.output_encoding).encode(text).equals(content)) {
+      warn(`${args.src} has no tags, so Ansible 2.20 would not give it the line endings of 'newline_sequence'.`);
+    }
+  }
+  return { content, mode, path };
 }
 
 const template = defineModule({

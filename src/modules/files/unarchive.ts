@@ -5,7 +5,7 @@ import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type P
 import { type Archive, refuseEscapingOptions } from './archive.ts';
 import { attributesOf, describePath, fileParameters, pathReturns } from './file-parameters.ts';
 import { openSource } from './local-source.ts';
-import { planUnpacking, readContents, type Unpacking } from './unpack.ts';
+import { listingOf, planUnpacking, readContents, type Unpacking } from './unpack.ts';
 
 const parameters = {
   src: {
@@ -73,10 +73,12 @@ export default defineModule({
     const { host } = context;
     refuseEscapingOptions(args.extra_opts);
     const isRemote = args.remote_src ?? args.copy === false;
-    const [source, created, dest] = await Promise.all([
+    const [source, created, dest, named, sourceName] = await Promise.all([
       isRemote && !args.src.includes('://') ? host.observe(args.src, { follow: true }) : undefined,
       args.creates ? host.observe(args.creates, { follow: true }) : undefined,
-      host.observe(args.dest, { follow: true }),
+      host.observe(args.dest, { follow: true, flags: args.attributes !== undefined }),
+      host.observe(args.dest),
+      isRemote && !args.src.includes('://') ? host.observe(args.src) : undefined,
     ]);
     if (created?.facts) return { result: { skipped: true, msg: `skipped, since ${args.creates} exists` } };
     if (dest.facts?.kind !== 'directory') throw new ModuleFailure(`dest '${dest.path}' must be an existing dir`);
@@ -93,11 +95,30 @@ export default defineModule({
       archive,
     };
     const contents = await readContents(host, unpacking);
-    const changes = await planUnpacking(host, unpacking, contents);
+    const changes = await planUnpacking(context, unpacking, contents);
+    const [unpacked, adjusted] = [
+      changes.find(({ type }) => type === 'unpack'),
+      changes.find((change) => change.type === 'attributes' && change.expects === dest),
+    ];
     const files = args.list_files ? contents.names : undefined;
     return {
       changes,
-      result: { src: args.src, dest: args.dest, handler: contents.handler, files, ...describePath(dest.facts) },
+      registeredDiff: () =>
+        unpacked?.type === 'unpack' && contents.handler === 'ZipArchive'
+          ? { prepared: listingOf(unpacked) }
+          : undefined,
+      result: (outcomes) => ({
+        src: sourceName?.absolutePath ?? args.src,
+        dest: named.path,
+        handler: contents.handler,
+        files,
+        extract_results: outcomes.applied && unpacked ? { rc: 0, out: '', err: '' } : undefined,
+        ...describePath(
+          named.facts?.kind === 'link'
+            ? named.facts
+            : (adjusted?.type === 'attributes' && outcomes.of(adjusted)) || dest.facts,
+        ),
+      }),
     };
   },
 });

@@ -18,6 +18,7 @@ import { pathRecord, recording, snapshotOf, type UndoRecord } from '../../host/u
 import { inOrder, sh } from '../../transport/script.ts';
 import { encodeText } from '../../values/bytes.ts';
 import type { Change, Executor } from '../changes/executors.ts';
+import type { ModuleContext } from '../contract.ts';
 import { type Archive, archiveInput, archiveLibrary, handlerOf, type Selection, stagingSteps } from './archive.ts';
 
 export interface Unpacking {
@@ -52,7 +53,9 @@ export async function readContents(host: Observer, { archive, name, selection }:
   if (output.status !== 0) throw new HostError(`unpack ${name}`, { ...output, stdout: '' });
   const sections = new Sections(encodeText(output.stdout), end);
   const handler = handlerOf(sections.text());
-  const listed = sections.text().split('\n').filter(Boolean);
+  const printed = sections.text().split('\n').filter(Boolean);
+  // unzip may print a name that is not ASCII otherwise than it writes it.
+  const listed = handler === 'ZipArchive' && printed.some((each) => /\?|#U|\^/.test(each)) ? [] : printed;
   const { entries } = listing.parse(sections.bytes());
   const names =
     listed.length > 0 ? listed : entries.map((each) => each.name + (each.facts.kind === 'directory' ? '/' : ''));
@@ -77,7 +80,7 @@ async function settingsOf(
   members: ReadonlySet<string>,
 ): Promise<Settings> {
   // As in Ansible, a directory that the archive only implies gets the attributes only at the top.
-  if (facts.kind === 'directory' && name.includes('/') && !members.has(name)) return {};
+  if (facts.kind === 'directory' && (name.includes('/') || members.has('.')) && !members.has(name)) return {};
   // Any chown clears setuid and setgid, but only other owners are to.
   const hasSetId = facts.kind === 'file' && (facts.mode & 0o6000) !== 0;
   const startingMode = hasSetId && (await changesHands(host, facts, attributes)) ? modeAfterChown(facts) : facts.mode;
@@ -85,6 +88,7 @@ async function settingsOf(
   const applies = mode !== undefined && facts.kind !== 'link';
   return {
     ...attributes,
+    flags: facts.kind === 'link' ? undefined : attributes.flags,
     mode: applies ? resolveMode(mode, startingMode, facts.kind === 'directory', dest.umask) : undefined,
   };
 }
@@ -102,31 +106,56 @@ function isKept({ entry, state: { facts } }: Placement, keep: Unpacking['keep'])
 }
 
 /** A directory that is there already may be a system's own, so it gets only what the task asks for. */
-function wantedInPlace({ entry: { facts }, settings }: Placement): Attributes {
+function wantedInPlace({ entry: { facts }, settings }: Placement, hasOwners: boolean): Attributes {
   if (facts.kind === 'directory') return settings;
-  const { owner = String(facts.uid), group = String(facts.gid), mode = facts.mode } = settings;
+  // Unless the group comes from the archive, a setgid directory may have decided it.
+  const { owner = String(facts.uid), group = hasOwners ? String(facts.gid) : undefined, mode = facts.mode } = settings;
   return { ...settings, owner, group, mode };
 }
 
+/** Whether tar would have given an existing directory the archive's mode or owners. */
+function isSpared({ entry, state: { facts }, settings }: Placement, members: ReadonlySet<string>): boolean {
+  if (facts?.kind !== 'directory' || !members.has(entry.name)) return false;
+  return (
+    (settings.mode === undefined && (facts.mode & 0o777) !== (entry.facts.mode & 0o777)) ||
+    (settings.owner === undefined && facts.uid !== entry.facts.uid) ||
+    (settings.group === undefined && facts.gid !== entry.facts.gid)
+  );
+}
+
 export async function planUnpacking(
-  host: Observer,
+  { host, warn }: ModuleContext,
   unpacking: Unpacking,
-  { entries, names }: Contents,
+  { entries, names, handler }: Contents,
 ): Promise<Change[]> {
   const members = new Set(names.map((name) => posix.join('.', name, '.')));
+  // An archive whose names start with `./` has `dest` itself as its top directory.
+  if (names.some((name) => name.startsWith('./'))) members.add('.');
   const flags = unpacking.attributes.flags !== undefined;
-  const all = await Promise.all(
+  const mayKeepOwners = handler !== 'ZipArchive' && !unpacking.selection.options.includes('--no-same-owner');
+  const user = host.query(sh`id -u`);
+  const placing = Promise.all(
     entries.map(async (entry): Promise<Placement> => {
       const options = { literal: true, below: entry.name, sha1: true, flags, follow: entry.facts.kind === 'directory' };
       const state = await host.observe(unpacking.dest.absolutePath, options);
       return { entry, state, settings: await settingsOf(host, entry, unpacking, members) };
     }),
   );
+  const [all, { stdout: uid }] = await Promise.all([placing, user]);
+  const hasOwners = mayKeepOwners && Number(uid.toString()) === 0;
   const placements = all.filter((placement) => !isKept(placement, unpacking.keep));
   const missing = placements.filter((placement) => !hasContent(placement));
   const adjustments = await Promise.all(
-    placements.filter(hasContent).map((placement) => planAttributes(host, placement.state, wantedInPlace(placement))),
+    placements
+      .filter(hasContent)
+      .map((placement) => planAttributes(host, placement.state, wantedInPlace(placement, hasOwners))),
   );
+  const kept = all.filter((placement) => isKept(placement, unpacking.keep));
+  adjustments.push(...(await Promise.all(kept.map(({ state }) => planAttributes(host, state, unpacking.attributes)))));
+  if (members.has('.')) adjustments.push(await planAttributes(host, unpacking.dest, unpacking.attributes));
+  const spared =
+    missing.length > 0 && placements.find((placement) => handler !== 'ZipArchive' && isSpared(placement, members));
+  if (spared) warn(`${spared.state.path} keeps its mode and owners. Ansible would give it those in the archive.`);
   const summary = `unpack ${unpacking.name} in ${unpacking.dest.path}`;
   const extraction: UnpackChange = { type: 'unpack', kind: 'file', summary, ...unpacking, missing };
   return [...(missing.length > 0 ? [extraction] : []), ...adjustments.filter((each) => each !== undefined)];
@@ -149,12 +178,13 @@ function movesOf(missing: readonly Placement[]): [Placement, ...Placement[]][] {
   return [...new Set(moves.values())];
 }
 
+export function listingOf({ missing }: UnpackChange): string {
+  return missing.map(({ entry, state }) => `${state.facts ? 'replace' : 'add'} ${entry.name}\n`).join('');
+}
+
 /** What is new or differs is unpacked beside its place and renamed into it. */
 export const unpackExecutor: Executor<UnpackChange> = {
-  diff({ dest, missing }) {
-    const after = missing.map(({ entry, state }) => `${state.facts ? 'replace' : 'add'} ${entry.name}\n`).join('');
-    return { subject: dest.path, before: '', after };
-  },
+  diff: (change) => ({ subject: change.dest.path, before: '', after: listingOf(change) }),
   async apply({ summary, archive, selection, dest, attributes: { context, flags }, missing }, host) {
     const staged = missing
       .toReversed()

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Json, PhaseAnswer } from '../case.ts';
 import type { Deliberate, Finding } from './index.ts';
@@ -69,7 +70,236 @@ export const fileDifferences: Deliberate[] = [
     covers: (finding) => weWarned(finding, 'Ansible would not have found it'),
   },
   {
-    modules: DELIVERING,
+    modules: [...EDITING, ...DELIVERING],
+    documented: "A new file inherits its folder's default ACL",
+    covers: (finding) =>
+      finding.field.endsWith('.acl_access') &&
+      finding.ansible === undefined &&
+      finding.mine.state[posix.dirname(pathOf(finding) ?? '')]?.acl_default,
+  },
+  {
+    modules: [...EDITING, ...DELIVERING],
+    documented: "keeps its mode when an ordinary user replaces another's",
+    parts: true,
+    covers: (finding) =>
+      finding.given.user === 'ops' &&
+      /^(state\..*\.(mode|owner|acl_access)|result\.(mode|gid|group|msg|diff\.1\.(before|after).*))$/.test(
+        finding.field,
+      ) &&
+      Object.entries(finding.answers.ours.check.state).some(
+        ([path, { owner }]) => owner !== '4200:4200' && finding.theirs.state[path]?.mtime === 'now',
+      ),
+  },
+  {
+    modules: ['assemble'],
+    documented: 'Check mode runs no `validate`',
+    covers: ({ phase, field, theirs }) =>
+      phase === 'check' && (said(theirs, /validate/) || /^result\.(validation|backup_file)/.test(field)),
+  },
+  {
+    modules: ['copy', 'template'],
+    documented: 'A `diff` has no texts if one side is binary',
+    covers: ({ field, theirs }) =>
+      field.startsWith('result.diff.0.') && /_binary/.test(JSON.stringify(theirs.result.diff)),
+  },
+  {
+    modules: ['file'],
+    documented: "The `diff` of a link that is made has only the link's own change",
+    covers: ({ phase, field, given }) =>
+      phase === 'check' && given.args.src && /^result\.diff\.\w+\.(owner|group|mode|attributes|[am]time)$/.test(field),
+  },
+  {
+    modules: [...EDITING, ...DELIVERING],
+    documented: '`unsafe_writes` also serves in a folder that the user may not write to',
+    parts: true,
+    covers: ({ given, theirs, mine }) =>
+      given.args.unsafe_writes && said(theirs, /not writable/) && !mine.result.failed,
+  },
+  {
+    modules: ['assemble'],
+    documented: 'Refuses a folder as `dest`',
+    parts: true,
+    covers: ({ mine, theirs }) => said(mine, /it is a directory/) && String(theirs.result.dest).endsWith('/src'),
+  },
+  {
+    modules: ['replace'],
+    documented: 'An alternative in `after` or `before` stays within that pattern',
+    parts: true,
+    covers: (finding) => weWarned(finding, 'has alternatives'),
+  },
+  {
+    modules: ['ini_file'],
+    documented: 'With a value, `allow_no_value` adds no second line without one',
+    parts: true,
+    covers: (finding) => weWarned(finding, "'allow_no_value' has no effect"),
+  },
+  {
+    modules: ['ini_file'],
+    documented: 'A value without an `option` adds only the section',
+    parts: true,
+    covers: ({ given, theirs }) => !given.args.option && said(theirs, /NoneType/),
+  },
+  {
+    modules: ['ini_file'],
+    documented: 'Fails where Ansible makes up a section',
+    parts: true,
+    covers: ({ mine }) => said(mine, /before the first section do not have/),
+  },
+  {
+    modules: ['ini_file'],
+    documented: 'Makes no folder for a file that it does not write',
+    covers: ({ ansible, ours, mine, field }) =>
+      field.startsWith('state.') && (ansible as Record<string, Json>)?.kind === 'd' && !ours && !mine.result.changed,
+  },
+  {
+    modules: ['template'],
+    documented: '`newline_sequence` holds for a file without tags too, and adds no line',
+    parts: true,
+    covers: (finding) =>
+      weWarned(finding, 'has no tags') ||
+      // Ansible does not recognise a carriage return as the line break that the result already ends in.
+      (/^(\r|\\r)$/.test(String(finding.given.args.newline_sequence)) &&
+        /\.(after|content|md5sum|checksum|size)$/.test(finding.field)),
+  },
+  {
+    modules: ['copy'],
+    documented: '`decrypt` is accepted with `remote_src`',
+    parts: true,
+    covers: ({ theirs }) => said(theirs, /Unsupported parameters .* decrypt/),
+  },
+  {
+    modules: ['copy'],
+    documented: 'links are copied as links',
+    parts: true,
+    covers: (finding) => weWarned(finding, 'Ansible would leave out'),
+  },
+  {
+    modules: ['copy'],
+    documented: 'never by its last link or empty folder',
+    covers: ({ given, field, theirs }) =>
+      field.startsWith('result.') &&
+      !/^result\.(changed|failed)$/.test(field) &&
+      given.controllerFiles?.some(({ kind }) => kind === 'directory') &&
+      given.controllerFiles.some(
+        ({ kind, path }) =>
+          kind !== 'file' &&
+          path.includes('/') &&
+          String(theirs.result.dest ?? theirs.result.path).endsWith(path.slice(path.indexOf('/'))),
+      ),
+  },
+  {
+    modules: ['copy', 'template'],
+    documented: 'A link to a folder as `dest` counts as that folder',
+    covers: (finding) =>
+      /^result\.(md5sum|src|path|diff)\b/.test(finding.field) &&
+      finding.given.files?.some(
+        ({ kind, path }) => kind === 'link' && String(finding.given.args.dest).replace(/\/$/, '').endsWith(path),
+      ) &&
+      finding.given.files.some(({ kind, path }) => kind === 'directory' && path.endsWith('/real')),
+  },
+  {
+    modules: WRITING,
+    documented: 'but for its undo copy, which may be a hard link',
+    covers: ({ field, ansible, ours, mine }) =>
+      mine.result.failed && field.endsWith('.links') && ours === Number(ansible) + 1,
+  },
+  {
+    modules: ['unarchive'],
+    documented: '`attributes` passes over links',
+    parts: true,
+    covers: ({ theirs, mine }) => said(theirs, /chattr failed/) && !mine.result.failed,
+  },
+  {
+    modules: ['file'],
+    documented: 'Sets the times of a folder whose parents it has to make',
+    parts: true,
+    covers: ({ given, theirs }) => given.args.state === 'directory' && said(theirs, /^Error while updating .*Errno 2/),
+  },
+  {
+    modules: ['unarchive'],
+    documented: '`files` has the members that `keep_newer` kept too',
+    covers: ({ given, field, theirs }) =>
+      given.args.keep_newer && theirs.result.handler === 'ZipArchive' && field.startsWith('result.files.'),
+  },
+  {
+    modules: ['find'],
+    documented: 'A pattern that is no regular expression is an error',
+    covers: ({ mine }) => said(mine, /invalid regular expression/),
+  },
+  {
+    modules: ['unarchive'],
+    documented: 'Works in check mode',
+    covers: ({ phase, field, theirs }) => phase === 'check' && theirs.result.skipped && field.startsWith('result.'),
+  },
+  {
+    modules: ['unarchive'],
+    documented: '`extract_results` has no `cmd`',
+    covers: ({ field, theirs }) =>
+      field === 'result.extract_results.cmd' || (field === 'result.rc' && said(theirs, /Error executing command/)),
+  },
+  {
+    modules: ['unarchive'],
+    documented: 'Compares content, mode and owner, not times',
+    covers: (finding) =>
+      finding.field.endsWith('.atime') ||
+      (finding.field.endsWith('.mtime') &&
+        finding.ours === finding.answers.ours.check.state[pathOf(finding) ?? '']?.mtime) ||
+      // Ansible takes what it has just unpacked for changed, and unpacks it again.
+      (finding.phase === 'second' && finding.theirs.result.changed && outcomeOf(finding.mine) === 'ok'),
+  },
+  {
+    modules: ['unarchive'],
+    documented: 'A `mode` that shuts the user out of a folder is given to what it holds first',
+    parts: true,
+    covers: ({ given, theirs }) => given.args.mode && said(theirs, /when accessing exploded file/),
+  },
+  {
+    modules: ['copy'],
+    documented: 'never changes the mode of its source',
+    covers: (finding) =>
+      finding.given.args.validate &&
+      /^state\.source\.(mode|owner|acl_access)$/.test(finding.field) &&
+      isUntouchedByUs(finding),
+  },
+  {
+    modules: ['file'],
+    documented: 'A hard link to a relative symbolic link is made to what that leads to',
+    parts: true,
+    covers: ({ theirs }) => said(theirs, /^Error while (linking|replacing): .Errno 2. .* b'real'/),
+  },
+  {
+    modules: ['find'],
+    documented: 'goes on past a file that it cannot read',
+    covers: ({ theirs, mine }) =>
+      [theirs, mine].every(({ result }) =>
+        /encoding error|Permission denied/.test(JSON.stringify(result.skipped_paths)),
+      ),
+  },
+  {
+    modules: [...WRITING, 'fetch', 'find'],
+    documented: 'A path that may not be examined is an error, never taken for absent',
+    covers: ({ field, theirs, mine }) =>
+      field.startsWith('result.') && !theirs.result.failed && said(mine, /^Could not examine .*Permission denied/),
+  },
+  {
+    modules: ['unarchive'],
+    documented: "Leaves an existing folder's mode and owner unless given",
+    parts: true,
+    covers: (finding) => weWarned(finding, 'keeps its mode and owners'),
+  },
+  {
+    modules: ['synchronize'],
+    documented: 'With `link_dest` it is changed whenever rsync changes something',
+    covers: ({ given, field }) => given.args.link_dest && /^result\.(changed|msg|stdout_lines|diff)\b/.test(field),
+  },
+  {
+    modules: ['synchronize'],
+    documented: "Variables in the host's path are the host's",
+    parts: true,
+    covers: ({ given: { args } }) => String(args.mode === 'pull' ? args.src : args.dest).includes('$'),
+  },
+  {
+    modules: [...DELIVERING, 'unarchive'],
     documented: '`src` is the source, and not a temporary copy of it',
     covers: ({ field, ansible }) =>
       /^result\.(src|diff\.(\d+\.)?after_header)$/.test(field) && String(ansible).includes('/.ansible/tmp/'),

@@ -139,6 +139,14 @@ export const editingHints: Record<string, Hints> = {
         [{ option: 'name' }],
       ],
     },
-    chances: { section: 0.85, option: 0.9, value: 0.8, values: 0.3, state: 0.4, exclusive: 0.35, allow_no_value: 0.2 },
+    chances: {
+      section: 0.85,
+      option: 0.9,
+      value: 0.85,
+      values: 0.3,
+      state: 0.4,
+      exclusive: 0.35,
+      allow_no_value: 0.12,
+    },
   }),
 };

@@ -1,9 +1,23 @@
 // The modules that make, describe and find paths.
 import type { Json } from '../case.ts';
 import type { Hints } from '../draft.ts';
-import { ANYTHING, MOSTLY_FILES, modeFor, place, spelling, treeAt, withAttributes } from './scenery.ts';
+import { ANYTHING, MOSTLY_FILES, modeFor, type Odds, place, spelling, treeAt, withAttributes } from './scenery.ts';
 
 const TIMES = ['now', 'preserve', '202001021530.45', '201912312359.00'];
+const FOLDERS: Odds = { absent: 4, noParent: 3, folder: 5, folderLink: 1 };
+const LINKS: Odds = { absent: 6, link: 3, folderLink: 1, brokenLink: 1, file: 1 };
+/** Each with what it is usually asked of. */
+const STATES: [string, Odds][] = [
+  ['directory', FOLDERS],
+  ['directory', FOLDERS],
+  ['directory', FOLDERS],
+  ['absent', ANYTHING],
+  ['file', MOSTLY_FILES],
+  ['touch', { absent: 3, file: 2, link: 1 }],
+  ['link', LINKS],
+  ['link', LINKS],
+  ['hard', { absent: 4, hard: 1, file: 1 }],
+];
 const OF_THIS_DISK = /\.(inode|dev|[acm]time|version|blocks|block_size)$/;
 
 type Described = Record<string, Json>;
@@ -14,12 +28,16 @@ function forgetFolderSize(described: Described): void {
 
 export const fileHints: Record<string, Hints> = {
   file: withAttributes({
+    start(draft) {
+      const { random, args } = draft;
+      const [state, odds] = random.pick(STATES);
+      if (random.chance(0.9)) args.state = state;
+      args.path = place(draft, 'srv', random.chance(0.7) ? odds : ANYTHING) + (random.chance(0.05) ? '/' : '');
+    },
     values: {
-      path: (draft) => place(draft, 'srv', ANYTHING) + (draft.random.chance(0.05) ? '/' : ''),
-      state: ['directory', 'directory', 'directory', 'absent', 'file', 'touch', 'link', 'link', 'hard'],
       src(draft) {
         if (!['link', 'hard'].includes(String(draft.args.state)) && draft.random.chance(0.95)) return undefined;
-        return draft.random.chance(0.25) ? 'real' : place(draft, 'opt', { file: 8, folder: 2, absent: 1, link: 1 });
+        return draft.random.chance(0.12) ? 'real' : place(draft, 'opt', { file: 8, folder: 2, absent: 1, link: 1 });
       },
       recurse: ({ args, random }) => (args.state === 'directory' || random.chance(0.1) ? true : undefined),
       access_time: TIMES,
@@ -28,7 +46,7 @@ export const fileHints: Record<string, Hints> = {
       modification_time_format: ['%Y%m%d%H%M.%S', '%Y%d%m%H%M.%S'],
     },
     chances: {
-      state: 0.9,
+      state: 0,
       src: 0.95,
       force: 0.35,
       follow: 0.3,
@@ -51,7 +69,7 @@ export const fileHints: Record<string, Hints> = {
       suffix: ['.tmp', '.a b', ''],
     },
     chances: { path: 0.85, state: 0.6 },
-    volatile: [/(?<=(ansible|build|words|-x|\/)\.)\w{8}/g],
+    volatile: [/(?<=(ansible|build|words|-x|\/)\.)\w{8}(?!\w)/g, /(?<=remote module )\(.*\)/g],
   }),
   stat: {
     values: {
@@ -71,7 +89,7 @@ export const fileHints: Record<string, Hints> = {
       patterns: ['*.conf', ['*.txt', 'data*'], '*.conf,*.db', '^app.*', '[a-d]*', '.*', 'sub'],
       excludes: ['*.conf', ['sub', 'data.db'], 'a.*'],
       contains: ['port', '.*web', '^name=web$', '80$'],
-      age: ['1d', '-1d', '52w', '100'],
+      age: ['1d', '-1d', '52w', '90000'],
       size: ['1', '-20', '10b', '-1k'],
       mode: modeFor,
       encoding: ['utf-8', 'latin-1'],

@@ -139,6 +139,10 @@ export const transferHints: Record<string, Hints> = {
       comment_start_string: ['<#'],
       comment_end_string: ['#>'],
     },
+    finish({ args }) {
+      for (const tag of ['variable', 'block', 'comment'])
+        if (!(`${tag}_start_string` in args)) delete args[`${tag}_end_string`];
+    },
     chances: {
       checksum: 0.03,
       remote_src: 0.02,
@@ -202,7 +206,7 @@ export const transferHints: Record<string, Hints> = {
         isRemote,
       );
     },
-    volatileFields: /^result\.(src|extract_results\.(cmd|out|err))\b/,
+    volatileFields: /^result\.(extract_results\.(out|err)|diff\.prepared)$/,
   }),
   synchronize: {
     values: {
@@ -229,8 +233,11 @@ export const transferHints: Record<string, Hints> = {
       args.dest = slashAtTimes(draft, pulls ? '@CONTROLLER@/site' : spelling(draft, 'site'), 0.5);
       if (pulls) args.mode = 'pull';
     },
-    finish({ args }) {
+    finish({ args, files, controllerFiles }) {
       args.use_ssh_args = true;
+      // rsync compares the times of folders, which filling them has moved, so they are set again.
+      for (const entries of [files, controllerFiles])
+        entries.push(...entries.filter(({ kind }) => kind === 'directory'));
     },
     overSsh: true,
     volatileFields: /^result\.cmd$/,

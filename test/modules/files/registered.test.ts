@@ -17,7 +17,7 @@ const PLAY = `
           - written.diff[0].before == 'port=80\\ndsn=Xq7forgotten9Zk\\n'
           - word in written.diff[0].after and word in same.diff[0].before
           - warned.diff[0].before == ''
-          - "'matches every line' in warned.warnings[0]"
+          - "'match every line' in warned.warnings[0]"
 `;
 
 test('a registered diff is exact, and neither its new secret nor its old one is shown or kept', async () => {

@@ -110,7 +110,7 @@ export function describeWriting(open) {
       });
       expect(await site.sh(`cat during; ls ${MANIFESTS}; cat '${backup_file}'`)).toBe(`vip.yaml\nvip.yaml\n${POD}`);
       const elsewhere = await site.run('copy', { content: 'x', dest: 'during', backup: true });
-      expect(elsewhere.backup_file).toMatch(/\/during\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~$/);
+      expect(elsewhere.backup_file).toMatch(/^during\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~$/);
     });
   });
 }
