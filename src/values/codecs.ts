@@ -50,7 +50,7 @@ const CODECS = new Map<string, Codec>([
 /** From Python's names, without their separators, to those of `TextDecoder`. */
 const TABLE_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^(?:cp|windows)(125\d|874)$/, 'windows-$1'],
-  [/^iso8859([2-8]|1[03-6])$/, 'iso-8859-$1'],
+  [/^iso8859([2-8]|1[03-5])$/, 'iso-8859-$1'],
   [/^latin2$/, 'iso-8859-2'],
   [/^latin9$/, 'iso-8859-15'],
   [/^koi8([ru])$/, 'koi8-$1'],

@@ -18,7 +18,9 @@ export function readRecordings(): Recording[] {
 
 export function record({ given, ansible }: Recording): void {
   if (readRecordings().some((old) => idOf(old.given) === idOf(given))) return;
-  // A traceback would be Ansible's own code.
-  const line = JSON.stringify({ given, ansible }, (key, value) => (key === 'exception' ? undefined : value));
+  // A traceback would be Ansible's own code, and deprecations are not compared.
+  const line = JSON.stringify({ given, ansible }, (key, value) =>
+    /^(exception|deprecations)$/.test(key) ? undefined : value,
+  );
   appendFileSync(join(FOLDER, `${given.module}.jsonl`), `${line}\n`);
 }
