@@ -5,7 +5,7 @@ import type { Secrets } from '../engine/secrets.ts';
 import { UserError } from '../errors.ts';
 import { dumpJson } from '../formats/json.ts';
 import { dumpYaml } from '../formats/yaml-dump.ts';
-import { InventoryViews } from '../report/inventory-views.ts';
+import { InventoryViews, MARKER_TAGS } from '../report/inventory-views.ts';
 import { didYouMean } from '../suggest.ts';
 import type { Dict } from '../values/value.ts';
 import { replaceFile } from '../vars/vault-editing.ts';
@@ -38,7 +38,9 @@ export async function inventoryCommand(group = 'all', flags: InventoryFlags, sec
     mask: (value) => (flags.isShim ? value : secrets.maskValue(value)),
   });
   const format = (data: Dict) =>
-    flags.yaml ? dumpYaml(data) : `${dumpJson(data, { indent: 4, sortKeys: true, ensureAscii: false })}\n`;
+    flags.yaml
+      ? dumpYaml(data, { tags: MARKER_TAGS })
+      : `${dumpJson(data, { indent: 4, sortKeys: true, ensureAscii: false })}\n`;
   const shown = (): string => {
     if (flags.graph) return `${views.graph(group, flags.vars ?? false).join('\n')}\n`;
     if (flags.host !== undefined) return format(views.host(singleHost(project, flags.host)));

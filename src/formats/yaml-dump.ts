@@ -23,6 +23,8 @@ export interface YamlOptions {
   readonly explicitEnd?: boolean;
   /** The objects that get an anchor and aliases if they occur twice. Default: none. */
   readonly aliases?: ReadonlySet<Value>;
+  /** By key: a mapping of that key to a text is written as the text, under this tag. */
+  readonly tags?: ReadonlyMap<Value, string>;
 }
 
 /** In bytes. A longer key is written after a `?`. */
@@ -94,7 +96,13 @@ class YamlDumper {
     }
     const outer = out.indent;
     const children = this.children.get(value) ?? [];
-    if (isScalar(value) || this.usesFlow(children)) {
+    const [key = null, text] = value instanceof Map && value.size === 1 ? children : [];
+    const tag = this.options.tags?.get(key);
+    if (tag && typeof text === 'string') {
+      out.indent = Math.max(0, outer) + out.step;
+      out.indicator(tag);
+      out.scalar(text, out.styleFor(text, isMultiline(text) ? '|' : "'", this.flowDepth > 0, false), true);
+    } else if (isScalar(value) || this.usesFlow(children)) {
       out.indent = Math.max(0, outer) + out.step;
       if (isScalar(value)) this.scalar(value, place === 'key');
       else this.flow(children, value instanceof Map);

@@ -116,6 +116,12 @@ function withoutEmpty(sections: Record<string, Dict | string[] | undefined>): Di
   return dictFromPlain(Object.fromEntries(Object.entries(sections).filter(([, section]) => isFilled(section))));
 }
 
+/** What stands for the markers in YAML, where they would be read back as mappings. */
+export const MARKER_TAGS: ReadonlyMap<Value, string> = new Map([
+  ['__ansible_vault', '!vault'],
+  ['__ansible_unsafe', '!unsafe'],
+]);
+
 /** With Ansible's JSON markers, so that reading the output back evaluates and decrypts what the original did. */
 function shown(data: Data): Value {
   if (data instanceof TemplateText) return data.source;

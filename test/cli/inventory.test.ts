@@ -27,6 +27,19 @@ test('an exported YAML inventory reads back the same', async () => {
   expect(JSON.parse(again.stdout)).toEqual(JSON.parse((await inventory('--list')).stdout));
 });
 
+test('in exported YAML, vaulted and unsafe values are still texts to a play', async () => {
+  const sealed = await encryptVault(Buffer.from('hush-hush'), { id: 'default', password: Buffer.from('pw') });
+  const variables = `list: [!unsafe "{{ it's }}", !unsafe "{{\\n }}"]\ntoken: !vault ${JSON.stringify(sealed)}`;
+  const source = new Project({ hosts: 'a\n', 'host_vars/a.yml': variables });
+  const copy = new Project({
+    pw: 'pw\n',
+    'hosts.yml': (await source.deployctl(['inventory', '-i', 'hosts', '--list', '--yaml'])).stdout,
+  });
+  const that = ["token == 'hush-hush'", 'list | map("length") | list == [10, 6]', 'list[0] is string'];
+  const call = ['exec', 'a', '-i', 'hosts.yml', '--vault-id', 'pw', '-m', 'assert', '-a', JSON.stringify({ that })];
+  expect(await copy.deployctl(call)).toMatchObject({ exitCode: 0 });
+});
+
 test('values from vault files are masked, with a warning', async () => {
   const sealed = await encryptVault(Buffer.from('token: hush-hush'), { id: 'default', password: Buffer.from('pw') });
   const secret = new Project({ hosts: 'a\n', pw: 'pw\n', 'group_vars/all.yml': sealed });
