@@ -22,7 +22,7 @@ export interface ListFlags {
   readonly isShim?: boolean;
 }
 
-export interface InstallFlags extends Omit<InstallOptions, 'path'> {
+export interface InstallFlags extends Omit<InstallOptions, 'path' | 'keepsSameVersion'> {
   readonly requirementsFile?: string;
   /** Print the words of `ansible-galaxy` that scripts look for. */
   readonly isShim?: boolean;
@@ -88,11 +88,10 @@ export async function installCommand(
   const settings = readSettings();
   for (const warning of settings.warnings) warn(warning);
   const data = file === undefined ? null : await new UserFiles(new Vault(), markSecret).load(file);
-  if (flags.withRoles && Array.isArray(data)) return;
   const listed = file === undefined ? [] : readRequirements(data, file, flags.withRoles ? () => {} : warn);
   const requirements = [...listed, ...names.map((name) => parseRequirement(name))];
   const path = collectionsPath && resolve(expandPath(collectionsPath));
-  const outcomes = await installCollections(requirements, settings, { ...flags, path });
+  const outcomes = await installCollections(requirements, settings, { ...flags, path, keepsSameVersion: flags.isShim });
   if (flags.isShim && !outcomes.some((done) => done.path)) {
     process.stdout.write('Nothing to do. All requested collections are already installed.\n');
     return;

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { afterAll, expect, test } from 'vitest';
 import { loadYaml } from '../../src/formats/yaml-load.ts';
 import { installCollections } from '../../src/playbook/galaxy/install.ts';
@@ -120,4 +120,25 @@ test.each([
   const read = () => readRequirements(loadYaml(text, 'r.yml'), 'r.yml', () => {});
   expect(read).toThrow(message);
   expect(read).toThrow(expect.objectContaining({ position: expect.objectContaining({ line }) }));
+});
+
+test('a collection that is developed where it is installed is not deleted', async () => {
+  const own = `${ROOT}/acme/base`;
+  const { project, install } = setUp({
+    [`${own}/galaxy.yml`]: 'namespace: acme\nname: base\nversion: 0.1.0',
+  });
+  symlinkSync(own, project.path('link'));
+  for (const source of [own, `${ROOT}/acme`, 'link'])
+    await expect(install([project.path(source)], { force: true })).rejects.toThrow(/what it is installed from/);
+  expect(await install([project.path(own)], { keepsSameVersion: true })).toEqual(['acme.base 0.1.0']);
+  expect(readdirSync(project.path(own))).toEqual(['galaxy.yml']);
+});
+
+test('with a keyring, nothing is installed from a server unchecked', async () => {
+  const { project, installed } = setUp();
+  const install = (env) =>
+    installCollections([parseRequirement('acme.base')], readSettings(env, project.folder), { deps: true });
+  await expect(install({ ANSIBLE_GALAXY_GPG_KEYRING: 'ring' })).rejects.toThrow(/gpg_keyring/);
+  await install({ ANSIBLE_GALAXY_GPG_KEYRING: 'ring', ANSIBLE_GALAXY_DISABLE_GPG_VERIFY: 'yes' });
+  expect(installed()).toEqual(['acme.base 2.0.0']);
 });

@@ -14,6 +14,8 @@ import { download, type GalaxyServer, shownUrl } from './server.ts';
 export interface Candidate extends Identity {
   /** Where it comes from, for messages. */
   readonly origin: string;
+  /** The folder that it is copied from. */
+  readonly source?: string;
   /** Puts it, checked, in a folder of the staging area. Absent for one that is installed already. */
   stage?(): Promise<string> | string;
 }
@@ -74,7 +76,7 @@ export class Staging {
         copyCollection(source, folder, identity);
         return folder;
       };
-      return { ...identity, origin, stage };
+      return { ...identity, origin, source, stage };
     });
   }
 

@@ -1,6 +1,7 @@
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { locate } from '../../errors.ts';
+import { isWithin } from '../../controller/paths.ts';
+import { locate, UserError } from '../../errors.ts';
 import { collectionsRoot } from '../collections.ts';
 import type { Settings } from '../settings.ts';
 import { type Candidate, Staging } from './candidates.ts';
@@ -9,6 +10,7 @@ import { moveIntoPlace, refuseCheckout, withStagingArea } from './placing.ts';
 import type { Requirement } from './requirements.ts';
 import { type Demand, resolveDemands } from './resolver.ts';
 import { type GalaxyServer, galaxyServers } from './server.ts';
+import { asksForSignatures } from './signatures.ts';
 import { preferredVersions } from './versions.ts';
 
 export interface InstallOptions {
@@ -20,6 +22,8 @@ export interface InstallOptions {
   /** Prefer the newest versions to the installed ones. */
   readonly upgrade?: boolean;
   readonly pre?: boolean;
+  /** As in Ansible, a folder or tarball does not replace the same version, unless with `force` or `upgrade`. */
+  readonly keepsSameVersion?: boolean;
   readonly deps: boolean;
 }
 
@@ -48,6 +52,7 @@ export async function installCollections(
     const staged: (string | undefined)[] = [];
     const placeOf = (name: string) => join(root, ...name.split('.'));
     for (const candidate of chosen) {
+      refuseOwnSource(placeOf(candidate.name), candidate);
       if (candidate.stage) refuseCheckout(placeOf(candidate.name));
       staged.push(await candidate.stage?.());
     }
@@ -59,6 +64,16 @@ export async function installCollections(
       return { name, version, origin, path: placeOf(name) };
     });
   });
+}
+
+/** Collections are developed where they are installed, and a built copy lacks galaxy.yml and what that leaves out. */
+function refuseOwnSource(place: string, { name, source }: Candidate): void {
+  // Of a link, only the link is replaced.
+  if (source === undefined || !lstatSync(place, { throwIfNoEntry: false })?.isDirectory()) return;
+  if (isWithin(realpathSync(source), realpathSync(place)))
+    throw new UserError(`To install ${name} in ${place} would delete what it is installed from.`, {
+      hint: 'It is in its place already. To install a copy, choose another folder with -p.',
+    });
 }
 
 /** Everything that could be chosen: what the user pointed at, what is installed, and what the servers have. */
@@ -91,7 +106,12 @@ class Catalogue {
     const candidates = await this.staging.fromLocation(requirement).catch((error) => {
       throw locate(error, position);
     });
-    for (const candidate of candidates) this.pinned.set(candidate.name, candidate);
+    const { keepsSameVersion, force, upgrade } = this.options;
+    const mayKeep = keepsSameVersion && !force && !upgrade && type !== 'git';
+    for (const candidate of candidates) {
+      const installed = this.installed.get(candidate.name);
+      this.pinned.set(candidate.name, mayKeep && installed?.version === candidate.version ? installed : candidate);
+    }
     return candidates.map(({ name }) => ({ name, range: type === 'git' ? '*' : version }));
   }
 
@@ -113,6 +133,13 @@ class Catalogue {
   private async listing(name: string): Promise<Map<string, GalaxyServer>> {
     const known = this.listings.get(name);
     if (known) return known;
+    if (asksForSignatures(this.settings))
+      throw new UserError(
+        `The setting gpg_keyring asks for the signatures of ${name} to be checked, which deployctl cannot do.`,
+        {
+          hint: "Install it with Ansible's ansible-galaxy, or set disable_gpg_verify.",
+        },
+      );
     const wanted = this.serverNames.get(name) ?? this.options.server;
     const servers = this.servers.get(wanted) ?? galaxyServers(this.settings, wanted);
     this.servers.set(wanted, servers);
