@@ -15,6 +15,7 @@ import type { PlainObject } from '../values/plain.ts';
 import { type CallbackRole, chooseCallbacks, commandLineOf } from './callback-choice.ts';
 import type { ExecFlags } from './exec.ts';
 import { wantsJson } from './output-options.ts';
+import { runnerArtifacts } from './runner-artifacts.ts';
 
 /** A plugin that works off this many events a second is not slow, but behind a fast run. */
 const BRISK_EVENTS_A_SECOND = 2;
@@ -28,7 +29,7 @@ export class Callbacks {
   private own: Listener = () => {};
   private stdout: Callback | undefined;
   /** ansible-runner makes its events of what the stdout callback prints, warnings among them. */
-  private isUnderRunner = false;
+  private underRunner: Run | undefined;
   private hasRecap = false;
   private helper: PythonHelper | undefined;
   private counts = { sent: 0, heard: 0 };
@@ -54,21 +55,25 @@ export class Callbacks {
   }
 
   private hear(event: RunEvent): void {
+    const stats = event.type === 'run-end' ? event.stats : undefined;
+    const artifacts = stats && this.underRunner && runnerArtifacts(this.underRunner, stats);
+    if (artifacts?.warning) this.hear({ type: 'warning', message: artifacts.warning, position: undefined });
     this.hasRecap ||= event.type === 'run-end';
-    const isTold = event.type !== 'warning' || this.isUnderRunner;
+    const isTold = event.type !== 'warning' || this.underRunner !== undefined;
     if (this.running.length === 0 || event.type === 'progress') {
       this.own(event);
       return;
     }
     if (!(this.stdout && isTold)) this.order.add(this.counts.sent, () => this.own(event));
-    if (isTold) this.send(callbackFields(event), event);
+    if (isTold) this.send(callbackFields(event), event, artifacts && { stats: artifacts.stats });
     this.releaseHeard();
   }
 
-  private send(fields: PlainObject, event?: RunEvent): void {
+  private send(fields: PlainObject, event?: RunEvent, onlyForStdout?: PlainObject): void {
     const message = callbackMessage(fields);
+    const forStdout = onlyForStdout ? callbackMessage({ ...fields, ...onlyForStdout }) : message;
     this.counts.sent++;
-    for (const callback of this.running) callback.hear(message, event);
+    for (const callback of this.running) callback.hear(callback === this.stdout ? forStdout : message, event);
   }
 
   private releaseHeard(): void {
@@ -84,7 +89,7 @@ export class Callbacks {
     run.details = new Details(run, (detail: Detail) => this.send(callbackFields(detail)));
     const helper = new PythonHelper(setup.collections, setup.ansible, (message) => run.events.warn(message));
     this.helper = helper;
-    this.isUnderRunner = roles.get('awx_display') === 'stdout';
+    if (roles.get('awx_display') === 'stdout') this.underRunner = run;
     setBacklog(() => this.order.release());
     const colours = standardScreen(setup.secrets, settings).paint('', 'red') !== '' && !wantsJson(this.flags);
     const flags = commandLineOf(run, this.flags);
@@ -111,7 +116,7 @@ export class Callbacks {
 
   private outputFor({ setup: { secrets }, settings, events, details }: Run, role: CallbackRole): CallbackOutput {
     const screen = standardScreen(secrets, settings);
-    const isFramed = role === 'stdout' && this.isUnderRunner;
+    const isFramed = role === 'stdout' && this.underRunner !== undefined;
     return {
       printer: isFramed ? framePrinter(secrets) : linePrinter(screen, secrets, wantsJson(this.flags)),
       warn: (message) =>

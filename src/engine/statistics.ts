@@ -5,7 +5,7 @@ import { mergeDicts } from '../values/merge.ts';
 import { getTraced, setTraced, traceEntries, untraced } from '../values/origin.ts';
 import { type Dict, isDict, type Value } from '../values/value.ts';
 
-const WHOLE_RUN = '_run';
+export const WHOLE_RUN = '_run';
 
 /** Nothing for values of two types: as in Ansible, the earlier one then stays. */
 function sum(earlier: Value, later: Value): Value | undefined {

@@ -87,7 +87,13 @@ class CallbackModule(CallbackBase):
 `;
   const tasks = [
     { debug: { msg: '{{ colour }}' } },
-    { set_fact: { made: '{{ vaulted | reverse }}', object: { kind: 'Secret', stringData: { a: 'hunter2' } } } },
+    {
+      set_fact: {
+        made: '{{ vaulted | reverse }}',
+        object: { kind: 'Secret', stringData: { a: 'hunter2' } },
+        headers: { Authorization: 'Bearer hunter2' },
+      },
+    },
     { command: 'true --password=hunter2' },
     { command: 'echo hunter2', no_log: '{{ true }}', register: 'hidden' },
     { shell: 'echo {{ vaulted }} | rev', register: 'tried', until: 'tried.attempts == 2', delay: 0 },

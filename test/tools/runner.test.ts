@@ -74,6 +74,36 @@ test('it answers the prompts for passwords, and no event holds a secret', async 
   expect(JSON.stringify(got)).not.toMatch(/login-secret|vault-secret|unspeakable|elbakaepsnu/);
 });
 
+test('a secret reaches the next job exactly or not at all, and the end of an async job is told', async () => {
+  const tasks = [
+    { set_stats: { data: { plain: [1], url: 'http://u:{{ vaulted }}@h' } } },
+    { set_stats: { data: { hidden: { word: 'hunter2' } } }, no_log: true },
+    { command: '{{ item }}', loop: ['true', 'false'], async: 100, poll: 1, ignore_errors: true },
+  ];
+  const project = await privateFolder({
+    'env/cmdline': '--vault-id ../password',
+    'project/stats.yml': JSON.stringify([{ hosts: 'a', gather_facts: false, vars_files: ['vault.yml'], tasks }]),
+    'project/vault.yml': 'vaulted: unspeakable-1',
+    password: 'vault-secret',
+  });
+  await project.call('ansible-vault encrypt --vault-id password project/vault.yml');
+  const job = async (id: string, env = {}) => {
+    await project.call(['ansible-runner', 'run', '.', '-i', id, '-p', 'stats.yml'], { env });
+    return artifacts(project, `artifacts/${id}`);
+  };
+  const [usual, trusting] = await Promise.all([job('usual'), job('trusting', { DEPLOYCTL_SECRET_ARTIFACTS: '1' })]);
+  expect(usual.events.at(-1).event_data.artifact_data).toEqual({ plain: [1] });
+  expect(usual.stdout).toMatch(/left out of the job's\s+artifacts:\s+url,\s+hidden/);
+  expect(JSON.stringify([usual, trusting.events.slice(0, -1), trusting.stdout])).not.toMatch(/unspeakable|hunter2/);
+  expect(trusting.events.at(-1).event_data.artifact_data).toEqual({
+    plain: [1],
+    url: 'http://u:unspeakable-1@h',
+    hidden: { word: 'hunter2' },
+  });
+  const kinds = usual.events.map(({ event }) => event).filter((kind) => kind.includes('async'));
+  expect(kinds).toEqual(['runner_on_async_ok', 'runner_on_async_failed']);
+});
+
 test('with the setting lock, a job is kept off the hosts of another, but not off its delegates', async () => {
   const holding = [
     { command: 'true', delegate_to: 'h1' },

@@ -7,6 +7,8 @@ import type { Secrets } from '../secrets.ts';
 import { credentialLines, secretManifestLines } from './credentials.ts';
 import { MASK, namesSecret } from './words.ts';
 
+const CREDENTIAL_HEADER = /^((proxy-)?authorization|cookie|(x-)?api-?key)$/i;
+
 function asWritten(data: Data): Value {
   if (data instanceof TemplateText) return data.source;
   return data instanceof EncryptedText ? MASK : (data as Value);
@@ -22,7 +24,9 @@ function maskedByName(value: Value, isSecret: (name: string) => boolean): Value 
   if (typeof value === 'string') return withoutCredentials(value);
   if (!(value instanceof Map)) return value;
   const hides = (name: string): boolean =>
-    isSecret(name) || (value.get('kind') === 'Secret' && /^(data|stringData)$/.test(name));
+    isSecret(name) ||
+    CREDENTIAL_HEADER.test(name) ||
+    (value.get('kind') === 'Secret' && /^(data|stringData)$/.test(name));
   const shown = (name: string, item: Value): Value =>
     hides(name) && item !== null && typeof item !== 'boolean' ? MASK : maskedByName(item, namesSecret);
   return new Map([...value].map(([name, item]) => [name, shown(String(name), item)]));

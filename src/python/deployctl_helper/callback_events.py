@@ -63,6 +63,14 @@ def call(method: str, *positional: Any, **named: Any) -> Call:
     return f"v2_{method}", positional, named
 
 
+def job_ending(result: Result) -> Iterator[Call]:
+    """Of a task with `async` that has waited for its job."""
+    values = result.result
+    if values.get("finished") and "ansible_job_id" in values and not result.task.action.endswith("async_status"):
+        has_failed = values.get("rc") if "failed_when_result" in values else result.is_failed()
+        yield call(f"runner_on_async_{'failed' if has_failed else 'ok'}", result.apart())
+
+
 class Translator:
     def __init__(self, setting: Message) -> None:
         self.flags = setting["flags"]
@@ -163,12 +171,14 @@ class Translator:
     def item_result(self, event: Message) -> Iterator[Call]:
         ending = {"changed": "ok", "unreachable": "failed"}.get(event["status"], event["status"])
         result = self.result(event)
+        yield from job_ending(result)
         if event["diffs"] or (ending == "ok" and result.task.diff):
             yield call("on_file_diff", result.apart())
         yield call(f"runner_item_on_{ending}", result)
 
     def task_result(self, event: Message) -> Iterator[Call]:
         status, result = event["status"], self.result(event)
+        yield from job_ending(result)
         if event["diffs"]:
             yield call("on_file_diff", result.apart())
         if status == "failed":
