@@ -9,7 +9,7 @@ import { reportFields } from './json-events.ts';
 import { formatWarning } from './problems.ts';
 import { type Screen, STATUS_COLOURS } from './text.ts';
 
-type TaskResult = Extract<RunEvent, { type: 'task-result' }>;
+export type TaskResult = Extract<RunEvent, { type: 'task-result' }>;
 
 export const STATUS_WORDS: Readonly<Record<Status, string>> = {
   ok: 'SUCCESS',
@@ -35,16 +35,22 @@ interface Answer {
   readonly hint: string | undefined;
 }
 
-function commandText(status: Status, result: Dict, isOneLine: boolean): string {
-  const [stdout = '', stderr = '', message = ''] = ['stdout', 'stderr', 'msg'].map((key) =>
-    str(result.get(key) ?? '').replace(/\r\n/g, '\n'),
-  );
-  const head = `${STATUS_WORDS[status].replace('!', '')} | rc=${str(result.get('rc') ?? -1n)}`;
+export function textAt({ result }: TaskResult, key: string): string {
+  return str(result.get(key) ?? '').replaceAll('\r\n', '\n');
+}
+
+export function commandHead({ status, result }: TaskResult): string {
+  return `${STATUS_WORDS[status].replace('!', '')} | rc=${str(result.get('rc') ?? -1n)}`;
+}
+
+function commandText(event: TaskResult, isOneLine: boolean): string {
+  const [stdout = '', stderr = '', message = ''] = ['stdout', 'stderr', 'msg'].map((key) => textAt(event, key));
+  const head = commandHead(event);
   if (!isOneLine)
     return [`${head} >>`, ...[stdout, stderr, message].filter(Boolean).map((text) => text.replace(/\n$/, ''))].join(
       '\n',
     );
-  const errors = [stderr, status === 'failed' ? message : ''].filter(Boolean).join('\n');
+  const errors = [stderr, event.status === 'failed' ? message : ''].filter(Boolean).join('\n');
   return `${head} | (stdout) ${stdout}${errors && ` (stderr) ${errors}`}`.replaceAll('\n', '\\n');
 }
 
@@ -55,7 +61,7 @@ export function isCommandResult({ task, result }: TaskResult): boolean {
 function answerText(event: TaskResult, isOneLine: boolean): string {
   const { status, result } = event;
   if (status === 'skipped') return STATUS_WORDS.skipped;
-  if (isCommandResult(event)) return commandText(status, result, isOneLine);
+  if (isCommandResult(event)) return commandText(event, isOneLine);
   const shown: Dict = new Map([...result].filter(([key]) => key !== 'failed'));
   return `${STATUS_WORDS[status]} => ${showJson(shown, isOneLine ? undefined : 4)}`;
 }

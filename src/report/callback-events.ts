@@ -1,11 +1,12 @@
 import type { Detail } from '../engine/details.ts';
 import type { Report } from '../engine/events.ts';
 import type { PlainObject } from '../values/plain.ts';
-import type { Dict } from '../values/value.ts';
 import { eventFields } from './json-events.ts';
+import { printedResult } from './minimal.ts';
 import { formatProblem, formatWarning } from './problems.ts';
 
-function reportFields({ result, changes, shown, problem }: Report): PlainObject {
+function reportFields(report: Report): PlainObject {
+  const { changes, shown, problem } = report;
   const diffs = changes.flatMap(({ diff }) => {
     if (!diff) return [];
     const { subject, before, after, note } = diff;
@@ -13,11 +14,13 @@ function reportFields({ result, changes, shown, problem }: Report): PlainObject 
       note ? { prepared: note } : { before_header: before ? subject : undefined, after_header: subject, before, after },
     ];
   });
-  // Ansible's callbacks learn these from the method that is called, and it has printed the warnings by other means.
-  const values: Dict = new Map(
-    [...result].filter(([key]) => !/^(failed|skipped|warnings|exception)$/.test(String(key))),
-  );
-  return { result: values, diffs, shown, changes: undefined, problem: problem && formatProblem(problem) };
+  return {
+    result: printedResult(report),
+    diffs,
+    shown,
+    changes: undefined,
+    problem: problem && formatProblem(problem),
+  };
 }
 
 /** An event as a callback plugin's process gets it: the published form, and what Ansible's objects need besides. */

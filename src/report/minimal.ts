@@ -1,22 +1,14 @@
-import type { RunEvent } from '../engine/events.ts';
-import { str } from '../values/python.ts';
+import type { Report, RunEvent } from '../engine/events.ts';
 import type { Dict } from '../values/value.ts';
-import { isCommandResult, STATUS_WORDS } from './ad-hoc.ts';
+import { commandHead, isCommandResult, STATUS_WORDS, type TaskResult, textAt } from './ad-hoc.ts';
 import { diffLines, paintDiff } from './diffs.ts';
 import { showJson } from './json.ts';
 import { formatProblem, formatWarning } from './problems.ts';
 import { type Screen, STATUS_COLOURS, type TextOptions } from './text.ts';
 
-type TaskResult = Extract<RunEvent, { type: 'task-result' }>;
-
-export function printedResult({ result }: TaskResult): Dict {
+/** Ansible's callbacks learn these from the method that is called, and it has printed the warnings by other means. */
+export function printedResult({ result }: Report): Dict {
   return new Map([...result].filter(([key]) => !/^(failed|skipped|warnings|exception)$/.test(String(key))));
-}
-
-const textAt = ({ result }: TaskResult, key: string): string => str(result.get(key) ?? '').replaceAll('\r\n', '\n');
-
-function commandHead({ status, result }: TaskResult): string {
-  return `${STATUS_WORDS[status].replace('!', '')} | rc=${str(result.get('rc') ?? -1n)}`;
 }
 
 function inFull(event: TaskResult): string {
