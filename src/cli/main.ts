@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { EXIT } from '../engine/exit-codes.ts';
+import { checkArguments } from './arguments.ts';
 import { registerCollection } from './commands/collection.ts';
 import { registerCompat } from './commands/compat.ts';
 import { registerCompletion } from './commands/completion.ts';
@@ -50,7 +51,10 @@ registerInit(program);
 registerDoc(program);
 registerCompletion(program);
 
-export const finished: Promise<unknown> =
-  process.argv[2] === SHIM_FLAG
-    ? import('./shims/main.ts').then(({ runShim }) => runShim(process.argv.slice(3)))
-    : program.parseAsync();
+async function main(args: readonly string[]): Promise<unknown> {
+  if (args[0] === SHIM_FLAG) return (await import('./shims/main.ts')).runShim(args.slice(1));
+  checkArguments(args, program);
+  return program.parseAsync();
+}
+
+export const finished: Promise<unknown> = main(process.argv.slice(2));

@@ -10,6 +10,7 @@ import { JournalKeeper } from '../journal/keeper.ts';
 import type { Reader } from '../journal/readers.ts';
 import { jsonDocument } from '../report/json.ts';
 import { formatListing, type Listing, listingFields } from '../report/listing.ts';
+import { maskNotice } from '../report/mask-notice.ts';
 import { standardScreen } from '../report/screen.ts';
 import { Callbacks } from './callbacks.ts';
 import { lockIfAsked } from './lock-option.ts';
@@ -48,6 +49,7 @@ export async function runCommand(given: readonly string[], typed: RunFlags, secr
     ...watchedPlay(flags, secrets, (shown, settings) => [
       journal,
       callbacks.before(runReports(flags, shown, settings, journal)),
+      ...(flags.isShim && /json/.test(settings.stdoutCallback) ? [maskNotice(shown, secrets)] : []),
     ]),
     playbook: names[0],
     journal,

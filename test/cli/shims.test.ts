@@ -1,10 +1,11 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { checkArguments } from '../../src/cli/arguments.ts';
+import { addPlaybookOptions } from '../../src/cli/commands/run.ts';
 import { addPlayOptions } from '../../src/cli/run-options.ts';
-import { speltOut } from '../../src/cli/shims/arguments.ts';
 import { Project } from '../project.ts';
 import { Shimmed } from '../shimmed.ts';
 import { buildArchive, buildCollection } from './galaxy-server.ts';
@@ -93,6 +94,7 @@ test('without Ansible, ansible-galaxy and ansible-config do what they can, and n
     ),
     stderr: '',
   });
+  expect((await bare.call('ansible-galaxy collection install -r requirements.yml')).stdout).toMatch(/^Nothing to do/);
   expect((await bare.call('ansible-galaxy collection list acme.base')).stdout).toMatch(
     /^\n# .*ansible_collections\nCollection Version\n-{10} -{7}\nacme.base {2}1.2.0 {2}\n$/,
   );
@@ -120,20 +122,62 @@ test('the Ansible behind the shims gives its version and gets the rest, but neve
     exitCode: 7,
     stdout: '<role><init><a b>',
   });
+  const env = { ANSIBLE_GALAXY_GPG_KEYRING: 'ring' };
+  expect((await project.call('ansible-galaxy collection install a.b', { env })).stdout).toBe(
+    '<collection><install><a.b>',
+  );
   const looped = await project.call('ansible-config dump');
   expect([looped.exitCode, looped.stderr]).toEqual([1, expect.stringContaining('leads back to a shim')]);
 });
 
 test('whatever a value looks like, it is not taken for a flag', () => {
-  const value = fc.oneof(fc.string(), fc.constantFrom('--lim', '-i=x', '--', '-e', '--inv=x'));
+  const value = fc.oneof(fc.string(), fc.constantFrom('--lim', '-i=x', '--', '-e', '--inv=x', '-', '-l a'));
   fc.assert(
     fc.property(value, fc.constantFrom('-e', '-be', '--extra', '--extra-vars'), (text, flag) => {
       const command = addPlayOptions(new Command()).exitOverride();
-      command.parse(speltOut([flag, text, `--start-at=${text}`, `-u=${text}`], command), { from: 'user' });
+      const apart = /^-\S+$/.test(text) ? [`--extra=${text}`] : [flag, text];
+      command.parse(checkArguments([...apart, `--start-at=${text}`, `-u=${text}`], command), { from: 'user' });
       expect(command.opts()).toMatchObject({ extraVars: [text], startAtTask: text, user: text });
     }),
     { seed: 14 },
   );
+});
+
+test('a flag is never taken for the value that an empty shell variable has left out', async () => {
+  const check = (line: string) => () =>
+    checkArguments(
+      line.split(' '),
+      addPlayOptions(addPlaybookOptions(new Command()))
+        .exitOverride()
+        .configureOutput({ outputError: () => {} }),
+    );
+  for (const line of ['-t --check', '-bu -CD', '--skip -lweb', '-M --lim=a', '--ssh-extra-args -C', '-u --list-hosts'])
+    expect(check(line), line).toThrow(/needs a value/);
+  for (const line of ['--ssh-extra-args -v', '--ssh-extra-args=-C', '-u -', '--start-at-task --odd', '-- -t -C'])
+    expect(check(line), line).not.toThrow();
+  bare.write({ 'make.yml': play({ copy: { dest: './made', content: '' } }) });
+  const flags = ['make.yml', '-i', 'hosts', '--skip-tags', '--check'];
+  for (const ended of [await bare.call(['ansible-playbook', ...flags]), await bare.deployctl(['run', ...flags])])
+    expect([ended.exitCode, ended.stderr]).toEqual([2, expect.stringContaining('--skip-tags needs a value')]);
+  expect(existsSync(bare.path('made'))).toBe(false);
+});
+
+test('ansible says so where a script gets a mask in place of a value', async () => {
+  bare.write({ password: 'pw', 'vault.yml': 'token: unspeakable-1' });
+  await bare.call('ansible-vault encrypt --vault-id password vault.yml');
+  const show = (name: string) =>
+    bare.call(`ansible -i hosts web -m debug -a var=${name} -e @vault.yml --vault-id password`);
+  expect((await show('token')).stderr).toMatch(/^\[WARNING\]: Secrets in the results are shown as \*{8}.*\n$/);
+  expect((await show('groups')).stderr).toBe('');
+});
+
+test('a shim says what to do when deployctl has moved', async () => {
+  const text = readFileSync(join(bare.shims, 'ansible'), 'utf8');
+  bare.write({ 'old/ansible': text.replaceAll('cli.mjs', 'gone.mjs') });
+  expect(await bare.call('sh old/ansible --version')).toMatchObject({
+    exitCode: 127,
+    stderr: expect.stringMatching(/^ansible: Node or deployctl has moved.*deployctl shims old\n$/),
+  });
 });
 
 test('a journal that is being written is not removed to make room', async () => {

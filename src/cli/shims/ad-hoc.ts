@@ -8,6 +8,7 @@ import { messageOf, ParseError, UserError } from '../../errors.ts';
 import { JournalKeeper } from '../../journal/keeper.ts';
 import { expandPath } from '../../playbook/settings-file.ts';
 import { showJson } from '../../report/json.ts';
+import { maskNotice } from '../../report/mask-notice.ts';
 import { MinimalReport, printedResult } from '../../report/minimal.ts';
 import { standardScreen } from '../../report/screen.ts';
 import { TextReport } from '../../report/text.ts';
@@ -43,7 +44,7 @@ export async function adHocCommand(pattern: string, flags: AdHocFlags, secrets: 
   const wiring = watchedPlay(flags, secrets, (screen, settings) => {
     const isAsPlaybook = settings.adHocCallbacks && settings.stdoutCallback === 'default' && !flags.oneLine;
     const report = isAsPlaybook ? new TextReport(screen, settings) : new MinimalReport(screen, settings, flags.oneLine);
-    return [journal, callbacks.before([report]), ...tree];
+    return [journal, callbacks.before([report]), ...tree, maskNotice(screen, secrets)];
   });
   const run = await openRun(flags, { ...wiring, journal, playbook: join(folder, 'exec') });
   const screen = standardScreen(secrets, run.settings);

@@ -1,16 +1,17 @@
 import { Command, CommanderError } from 'commander';
 import { EXIT } from '../../engine/exit-codes.ts';
 import { UserError } from '../../errors.ts';
+import { asksForSignatures } from '../../playbook/galaxy/signatures.ts';
+import { readSettings } from '../../playbook/settings.ts';
+import { checkArguments } from '../arguments.ts';
 import { addVaultCommands } from '../commands/vault.ts';
 import { perform } from '../perform.ts';
-import { speltOut } from './arguments.ts';
 import { declareConfig } from './config.ts';
 import { declareGalaxy } from './galaxy.ts';
-import { handOver } from './hand-over.ts';
+import { type HandedName, handOver } from './hand-over.ts';
 import { declareInventory } from './inventory.ts';
 import type { ShimName } from './names.ts';
 import { declareAdHoc, declarePlaybook } from './playing.ts';
-
 import { printVersion } from './version.ts';
 
 const DECLARATIONS: Readonly<Record<ShimName, (program: Command) => void>> = {
@@ -56,21 +57,22 @@ async function conclude(name: ShimName, args: readonly string[], ending: Command
   return EXIT.usage;
 }
 
+/** Only Ansible knows all of its settings and those of its plugins, and only it checks signatures. */
+function isAnsiblesWork(name: ShimName, args: readonly string[]): name is HandedName {
+  if (args.includes('--version')) return false;
+  if (name === 'ansible-galaxy') return args.includes('install') && asksForSignatures(readSettings());
+  return name === 'ansible-config';
+}
+
 export async function runShim([given = '', ...args]: readonly string[]): Promise<void> {
   if (!Object.hasOwn(DECLARATIONS, given))
     return perform(() => Promise.reject(new UserError(`deployctl does not stand in for '${given}'.`)));
   const name = given as ShimName;
   const program = programFor(name);
   try {
-    // Only Ansible knows all of its settings and those of its plugins.
-    if (name === 'ansible-config' && !args.includes('--version') && (await handedOver(args))) return;
-    await program.parseAsync(speltOut(args, program), { from: 'user' });
+    if (isAnsiblesWork(name, args)) process.exitCode = await handOver(name, args);
+    if (process.exitCode === undefined) await program.parseAsync(checkArguments(args, program), { from: 'user' });
   } catch (error) {
     await perform(() => (error instanceof CommanderError ? conclude(name, args, error) : Promise.reject(error)));
   }
-}
-
-async function handedOver(args: readonly string[]): Promise<boolean> {
-  process.exitCode = await handOver('ansible-config', args);
-  return process.exitCode !== undefined;
 }

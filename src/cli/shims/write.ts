@@ -11,7 +11,11 @@ import { SHIM_FLAG, SHIM_NAMES } from './names.ts';
 
 /** With whole paths, since tools call it with a PATH of their own. */
 function shimText(name: string): string {
-  const call = sh`exec ${[process.execPath, join(packageRoot, 'src/launch/cli.mjs'), SHIM_FLAG, name]} "$@"`;
+  const [node, launcher] = [process.execPath, join(packageRoot, 'src/launch/cli.mjs')];
+  const moved = `${name}: Node or deployctl has moved since this shim was written. Write the shims again: deployctl shims`;
+  const call = sh`[ -x ${node} ] && [ -f ${launcher} ] && exec ${[node, launcher, SHIM_FLAG, name]} "$@"
+printf '%s %s\n' ${moved} "$(dirname "$0")" >&2
+exit 127`;
   return `${SHIM_START} 'deployctl shims' writes it anew.\n${call.code}\n`;
 }
 
