@@ -82,6 +82,7 @@ test('ansible-inventory gives a program the values that ansible-vault has encryp
   const project = await Shimmed.create({ hosts: HOSTS, 'host_vars/a.yml': 'token: unspeakable-1', password: 'pw' });
   await project.call('ansible-vault encrypt -v host_vars/a.yml', { env });
   expect(project.read('host_vars/a.yml')).toMatch(/^\$ANSIBLE_VAULT;1.1;AES256\n/);
+  expect((await project.call('ansible-vault view hosts', { env })).exitCode).toBe(1);
   const { stdout } = await project.call('ansible-inventory -i hosts --list --export', { env });
   expect(JSON.parse(stdout)._meta.hostvars.a.token).toBe('unspeakable-1');
   expect((await project.call('ansible-inventory -i hosts --host nobody', { env })).exitCode).toBe(5);
@@ -101,6 +102,7 @@ test('without Ansible, ansible-galaxy and ansible-config do what they can, and n
   expect((await bare.call('ansible-config dump --only-changed')).stdout).toBe(
     `CONFIG_FILE() = ${bare.path('ansible.cfg')}\nDEFAULT_TIMEOUT(${bare.path('ansible.cfg')}) = 7\n`,
   );
+  expect((await bare.call('ansible-galaxy collection install ./nowhere')).exitCode).toBe(1);
   const refused = await bare.call('ansible-galaxy collection build');
   expect([refused.exitCode, refused.stderr]).toEqual([2, expect.stringMatching(/'build'.*no ansible-galaxy of/s)]);
 });

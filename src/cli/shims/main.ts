@@ -72,6 +72,8 @@ export async function runShim([given = '', ...args]: readonly string[]): Promise
   try {
     if (isAnsiblesWork(name, args)) process.exitCode = await handOver(name, args);
     if (process.exitCode === undefined) await program.parseAsync(checkArguments(args, program), { from: 'user' });
+    // Ansible's have no exit code of their own for a file that they cannot read.
+    if (/-(vault|galaxy)$/.test(name) && process.exitCode === EXIT.unparsable) process.exitCode = EXIT.error;
   } catch (error) {
     await perform(() => (error instanceof CommanderError ? conclude(name, args, error) : Promise.reject(error)));
   }
