@@ -26,8 +26,8 @@ function flagsIn(word: string, command: Command): { words: string[]; waiting?: O
 function isFlagOf(command: Command, word: string, { long }: Option): boolean {
   const [name = ''] = word.split('=');
   if (word.startsWith('--')) return longOption(command, name) !== undefined;
-  // ssh has flags of the same letters. To lose its -C costs less than to lose that of a check.
-  if (long?.startsWith('--ssh-') && word !== '-C') return false;
+  // ssh has flags of the same letters. Its -C is refused only where Ansible's own command would refuse it.
+  if (long?.startsWith('--ssh-') && (word !== '-C' || !command.name().startsWith('ansible'))) return false;
   return /^-\S+$/.test(word) && shortOption(command, word[1]) !== undefined;
 }
 

@@ -1,11 +1,8 @@
 import type { Run } from '../engine/run.ts';
 import { WHOLE_RUN } from '../engine/statistics.ts';
-import { parseBoolean } from '../values/boolean.ts';
 import { asDict } from '../values/callable.ts';
 import { equal } from '../values/compare.ts';
 import type { Dict } from '../values/value.ts';
-
-const SECRET_ARTIFACTS = { keys: 'deployctl.secret_artifacts', variables: 'DEPLOYCTL_SECRET_ARTIFACTS' };
 
 /**
  * What ansible-runner is told of `set_stats`. AWX gives that to a workflow's next job as extra variables, where a mask
@@ -13,10 +10,9 @@ const SECRET_ARTIFACTS = { keys: 'deployctl.secret_artifacts', variables: 'DEPLO
  */
 export function runnerArtifacts({ variables, settings, setup }: Run, masked: Dict): { stats: Dict; warning?: string } {
   const [exact, shown] = [variables.statistics.gathered.get(WHOLE_RUN), asDict(masked.get(WHOLE_RUN) ?? new Map())];
-  const handsOnSecrets = parseBoolean(settings.written(SECRET_ARTIFACTS));
   const handed: Dict = new Map(
     [...(exact ?? [])].filter(
-      ([name, value]) => handsOnSecrets || (shown.has(name) && equal(shown.get(name) ?? null, value)),
+      ([name, value]) => settings.secretArtifacts || (shown.has(name) && equal(shown.get(name) ?? null, value)),
     ),
   );
   const withheld = [...(exact?.keys() ?? [])].filter((name) => !handed.has(name)).join(', ');

@@ -138,6 +138,7 @@ export const SETTINGS = {
   callbacksEnabled: setting('CALLBACKS_ENABLED', 'callback_whitelist callbacks_enabled', 'CALLBACKS_ENABLED', list, ''),
   adHocCallbacks: setting('DEFAULT_LOAD_CALLBACK_PLUGINS', 'bin_ansible_callbacks', 'LOAD_CALLBACK_PLUGINS', flag, 'no'),
   callbackTimeout: setting('DEPLOYCTL_CALLBACK_TIMEOUT', 'deployctl.callback_timeout', 'DEPLOYCTL_CALLBACK_TIMEOUT', integer(1), '10'),
+  secretArtifacts: setting('DEPLOYCTL_SECRET_ARTIFACTS', 'deployctl.secret_artifacts', 'DEPLOYCTL_SECRET_ARTIFACTS', flag, 'no'),
   showCustomStats: setting(...names('show_custom_stats', ''), flag, 'no'),
   noColor: setting('ANSIBLE_NOCOLOR', 'nocolor', 'NOCOLOR', flag, 'no'),
   forceColor: setting('ANSIBLE_FORCE_COLOR', 'force_color', 'FORCE_COLOR', flag, 'no'),

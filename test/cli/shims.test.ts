@@ -146,17 +146,20 @@ test('whatever a value looks like, it is not taken for a flag', () => {
 });
 
 test('a flag is never taken for the value that an empty shell variable has left out', async () => {
-  const check = (line: string) => () =>
-    checkArguments(
-      line.split(' '),
-      addPlayOptions(addPlaybookOptions(new Command()))
-        .exitOverride()
-        .configureOutput({ outputError: () => {} }),
-    );
+  const check =
+    (line: string, name = 'ansible-playbook') =>
+    () =>
+      checkArguments(
+        line.split(' '),
+        addPlayOptions(addPlaybookOptions(new Command(name)))
+          .exitOverride()
+          .configureOutput({ outputError: () => {} }),
+      );
   for (const line of ['-t --check', '-bu -CD', '--skip -lweb', '-M --lim=a', '--ssh-extra-args -C', '-u --list-hosts'])
     expect(check(line), line).toThrow(/needs a value/);
   for (const line of ['--ssh-extra-args -v', '--ssh-extra-args=-C', '-u -', '--start-at-task --odd', '-- -t -C'])
     expect(check(line), line).not.toThrow();
+  expect(check('--ssh-extra-args -C', 'run')).not.toThrow();
   bare.write({ 'make.yml': play({ copy: { dest: './made', content: '' } }) });
   const flags = ['make.yml', '-i', 'hosts', '--skip-tags', '--check'];
   for (const ended of [await bare.call(['ansible-playbook', ...flags]), await bare.deployctl(['run', ...flags])])
