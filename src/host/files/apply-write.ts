@@ -62,7 +62,6 @@ function writingSteps(change: WriteChange, text: string | undefined, host: Host)
   return [
     sh`_new=$(${filesLibrary.call('dc_temporary_file', posix.dirname(path), unsafeWrites ? 'anywhere' : [])})`,
     filesLibrary.call('dc_remove_at_exit', NEW),
-    change.asCreated && filesLibrary.call('dc_create_anew', NEW),
     text === undefined ? sh`cat ${source} > ${NEW}` : filesLibrary.call('dc_fill', NEW, text),
     change.origin && sh`touch -r ${change.origin.path} ${NEW}`,
     sh`sync ${NEW}`,
@@ -97,7 +96,8 @@ function permissionSteps(change: WriteChange): Step[] {
     filesLibrary.call('dc_inherit_context', path, NEW, old?.context ?? ''),
     ...attributeSteps({ ...attributes, mode: undefined, flags: undefined }, NEW),
   ];
-  if (!origin && !old) return mode === 0o600 || change.asCreated ? start : [...start, ...moding];
+  if (change.asCreated) return [...start, filesLibrary.call('dc_give_usual_mode', NEW)];
+  if (!origin && !old) return mode === 0o600 ? start : [...start, ...moding];
   if (!origin && old?.mode === mode && !change.isGivenAway) return [...start, inheriting, ...moding];
   // The old mode comes with the access control list, and must open the new content to nobody, even for a moment.
   return [

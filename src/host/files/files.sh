@@ -29,9 +29,11 @@ dc_temporary_file() {
   mktemp "$1/.deployctl.XXXXXX" || mktemp
 }
 
-# FILE: makes it again as any program would, with the mode that the umask or a default ACL gives.
-dc_create_anew() {
-  rm "$1" && (set -C && : >"$1")
+# FILE: gives it the mode that any program's new file would get there, from the umask or a default ACL.
+dc_give_usual_mode() {
+  (set -C && : >"$1.mode") || return
+  _usual=$(stat -c %a "$1.mode")
+  rm "$1.mode" && chmod "$_usual" "$1"
 }
 
 # FILE TEXT. When a write fails, dash does not say why, and cat does.

@@ -23,7 +23,7 @@ interface WriteDetails {
   readonly model?: PathFacts;
   /** A file on the host that passes on its times, ACL and extended attributes and, in place of a replaced file's, this mode. */
   readonly origin?: { readonly path: string; readonly mode: number };
-  /** The new file keeps the mode that it is made with, which a default ACL may decide. It must not be secret. */
+  /** The new file gets the mode that `open` would give it, which a default ACL may decide. */
   readonly asCreated?: boolean;
   /** The file's directory, where it has to be made first. */
   readonly newFolder?: PathState;

@@ -82,8 +82,13 @@ export default defineModule({
       host.observe(args.src, { follow: true, sha1: true }),
     ]);
     const remote = facts?.sha1;
+    if (facts?.kind === 'directory') {
+      const msg = 'remote file is a directory, fetch cannot work on directories';
+      if (args.fail_on_missing) throw new ModuleFailure(msg);
+      return { result: { msg: `${msg}, not transferring, ignored` } };
+    }
     if (!remote) {
-      const reason = !facts ? 'does not exist' : facts.kind === 'directory' ? 'is a directory' : 'is not readable';
+      const reason = facts ? 'is not readable' : 'does not exist';
       if (args.fail_on_missing) throw new ModuleFailure(`the remote file ${reason}: ${src}`, { file: src });
       return { result: { file: src, msg: `the remote file ${reason}, not transferring, ignored` } };
     }

@@ -222,6 +222,12 @@ export const fileDifferences: Deliberate[] = [
       given.args.keep_newer && theirs.result.handler === 'ZipArchive' && field.startsWith('result.files.'),
   },
   {
+    modules: ['fetch'],
+    documented: 'Expands variables in `src` for the transfer too',
+    parts: true,
+    covers: ({ given }) => String(given.args.src).includes('$'),
+  },
+  {
     modules: ['find'],
     documented: 'A pattern that is no regular expression is an error',
     covers: ({ mine }) => said(mine, /invalid regular expression/),
@@ -279,7 +285,9 @@ export const fileDifferences: Deliberate[] = [
     modules: [...WRITING, 'fetch', 'find'],
     documented: 'A path that may not be examined is an error, never taken for absent',
     covers: ({ field, theirs, mine }) =>
-      field.startsWith('result.') && !theirs.result.failed && said(mine, /^Could not examine .*Permission denied/),
+      field.startsWith('result.') &&
+      (!theirs.result.failed || field === 'result.rc') &&
+      said(mine, /^Could not examine .*Permission denied/),
   },
   {
     modules: ['unarchive'],
