@@ -1,6 +1,6 @@
 import { equal } from '../values/compare.ts';
 import { type Dict, isDict, type Key, type Value } from '../values/value.ts';
-import { differs, maskSecret } from './compare.ts';
+import { differs, maskSecret, ownersDiffer } from './compare.ts';
 import { at, textAt } from './fields.ts';
 import { itemKeysOf } from './last-applied.ts';
 
@@ -39,7 +39,7 @@ function valueSides(key: Key, before: Value, after: Value, kind: string): Sides<
 
 /** Ansible's `diff` return value: of two versions of an object, only the fields that differ. */
 export function changedFields(before: Dict, after: Dict): Dict {
-  if (!differs(before, after)) return new Map();
+  if (!differs(before, after) && !ownersDiffer(before, after)) return new Map();
   const kind = textAt(after, 'kind') ?? '';
   const shown: Sides<Dict> =
     kind === 'Secret' ? [maskSecret(before, after, 'before'), maskSecret(after, before, 'after')] : [before, after];

@@ -1,7 +1,7 @@
-import { UserError } from '../errors.ts';
 import { equal } from '../values/compare.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import type { Dict, Value } from '../values/value.ts';
+import { ApiError } from './api-error.ts';
 import { define, guarded, type Strategy, type Transition, transition } from './converge.ts';
 import { at, describeObject, listAt, nameOf, textAt, versionOf, withField } from './fields.ts';
 import type { ObjectWriter } from './writer.ts';
@@ -68,7 +68,8 @@ async function writeEdit(
   if (!live) {
     const { namespace, resource } = writer.collection;
     const place = namespace ? ` in the namespace ${namespace}` : '';
-    throw new UserError(`Failed to retrieve requested object: there is no ${resource.kind} '${name}'${place}.`);
+    const message = `Failed to retrieve requested object: there is no ${resource.kind} '${name}'${place}.`;
+    throw new ApiError(message, 404, 'Not Found', new Map());
   }
   if (edit.verb === 'patch') return writer.patch(name, edit.patchType, edit.patch);
   return edit.verb === 'scale' ? scale(writer, live, edit) : taint(writer, live, edit);

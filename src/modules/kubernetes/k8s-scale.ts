@@ -38,9 +38,11 @@ async function resultOf(
   { change, forecast }: PlannedEdit,
   collection: Collection,
   args: ScaleArguments,
+  isRefused: boolean,
   outcomes: Outcomes,
 ): Promise<PlainObject> {
   const changed = change !== undefined;
+  if (isRefused) return { changed, result: {} };
   const scaled = outcomes.of(change)?.after;
   if (!scaled || !args.wait || isJob(scaled)) return { changed, result: scaled ?? forecast };
   const ready = (object: Dict): boolean =>
@@ -51,6 +53,12 @@ async function resultOf(
   const result = { changed, result: objects[0] ?? scaled, duration: seconds };
   if (!met) throw new ModuleFailure('Resource scaling timed out', result);
   return result;
+}
+
+function sizeDiff({ change, forecast }: PlannedEdit): PlainObject {
+  const side = (object: Dict) => ({ spec: { [isJob(object) ? 'parallelism' : 'replicas']: sizeOf(object) } });
+  const before = change?.forecast.before;
+  return before ? { before: side(before), after: side(forecast) } : {};
 }
 
 async function findTargets(
@@ -88,18 +96,24 @@ export default defineModule({
     const cluster = await connect(args, context);
     const { replicas, current_replicas: currentReplicas, resource_version: resourceVersion } = args;
     const edit = { verb: 'scale', replicas, currentReplicas, resourceVersion } as const;
-    const scalings: [PlannedEdit, Collection][] = [];
+    const scalings: [PlannedEdit, Collection, isRefused: boolean][] = [];
     for (const [collection, live] of await findTargets(args, cluster, context)) {
       const problem = whyNotScaled(live, edit);
       if (problem && sizeOf(live) === undefined && !args.continue_on_error) throw new UserError(problem);
       if (problem) context.warn(problem);
       const name = nameOf(live) ?? '';
-      scalings.push([await planEdit(cluster, collection, { verb: 'scale', name, edit }), collection]);
+      scalings.push([await planEdit(cluster, collection, { verb: 'scale', name, edit }), collection, Boolean(problem)]);
     }
     return {
       changes: scalings.flatMap(([{ change }]) => change ?? []),
+      registeredDiff: () => undefined,
       async result(outcomes) {
-        const results = await Promise.all(scalings.map((scaling) => resultOf(...scaling, args, outcomes)));
+        const results = await Promise.all(
+          scalings.map(async ([planned, collection, isRefused]) => ({
+            ...(await resultOf(planned, collection, args, isRefused, outcomes)),
+            diff: context.diffMode ? sizeDiff(planned) : undefined,
+          })),
+        );
         return results.length === 1 && results[0] ? results[0] : { results };
       },
     };

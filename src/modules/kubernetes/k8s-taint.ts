@@ -1,4 +1,6 @@
 import { UserError } from '../../errors.ts';
+import { listAt } from '../../kube/fields.ts';
+import { equal } from '../../values/compare.ts';
 import { dictFromPlain } from '../../values/plain.ts';
 import { defineModule } from '../contract.ts';
 import { ACCESS_PARAMETERS, connect, UNSUPPORTED_ACCESS } from './access.ts';
@@ -46,6 +48,9 @@ export default defineModule({
       name,
       edit: { verb: 'taint', taints: given, state: state === 'present' && args.replace ? 'only' : state },
     });
+    const [had, has] = [change?.forecast.before, forecast].map((node) => listAt(node, 'spec', 'taints'));
+    if (change && state === 'present' && has?.every((taint) => had?.some((old) => equal(old, taint))))
+      context.warn(`'replace' removes the other taints of ${name}. Ansible does so only if it has one to add.`);
     return {
       changes: change ? [change] : [],
       result: (outcomes) => ({ result: outcomes.of(change)?.after ?? forecast }),

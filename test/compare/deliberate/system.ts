@@ -1,3 +1,4 @@
+import { withFinalNewline } from '../../../src/host/text.ts';
 import type { PhaseAnswer } from '../case.ts';
 import type { Deliberate, Finding } from './index.ts';
 
@@ -64,7 +65,7 @@ const general: Deliberate[] = [
       leftAlone(finding, 'ours'),
   },
   {
-    modules: ALL,
+    modules: [...ALL, 'k8s_taint'],
     documented: 'A task that changes nothing is not reported as changed',
     covers: (finding) =>
       finding.field === 'result.changed' &&
@@ -91,13 +92,35 @@ const general: Deliberate[] = [
 const mounts: Deliberate[] = [
   {
     modules: ['mount'],
+    documented: 'A missing fstab is made only to hold a line',
+    covers: (finding) => finding.field === 'state.fstab' && finding.theirs.state.fstab?.content === '',
+  },
+  {
+    modules: ['mount'],
+    documented: '`opts_no_log` does not garble the other return values',
+    covers: ({ ansible }) => String(ansible).includes('********'),
+  },
+  {
+    modules: ['mount'],
+    documented: 'A mount point with a space is recognised, and a bind mount can be remounted',
+    parts: true,
+    covers: ({ theirs, mine, given }) =>
+      !mine.result.failed &&
+      ((said(theirs, /already mounted with a different source/) &&
+        /my disk|other data/.test(JSON.stringify(given.args))) ||
+        (said(theirs, /the remount command failed/) && String(given.setup).includes('bind'))),
+  },
+  {
+    modules: ['mount'],
     documented: 'fstab keeps its comments and line ends',
     covers: (finding) =>
       /^state\.fstab\.content$/.test(finding.field) &&
-      String(finding.ansible) ===
-        String(finding.ours)
-          .replaceAll('\r', '')
-          .replace(/(?<=\d) # data/, ''),
+      finding.ansible ===
+        withFinalNewline(
+          String(finding.ours)
+            .replaceAll('\r', '')
+            .replace(/(?<=\d) # data/, ''),
+        ),
   },
   {
     modules: ['mount'],
@@ -138,6 +161,33 @@ const mounts: Deliberate[] = [
 export const systemDifferences: Deliberate[] = [
   ...general,
   ...mounts,
+  {
+    modules: ['user'],
+    documented: 'A home folder is made as useradd would make it',
+    covers: ({ field, given, ansible, ours }) =>
+      field === 'state.probe:home.output' &&
+      (given.args.umask
+        ? String(ansible).replace(/ d \d+/, '') === String(ours).replace(/ d \d+/, '')
+        : String(ansible).replace(/ l 777 .*/g, '') === String(ours).replace(/ l 777 .*/g, '')),
+  },
+  {
+    modules: ['user'],
+    documented: 'The password is set last',
+    parts: true,
+    covers: ({ field, theirs, mine }) =>
+      field === 'state.probe:shadow.output' && theirs.result.failed && mine.result.failed,
+  },
+  {
+    modules: ['k8s_taint'],
+    documented: "Returns the node as the API spells it, and not as Python's client does",
+    covers: ({ field }) => /^result\.(result\.|diff)/.test(field),
+  },
+  {
+    modules: ['k8s_taint'],
+    documented: '`replace` removes the other taints even if there is none to add',
+    parts: true,
+    covers: (finding) => weWarned(finding, 'removes the other taints'),
+  },
   {
     modules: ['uri'],
     documented: 'Returns `cookies` whatever the status',

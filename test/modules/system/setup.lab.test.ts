@@ -48,13 +48,17 @@ describe.each(lab.hosts.map((machine, index) => [['coreutils', 'BusyBox'][index]
 
     test('local facts are read or run, and one that hangs is given up', async () => {
       await machine.run('mkdir /srv/facts');
-      await machine.write('/srv/facts/ini.fact', '\uFEFF[Main]\r\nKey = 1\r\n');
+      await machine.write('/srv/facts/ini.fact', '\uFEFF[Main]\r\nKey = 1\r\nshare = %(key)s0%%\r\n');
+      await machine.run("cd /srv/facts; ln -s none gone.fact; printf '[a]\\nb = 5%%' >stray.fact");
       await machine.write('/srv/facts/run.fact', `#!/bin/sh\necho '{"n": 1}'`, 0o755);
       const args = { gather_subset: '!all,!min,local', fact_path: '/srv/facts' };
       expect((await host.ok('setup', args)).ansible_facts.ansible_local).toEqual({
-        ini: { Main: { key: '1' } },
+        ini: { Main: { key: '1', share: '10%' } },
+        gone: expect.stringMatching(/^Could not stat fact/),
+        stray: expect.stringMatching(/^error loading facts as ini/),
         run: { n: 1 },
       });
+      await machine.run('rm /srv/facts/gone.fact /srv/facts/stray.fact');
       await machine.write('/srv/facts/run.fact', '#!/bin/sh\nexec sleep 600', 0o755);
       expect((await host.ok('setup', { ...args, gather_timeout: 1 })).warnings).toEqual([
         expect.stringContaining('run.fact'),

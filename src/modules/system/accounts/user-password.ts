@@ -23,7 +23,7 @@ function wantedHash(args: UserArguments, current: string | undefined): string | 
   // A lock before a hash is `password_lock`'s business, but `!` alone differs from having no password.
   const essence = (hash: string): string => unlocked(hash) || hash.slice(0, 1);
   if (given !== undefined && (current === undefined || essence(given) !== essence(current))) {
-    return args.password_lock ? `!${unlocked(given)}` : given;
+    return args.password_lock ? `!${given}` : given;
   }
   if (current === undefined || args.password_lock === undefined) return current;
   if (args.password_lock) return current.startsWith('!') ? current : `!${current}`;
@@ -31,10 +31,11 @@ function wantedHash(args: UserArguments, current: string | undefined): string | 
   return unlocked(current) || current;
 }
 
-function ageingFlags(args: UserArguments, shadow: readonly string[]): string[] {
-  const [, , , min, max, warn, inactive, expiry] = shadow;
+function ageingFlags(args: UserArguments, shadow: readonly string[] | undefined): string[] {
+  const [, , , min, max, warn, inactive, expiry] = shadow ?? [];
+  // A new account gets the host's defaults, whatever they are.
   const ifNew = (wanted: number | undefined, current: string | undefined): number | undefined =>
-    wanted === Number(current || -1) ? undefined : wanted;
+    shadow && wanted === Number(current || -1) ? undefined : wanted;
   const day = args.expires === undefined ? undefined : Math.max(-1, Math.floor(args.expires / SECONDS_PER_DAY));
   return flags({
     '-m': ifNew(args.password_expire_min, min),
@@ -66,7 +67,7 @@ export function passwordChanges(
     );
   }
   const hash = wantedHash(args, shadow?.[1]);
-  const ageing = ageingFlags(args, shadow ?? []);
+  const ageing = ageingFlags(args, shadow);
   const changes: Change[] = [];
   const wantsEntry = [hash, args.password_lock, args.expires].some((each) => each !== undefined) || ageing.length > 0;
   if (shadow?.length === 0 && wantsEntry) {

@@ -83,8 +83,9 @@ function describe(args: UserArguments, account: Account | undefined, created: bo
 async function withExpandedPaths(host: Observer, args: UserArguments): Promise<UserArguments> {
   const expand = async (path: string | undefined): Promise<string | undefined> =>
     path !== undefined && /^~|\$/.test(path) ? (await host.observe(path)).path : path;
-  const [home, shell, ssh_key_file] = await Promise.all([args.home, args.shell, args.ssh_key_file].map(expand));
-  return { ...args, home, shell, ssh_key_file };
+  const paths = [args.home, args.shell, args.skeleton, args.ssh_key_file];
+  const [home, shell, skeleton, ssh_key_file] = await Promise.all(paths.map(expand));
+  return { ...args, home, shell, skeleton, ssh_key_file };
 }
 
 async function planPresent(args: UserArguments, context: ModuleContext): Promise<Plan> {

@@ -62,7 +62,7 @@ export function withEntry(text: string, wanted: FstabEntry): string {
     const found = splitLine(line);
     if (!found || !isFor(found.entry, wanted.path, wanted.src)) return line;
     const same = FIELDS.every((field) => field === 'path' || found.entry[field] === wanted[field]);
-    return same && found.isWhole ? line : written + found.rest;
+    return same && found.isWhole ? line : withFinalNewline(written + found.rest);
   };
   return linesOf(text).map(rewrite).join('');
 }

@@ -43,7 +43,7 @@ interface Situation {
 function entryOf(args: MountArguments): FstabEntry {
   const { path, src = '', fstype = '', dump, passno, state } = args;
   const options = (args.opts || 'defaults').split(',');
-  if (!args.boot && !options.includes('noauto')) options.push('noauto');
+  if (!args.boot) options.push('noauto');
   const entry = { src, path, fstype, opts: options.join(','), dump, passno };
   const needed = ['mounted', 'present', 'ephemeral'].includes(state) ? Object.entries(entry) : [['path', path]];
   const [empty] = needed.find(([, value]) => value === '') ?? [];
@@ -137,8 +137,7 @@ export default defineModule({
     const { path, src, state, fstab, backup, opts_no_log: quiet } = args;
     const entry = entryOf(args);
     if (quiet && args.opts) context.templates.markSecret(args.opts);
-    const overridesBoot = Boolean(args.opts?.split(',').includes('noauto'));
-    if (overridesBoot) warn("'boot' has no effect, since 'opts' has 'noauto'.");
+    if (args.boot && args.opts?.split(',').includes('noauto')) warn("'boot' has no effect, since 'opts' has 'noauto'.");
     const listed = state === 'mounted' || state === 'present';
     const [point, showsSource, edit] = await Promise.all([
       inspectMountPoint(host, path),
@@ -162,7 +161,7 @@ export default defineModule({
         src,
         fstype: args.fstype,
         opts: quiet ? 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER' : entry.opts,
-        boot: args.boot || overridesBoot ? 'yes' : 'no',
+        boot: args.boot ? 'yes' : 'no',
         dump: entry.dump,
         passno: entry.passno,
         fstab,
