@@ -1,6 +1,7 @@
 // The warnings that are given where a host's result deliberately differs from Ansible's: see docs/compatibility.md.
 import { unlessUsersFault } from '../errors.ts';
 import type { Task, Written } from '../playbook/model.ts';
+import { isSelected } from '../playbook/tags.ts';
 import { positionOf, type TemplateText } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import { UndefinedError } from '../values/value.ts';
@@ -27,6 +28,14 @@ export function warnOfIgnoredHost({ run }: PlayBatch, { position }: Task): void 
   run.events.warn(
     "The play goes on, as 'ignore_unreachable' says. Under run_once or any_errors_fatal, Ansible would end it here.",
     position,
+  );
+}
+
+/** Called where handlers are due at the end of a section, and where a role is not played a second time. */
+export function warnIfAlwaysSkipped({ run }: PlayBatch): void {
+  if (run.templates.classic || isSelected(['always'], { only: [], skip: run.settings.tagsSkip })) return;
+  run.events.warn(
+    'Notified handlers run, and each role runs once. With these --skip-tags, Ansible would drop the handlers and repeat the roles.',
   );
 }
 

@@ -1,7 +1,7 @@
 import { ParseError, UserError } from '../errors.ts';
 import type { Block, RoleSteps, Step, Task } from '../playbook/model.ts';
 import { refuseNestedBlocks } from '../playbook/task-loader.ts';
-import { warnOfOwnOrder } from './differences.ts';
+import { warnIfAlwaysSkipped, warnOfOwnOrder } from './differences.ts';
 import type { TaskInfo } from './events.ts';
 import { groupInclusions, type Included, loadInclusion } from './includes.ts';
 import { conclude } from './item.ts';
@@ -61,11 +61,12 @@ export class Flow {
   }
 
   private sections(hosts: readonly string[]): Promise<void> {
-    const { play, options, roster } = this.batch;
-    const flush: Stage = (entered, place) =>
-      options.forceHandlers
-        ? roster.despiteFailure(entered, () => this.flushHandlers(entered, place))
-        : this.flushHandlers(entered, place);
+    const { play, options, roster, handlers } = this.batch;
+    const flush: Stage = (entered, place) => {
+      if (entered.some((host) => handlers.isNotified(host))) warnIfAlwaysSkipped(this.batch);
+      const work = (): Promise<void> => this.flushHandlers(entered, place);
+      return options.forceHandlers ? roster.despiteFailure(entered, work) : work();
+    };
     const stages: Stage[] = [
       (entered, place) => this.gatherFacts(entered, place),
       ...play.sections.flatMap((section): Stage[] => [(entered, place) => this.steps(section, entered, place), flush]),
@@ -137,6 +138,7 @@ export class Flow {
     };
     const own: Stage = (entered, here) => {
       const due = entered.filter((host) => use.allowsDuplicates || !batch.hasFinished(use, host));
+      if (due.length < entered.length) warnIfAlwaysSkipped(batch);
       return inOrder([(each, inside) => this.steps(tasks, each, inside), finish], due, here);
     };
     return inOrder([(entered, here) => this.steps(dependencies, entered, here), own], hosts, place);

@@ -74,13 +74,19 @@ export async function renderItem(
   }
 }
 
+/** Ansible finds out that the inventory has changed only after it has sent a task's notifications. */
+function mayNotify({ status, effects }: Outcome, { written }: Task): boolean {
+  const editsInventory = effects.some(({ effect }) => effect.kind === 'add-host' || effect.kind === 'group-by');
+  return (status === 'changed' || status === 'ok') && (!editsInventory || written.has('changed_when'));
+}
+
 /** `planned` is the plan of the item's module, if that was made ahead. */
 export async function runItem(hostTask: HostTask, item: Item, planned?: Promise<PlannedCall>): Promise<Outcome> {
   const { batch, task } = hostTask;
   let outcome: Outcome;
   try {
     outcome = item.ready ? await runAttempts(item.ready, item.variables, batch.run, planned) : item.outcome;
-    if (outcome.status === 'changed' || outcome.status === 'ok') {
+    if (mayNotify(outcome, task)) {
       const notify = await Keywords.inherited(task.inherited, item.variables).value('notify');
       outcome = { ...outcome, notifications: [notify ?? []].flat().map(str) };
     }

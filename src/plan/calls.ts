@@ -54,7 +54,7 @@ function isHostsFault(error: unknown, module: Module): boolean {
   if (error === undefined) return true;
   if (!(error instanceof UserError) || error instanceof ArgumentError || error instanceof UndefinedError) return false;
   const callsServer = module.name.startsWith('kubernetes.') && !error.position;
-  return callsServer || error instanceof ModuleFailure || error instanceof HostError;
+  return callsServer || (error instanceof ModuleFailure && !module.controllerOnly) || error instanceof HostError;
 }
 
 /** The words that the first of these calls failed with, unless they may tell a secret. */

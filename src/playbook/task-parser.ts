@@ -193,6 +193,8 @@ export function argumentsOf(task: Task, syntax: ArgumentSyntax): TaskArguments {
       const remainder = partOf(data, rest);
       if (rest && syntax.freeForm) add(syntax.freeForm, traced(remainder, origin), position);
       else if (remainder instanceof TemplateText) computed.push({ data: remainder, position });
+      // A task that expects to fail does so when it runs.
+      else if (rest && task.inherited.keywords.has('ignore_errors')) computed.push({ data: rest, position });
       else if (rest) {
         throw new ParseError(`'${task.action}' takes no free-form text, but was given '${rest.trim()}'.`, {
           position,

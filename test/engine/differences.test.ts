@@ -27,17 +27,18 @@ const FILES = {
     - block:
         - block: [{fail: {}, when: inventory_hostname == 'a'}]
         - meta: clear_host_errors
-        - raw: echo cleared >>{{ inventory_hostname }}.log
+        - {raw: 'echo cleared >>{{ inventory_hostname }}.log', notify: note}
+  handlers: [{name: note, raw: 'echo handled >>{{ inventory_hostname }}.log'}]
 `,
 };
 
 test('each deliberate difference has its result, its warning and its row', async () => {
   const project = new Project(FILES);
   chmodSync(project.path('ssh'), 0o755);
-  const { exitCode, stderr } = await project.deployctl(['run', 'site.yml', '-i', 'inventory']);
+  const { exitCode, stderr } = await project.deployctl(['run', 'site.yml', '-i', 'inventory', '--skip-tags', 'always']);
   expect(exitCode, stderr).toBe(0);
   expect(project.read('a.log')).toBe('rescued\n1\n2\nb.lan\n');
-  expect(project.read('b.log')).toBe('rescued\n2\n1\nb.lan\ncleared\n');
+  expect(project.read('b.log')).toBe('rescued\n2\n1\nb.lan\ncleared\nhandled\n');
   expect(stderr.match(/'(delegate_to|environment)' is undefined/g)).toHaveLength(2);
   const page = readFileSync(join(packageRoot, 'docs/compatibility.md'), 'utf8');
   for (const { row, warning } of LISTED) {

@@ -9,7 +9,7 @@ import { type DataMap, positionOf, rememberPositions } from '../../values/data.t
 import { getTraced, setTraced, tracedMap, traceEntries } from '../../values/origin.ts';
 import type { Dict } from '../../values/value.ts';
 import { mergeData } from '../../vars/scope.ts';
-import { type Arguments, defineModule } from '../contract.ts';
+import { type Arguments, defineModule, ModuleFailure } from '../contract.ts';
 
 const parameters = {
   file: { type: 'path', description: "A variable file, looked for in the role's and the playbook's `vars` folder." },
@@ -62,6 +62,17 @@ async function filesUnder(
   return paths;
 }
 
+async function filesOf(args: Arguments<typeof parameters>, templar: Templar): Promise<string[]> {
+  try {
+    const found = await templar.requireFile('vars', (args.dir ?? args.file ?? '').trim());
+    return args.dir === undefined ? [found] : await filesUnder(found, args, templar);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    // Ansible's result has the reason under `message`.
+    throw new ModuleFailure(error.message, { message: error.message, ansible_included_var_files: [] }, error.hint);
+  }
+}
+
 function joined(parts: readonly DataMap[], merges: boolean): DataMap {
   if (parts.length === 1 && parts[0]) return parts[0];
   const values: DataMap = new Map();
@@ -87,8 +98,7 @@ export default defineModule({
   mutuallyExclusive: [['file', 'dir']],
   controllerOnly: true,
   async plan(args, { templar, files, signal }) {
-    const found = await templar.requireFile('vars', (args.dir ?? args.file ?? '').trim());
-    const paths = args.dir === undefined ? [found] : await filesUnder(found, args, templar);
+    const paths = await filesOf(args, templar);
     const merges = args.hash_behaviour === 'merge';
     const parts: DataMap[] = [];
     for (const path of paths) parts.push(await files.loadVariables(path, signal));
