@@ -1,5 +1,6 @@
 import { ParseError, UserError } from '../errors.ts';
 import type { Block, RoleSteps, Step, Task } from '../playbook/model.ts';
+import { isBundledRole } from '../playbook/role-files.ts';
 import { refuseNestedBlocks } from '../playbook/task-loader.ts';
 import { warnIfAlwaysSkipped, warnOfOwnOrder } from './differences.ts';
 import type { TaskInfo } from './events.ts';
@@ -184,8 +185,10 @@ export class Flow {
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       const failure = maskFailure(failureOf(error, task.position), [inclusion.args], batch.run.setup.secrets);
-      // As in Ansible, content that cannot be understood ends the run, and no `rescue` hides it.
-      if (error instanceof ParseError && failure.problem)
+      // As in Ansible, content that cannot be understood ends the run, and no `rescue` hides it. The bundled roles
+      // include users' checks and hooks, and must go on to report those or to put a node back.
+      const isBundled = isBundledRole(task.inherited.role);
+      if (error instanceof ParseError && failure.problem && !isBundled)
         throw new ParseError(failure.problem.message, failure.problem);
       for (const host of hosts) {
         const hostTask = { batch, task, info, host };
@@ -194,7 +197,7 @@ export class Flow {
           hostTask,
           await batch.run.variables.forTask(batch, task.inherited, host),
         );
-        const circumstances = { ...place, sharedWith: [host], countsAsFailed: true };
+        const circumstances = { ...place, sharedWith: [host], countsAsFailed: true, isUntold: !isBundled };
         await reportResult(hostTask, { ...failure, noLog }, circumstances);
         await recordResult(hostTask, { ...failure, noLog }, circumstances);
       }

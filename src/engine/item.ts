@@ -14,7 +14,7 @@ import { requireAsyncSupport } from './jobs.ts';
 import { firstFalse, Keywords } from './keyword-values.ts';
 import { taskMode } from './mode.ts';
 import type { TaskOnHost } from './module-context.ts';
-import { failureOf, isFailure, type Outcome, outcomeOf, renderingFailure } from './outcome.ts';
+import { editsInventory, failureOf, isFailure, type Outcome, outcomeOf, renderingFailure } from './outcome.ts';
 import type { PlayBatch } from './play-batch.ts';
 import { flatMapInOrder } from './promises.ts';
 import type { PlannedCall } from './run-module.ts';
@@ -76,8 +76,7 @@ export async function renderItem(
 
 /** Ansible finds out that the inventory has changed only after it has sent a task's notifications. */
 function mayNotify({ status, effects }: Outcome, { written }: Task): boolean {
-  const editsInventory = effects.some(({ effect }) => effect.kind === 'add-host' || effect.kind === 'group-by');
-  return (status === 'changed' || status === 'ok') && (!editsInventory || written.has('changed_when'));
+  return (status === 'changed' || status === 'ok') && (!effects.some(editsInventory) || written.has('changed_when'));
 }
 
 /** `planned` is the plan of the item's module, if that was made ahead. */

@@ -3,6 +3,7 @@ import { locate, UserError } from '../errors.ts';
 import { checkVariableName } from '../playbook/inheritance.ts';
 import { tracedData } from '../playbook/keywords.ts';
 import type { Loop } from '../playbook/model.ts';
+import { fingerprint } from '../playbook/written-text.ts';
 import { withSecretValues } from '../template/secrecy.ts';
 import { maskedPiece } from '../template/shown-text.ts';
 import { type Data, type DataMap, positionOf, writtenText } from '../values/data.ts';
@@ -18,7 +19,7 @@ import {
   traceItems,
   untraced,
 } from '../values/origin.ts';
-import { dictFromPlain, Exact } from '../values/plain.ts';
+import { dictFromPlain, Exact, type PlainObject } from '../values/plain.ts';
 import { str, typeName } from '../values/python.ts';
 import { type Dict, type Key, PyObject, UndefinedError, type Value } from '../values/value.ts';
 import { mayRetry, variablesFrom } from './attempts.ts';
@@ -26,7 +27,15 @@ import { conclude, type HostTask, type Item, renderItem, runItem, skipOf } from 
 import { allHold, Keywords } from './keyword-values.ts';
 import { type DueItem, LoopPlanner } from './loop-planner.ts';
 import { CENSORED_LABEL, reportFor } from './masking.ts';
-import { failureOf, isFailure, isRenderingFailure, type Outcome, outcomeOf, type TaskEffect } from './outcome.ts';
+import {
+  editsInventory,
+  failureOf,
+  isFailure,
+  isRenderingFailure,
+  type Outcome,
+  outcomeOf,
+  type TaskEffect,
+} from './outcome.ts';
 import type { TaskJournal } from './task-journal.ts';
 import { Timeout } from './timeout.ts';
 import type { RenderWatcher, Variables } from './variables.ts';
@@ -143,6 +152,7 @@ class LoopRun {
   private readonly outcomes: Outcome[] = [];
   /** What earlier items have set, which later ones see before the task's end makes it the host's. */
   private readonly carried: DataMap = new Map();
+  private readonly inventoryEdits = new Set<string>();
   private readonly planner: LoopPlanner | undefined;
 
   constructor(
@@ -213,7 +223,10 @@ class LoopRun {
     const { item, planned }: DueItem = this.planner
       ? await this.planner.take(index)
       : { item: await this.render(index, []) };
-    const { outcome: bare, label } = await this.labelled(item, await runItem(this.hostTask, item, planned));
+    const { outcome: bare, label } = await this.labelled(
+      item,
+      this.unlessRepeated(await runItem(this.hostTask, item, planned)),
+    );
     const isHidden = bare.noLog && bare.status !== 'skipped';
     const shown = isHidden ? withSecretValues(item.loopVariables) : item.loopVariables;
     for (const [name, value] of traceEntries(shown)) setTraced(bare.result, name, value);
@@ -226,6 +239,16 @@ class LoopRun {
     const report = await reportFor(outcome);
     const hearer = outcome.inclusions.length === 0 ? batch.run.events : batch.run.details;
     if (!journal?.isQuiet) hearer?.emit({ type: 'item-result', task: info, host, label, ...report });
+    return outcome;
+  }
+
+  /** The inventory changes only when the task ends, so an item cannot see that an earlier one has asked for the same. */
+  private unlessRepeated(outcome: Outcome): Outcome {
+    const edit = outcome.effects.find(editsInventory);
+    if (!edit || this.hostTask.task.written.has('changed_when')) return outcome;
+    const key = fingerprint(dictFromPlain(edit.effect as PlainObject));
+    if (this.inventoryEdits.has(key)) return outcomeOf(outcome.result.set('changed', false), outcome);
+    this.inventoryEdits.add(key);
     return outcome;
   }
 

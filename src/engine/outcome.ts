@@ -14,6 +14,10 @@ export interface TaskEffect {
   readonly recipient?: string;
 }
 
+export function editsInventory({ effect }: TaskEffect): boolean {
+  return effect.kind === 'add-host' || effect.kind === 'group-by';
+}
+
 /** A file or role that a dynamic include asks for. */
 export interface Inclusion {
   readonly args: Dict;

@@ -2,6 +2,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { filterPaths, firstPath, isFile, isFolder, visibleEntries } from '../controller/files.ts';
 import { expandUser } from '../controller/paths.ts';
 import { ParseError, type Position, UserError } from '../errors.ts';
+import { packageRoot } from '../package-root.ts';
 import { didYouMean } from '../suggest.ts';
 import type { DataMap } from '../values/data.ts';
 import { findVariableFiles, type UserFiles } from '../vars/files.ts';
@@ -45,6 +46,10 @@ export async function findRole(
     position,
     hint: didYouMean(name, present.flat()) ?? 'Install it, or set roles_path.',
   });
+}
+
+export function isBundledRole(role: RoleLocation | undefined): boolean {
+  return role !== undefined && dirname(role.path) === join(packageRoot, 'roles');
 }
 
 /** The files of one part of a role. `entry` is what `tasks_from` and its like name; without it, `main` is optional. */
