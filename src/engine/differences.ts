@@ -24,6 +24,13 @@ export function warnOfSharedRescue({ run, hosts, roster }: PlayBatch, { position
   );
 }
 
+export function warnOfRescuedInclude({ run }: PlayBatch, { position }: Task): void {
+  run.events.warn(
+    'This include is rescued like any task. Ansible would set no ansible_failed_task, and leave the host out of ansible_play_hosts.',
+    position,
+  );
+}
+
 export function warnOfIgnoredHost({ run }: PlayBatch, { position }: Task): void {
   run.events.warn(
     "The play goes on, as 'ignore_unreachable' says. Under run_once or any_errors_fatal, Ansible would end it here.",

@@ -2,7 +2,7 @@ import { ParseError, UserError } from '../errors.ts';
 import type { Block, RoleSteps, Step, Task } from '../playbook/model.ts';
 import { isBundledRole } from '../playbook/role-files.ts';
 import { refuseNestedBlocks } from '../playbook/task-loader.ts';
-import { warnIfAlwaysSkipped, warnOfOwnOrder } from './differences.ts';
+import { warnIfAlwaysSkipped, warnOfOwnOrder, warnOfRescuedInclude } from './differences.ts';
 import type { TaskInfo } from './events.ts';
 import { groupInclusions, type Included, loadInclusion } from './includes.ts';
 import { conclude } from './item.ts';
@@ -109,7 +109,8 @@ export class Flow {
 
   private block(block: Block, hosts: readonly string[], place: Place): Promise<void> {
     const { roster, run } = this.batch;
-    const hasRescue = block.rescue.length > 0;
+    // A `rescue` that the tags leave empty takes up no failure.
+    const hasRescue = place.inHandler ? block.rescue.length > 0 : this.selector.leavesAny(block.rescue);
     if (!hasRescue && block.always.length === 0) return this.steps(block.tasks, hosts, place);
     const pass = {};
     const within = (here: Place, section: BlockSection): Place => ({
@@ -190,6 +191,7 @@ export class Flow {
       const isBundled = isBundledRole(task.inherited.role);
       if (error instanceof ParseError && failure.problem && !isBundled)
         throw new ParseError(failure.problem.message, failure.problem);
+      if (place.rescuable && !isBundled) warnOfRescuedInclude(batch, task);
       for (const host of hosts) {
         const hostTask = { batch, task, info, host };
         const { noLog } = await conclude(
@@ -197,7 +199,7 @@ export class Flow {
           hostTask,
           await batch.run.variables.forTask(batch, task.inherited, host),
         );
-        const circumstances = { ...place, sharedWith: [host], countsAsFailed: true, isUntold: !isBundled };
+        const circumstances = { ...place, sharedWith: [host], countsAsFailed: true };
         await reportResult(hostTask, { ...failure, noLog }, circumstances);
         await recordResult(hostTask, { ...failure, noLog }, circumstances);
       }

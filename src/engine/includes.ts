@@ -67,7 +67,9 @@ export async function readInclusion(
   );
   const isRole = task.control === 'include_role';
   const source = isRole ? str(args.get('name') ?? args.get('role') ?? '') : await loader.findTaskFile(task, args);
-  const steps = isRole ? [await loader.includedRole(task, args, inherited)] : await loader.loadTasks(source, inherited);
+  const steps = isRole
+    ? [await loader.includedRole(task, args, inherited, loopVariables)]
+    : await loader.loadTasks(source, inherited);
   return { source, steps };
 }
 

@@ -15,8 +15,6 @@ export interface Circumstances {
   readonly recalled?: boolean;
   /** Ansible counts an include that cannot be loaded as failed even where it is rescued. */
   readonly countsAsFailed?: boolean;
-  /** Nor does it set `ansible_failed_task` and `ansible_failed_result` for one. */
-  readonly isUntold?: boolean;
 }
 
 async function noteRescue(hostTask: HostTask, outcome: Outcome): Promise<void> {
@@ -68,7 +66,7 @@ export async function recordResult(hostTask: HostTask, outcome: Outcome, circums
   if (status === 'unreachable') batch.roster.markUnreachable(host);
   else if (status === 'failed') {
     batch.roster.fail(host, { rescuable: isRescued(outcome, circumstances) });
-    if (isRescued(outcome, circumstances) && !circumstances.isUntold) await noteRescue(hostTask, outcome);
+    if (isRescued(outcome, circumstances)) await noteRescue(hostTask, outcome);
   } else {
     const isGathering = withoutBuiltinPrefix(task.action) === 'gather_facts';
     for (const effect of outcome.effects) await variables.apply(host, effect, sharedWith, isGathering);

@@ -1,5 +1,5 @@
 import { globToRegExp } from '../controller/glob.ts';
-import type { Task } from '../playbook/model.ts';
+import type { Step, Task } from '../playbook/model.ts';
 import { isSelected } from '../playbook/tags.ts';
 import { writtenText } from '../values/data.ts';
 import type { RunSetup } from './setup.ts';
@@ -23,6 +23,14 @@ export class TaskSelector {
   hasTags(task: Task): boolean {
     const { tagsRun, tagsSkip } = this.setup.settings;
     return isSelected(task.inherited.tags, { only: tagsRun, skip: tagsSkip });
+  }
+
+  /** Whether the tags leave anything of these steps. As in Ansible, a role always counts. */
+  leavesAny(steps: readonly Step[]): boolean {
+    return steps.some((step) => {
+      if (step.kind === 'block') return this.leavesAny([...step.tasks, ...step.rescue, ...step.always]);
+      return step.kind === 'role' || this.hasTags(step);
+    });
   }
 
   async selects(task: Task): Promise<boolean> {

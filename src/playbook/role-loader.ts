@@ -58,11 +58,12 @@ export async function loadIncludedRole(
   task: Task,
   include: DataMap,
   outer: Inherited,
+  loopVariables: DataMap,
 ): Promise<RoleSteps> {
   const name = include.get('name') ?? include.get('role');
   if (typeof name !== 'string') throw new ParseError(`${task.action} needs the role's 'name'.`, task);
   const variables = variablesAt(task.written);
-  const distinction = [variables, ...ROLE_PARTS.map((part) => include.get(`${part}_from`)), true]
+  const distinction = [variables, loopVariables, ...ROLE_PARTS.map((part) => include.get(`${part}_from`)), true]
     .map(fingerprint)
     .join();
   const request = { name, position: task.position, variables, parameters: new Map(), distinction, include };

@@ -134,7 +134,12 @@ export class TaskLoader implements RoleLoading {
   }
 
   /** The role of an `include_role` or `import_role` task. */
-  async includedRole(task: Task, args: DataMap, inherited: Inherited): Promise<RoleSteps> {
+  async includedRole(
+    task: Task,
+    args: DataMap,
+    inherited: Inherited,
+    loopVariables: DataMap = new Map(),
+  ): Promise<RoleSteps> {
     const { privateRoleVariables } = this.loading;
     const byDefault = !(privateRoleVariables ?? task.control !== undefined);
     // As in Ansible, the parameters of the role that includes beat the `vars` of its include.
@@ -142,7 +147,10 @@ export class TaskLoader implements RoleLoading {
     const start = outer?.values.size
       ? { ...inherited, includeParameters: [...inherited.includeParameters, outer] }
       : inherited;
-    return this.addRole(await loadIncludedRole(this, task, args, start), parseBoolean(args.get('public')) ?? byDefault);
+    return this.addRole(
+      await loadIncludedRole(this, task, args, start, loopVariables),
+      parseBoolean(args.get('public')) ?? byDefault,
+    );
   }
 
   /** The file that an `include_tasks` or `import_tasks` task names. */

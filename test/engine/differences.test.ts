@@ -15,6 +15,8 @@ const FILES = {
   tasks:
     - block: [{fail: {}, run_once: true}]
       rescue: [{raw: "echo rescued >>{{ inventory_hostname }}.log"}]
+    - block: [{include_tasks: absent.yml}]
+      rescue: [{assert: {that: [ansible_failed_task.action == 'include_tasks', ansible_play_hosts | length == 2]}}]
     - {include_tasks: note.yml, loop: "{{ [1, 2] if inventory_hostname == 'a' else [2, 1] }}"}
     - {raw: "echo {{ ansible_delegated_vars.b.ansible_host }} >>{{ inventory_hostname }}.log", delegate_to: b}
     - raw: 'true'

@@ -8,6 +8,7 @@ export const LISTED: readonly Listed[] = [
   { row: 'When a task under `run_once` or `any_errors_fatal` fails', warning: /sends every host to 'rescue'/ },
   { row: '`ignore_unreachable` under `run_once`', warning: /as 'ignore_unreachable' says/ },
   { row: '`--skip-tags always` or `tagged`', warning: /drop the handlers and repeat the roles/ },
+  { row: 'A missing include in a block with `rescue`', warning: /rescued like any task/ },
   { row: 'In a looped include each host keeps its own order', warning: /includes these in its own order/ },
   { row: 'After `meta: clear_host_errors`', warning: /Failed hosts go on only after/ },
   { row: 'A task does not fail for a keyword that it does not use', warning: /for a task that does not use it/ },
