@@ -77,13 +77,13 @@ dc_exists() {
   [ -e "$1" ] || [ -L "$1" ]
 }
 
-# NAME LINE [FOLDER WRITTEN]: stores the input as a script, and has sh run LINE with the script's path in $0.
+# NAME LINE [FOLDER]: stores the input as a script, and has sh run LINE with the script's path in $0.
 dc_run_script() {
   # The home folder comes first because /tmp is often mounted noexec.
   _folder=$({ [ -O "$HOME" ] && mktemp -d "$HOME/.deployctl.XXXXXX" 2>/dev/null; } || mktemp -d) || return
   trap 'rm -rf "$_folder"' EXIT
   trap 'exit 1' HUP INT TERM PIPE
   cat >"$_folder/$1" && chmod u+x "$_folder/$1" || return
-  [ $# = 2 ] || dc_enter "$3" "$4"
+  [ $# = 2 ] || CDPATH='' cd -- "$3" || return
   /bin/sh -c "$2" "$_folder/$1" </dev/null
 }

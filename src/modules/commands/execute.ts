@@ -36,11 +36,6 @@ export function withHiddenCode(code: string, start: (code: string) => Script): S
   return sh`export DEPLOYCTL_CODE=${`unset DEPLOYCTL_CODE; ${code}`}; ${start('eval "$DEPLOYCTL_CODE"')}`;
 }
 
-/** The folder to run in, and how it was written. */
-export function folderWords(folder: string | undefined): Word[] {
-  return folder ? [expanded(folder), folder] : [];
-}
-
 /** Names only the program, since the arguments may hold secrets. */
 export function summaryOf(cmd: Invocation['cmd']): string {
   const program =
@@ -61,7 +56,9 @@ export async function planExecution(
   if (guard && !needsJob) return { result: guardedResult(cmd, guard, context.checkMode) };
 
   const invocation: Invocation = { cmd, keepEnds: !args.strip_empty_ends, guard };
-  const script = lines(guard ? [] : [!!args.chdir && commandsLibrary.call('dc_enter', folderWords(args.chdir)), code]);
+  const script = lines(
+    guard ? [] : [!!args.chdir && commandsLibrary.call('dc_enter', expanded(args.chdir), args.chdir), code],
+  );
   const stdin = args.stdin ? encodeText(args.stdin + (args.stdin_add_newline ? '\n' : '')) : undefined;
   const predictable = Boolean(args.creates || args.removes);
   const unrun: PlainObject = {

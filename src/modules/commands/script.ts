@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { splitWords } from '../../formats/words.ts';
+import { expanded } from '../../host/shell.ts';
 import type { Script } from '../../transport/script.ts';
 import { runCommand } from '../changes/command.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { openSource } from '../files/local-source.ts';
-import { folderWords, withHiddenCode } from './execute.ts';
+import { withHiddenCode } from './execute.ts';
 import { commandsLibrary, findGuard, guardParameters } from './guards.ts';
 import { bareResult } from './outcome.ts';
 
@@ -23,6 +24,11 @@ export default defineModule({
   requiredOneOf: [['cmd']],
   returns: { rc: 'The exit status.', stdout: 'What it printed.', stderr: 'What it printed as errors.' },
   async plan(args, context) {
+    for (const path of [args.creates, args.removes].filter((each) => /^~|[*?[$]/.test(each ?? '')))
+      context.warn(`${path} is expanded as it is for a command. Ansible's script takes it literally.`);
+    const named = [...(args.cmd ?? '').matchAll(/\$\{?(\w+)/g)].map(([, name = '']) => name);
+    for (const name of named.filter((each) => Object.hasOwn(context.host.environment, each)))
+      context.warn(`The script's arguments see the task's $${name}. Under Ansible only the script itself does.`);
     const guard = await findGuard(context.host, { ...args, chdir: undefined });
     if (guard) {
       const reason = guard.exists ? 'exists, matching creates' : 'does not exist, matching removes';
@@ -37,7 +43,7 @@ export default defineModule({
     // As in Ansible, the shell reads the arguments.
     const line = `${args.executable ?? ''} "$0"${cmd.replace(FIRST_WORD, '')}`;
     const start = (code: string): Script =>
-      commandsLibrary.call('dc_run_script', posix.basename(name), code, folderWords(args.chdir));
+      commandsLibrary.call('dc_run_script', posix.basename(name), code, args.chdir ? expanded(args.chdir) : []);
     const script = context.handlesSecret() ? withHiddenCode(line, start) : start(line);
     const command = runCommand(`run the script ${name}`, script, { stdin, keepPath: true, failure: false });
     const unrun =

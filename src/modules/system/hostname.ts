@@ -1,5 +1,6 @@
 import type { Observer } from '../../host/contract.ts';
 import { withFinalNewline } from '../../host/text.ts';
+import { sh } from '../../transport/script.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { planTextEdit } from '../files/edit-text.ts';
@@ -16,12 +17,20 @@ const STORES: Readonly<Record<string, readonly [file: string, variable?: string]
   sles: ['/etc/HOSTNAME'],
 };
 
+const assignmentTo = (variable: string): RegExp => new RegExp(`^${variable}=["']?([^"'\\s]*).*`, 'm');
+
+function storedName(text: string, variable: string | undefined): string {
+  if (variable) return assignmentTo(variable).exec(text)?.[1] ?? '';
+  return /^[^#\s].*/m.exec(text.replace(/^\uFEFF/, ''))?.[0].trim() ?? '';
+}
+
 function withName(text: string, name: string, variable: string | undefined): string {
-  if (!variable) return /^[^#\s].*/m.exec(text.replace(/^\uFEFF/, ''))?.[0].trim() === name ? text : `${name}\n`;
-  const assignment = new RegExp(`^${variable}=["']?([^"'\\s]*).*`, 'm');
-  const current = assignment.exec(text);
-  if (!current) return `${withFinalNewline(text)}${variable}=${name}\n`;
-  return current[1] === name ? text : text.replace(assignment, `${variable}=${name}`);
+  if (storedName(text, variable) === name) return text;
+  if (!variable) return `${name}\n`;
+  const assignment = assignmentTo(variable);
+  return assignment.test(text)
+    ? text.replace(assignment, `${variable}=${name}`)
+    : `${withFinalNewline(text)}${variable}=${name}\n`;
 }
 
 async function readNames(host: Observer): Promise<{ nodename: string; fqdn: string }> {
@@ -38,7 +47,7 @@ function nameFacts(name: string, fqdn: string): PlainObject {
 export default defineModule({
   name: 'ansible.builtin.hostname',
   summary: 'Sets the name of a Linux host, now and for the next boot.',
-  notes: ['It writes the file and tells the kernel, so it needs no D-Bus, and systemd’s pretty name stays as it is.'],
+  notes: ['It writes the files and tells the kernel, so it needs no D-Bus.'],
   parameters: {
     name: { type: 'str', required: true, description: 'The name.' },
     use: {
@@ -57,8 +66,10 @@ export default defineModule({
       );
     }
     const [file, variable] = STORES[use ?? ''] ?? ['/etc/hostname'];
-    const [before, edit] = await Promise.all([
+    const [before, booted, pretty, edit] = await Promise.all([
       readNames(host),
+      host.query(sh`[ -d /run/systemd/system ]`),
+      planTextEdit(host, '/etc/machine-info', (text = '') => ({ text: withName(text, name, 'PRETTY_HOSTNAME') })),
       // In a container the file is a mount point.
       planTextEdit(host, file, (text = '') => ({ text: withName(text, name, variable) }), { unsafeWrites: true }),
     ]);
@@ -67,8 +78,14 @@ export default defineModule({
       before.nodename === name
         ? []
         : [programChange({ summary: 'set the hostname', argv: ['hostname', name], states })];
+    // As hostnamectl does for Ansible.
+    const setsPretty = edit.textChanged && booted.status === 0 && !STORES[use ?? ''] && use !== 'alpine';
+    const changes = [...renaming, ...edit.changes, ...(setsPretty ? pretty.changes : [])];
+    const former = renaming.length > 0 ? before.nodename : storedName(edit.before ?? '', variable);
     return {
-      changes: [...renaming, ...edit.changes],
+      changes,
+      registeredDiff: () =>
+        changes.length > 0 ? { before: `hostname = ${former}\n`, after: `hostname = ${name}\n` } : undefined,
       async result({ applied }) {
         const { fqdn } = applied && renaming.length > 0 ? await readNames(host) : before;
         return { name, ansible_facts: nameFacts(name, fqdn) };

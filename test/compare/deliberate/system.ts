@@ -162,6 +162,41 @@ export const systemDifferences: Deliberate[] = [
   ...general,
   ...mounts,
   {
+    modules: ['command', 'shell'],
+    documented: 'A command may leave its `stdin` unread',
+    parts: true,
+    // Ansible fails with EPIPE if the command is the quicker of the two.
+    covers: ({ given, theirs }) => given.args.stdin && theirs.result.rc === 32,
+  },
+  {
+    modules: ['script'],
+    documented: "`creates` and `removes` are expanded, and the arguments see the task's `environment`",
+    parts: true,
+    covers: (finding) =>
+      /"(creates|removes)":"(~|[^"]*[*?[$])/.test(argumentsText(finding)) ||
+      weWarned(finding, 'arguments see the task'),
+  },
+  {
+    modules: ['script'],
+    documented: '`chdir` may have spaces and quotes',
+    parts: true,
+    covers: ({ given, theirs }) => theirs.result.failed && /[ ']/.test(String(given.args.chdir)),
+  },
+  {
+    modules: ['apt_repository'],
+    documented: 'Leaves the other sources as they are',
+    covers: ({ field, ansible, ours }) =>
+      /^(state\.probe:sources\.output|result\.diff\.\d\.(before|after))$/.test(field) &&
+      String(ansible).replace(/\s/g, '') === String(ours).replace(/\s/g, ''),
+  },
+  {
+    modules: ['apt_repository'],
+    documented: 'A source that is in use is not enabled a second time',
+    parts: true,
+    covers: ({ given, answers }) =>
+      given.args.state !== 'absent' && answers.ansible.first.result.changed && outcomeOf(answers.ours.first) === 'ok',
+  },
+  {
     modules: ['user'],
     documented: 'A home folder is made as useradd would make it',
     covers: ({ field, given, ansible, ours }) =>
@@ -280,10 +315,11 @@ export const systemDifferences: Deliberate[] = [
     modules: UNITS,
     documented: 'A unit that is named by its path or by an alias',
     parts: true,
-    covers: (finding) =>
-      /@DIR@/.test(argumentsText(finding)) ||
-      finding.given.setup?.some((step) => step.startsWith('ln -s')) ||
-      (/@ID@d/.test(argumentsText(finding)) && finding.theirs.result.failed),
+    covers({ given, field, theirs, mine }) {
+      const isVendorsLink = given.setup?.some((step) => step.startsWith('ln -s'));
+      if (mine.result.failed || !/@DIR@|@ID@d/.test(JSON.stringify(given.args))) return false;
+      return isVendorsLink || theirs.result.failed || /^result\.(status|warnings)/.test(field);
+    },
   },
   {
     modules: ['k8s'],

@@ -4,6 +4,7 @@ import { applyFileChange } from '../../../host/files/changes.ts';
 import { planRemoval } from '../../../host/files/remove.ts';
 import { planWrite } from '../../../host/files/write.ts';
 import { sh } from '../../../transport/script.ts';
+import type { PlainObject } from '../../../values/plain.ts';
 import type { Change } from '../../changes/executors.ts';
 import { defineProcedure } from '../../changes/opaque.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../../contract.ts';
@@ -73,6 +74,12 @@ async function planEdits(
   return [await planTextEdit(host, file, (text = '') => ({ text: withSource(text, source) }), { attributes })];
 }
 
+function diffOfEdit({ state, before, edited }: PlannedEdit<{ text: string }>): PlainObject {
+  const after = edited.text.trim() === '' ? undefined : edited.text;
+  const header = (text: string | undefined): string => (text === undefined ? '/dev/null' : state.path);
+  return { before: before ?? '', after: after ?? '', before_header: header(before), after_header: header(after) };
+}
+
 async function putBack(host: Host, state: PathState): Promise<void> {
   const now = await host.observe(state.absolutePath, { literal: true, sha1: true });
   const { content, mode } = state.facts ?? {};
@@ -103,7 +110,7 @@ export default defineModule({
     sources_removed: 'The files that were left empty, and removed.',
   },
   plansTogether: true,
-  async plan(args, { host, checkMode }) {
+  async plan(args, { host, checkMode, diffMode }) {
     const { repo, state } = args;
     const archive = repo.startsWith('ppa:') ? await planPersonalArchive(host, args) : undefined;
     const parsed = parseSource(archive?.source ?? repo);
@@ -120,6 +127,11 @@ export default defineModule({
       changes.push(updatingOrPuttingBack(UPDATE_DESCRIPTION, { update: cacheUpdateOf(args), before }));
     }
     const sources_added = edits.filter((edit) => !edit.state.facts).map((edit) => edit.state.path);
-    return { changes, result: { repo, state, sources_added, sources_removed: emptied.map((edit) => edit.state.path) } };
+    return {
+      changes,
+      result: { repo, state, sources_added, sources_removed: emptied.map((edit) => edit.state.path) },
+      registeredDiff: () =>
+        edits.filter((edit) => diffMode && (!edit.state.facts || emptied.includes(edit))).map(diffOfEdit),
+    };
   },
 });
