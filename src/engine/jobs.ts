@@ -77,7 +77,8 @@ async function startJob(call: ModuleCall, on: TaskOnHost, job: Job, limit: numbe
   const isReal = on.mode === 'run';
   if (isReal) await beginCarriedJob(host, job, limit);
   const work = isReal ? carry(call, on, job, limit) : runLimited(call, on, job, limit);
-  const ending = jobs.add(job.id, on, work);
+  // A check tells of the changes at once, and so not again in `async_status`.
+  const ending = jobs.add(job.id, on, isReal ? work : work.then((outcome) => ({ ...outcome, changes: [] })));
   // A plan foresees and approves changes only while their task lasts.
   const isAudited = setup.audit !== undefined && call.module.name !== 'ansible.builtin.wait_for';
   if (!isReal || isAudited) await ending;

@@ -20,10 +20,15 @@ export function returnedDiff(before: Dict | undefined, after: Dict, hidden?: rea
   return changedFields(hideFields(before ?? new Map(), hidden), hideFields(after, hidden));
 }
 
+const isEmpty = (value: Value): boolean =>
+  isDict(value) ? value.size === 0 : Array.isArray(value) && value.length === 0;
+
 function without(value: Value, [step, ...rest]: readonly string[]): Value {
   const inside = (item: Value, key: unknown): Value[] => {
     if (String(key) !== step) return [item];
-    return rest.length === 0 ? [] : [without(item, rest)];
+    const left = rest.length === 0 ? undefined : without(item, rest);
+    // As in Ansible, what held only the hidden field goes with it.
+    return left === undefined || (isEmpty(left) && !isEmpty(item)) ? [] : [left];
   };
   if (Array.isArray(value)) return value.flatMap(inside);
   if (!isDict(value)) return value;

@@ -4,7 +4,7 @@ import type { Deliberate, Finding } from './index.ts';
 
 const LINE_KEEPERS = ['mount', 'sysctl', 'authorized_key', 'known_hosts', 'yum_repository', 'apt_repository'];
 const UNITS = ['systemd_service', 'service'];
-const PACKAGES = ['apt', 'package', 'dpkg_selections', 'deb822_repository'];
+const PACKAGES = ['apt', 'dnf', 'package', 'dpkg_selections', 'deb822_repository'];
 const ALL = [...LINE_KEEPERS, ...UNITS, ...PACKAGES, 'user', 'group', 'get_url', 'uri', 'hostname'];
 
 const said = ({ result }: PhaseAnswer, pattern: RegExp): boolean => pattern.test(String(result.msg));
@@ -162,6 +162,37 @@ export const systemDifferences: Deliberate[] = [
   ...general,
   ...mounts,
   {
+    modules: ['known_hosts'],
+    documented: 'Removes only the key that is named',
+    parts: true,
+    covers: (finding) => weWarned(finding, 'keeps another key of that type'),
+  },
+  {
+    modules: ['known_hosts'],
+    documented: 'A key that stands on several lines is settled in one run, and not written twice',
+    parts: true,
+    covers({ given, answers }) {
+      const { before = '' } = (answers.ansible.check.result.diff ?? {}) as Record<string, string>;
+      const type = /\S+(?= AAAA)/.exec(String(given.args.key))?.[0];
+      return before.split('\n').filter((line) => /^web[ ,]/.test(line) && line.includes(` ${type} `)).length > 1;
+    },
+  },
+  {
+    modules: ['authorized_key'],
+    documented: 'leaves alone the file that a replaced link led to',
+    covers: ({ given, field }) =>
+      !given.args.follow &&
+      given.files?.some(({ kind, path }) => kind === 'link' && String(given.args.path).endsWith(path)) &&
+      /^state\.keys\/real|^result\.(state|uid|gid|owner|group|mode|size)$/.test(field),
+  },
+  {
+    modules: ['k8s'],
+    documented: '`label_selectors` spares an object without labels',
+    parts: true,
+    covers: ({ given, theirs, mine }) =>
+      given.args.state === 'absent' && theirs.result.changed && said(mine, /filtered by label_selectors/),
+  },
+  {
     modules: ['command', 'shell'],
     documented: 'A command may leave its `stdin` unread',
     parts: true,
@@ -202,7 +233,7 @@ export const systemDifferences: Deliberate[] = [
     covers: ({ field, given, ansible, ours }) =>
       field === 'state.probe:home.output' &&
       (given.args.umask
-        ? String(ansible).replace(/ d \d+/, '') === String(ours).replace(/ d \d+/, '')
+        ? String(ansible).replace(/ d \d+/g, '') === String(ours).replace(/ d \d+/g, '')
         : String(ansible).replace(/ l 777 .*/g, '') === String(ours).replace(/ l 777 .*/g, '')),
   },
   {
@@ -307,7 +338,7 @@ export const systemDifferences: Deliberate[] = [
     covers: (finding) => isState(finding) && weWarned(finding, 'several values'),
   },
   {
-    modules: ['sysctl'],
+    modules: ['sysctl', 'authorized_key'],
     documented: 'A folder in place of the file is refused',
     covers: ({ mine }) => said(mine, /is a directory/),
   },

@@ -100,6 +100,14 @@ function forgetServersOwn(value: Json | undefined): void {
   Object.values(value).forEach(forgetServersOwn);
 }
 
+/** Ansible lists the changed items of a diff in the order of a Python set. */
+function sortByName(value: Json | undefined): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (Array.isArray(value))
+    value.sort((one, other) => String((one as Fields).name).localeCompare(String((other as Fields).name)));
+  Object.values(value).forEach(sortByName);
+}
+
 const never = (names: string[]) => Object.fromEntries(names.map((name) => [name, 0]));
 
 const shared: Hints = {
@@ -120,7 +128,12 @@ const shared: Hints = {
     ],
     ...['kind', 'name', 'namespace', 'api_version', 'delete_all', 'resource_version'],
   ]),
-  tidy: forgetServersOwn,
+  tidy(result) {
+    forgetServersOwn(result);
+    sortByName(result.diff);
+    // The rest is wording.
+    if (result.error) result.error = (result.error as Fields).reason ?? null;
+  },
 };
 
 function startK8s(draft: Draft): void {

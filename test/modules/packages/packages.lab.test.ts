@@ -149,6 +149,14 @@ describe('RPM packages', () => {
     await host.converges('yum_repository', { name: 'other', file: 'lab', state: 'absent' });
   });
 
+  test('dnf foretells its packages, and removes none when it is only to download', async () => {
+    const name = 'library';
+    expect((await host.ok('dnf', { name }, { checkMode: true })).results).toEqual(['Installed: library-1.0-1.noarch']);
+    await host.ok('dnf', { name });
+    await host.ok('dnf', { name, state: 'absent', download_only: true });
+    expect((await host.ok('dnf', { name, state: 'absent' })).results).toEqual(['Removed: library-1.0-1.noarch']);
+  });
+
   test('dnf installs, upgrades and, only if allowed, downgrades', async () => {
     const { results } = await host.converges('dnf', { name: ['tool-1.0', 'virtual'], update_cache: true });
     expect(results.sort()).toEqual(

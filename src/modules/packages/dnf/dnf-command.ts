@@ -108,3 +108,17 @@ export async function installedPackages(host: Observer, { installroot }: DnfArgu
     .stdout.split('\n')
     .filter((line) => line && !line.startsWith('gpg-pubkey-'));
 }
+
+/** Ansible's `results`, from the tables of what dnf would do. */
+export function foreseenResults(tables: string, installed: readonly string[]): string[] {
+  const results = [...tables.matchAll(/^(Install|Upgrad|Downgrad|Remov)ing.*:\n((?: .*\n)+)/gm)].flatMap(
+    ([, verb, rows = '']) =>
+      [...rows.matchAll(/^ (\S+)\s+(\S+)\s+(?:\d+:)?(\S+-\S+)\s/gm)].flatMap(([, name = '', arch, version]) => {
+        if (verb === 'Remov') return [`Removed: ${name}-${version}.${arch}`];
+        const replaced =
+          verb === 'Install' ? [] : installed.filter((each) => each.replace(/(-[^-]+){2}$/, '') === name);
+        return [`Installed: ${name}-${version}.${arch}`, ...replaced.map((each) => `Removed: ${each}`)];
+      }),
+  );
+  return [...new Set(results)];
+}

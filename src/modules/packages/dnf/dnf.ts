@@ -4,7 +4,15 @@ import type { Change } from '../../changes/executors.ts';
 import { defineProcedure } from '../../changes/opaque.ts';
 import { defineModule, type ModuleContext, ModuleFailure, type Plan } from '../../contract.ts';
 import { flags } from '../../system/programs.ts';
-import { commaSeparated, fetchesUnchecked, installedPackages, preview, requireSuccess, runDnf } from './dnf-command.ts';
+import {
+  commaSeparated,
+  fetchesUnchecked,
+  foreseenResults,
+  installedPackages,
+  preview,
+  requireSuccess,
+  runDnf,
+} from './dnf-command.ts';
 import { type DnfArguments, dnfParameters } from './parameters.ts';
 
 /** rpm cannot tell whether these are installed: groups, patterns, comparisons and addresses. */
@@ -44,19 +52,22 @@ function installFlags(args: DnfArguments): string[] {
   });
 }
 
+const removes = ({ state, autoremove }: DnfArguments): boolean =>
+  state === undefined ? autoremove : state === 'absent' || state === 'removed';
+
 /** The runs of dnf that may be needed, each as its command and arguments. */
 async function chooseCommands(
   context: ModuleContext,
   args: DnfArguments,
   specs: readonly string[],
 ): Promise<string[][]> {
-  const state = args.state ?? (args.autoremove ? 'absent' : 'present');
+  const { state } = args;
   const installed = await Promise.all(specs.map((spec) => isInstalled(context.host, args, spec)));
   const possibly = (answer: boolean): string[] => specs.filter((_, index) => (installed[index] ?? answer) === answer);
   const command = (words: readonly string[], packages: readonly string[]): string[][] =>
     packages.length > 0 ? [[...words, ...packages]] : [];
-  if (state === 'absent' || state === 'removed')
-    return [...command(['remove'], possibly(true)), ...(args.autoremove ? [['autoremove']] : [])];
+  if (removes(args) && args.download_only) return [];
+  if (removes(args)) return [...command(['remove'], possibly(true)), ...(args.autoremove ? [['autoremove']] : [])];
   if (args.autoremove) throw new ModuleFailure('Autoremove should be used alone or with state=absent');
 
   const { security, bugfix } = args;
@@ -79,12 +90,12 @@ async function planPreview(
   commands: readonly string[][],
   changes: readonly Change[],
 ): Promise<Plan> {
-  let changed = false;
-  for (const words of commands) {
-    changed ||= (await preview(context, args, words)) !== undefined;
-  }
+  const tables: string[] = [];
+  for (const words of commands) tables.push((await preview(context, args, words)) ?? '');
+  const changed = tables.some(Boolean);
+  const results = changed ? foreseenResults(tables.join('\n'), await installedPackages(context.host, args)) : [];
   const msg = changed ? 'Check mode: No changes made, but would have if not in check mode' : 'Nothing to do';
-  return { changes: changed ? changes : [], result: { msg, rc: 0, results: [] } };
+  return { changes: changed ? changes : [], result: { msg, rc: 0, results } };
 }
 
 /** Gives what dnf printed. */

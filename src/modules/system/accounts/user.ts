@@ -101,7 +101,10 @@ async function planPresent(args: UserArguments, context: ModuleContext): Promise
     ...(account ? modification(args, account, around) : creation(args, around)),
     ...passwordChanges(args, account && shadow, readsShadow, context.warn),
   ];
-  if (account && args.create_home && !hasHome) changes.push(homeCreation(args, args.home ?? account.home));
+  if (account && args.create_home && !hasHome) {
+    changes.push(homeCreation(args, args.home ?? account.home));
+    if (args.umask) context.warn("The home folder is made under 'umask', which Ansible does only for a new account.");
+  }
   if (args.generate_ssh_key && (!key || args.force)) changes.push(keyGeneration(args));
   else if (key) context.warn(`${key.ssh_key_file} exists, so no key is made. 'force' replaces it.`);
   return {

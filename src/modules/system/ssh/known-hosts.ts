@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { posix } from 'node:path';
 import { linesOf, withFinalNewline } from '../../../host/text.ts';
 import { ENTRY, hashName, namesHost } from '../../../transport/ssh/known-hosts.ts';
 import { defineModule, ModuleFailure } from '../../contract.ts';
@@ -81,7 +82,7 @@ export default defineModule({
     },
   },
   plansTogether: true,
-  async plan(args, { host, givenArguments }) {
+  async plan(args, { host, givenArguments, checkMode, warn }) {
     const name = args.name.toLowerCase();
     if (name.includes(',') && args.key) {
       throw new ModuleFailure(
@@ -98,7 +99,16 @@ export default defineModule({
           : keys.reduce((soFar, key) => withKey(soFar, name, key, args.hash_host), before);
       return { text: text === before ? undefined : text, before };
     };
-    const { changes, state, before: saved, edited } = await planTextEdit(host, args.path, edit, { replaceLink: true });
+    const [{ changes, state, before: saved, edited }, folder] = await Promise.all([
+      planTextEdit(host, args.path, edit, { replaceLink: true }),
+      host.observe(posix.dirname(args.path), { follow: true }),
+    ]);
+    if (changes.length > 0 && !folder.facts && !checkMode)
+      throw new ModuleFailure(`Failed to write to file ${state.path}: the folder ${folder.path} does not exist.`);
+    const left =
+      args.state === 'absent' ? linesOf(edited.text ?? edited.before).flatMap((line) => keyFor(name, line) ?? []) : [];
+    if (left.some(({ type }) => keys.some((key) => key.type === type)))
+      warn(`${state.path} keeps another key of that type for ${name}, which Ansible may remove too.`);
     return {
       changes,
       registeredDiff: () => ({
