@@ -3,13 +3,14 @@ import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { inOrder, lines, type Script, type Step, sh } from '../../transport/script.ts';
 import type { CommandOutput, Host, PathFacts } from '../contract.ts';
+import { resolveMode } from '../mode.ts';
 import { expanded, exporting, glued, HostError } from '../shell.ts';
 import { parseStat } from '../stat-format.ts';
 import { pathRecord, recording, snapshotOf } from '../undo/record.ts';
 import { attributeSteps } from './attributes.ts';
 import { type Content, inputOf, sizeOf } from './content.ts';
 import { applyDirectory, makeDirectory } from './directory.ts';
-import { attempt, describing, filesLibrary, STATUS_STALE } from './perform.ts';
+import { attempt, describing, filesLibrary, perform, STATUS_STALE, temporaryBeside } from './perform.ts';
 import { permissionsOf, type WriteChange } from './write.ts';
 
 /** The shell itself writes text up to this size, which saves two processes. */
@@ -28,7 +29,19 @@ export class InvalidContent extends UserError {
   }
 }
 
-export async function applyWrite(change: WriteChange, host: Host): Promise<PathFacts> {
+/** A symbolic mode starts from the one that the file would be made with, which only the host can tell. */
+async function withModeResolved(change: WriteChange, host: Host): Promise<WriteChange> {
+  const { asCreated, attributes, expects, summary } = change;
+  if (!asCreated || typeof attributes?.mode !== 'string') return change;
+  const usual = await perform(host, summary, [
+    filesLibrary.call('dc_usual_mode', temporaryBeside(expects.absolutePath)),
+  ]);
+  const mode = resolveMode(attributes.mode, Number.parseInt(usual, 8), false, expects.umask);
+  return { ...change, attributes: { ...attributes, mode } };
+}
+
+export async function applyWrite(planned: WriteChange, host: Host): Promise<PathFacts> {
+  const change = await withModeResolved(planned, host);
   const { summary, content, validation, newFolder } = change;
   if (newFolder) await applyDirectory(makeDirectory(newFolder), host);
   if (validation && !validation.some((word) => word.includes('%s'))) {
@@ -96,7 +109,9 @@ function permissionSteps(change: WriteChange): Step[] {
     filesLibrary.call('dc_inherit_context', path, NEW, old?.context ?? ''),
     ...attributeSteps({ ...attributes, mode: undefined, flags: undefined }, NEW),
   ];
-  if (change.asCreated) return [...start, filesLibrary.call('dc_give_usual_mode', NEW)];
+  if (change.asCreated && attributes.mode === undefined) {
+    return [...start, sh`chmod "$(${filesLibrary.call('dc_usual_mode', sh`"$_new.mode"`)})" ${NEW}`];
+  }
   if (!origin && !old) return mode === 0o600 ? start : [...start, ...moding];
   if (!origin && old?.mode === mode && !change.isGivenAway) return [...start, inheriting, ...moding];
   // The old mode comes with the access control list, and must open the new content to nobody, even for a moment.

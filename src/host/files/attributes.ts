@@ -83,7 +83,7 @@ export async function changesHands(host: Observer, facts: PathFacts, { owner, gr
 }
 
 /** The mode that `chown` leaves. Where the group cannot run the file, setgid grants nothing, and stays. */
-export function modeAfterChown({ kind, mode }: PathFacts): number {
+export function modeAfterChown({ kind, mode }: Pick<PathFacts, 'kind' | 'mode'>): number {
   return kind === 'directory' ? mode : mode & ~(mode & 0o010 ? 0o6000 : 0o4000);
 }
 
@@ -176,6 +176,7 @@ export function applyAttributes(change: AttributesChange, host: Host): Promise<P
   const { undo } = host.access;
   const saved = nextSequence();
   const programs = change.adjustments.filter(losesCapabilities).map(({ state }) => posix.normalize(state.absolutePath));
+  const paths = change.adjustments.map(({ state, settings }) => [state.absolutePath, settings] as const);
   return performAt(host, change, [
     recording(
       undo,
@@ -184,7 +185,9 @@ export function applyAttributes(change: AttributesChange, host: Host): Promise<P
     ...inGroupsOf(MAX_PATHS_PER_COMMAND, programs).map(
       (some) => undo && undoLibrary.call('dc_undo_keep_attributes', undo.run, saved, some),
     ),
-    ...groupedSteps(change.adjustments.map(({ state, settings }) => [state.absolutePath, settings])),
+    // The first goes alone, so that nothing in a tree is touched if its top may not be.
+    ...groupedSteps(paths.slice(0, 1)),
+    ...groupedSteps(paths.slice(1)),
   ]);
 }
 

@@ -29,11 +29,9 @@ dc_temporary_file() {
   mktemp "$1/.deployctl.XXXXXX" || mktemp
 }
 
-# FILE: gives it the mode that any program's new file would get there, from the umask or a default ACL.
-dc_give_usual_mode() {
-  (set -C && : >"$1.mode") || return
-  _usual=$(stat -c %a "$1.mode")
-  rm "$1.mode" && chmod "$_usual" "$1"
+# NAME: prints the mode that a new file of this name gets, from the umask or a default ACL.
+dc_usual_mode() {
+  (set -C && : >"$1") && stat -c %a "$1" && rm "$1"
 }
 
 # FILE TEXT. When a write fails, dash does not say why, and cat does.

@@ -23,7 +23,7 @@ interface WriteDetails {
   readonly model?: PathFacts;
   /** A file on the host that passes on its times, ACL and extended attributes and, in place of a replaced file's, this mode. */
   readonly origin?: { readonly path: string; readonly mode: number };
-  /** The new file gets the mode that `open` would give it, which a default ACL may decide. */
+  /** The new file starts with the mode that `open` would give it, which a default ACL may decide. */
   readonly asCreated?: boolean;
   /** The file's directory, where it has to be made first. */
   readonly newFolder?: PathState;
@@ -119,7 +119,10 @@ export async function planWriteOverLink(
   }
   return {
     state: named,
-    change: await planWrite(host, named, loaded, { ...options, model: keepsPermissions ? target.facts : undefined }),
+    change: await planWrite(host, named, loaded, {
+      ...options,
+      ...(keepsPermissions ? { model: target.facts } : { asCreated: true }),
+    }),
   };
 }
 

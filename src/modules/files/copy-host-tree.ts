@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { joinPaths } from '../../controller/paths.ts';
 import { UserError } from '../../errors.ts';
 import type { Observer, PathState } from '../../host/contract.ts';
-import { type Attributes, planAttributes } from '../../host/files/attributes.ts';
+import { type Attributes, modeAfterChown, planAttributes } from '../../host/files/attributes.ts';
 import type { FileChange } from '../../host/files/changes.ts';
 import { checksumOf } from '../../host/files/content.ts';
 import { makeDirectory } from '../../host/files/directory.ts';
@@ -19,7 +19,7 @@ import {
   observeDestination,
   optionsFor,
 } from './deliver.ts';
-import { describePath, modeOf } from './file-parameters.ts';
+import { attributesOf, describePath, modeOf } from './file-parameters.ts';
 
 /** The first is the directory itself. */
 export async function hostItems(host: Observer, folder: string, name: string, follow: boolean): Promise<Item[]> {
@@ -63,8 +63,13 @@ async function planItem(
   const { source } = item;
   const [state, isNew] = await Promise.all([observeDestination(context, args, item.name), isInNewDirectory(item.name)]);
   const mode = state.facts?.sha1 === checksumOf(source.content) ? undefined : 'preserve';
-  const options = optionsFor({ ...args, mode }, { ...source, origin: isNew ? source.origin : undefined });
-  return planWrite(host, state, source.content, options);
+  // Setuid and setgid would stand for other owners than the source's.
+  const kept = args.owner || args.group ? modeAfterChown({ kind: 'file', mode: source.mode ?? 0 }) : source.mode;
+  const options = optionsFor({ ...args, mode }, { ...source, mode: kept, origin: isNew ? source.origin : undefined });
+  return planWrite(host, state, source.content, {
+    ...options,
+    attributes: { ...ownersOf(args), mode: options.attributes?.mode },
+  });
 }
 
 /** `owner` and `group` reach all that is in the directory, also what the source does not have. */
@@ -77,9 +82,7 @@ async function planOthers(
   if (!top.facts || !(args.owner || args.group)) return undefined;
   const copied = new Set(items.filter(({ kind }) => kind !== 'link').map(({ name }) => name));
   const entries = requireWhole(await listTree(host, top.absolutePath, { literal: true }), top.path);
-  const others = entries.filter(
-    ({ name, facts }) => facts.kind !== 'link' && !copied.has(posix.join(items[0]?.name ?? '', name)),
-  );
+  const others = entries.filter(({ name }) => !copied.has(posix.join(items[0]?.name ?? '', name)));
   return planAttributes(host, { ...top, facts: undefined }, ownersOf(args), statesOf(top, others));
 }
 
@@ -98,11 +101,17 @@ export async function planHostTreeCopy(
     const folder = posix.dirname(path).replace(/^\.$/, '');
     return !isMadeFirst(folder) && !(await observeBelow(folder)).facts;
   };
+  if (!args.force) {
+    const { path, facts } = await host.observe(args.dest, { follow: true });
+    if (facts && facts.kind !== 'directory')
+      return { result: { msg: 'file already exists', src, dest: path, ...describePath(facts) } };
+  }
   const planning = Promise.all(contents.map((item) => planItem(context, args, item, isInNewDirectory)));
-  const [named, dest, top, changes] = await Promise.all([
+  const [named, dest, parent, top, changes] = await Promise.all([
     host.observe(args.dest),
     observeBelow(''),
-    observeBelow(name),
+    host.observe(posix.dirname(args.dest), { follow: true }),
+    host.observe(args.dest, { below: name, follow: true, flags: args.attributes !== undefined }),
     planning,
     refuseFileAt(host, args.dest),
   ]);
@@ -112,26 +121,33 @@ export async function planHostTreeCopy(
     return { result: { msg: 'file already exists', src, dest: path, ...describePath(top.facts) } };
   refuseNonDirectory(top);
 
-  // `mode` is for the top directory alone.
+  // All attributes but the owners are for the top directory alone.
+  const own = attributesOf({ ...args, mode: undefined });
   const asked = args.mode === 'preserve' ? sourceMode : modeOf(args.mode);
   const first = directoryAttributes(args.dest.endsWith('/') ? args : { ...args, directory_mode: undefined });
   const newMode = isMadeFirst(name)
     ? (asked ?? first?.mode)
     : resolveMode(asked ?? sourceMode, sourceMode, true, top.umask);
   const all = [
+    !dest.facts && !parent.facts ? makeDirectory(parent, first) : undefined,
     name !== '' && !dest.facts ? makeDirectory(dest, first) : undefined,
     top.facts
-      ? await planAttributes(host, top, { ...ownersOf(args), mode: asked })
-      : makeDirectory(top, { ...ownersOf(args), mode: newMode }, { origin: isMadeFirst(name) ? undefined : origin }),
+      ? await planAttributes(host, top, { ...own, mode: asked })
+      : makeDirectory(top, { ...own, mode: newMode }, { origin: isMadeFirst(name) ? undefined : origin }),
     ...changes,
     await planOthers(host, args, top, items),
   ].filter((change) => change !== undefined);
   if (
     args.directory_mode !== undefined &&
-    all.some((change) => change.type === 'directory' && change.expects !== dest)
+    all.some((change) => change.type === 'directory' && change.expects !== dest && change.expects !== parent)
   ) {
     context.warn(
       "As in Ansible, the directories that remote_src copies keep their modes, whatever 'directory_mode' says.",
+    );
+  }
+  if (all.some((change) => change.type === 'write' && (change.backupFile !== undefined || change.validation))) {
+    context.warn(
+      "'backup' and 'validate' hold for each file. Ansible passes over them in a directory with remote_src.",
     );
   }
   const isPassedOver = async (item: Item, index: number): Promise<boolean> =>

@@ -111,7 +111,7 @@ export async function planDelivery(
     });
   }
   // As in Ansible, the file that takes a link's place is a new one like any other.
-  const asCreated = state.facts?.kind === 'link' && args.mode === undefined && !source.origin;
+  const asCreated = state.facts?.kind === 'link' && !source.origin;
   const write = await planWrite(host, state, source.content, { ...optionsFor(args, source), asCreated });
   const newFolder = intoFolder && !folder.facts ? [makeDirectory(named, directoryAttributes(args))] : [];
   if (write?.type === 'write' && context.checkMode && !args.unsafe_writes) await refuseUnwritable(host, state);

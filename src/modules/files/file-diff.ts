@@ -65,7 +65,8 @@ export async function fileDiff(
     first &&
     (!first.expects.facts || (first.type === 'link' && first.expects.facts.kind !== 'link'));
   const all = await Promise.all((stops ? [first] : changes).map((change) => sidesOf(context, change, wanted)));
-  if (wanted === 'touch' && found) all.push({ before: { state: stateOf(found) }, after: { state: wanted } });
+  if (found && (wanted === 'touch' || (wanted === 'file' && stateOf(found) === 'hard')))
+    all.push({ before: { state: stateOf(found) }, after: { state: wanted } });
   const side = (name: keyof Sides): PlainObject => Object.assign({ path }, ...all.map((sides) => sides?.[name]));
   return { before: side('before'), after: side('after') };
 }

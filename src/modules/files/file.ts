@@ -119,16 +119,9 @@ async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> 
     refuse(`${state.path} already exists as a ${current}`);
   }
 
-  // A default ACL may decide the mode of a new file, so a symbolic one is applied once it is there.
-  const asCreated = wanted === 'touch' && !state.facts && typeof attributes.mode !== 'number';
   const create = (): FileChange | Promise<FileChange | undefined> =>
     wanted === 'touch'
-      ? planWrite(
-          host,
-          state,
-          Buffer.alloc(0),
-          asCreated ? { attributes: { ...attributes, mode: undefined, flags: undefined }, asCreated } : { attributes },
-        )
+      ? planWrite(host, state, Buffer.alloc(0), { attributes, asCreated: true })
       : makeDirectory(state, attributes, { onlyIfAbsent: !named.facts });
   const changes = present([
     await (state.facts ? planAttributes(host, state, attributes, contents) : create()),
@@ -140,20 +133,13 @@ async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> 
   ]);
   const name = wanted === 'touch' ? { dest: named.path } : { path: state.path };
   const touchesLink = wanted === 'touch' && named.facts?.kind === 'link';
-  const report = (all: FileChange[]): Plan => ({
-    registeredDiff: () => fileDiff(context, wanted === 'touch' ? named.path : state.path, all, wanted, named.facts),
-    result: (outcomes) => ({
-      ...name,
-      ...describePath(touchesLink && args.follow ? named.facts : (outcomes.of(all.at(-1)) ?? state.facts)),
-    }),
-  });
-  if (!asCreated) return { changes, ...report(changes) };
   return {
     changes,
-    async next(outcomes) {
-      const adjustment = await planAttributes(host, { ...state, facts: outcomes.of(changes[0]) }, attributes);
-      return { changes: present([adjustment]), ...report(present([...changes, adjustment])) };
-    },
+    registeredDiff: () => fileDiff(context, wanted === 'touch' ? named.path : state.path, changes, wanted, named.facts),
+    result: (outcomes) => ({
+      ...name,
+      ...describePath(touchesLink && args.follow ? named.facts : (outcomes.of(changes.at(-1)) ?? state.facts)),
+    }),
   };
 }
 

@@ -81,9 +81,11 @@ async function settingsOf(
 ): Promise<Settings> {
   // As in Ansible, a directory that the archive only implies gets the attributes only at the top.
   if (facts.kind === 'directory' && (name.includes('/') || members.has('.')) && !members.has(name)) return {};
+  const inherited = facts.kind === 'directory' ? (dest.facts?.mode ?? 0) & 0o2000 : 0;
   // Any chown clears setuid and setgid, but only other owners are to.
   const hasSetId = facts.kind === 'file' && (facts.mode & 0o6000) !== 0;
-  const startingMode = hasSetId && (await changesHands(host, facts, attributes)) ? modeAfterChown(facts) : facts.mode;
+  const startingMode =
+    hasSetId && (await changesHands(host, facts, attributes)) ? modeAfterChown(facts) : facts.mode | inherited;
   const { mode = hasSetId ? startingMode : undefined } = attributes;
   const applies = mode !== undefined && facts.kind !== 'link';
   return {
@@ -152,7 +154,10 @@ export async function planUnpacking(
   );
   const kept = all.filter((placement) => isKept(placement, unpacking.keep));
   adjustments.push(...(await Promise.all(kept.map(({ state }) => planAttributes(host, state, unpacking.attributes)))));
-  if (members.has('.')) adjustments.push(await planAttributes(host, unpacking.dest, unpacking.attributes));
+  // What is stripped of its whole name stands for `dest` too.
+  const isStripped = unpacking.selection.options.some((option) => option.startsWith('--strip'));
+  if (members.has('.') || isStripped)
+    adjustments.push(await planAttributes(host, unpacking.dest, unpacking.attributes));
   const spared =
     missing.length > 0 && placements.find((placement) => handler !== 'ZipArchive' && isSpared(placement, members));
   if (spared) warn(`${spared.state.path} keeps its mode and owners. Ansible would give it those in the archive.`);

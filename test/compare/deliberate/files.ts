@@ -204,7 +204,7 @@ export const fileDifferences: Deliberate[] = [
       mine.result.failed && field.endsWith('.links') && ours === Number(ansible) + 1,
   },
   {
-    modules: ['unarchive'],
+    modules: ['unarchive', 'copy'],
     documented: '`attributes` passes over links',
     parts: true,
     covers: ({ theirs, mine }) => said(theirs, /chattr failed/) && !mine.result.failed,
@@ -220,6 +220,37 @@ export const fileDifferences: Deliberate[] = [
     documented: '`files` has the members that `keep_newer` kept too',
     covers: ({ given, field, theirs }) =>
       given.args.keep_newer && theirs.result.handler === 'ZipArchive' && field.startsWith('result.files.'),
+  },
+  {
+    modules: ['copy'],
+    documented: '`backup` and `validate` hold for a folder within a host too',
+    parts: true,
+    covers: (finding) => weWarned(finding, "'backup' and 'validate' hold"),
+  },
+  {
+    modules: ['copy'],
+    documented: 'A link always gets `owner` and `group`',
+    covers: (finding) =>
+      !finding.given.args.remote_src &&
+      finding.field.endsWith('.owner') &&
+      finding.mine.state[pathOf(finding) ?? '']?.kind === 'l',
+  },
+  {
+    modules: ['file'],
+    documented: 'A file is not taken for a folder because its path ends in `/`',
+    covers: ({ theirs, mine }) =>
+      !theirs.result.failed && said(mine, /^Could not create the directory .*\/: .*File exists/),
+  },
+  {
+    modules: ['ini_file'],
+    documented: 'Removing lines that are not there is no change',
+    covers: ({ given: { args }, field, theirs, mine }) =>
+      args.state === 'absent' &&
+      !args.section &&
+      !args.option &&
+      theirs.result.changed &&
+      outcomeOf(mine) === 'ok' &&
+      !field.endsWith('.content'),
   },
   {
     modules: ['fetch'],
