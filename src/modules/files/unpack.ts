@@ -107,11 +107,20 @@ function isKept({ entry, state: { facts } }: Placement, keep: Unpacking['keep'])
   return keep === 'all' || (keep === 'newer' && facts.mtime > entry.facts.mtime);
 }
 
+/** What comes out the same wherever the archive is unpacked. A setgid bit or a default ACL may decide the rest. */
+interface Exactness {
+  readonly group: boolean;
+  readonly mode: boolean;
+}
+
 /** A directory that is there already may be a system's own, so it gets only what the task asks for. */
-function wantedInPlace({ entry: { facts }, settings }: Placement, hasOwners: boolean): Attributes {
+function wantedInPlace({ entry: { facts }, settings }: Placement, exact: Exactness): Attributes {
   if (facts.kind === 'directory') return settings;
-  // Unless the group comes from the archive, a setgid directory may have decided it.
-  const { owner = String(facts.uid), group = hasOwners ? String(facts.gid) : undefined, mode = facts.mode } = settings;
+  const {
+    owner = String(facts.uid),
+    group = exact.group ? String(facts.gid) : undefined,
+    mode = exact.mode ? facts.mode : undefined,
+  } = settings;
   return { ...settings, owner, group, mode };
 }
 
@@ -135,7 +144,7 @@ export async function planUnpacking(
   if (names.some((name) => name.startsWith('./'))) members.add('.');
   const flags = unpacking.attributes.flags !== undefined;
   const mayKeepOwners = handler !== 'ZipArchive' && !unpacking.selection.options.includes('--no-same-owner');
-  const user = host.query(sh`id -u`);
+  const user = host.query(sh`id -u && ${filesLibrary.call('dc_has_acl', `${unpacking.dest.absolutePath}/`)}`);
   const placing = Promise.all(
     entries.map(async (entry): Promise<Placement> => {
       const options = { literal: true, below: entry.name, sha1: true, flags, follow: entry.facts.kind === 'directory' };
@@ -143,14 +152,15 @@ export async function planUnpacking(
       return { entry, state, settings: await settingsOf(host, entry, unpacking, members) };
     }),
   );
-  const [all, { stdout: uid }] = await Promise.all([placing, user]);
-  const hasOwners = mayKeepOwners && Number(uid.toString()) === 0;
+  const [all, { stdout: uid, status }] = await Promise.all([placing, user]);
+  const isRoot = Number(uid.toString()) === 0;
+  const exact = { group: mayKeepOwners && isRoot, mode: isRoot || handler === 'ZipArchive' || status !== 0 };
   const placements = all.filter((placement) => !isKept(placement, unpacking.keep));
   const missing = placements.filter((placement) => !hasContent(placement));
   const adjustments = await Promise.all(
     placements
       .filter(hasContent)
-      .map((placement) => planAttributes(host, placement.state, wantedInPlace(placement, hasOwners))),
+      .map((placement) => planAttributes(host, placement.state, wantedInPlace(placement, exact))),
   );
   const kept = all.filter((placement) => isKept(placement, unpacking.keep));
   adjustments.push(...(await Promise.all(kept.map(({ state }) => planAttributes(host, state, unpacking.attributes)))));
