@@ -26,6 +26,7 @@ local_volumes_classes: [{name: local, hostDir: /mnt/v, bindMounts: [{srcRoot: /s
   when: not motd.stat.exists`,
   'roles/motd/tasks/fix.yml': '- copy: {dest: "{{ doctor_finding.path }}", content: hello}',
   'roles/broken/tasks/main.yml': '- fail: {msg: no sensor}',
+  'roles/garbled/tasks/main.yml': '- no_such_module: {}',
   'roles/unrun/tasks/main.yml': '- {name: Ask, command: "false"}',
   'roles/futile/tasks/main.yml': '- set_fact: {doctor_findings: [{summary: Still there, repair: true}]}',
   'roles/futile/tasks/fix.yml': '- debug: {msg: nothing}',
@@ -133,11 +134,12 @@ test("a user's check only reads and its fix is played, while checks that were no
   expect(await ask('repair', 'h4', '--yes', ...own('motd'))).toMatchObject({ exitCode: 0, outcomes: ['done'] });
   expect(await lab.host('h4').run('ls /srv')).toBe('motd');
 
-  const { exitCode, hosts } = await ask('doctor', 'h4', ...own('broken', 'unrun', 'absent'));
+  const { exitCode, hosts } = await ask('doctor', 'h4', ...own('broken', 'unrun', 'absent', 'garbled'));
   expect(exitCode).toBe(10);
   expect(hosts[0].findings).toMatchObject([
     { check: 'broken', status: 'unchecked', evidence: 'no sensor' },
     { check: 'absent', status: 'unchecked', evidence: expect.stringContaining('was not found') },
+    { check: 'garbled', status: 'unchecked', evidence: expect.stringContaining('no_such_module') },
     { status: 'unchecked', summary: "The command of 'unrun : Ask' was not run" },
   ]);
   expect(await ask('repair', 'h4', '--yes', ...own('futile'))).toMatchObject({ exitCode: 2, outcomes: ['failed'] });
