@@ -42,6 +42,11 @@ dc_untar() {
   tar -xv "$@" </dev/null >../names
 }
 
+# Prints a line if a member is stripped of its whole name, which only a listing by GNU's tar shows.
+dc_find_nameless() {
+  tar -t --show-transformed-names "$@" </dev/null 2>/dev/null | sed -n 's|^/*$|nameless|p'
+}
+
 # END: prints the archive's first bytes and the names of what was taken.
 dc_describe_archive() {
   cat ../magic && printf %s "$1" && cat ../names && printf %s "$1"

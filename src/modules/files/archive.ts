@@ -37,21 +37,18 @@ export function refuseEscapingOptions(options: readonly string[]): void {
     throw new UserError(`unarchive does not support '${option}' in extra_opts.`, { hint: 'Run tar with `command`.' });
 }
 
+export function tarWords(archive: Archive, { include, exclude, options }: Selection): string[] {
+  const file = typeof archive === 'string' ? archive : '../archive';
+  return [...options, '-f', file, ...exclude.map((name) => `--exclude=${name}`), '--', ...include];
+}
+
 /** Steps that unpack the archive in a private directory, in `parent` if that can be done, and stay there. */
-export function stagingSteps(archive: Archive, { include, exclude, options }: Selection, parent?: string): Script[] {
+export function stagingSteps(archive: Archive, selection: Selection, parent?: string): Script[] {
+  const { include, exclude, options } = selection;
   const isZip = archiveLibrary.call('dc_archive_starts_with', ZIP_MAGIC);
   const members = ['../archive', ...include, ...(exclude.length > 0 ? ['-x', ...exclude] : [])];
   const unzip = sh`${archiveLibrary.call('dc_unzip', options, members)} && ${archiveLibrary.call('dc_name_members', members)}`;
-  const excluded = exclude.map((name) => `--exclude=${name}`);
-  const untar = archiveLibrary.call(
-    'dc_untar',
-    options,
-    '-f',
-    typeof archive === 'string' ? archive : '../archive',
-    excluded,
-    '--',
-    include,
-  );
+  const untar = archiveLibrary.call('dc_untar', tarWords(archive, selection));
   return [
     sh`_stage=$(${hostLibrary.call('dc_scratch_folder', parent ?? [])})`,
     archiveLibrary.call('dc_enter_stage', sh`"$_stage"`, typeof archive === 'string' ? archive : []),

@@ -59,6 +59,22 @@ const SWITCHES = [
   ['partial', '--partial'],
 ] as const;
 
+/**
+ * Quotes an item such as `--exclude=My Documents`. Split as Ansible does, its last word would be one more source, and
+ * `delete` would remove what was to be excluded.
+ */
+function keptWhole(item: string): string {
+  const [first = '', ...rest] = item.trim().split(/\s+/);
+  const takesValue = (word: string): boolean => /^-[^=]+$/.test(word);
+  const isOption = (word: string): boolean => /^-./.test(word);
+  const hasStray = rest.some((word, index) => !isOption(word) && !takesValue(rest[index - 1] ?? first));
+  if (!hasStray || /['"\\]/.test(item)) return item;
+  if (!takesValue(first) && !rest.some(isOption)) return `'${item.trim()}'`;
+  throw new UserError(`In 'rsync_opts', a word of '${item}' belongs to no option.`, {
+    hint: "Quote a value that has spaces, as in --exclude='My Documents'.",
+  });
+}
+
 export function rsyncOptions(args: RsyncArguments): string[] {
   const parts = args.archive
     ? ['--archive', ...ARCHIVE_PARTS.filter((part) => args[part] === false).map((part) => `--no-${part}`)]
@@ -71,7 +87,7 @@ export function rsyncOptions(args: RsyncArguments): string[] {
     ...parts,
     ...(args.link_dest.length > 0 ? ['-H', ...args.link_dest.map((folder) => `--link-dest=${folder}`)] : []),
     // As in Ansible, the items are pieces of one command line.
-    ...splitWords(args.rsync_opts.join(' ')),
+    ...splitWords(args.rsync_opts.map(keptWhole).join(' ')),
     `--out-format=${CHANGE_MARK}%i %n%L`,
   ];
 }

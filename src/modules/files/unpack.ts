@@ -19,7 +19,15 @@ import { inOrder, sh } from '../../transport/script.ts';
 import { encodeText } from '../../values/bytes.ts';
 import type { Change, Executor } from '../changes/executors.ts';
 import type { ModuleContext } from '../contract.ts';
-import { type Archive, archiveInput, archiveLibrary, handlerOf, type Selection, stagingSteps } from './archive.ts';
+import {
+  type Archive,
+  archiveInput,
+  archiveLibrary,
+  handlerOf,
+  type Selection,
+  stagingSteps,
+  tarWords,
+} from './archive.ts';
 
 export interface Unpacking {
   readonly archive: Archive;
@@ -37,6 +45,8 @@ export interface Contents {
   /** As the archive has them. */
   readonly names: readonly string[];
   readonly entries: readonly TreeEntry[];
+  /** A member is stripped of its whole name, and so stands for `dest`. */
+  readonly hasNameless: boolean;
 }
 
 /** Learns what the archive holds by unpacking it in a scratch directory, which works with any tar and any options. */
@@ -47,6 +57,9 @@ export async function readContents(host: Observer, { archive, name, selection }:
     ...stagingSteps(archive, selection),
     archiveLibrary.call('dc_describe_archive', end),
     sh`${listing.script}; printf %s ${end}`,
+    selection.options.some((option) => option.startsWith('--strip')) &&
+      archiveLibrary.call('dc_find_nameless', tarWords(archive, selection)),
+    sh`printf %s ${end}`,
   ]);
   const options = { stdin: archiveInput(archive), environment: { LC_ALL: 'C' } };
   const output = await host.with({ onOutput: undefined }).probe(script, options);
@@ -59,7 +72,7 @@ export async function readContents(host: Observer, { archive, name, selection }:
   const { entries } = listing.parse(sections.bytes());
   const names =
     listed.length > 0 ? listed : entries.map((each) => each.name + (each.facts.kind === 'directory' ? '/' : ''));
-  return { handler, names, entries };
+  return { handler, names, entries, hasNameless: sections.text() !== '' };
 }
 
 interface Placement {
@@ -137,7 +150,7 @@ function isSpared({ entry, state: { facts }, settings }: Placement, members: Rea
 export async function planUnpacking(
   { host, warn }: ModuleContext,
   unpacking: Unpacking,
-  { entries, names, handler }: Contents,
+  { entries, names, handler, hasNameless }: Contents,
 ): Promise<Change[]> {
   const members = new Set(names.map((name) => posix.join('.', name, '.')));
   // An archive whose names start with `./` has `dest` itself as its top directory.
@@ -164,9 +177,7 @@ export async function planUnpacking(
   );
   const kept = all.filter((placement) => isKept(placement, unpacking.keep));
   adjustments.push(...(await Promise.all(kept.map(({ state }) => planAttributes(host, state, unpacking.attributes)))));
-  // What is stripped of its whole name stands for `dest` too.
-  const isStripped = unpacking.selection.options.some((option) => option.startsWith('--strip'));
-  if (members.has('.') || isStripped)
+  if (members.has('.') || hasNameless)
     adjustments.push(await planAttributes(host, unpacking.dest, unpacking.attributes));
   const spared =
     missing.length > 0 && placements.find((placement) => handler !== 'ZipArchive' && isSpared(placement, members));

@@ -37,6 +37,43 @@ test('synchronize pushes as the become user, copies within a delegate, and pulls
   expect([onward.read('pulled'), (await first.run('cat /opt/again')).trim()]).toEqual(['c\n', 'c']);
 });
 
+test('synchronize keeps what an exclude with a space names, quoted or not', async () => {
+  const mirror = (...rsync_opts: string[]) => ({
+    synchronize: { src: 'tree/', dest: '/opt/mirror', delete: true, owner: false, rsync_opts },
+  });
+  await first.run("mkdir -p '/opt/mirror/My Old Documents'");
+  const options = [
+    ['--exclude=My Old Documents'],
+    ['--exclude', 'My Old Documents'],
+    ['--filter=- My Old Documents'],
+    ['-f', 'protect My Old Documents'],
+    ["--no-motd --exclude 'My Old Documents'"],
+  ];
+  expect(
+    await play(
+      projectOf(
+        'h1',
+        options.map((items) => mirror(...items)),
+      ),
+    ),
+  ).toBe(1);
+  for (const item of ['--exclude My Old Documents', '--exclude=My Old Documents --no-motd'])
+    await expect(play(projectOf('h1', [mirror(item)]))).rejects.toThrow('belongs to no option');
+  expect(await first.run('ls /opt/mirror')).toContain('My Old Documents');
+});
+
+test('unarchive gives dest the owner only if a member is stripped down to it', async () => {
+  const unpack = (dest: string, more: object) => ({
+    unarchive: { src: 'a.tar', dest, owner: lab.user, extra_opts: ['--strip-components=2'], ...more },
+  });
+  const project = projectOf('h1', [unpack('/mnt/whole', {}), unpack('/mnt/one', { include: ['tree/sub/c'] })]);
+  execFileSync('tar', ['-cf', 'a.tar', 'tree'], { cwd: project.path('files') });
+  await first.run('mkdir /mnt/whole /mnt/one');
+  await play(project);
+  const owners = await first.run('stat -c %U /mnt/whole /mnt/one /mnt/one/c');
+  expect(owners.trim().split('\n')).toEqual([lab.user, 'root', lab.user]);
+});
+
 test('unarchive takes a zip file from the controller and a tar file from a URL', async () => {
   const project = projectOf('all', [
     { unarchive: { src: 'a.zip', dest: '/opt', owner: lab.user, exclude: ['tree/sub/c'] } },
