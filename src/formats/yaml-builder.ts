@@ -6,12 +6,13 @@ import {
   type Data,
   type DataMap,
   EncryptedText,
+  hasTemplateSyntax,
   positionOf,
   rememberPositions,
   TemplateText,
   writtenText,
 } from '../values/data.ts';
-import { noteKeyTemplate } from '../values/key-templates.ts';
+import { noteKeyTemplate, noteUnsafeKeys } from '../values/key-templates.ts';
 import { MAX_ALIASED_VALUES } from '../values/limits.ts';
 import { joinMaps, markEntries, recordEntry, setTraced, traced, WRITTEN } from '../values/origin.ts';
 import { type Dict, type Key, PyObject } from '../values/value.ts';
@@ -32,6 +33,7 @@ const STANDARD_TAG = 'tag:yaml.org,2002:';
 export class YamlBuilder {
   /** `size` counts the values that an alias to it stands for. */
   private readonly anchors = new Map<string, { data: Data; size: number; isUnsafe: boolean }>();
+  private readonly unsafeKeys = new Set<string>();
   private size = 0;
   private aliasedSize = 0;
 
@@ -132,6 +134,7 @@ export class YamlBuilder {
       if (trusted) positions.set(key, this.positionOf(keyNode));
     }
     if (merged.length > 0) mapping = joinMaps(...merged, mapping);
+    noteUnsafeKeys(mapping, this.unsafeKeys);
     for (const source of merged.reverse()) {
       for (const key of source.keys()) {
         const position = positionOf(source, key);
@@ -158,6 +161,7 @@ export class YamlBuilder {
     if (isScalar(node) && node.source === '' && node.type === 'PLAIN') this.fail('a colon has no key before it', node);
     const key = this.build(node, templates);
     if (key instanceof TemplateText) noteKeyTemplate(mapping, key);
+    if (this.source.trusted && typeof key === 'string' && hasTemplateSyntax(key)) this.unsafeKeys.add(key);
     // For Python, 1, 1.0 and true are one key.
     if (key === null || typeof key !== 'object') return findKey(mapping as Dict, key) ?? key;
     if (key instanceof PyObject) return key.toString();

@@ -1,6 +1,7 @@
 import { type Data, type DataMap, hasTemplateSyntax, TemplateText } from '../values/data.ts';
-import { noteKeyTemplate } from '../values/key-templates.ts';
+import { isUnsafeKey, noteKeyTemplate } from '../values/key-templates.ts';
 import {
+  KEY_LOOKALIKE,
   KEY_TEMPLATE,
   keysOrigin,
   markEntries,
@@ -26,10 +27,12 @@ export function describeOrigins(data: Data | undefined): Value {
     const inner = describeOrigins(value);
     if (origin !== 0 || inner !== null) entries.push([key, BigInt(origin), inner]);
   }
-  return origins || entries.length > 0 ? [origins ? BigInt(origins.keys) : null, entries] : null;
+  // A resume takes each key with a template's syntax for a template, and must not render an `!unsafe` one.
+  const mark = origins && origins.keys & KEY_TEMPLATE && [...data.keys()].some(isUnsafeKey) ? KEY_LOOKALIKE : 0;
+  return origins || entries.length > 0 ? [origins ? BigInt(origins.keys | mark) : null, entries] : null;
 }
 
-/** A resumed run does not read again the files that `include_vars` read. */
+/** A resumed run may not read again the file that a stored key came from. */
 function restoreKeyTemplates(mapping: DataMap): void {
   const origin = keysOrigin(mapping);
   if (!(origin & KEY_TEMPLATE && origin & TRUSTED)) return;

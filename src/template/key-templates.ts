@@ -1,6 +1,6 @@
 import { UserError } from '../errors.ts';
 import type { TemplateText } from '../values/data.ts';
-import { hasKeyTemplates, keyTemplateOf } from '../values/key-templates.ts';
+import { hasKeyTemplates, isUnsafeKey, keyTemplateOf } from '../values/key-templates.ts';
 import { MAX_NESTING } from '../values/limits.ts';
 import {
   KEY_LOOKALIKE,
@@ -27,7 +27,7 @@ type Render = (template: Traced<TemplateText>) => Traced;
 export function renderKeyTemplates(given: Traced, render: Render, depth = 0): Traced {
   if (!hasKeyTemplates() || depth > MAX_NESTING || !(wholeOrigin(given) & KEY_TEMPLATE)) return given;
   const template = keyTemplateOf(given);
-  if (template && originOf(given) & KEY_LOOKALIKE) {
+  if (template && (originOf(given) & KEY_LOOKALIKE || isUnsafeKey(template.source))) {
     throw new UserError(`The key '${template.source}' was mixed with other text that reads the same`, {
       position: template.position,
       hint: 'Only your own text is rendered, and the two cannot be told apart. Make the template a value, not a key.',

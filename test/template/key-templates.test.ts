@@ -40,6 +40,36 @@ test("a host's text that reads like a key is never rendered", async () => {
     expect((await errorOf(() => render(template))).message, template).toContain('reads the same');
 });
 
+test('an !unsafe key is never rendered, though another mapping has the same key as a template', async () => {
+  const { value, render } = templarWith(`
+root: /srv
+plain: {"{{ root }}/twin": 1}
+mixed: {!unsafe "{{ root }}/twin": 1, "{{ root }}/b": 2}
+apart: {!unsafe "{{ root }}/single": 1, "{{ root }}/b": 2}
+`);
+  expect(await value('apart | list')).toEqual(['{{ root }}/single', '/srv/b']);
+  expect((await errorOf(() => render('{{ mixed | list }}'))).message).toContain('reads the same');
+});
+
+test('an !unsafe key of included variables is not rendered after a resume', async () => {
+  const project = new Project({
+    'folders.yml': 'folders: {!unsafe "{{ 6 * 7 }}": 1, "{{ 2 * 2 }}": 2}',
+    'site.yml': `
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - include_vars: folders.yml
+    - set_fact: {kept: "{{ folders }}"}
+    - command: test -e go
+    - debug: {msg: "{{ kept | list }}"}
+`,
+  });
+  expect((await project.deployctl(['run', 'site.yml'])).exitCode).toBe(2);
+  project.write({ go: '' });
+  const { output } = await project.deployctl(['run', 'site.yml', '--resume']);
+  expect(output).toContain('reads the same');
+});
+
 test.each(['2.20', '2.18'])('the keys of included variables are rendered after a resume, under %s', async (version) => {
   const project = new Project({
     'folders.json': '{"folders": {"{{ root }}/conf": 1}}',
