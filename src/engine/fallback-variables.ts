@@ -44,8 +44,6 @@ const CONNECTION_VARIABLES: readonly ConnectionVariable[] = [
 
 const BY_NAME = new Map(CONNECTION_VARIABLES.flatMap((variable) => variable.names.map((name) => [name, variable])));
 
-export const CONNECTION_VARIABLE_NAMES: readonly string[] = [...BY_NAME.keys()];
-
 interface Asking {
   readonly at: VariableContext;
   /** The user's own definition. */

@@ -1,5 +1,6 @@
 import { ParseError, UserError } from '../errors.ts';
 import type { Block, RoleSteps, Step, Task } from '../playbook/model.ts';
+import { lineage } from '../playbook/precedence.ts';
 import { isBundledRole } from '../playbook/role-files.ts';
 import { refuseNestedBlocks } from '../playbook/task-loader.ts';
 import { warnIfAlwaysSkipped, warnOfOwnOrder, warnOfRescuedInclude } from './differences.ts';
@@ -188,7 +189,7 @@ export class Flow {
       const failure = maskFailure(failureOf(error, task.position), [inclusion.args], batch.run.setup.secrets);
       // As in Ansible, content that cannot be understood ends the run, and no `rescue` hides it. The bundled roles
       // include users' checks and hooks, and must go on to report those or to put a node back.
-      const isBundled = isBundledRole(task.inherited.role);
+      const isBundled = lineage(task.inherited.role).some(isBundledRole);
       if (error instanceof ParseError && failure.problem && !isBundled)
         throw new ParseError(failure.problem.message, failure.problem);
       if (place.rescuable && !isBundled) warnOfRescuedInclude(batch, task);

@@ -48,8 +48,8 @@ export async function findRole(
   });
 }
 
-export function isBundledRole(role: RoleLocation | undefined): boolean {
-  return role !== undefined && dirname(role.path) === join(packageRoot, 'roles');
+export function isBundledRole(role: RoleLocation): boolean {
+  return dirname(role.path) === join(packageRoot, 'roles');
 }
 
 /** The files of one part of a role. `entry` is what `tasks_from` and its like name; without it, `main` is optional. */

@@ -48,3 +48,38 @@ test('each deliberate difference has its result, its warning and its row', async
     expect(page).toContain(`| ${row}`);
   }
 });
+
+test("a delegate is reached with its own options, not with those of the task's host", async () => {
+  const project = new Project({
+    'inventory.yml': `
+all:
+  hosts: {a: , b: }
+  vars:
+    ansible_ssh_executable: "{{ inventory_dir }}/ssh"
+    ansible_ssh_common_args: -o HostName={{ inventory_hostname }}.lan
+`,
+    ssh: '#!/bin/sh\necho "$*" >>"$0.log"\nexit 255\n',
+    'site.yml': '- {hosts: a, gather_facts: false, tasks: [{raw: "true", delegate_to: b}]}',
+  });
+  chmodSync(project.path('ssh'), 0o755);
+  const { stderr } = await project.deployctl(['run', 'site.yml', '-i', 'inventory.yml']);
+  expect([...new Set(project.read('ssh.log').match(/\w\.lan/g))]).toEqual(['b.lan']);
+  expect(stderr).toContain('ansible_ssh_common_args is made from its own');
+});
+
+test("doctor reports a user's check whose own include cannot be understood, and goes on", async () => {
+  const project = new Project({
+    'roles/garbled/tasks/main.yml': '- include_tasks: inner.yml',
+    'roles/garbled/tasks/inner.yml': '- no_such_module: {}',
+    'site.yml': `
+- hosts: localhost
+  gather_facts: false
+  vars: {doctor_report: [], _doctor_role: garbled}
+  tasks:
+    - include_role: {name: deployctl.cluster.doctor, tasks_from: check}
+    - assert: {that: "doctor_report[0].status == 'unchecked'"}
+`,
+  });
+  const { exitCode, output } = await project.deployctl(['run', 'site.yml']);
+  expect(exitCode, output).toBe(0);
+});
