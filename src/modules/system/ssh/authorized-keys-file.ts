@@ -29,14 +29,18 @@ function sameKey(one: AuthorizedKey, other: AuthorizedKey): boolean {
   return normal(one) === normal(other);
 }
 
-/** Spells each key's line as Ansible does, and drops one that allows just what a later line does. */
+/** Spells each key's line as Ansible does, and drops one that allows just what another line does. */
 function tidied(lines: readonly string[]): string {
+  const keys = lines.flatMap((line) => parseKey(line) ?? []);
+  const hasOtherOptions = ({ key, options }: AuthorizedKey): boolean =>
+    keys.some((other) => other.key === key && other.options !== options);
   const byMeaning = new Map<string, string>();
   for (const line of lines) {
     const key = parseKey(line);
     const spelt = key ? format(key) : withFinalNewline(line.replace(/\r\n$/, '\n'));
     const meaning = key ? `${key.options} ${key.key}` : spelt;
-    byMeaning.delete(meaning);
+    // sshd goes by the first line that fits, so one may not move behind another for the same key.
+    if (!key || !hasOtherOptions(key)) byMeaning.delete(meaning);
     byMeaning.set(meaning, spelt);
   }
   return [...byMeaning.values()].join('');
