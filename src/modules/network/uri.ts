@@ -63,7 +63,9 @@ async function buildRequest(
     throw new ModuleFailure("Parameter 'method' needs to be a single word in uppercase, like GET or POST.");
   const readFile = async (path: string): Promise<Buffer> =>
     readLocalFile(await context.templar.requireFile('files', path), context);
-  const encoded = await encodeBody(args.body, args.body_format, readFile);
+  // As JSON, Ansible sends no body as `null`.
+  const absent = args.body_format === 'json' ? null : undefined;
+  const encoded = await encodeBody(args.body ?? absent, args.body_format, readFile);
   let body = encoded.bytes;
   if (args.src !== undefined) {
     body = args.remote_src
@@ -135,7 +137,7 @@ async function planSaving(
     result: (outcomes) => ({
       ...result,
       changed: change !== undefined,
-      path: state.absolutePath,
+      path: inFolder ? named : state.path,
       ...describePath(outcomes.of(change) ?? state.facts),
     }),
   };

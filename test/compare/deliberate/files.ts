@@ -70,7 +70,7 @@ export const fileDifferences: Deliberate[] = [
     covers: (finding) => weWarned(finding, 'Ansible would not have found it'),
   },
   {
-    modules: [...EDITING, ...DELIVERING],
+    modules: [...EDITING, ...DELIVERING, 'get_url', 'uri'],
     documented: "A new file inherits its folder's default ACL",
     covers: (finding) =>
       finding.field.endsWith('.acl_access') &&

@@ -55,6 +55,12 @@ function installFlags(args: DnfArguments): string[] {
 const removes = ({ state, autoremove }: DnfArguments): boolean =>
   state === undefined ? autoremove : state === 'absent' || state === 'removed';
 
+/** Ansible's `results` for the packages that are to go, and are not there. */
+async function notThere(host: Observer, args: DnfArguments, specs: readonly string[]): Promise<string[]> {
+  const installed = removes(args) ? await Promise.all(specs.map((spec) => isInstalled(host, args, spec))) : [];
+  return specs.filter((_, index) => installed[index] === false).map((spec) => `No match for argument: ${spec}`);
+}
+
 /** The runs of dnf that may be needed, each as its command and arguments. */
 async function chooseCommands(
   context: ModuleContext,
@@ -89,13 +95,14 @@ async function planPreview(
   args: DnfArguments,
   commands: readonly string[][],
   changes: readonly Change[],
+  unmatched: readonly string[],
 ): Promise<Plan> {
   const tables: string[] = [];
   for (const words of commands) tables.push((await preview(context, args, words)) ?? '');
   const changed = tables.some(Boolean);
   const results = changed ? foreseenResults(tables.join('\n'), await installedPackages(context.host, args)) : [];
   const msg = changed ? 'Check mode: No changes made, but would have if not in check mode' : 'Nothing to do';
-  return { changes: changed ? changes : [], result: { msg, rc: 0, results } };
+  return { changes: changed ? changes : [], result: { msg, rc: 0, results: [...unmatched, ...results] } };
 }
 
 /** Gives what dnf printed. */
@@ -108,11 +115,16 @@ const runningDnf = defineProcedure(
   },
 );
 
-async function planCommands(context: ModuleContext, args: DnfArguments, commands: readonly string[][]): Promise<Plan> {
+async function planCommands(
+  context: ModuleContext,
+  args: DnfArguments,
+  commands: readonly string[][],
+  unmatched: readonly string[],
+): Promise<Plan> {
   const changes = commands.map((words) =>
     runningDnf({ kind: 'system', summary: `dnf ${words.join(' ').replace(/\/\/[^/\s]*@/g, '//')}` }, { args, words }),
   );
-  if (context.checkMode || commands.length === 0) return planPreview(context, args, commands, changes);
+  if (context.checkMode || commands.length === 0) return planPreview(context, args, commands, changes, unmatched);
   const before = new Set(await installedPackages(context.host, args));
   return {
     changes,
@@ -125,7 +137,7 @@ async function planCommands(context: ModuleContext, args: DnfArguments, commands
         ...[...before].filter((name) => !after.has(name)).map((name) => `Removed: ${name}`),
       ];
       const changed = results.length > 0 || downloaded;
-      return { changed, msg: changed ? '' : 'Nothing to do', rc: 0, results };
+      return { changed, msg: changed ? '' : 'Nothing to do', rc: 0, results: [...unmatched, ...results] };
     },
   };
 }
@@ -147,7 +159,11 @@ export default defineModule({
     if (fetchesUnchecked(args) && args.sslverify)
       context.warn("With 'validate_certs: false', dnf does not check the certificates of the repositories either.");
     if (specs.length > 0 || args.autoremove || !args.update_cache) {
-      return planCommands(context, args, await chooseCommands(context, args, specs));
+      const [commands, unmatched] = await Promise.all([
+        chooseCommands(context, args, specs),
+        notThere(context.host, args, specs),
+      ]);
+      return planCommands(context, args, commands, unmatched);
     }
     const changes = [
       runningDnf(
