@@ -119,12 +119,14 @@ function covers(given: Value, taint: Value): boolean {
 
 function taintsAfter(existing: readonly Value[], { taints: given, state }: Tainting): Value[] {
   if (state === 'absent') return existing.filter((taint) => !given.some((one) => covers(one, taint)));
-  const kept = existing.flatMap((taint) => {
-    const wanted = given.find((one) => covers(one, taint));
-    if (!wanted) return state === 'only' ? [] : [taint];
-    return [(textAt(wanted, 'value') ?? '') === (textAt(taint, 'value') ?? '') ? taint : wanted];
-  });
-  return [...kept, ...given.filter((one) => !existing.some((taint) => covers(one, taint)))];
+  const valueIn = (taint: Value): string => textAt(taint, 'value') ?? '';
+  const wanted = given.map(
+    (one) => existing.find((taint) => covers(one, taint) && valueIn(one) === valueIn(taint)) ?? one,
+  );
+  const others = state === 'only' ? [] : existing.filter((taint) => !given.some((one) => covers(one, taint)));
+  const after = [...others, ...wanted];
+  // The order, which is Ansible's, is no reason for a change.
+  return after.length === existing.length && after.every((taint) => existing.includes(taint)) ? [...existing] : after;
 }
 
 async function taint(writer: ObjectWriter, node: Dict, tainting: Tainting): Promise<Dict> {

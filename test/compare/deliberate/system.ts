@@ -44,14 +44,14 @@ const general: Deliberate[] = [
       outcomeOf(mine) === outcomeOf(answers.ansible.first),
   },
   {
-    modules: ['command', 'shell', 'user', 'get_url'],
-    documented: 'In check mode a folder or group that an earlier task may provide is no failure',
+    modules: ['command', 'shell', 'user', 'get_url', ...UNITS],
+    documented: 'In check mode a folder, group or unit that an earlier step may provide is no failure',
     covers: ({ phase, theirs, mine }) =>
       phase === 'check' &&
       !mine.result.failed &&
       said(
         theirs,
-        /^(Unable to change directory|Group \w+ does not exist|Destination .* (does not exist|is not writable))/,
+        /^(Could not find the requested|Unable to change directory|Group \w+ does not exist|Destination .* (does not exist|is not writable))/,
       ),
   },
   {

@@ -84,7 +84,8 @@ function unitChanges(args: SystemdArguments, unit: Unit): Change[] {
   // An alias goes when its unit is disabled.
   const name = changes.length > 0 ? unit.disabledAs : unit.name;
   if (action) changes.push(unitStep(args, action, name, activeState, args.state ?? ''));
-  return changes;
+  // To disable a unit that is known by its path is to make systemd forget it.
+  return args.enabled === false && unit.enabledAs.startsWith('/') ? changes.reverse() : changes;
 }
 
 function managerChanges(args: SystemdArguments): Change[] {
