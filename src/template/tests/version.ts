@@ -24,7 +24,8 @@ const OPERATORS = {
 
 const version = define({ version: REQUIRED, operator: 'eq', strict: null, version_type: null }, (input, args) => {
   if (args.strict !== null && args.version_type !== null) throw new UserError('takes strict or version_type, not both');
-  if (!truthy(input) || !truthy(args.version)) throw new UserError('a version cannot be empty');
+  if (!truthy(input)) throw new UserError('the version value cannot be empty');
+  if (!truthy(args.version)) throw new UserError('the version to compare against cannot be empty');
   const scheme = asChoice(
     truthy(args.strict) ? 'strict' : args.version_type || 'loose',
     VERSION_SCHEMES,
