@@ -88,7 +88,7 @@ async function planPackages(args: AptArguments, context: ModuleContext): Promise
   const marking = programChange({ summary: 'mark packages as wanted', argv: ['apt-mark', 'manual', ...automatic] });
   const alone = args.name === undefined && transactions.length === 0;
   const isForPackages = args.state !== 'absent' && wanted.length > 0 && !wanted.some(({ name }) => name === '*');
-  const tellsOfCache = isForPackages || (wanted.length === 0 && transactions.length === 0);
+  const tellsOfCache = isForPackages || (wanted.length === 0 && transactions.length === 0 && (updating || !args.clean));
   const result = async (outcomes: Outcomes): Promise<PlainObject> => {
     const now = updating && outcomes.applied ? await readCacheAge(host) : age;
     const cache_updated = updating && (!outcomes.applied || now.stamp !== age.stamp);
