@@ -14,6 +14,8 @@ export class Roster {
   private readonly cleared = new Set<string>();
   private readonly pardoned = new Set<string>();
   private readonly late = new Set<string>();
+  /** Failed hosts that have failed again inside an `always`, where a `rescue` of its own will take that up. */
+  private readonly failedAgain = new Set<string>();
   private readonly inPlay = new Map<readonly string[], string[]>();
 
   constructor(unreachable: Iterable<string> = []) {
@@ -63,7 +65,11 @@ export class Roster {
   fail(host: string, { rescuable }: { readonly rescuable: boolean }): void {
     this.halted.add(host);
     this.pardoned.delete(host);
-    if (!rescuable) this.failed.add(host);
+    if (rescuable && this.failed.has(host)) this.failedAgain.add(host);
+    if (!rescuable) {
+      this.failed.add(host);
+      this.failedAgain.delete(host);
+    }
     this.inPlay.clear();
   }
 
@@ -74,14 +80,24 @@ export class Roster {
 
   /** Takes up those of the hosts that await a `rescue`, and returns them. */
   rescue(hosts: readonly string[]): string[] {
-    return hosts.filter((host) => !this.failed.has(host) && !this.pardoned.has(host) && this.halted.delete(host));
+    return hosts.filter(
+      (host) =>
+        (!this.failed.has(host) || this.failedAgain.delete(host)) &&
+        !this.pardoned.has(host) &&
+        this.halted.delete(host),
+    );
   }
 
   /** Lets failed hosts run `always` or forced handlers, after which they have failed still. */
   async despiteFailure(hosts: readonly string[], work: () => Promise<void>): Promise<void> {
     const halted = hosts.filter((host) => this.halted.delete(host));
+    const awaited = halted.filter((host) => this.failedAgain.delete(host));
     await work();
-    for (const host of halted) this.halted.add(host);
+    for (const host of halted) {
+      this.halted.add(host);
+      this.failedAgain.delete(host);
+    }
+    for (const host of awaited) this.failedAgain.add(host);
   }
 
   endHosts(hosts: readonly string[]): void {
