@@ -128,11 +128,19 @@ export default defineModule({
     const change = synchronizing({ summary: `synchronize ${args.dest}`, diff }, transfer);
     const itemsIn = (outcomes: Outcomes): string => (outcomes.of(change) ?? foreseen).replaceAll(CHANGE_MARK, '');
     return {
-      changes: foreseen.includes(CHANGE_MARK) ? [change] : [],
+      // rsync may make `dest` without naming it as an item.
+      changes: foreseen.includes(CHANGE_MARK) || /^created directory /m.test(foreseen) ? [change] : [],
       registeredDiff: (outcomes) => (context.diffMode ? { prepared: itemsIn(outcomes) } : undefined),
       result(outcomes) {
         const items = itemsIn(outcomes);
-        return { rc: 0, cmd: commandOf(transfer), msg: items, stdout_lines: items.split('\n').filter(Boolean) };
+        const changed = (outcomes.of(change) ?? foreseen).includes(CHANGE_MARK);
+        return {
+          changed,
+          rc: 0,
+          cmd: commandOf(transfer),
+          msg: items,
+          stdout_lines: items.split('\n').filter(Boolean),
+        };
       },
     };
   },

@@ -239,6 +239,13 @@ export const transferHints: Record<string, Hints> = {
       for (const entries of [files, controllerFiles])
         entries.push(...entries.filter(({ kind }) => kind === 'directory'));
     },
+    tidy(result) {
+      // Two processes of rsync print these lines, in any order.
+      const sorted = (text: unknown): string[] => String(text).split('\n').sort();
+      if (result.msg) result.msg = sorted(result.msg);
+      if (Array.isArray(result.stdout_lines)) result.stdout_lines.sort();
+      if (result.diff) result.diff = { prepared: sorted((result.diff as { prepared?: string }).prepared) };
+    },
     overSsh: true,
     volatileFields: /^result\.cmd$/,
   },
