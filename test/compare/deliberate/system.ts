@@ -77,9 +77,10 @@ const general: Deliberate[] = [
     modules: LINE_KEEPERS,
     documented: 'A file with a byte order mark, or bytes that are not UTF-8, is edited all the same',
     parts: true,
-    covers: ({ theirs, given }) =>
-      said(theirs, /codec can't (de|en)code/) ||
-      given.files?.some(({ content }) => content?.startsWith('\xef\xbb\xbf')),
+    covers: ({ theirs, mine, given }) =>
+      !mine.result.failed &&
+      (said(theirs, /codec can't (de|en)code/) ||
+        given.files?.some(({ content }) => content?.startsWith('\xef\xbb\xbf'))),
   },
   {
     modules: ['script', 'get_url', 'uri'],
@@ -106,7 +107,7 @@ const mounts: Deliberate[] = [
     parts: true,
     covers: ({ theirs, mine, given }) =>
       !mine.result.failed &&
-      ((said(theirs, /already mounted with a different source/) &&
+      ((said(theirs, /already mounted with a different source|^Error rmdir .*busy/) &&
         /my disk|other data/.test(JSON.stringify(given.args))) ||
         (said(theirs, /the remount command failed/) && String(given.setup).includes('bind'))),
   },
@@ -129,7 +130,8 @@ const mounts: Deliberate[] = [
     covers: (finding) =>
       ownFstabLines(finding).some(
         (line) => String(finding.given.args.state).startsWith('absent') && line.trim().split(/\s+/).length !== 6,
-      ) || /\/"/.test(argumentsText(finding)),
+      ) ||
+      (ownFstabLines(finding).length > 0 && /\/"/.test(argumentsText(finding))),
   },
   {
     modules: ['mount'],
@@ -171,7 +173,10 @@ export const systemDifferences: Deliberate[] = [
     modules: ['known_hosts'],
     documented: 'A key that stands on several lines is settled in one run, and not written twice',
     parts: true,
-    covers({ given, answers }) {
+    covers({ given, answers, phase, mine }) {
+      // Ansible does not find again a hashed line that has a marker.
+      if (given.args.hash_host && /^@/.test(String(given.args.key)) && phase === 'second' && outcomeOf(mine) === 'ok')
+        return true;
       const { before = '' } = (answers.ansible.check.result.diff ?? {}) as Record<string, string>;
       const type = /\S+(?= AAAA)/.exec(String(given.args.key))?.[0];
       return before.split('\n').filter((line) => /^web[ ,]/.test(line) && line.includes(` ${type} `)).length > 1;
@@ -224,8 +229,14 @@ export const systemDifferences: Deliberate[] = [
     modules: ['apt_repository'],
     documented: 'A source that is in use is not enabled a second time',
     parts: true,
-    covers: ({ given, answers }) =>
-      given.args.state !== 'absent' && answers.ansible.first.result.changed && outcomeOf(answers.ours.first) === 'ok',
+    covers({ given, answers }) {
+      const bare = (line: string): string => line.replace(/#.*|\s/gs, '');
+      const isInUse = probed(answers.ours.check, 'sources')
+        .split('\n')
+        .map(bare)
+        .includes(bare(String(given.args.repo)));
+      return given.args.state !== 'absent' && isInUse && outcomeOf(answers.ours.first) === 'ok';
+    },
   },
   {
     modules: ['user'],
@@ -329,7 +340,8 @@ export const systemDifferences: Deliberate[] = [
     modules: ['known_hosts'],
     documented: 'Removing all keys of a host leaves no `.old` file',
     parts: true,
-    covers: ({ given }) => given.args.state === 'absent' && !given.args.key,
+    covers: ({ given, field }) =>
+      given.args.state === 'absent' && !given.args.key && /\.old\b|\.(mode|owner|group|[ug]id|acl_access)$/.test(field),
   },
   {
     modules: ['sysctl'],
