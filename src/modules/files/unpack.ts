@@ -91,10 +91,13 @@ async function settingsOf(
   { name, facts }: TreeEntry,
   { attributes, dest }: Unpacking,
   members: ReadonlySet<string>,
+  isRootsTar: boolean,
 ): Promise<Settings> {
   // As in Ansible, a directory that the archive only implies gets the attributes only at the top.
   if (facts.kind === 'directory' && (name.includes('/') || members.has('.')) && !members.has(name)) return {};
-  const inherited = facts.kind === 'directory' ? (dest.facts?.mode ?? 0) & 0o2000 : 0;
+  // Root's tar gives a member exactly its mode, without the setgid bit of its parent.
+  const inherits = facts.kind === 'directory' && !(isRootsTar && members.has(name));
+  const inherited = inherits ? (dest.facts?.mode ?? 0) & 0o2000 : 0;
   // Any chown clears setuid and setgid, but only other owners are to.
   const hasSetId = facts.kind === 'file' && (facts.mode & 0o6000) !== 0;
   const startingMode =
@@ -158,16 +161,17 @@ export async function planUnpacking(
   const flags = unpacking.attributes.flags !== undefined;
   const mayKeepOwners = handler !== 'ZipArchive' && !unpacking.selection.options.includes('--no-same-owner');
   const user = host.query(sh`id -u && ${filesLibrary.call('dc_has_acl', `${unpacking.dest.absolutePath}/`)}`);
+  const isRoot = user.then(({ stdout }) => Number(stdout.toString()) === 0);
   const placing = Promise.all(
     entries.map(async (entry): Promise<Placement> => {
       const options = { literal: true, below: entry.name, sha1: true, flags, follow: entry.facts.kind === 'directory' };
       const state = await host.observe(unpacking.dest.absolutePath, options);
-      return { entry, state, settings: await settingsOf(host, entry, unpacking, members) };
+      const isRootsTar = handler !== 'ZipArchive' && (await isRoot);
+      return { entry, state, settings: await settingsOf(host, entry, unpacking, members, isRootsTar) };
     }),
   );
-  const [all, { stdout: uid, status }] = await Promise.all([placing, user]);
-  const isRoot = Number(uid.toString()) === 0;
-  const exact = { group: mayKeepOwners && isRoot, mode: isRoot || handler === 'ZipArchive' || status !== 0 };
+  const [all, { status }, asRoot] = await Promise.all([placing, user, isRoot]);
+  const exact = { group: mayKeepOwners && asRoot, mode: asRoot || handler === 'ZipArchive' || status !== 0 };
   const placements = all.filter((placement) => !isKept(placement, unpacking.keep));
   const missing = placements.filter((placement) => !hasContent(placement));
   const adjustments = await Promise.all(
@@ -175,7 +179,9 @@ export async function planUnpacking(
       .filter(hasContent)
       .map((placement) => planAttributes(host, placement.state, wantedInPlace(placement, exact))),
   );
-  const kept = all.filter((placement) => isKept(placement, unpacking.keep));
+  // As in Ansible, a file that is newer than a zip file's member is left without the attributes.
+  const isLeft = handler === 'ZipArchive' && unpacking.keep === 'newer';
+  const kept = isLeft ? [] : all.filter((placement) => isKept(placement, unpacking.keep));
   adjustments.push(...(await Promise.all(kept.map(({ state }) => planAttributes(host, state, unpacking.attributes)))));
   if (members.has('.') || hasNameless)
     adjustments.push(await planAttributes(host, unpacking.dest, unpacking.attributes));

@@ -265,6 +265,18 @@ export const fileDifferences: Deliberate[] = [
   },
   {
     modules: ['unarchive'],
+    documented: 'Variables in `creates` are expanded',
+    parts: true,
+    covers: ({ given, mine }) => String(given.args.creates).includes('$') && mine.result.skipped,
+  },
+  {
+    modules: ['unarchive'],
+    documented: 'unpacked into a read-only folder is not unpacked again',
+    covers: ({ given, phase, theirs, mine }) =>
+      given.user === 'ops' && phase === 'second' && said(theirs, /^failed to unpack/) && outcomeOf(mine) === 'ok',
+  },
+  {
+    modules: ['unarchive'],
     documented: 'Works in check mode',
     covers: ({ phase, field, theirs }) => phase === 'check' && theirs.result.skipped && field.startsWith('result.'),
   },
