@@ -27,7 +27,7 @@ test.each([
   ["'10.0.0.1' | ipaddr('adress')", /Did you mean 'address'/],
   ["'v1.2' is version('1.2', '>')", /leading 'v'/],
   ['[1] | to_yaml(canonical=true)', /canonical is not supported/],
-  ["'a' | b64encode('koi8-r')", /koi8-r' is not supported/],
+  ["'a' | b64encode('cp500')", /cp500' is not supported/],
   ["'é' | b64encode('ascii')", /cannot be written in ascii/],
   ['range(100) | permutations', /limit/],
   ['range(1000) | product(repeat=4)', /limit/],
