@@ -24,7 +24,8 @@ test.each([
   const env = { ANSIBLE_DISPLAY_ARGS_TO_STDOUT: '1', ANSIBLE_PIPELINING: '1' };
   const [real, shimmed] = await Promise.all([privateFolder(), privateFolder()]);
   await Promise.all([
-    real.call([...RUN, ...args], { env: { ...env, PATH: real.behind } }),
+    // With more forks, Ansible names the hosts of an include in the order that they happen to end.
+    real.call([...RUN, ...args], { env: { ...env, PATH: real.behind, ANSIBLE_FORKS: '1' } }),
     shimmed.call([...RUN, ...args], { env }),
   ]);
   const [expected, got] = [artifacts(real), artifacts(shimmed)];
