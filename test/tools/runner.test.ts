@@ -47,7 +47,8 @@ test('its fact cache is that of Ansible, both ways', async () => {
 });
 
 test('it answers the prompts for passwords, and no event holds a secret', async () => {
-  const host = `h1 ansible_host=${lab.host('h1').address} ansible_user=typist`;
+  const knownHosts = `ansible_ssh_common_args='-o UserKnownHostsFile=${lab.knownHostsFile}'`;
+  const host = `h1 ansible_host=${lab.host('h1').address} ansible_user=typist ${knownHosts}`;
   const tasks = [
     { command: 'id -un', become: true },
     { debug: { msg: 'is {{ vaulted }}' } },
