@@ -68,7 +68,8 @@ export type RunEvent =
   | ({
       readonly type: 'retry';
       readonly retriesLeft: number;
-      readonly attempt?: number /** Of the attempt, for callback plugins. */;
+      readonly attempt?: number;
+      /** Of the attempt, for callback plugins. */
       readonly report?: Report;
     } & OnHost)
   | ({ readonly type: 'item-result'; readonly label: string } & OnHost & Report)

@@ -1,5 +1,7 @@
 import { UserError } from '../errors.ts';
 
+export const SETGID = 0o2000;
+
 /** Permission bits, or a symbolic mode such as `u=rw,go-w`. */
 export type Mode = number | string;
 

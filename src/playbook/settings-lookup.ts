@@ -5,10 +5,9 @@ import { parseBoolean } from '../values/boolean.ts';
 import { str } from '../values/python.ts';
 import { tuple, type Value } from '../values/value.ts';
 import type { Settings } from './settings.ts';
+import { ANSIBLE_FORKS } from './settings-table.ts';
 
 const OPTIONS = ['on_missing', 'show_origin'];
-/** deployctl has no limit unless one is set, but content expects a number. */
-const ANSIBLE_FORKS = 5n;
 const hint = 'With Ansible installed, it is asked for the settings that deployctl does not have.';
 
 /** The `config` lookup. The settings that deployctl lacks, and those of plugins, are asked of `python`. */
@@ -27,7 +26,7 @@ export function configLookup(settings: Settings, python: PluginSource): PluginSo
     return terms.flatMap((term) => {
       const found = settings.byName(str(term));
       if (found) {
-        const value = found.value ?? (term === 'DEFAULT_FORKS' ? ANSIBLE_FORKS : null);
+        const value = found.value ?? (term === 'DEFAULT_FORKS' ? BigInt(ANSIBLE_FORKS) : null);
         return [parseBoolean(named.get('show_origin')) ? tuple([value, found.origin]) : value];
       }
       const answer = askAnsible([term]);

@@ -43,6 +43,9 @@ const pluginName: Kind<string> = (written, origin) => text(written, origin).repl
 
 export const HOME_SETTING: Setting<string> = setting('ANSIBLE_HOME', 'home', 'HOME', path, '~/.ansible');
 
+/** Ansible's default. deployctl has none, but shims keep to it and content that asks for it expects a number. */
+export const ANSIBLE_FORKS = 5;
+
 // biome-ignore format: one setting a line
 export const SETTINGS = {
   home: HOME_SETTING,

@@ -19,3 +19,8 @@ export function encodeText(text: string): Buffer {
     pieces.map((piece, index) => (index % 2 ? Buffer.of(piece.charCodeAt(0) - ESCAPE_BASE) : Buffer.from(piece))),
   );
 }
+
+/** Whether a decoded text had bytes that are not of its encoding. */
+export function hasForeignBytes(text: string): boolean {
+  return ESCAPED_BYTE.test(text);
+}

@@ -6,11 +6,10 @@ import { UserError } from '../../errors.ts';
 import { dumpJson } from '../../formats/json.ts';
 import { dumpYaml } from '../../formats/yaml-dump.ts';
 import { readSettings, type Settings } from '../../playbook/settings.ts';
-import { SETTINGS, type Setting } from '../../playbook/settings-table.ts';
+import { ANSIBLE_FORKS, SETTINGS, type Setting } from '../../playbook/settings-table.ts';
 import { Exact, fromPlain, type Plain } from '../../values/plain.ts';
 import { str } from '../../values/python.ts';
 import { perform } from '../perform.ts';
-import { ANSIBLE_FORKS } from './playing.ts';
 
 interface ConfigFlags {
   readonly config?: string;

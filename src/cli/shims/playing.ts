@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Secrets } from '../../engine/secrets.ts';
 import { loadSettings } from '../../playbook/settings.ts';
+import { ANSIBLE_FORKS } from '../../playbook/settings-table.ts';
 import { addAdHocOptions } from '../commands/exec.ts';
 import { addPlaybookOptions } from '../commands/run.ts';
 import { terminalConsole } from '../open-project.ts';
@@ -10,9 +11,6 @@ import { addHostOptions, addPlayOptions, type PlayFlags } from '../run-options.t
 import type { AdHocFlags } from './ad-hoc.ts';
 import { formatAsAnsible } from './errors.ts';
 import { followedVersion } from './version.ts';
-
-/** Whoever has set none may count on no more hosts being at work at once. */
-export const ANSIBLE_FORKS = 5;
 
 interface TransferFlags {
   readonly scpExtraArgs?: string;
@@ -32,6 +30,7 @@ async function asAnsible<Flags extends PlayFlags>(
 ): Promise<Flags> {
   for (const [program, words] of Object.entries({ scp: scpExtraArgs, sftp: sftpExtraArgs }))
     if (words) terminalConsole(secrets).warn(`--${program}-extra-args has no effect: deployctl runs no ${program}.`);
+  // Whoever has set none may count on no more hosts being at work at once.
   const forks = loadSettings().forks === undefined && { forks: ANSIBLE_FORKS };
   const ansibleVersion = await followedVersion();
   return { ...forks, ...(ansibleVersion && { ansibleVersion }), ...(flags as Flags), isShim: true };

@@ -1,3 +1,4 @@
+import { hasForeignBytes } from '../../values/bytes.ts';
 import { codecNamed, withLineFeeds } from '../../values/codecs.ts';
 import type { Plain, PlainObject } from '../../values/plain.ts';
 import type { Arguments, ModuleContext, Outcomes, Parameters } from '../contract.ts';
@@ -48,7 +49,7 @@ export function warnOfLinkedAttributes(
 }
 
 export function warnOfForeignBytes({ before, named, changes }: Planned, { warn }: ModuleContext): void {
-  if (changes.length > 0 && /[\udc80-\udcff]/u.test(before ?? '')) {
+  if (changes.length > 0 && hasForeignBytes(before ?? '')) {
     warn(`${named.path} has bytes that are not UTF-8. They stay as they are; Ansible 2.20 refuses such a file.`);
   }
 }

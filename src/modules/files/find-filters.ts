@@ -6,6 +6,7 @@ import { resolveMode } from '../../host/mode.ts';
 import { linesOf } from '../../host/text.ts';
 import type { TreeEntry } from '../../host/tree.ts';
 import { compileRegex } from '../../regex/regex.ts';
+import { hasForeignBytes } from '../../values/bytes.ts';
 import { codecNamed, withLineFeeds } from '../../values/codecs.ts';
 import type { Arguments, Parameters } from '../contract.ts';
 import { modeOf } from './file-parameters.ts';
@@ -103,7 +104,7 @@ function textOf(content: Buffer, path: string, encoding: string): string {
   const codec = attempt(() => codecNamed(encoding), `unknown encoding: ${encoding}`);
   const problem = `Failed to read the file ${path} due to an encoding error. current encoding: ${encoding}`;
   const text = attempt(() => withLineFeeds(codec).decode(content), problem);
-  if (/[\udc80-\udcff]/u.test(text)) throw new Unsearchable(problem);
+  if (hasForeignBytes(text)) throw new Unsearchable(problem);
   return text;
 }
 

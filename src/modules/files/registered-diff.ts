@@ -10,12 +10,10 @@ import {
 } from '../../host/files/attributes.ts';
 import { MAX_DIFF_BYTES, sizeOf } from '../../host/files/content.ts';
 import type { WriteChange } from '../../host/files/write.ts';
-import { formatMode } from '../../host/mode.ts';
+import { formatMode, SETGID } from '../../host/mode.ts';
 import { sh } from '../../transport/script.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import type { Outcomes } from '../contract.ts';
-
-const SETGID = 0o2000;
 
 export type Sides = { readonly before: PlainObject; readonly after: PlainObject };
 

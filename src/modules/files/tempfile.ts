@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { makeDirectory } from '../../host/files/directory.ts';
 import { planWrite } from '../../host/files/write.ts';
+import { SETGID } from '../../host/mode.ts';
 import { defineModule, ModuleFailure } from '../contract.ts';
 import { describePath } from './file-parameters.ts';
 
 const LETTERS = 'abcdefghijklmnopqrstuvwxyz012345';
 const NAME_LENGTH = 8;
-const SETGID = 0o2000;
 
 export default defineModule({
   name: 'ansible.builtin.tempfile',

@@ -10,7 +10,7 @@ import {
   type Settings,
 } from '../../host/files/attributes.ts';
 import { filesLibrary, perform } from '../../host/files/perform.ts';
-import { resolveMode } from '../../host/mode.ts';
+import { resolveMode, SETGID } from '../../host/mode.ts';
 import { newBoundary, Sections } from '../../host/sections.ts';
 import { HostError } from '../../host/shell.ts';
 import { type TreeEntry, treeListing } from '../../host/tree.ts';
@@ -97,7 +97,7 @@ async function settingsOf(
   if (facts.kind === 'directory' && (name.includes('/') || members.has('.')) && !members.has(name)) return {};
   // Root's tar gives a member exactly its mode, without the setgid bit of its parent.
   const inherits = facts.kind === 'directory' && !(isRootsTar && members.has(name));
-  const inherited = inherits ? (dest.facts?.mode ?? 0) & 0o2000 : 0;
+  const inherited = inherits ? (dest.facts?.mode ?? 0) & SETGID : 0;
   // Any chown clears setuid and setgid, but only other owners are to.
   const hasSetId = facts.kind === 'file' && (facts.mode & 0o6000) !== 0;
   const startingMode =
