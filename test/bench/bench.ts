@@ -2,10 +2,9 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { Host } from '../lab/host.ts';
 import type { InventoryOptions, Lab } from '../lab/lab.ts';
-import { requireProgram } from '../lab/tools.ts';
 import { cliFile, Project } from '../project.ts';
 import { type Medians, medians, type Sample } from './figures.ts';
-import { unpackMitogen } from './mitogen.ts';
+import { type Peer, peerCommand } from './peers.ts';
 
 const FLOOR = fileURLToPath(new URL('floor.mjs', import.meta.url));
 const SHOWN_CHARACTERS = 2000;
@@ -24,7 +23,11 @@ export interface BenchOptions {
   baseline?: string;
 }
 
-export type Runner = 'deployctl' | 'Ansible' | 'Mitogen';
+export type Runner = 'deployctl' | Peer;
+
+export function workloadFile(name: string): string {
+  return fileURLToPath(new URL(`workloads/${name}`, import.meta.url));
+}
 
 /** The lab, and the means to time each runner on it. */
 export class Bench {
@@ -39,9 +42,13 @@ export class Bench {
     return new Bench(this.lab, this.options, this.project, cli);
   }
 
+  withWorkload(name: string): Bench {
+    return new Bench(this.lab, { ...this.options, workload: workloadFile(name) }, this.project, this.cli);
+  }
+
   get workload(): string {
     const { workload } = this.options;
-    if (!existsSync(workload)) throw new Error(`There is no workload at ${workload}. Give its path as the argument.`);
+    if (!existsSync(workload)) throw new Error(`There is no workload at ${workload}.`);
     return workload;
   }
 
@@ -61,7 +68,7 @@ export class Bench {
 
   /** Runs a command to its end. Throws if it fails. */
   async time(command: string[], env: NodeJS.ProcessEnv = {}): Promise<Sample> {
-    const words = [String(DEADLINE_SECONDS), '/usr/bin/time', '--format=%M', '--output=peak', ...command];
+    const words = [String(DEADLINE_SECONDS), '/usr/bin/time', '--format=%M %U %S', '--output=peak', ...command];
     const started = performance.now();
     // With this variable set, Node parses a file of certificates before it runs anything.
     const running = this.project.start('timeout', words, { env: { NODE_EXTRA_CA_CERTS: undefined, ...env } });
@@ -71,7 +78,8 @@ export class Bench {
       const complaints = output.match(/^(fatal|failed|\[ERROR).*$/gm)?.join('\n') ?? output.slice(-SHOWN_CHARACTERS);
       throw new Error(`Exit code ${exitCode} from ${command.join(' ')}\n${complaints.slice(0, SHOWN_CHARACTERS)}`);
     }
-    return { seconds, peakMib: Number(this.project.read('peak')) / 1024, recap };
+    const [peakKib, user, system] = this.project.read('peak').split(' ').map(Number);
+    return { seconds, cpuSeconds: user + system, peakMib: peakKib / 1024, recap };
   }
 
   deployctl(args: string[]): Promise<Sample> {
@@ -117,9 +125,8 @@ export class Bench {
     return (await Promise.all(hosts.map((host) => host.run(script)))).join('\n');
   }
 
-  private async peer(runner: Runner, args: string[], hosts: Host[]): Promise<Sample> {
-    const { command, env } =
-      runner === 'Mitogen' ? await unpackMitogen() : { command: [requireProgram('ansible-playbook')], env: {} };
+  private async peer(peer: Peer, args: string[], hosts: Host[]): Promise<Sample> {
+    const { command, env } = await peerCommand(peer);
     const settings = { ANSIBLE_PIPELINING: 'true', ANSIBLE_PYTHON_INTERPRETER: '/usr/bin/python3', ...env };
     return this.time([...command, ...args, `--forks=${hosts.length}`], settings);
   }

@@ -2,11 +2,13 @@ import type { RunResult } from '../project.ts';
 
 export interface Sample extends Pick<RunResult, 'recap'> {
   seconds: number;
+  /** Of the controller's processes. */
+  cpuSeconds: number;
   /** The largest resident size of the controller's process. */
   peakMib: number;
 }
 
-export type Medians = Pick<Sample, 'seconds' | 'peakMib'>;
+export type Medians = Pick<Sample, 'seconds' | 'cpuSeconds' | 'peakMib'>;
 
 /** One line of the table. `met` is left out where there is no target. */
 export interface Line {
@@ -33,6 +35,7 @@ export async function medians(repeats: number, take: () => Promise<Sample>): Pro
   while (samples.length < repeats) samples.push(await take());
   return {
     seconds: median(samples.map(({ seconds }) => seconds)),
+    cpuSeconds: median(samples.map(({ cpuSeconds }) => cpuSeconds)),
     peakMib: median(samples.map(({ peakMib }) => peakMib)),
   };
 }

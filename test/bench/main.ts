@@ -2,11 +2,10 @@
 import { cpus, totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { packageRoot } from '../../src/package-root.ts';
 import { Lab } from '../lab/lab.ts';
 import { prepareAnsible, prepareLab } from '../setup/prepare.ts';
 import { BENCH } from '../setup/requirements.ts';
-import { Bench, type BenchOptions } from './bench.ts';
+import { Bench, type BenchOptions, workloadFile } from './bench.ts';
 import { formatLine, TABLE_HEAD } from './figures.ts';
 import { baseline } from './rows/baseline.ts';
 import { copy, roundTrips } from './rows/network.ts';
@@ -41,14 +40,14 @@ async function measure(bench: Bench, name: RowName): Promise<boolean> {
 }
 
 async function run(workload: string | undefined, flags: Omit<BenchOptions, 'workload'> & { rows: RowName[] }) {
-  const obstacle = (await prepareLab(BENCH)) ?? (flags.rows.includes('converged') ? await prepareAnsible() : undefined);
+  const obstacle = (await prepareLab(BENCH)) ?? (await prepareAnsible());
   if (obstacle) throw new Error(`Nothing can be measured, because ${obstacle}.`);
   const lab = await Lab.start();
   const bench = new Bench(lab, {
     ...flags,
     workload: workload
       ? resolve(process.env.INIT_CWD ?? '', workload)
-      : resolve(packageRoot, '../shared/bench/node-prep.yml'),
+      : workloadFile('node-prep.yml'),
   });
   const hardware = `${cpus().length} cores (${cpus()[0].model}), ${(totalmem() / 2 ** 30).toFixed(0)} GiB`;
   console.log(`${hardware}, shared by the controller and the hosts. Node ${process.version}.`);
@@ -59,7 +58,7 @@ async function run(workload: string | undefined, flags: Omit<BenchOptions, 'work
 
 const program = new Command('npm run bench --')
   .description('Measure deployctl against its targets. The exit code is 1 if one is missed.')
-  .argument('[workload]', 'a playbook for the group `nodes` (default: ../shared/bench/node-prep.yml)')
+  .argument('[workload]', 'a playbook for the group `nodes` (default: test/bench/workloads/node-prep.yml)')
   .addOption(new Option('--rows <names...>', 'what to measure, in this order').choices(ROW_NAMES).default(ROW_NAMES))
   .option('--repeats <count>', 'timed runs of what is quick', positive, 5)
   .option('--slow-repeats <count>', 'timed runs of the peers and of what else is slow', positive, 3)

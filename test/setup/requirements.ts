@@ -129,10 +129,15 @@ export const TOOLS: { debian: DebianPackages; pypi: string[] } = {
 export const BENCH: Requirements = {
   debian: {
     ...LAB.debian,
+    ...TOOLS.debian,
     'python3-cryptography': '/usr/lib/python3/dist-packages/cryptography',
+    rsync: '/usr/bin/rsync',
     time: '/usr/bin/time',
   },
   kubernetes: [],
 };
+
+/** The benchmark's peers, from PyPI. */
+export const PEER_VERSIONS = { mitogen: '0.3.54', pyinfra: '3.10.0', 'ansible-core-rs': '0.16.0' } as const;
 
 export const CLUSTER_TESTS: Requirements = { ...CLUSTER, previousKubernetes: true };
