@@ -9,6 +9,8 @@ export interface Difference {
   readonly field: string;
   readonly ansible: Json | undefined;
   readonly ours: Json | undefined;
+  /** The deliberate difference that would excuse it, had the run warned. */
+  readonly unwarned?: string;
 }
 
 const BACKUP_STAMP = /\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~/g;

@@ -39,7 +39,10 @@ function describe({ given, unlisted, ansible, ours }: Trial): string {
   const lines = unlisted
     .slice(0, SHOWN_DIFFERENCES)
     .map((each) => `  ${each.phase} ${each.field}: Ansible ${shown(each.ansible)}, deployctl ${shown(each.ours)}`);
-  return [JSON.stringify(given), ...lines, ...failures].join('\n');
+  const silent = new Set(
+    unlisted.flatMap(({ unwarned }) => (unwarned ? `  Listed, but without a warning: ${unwarned}` : [])),
+  );
+  return [JSON.stringify(given), ...lines, ...silent, ...failures].join('\n');
 }
 
 function tally(trials: Trial[]): Record<string, Record<string, number>> {

@@ -1,34 +1,15 @@
 import { posix } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import type { Json, PhaseAnswer } from '../case.ts';
-import type { Deliberate, Finding } from './index.ts';
+import type { Json } from '../case.ts';
+import { argument, isUntouchedByUs, outcomeOf, pathOf, said, weWarned } from './findings.ts';
+import type { Deliberate } from './index.ts';
 
 const EDITING = ['lineinfile', 'blockinfile', 'replace', 'ini_file'];
 const DELIVERING = ['copy', 'template', 'assemble'];
 const WRITING = [...EDITING, ...DELIVERING, 'file', 'unarchive', 'tempfile'];
 
-const said = ({ result }: PhaseAnswer, pattern: RegExp): boolean => pattern.test(String(result.msg));
-const weWarned = ({ answers }: Finding, words: string): boolean =>
-  [answers.ours.check, answers.ours.first].some(({ result }) => String(result.warnings).includes(words));
-const outcomeOf = ({ result }: PhaseAnswer): string => (result.failed ? 'failed' : result.changed ? 'changed' : 'ok');
-const argument = ({ given }: Finding, ...names: string[]): Json | undefined =>
-  names.map((name) => given.args[name]).find((value) => value !== undefined);
-
-/** The path that a difference of state is about. */
-function pathOf({ field, theirs, mine }: Finding): string | undefined {
-  if (!field.startsWith('state.')) return undefined;
-  const whole = field.slice('state.'.length);
-  return whole in theirs.state || whole in mine.state ? whole : whole.replace(/\.\w+$/, '');
-}
-
-function isUntouchedByUs(finding: Finding): boolean {
-  const path = pathOf(finding);
-  return path !== undefined && isDeepStrictEqual(finding.mine.state[path], finding.answers.ours.check.state[path]);
-}
-
 export const fileDifferences: Deliberate[] = [
   {
-    modules: [...WRITING, 'synchronize'],
+    modules: [...WRITING, 'synchronize', 'get_url', 'uri'],
     documented: 'Check mode foretells what the run does',
     covers: ({ phase, field, theirs, mine, answers }) =>
       phase === 'check' &&
@@ -37,7 +18,7 @@ export const fileDifferences: Deliberate[] = [
       outcomeOf(mine) === outcomeOf(answers.ansible.first),
   },
   {
-    modules: WRITING,
+    modules: [...WRITING, 'get_url', 'uri'],
     documented: 'A write that fails leaves nothing behind',
     parts: true,
     covers: (finding) => finding.theirs.result.failed && finding.mine.result.failed && isUntouchedByUs(finding),
@@ -162,32 +143,6 @@ export const fileDifferences: Deliberate[] = [
         /\.(after|content|md5sum|checksum|size)$/.test(finding.field)),
   },
   {
-    modules: ['copy'],
-    documented: '`decrypt` is accepted with `remote_src`',
-    parts: true,
-    covers: ({ theirs }) => said(theirs, /Unsupported parameters .* decrypt/),
-  },
-  {
-    modules: ['copy'],
-    documented: 'links are copied as links',
-    parts: true,
-    covers: (finding) => weWarned(finding, 'Ansible would leave out'),
-  },
-  {
-    modules: ['copy'],
-    documented: 'never by its last link or empty folder',
-    covers: ({ given, field, theirs }) =>
-      field.startsWith('result.') &&
-      !/^result\.(changed|failed)$/.test(field) &&
-      given.controllerFiles?.some(({ kind }) => kind === 'directory') &&
-      given.controllerFiles.some(
-        ({ kind, path }) =>
-          kind !== 'file' &&
-          path.includes('/') &&
-          String(theirs.result.dest ?? theirs.result.path).endsWith(path.slice(path.indexOf('/'))),
-      ),
-  },
-  {
     modules: ['copy', 'template'],
     documented: 'A link to a folder as `dest` counts as that folder',
     covers: (finding) =>
@@ -204,36 +159,10 @@ export const fileDifferences: Deliberate[] = [
       mine.result.failed && field.endsWith('.links') && ours === Number(ansible) + 1,
   },
   {
-    modules: ['unarchive', 'copy'],
-    documented: '`attributes` passes over links',
-    parts: true,
-    covers: ({ theirs, mine }) => said(theirs, /chattr failed/) && !mine.result.failed,
-  },
-  {
     modules: ['file'],
     documented: 'Sets the times of a folder whose parents it has to make',
     parts: true,
     covers: ({ given, theirs }) => given.args.state === 'directory' && said(theirs, /^Error while updating .*Errno 2/),
-  },
-  {
-    modules: ['unarchive'],
-    documented: '`files` has the members that `keep_newer` kept too',
-    covers: ({ given, field, theirs }) =>
-      given.args.keep_newer && theirs.result.handler === 'ZipArchive' && field.startsWith('result.files.'),
-  },
-  {
-    modules: ['copy'],
-    documented: '`backup` and `validate` hold for a folder within a host too',
-    parts: true,
-    covers: (finding) => weWarned(finding, "'backup' and 'validate' hold"),
-  },
-  {
-    modules: ['copy'],
-    documented: 'A link always gets `owner` and `group`',
-    covers: (finding) =>
-      !finding.given.args.remote_src &&
-      finding.field.endsWith('.owner') &&
-      finding.mine.state[pathOf(finding) ?? '']?.kind === 'l',
   },
   {
     modules: ['file'],
@@ -264,53 +193,6 @@ export const fileDifferences: Deliberate[] = [
     covers: ({ mine }) => said(mine, /invalid regular expression/),
   },
   {
-    modules: ['unarchive'],
-    documented: 'Variables in `creates` are expanded',
-    parts: true,
-    covers: ({ given, mine }) => String(given.args.creates).includes('$') && mine.result.skipped,
-  },
-  {
-    modules: ['unarchive'],
-    documented: 'unpacked into a read-only folder is not unpacked again',
-    covers: ({ given, phase, theirs, mine }) =>
-      given.user === 'ops' && phase === 'second' && said(theirs, /^failed to unpack/) && outcomeOf(mine) === 'ok',
-  },
-  {
-    modules: ['unarchive'],
-    documented: 'Works in check mode',
-    covers: ({ phase, field, theirs }) => phase === 'check' && theirs.result.skipped && field.startsWith('result.'),
-  },
-  {
-    modules: ['unarchive'],
-    documented: '`extract_results` has no `cmd`',
-    covers: ({ field, theirs }) =>
-      field === 'result.extract_results.cmd' || (field === 'result.rc' && said(theirs, /Error executing command/)),
-  },
-  {
-    modules: ['unarchive'],
-    documented: 'Compares content, mode and owner, not times',
-    covers: (finding) =>
-      finding.field.endsWith('.atime') ||
-      (finding.field.endsWith('.mtime') &&
-        finding.ours === finding.answers.ours.check.state[pathOf(finding) ?? '']?.mtime) ||
-      // Ansible takes what it has just unpacked for changed, and unpacks it again.
-      (finding.phase === 'second' && finding.theirs.result.changed && outcomeOf(finding.mine) === 'ok'),
-  },
-  {
-    modules: ['unarchive'],
-    documented: 'A `mode` that shuts the user out of a folder is given to what it holds first',
-    parts: true,
-    covers: ({ given, theirs }) => given.args.mode && said(theirs, /when accessing exploded file/),
-  },
-  {
-    modules: ['copy'],
-    documented: 'never changes the mode of its source',
-    covers: (finding) =>
-      finding.given.args.validate &&
-      /^state\.source\.(mode|owner|acl_access)$/.test(finding.field) &&
-      isUntouchedByUs(finding),
-  },
-  {
     modules: ['file'],
     documented: 'A hard link to a relative symbolic link is made to what that leads to',
     parts: true,
@@ -331,12 +213,6 @@ export const fileDifferences: Deliberate[] = [
       field.startsWith('result.') &&
       (!theirs.result.failed || field === 'result.rc') &&
       said(mine, /^Could not examine .*Permission denied/),
-  },
-  {
-    modules: ['unarchive'],
-    documented: "Leaves an existing folder's mode and owner unless given",
-    parts: true,
-    covers: (finding) => weWarned(finding, 'keeps its mode and owners'),
   },
   {
     modules: ['synchronize'],

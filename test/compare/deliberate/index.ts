@@ -1,52 +1,65 @@
 // The differences that we keep. One belongs here only if Ansible's result is its own bug, loses data, or is
 // impossible without Python on the host.
-import type { Answer, Case, Phase, PhaseAnswer } from '../case.ts';
+import { type Answer, type Case, PHASES } from '../case.ts';
 import { type Difference, differencesOf } from '../differences.ts';
+import { commandDifferences } from './commands.ts';
 import { fileDifferences } from './files.ts';
+import { type Finding, said } from './findings.ts';
 import { systemDifferences } from './system.ts';
+import { transferDifferences } from './transfers.ts';
 
-export interface Finding extends Difference {
-  readonly given: Case;
-  /** The answers of the difference's phase. */
-  readonly theirs: PhaseAnswer;
-  readonly mine: PhaseAnswer;
-  /** Those of all phases. */
-  readonly answers: { readonly ansible: Answer; readonly ours: Answer };
-}
+export type { Finding };
 
 export interface Deliberate {
   readonly modules: readonly string[];
   /** Words of its row in docs/compatibility.md, which a test looks for. */
   readonly documented: string;
-  /** The hosts differ from here on, so the case's later phases say nothing. */
+  /** If it leaves the hosts different, the case's later phases say nothing. */
   readonly parts?: boolean;
   covers(finding: Finding): unknown;
 }
 
-export const DELIBERATE: readonly Deliberate[] = [...fileDifferences, ...systemDifferences];
+export const DELIBERATE: readonly Deliberate[] = [
+  ...fileDifferences,
+  ...transferDifferences,
+  ...commandDifferences,
+  ...systemDifferences,
+];
 
 export interface Verdict {
   readonly unlisted: Difference[];
   readonly listed: Set<Deliberate>;
 }
 
-export function judge(given: Case, ansible: Answer, ours: Answer): Verdict {
+/** How Ansible reports an exception that its module or action did not catch. */
+const CRASH = /^(Task failed: |MODULE FAILURE|Unexpected failure|Module result deserialization failed)/;
+
+const isOfState = ({ field }: Difference): boolean => field.startsWith('state.');
+
+/** A host may end up otherwise than under Ansible only if the run says so, or Ansible has no result to follow. */
+function isSilent(finding: Finding): boolean {
+  if (!isOfState(finding) || finding.phase === 'check') return false;
+  const { ansible, ours } = finding.answers;
+  const runs = PHASES.slice(1, PHASES.indexOf(finding.phase) + 1);
+  return !runs.some((run) => ours[run].result.warnings || ours[run].result.failed || said(ansible[run], CRASH));
+}
+
+export function judge(given: Case, ansible: Answer, ours: Answer, mayBeSilent = false): Verdict {
   const verdict: Verdict = { unlisted: [], listed: new Set() };
   const candidates = DELIBERATE.filter(({ modules }) => modules.includes(given.module));
-  let partedIn: Phase | undefined;
-  for (const difference of differencesOf(given, ansible, ours)) {
-    if (partedIn && difference.phase !== partedIn) break;
-    const finding = {
-      ...difference,
-      given,
-      theirs: ansible[difference.phase],
-      mine: ours[difference.phase],
-      answers: { ansible, ours },
-    };
-    const entry = candidates.find(({ covers }) => covers(finding));
-    if (entry) verdict.listed.add(entry);
-    else verdict.unlisted.push(difference);
-    if (entry?.parts && difference.phase !== 'check') partedIn = difference.phase;
+  const all = differencesOf(given, ansible, ours);
+  for (const phase of PHASES) {
+    const differences = all.filter((difference) => difference.phase === phase);
+    let parts = false;
+    for (const difference of differences) {
+      const finding = { ...difference, given, theirs: ansible[phase], mine: ours[phase], answers: { ansible, ours } };
+      const entry = candidates.find(({ covers }) => covers(finding));
+      if (!entry) verdict.unlisted.push(difference);
+      else if (isSilent(finding) && !mayBeSilent) verdict.unlisted.push({ ...difference, unwarned: entry.documented });
+      else verdict.listed.add(entry);
+      parts ||= entry?.parts === true;
+    }
+    if (parts && phase !== 'check' && (mayBeSilent || differences.some(isOfState))) break;
   }
   return verdict;
 }

@@ -5,7 +5,7 @@ import type { Deliberate, Finding } from './index.ts';
 const LINE_KEEPERS = ['mount', 'sysctl', 'authorized_key', 'known_hosts', 'yum_repository', 'apt_repository'];
 const UNITS = ['systemd_service', 'service'];
 const PACKAGES = ['apt', 'dnf', 'package', 'dpkg_selections', 'deb822_repository'];
-const ALL = [...LINE_KEEPERS, ...UNITS, ...PACKAGES, 'user', 'group', 'get_url', 'uri', 'hostname'];
+const ALL = [...LINE_KEEPERS, ...UNITS, ...PACKAGES, 'user', 'group', 'hostname'];
 
 const said = ({ result }: PhaseAnswer, pattern: RegExp): boolean => pattern.test(String(result.msg));
 const outcomeOf = ({ result }: PhaseAnswer): string => (result.failed ? 'failed' : result.changed ? 'changed' : 'ok');
@@ -44,15 +44,12 @@ const general: Deliberate[] = [
       outcomeOf(mine) === outcomeOf(answers.ansible.first),
   },
   {
-    modules: ['command', 'shell', 'user', 'get_url', ...UNITS],
+    modules: ['user', ...UNITS],
     documented: 'In check mode a folder, group or unit that an earlier step may provide is no failure',
     covers: ({ phase, theirs, mine }) =>
       phase === 'check' &&
       !mine.result.failed &&
-      said(
-        theirs,
-        /^(Could not find the requested|Unable to change directory|Group \w+ does not exist|Destination .* (does not exist|is not writable))/,
-      ),
+      said(theirs, /^(Could not find the requested|Group \w+ does not exist)/),
   },
   {
     modules: ALL,
@@ -81,12 +78,6 @@ const general: Deliberate[] = [
       !mine.result.failed &&
       (said(theirs, /codec can't (de|en)code/) ||
         given.files?.some(({ content }) => content?.startsWith('\xef\xbb\xbf'))),
-  },
-  {
-    modules: ['script', 'get_url', 'uri'],
-    documented: '`script` takes `decrypt`, and `uri` and `get_url` both take `user` and `username`',
-    parts: true,
-    covers: ({ theirs }) => said(theirs, /Unsupported parameters .* module: (decrypt|user|username)\./),
   },
 ];
 
@@ -198,27 +189,6 @@ export const systemDifferences: Deliberate[] = [
       given.args.state === 'absent' && theirs.result.changed && said(mine, /filtered by label_selectors/),
   },
   {
-    modules: ['command', 'shell'],
-    documented: 'A command may leave its `stdin` unread',
-    parts: true,
-    // Ansible fails with EPIPE if the command is the quicker of the two.
-    covers: ({ given, theirs }) => given.args.stdin && theirs.result.rc === 32,
-  },
-  {
-    modules: ['script'],
-    documented: "`creates` and `removes` are expanded, and the arguments see the task's `environment`",
-    parts: true,
-    covers: (finding) =>
-      /"(creates|removes)":"(~|[^"]*[*?[$])/.test(argumentsText(finding)) ||
-      weWarned(finding, 'arguments see the task'),
-  },
-  {
-    modules: ['script'],
-    documented: '`chdir` may have spaces and quotes',
-    parts: true,
-    covers: ({ given, theirs }) => theirs.result.failed && /[ ']/.test(String(given.args.chdir)),
-  },
-  {
     modules: ['apt_repository'],
     documented: 'Leaves the other sources as they are',
     covers: ({ field, ansible, ours }) =>
@@ -266,31 +236,6 @@ export const systemDifferences: Deliberate[] = [
     covers: (finding) => weWarned(finding, 'removes the other taints'),
   },
   {
-    modules: ['uri'],
-    documented: 'Returns `cookies` whatever the status',
-    covers: ({ field, ansible }) => field.startsWith('result.cookies') && ansible === undefined,
-  },
-  {
-    modules: ['uri'],
-    documented:
-      'sends `src` again after a 307 or 308, returns content that is not UTF-8, and refuses a list or mapping as a raw body',
-    parts: true,
-    covers: ({ theirs, mine, given }) =>
-      (given.args.src && said(theirs, /timed out/)) || said(theirs, /invalid UTF8/) || said(mine, /as a raw body/),
-  },
-  {
-    modules: ['get_url', 'uri'],
-    documented: 'Where `dest` is a link that stays',
-    parts: true,
-    covers: ({ given, theirs, mine }) =>
-      given.files?.some(
-        ({ path, kind }) =>
-          kind === 'link' &&
-          String(given.args.dest).endsWith(path) &&
-          [theirs, mine].every(({ state }) => state[path]?.kind === 'l'),
-      ),
-  },
-  {
     modules: ['authorized_key', 'known_hosts'],
     documented: 'A last line without a line break is not joined to a new one',
     parts: true,
@@ -318,17 +263,6 @@ export const systemDifferences: Deliberate[] = [
       given.user === 'ops' &&
       ((field.endsWith('.mode') && given.files?.some(({ owner }) => owner && owner !== 'ops:ops')) ||
         said(theirs, /^Problems handling/)),
-  },
-  {
-    modules: ['get_url'],
-    documented: 'Sets the owners and mode after a 304 too',
-    parts: true,
-    covers: (finding) => weWarned(finding, 'after a 304'),
-  },
-  {
-    modules: ['get_url'],
-    documented: 'In check mode `src` and `checksum_src` do not describe an empty download',
-    covers: ({ phase, field }) => phase === 'check' && /^result\.(checksum_)?src$/.test(field),
   },
   {
     modules: ['yum_repository'],

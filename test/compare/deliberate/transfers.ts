@@ -1,0 +1,110 @@
+import { isUntouchedByUs, outcomeOf, pathOf, said, weWarned } from './findings.ts';
+import type { Deliberate } from './index.ts';
+
+export const transferDifferences: Deliberate[] = [
+  {
+    modules: ['copy'],
+    documented: '`decrypt` is accepted with `remote_src`',
+    parts: true,
+    covers: ({ theirs }) => said(theirs, /Unsupported parameters .* decrypt/),
+  },
+  {
+    modules: ['copy'],
+    documented: 'links are copied as links',
+    parts: true,
+    covers: (finding) => weWarned(finding, 'Ansible would leave out'),
+  },
+  {
+    modules: ['copy'],
+    documented: 'never by its last link or empty folder',
+    covers: ({ given, field, theirs }) =>
+      field.startsWith('result.') &&
+      !/^result\.(changed|failed)$/.test(field) &&
+      given.controllerFiles?.some(({ kind }) => kind === 'directory') &&
+      given.controllerFiles.some(
+        ({ kind, path }) =>
+          kind !== 'file' &&
+          path.includes('/') &&
+          String(theirs.result.dest ?? theirs.result.path).endsWith(path.slice(path.indexOf('/'))),
+      ),
+  },
+  {
+    modules: ['unarchive', 'copy'],
+    documented: '`attributes` passes over links',
+    parts: true,
+    covers: ({ theirs, mine }) => said(theirs, /chattr failed/) && !mine.result.failed,
+  },
+  {
+    modules: ['unarchive'],
+    documented: '`files` has the members that `keep_newer` kept too',
+    covers: ({ given, field, theirs }) =>
+      given.args.keep_newer && theirs.result.handler === 'ZipArchive' && field.startsWith('result.files.'),
+  },
+  {
+    modules: ['copy'],
+    documented: '`backup` and `validate` hold for a folder within a host too',
+    parts: true,
+    covers: (finding) => weWarned(finding, "'backup' and 'validate' hold"),
+  },
+  {
+    modules: ['copy'],
+    documented: 'A link always gets `owner` and `group`',
+    covers: (finding) =>
+      !finding.given.args.remote_src &&
+      finding.field.endsWith('.owner') &&
+      finding.mine.state[pathOf(finding) ?? '']?.kind === 'l',
+  },
+  {
+    modules: ['unarchive'],
+    documented: 'Variables in `creates` are expanded',
+    parts: true,
+    covers: ({ given, mine }) => String(given.args.creates).includes('$') && mine.result.skipped,
+  },
+  {
+    modules: ['unarchive'],
+    documented: 'unpacked into a read-only folder is not unpacked again',
+    covers: ({ given, phase, theirs, mine }) =>
+      given.user === 'ops' && phase === 'second' && said(theirs, /^failed to unpack/) && outcomeOf(mine) === 'ok',
+  },
+  {
+    modules: ['unarchive'],
+    documented: 'Works in check mode',
+    covers: ({ phase, field, theirs }) => phase === 'check' && theirs.result.skipped && field.startsWith('result.'),
+  },
+  {
+    modules: ['unarchive'],
+    documented: '`extract_results` has no `cmd`',
+    covers: ({ field, theirs }) =>
+      field === 'result.extract_results.cmd' || (field === 'result.rc' && said(theirs, /Error executing command/)),
+  },
+  {
+    modules: ['unarchive'],
+    documented: 'Compares content, mode and owner, not times',
+    covers: (finding) =>
+      finding.field.endsWith('.atime') ||
+      (finding.field.endsWith('.mtime') &&
+        finding.ours === finding.answers.ours.check.state[pathOf(finding) ?? '']?.mtime) ||
+      // Ansible takes what it has just unpacked for changed, and unpacks it again.
+      (finding.phase === 'second' && finding.theirs.result.changed && outcomeOf(finding.mine) === 'ok'),
+  },
+  {
+    modules: ['unarchive'],
+    documented: 'A `mode` that shuts the user out of a folder is given to what it holds first',
+    parts: true,
+    covers: ({ given, theirs }) => given.args.mode && said(theirs, /when accessing exploded file/),
+  },
+  {
+    modules: ['copy'],
+    documented: 'never changes the mode of its source',
+    covers: (finding) =>
+      finding.given.args.validate &&
+      /^state\.source\.(mode|owner|acl_access)$/.test(finding.field) &&
+      isUntouchedByUs(finding),
+  },
+  {
+    modules: ['unarchive'],
+    documented: "Leaves an existing folder's mode and owner unless given",
+    parts: true,
+    covers: (finding) => weWarned(finding, 'keeps its mode and owners'),
+  },
+];
