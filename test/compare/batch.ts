@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import type { Lab } from '../lab/lab.ts';
 import { Project } from '../project.ts';
 import { callsOf } from './calls.ts';
-import { type Answer, type Case, filledIn, folderOf, idOf, numberOf, PHASES, withMarks } from './case.ts';
+import { type Answer, type Case, filledIn, folderOf, idOf, type Json, numberOf, PHASES, withMarks } from './case.ts';
 import { hintsFor } from './hints/index.ts';
 import type { Runner } from './runners.ts';
 
@@ -42,26 +42,27 @@ class Group {
     }
   }
 
-  async tasks(runner: Runner): Promise<object[]> {
-    const { calls, results } = await callsOf(this.cases, this.playbookFolder, runner);
-    return [
-      ...this.stateTasks('make', 'made', runner),
-      ...PHASES.flatMap((phase) => [
-        ...calls.map((call) => ({ ...call, ...(phase === 'check' && { check_mode: true, diff: true }) })),
-        ...this.stateTasks('read', phase, runner),
-        { copy: { content: results, dest: join(this.folder, `results-${phase}`) }, ...ON_CONTROLLER },
-      ]),
-    ];
+  /** The tasks, and an expression that gives each phase's results once they have run. */
+  async play(runner: Runner): Promise<{ tasks: object[]; results: string }> {
+    const tasks = this.stateTasks('make', 'made', runner);
+    const results: string[] = [];
+    for (const phase of PHASES) {
+      const made = await callsOf(this.cases, this.playbookFolder, runner, `${this.name.replace('-', '_')}_${phase}`);
+      tasks.push(
+        ...made.calls.map((call) => ({ ...call, ...(phase === 'check' && { check_mode: true, diff: true }) })),
+      );
+      tasks.push(...this.stateTasks('read', phase, runner));
+      results.push(made.results);
+    }
+    return { tasks, results: `[${results}]` };
   }
 
-  /** Nothing if the run did not get to the group's end. */
-  answers(): Answer[] | undefined {
-    if (!existsSync(join(this.folder, 'results-second'))) return undefined;
+  answers(resultsByPhase: Json[][]): Answer[] {
     const read = (file: string) => JSON.parse(readFileSync(join(this.folder, file), 'utf8'));
     const setupErrors: string[][] = read('host-made');
-    const phases = PHASES.map((phase) => ({
+    const phases = PHASES.map((phase, index) => ({
       phase,
-      results: read(`results-${phase}`),
+      results: resultsByPhase[index] ?? [],
       host: read(`host-${phase}`),
       controller: this.usesController ? read(`controller-${phase}`) : [],
     }));
@@ -98,15 +99,20 @@ async function playOnce(cases: Case[], runner: Runner, lab: Lab): Promise<Answer
     const groups = (hints.oneByOne ? cases.map((given) => [given]) : [cases]).map(
       (members, index) => new Group(members, `${host.name}-${index}`, project.folder, lab),
     );
-    const tasks = (await Promise.all(groups.map((group) => group.tasks(runner)))).flat();
+    const plays = await Promise.all(groups.map((group) => group.play(runner)));
+    // A copy on the controller costs Ansible more than a case does, so there is only one.
+    const dest = join(lab.shareFolder, `${host.name}-results`);
+    const content = `{{ [${plays.map(({ results }) => results)}] | to_json }}`;
+    const tasks = [...plays.flatMap((play) => play.tasks), { copy: { content, dest }, ...ON_CONTROLLER }];
     project.write({
       'play.yml': JSON.stringify([{ hosts: 'node', gather_facts: false, tasks }]),
       'inventory.yml': lab.inventory({ hosts: [host] }).replace(`${host.name}:`, 'node:'),
     });
     const { output } = await runner.play(project, ['play.yml', '-i', 'inventory.yml'], host, lab);
     if (process.env.COMPARE_OUTPUT) console.log(output);
-    const answers = groups.map((group) => group.answers());
-    if (answers.includes(undefined)) return output.slice(-SHOWN_CHARACTERS);
+    if (!existsSync(dest)) return output.slice(-SHOWN_CHARACTERS);
+    const results = JSON.parse(readFileSync(dest, 'utf8'));
+    const answers = groups.map((group, index) => group.answers(results[index]));
     return JSON.parse(JSON.stringify(answers.flat()).replaceAll(new RegExp(`${host.address}\\b`, 'g'), '@ADDRESS@'));
   } finally {
     await host.stop();

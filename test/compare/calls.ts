@@ -10,12 +10,12 @@ const TASK_SECONDS = 120;
 
 export interface Calls {
   readonly calls: object[];
-  /** A template that gives each case's result, as JSON. */
+  /** An expression that gives each case's result. */
   readonly results: string;
 }
 
 /** Ansible forks for each task but not for each item, so on the warm connection calls that are alike share a loop. */
-export async function callsOf(cases: Case[], playbookFolder: string, runner: Runner): Promise<Calls> {
+export async function callsOf(cases: Case[], playbookFolder: string, runner: Runner, prefix: string): Promise<Calls> {
   const calls: object[] = [];
   const loops = new Map<string, { register: string; loop: object[] }>();
   const results: string[] = [];
@@ -24,7 +24,13 @@ export async function callsOf(cases: Case[], playbookFolder: string, runner: Run
     const name = (await loadNative(module))?.name ?? module;
     const connection = hintsFor(module).overSsh || keywords?.become ? 'ssh' : runner.connection;
     const vars = { ansible_user: user, ansible_connection: connection, ...(keywords?.vars as object) };
-    const task = { timeout: TASK_SECONDS, ...keywords, vars, register: `r${calls.length}`, ignore_errors: true };
+    const task = {
+      timeout: TASK_SECONDS,
+      ...keywords,
+      vars,
+      register: `${prefix}_${calls.length}`,
+      ignore_errors: true,
+    };
     if (connection !== 'warm' || keywords || cases.length === 1) {
       calls.push({ name: idOf(given), [name]: args, ...task });
       results.push(task.register);
@@ -38,5 +44,5 @@ export async function callsOf(cases: Case[], playbookFolder: string, runner: Run
     }
     results.push(`${shared.register}.results[${shared.loop.push(args) - 1}]`);
   }
-  return { calls, results: `{{ [${results}] | to_json }}` };
+  return { calls, results: `[${results}]` };
 }
