@@ -3,6 +3,7 @@ import { accountHints } from './accounts.ts';
 import { commandHints } from './commands.ts';
 import { editingHints } from './editing.ts';
 import { fileHints } from './files.ts';
+import { kernelHints } from './kernel.ts';
 import { kubernetesHints } from './kubernetes.ts';
 import { networkHints } from './network.ts';
 import { packagesHints } from './packages.ts';
@@ -17,6 +18,7 @@ export const HINTS: Readonly<Record<string, Hints>> = {
   ...accountHints,
   ...commandHints,
   ...systemHints,
+  ...kernelHints,
   ...networkHints,
   ...packagesHints,
   ...kubernetesHints,

@@ -16,18 +16,25 @@ const COLLECTIONS = {
   Deployment: `/apis/apps/v1/namespaces/${NAMESPACE}/deployments`,
   Node: '/api/v1/nodes',
 };
+const PODS = `/api/v1/namespaces/${NAMESPACE}/pods`;
+const BUDGETS = `/apis/policy/v1/namespaces/${NAMESPACE}/poddisruptionbudgets`;
 type Kind = keyof typeof COLLECTIONS;
 const OF_THE_SERVER = ['uid', 'resourceVersion', 'creationTimestamp', 'managedFields'];
 
-/** Both runners use one server, so what the other has left goes first. `kube PATH [BODY]` reads or creates. */
+/** Both runners use one server, so what the other has left goes first. `kube PATH [BODY]` reads or creates, or sets a status. */
 async function prepare(host: Host, { api }: Lab): Promise<void> {
   await api.request('POST', '/api/v1/namespaces', { metadata: { name: NAMESPACE } });
-  for (const path of Object.values(COLLECTIONS)) await api.request('DELETE', path);
+  for (const path of [...Object.values(COLLECTIONS), PODS, BUDGETS])
+    await api.request('DELETE', path, { gracePeriodSeconds: 0 });
   await api.installKubeconfig(host);
   for (const name of ['ca.crt', 'admin.crt', 'admin.key'])
     await host.write(`/run/${name}`, readFileSync(join(api.folder, name), 'utf8'));
-  const curl = `curl -sf --cacert /run/ca.crt --cert /run/admin.crt --key /run/admin.key -H 'content-type: application/json'`;
-  await host.write('/usr/local/bin/kube', `#!/bin/sh\nexec ${curl} "${api.url}$1" \${2:+-d "$2"}\n`, 0o755);
+  const script = `#!/bin/sh
+case $1 in */status) type=merge-patch+json method=-XPATCH ;; *) type=json method= ;; esac
+exec curl -sf --cacert /run/ca.crt --cert /run/admin.crt --key /run/admin.key -H "content-type: application/$type" \\
+  $method "${api.url}$1" \${2:+-d "$2"}
+`;
+  await host.write('/usr/local/bin/kube', script, 0o755);
 }
 
 function objectOf({ random }: Draft, kind: Kind): Fields {
@@ -166,6 +173,46 @@ function startK8s(draft: Draft): void {
   random.pick(forms)();
 }
 
+/** With no kubelet to end it, a running pod goes only if it has no grace period. */
+function addPod({ random, setup }: Draft, index: number): void {
+  const name = `@ID@-${index}`;
+  const kind = random.pick(['ReplicaSet', 'ReplicaSet', 'ReplicaSet', 'StatefulSet', 'Job', 'DaemonSet', '']);
+  const metadata = {
+    name,
+    labels: { node: '@ID@', app: random.pick('ab') },
+    ...(kind && { ownerReferences: [{ apiVersion: 'apps/v1', kind, name: 'owner', uid: '1', controller: true }] }),
+    ...(random.chance(0.1) && { annotations: { 'kubernetes.io/config.mirror': 'a' } }),
+  };
+  const spec = {
+    nodeName: '@ID@',
+    terminationGracePeriodSeconds: random.chance(0.85) ? 0 : 30,
+    containers: [{ name: 'main', image: 'app:1' }],
+    ...(random.chance(0.2) && { volumes: [{ name: 'scratch', emptyDir: {} }] }),
+  };
+  const phase = random.pick(['Running', 'Running', 'Running', 'Pending', 'Succeeded', 'Failed']);
+  const status = { phase, conditions: [{ type: 'Ready', status: phase === 'Running' ? 'True' : 'False' }] };
+  setup.push(`kube ${PODS} '${JSON.stringify({ metadata, spec })}'`);
+  if (phase !== 'Pending') setup.push(`kube ${PODS}/${name}/status '${JSON.stringify({ status })}'`);
+}
+
+function startDrain(draft: Draft): void {
+  const { random, setup, probes } = draft;
+  draft.args.name = '@ID@';
+  const node = { metadata: { name: '@ID@' }, spec: { unschedulable: random.chance(0.3) } };
+  if (random.chance(0.96)) setup.push(`kube ${COLLECTIONS.Node} '${JSON.stringify(node)}'`);
+  for (let index = random.between(0, 3); index > 0; index--) addPod(draft, index);
+  if (random.chance(0.15)) {
+    const spec = { minAvailable: 1, selector: { matchLabels: { node: '@ID@', app: 'a' } } };
+    const status = { observedGeneration: 1, disruptionsAllowed: 0, currentHealthy: 1, desiredHealthy: 1 };
+    setup.push(
+      `kube ${BUDGETS} '${JSON.stringify({ metadata: { name: '@ID@' }, spec })}'`,
+      `kube ${BUDGETS}/@ID@/status '${JSON.stringify({ status })}'`,
+    );
+  }
+  probes.node = `kube ${COLLECTIONS.Node}/@ID@ | grep '^    "unschedulable"'`;
+  probes.pods = `kube '${PODS}?labelSelector=node=@ID@' | grep -E '^        "(name|deletionGracePeriodSeconds)"'`;
+}
+
 export const kubernetesHints: Record<string, Hints> = {
   k8s: {
     ...shared,
@@ -214,6 +261,24 @@ export const kubernetesHints: Record<string, Hints> = {
     },
     values: { replicas: [0, 1, 2, '3'], current_replicas: [1, 2], label_selectors: () => undefined },
     chances: { ...shared.chances, current_replicas: 0.3 },
+  },
+  k8s_drain: {
+    ...shared,
+    start: startDrain,
+    values: {
+      state: ['drain', 'drain', 'cordon', 'uncordon'],
+      pod_selectors: [['app=a'], ['app!=a'], ['app', 'app in (b)']],
+      delete_options({ random }) {
+        const switches = ['force', 'ignore_daemonsets', 'delete_emptydir_data'].filter(() => random.chance(0.65));
+        return {
+          ...Object.fromEntries(switches.map((name) => [name, true])),
+          ...(random.chance(0.25) && { disable_eviction: true }),
+          ...(random.chance(0.3) && { terminate_grace_period: random.pick([0, 10]) }),
+          ...(random.chance(0.25) && { wait_timeout: 1, wait_sleep: 1 }),
+        };
+      },
+    },
+    chances: { ...shared.chances, state: 0.5, delete_options: 0.85, pod_selectors: 0.2 },
   },
   k8s_taint: {
     ...shared,
