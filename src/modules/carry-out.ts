@@ -6,7 +6,8 @@ import { dictFromPlain, fromPlain, type Plain } from '../values/plain.ts';
 import { splitLines } from '../values/text.ts';
 import type { Dict } from '../values/value.ts';
 import { checkArguments } from './arguments.ts';
-import { applyChange, type Change, diffOf } from './changes/executors.ts';
+import { type Change, diffOf } from './changes/executors.ts';
+import { applyChanges, groupsOf } from './changes/groups.ts';
 import type { ExecutorContext, Module, ModuleContext, Outcomes, Plan } from './contract.ts';
 
 /** How often a plan is made, for a file that others keep changing. */
@@ -141,7 +142,7 @@ class Execution implements Outcomes {
         const due = remainingFrom(interrupted, plan.changes ?? []);
         const doneBefore = this.count;
         try {
-          for (const change of due) await this.apply(change);
+          for (const group of groupsOf(due)) await this.apply(group);
           return plan;
         } catch (error) {
           if (!(error instanceof StaleObservation) || attempt === MAX_ATTEMPTS) throw error;
@@ -159,17 +160,43 @@ class Execution implements Outcomes {
     return queue(attempts);
   }
 
-  private async apply(change: Change): Promise<void> {
+  private async apply(group: readonly Change[]): Promise<void> {
+    const admitted: Change[] = [];
+    try {
+      for (const change of group) {
+        if (this.call.admit) await this.call.admit(change);
+        admitted.push(change);
+      }
+    } finally {
+      // What comes before a change that is refused is still made.
+      if (admitted.length > 0) await this.make(admitted);
+    }
+  }
+
+  private async make(changes: readonly Change[]): Promise<void> {
     const { call, context } = this;
-    if (call.admit) await call.admit(change);
+    const records = await Promise.all(changes.map((change) => this.recordOf(change)));
+    const start = call.records.length;
+    call.records.push(...records);
+    if (this.applied) {
+      const untouched = new Set(changes.slice(1));
+      try {
+        for (const change of changes) await call.beforeChange?.(change);
+        await applyChanges(changes, call.host(), context, { untouched, outcomes: this.outcomes });
+      } catch (error) {
+        const begun = records.filter((_, index) => !untouched.has(changes[index] as Change));
+        call.records.splice(start, records.length, ...begun);
+        throw error;
+      }
+    }
+    this.count += changes.length;
+  }
+
+  private async recordOf(change: Change): Promise<ChangeRecord> {
+    const { context } = this;
     const wanted = context.diffMode || context.keepsDiffs;
     const diff = wanted ? await diffOf(change, context.host, context) : undefined;
     if (context.diffMode) this.diffs.set(change, diff);
-    call.records.push({ kind: change.kind, summary: change.summary, [context.diffMode ? 'diff' : 'quietDiff']: diff });
-    if (this.applied) {
-      await call.beforeChange?.(change);
-      this.outcomes.set(change, await applyChange(change, call.host(), context));
-    }
-    this.count++;
+    return { kind: change.kind, summary: change.summary, [context.diffMode ? 'diff' : 'quietDiff']: diff };
   }
 }

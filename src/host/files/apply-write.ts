@@ -62,7 +62,7 @@ export async function applyWrite(planned: WriteChange, host: Host): Promise<Path
 }
 
 /** The content, if any shell can hold it as a word. */
-function textOf(content: Content): string | undefined {
+export function textOf(content: Content): string | undefined {
   if (!Buffer.isBuffer(content) || content.length > MAX_PRINTED_BYTES || !isUtf8(content)) return undefined;
   const text = content.toString();
   return /[\0-\x08\x0b-\x1f\x7f]/.test(text) ? undefined : text;
@@ -85,7 +85,7 @@ function writingSteps(change: WriteChange, text: string | undefined, host: Host)
     change.onlyIfUnchanged &&
       sh`${filesLibrary.call('dc_is_unchanged', path, change.sha1Before ?? '')} || exit ${STATUS_STALE}`,
     change.backupFile !== undefined && filesLibrary.call('dc_back_up', path, change.backupFile),
-    recordingStep(change, host),
+    recordingStep(change, host, MADE),
     replacementStep(change),
     ...attributeSteps({ flags: attributes.flags }, path),
     change.validation ? sh`printf '%s\n%s' ${MADE} "$_said"` : sh`printf %s ${MADE}`,
@@ -147,7 +147,8 @@ function validationSteps({ expects, validation }: WriteChange, host: Host): Step
   ];
 }
 
-function recordingStep(change: WriteChange, { access: { undo } }: Host): Step {
+/** `made` is what `stat` said of the new file. */
+export function recordingStep(change: WriteChange, { access: { undo } }: Host, made: Script): Step {
   if (change.undoRecord) return recording(undo, [change.undoRecord]);
   const { content, expects } = change;
   const { absolutePath: path, facts } = expects;
@@ -158,7 +159,7 @@ function recordingStep(change: WriteChange, { access: { undo } }: Host): Step {
     source: 'hostPath' in content && content.isOriginal ? posix.normalize(content.hostPath) : undefined,
     after: { kind: 'file', sha1: change.sha1, flags: change.attributes?.flags },
   });
-  return recording(undo, [record], { keep: facts && { path, facts, needsOwnCopy: change.unsafeWrites }, made: MADE });
+  return recording(undo, [record], { keep: facts && { path, facts, needsOwnCopy: change.unsafeWrites }, made });
 }
 
 function replacementStep({ expects: { absolutePath: path }, unsafeWrites, attributes = {} }: WriteChange): Script {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { UserError } from '../../errors.ts';
-import { type Script, sh, type Word } from '../../transport/script.ts';
+import { type Script, type Step, sh, type Word } from '../../transport/script.ts';
 import { inGroupsOf } from '../batch.ts';
 import type { Diff, Host, Observer, PathFacts, PathState } from '../contract.ts';
 import { formatMode, type Mode, resolveMode } from '../mode.ts';
@@ -173,11 +173,15 @@ export async function planAttributes(
 }
 
 export function applyAttributes(change: AttributesChange, host: Host): Promise<PathFacts> {
+  return performAt(host, change, adjustingSteps(change, host));
+}
+
+export function adjustingSteps(change: AttributesChange, host: Host): Step[] {
   const { undo } = host.access;
   const saved = nextSequence();
   const programs = change.adjustments.filter(losesCapabilities).map(({ state }) => posix.normalize(state.absolutePath));
   const paths = change.adjustments.map(({ state, settings }) => [state.absolutePath, settings] as const);
-  return performAt(host, change, [
+  return [
     recording(
       undo,
       change.adjustments.map((adjustment) => recordOf(adjustment, saved)),
@@ -188,12 +192,12 @@ export function applyAttributes(change: AttributesChange, host: Host): Promise<P
     // The first goes alone, so that nothing in a tree is touched if its top may not be.
     ...groupedSteps(paths.slice(0, 1)),
     ...groupedSteps(paths.slice(1)),
-  ]);
+  ];
 }
 
 /** Steps that give each path its own settings, with few processes. */
-export function groupedSteps(paths: readonly (readonly [path: string, settings: Settings])[]): Script[] {
-  const groups = new Map<string, { settings: Settings; paths: string[] }>();
+export function groupedSteps(paths: readonly (readonly [path: Word, settings: Settings])[]): Script[] {
+  const groups = new Map<string, { settings: Settings; paths: Word[] }>();
   for (const [path, settings] of paths) {
     const key = JSON.stringify(settings);
     const group = groups.get(key) ?? { settings, paths: [] };

@@ -52,15 +52,27 @@ async function makeOneByOne(change: DirectoryChange, mode: string, host: Host): 
 }
 
 /** `flags` are those that a rollback will find. */
-function makeAtOnce(change: DirectoryChange, host: Host, flags = change.attributes.flags): Promise<PathFacts> {
+function makeAtOnce(change: DirectoryChange, host: Host, flags?: string): Promise<PathFacts> {
+  return performAt(host, change, directorySteps(change, host, new Set(), flags));
+}
+
+/** For a mode that is not symbolic. `ensured` has the directories that earlier steps of the request see to, and gets these. */
+export function directorySteps(
+  change: DirectoryChange,
+  host: Host,
+  ensured: Set<string>,
+  flags = change.attributes.flags,
+): Step[] {
   const leaf = change.expects.absolutePath;
-  return performAt(host, change, [
+  return [
     change.onlyIfAbsent && sh`[ ! -e ${leaf} ] && [ ! -L ${leaf} ] || exit ${STATUS_STALE}`,
     ...ancestry(leaf).map((path, index, all) => {
+      if (ensured.has(path)) return undefined;
+      ensured.add(path);
       const steps = makingSteps(change, host, path, index === all.length - 1, flags);
       return sh`if [ ! -d ${path} ]; then ${inOrder(steps)}; fi`;
     }),
-  ]);
+  ];
 }
 
 function makingSteps(
@@ -97,7 +109,7 @@ function settingSteps({ mode, ...others }: Settings, path: string, isLast: boole
 }
 
 /** `/a`, `/a/b` and `/a/b/c`, for `/a/b/c`. */
-function ancestry(path: string): string[] {
+export function ancestry(path: string): string[] {
   const names = path.split('/').filter((name) => name !== '' && name !== '.');
   return names.map((_, index) => `/${names.slice(0, index + 1).join('/')}`);
 }

@@ -29,6 +29,33 @@ dc_temporary_file() {
   mktemp "$1/.deployctl.XXXXXX" || mktemp
 }
 
+# FOLDER...: makes a private folder in each, names them in _stage0 and so on, and has them removed when the request ends.
+# What is made there inherits the same group and default ACL as in the FOLDER itself.
+dc_open_stages() {
+  _count=0 _stages=''
+  trap 'eval "rm -rf $_stages"' EXIT
+  dc_exit_on_signal
+  for _folder; do
+    _stages="$_stages \"\$_stage$_count\""
+    eval "_stage$_count=\$(mktemp -d \"\$_folder/.deployctl.XXXXXX\")" || return
+    _count=$((_count + 1))
+  done
+}
+
+# FILE...: sets _made0 and so on to what dc_stat says of each.
+dc_describe_staged() {
+  _described=$(dc_stat "$@") || return
+  _count=0 _separators=$IFS IFS='
+'
+  set -f
+  for _line in $_described; do
+    eval "_made$_count=\$_line"
+    _count=$((_count + 1))
+  done
+  set +f
+  IFS=$_separators
+}
+
 # NAME: prints the mode that a new file of this name gets, from the umask or a default ACL.
 dc_usual_mode() {
   (set -C && : >"$1") && stat -c %a "$1" && rm "$1"
@@ -60,9 +87,9 @@ dc_inherit_context() {
   fi
 }
 
-# PATH NEW: access control lists and extended attributes, which BusyBox cannot copy.
+# PATH NEW, or PATH... STAGE: access control lists and extended attributes, which BusyBox cannot copy.
 dc_inherit_extended_attributes() {
-  cp --attributes-only --preserve=mode,xattr "$1" "$2" 2>/dev/null || :
+  cp --attributes-only --preserve=mode,xattr "$@" 2>/dev/null || :
 }
 
 # PATH

@@ -1,4 +1,4 @@
-import { sh } from '../../transport/script.ts';
+import { type Step, sh } from '../../transport/script.ts';
 import type { Diff, Host, PathFacts, PathState } from '../contract.ts';
 import { pathRecord, recording, type Snapshot, snapshotOf } from '../undo/record.ts';
 import { attributeSteps, type Settings } from './attributes.ts';
@@ -25,18 +25,22 @@ export function linkDiff({ expects: { path, facts }, hard, target }: LinkChange)
 }
 
 export function applyLink(change: LinkChange, host: Host): Promise<PathFacts> {
+  return performAt(host, change, linkSteps(change, host));
+}
+
+export function linkSteps(change: LinkChange, host: Host): Step[] {
   const { summary, target, hard, attributes = {} } = change;
   const { absolutePath: path, facts } = change.expects;
   const after: Snapshot = hard ? { kind: 'file' } : { kind: 'link', target };
   const record = pathRecord(summary, { path, before: snapshotOf(facts), after });
   const temporary = temporaryBeside(path);
   const made = hard ? sh`"$(${describing(temporary)})"` : undefined;
-  return performAt(host, change, [
+  return [
     filesLibrary.call('dc_remove_at_exit', temporary),
     sh`ln ${hard ? [] : ['-s']} -- ${target} ${temporary}`,
     ...attributeSteps(attributes, temporary),
     recording(host.access.undo, [record], { keep: facts && { path, facts }, made }),
     facts?.kind === 'directory' && sh`rmdir ${path}`,
     filesLibrary.call('dc_move_into_place', temporary, path),
-  ]);
+  ];
 }

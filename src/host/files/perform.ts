@@ -24,21 +24,31 @@ export const STATUS_STALE = 91;
 
 type Input = Pick<Request, 'stdin' | 'wellBehaved'>;
 
-/** Runs a change's steps in one request, up to the first that fails. The caller judges the status. */
+/** Runs steps in one request, up to the first that fails. */
+export async function sendSteps({ access }: Host, steps: readonly Step[], input?: Input): Promise<CommandOutput> {
+  const { connection, become, signal } = access;
+  const script = lines([OWN_CODE, inOrder(steps)]);
+  return textOutput(await connection.request({ script, wellBehaved: true, signal, ...input }, become));
+}
+
+/** Passes on what a change's steps said of its undo record, and gives the rest of what they printed. */
+export function takeUndoNotes({ access: { undo } }: Host, summary: string, stdout: string): string {
+  if (stdout.includes(OPENED)) undo?.onOpened?.();
+  if (stdout.includes(UNRECORDED)) undo?.onUnrecorded?.(summary);
+  if (stdout.includes(UNKEPT)) undo?.onUnkept?.(summary);
+  return stdout.replaceAll(UNRECORDED, '').replaceAll(UNKEPT, '').replaceAll(OPENED, '');
+}
+
+/** Runs the steps of one change. The caller judges the status. */
 export async function attempt(
   host: Host,
   summary: string,
   steps: readonly Step[],
   input?: Input,
 ): Promise<CommandOutput> {
-  const { connection, become, signal, undo } = host.access;
-  const script = lines([OWN_CODE, inOrder(steps)]);
-  const output = textOutput(await connection.request({ script, wellBehaved: true, signal, ...input }, become));
+  const output = await sendSteps(host, steps, input);
   if (output.status === STATUS_STALE) throw new StaleObservation(`Could not ${summary}: the path keeps changing.`);
-  if (output.stdout.includes(OPENED)) undo?.onOpened?.();
-  if (output.stdout.includes(UNRECORDED)) undo?.onUnrecorded?.(summary);
-  if (output.stdout.includes(UNKEPT)) undo?.onUnkept?.(summary);
-  return { ...output, stdout: output.stdout.replaceAll(UNRECORDED, '').replaceAll(UNKEPT, '').replaceAll(OPENED, '') };
+  return { ...output, stdout: takeUndoNotes(host, summary, output.stdout) };
 }
 
 export async function perform(host: Host, summary: string, steps: readonly Step[], input?: Input): Promise<string> {

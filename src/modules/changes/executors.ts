@@ -37,8 +37,8 @@ export async function diffOf(change: Change, host: Observer, context: ExecutorCo
   return (await executorOf(change)).diff(change, host, context);
 }
 
+/** The change must have been announced. */
 export async function applyChange(change: Change, host: Host, context: ExecutorContext): Promise<unknown> {
-  await host.access.announce?.(change, host.observer);
   try {
     return await (await executorOf(change)).apply(change, host, context);
   } catch (error) {
