@@ -11,9 +11,10 @@ import { baseline } from './rows/baseline.ts';
 import { copy, roundTrips } from './rows/network.ts';
 import { converged, exec, fresh } from './rows/peers.ts';
 import { fleet, inventory, scale } from './rows/scale.ts';
+import { tree } from './rows/tree.ts';
 
 /** `scale` comes last because `fleet` has by then made and converged its hosts. */
-const ROWS = { baseline, converged, exec, 'round-trips': roundTrips, fresh, inventory, copy, fleet, scale };
+const ROWS = { baseline, converged, exec, 'round-trips': roundTrips, fresh, inventory, copy, tree, fleet, scale };
 type RowName = keyof typeof ROWS;
 const ROW_NAMES = Object.keys(ROWS) as RowName[];
 
@@ -45,9 +46,7 @@ async function run(workload: string | undefined, flags: Omit<BenchOptions, 'work
   const lab = await Lab.start();
   const bench = new Bench(lab, {
     ...flags,
-    workload: workload
-      ? resolve(process.env.INIT_CWD ?? '', workload)
-      : workloadFile('node-prep.yml'),
+    workload: workload ? resolve(process.env.INIT_CWD ?? '', workload) : workloadFile('node-prep.yml'),
   });
   const hardware = `${cpus().length} cores (${cpus()[0].model}), ${(totalmem() / 2 ** 30).toFixed(0)} GiB`;
   console.log(`${hardware}, shared by the controller and the hosts. Node ${process.version}.`);
