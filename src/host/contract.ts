@@ -51,6 +51,8 @@ export interface PathState {
 export interface ObserveOptions {
   readonly follow?: boolean;
   readonly sha1?: boolean;
+  /** A file of more than 4 MiB gets no `sha1`. Finding that out costs a process. */
+  readonly onlyIfSmall?: boolean;
   readonly content?: boolean;
   readonly flags?: boolean;
   /** The path came from the host or from an earlier observation, so `~` and `$` in it are ordinary characters. */

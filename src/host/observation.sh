@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 
 # END (WANTED PATH BELOW)...: describes the paths with one stat and at most one sha1sum, for observation.ts to read.
-# WANTED has the words follow, content, sha1 and flags. END closes each section of the output.
+# WANTED has the words follow, content, sha1, onlyIfSmall and flags. END closes each section of the output.
 dc_observe() {
   _end=$1 _count=0 _present='' _summed='' _missing=''
   shift
@@ -55,7 +55,7 @@ dc_observe_present() {
   elif [ -f "$_path" ]; then
     case $_wanted in
       *content*) cat -- "$_path" 2>&1 || _state=unreadable ;;
-      *sha1*) [ ! -r "$_path" ] || _state=summed _summed="$_summed $_kept" ;;
+      *sha1*) [ ! -r "$_path" ] || dc_observe_is_too_large || _state=summed _summed="$_summed $_kept" ;;
     esac
   fi
   printf %s "$_end$_state$_end"
@@ -64,6 +64,10 @@ dc_observe_present() {
     printf %s "$_end"
     ;;
   esac
+}
+
+dc_observe_is_too_large() {
+  case $_wanted in *onlyIfSmall*) [ -n "$(find "$_path" -size +8192 2>/dev/null)" ] ;; *) false ;; esac
 }
 
 dc_observe_missing() {

@@ -15,7 +15,7 @@ export interface Question extends ObserveOptions {
 export class UnclearAnswer extends UserError {}
 
 const library = new ShellLibrary('host/observation.sh', [hostLibrary]);
-const OPTIONS = ['follow', 'content', 'sha1', 'flags'] as const;
+const OPTIONS = ['follow', 'content', 'sha1', 'onlyIfSmall', 'flags'] as const;
 const PERMISSION_HINT = 'Use `become`, or give this user access to it.';
 const PROGRAMS_HINT = 'The host needs GNU coreutils, uutils or BusyBox. On macOS: brew install coreutils.';
 

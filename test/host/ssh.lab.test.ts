@@ -5,6 +5,7 @@ import { ConnectionPool } from '../../src/transport/pool.ts';
 import { useLab } from '../lab/use-lab.ts';
 import { describeCommandModules } from '../modules/commands/behaviour.ts';
 import { describeFileModules } from '../modules/files/behaviour.ts';
+import { describeTrees } from '../modules/files/trees.ts';
 import { describeWriting } from '../modules/files/writing.ts';
 import { runModule } from '../modules/run-module.ts';
 import { targetOf } from '../transport/connect.ts';
@@ -24,6 +25,7 @@ describe.each([
 
   describeObserving(asUser);
   describeWriting(asRoot);
+  describeTrees(asRoot);
   describeFileModules(asUser);
   describeCommandModules(asUser);
   describeUndoing(asRoot);

@@ -28,8 +28,8 @@ dc_name_members() {
 
 # Leaves the names of what it took in ../names. Only GNU's tar finds out the compression by itself.
 dc_untar() {
-  if tar --quoting-style=literal --version >/dev/null 2>&1; then
-    set -- --show-transformed-names --quoting-style=literal "$@"
+  if tar --quoting-style=c --version >/dev/null 2>&1; then
+    set -- --show-transformed-names --quoting-style=c "$@"
   elif dc_archive_starts_with '1f 8b'; then
     set -- -z "$@"
   elif dc_archive_starts_with '42 5a'; then
@@ -42,9 +42,26 @@ dc_untar() {
   tar -xv "$@" </dev/null >../names
 }
 
-# Prints a line if a member is stripped of its whole name, which only a listing by GNU's tar shows.
-dc_find_nameless() {
-  tar -t --show-transformed-names "$@" </dev/null 2>/dev/null | sed -n 's|^/*$|nameless|p'
+# DEST TAR_WORD...: has GNU's tar compare the archive with what is in DEST, and list it meanwhile. It writes nothing, and
+# stops at the first member whose content is not there. The last line has tar's status, if it came to the end.
+dc_compare_archive() {
+  [ -z "$TAR_OPTIONS" ] && ! dc_archive_starts_with '50 4b' || return 0
+  _dest=$1
+  shift
+  # Inflating is most of the work, and zlib, which zstd has, takes half the time of gzip.
+  if dc_archive_starts_with '1f 8b'; then
+    case $(zstd -vV 2>/dev/null) in *gzip*) set -- --use-compress-program=zstd "$@" ;; esac
+  fi
+  {
+    tar -dvv --utc --full-time --quoting-style=c --show-transformed-names -C "$_dest" "$@" </dev/null 2>&1
+    echo "status $?"
+  } | sed -E -e '/^[-dlh][-rwxsStT]{9} /b' -e '/": (Mode|Uid|Gid|Mod time) differs$/b' -e '/^tar: "": Warning: /b' -e q
+}
+
+# Has ../names include the members that are stripped of their whole names, which only a listing by GNU's tar shows.
+dc_name_stripped() {
+  tar -t --show-transformed-names --quoting-style=c "$@" </dev/null >../listed 2>/dev/null || return 0
+  mv ../listed ../names
 }
 
 # END: prints the archive's first bytes and the names of what was taken.

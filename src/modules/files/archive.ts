@@ -1,5 +1,4 @@
 import { UserError } from '../../errors.ts';
-import { type ControllerContent, inputOf } from '../../host/files/content.ts';
 import { hostLibrary } from '../../host/shell.ts';
 import type { Request } from '../../transport/contract.ts';
 import { type Script, ShellLibrary, sh } from '../../transport/script.ts';
@@ -7,7 +6,7 @@ import { type Script, ShellLibrary, sh } from '../../transport/script.ts';
 export const archiveLibrary = new ShellLibrary('modules/files/archive.sh', [hostLibrary]);
 
 /** An archive on the host, by its absolute path, or one that is sent there. */
-export type Archive = string | Buffer | ControllerContent;
+export type Archive = string | Buffer;
 
 export interface Selection {
   readonly include: readonly string[];
@@ -42,21 +41,25 @@ export function tarWords(archive: Archive, { include, exclude, options }: Select
   return [...options, '-f', file, ...exclude.map((name) => `--exclude=${name}`), '--', ...include];
 }
 
-/** Steps that unpack the archive in a private directory, in `parent` if that can be done, and stay there. */
+/** Steps that enter a new private directory, in `parent` if that can be done, which has the archive at `../archive`. */
+export function enteringSteps(archive: Archive, parent?: string): Script[] {
+  return [
+    sh`_stage=$(${hostLibrary.call('dc_scratch_folder', parent ?? [])})`,
+    archiveLibrary.call('dc_enter_stage', sh`"$_stage"`, typeof archive === 'string' ? archive : []),
+  ];
+}
+
+/** Steps that unpack the archive in such a directory, and stay there. */
 export function stagingSteps(archive: Archive, selection: Selection, parent?: string): Script[] {
   const { include, exclude, options } = selection;
   const isZip = archiveLibrary.call('dc_archive_starts_with', ZIP_MAGIC);
   const members = ['../archive', ...include, ...(exclude.length > 0 ? ['-x', ...exclude] : [])];
   const unzip = sh`${archiveLibrary.call('dc_unzip', options, members)} && ${archiveLibrary.call('dc_name_members', members)}`;
   const untar = archiveLibrary.call('dc_untar', tarWords(archive, selection));
-  return [
-    sh`_stage=$(${hostLibrary.call('dc_scratch_folder', parent ?? [])})`,
-    archiveLibrary.call('dc_enter_stage', sh`"$_stage"`, typeof archive === 'string' ? archive : []),
-    sh`if ${isZip}; then ${unzip}; else ${untar}; fi`,
-  ];
+  return [...enteringSteps(archive, parent), sh`if ${isZip}; then ${unzip}; else ${untar}; fi`];
 }
 
 /** What the request that has those steps must be sent. */
 export function archiveInput(archive: Archive): Request['stdin'] {
-  return typeof archive === 'string' ? undefined : inputOf(archive);
+  return typeof archive === 'string' ? undefined : archive;
 }

@@ -1,6 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { dumpJson } from '../../formats/json.ts';
 import { modeAfterChown } from '../../host/files/attributes.ts';
+import { expanded } from '../../host/shell.ts';
 import { sh } from '../../transport/script.ts';
 import { UTF8 } from '../../values/codecs.ts';
 import { str } from '../../values/python.ts';
@@ -16,6 +17,7 @@ import {
 import { hostItems, planHostTreeCopy } from './copy-host-tree.ts';
 import { localItems, planTreeCopy } from './copy-tree.ts';
 import { deliveryParameters, deliveryReturns, planDelivery, type Source } from './deliver.ts';
+import { NO_CHECKSUM } from './large-copies.ts';
 import { openSource, readingSource, statSource } from './local-source.ts';
 
 const parameters = {
@@ -62,14 +64,14 @@ async function planFromController(context: ModuleContext, args: CopyArguments, s
 }
 
 async function planFromHost(context: ModuleContext, args: CopyArguments, src: string): Promise<Plan> {
-  const observing = context.host.observe(src, { follow: true, sha1: true });
+  const observing = context.host.observe(src, { follow: true, sha1: true, onlyIfSmall: !args.checksum });
   const naming = context.host.observe(src);
-  const loading = Promise.all([observing, naming]).then(
-    async ([{ absolutePath, facts }, { path }]): Promise<Source> => {
+  const loading = Promise.all([observing, naming, context.host.query(sh`[ -r ${expanded(src)} ]`)]).then(
+    async ([{ absolutePath, facts }, { path }, readable]): Promise<Source> => {
       if (!facts) throw new ModuleFailure(`Source ${path} not found`);
       if (facts.kind !== 'file') throw new ModuleFailure(`Cannot copy invalid source '${path}': not a file`);
-      if (!facts.sha1) throw new ModuleFailure(`Source ${path} not readable`);
-      const { size, sha1, mode } = facts;
+      if (readable.status !== 0) throw new ModuleFailure(`Source ${path} not readable`);
+      const { size, sha1 = NO_CHECKSUM, mode } = facts;
       // Setuid and setgid would stand for other owners than the source's.
       const isOwn = sh`[ -O ${absolutePath} ] && [ -G ${absolutePath} ]`;
       const keepsOwners = mode & 0o6000 && !args.owner && !args.group && (await context.host.query(isOwn)).status === 0;
@@ -80,7 +82,7 @@ async function planFromHost(context: ModuleContext, args: CopyArguments, src: st
   // Both readings of `src` are asked for at once, and the one that does not apply is dropped.
   const [source, asFile, asFolder] = await Promise.allSettled([
     observing,
-    planDelivery(context, args, basename(src), loading),
+    planDelivery(context, args, basename(src), loading, true),
     hostItems(context.host, src, folderName(src), args.local_follow ?? false),
   ]);
   if (source.status === 'fulfilled' && source.value.facts?.kind === 'directory') {

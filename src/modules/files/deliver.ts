@@ -10,6 +10,7 @@ import { type Arguments, type ModuleContext, ModuleFailure, type Parameters, typ
 import { fileDiff } from './file-diff.ts';
 import { backupOf, describePath, modeOf, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';
 import { md5Of } from './inspect.ts';
+import { comparable, reportedChecksum } from './large-copies.ts';
 import { writtenDiff } from './registered-diff.ts';
 
 /** What `copy` and `template` share. */
@@ -53,11 +54,13 @@ export function observeDestination(
   { host }: ModuleContext,
   args: DeliveryArguments,
   below: string | undefined,
+  onlyIfSmall?: boolean,
 ): Promise<PathState> {
   return host.observe(args.dest, {
     below,
     follow: args.follow,
     sha1: args.force,
+    onlyIfSmall,
     flags: args.attributes !== undefined,
   });
 }
@@ -75,18 +78,22 @@ export async function refuseUnwritable(host: Observer, { path, absolutePath }: P
   if (status !== 0) throw new ModuleFailure(`Destination ${posix.dirname(path)} not writable`);
 }
 
-/** Puts one file at `dest` or, if that is a directory, in it under `name`. The host is asked while the source loads. */
+/**
+ * Puts one file at `dest` or, if that is a directory, in it under `name`. The host is asked while the source loads.
+ * A large source that `isOnHost` may come with `NO_CHECKSUM`.
+ */
 export async function planDelivery(
   context: ModuleContext,
   args: DeliveryArguments,
   name: string | undefined,
   loading: Source | Promise<Source>,
+  isOnHost = false,
 ): Promise<Plan> {
   const { host } = context;
-  const [source, named, inside, folder, parent, written, obstacle] = await Promise.all([
+  const [loaded, named, inside, folder, parent, written, obstacle] = await Promise.all([
     loading,
-    observeDestination(context, args, undefined),
-    name === undefined ? undefined : observeDestination(context, args, name),
+    observeDestination(context, args, undefined, isOnHost),
+    name === undefined ? undefined : observeDestination(context, args, name, isOnHost),
     host.observe(args.dest, { below: '.' }),
     host.observe(posix.dirname(args.dest), { below: '.' }),
     host.observe(args.dest),
@@ -94,15 +101,16 @@ export async function planDelivery(
   ]);
   const intoFolder = args.dest.endsWith('/') || folder.facts !== undefined;
   // As in Ansible, `follow` does not follow a link that leads nowhere.
-  const state = intoFolder ? inside : named.facts ? named : written;
-  if (!state) throw new ModuleFailure('can not use content with a dir as dest');
+  const found = intoFolder ? inside : named.facts ? named : written;
+  if (!found) throw new ModuleFailure('can not use content with a dir as dest');
   if (obstacle?.facts && !folder.facts) throw new ModuleFailure(`${obstacle.path} is not a directory.`);
-  if (state.facts && !args.force) {
-    const isRemote = source.origin !== undefined;
-    const kept = isRemote && { msg: 'file already exists', ...describePath(state.facts) };
-    return { result: { dest: (isRemote ? state : written).path, src: source.path, ...kept } };
+  if (found.facts && !args.force) {
+    const kept = isOnHost && { msg: 'file already exists', ...describePath(found.facts) };
+    return { result: { dest: (isOnHost ? found : written).path, src: loaded.path, ...kept } };
   }
 
+  const { content, state } = await comparable(host, loaded.content, found);
+  const source = { ...loaded, content };
   requireChecksum(args, source);
   // In check mode, an earlier task may be the one that would have made it.
   if (!intoFolder && !parent.facts && (!context.checkMode || source.origin)) {
@@ -146,7 +154,7 @@ export function reportOf(
     result: async (outcomes) => ({
       ...more,
       dest: state.path,
-      checksum: checksumOf(source.content),
+      checksum: await reportedChecksum(context, source.content, outcomes),
       ...(isCopied ? { src: source.path, backup_file: backupOf(write, outcomes) } : { path: state.path }),
       md5sum: isCopied ? await md5Of(context.host, source.content, outcomes) : undefined,
       ...describePath(outcomes.of(write) ?? state.facts),

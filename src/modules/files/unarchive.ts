@@ -1,11 +1,16 @@
 import { posix } from 'node:path';
 import type { Observer, PathState } from '../../host/contract.ts';
+import { inputOf } from '../../host/files/content.ts';
+import { HostError } from '../../host/shell.ts';
 import { PLAIN_FETCH } from '../../http/contract.ts';
+import { sh } from '../../transport/script.ts';
 import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../contract.ts';
 import { type Archive, refuseEscapingOptions } from './archive.ts';
+import { readContents, type Unpacking } from './archive-contents.ts';
+import { contentsIfInPlace } from './archive-in-place.ts';
 import { attributesOf, describePath, fileParameters, pathReturns } from './file-parameters.ts';
 import { openSource } from './local-source.ts';
-import { listingOf, planUnpacking, readContents, type Unpacking } from './unpack.ts';
+import { listingOf, planUnpacking } from './unpack.ts';
 
 const parameters = {
   src: {
@@ -42,8 +47,14 @@ function fromHost({ path, absolutePath, facts }: PathState): string {
   return absolutePath;
 }
 
+/** A large archive is sent once, however often it has to be read. */
 async function fromController(args: UnarchiveArguments, context: ModuleContext): Promise<Archive> {
-  return openSource(await context.templar.requireFile('files', args.src), args.decrypt, context);
+  const content = await openSource(await context.templar.requireFile('files', args.src), args.decrypt, context);
+  if (Buffer.isBuffer(content)) return content;
+  const file = `${await context.host.scratchFolder()}/archive`;
+  const output = await context.host.probe(sh`cat > ${file}`, { stdin: inputOf(content) });
+  if (output.status !== 0) throw new HostError(`send ${args.src}`, output);
+  return file;
 }
 
 function keptFiles({ extra_opts: options, keep_newer }: UnarchiveArguments): Unpacking['keep'] {
@@ -56,7 +67,7 @@ export default defineModule({
   summary: 'Unpacks a tar or zip archive on the host.',
   notes: [
     'Files are compared by content, mode and owner, and each that differs is replaced in one step.',
-    'To compare them, the archive is unpacked in `$TMPDIR` (else /var/tmp) on every run. `creates` saves that.',
+    'To compare them, the whole archive is read on every run. `creates` saves that.',
   ],
   parameters,
   mutuallyExclusive: [
@@ -92,9 +103,10 @@ export default defineModule({
       selection: { include: args.include ?? [], exclude: args.exclude ?? [], options: args.extra_opts },
       attributes: attributesOf(args),
       keep: keptFiles(args),
+      listsFiles: args.list_files,
       archive,
     };
-    const contents = await readContents(host, unpacking);
+    const contents = (await contentsIfInPlace(host, unpacking)) ?? (await readContents(host, unpacking));
     const changes = await planUnpacking(context, unpacking, contents);
     const [unpacked, adjusted] = [
       changes.find(({ type }) => type === 'unpack'),

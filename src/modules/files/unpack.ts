@@ -11,69 +11,13 @@ import {
 } from '../../host/files/attributes.ts';
 import { filesLibrary, perform } from '../../host/files/perform.ts';
 import { resolveMode, SETGID } from '../../host/mode.ts';
-import { newBoundary, Sections } from '../../host/sections.ts';
-import { HostError } from '../../host/shell.ts';
-import { type TreeEntry, treeListing } from '../../host/tree.ts';
+import type { TreeEntry } from '../../host/tree.ts';
 import { pathRecord, recording, snapshotOf, type UndoRecord } from '../../host/undo/record.ts';
-import { inOrder, sh } from '../../transport/script.ts';
-import { encodeText } from '../../values/bytes.ts';
+import { sh } from '../../transport/script.ts';
 import type { Change, Executor } from '../changes/executors.ts';
 import type { ModuleContext } from '../contract.ts';
-import {
-  type Archive,
-  archiveInput,
-  archiveLibrary,
-  handlerOf,
-  type Selection,
-  stagingSteps,
-  tarWords,
-} from './archive.ts';
-
-export interface Unpacking {
-  readonly archive: Archive;
-  /** For messages. */
-  readonly name: string;
-  readonly dest: PathState;
-  readonly selection: Selection;
-  readonly attributes: Attributes;
-  /** Which of the files that are there already stay as they are. */
-  readonly keep: 'none' | 'newer' | 'all';
-}
-
-export interface Contents {
-  readonly handler: string;
-  /** As the archive has them. */
-  readonly names: readonly string[];
-  readonly entries: readonly TreeEntry[];
-  /** A member is stripped of its whole name, and so stands for `dest`. */
-  readonly hasNameless: boolean;
-}
-
-/** Learns what the archive holds by unpacking it in a scratch directory, which works with any tar and any options. */
-export async function readContents(host: Observer, { archive, name, selection }: Unpacking): Promise<Contents> {
-  const end = newBoundary();
-  const listing = treeListing('.', { sha1: true, links: true });
-  const script = inOrder([
-    ...stagingSteps(archive, selection),
-    archiveLibrary.call('dc_describe_archive', end),
-    sh`${listing.script}; printf %s ${end}`,
-    selection.options.some((option) => option.startsWith('--strip')) &&
-      archiveLibrary.call('dc_find_nameless', tarWords(archive, selection)),
-    sh`printf %s ${end}`,
-  ]);
-  const options = { stdin: archiveInput(archive), environment: { LC_ALL: 'C' } };
-  const output = await host.with({ onOutput: undefined }).probe(script, options);
-  if (output.status !== 0) throw new HostError(`unpack ${name}`, { ...output, stdout: '' });
-  const sections = new Sections(encodeText(output.stdout), end);
-  const handler = handlerOf(sections.text());
-  const printed = sections.text().split('\n').filter(Boolean);
-  // unzip may print a name that is not ASCII otherwise than it writes it.
-  const listed = handler === 'ZipArchive' && printed.some((each) => /\?|#U|\^/.test(each)) ? [] : printed;
-  const { entries } = listing.parse(sections.bytes());
-  const names =
-    listed.length > 0 ? listed : entries.map((each) => each.name + (each.facts.kind === 'directory' ? '/' : ''));
-  return { handler, names, entries, hasNameless: sections.text() !== '' };
-}
+import { archiveInput, stagingSteps } from './archive.ts';
+import { type Contents, observePlace, type Unpacking } from './archive-contents.ts';
 
 interface Placement {
   readonly entry: TreeEntry;
@@ -153,25 +97,23 @@ function isSpared({ entry, state: { facts }, settings }: Placement, members: Rea
 export async function planUnpacking(
   { host, warn }: ModuleContext,
   unpacking: Unpacking,
-  { entries, names, handler, hasNameless }: Contents,
+  { entries, names, handler, inPlace, uid, destHasAcl }: Contents,
 ): Promise<Change[]> {
-  const members = new Set(names.map((name) => posix.join('.', name, '.')));
+  const members = new Set(names.filter(Boolean).map((name) => posix.join('.', name, '.')));
   // An archive whose names start with `./` has `dest` itself as its top directory.
   if (names.some((name) => name.startsWith('./'))) members.add('.');
-  const flags = unpacking.attributes.flags !== undefined;
-  const mayKeepOwners = handler !== 'ZipArchive' && !unpacking.selection.options.includes('--no-same-owner');
-  const user = host.query(sh`id -u && ${filesLibrary.call('dc_has_acl', `${unpacking.dest.absolutePath}/`)}`);
-  const isRoot = user.then(({ stdout }) => Number(stdout.toString()) === 0);
-  const placing = Promise.all(
+  const isRootsTar = uid === 0 && handler !== 'ZipArchive';
+  const all = await Promise.all(
     entries.map(async (entry): Promise<Placement> => {
-      const options = { literal: true, below: entry.name, sha1: true, flags, follow: entry.facts.kind === 'directory' };
-      const state = await host.observe(unpacking.dest.absolutePath, options);
-      const isRootsTar = handler !== 'ZipArchive' && (await isRoot);
+      const wanted = { isDirectory: entry.facts.kind === 'directory', sha1: true };
+      const state = inPlace?.get(entry.name) ?? (await observePlace(host, unpacking, entry.name, wanted));
       return { entry, state, settings: await settingsOf(host, entry, unpacking, members, isRootsTar) };
     }),
   );
-  const [all, { status }, asRoot] = await Promise.all([placing, user, isRoot]);
-  const exact = { group: mayKeepOwners && asRoot, mode: asRoot || handler === 'ZipArchive' || status !== 0 };
+  const exact = {
+    group: isRootsTar && !unpacking.selection.options.includes('--no-same-owner'),
+    mode: uid === 0 || handler === 'ZipArchive' || !destHasAcl,
+  };
   const placements = all.filter((placement) => !isKept(placement, unpacking.keep));
   const missing = placements.filter((placement) => !hasContent(placement));
   const adjustments = await Promise.all(
@@ -183,7 +125,7 @@ export async function planUnpacking(
   const isLeft = handler === 'ZipArchive' && unpacking.keep === 'newer';
   const kept = isLeft ? [] : all.filter((placement) => isKept(placement, unpacking.keep));
   adjustments.push(...(await Promise.all(kept.map(({ state }) => planAttributes(host, state, unpacking.attributes)))));
-  if (members.has('.') || hasNameless)
+  if (members.has('.') || names.includes(''))
     adjustments.push(await planAttributes(host, unpacking.dest, unpacking.attributes));
   const spared =
     missing.length > 0 && placements.find((placement) => handler !== 'ZipArchive' && isSpared(placement, members));

@@ -46,7 +46,9 @@ export function describeFileModules(open) {
         expect((await site.run(name, args)).changed).toBe(true);
         expect(await site.sh(probe)).toBe(expected);
         const requests = await site.countRequests(async () => expect((await site.run(name, args)).changed).toBe(false));
-        expect(requests).toBe(cost);
+        // Only GNU's tar compares an archive without unpacking it.
+        const unpacks = name === 'unarchive' && !(await site.sh('tar --version 2>&1 || :')).includes('GNU');
+        expect(requests).toBe(cost + Number(unpacks));
       },
     );
 
