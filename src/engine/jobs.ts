@@ -12,16 +12,12 @@ import { type ModuleCall, runModule } from './run-module.ts';
 import { followSecrets } from './secrecy/outcomes.ts';
 import { Timeout } from './timeout.ts';
 
-/** In Ansible these are the controller's work, as are the modules that never reach a host. */
-const ACTIONS =
-  /^ansible\.builtin\.(assemble|async_status|copy|fetch|gather_facts|raw|reboot|script|template|unarchive|wait_for_connection)$/;
-
 type Timing = NonNullable<TaskOnHost['async']>;
 
 const hostJobs = () => import('../modules/commands/jobs.ts');
 
 export function requireAsyncSupport(module: Module, writtenName: string): void {
-  if (module.supportsAsync || !(module.controllerOnly || module.action || ACTIONS.test(module.name))) return;
+  if (module.supportsAsync || !(module.controllerOnly || module.action || module.refusesAsync)) return;
   throw new ModuleFailure(
     `This action (${writtenName}) does not support async.`,
     {},

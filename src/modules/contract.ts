@@ -192,6 +192,8 @@ export interface ModuleDefinition<S extends Parameters = Parameters> {
   readonly oncePerPlay?: boolean;
   /** It makes a job on the host of its own. The `async` of any other module is the engine's business. */
   readonly supportsAsync?: boolean;
+  /** In Ansible it is the controller's work, so it takes no `async`. Nor does a module that is `controllerOnly`. */
+  readonly refusesAsync?: boolean;
   /** It cannot tell what it would do, so in check mode it is skipped, with this as the rest of its result. */
   readonly withoutDryRun?: { readonly msg?: string };
   /**

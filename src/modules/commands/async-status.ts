@@ -4,6 +4,7 @@ import { jobNamed, readJob, removalScript, runningJob } from './jobs.ts';
 
 export default defineModule({
   name: 'ansible.builtin.async_status',
+  refusesAsync: true,
   summary: 'Tells how a task that was started with `async` and `poll: 0` is doing.',
   parameters: {
     jid: { type: 'str', required: true, description: "The task's `ansible_job_id`." },

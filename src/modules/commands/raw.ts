@@ -10,6 +10,7 @@ const IGNORED = ['creates', 'removes', 'chdir', 'stdin', 'stdin_add_newline', 's
 
 export default defineModule({
   name: 'ansible.builtin.raw',
+  refusesAsync: true,
   summary: "Runs a command through the user's login shell, and returns its output as it is.",
   notes: ["As in Ansible, the task's `environment` does not apply.", 'No terminal is used, so lines end in `\\n`.'],
   parameters: {

@@ -13,6 +13,7 @@ const FIRST_WORD = /^\s*(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\])+/;
 
 export default defineModule({
   name: 'ansible.builtin.script',
+  refusesAsync: true,
   summary: 'Sends a script from the controller to the host, and runs it.',
   parameters: {
     cmd: { type: 'str', description: 'The script, looked for in `files`, and its arguments.' },

@@ -74,6 +74,7 @@ function validationOf(written: PathFacts | undefined): PlainObject | undefined {
 
 export default defineModule({
   name: 'ansible.builtin.assemble',
+  refusesAsync: true,
   summary: 'Joins the files of a directory, in the order of their names, into one file.',
   parameters: {
     src: { type: 'path', required: true, description: 'The directory of fragments.' },

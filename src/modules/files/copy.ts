@@ -95,6 +95,7 @@ async function planFromHost(context: ModuleContext, args: CopyArguments, src: st
 
 export default defineModule({
   name: 'ansible.builtin.copy',
+  refusesAsync: true,
   summary: 'Copies files, directories or given text to the host.',
   notes: ["In kubelet's manifest folder, content that is not valid YAML is refused, and backups start with a dot."],
   parameters,

@@ -61,6 +61,7 @@ const fetching = defineProcedure('fetch', (input: Fetching, host) =>
 
 export default defineModule({
   name: 'ansible.builtin.fetch',
+  refusesAsync: true,
   summary: 'Copies a file from the host to the controller.',
   parameters: {
     src: { type: 'str', required: true, description: 'The file on the host.' },

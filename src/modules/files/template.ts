@@ -65,6 +65,7 @@ async function render(
 
 const template = defineModule({
   name: 'ansible.builtin.template',
+  refusesAsync: true,
   summary: 'Renders a template and writes the result to the host.',
   notes: ["In kubelet's manifest folder, a result that is not valid YAML is refused and the old file stays."],
   parameters,

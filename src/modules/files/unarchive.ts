@@ -64,6 +64,7 @@ function keptFiles({ extra_opts: options, keep_newer }: UnarchiveArguments): Unp
 
 export default defineModule({
   name: 'ansible.builtin.unarchive',
+  refusesAsync: true,
   summary: 'Unpacks a tar or zip archive on the host.',
   notes: [
     'Files are compared by content, mode and owner, and each that differs is replaced in one step.',

@@ -5,6 +5,7 @@ import { awaitHost } from './reconnect.ts';
 
 export default defineModule({
   name: 'ansible.builtin.wait_for_connection',
+  refusesAsync: true,
   summary: 'Waits until the host can be reached and runs a command.',
   parameters: {
     timeout: { type: 'int', default: 600, description: 'The most seconds to wait.' },

@@ -117,6 +117,7 @@ const rebooting = defineProcedure('reboot', reboot);
 
 export default defineModule({
   name: 'ansible.builtin.reboot',
+  refusesAsync: true,
   summary: 'Reboots the host, and waits until it has booted again and answers.',
   parameters,
   returns: { rebooted: 'Whether the host was told to reboot.', elapsed: 'The seconds that it took.' },
