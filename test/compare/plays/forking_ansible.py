@@ -13,20 +13,27 @@ import sys
 import warnings
 
 from ansible.cli.playbook import main
-from ansible.plugins.loader import init_plugin_loader
+from ansible.plugins import loader
 
 
 def preload() -> None:
-    """Each task's worker would otherwise import its plugins anew."""
-    init_plugin_loader()
+    """Each task's worker would otherwise import its plugins anew, and parse their documentation."""
+    loader.init_plugin_loader()
     warnings.filterwarnings("ignore", message="AnsibleCollectionFinder has already been configured")
     for kind in ("action", "filter", "test", "shell", "strategy", "inventory"):
         package = importlib.import_module(f"ansible.plugins.{kind}")
         for module in pkgutil.iter_modules(package.__path__):
             with contextlib.suppress(ImportError):
                 importlib.import_module(f"{package.__name__}.{module.name}")
+    for kind in ("callback", "inventory"):
+        list(getattr(loader, f"{kind}_loader").all(class_only=True))
+    for kind, name in (("connection", "local"), ("connection", "ssh"), ("shell", "sh"), ("cache", "memory")):
+        getattr(loader, f"{kind}_loader").get(name, class_only=True)
+    loader.filter_loader.get("default")
+    loader.test_loader.get("changed")
+    loader.module_loader.find_plugin("debug")
     gc.collect()
-    gc.freeze()
+    gc.disable()
 
 
 def play(folder: str, args: list[str], stdout: str, stderr: str) -> int:

@@ -26,13 +26,13 @@ interface Verdict {
 
 async function judge(given: PlayCase, oracle: PlayOracle, cli: string): Promise<Verdict> {
   const command = [cli, 'run', ...(given.classic ? ['--ansible-version', '2.18'] : [])];
-  const { seen, warnings } = await observe(
-    given,
-    (project, args) => project.start(process.execPath, [...command, ...args]).result,
-  );
+  const [answer, { seen, warnings }] = await Promise.all([
+    oracle.answer(given),
+    observe(given, (project, args) => project.start(process.execPath, [...command, ...args]).result),
+  ]);
   const isRefused = !Object.keys(seen).some((subject) => subject.includes('recap'));
   const isListed = LISTED.some(({ warning }) => warning.test(warnings));
-  const found = differences(await oracle.answer(given), seen);
+  const found = differences(answer, seen);
   if (found.length === 0 || isListed) return { found, isListed, isRefused };
   // Ansible takes its hosts' results in the order that they end. With one fork that is the inventory's.
   const inOrder = differences(await oracle.answer({ ...given, flags: [...given.flags, '--forks', '1'] }), seen);
