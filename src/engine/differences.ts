@@ -1,12 +1,14 @@
 // The warnings that are given where a host's result deliberately differs from Ansible's: see docs/compatibility.md.
 import { unlessUsersFault } from '../errors.ts';
-import type { Task, Written } from '../playbook/model.ts';
+import type { RoleSteps, Step, Task, Written } from '../playbook/model.ts';
 import { isSelected } from '../playbook/tags.ts';
-import { positionOf, type TemplateText } from '../values/data.ts';
+import { argumentsOf } from '../playbook/task-parser.ts';
+import { positionOf, TemplateText } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import { UndefinedError } from '../values/value.ts';
 import { allHold } from './keyword-values.ts';
 import type { TaskOnHost } from './module-context.ts';
+import type { Inclusion } from './outcome.ts';
 import type { PlayBatch } from './play-batch.ts';
 import type { Variables } from './variables.ts';
 
@@ -28,6 +30,52 @@ export function warnOfRescuedInclude({ run }: PlayBatch, { position }: Task): vo
   run.events.warn(
     'This include is rescued like any task. Ansible would set no ansible_failed_task, and leave the host out of ansible_play_hosts.',
     position,
+  );
+}
+
+export function warnOfComputedIgnoring({ run, hosts, roster }: PlayBatch, { inherited }: Task): void {
+  const written = inherited.keywords.get('ignore_errors');
+  if (!(written?.data instanceof TemplateText && hosts.some((host) => roster.isActive(host)))) return;
+  run.events.warn(
+    "This failure stops every host. Ansible would let the others go on, as it takes any template in 'ignore_errors' for true here.",
+    written.position,
+  );
+}
+
+/** The first role that a host comes to if nothing fails. */
+function firstRole(step: Step): RoleSteps | undefined {
+  if (step.kind === 'block') return [...step.tasks, ...step.always].map(firstRole).find(Boolean);
+  return step.kind === 'role' ? step : undefined;
+}
+
+/** Called for each step that these hosts come to or pass. */
+export function warnOfEndedRole({ run, roster }: PlayBatch, step: Step, hosts: readonly string[]): void {
+  const role = step.kind !== 'task' && hosts.some((host) => roster.isLeavingRole(host)) && firstRole(step);
+  if (!role) return;
+  run.events.warn(
+    `'meta: end_role' skips all the rest of its role. Ansible would go on after the import of '${role.use.name}'.`,
+  );
+}
+
+/** For an include whose file has an `import_tasks`. */
+export async function warnOfImportBelowLoop(
+  { run, play, contributions }: PlayBatch,
+  task: Task,
+  { loopVariables }: Inclusion,
+): Promise<void> {
+  if (!task.loop || task.control !== 'include_tasks') return;
+  const name = argumentsOf(task, { freeForm: 'file' }).named.get('file');
+  if (!(name instanceof TemplateText)) return;
+  const early = await run.variables.forPlay(play, contributions.publicRoles, task.inherited);
+  const { templar } = early.with(loopVariables).harmless();
+  const needsHost = await templar.render(name).then(
+    () => false,
+    (error: unknown) => error instanceof UndefinedError || unlessUsersFault(error),
+  );
+  if (!needsHost) return;
+  run.events.warn(
+    "Ansible would fail to import tasks below this looped include, since the file's name depends on the host.",
+    task.position,
   );
 }
 

@@ -3,7 +3,13 @@ import type { Block, RoleSteps, Step, Task } from '../playbook/model.ts';
 import { lineage } from '../playbook/precedence.ts';
 import { isBundledRole } from '../playbook/role-files.ts';
 import { refuseNestedBlocks } from '../playbook/task-loader.ts';
-import { warnIfAlwaysSkipped, warnOfOwnOrder, warnOfRescuedInclude } from './differences.ts';
+import {
+  warnIfAlwaysSkipped,
+  warnOfEndedRole,
+  warnOfImportBelowLoop,
+  warnOfOwnOrder,
+  warnOfRescuedInclude,
+} from './differences.ts';
 import type { TaskInfo } from './events.ts';
 import { groupInclusions, type Included, loadInclusion } from './includes.ts';
 import { conclude } from './item.ts';
@@ -69,10 +75,13 @@ export class Flow {
       const work = (): Promise<void> => this.flushHandlers(entered, place);
       return options.forceHandlers ? roster.despiteFailure(entered, work) : work();
     };
-    const stages: Stage[] = [
-      (entered, place) => this.gatherFacts(entered, place),
-      ...play.sections.flatMap((section): Stage[] => [(entered, place) => this.steps(section, entered, place), flush]),
-    ];
+    // Forced handlers run at the end of the section in which a host fails, and of no later one.
+    const sections = play.sections.map(
+      (section): Stage =>
+        (entered, place) =>
+          inOrder([(each, here) => this.steps(section, each, here), flush], this.active(entered), place),
+    );
+    const stages: Stage[] = [(entered, place) => this.gatherFacts(entered, place), ...sections];
     return inOrder(stages, this.active(hosts), TOP_LEVEL);
   }
 
@@ -95,8 +104,10 @@ export class Flow {
   private steps(steps: readonly Step[], hosts: readonly string[], place: Place): Promise<void> {
     const stages = steps.map(
       (step): Stage =>
-        (entered, here) =>
-          this.step(step, this.active(entered), here),
+        (entered, here) => {
+          warnOfEndedRole(this.batch, step, entered);
+          return this.step(step, this.active(entered), here);
+        },
     );
     return inOrder(stages, hosts, place);
   }
@@ -181,6 +192,7 @@ export class Flow {
     try {
       const included = await loadInclusion(batch, task, inclusion);
       if (place.inHandler) refuseNestedBlocks(included.steps);
+      if (included.importsTasks) await warnOfImportBelowLoop(batch, task, inclusion);
       batch.run.events.emit({ type: 'included', source: included.source, hosts, label: inclusion.label });
       for (const host of hosts) batch.run.events.count(host, 'ok');
       return included;

@@ -41,6 +41,8 @@ export interface Included {
   /** The file's path or the role's name. */
   readonly source: string;
   readonly steps: readonly Step[];
+  /** Whether an `import_tasks` was followed in it. */
+  readonly importsTasks: boolean;
 }
 
 /** Reads what an include names. Mistakes inside it are added to `findings`. */
@@ -70,7 +72,7 @@ export async function readInclusion(
   const steps = isRole
     ? [await loader.includedRole(task, args, inherited, loopVariables)]
     : await loader.loadTasks(source, inherited);
-  return { source, steps };
+  return { source, steps, importsTasks: loader.hasImportedTasks };
 }
 
 export async function loadInclusion(batch: PlayBatch, task: Task, inclusion: Inclusion): Promise<Included> {

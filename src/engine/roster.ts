@@ -109,6 +109,10 @@ export class Roster {
     for (const host of hosts) this.leavingRole.set(host, role);
   }
 
+  isLeavingRole(host: string): boolean {
+    return this.leavingRole.has(host);
+  }
+
   goOnAfterRole(hosts: readonly string[], role: RoleUse): void {
     for (const host of hosts) if (this.leavingRole.get(host) === role) this.leavingRole.delete(host);
   }

@@ -1,9 +1,10 @@
 import { UserError } from '../errors.ts';
 import { namePrefix, type Task } from '../playbook/model.ts';
+import { parseBoolean } from '../values/boolean.ts';
 import { authored, writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import { audited } from './audit.ts';
-import { warnOfIgnoredHost, warnOfSharedRescue } from './differences.ts';
+import { warnOfComputedIgnoring, warnOfIgnoredHost, warnOfSharedRescue } from './differences.ts';
 import type { TaskInfo } from './events.ts';
 import { conclude, type HostTask, renderItem, runItem } from './item.ts';
 import { Keywords } from './keyword-values.ts';
@@ -53,7 +54,9 @@ export async function runTask(
   const { runOnce, anyErrorsFatal, throttle } = await sharedKeywords(batch, task, first);
   const isSingle = runOnce || Boolean(action?.module.oncePerPlay);
   const chosen = (isSingle ? hosts.slice(0, 1) : hosts).map((host) => ({ batch, task, info, host, action }));
-  const started = await startOnHosts(chosen, place, isSingle, anyErrorsFatal || isSingle);
+  // As in Ansible, this also holds for what `ignore_errors` does not cover, such as an unreachable host.
+  const failsAll = (anyErrorsFatal || isSingle) && !parseBoolean(task.inherited.keywords.get('ignore_errors')?.data);
+  const started = await startOnHosts(chosen, place, isSingle, failsAll);
   const running = started.filter(({ journal }) => !journal?.recalled).map(({ host }) => host);
   await run.details?.describeTask({ batch, task, info, action }, first);
   if (running.length > 0) run.events.emit({ type: 'task-start', task: info, hosts: running });
@@ -84,17 +87,14 @@ export async function runTask(
   const outcomes = new Map(ended.flat());
   const anyFailed = [...outcomes.values()].some(({ status, ignored }) => isFailure(status) && !ignored);
   const spreadFailure = (): void => {
-    if (anyErrorsFatal || isSingle) {
+    if (failsAll) {
+      warnOfComputedIgnoring(batch, task);
       if (place.rescuable) warnOfSharedRescue(batch, task);
       failAll(batch, place.rescuable);
     }
     checkFailureLimit(batch);
   };
-  if (
-    !anyFailed &&
-    (anyErrorsFatal || isSingle) &&
-    [...outcomes.values()].some(({ status }) => status === 'unreachable')
-  )
+  if (!anyFailed && failsAll && [...outcomes.values()].some(({ status }) => status === 'unreachable'))
     warnOfIgnoredHost(batch, task);
   if (anyFailed) spreadFailure();
   else checkFailureLimit(batch);

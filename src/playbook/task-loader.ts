@@ -83,6 +83,7 @@ export class TaskLoader implements RoleLoading {
   readonly files: UserFiles;
   readonly search: RoleSearch;
   readonly render: RenderEarly;
+  hasImportedTasks = false;
 
   constructor(private readonly loading: TaskLoading) {
     this.files = loading.files;
@@ -221,6 +222,7 @@ export class TaskLoader implements RoleLoading {
         hint: "Use include_tasks with a 'when' that ends the recursion.",
       });
     }
+    this.hasImportedTasks = true;
     return this.loadTasks(path, task.inherited);
   }
 

@@ -7,6 +7,9 @@ export interface Listed {
 export const LISTED: readonly Listed[] = [
   { row: 'When a task under `run_once` or `any_errors_fatal` fails', warning: /sends every host to 'rescue'/ },
   { row: '`ignore_unreachable` under `run_once`', warning: /as 'ignore_unreachable' says/ },
+  { row: 'A template in `ignore_errors`', warning: /takes any template in 'ignore_errors' for true/ },
+  { row: '`meta: end_role` before an `import_role`', warning: /skips all the rest of its role/ },
+  { row: 'An `import_tasks` below a looped include', warning: /import tasks below this looped include/ },
   { row: '`--skip-tags always` or `tagged`', warning: /drop the handlers and repeat the roles/ },
   { row: 'A missing include in a block with `rescue`', warning: /rescued like any task/ },
   { row: 'In a looped include each host keeps its own order', warning: /includes these in its own order/ },
