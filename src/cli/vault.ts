@@ -7,7 +7,7 @@ import { encryptVault, isVaultFile, type Vault, VaultError, type VaultSecret } f
 import { splitWords } from '../formats/words.ts';
 import { readSettings, type Settings } from '../playbook/settings.ts';
 import { expandPath } from '../playbook/settings-file.ts';
-import { editPrivately, replaceFile, requireWritable } from '../vars/vault-editing.ts';
+import { editPrivately, overwritingOld, replaceFile, requireWritable } from '../vars/vault-editing.ts';
 import { openVault, type ProjectConsole, terminalConsole, vaultIdsOf } from './open-project.ts';
 import type { VaultFlags } from './project-options.ts';
 
@@ -57,10 +57,12 @@ class VaultCommand {
 
   async encrypt(paths: readonly string[]): Promise<void> {
     const secret = this.chooseSecret(await this.passwords(true));
-    await this.convert(paths, 'Encryption successful', (content, path) => {
-      if (isVaultFile(content)) throw new UserError(`${nameOf(path)} is encrypted already.`);
-      return this.seal(content, secret);
-    });
+    await overwritingOld(paths, () =>
+      this.convert(paths, 'Encryption successful', (content, path) => {
+        if (isVaultFile(content)) throw new UserError(`${nameOf(path)} is encrypted already.`);
+        return this.seal(content, secret);
+      }),
+    );
   }
 
   async decrypt(paths: readonly string[]): Promise<void> {

@@ -1,8 +1,8 @@
 import { type Position, UserError } from '../errors.ts';
 import { PluginRefusal } from '../python/helper.ts';
 
-/** `unknown` marks what only a run can tell. It does not count against a task. */
-export type Consequence = 'python' | 'blocked' | 'unknown';
+/** `unknown` marks what only a run can tell, and `differs` a result that is not Ansible's. Neither counts against a task. */
+export type Consequence = 'python' | 'blocked' | 'unknown' | 'differs';
 
 export type Subject = 'module' | 'parameter' | 'filter' | 'test' | 'lookup' | 'template' | 'include' | 'playbook';
 

@@ -15,6 +15,7 @@ import { fingerprint } from '../playbook/written-text.ts';
 import { type DataMap, positionOf } from '../values/data.ts';
 import { findVariableFiles } from '../vars/files.ts';
 import { hostsOf, PlayDefinitions } from './definitions.ts';
+import { forksDifferences } from './differences.ts';
 import { follow, type Target, targetsOf } from './includes.ts';
 import { distinctReasons, keyOf, type Reason, reasonFor, refusals, unknowable } from './reasons.ts';
 import { filesAt, type Site } from './site.ts';
@@ -125,6 +126,7 @@ class Surveyor {
     this.general.push(
       ...(await refusals('playbook', undefined, () => checkStrategy(play, this.run.settings.strategy))),
     );
+    this.general.push(...forksDifferences(this.run, play, hosts));
     await this.readVariableFiles(walk);
     await this.steps(walk, play.sections.flat(), true);
     // Included roles add to the handlers meanwhile.
@@ -225,7 +227,7 @@ class Surveyor {
         .filter((reason) => !told.has(keyOf(reason)))
         .map((reason): Reason => {
           const message = `In a variable that no task was seen to use: ${reason.message}`;
-          return { ...reason, message, consequence: reason.consequence === 'python' ? 'python' : 'unknown' };
+          return { ...reason, message, consequence: reason.consequence === 'blocked' ? 'unknown' : reason.consequence };
         });
       return [...connections, ...unused];
     });

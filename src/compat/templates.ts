@@ -11,6 +11,7 @@ import { dialectOf } from '../template/syntax/dialect.ts';
 import { readTemplateFile } from '../template/template-file.ts';
 import type { Data } from '../values/data.ts';
 import type { Definitions } from './definitions.ts';
+import { changeableMention, renderedOnce, templateDifferences } from './differences.ts';
 import { type Reason, reasonFor } from './reasons.ts';
 
 /** What a template needs by itself, and the variables and template files that it leads on to. */
@@ -19,6 +20,8 @@ export interface Needs {
   readonly reasons: readonly Reason[];
   readonly variables: readonly string[];
   readonly templates: readonly string[];
+  /** What may give another result each time. */
+  readonly changeable?: Mention | undefined;
 }
 
 /** Finds the filters, tests and lookups that are not built in. Nothing is rendered. */
@@ -53,7 +56,13 @@ export class TemplateSurvey {
     const reasons = await flatMapInOrder(mentions, async ({ kind, ...mention }) =>
       kind === 'variable' || kind === 'template' ? [] : evaluateSuspending(() => this.judge(kind, mention)),
     );
-    return { text, reasons, variables: named('variable'), templates: named('template') };
+    return {
+      text,
+      reasons: [...reasons, ...templateDifferences(mentions, text)],
+      variables: named('variable'),
+      templates: named('template'),
+      changeable: changeableMention(mentions, text),
+    };
   }
 
   /** These templates, and every variable and template file that they lead to. */
@@ -66,12 +75,19 @@ export class TemplateSurvey {
         [(await evaluateSuspending(() => searchPath.find('templates', name))) ?? []].flat(),
       );
       const further = [
-        ...(await flatMapInOrder(fresh.flatMap(definitions), (data) => this.ofData(data))),
+        ...(await flatMapInOrder(fresh, (name) => this.ofVariable(name, definitions))),
         ...(await flatMapInOrder(files, (path) => this.ofFile(path, {}))),
       ];
       for (const needs of further) reached.add(needs);
     }
     return [...reached];
+  }
+
+  private async ofVariable(name: string, definitions: Definitions): Promise<Needs[]> {
+    const all = await flatMapInOrder(definitions(name), (data) => this.ofData(data));
+    return all.map((needs) =>
+      needs.changeable ? { ...needs, reasons: [...needs.reasons, renderedOnce(name, needs.changeable)] } : needs,
+    );
   }
 
   private remembered(key: unknown, find: () => Promise<Needs[]>): Promise<Needs[]> {

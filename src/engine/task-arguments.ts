@@ -61,7 +61,7 @@ export async function renderDefaults(
   const groups = new Map<Key, Written>();
   let own: Written[] = [];
   const isNamedBy = (key: string): boolean =>
-    [nativeName(key) ?? key, ...task.inherited.collections.map((prefix) => `${prefix}.${key}`)].some((name) =>
+    [key, nativeName(key) ?? key, ...task.inherited.collections.map((prefix) => `${prefix}.${key}`)].some((name) =>
       names.includes(name),
     );
   for (const written of task.inherited.moduleDefaults) {
@@ -88,9 +88,11 @@ export async function renderArguments(
   { templar, environment }: Variables,
   collections: Collections,
 ): Promise<Dict> {
+  // The user's own module of a built-in one's name does not take the defaults that are meant for the built-in one.
+  const isOwn = module.name.startsWith('ansible.legacy.');
   const known = [
     module.name,
-    nativeName(task.action) ?? task.action,
+    ...(isOwn ? [] : [nativeName(task.action) ?? task.action]),
     ...(module.program || module.action ? [shortName(module.name)] : []),
   ];
   const hasDefaults = task.inherited.moduleDefaults.length > 0;

@@ -40,7 +40,7 @@ function followsRedirect({ follow_redirects: policy }: HttpOptions, method: stri
 }
 
 /** Whether credentials meant for `home` may go to `url`: the same server, or the same host once TLS is added. */
-function isHome(url: URL, home: URL): boolean {
+export function isHome(url: URL, home: URL): boolean {
   const isUpgrade = home.protocol === 'http:' && url.protocol === 'https:';
   return url.hostname === home.hostname && (isUpgrade || url.origin === home.origin);
 }

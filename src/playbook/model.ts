@@ -22,6 +22,8 @@ export interface Inherited {
   readonly moduleDefaults: readonly Written[];
   readonly tags: readonly string[];
   readonly collections: readonly string[];
+  /** The collection that the playbook lies in. Roles from outside any collection search it too. */
+  readonly defaultCollection?: string | undefined;
   /** Block and task variables, outermost first. */
   readonly variables: readonly VariableLayer[];
   /** The variables of dynamic includes, which beat `set_fact`. */

@@ -79,7 +79,12 @@ class PlaybookLoader {
     if (importer.inherited.files.includes(path)) throw new ParseError(`${path} imports itself.`);
     const home = isLocal ? this.loading.collections.collectionOf(path) : name.split('.', 2).join('.');
     const collections = home ? [home] : importer.inherited.collections;
-    const inside = { ...importer, inherited: { ...enterFile(importer.inherited, path), collections } };
+    // The user's roles below a bundled playbook keep their own, whatever the bundled roles are named.
+    const defaultCollection = home && home !== BUNDLED ? home : importer.inherited.defaultCollection;
+    const inside = {
+      ...importer,
+      inherited: { ...enterFile(importer.inherited, path), collections, defaultCollection },
+    };
     const position = { file: path, line: 1, column: 1 };
     const entries = listOf({ data: await this.loading.files.load(path), position }, 'A playbook');
     if (entries.length === 0) throw new ParseError('A playbook needs at least one play.', { position });

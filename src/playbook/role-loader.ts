@@ -112,7 +112,8 @@ async function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inher
     };
     refuseCycle(use, position);
     // A role searches its own collections, not those of the play that uses it.
-    const start = { ...outer, role: use, collections: location.collection ? [location.collection] : [] };
+    const home = location.collection ?? outer.defaultCollection;
+    const start = { ...outer, role: use, collections: home ? [home] : [] };
     const inside = await inherit(
       start,
       subset(metadata, (key) => key === 'collections'),

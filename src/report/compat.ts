@@ -8,6 +8,7 @@ import type { Screen } from './text.ts';
 const SECTIONS = [
   ['python', 'Needs Python', 'yellow'],
   ['unknown', 'Known only in a run', 'cyan'],
+  ['differs', 'Differs from Ansible', 'cyan'],
   ['blocked', 'Cannot run', 'red'],
 ] as const;
 

@@ -4,7 +4,8 @@ import type { Data } from '../values/data.ts';
 import { parseLiteral } from '../values/literal.ts';
 import { KEY_MARKS, originOf, STAYS_TEXT, type Traced, traced, untraced } from '../values/origin.ts';
 import { str, truthy } from '../values/python.ts';
-import { Tuple, type Undefined, type Value } from '../values/value.ts';
+import { isMissing, Tuple, type Undefined, type Value } from '../values/value.ts';
+import type { TemplateEnvironment } from './contract.ts';
 import { type Finalizing, finalize, OMIT_TEXT } from './finalize.ts';
 import { Range } from './objects.ts';
 import type { Rules, Written } from './rules.ts';
@@ -16,16 +17,30 @@ const TESTS_FALSE_FOR_UNDEFINED =
   /(?:^|\.)(?:none|string|mapping|number|sequence|boolean|true|false|integer|float|sameas)$/;
 const AS_WRITTEN: Finalizing = { keepTuples: true, keepOmit: true, unrollRanges: true, views: 'defined' };
 
+function looksLikeSet(text: string): boolean {
+  const items = /^\{(.+)\}\s*$/s.exec(text)?.[1];
+  return items !== undefined && Array.isArray(parseLiteral(`[${items}]`, { jsonWords: false }));
+}
+
 /** The templating of ansible-core 2.18 and before: a result is text, unless it looks like a list, mapping or boolean. */
 export class ClassicRules implements Rules {
   readonly omit = OMIT_TEXT;
   readonly lazy = false;
   readonly splicesConditions = true;
-  readonly results: Finalizing = { ...AS_WRITTEN, keepOmit: false };
+  readonly results: Finalizing = {
+    ...AS_WRITTEN,
+    keepOmit: false,
+    onOmittedItem: () =>
+      this.environment.warn("'omit' is left out of a list. Ansible 2.18 would put a text in its place."),
+  };
   readonly loopItems = AS_WRITTEN;
 
+  constructor(private readonly environment: Pick<TemplateEnvironment, 'native' | 'warn'>) {}
+
   /** With `jinja2_native`, a value that stands alone keeps its type, and any text that is a Python literal is read. */
-  constructor(private readonly native = false) {}
+  private get native(): boolean {
+    return this.environment.native ?? false;
+  }
 
   get none(): string | null {
     return this.native ? null : '';
@@ -64,6 +79,7 @@ export class ClassicRules implements Rules {
     const { text, origin } = written;
     const literal = this.looksLikeData(text) ? parseLiteral(text, { jsonWords: !this.native }) : undefined;
     if (literal !== undefined && typeof literal !== 'string') return traced(literal, origin);
+    if (looksLikeSet(text)) this.environment.warn('This text looks like a set. Ansible 2.18 would turn it into one.');
     return traced(text, origin | (count === 1 && typeof first === 'string' ? originOf(written.first) & KEY_MARKS : 0));
   }
 
@@ -72,7 +88,7 @@ export class ClassicRules implements Rules {
   }
 
   onUndefined(kind: 'filter' | 'test', name: string, input: Undefined): Value {
-    if (kind === 'test') return TESTS_FALSE_FOR_UNDEFINED.test(name) ? false : input.raise();
+    if (kind === 'test') return TESTS_FALSE_FOR_UNDEFINED.test(name) && isMissing(input) ? false : input.raise();
     return FILTERS_PASSING_UNDEFINED.test(name) ? input : input.raise();
   }
 

@@ -28,6 +28,8 @@ function evaluateTemplated(scope: Scope, kind: BareKind, template: TemplateText,
   const result = untraced(rendered);
   if (typeof result !== 'string' || (splices && result === '')) return rendered;
   if (!(originOf(rendered) & (splices ? COMPOSED : TRUSTED))) throw notAuthored(kind);
+  if (!scope.environment.classic && !(originOf(rendered) & TRUSTED))
+    scope.environment.warn('This expression is put together from pieces. Ansible 2.20 would fail the task.', origin);
   return scope.run({ kind, text: result, origin });
 }
 

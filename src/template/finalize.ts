@@ -14,7 +14,7 @@ import {
   traceItems,
   untraced,
 } from '../values/origin.ts';
-import { type Dict, type Key, OMIT, Tuple, Undefined, type Value } from '../values/value.ts';
+import { type Dict, isMissing, type Key, OMIT, Tuple, Undefined, type Value } from '../values/value.ts';
 import { Deferred, LazyDict, VariablesView } from './lazy.ts';
 import { Builtin, Range, TemplateObject } from './objects.ts';
 
@@ -51,6 +51,8 @@ export interface Finalizing {
   readonly drops?: Origin;
   readonly keepTuples?: boolean;
   readonly keepOmit?: boolean;
+  /** Hears that `omit` was left out of a list. */
+  readonly onOmittedItem?: () => void;
   /** A range becomes a list; without this it is refused. */
   readonly unrollRanges?: boolean;
   /** For a host's variables as a whole: leave them lazy, or leave out those that are undefined. */
@@ -70,7 +72,7 @@ function finalizeDict(dict: Traced<Dict>, how: Finalizing, depth: number): Dict 
   if (isView && how.views === 'lazy') return untraced(dict);
   const entries: [Key, Traced][] = [];
   for (const [key, entry] of traceEntries(dict)) {
-    if (isView && how.views === 'defined' && untraced(entry) instanceof Undefined) continue;
+    if (isView && how.views === 'defined' && isMissing(untraced(entry))) continue;
     if (how.keepOmit || !isOmitted(untraced(entry))) entries.push([key, finalizeEntry(entry, how, depth)]);
   }
   return tracedMap(entries, keysOrigin(dict));
@@ -94,6 +96,7 @@ export function finalize(given: Traced, how: Finalizing, depth = 0): Value {
     const items = traceItems(given as Traced<Value[]>)
       .filter((item) => how.keepOmit || !isOmitted(untraced(item)))
       .map((item) => finalizeEntry(item, how, depth));
+    if (items.length < value.length) how.onOmittedItem?.();
     return tracedList(items, how.keepTuples && value instanceof Tuple ? new Tuple() : []);
   }
   if (value instanceof Undefined) return value.raise();

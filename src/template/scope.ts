@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { type Access, step, Unfinished, type Waiting, wait } from '../controller/suspension.ts';
 import { locate, type Position, UserError } from '../errors.ts';
+import { VaultError } from '../formats/vault.ts';
 import { type Data, type DataMap, EncryptedText, TemplateText } from '../values/data.ts';
 import {
   COMPOSED,
@@ -21,7 +22,7 @@ import {
   withOrigin,
 } from '../values/origin.ts';
 import { defined, truthy } from '../values/python.ts';
-import { type Dict, type Key, OMIT, Undefined, type Value } from '../values/value.ts';
+import { type Dict, type Key, OMIT, Undecryptable, Undefined, type Value } from '../values/value.ts';
 import { ClassicRules } from './classic.ts';
 import { type CompiledTemplate, compileSource, countFinal, type Source } from './compile.ts';
 import type { CallContext, TemplateFunction } from './contract.ts';
@@ -73,7 +74,7 @@ export class Scope implements Surroundings, LookupContext {
   constructor(private readonly setting: ScopeSetting) {
     this.environment = setting.environment;
     this.searchPath = setting.searchPath;
-    this.rules = setting.environment.classic ? new ClassicRules(setting.environment.native) : CURRENT_RULES;
+    this.rules = setting.environment.classic ? new ClassicRules(setting.environment) : CURRENT_RULES;
   }
 
   with(changes: Partial<ScopeSetting>): Scope {
@@ -126,9 +127,19 @@ export class Scope implements Surroundings, LookupContext {
   view(): Dict {
     return new VariablesView(
       () => this.names(),
-      (key) => (typeof key === 'string' ? this.read(key) : undefined),
+      (key) => (typeof key === 'string' ? this.readInView(key) : undefined),
       (key) => typeof key === 'string' && this.setting.variables.lookup(key) !== undefined,
     );
+  }
+
+  private readInView(name: string): Traced | undefined {
+    const value = this.read(name);
+    if (this.environment.classic && value instanceof Undefined && !(value instanceof Undecryptable))
+      this.environment.warn(
+        `'${name}' counts as undefined, since a part of it is. Through hostvars or vars, Ansible 2.18 would give its text unrendered.`,
+        value.position,
+      );
+    return value;
   }
 
   /** Renders each part when it is read. A part that uses something undefined is itself undefined. */
@@ -151,17 +162,22 @@ export class Scope implements Surroundings, LookupContext {
     const data = untraced(given);
     if (data instanceof TemplateText) return step(() => this.renderText(data, originOf(given) & SECRET));
     if (data instanceof Deferred) return step(data.compute);
-    if (data instanceof EncryptedText) {
-      return traced(
-        wait(() => this.environment.decrypt(data)),
-        SECRET | DECRYPTED,
-      );
-    }
+    if (data instanceof EncryptedText) return this.decrypted(data);
     if (data instanceof LazyDict || isPlain(data)) return given as Traced;
     if (Array.isArray(data)) return mapItems(given as Traced<Data[]>, (item) => this.renderNow(item));
     if (!(data instanceof Map)) return data;
     const entries = traceEntries(given as Traced<DataMap>).map(([key, item]) => [key, this.renderNow(item)] as const);
     return tracedMap(entries, keysOrigin(given as Traced<DataMap>));
+  }
+
+  private decrypted(data: EncryptedText): Traced {
+    try {
+      const text = wait(() => this.environment.decrypt(data));
+      return traced(text, SECRET | DECRYPTED);
+    } catch (error) {
+      if (error instanceof VaultError) return new Undecryptable(data.ciphertext, error);
+      throw error;
+    }
   }
 
   /** Under classic rules, a stored value such as a loop's item is rendered anew each time that it is read. */

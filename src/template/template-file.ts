@@ -4,7 +4,7 @@ import { hostname, userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import { unreadable } from '../controller/files.ts';
 import { wait } from '../controller/suspension.ts';
-import { UserError } from '../errors.ts';
+import { decodeText } from '../values/bytes.ts';
 import type { Data } from '../values/data.ts';
 import { DateTime } from '../values/datetime.ts';
 import { contentOrigin, getTraced, type Traced, untraced } from '../values/origin.ts';
@@ -22,17 +22,10 @@ export function readTemplateFile(
 ): Source {
   const bytes = wait(({ signal }) => environment.readFile(path, signal), 'read');
   const origin = { file: path, line: 1, column: 1 };
-  try {
-    return {
-      kind,
-      dialect,
-      origin,
-      secrecy: contentOrigin(bytes),
-      text: new TextDecoder('utf-8', { fatal: true }).decode(bytes),
-    };
-  } catch (cause) {
-    throw new UserError(`The template '${path}' is not UTF-8 text`, { cause, hint: 'Save it as UTF-8, or use copy.' });
-  }
+  const saved = decodeText(bytes);
+  const text = saved.replace(/^\ufeff/, '');
+  if (text !== saved) environment.warn("This template's byte order mark is dropped. Ansible would keep it.", origin);
+  return { kind, dialect, origin, secrecy: contentOrigin(bytes), text };
 }
 
 const statOf = (path: string): Stats =>

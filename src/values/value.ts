@@ -84,6 +84,29 @@ export class Undefined extends PyObject {
   }
 }
 
+/** A vaulted value that no password of the run opens. It fails where it is used, and nothing stands in for it. */
+export class Undecryptable extends Undefined {
+  constructor(
+    readonly ciphertext: string,
+    private readonly error: UserError,
+  ) {
+    super(error.message, error.position);
+  }
+
+  override at(): Undefined {
+    return this;
+  }
+
+  override raise(): never {
+    throw this.error;
+  }
+}
+
+/** For code that does without a value that is undefined. It must not do without a secret, so that fails. */
+export function isMissing(value: unknown): boolean {
+  return value instanceof Undecryptable ? value.raise() : value instanceof Undefined;
+}
+
 class Omit extends PyObject {
   readonly typeName = '_OmitType';
 

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import * as fs from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { readControllerFile, statPath, writePrivateFile } from '../controller/files.ts';
+import { filterPaths, isFile, readControllerFile, statPath, writePrivateFile } from '../controller/files.ts';
 import { messageOf, UserError } from '../errors.ts';
 
 const PRIVATE = 0o600;
@@ -32,6 +33,27 @@ export async function replaceFile(given: string, content: Buffer | string): Prom
     });
   } catch (error) {
     throw new UserError(`${given} cannot be written: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** Overwrites the old content of those files that `replace` has replaced, unless another name still leads to it. */
+export async function overwritingOld(paths: readonly string[], replace: () => Promise<void>): Promise<void> {
+  const files: fs.FileHandle[] = [];
+  try {
+    for (const path of await filterPaths(paths, isFile)) {
+      // A file that may not be written to can be replaced all the same.
+      const file = await fs.open(path, 'r+').catch(() => undefined);
+      if (file) files.push(file);
+    }
+    await replace();
+    for (const file of files) {
+      const { nlink, size } = await file.stat();
+      if (nlink > 0) continue;
+      await file.writeFile(randomBytes(size));
+      await file.sync();
+    }
+  } finally {
+    await Promise.all(files.map((file) => file.close()));
   }
 }
 

@@ -1,4 +1,14 @@
-import { chmodSync, existsSync, lstatSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  linkSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { encryptVault, Vault } from '../../src/formats/vault.ts';
@@ -30,6 +40,17 @@ test('encrypt and decrypt keep the bytes, the mode and a link', async () => {
   await vault('decrypt link');
   expect([project.read('real'), statSync(project.path('real')).mode & 0o777]).toEqual(['a: é\r\n', 0o640]);
   expect(lstatSync(project.path('link')).isSymbolicLink()).toBe(true);
+});
+
+test('encrypt overwrites the plain text, unless another name leads to it', async () => {
+  const { project, vault } = setUp({ alone: 'plain text', linked: 'plain text' });
+  linkSync(project.path('linked'), project.path('other'));
+  const old = openSync(project.path('alone'), 'r');
+  await vault('encrypt alone linked');
+  const left = readFileSync(old, 'latin1');
+  closeSync(old);
+  expect([left.length, left === 'plain text']).toEqual([10, false]);
+  expect([await opened(project.read('alone')), project.read('other')]).toEqual(['plain text', 'plain text']);
 });
 
 test('a mistake in one file changes none', async () => {

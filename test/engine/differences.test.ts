@@ -9,10 +9,19 @@ const FILES = {
   inventory: 'a\nb\n[all:vars]\nansible_connection=local\nansible_host="{{ inventory_hostname }}.lan"\n',
   ssh: '#!/bin/sh\nexit 255\n',
   'note.yml': '- raw: echo {{ item }} >>{{ inventory_hostname }}.log\n',
+  'imports.yml': '- import_tasks: nothing.yml\n',
+  'nothing.yml': '- meta: noop\n',
+  'roles/ending/tasks/main.yml': '[{meta: end_role}, {import_role: {name: inner}}, {fail: {}}]',
+  'roles/inner/tasks/main.yml': '[{fail: {}}]',
   'site.yml': `
 - hosts: all
   gather_facts: false
+  roles: [ending]
   tasks:
+    - {include_tasks: "{{ inventory_hostname and 'imports.yml' }}", loop: [1]}
+    - block: [{fail: {}, when: inventory_hostname == 'a', any_errors_fatal: true, ignore_errors: "{{ false }}"}]
+      rescue: [{set_fact: {stopped: true}}]
+    - assert: {that: stopped}
     - block: [{fail: {}, run_once: true}]
       rescue: [{raw: "echo rescued >>{{ inventory_hostname }}.log"}]
     - block: [{include_tasks: absent.yml}]
@@ -47,6 +56,47 @@ test('each deliberate difference has its result, its warning and its row', async
     expect(stderr).toMatch(warning);
     expect(page).toContain(`| ${row}`);
   }
+});
+
+test('templates warn where they do not give what Ansible gives', async () => {
+  const project = new Project({
+    'site.yml': `
+- hosts: localhost
+  gather_facts: false
+  vars: {name_part: a, result_a: 1, half: "{{ missing }}"}
+  tasks:
+    - debug: {var: "result_{{ name_part }}"}
+    - debug: {msg: ["{{ omit }}", "{{ '{1, 2}' }}", "{{ vars.half | default('none') }}"]}
+`,
+  });
+  const warningsOf = async (...flags: string[]) =>
+    (await project.deployctl(['run', 'site.yml', '-i', 'localhost,', ...flags])).stderr.trim().split('\n');
+  expect(await warningsOf()).toEqual([expect.stringContaining('put together from pieces')]);
+  expect(await warningsOf('--ansible-version', '2.18')).toEqual(
+    ['looks like a set', 'text unrendered', 'left out of a list'].map((words) => expect.stringContaining(words)),
+  );
+});
+
+test('compat reports the differences that a run cannot notice', async () => {
+  const project = new Project({
+    'site.yml': `
+- hosts: all
+  vars: {token: "{{ 99 | random }}", minute: "{{ 60 | random(seed=inventory_hostname) }}"}
+  tasks:
+    - debug: {msg: "{{ token }} {{ minute }} {{ 9 | random }} {{ item.encode() | length }}"}
+      with_fileglob: '*.yml'
+`,
+  });
+  const { exitCode, stdout } = await project.deployctl(['compat', 'site.yml', '-i', 'a,b,c,d,e,f']);
+  expect(exitCode).toBe(0);
+  expect(stdout.match(/^(Differs.*| {2}\S+ \S+|Tasks: 1 native)/gm)).toEqual([
+    'Differs from Ansible',
+    '  All hosts',
+    '  encode() gives',
+    '  fileglob sorts',
+    "  'token' has",
+    'Tasks: 1 native',
+  ]);
 });
 
 test("a delegate is reached with its own options, not with those of the task's host", async () => {

@@ -1,9 +1,11 @@
 // What test/recorded/filters cannot hold: deliberate differences from Ansible, messages, and the controller's files.
+
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { UserError } from '../../src/errors.ts';
+import { VaultError } from '../../src/formats/vault.ts';
 import { filterNames, findFilter } from '../../src/template/filters/index.ts';
 import { testNames } from '../../src/template/tests/index.ts';
 import { errorOf, templarWith } from './templar-with.ts';
@@ -91,6 +93,19 @@ test('vaulted values are known as such, and what unvault opens is a secret', asy
   expect(await value('[token is vault_encrypted, open is vault_encrypted]')).toEqual([true, false]);
   expect(await value("'hidden' | vault('password') | unvault('password')")).toBe('hidden');
   expect(secrets).toContain('hidden');
+});
+
+test.each([false, true])('a value that cannot be decrypted is never passed over; classic: %s', async (classic) => {
+  const ciphertext = await templarWith().value("'hidden' | vault('password')");
+  const { value } = templarWith(`v: !vault ${JSON.stringify(ciphertext)}\nboth: {v: !vault x, open: 1}`, {
+    classic,
+    decrypt: () => Promise.reject(new VaultError('no password fits')),
+  });
+  expect(await value("[v | unvault('password'), v is vault_encrypted, both.open]")).toEqual(['hidden', true, 1]);
+  const uses = `v; v ~ ''; v == 'x'; v | default('x'); v is defined; v is undefined; v is string; v | mandatory; both; vars
+    1 if v else 2; [both] | map(attribute='v', default='x') | list; both | xmlattr; both | to_json; 'x' in [v]
+    lookup('vars', 'v', default='x'); lookup('first_found', [v], skip=true); both.values() | select('defined') | list`;
+  for (const use of uses.split(/;|\n/)) await expect(value(use), use).rejects.toThrow('no password fits');
 });
 
 test('path filters and tests look at the controller', async () => {

@@ -43,14 +43,15 @@ describe('errors', () => {
     });
   });
 
-  test('a file that is not UTF-8 is refused, and a BOM or CRLF changes nothing', async () => {
+  test('a file that is not UTF-8 keeps its bytes, and a BOM or CRLF changes nothing', async () => {
     const project = new Project({
       latin: Buffer.from([0xe9]),
       windows: '\ufeff#jinja2: trim_blocks: False\r\n{% if 1 %}\r\na{% endif %}\r\n\r\n',
     });
-    const { templar } = templarWith();
-    await expect(templar.renderFile(project.path('latin'))).rejects.toThrow(/not UTF-8/);
+    const { templar, warnings } = templarWith();
+    expect(await templar.renderFile(project.path('latin'))).toBe('\udce9');
     expect(await templar.renderFile(project.path('windows'))).toBe('\na\n\n');
+    expect(warnings).toEqual([expect.stringContaining('byte order mark')]);
   });
 });
 

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { FileOptions, Templar } from '../../template/contract.ts';
 import { dialectOf, hasTags } from '../../template/syntax/dialect.ts';
+import { decodeText } from '../../values/bytes.ts';
 import { codecNamed } from '../../values/codecs.ts';
 import type { Dict } from '../../values/value.ts';
 import { checkArguments } from '../arguments.ts';
@@ -55,7 +56,7 @@ async function render(
   const mode = args.mode === 'preserve' ? (await statSource(path)).mode & 0o7777 : undefined;
   const content = await contentOf(path, args, templar);
   if (args.newline_sequence !== undefined && !templates.classic) {
-    const text = (await templates.readFile(path)).toString();
+    const text = decodeText(await templates.readFile(path));
     if (!hasTags(text, dialectOf(optionsOf(args))) && !codecNamed(args.output_encoding).encode(text).equals(content)) {
       warn(`${args.src} has no tags, so Ansible 2.20 would not give it the line endings of 'newline_sequence'.`);
     }

@@ -2,7 +2,7 @@ import { step } from '../../controller/suspension.ts';
 import { UserError } from '../../errors.ts';
 import { type Traced, tracedMap, untraced } from '../../values/origin.ts';
 import { defined, str } from '../../values/python.ts';
-import { Undefined, type Value } from '../../values/value.ts';
+import { isMissing, Undefined, type Value } from '../../values/value.ts';
 import { Namespace, TracedBuiltin } from '../objects.ts';
 import type { Node } from '../syntax/tree.ts';
 import { deeper } from './depth.ts';
@@ -51,7 +51,7 @@ function runLineage(current: LoadedTemplate, frame: Frame, lineage: Lineage, out
 
 function load(frame: Frame, given: Traced, optional: boolean): LoadedTemplate | undefined {
   const choice = untraced(given);
-  const names = Array.isArray(choice) ? choice.filter((name) => !(name instanceof Undefined)) : [defined(choice)];
+  const names = Array.isArray(choice) ? choice.filter((name) => !isMissing(name)) : [defined(choice)];
   const loaded = frame.rendering.load(names.map(str), optional);
   frame.rendering.secrecy |= loaded?.secrecy ?? 0;
   return loaded;

@@ -1,5 +1,5 @@
 import { truthy } from '../../values/python.ts';
-import { Undefined, type Value } from '../../values/value.ts';
+import { isMissing, type Value } from '../../values/value.ts';
 import { getItem } from '../access.ts';
 
 export type Getter = (item: Value) => Value;
@@ -12,7 +12,7 @@ export function attributeGetter(path: Value, fallback: Value = null): Getter {
   return (item) =>
     steps.reduce<Value>((owner, step) => {
       const found = getItem(owner, step);
-      return fallback !== null && found instanceof Undefined ? fallback : found;
+      return fallback !== null && isMissing(found) ? fallback : found;
     }, item);
 }
 

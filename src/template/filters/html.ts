@@ -2,7 +2,7 @@ import { UserError } from '../../errors.ts';
 import { asDict, asInteger } from '../../values/callable.ts';
 import { iterate, str, truthy } from '../../values/python.ts';
 import { splitText } from '../../values/text.ts';
-import { Undefined } from '../../values/value.ts';
+import { isMissing } from '../../values/value.ts';
 import { define, type FunctionTable, simple } from './define.ts';
 
 const ESCAPES: Readonly<Record<string, string>> = {
@@ -91,7 +91,7 @@ export const htmlFilters: FunctionTable = {
   urlize,
   xmlattr: define({ autospace: true }, (input, { autospace }) => {
     const attributes = [...asDict(input)]
-      .filter(([, value]) => value !== null && !(value instanceof Undefined))
+      .filter(([, value]) => value !== null && !isMissing(value))
       .map(([key, value]) => {
         if (/[\s/>=]/.test(str(key))) throw new UserError(`Invalid character in attribute name: '${key}'`);
         return `${escapeHtml(str(key))}="${escapeHtml(str(value))}"`;

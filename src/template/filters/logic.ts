@@ -1,8 +1,9 @@
 import { UserError } from '../../errors.ts';
 import { REQUIRED } from '../../values/callable.ts';
 import { repr, str, truthy, typeName } from '../../values/python.ts';
-import { Undefined, type Value } from '../../values/value.ts';
+import { isMissing, Undecryptable, Undefined, type Value } from '../../values/value.ts';
 import type { CallContext } from '../contract.ts';
+import { unblank } from '../objects.ts';
 import { acceptingUndefined, define, type FunctionTable, simple } from './define.ts';
 
 const TRUE_WORDS = ['yes', 'on', 'true', '1'];
@@ -23,9 +24,10 @@ function toBoolean(input: Value, { environment }: CallContext): Value {
 }
 
 const fallback = acceptingUndefined(
-  define({ default_value: '', boolean: false }, (input, { default_value, boolean }) =>
-    input instanceof Undefined || (truthy(boolean) && !truthy(input)) ? default_value : input,
-  ),
+  define({ default_value: '', boolean: false }, (given, { default_value, boolean }, { environment }) => {
+    const input = environment.classic ? given : unblank(given);
+    return isMissing(input) || (truthy(boolean) && !truthy(input)) ? default_value : input;
+  }),
 );
 
 export const logicFilters: FunctionTable = {
@@ -34,7 +36,7 @@ export const logicFilters: FunctionTable = {
   default: fallback,
   mandatory: acceptingUndefined(
     define({ msg: null }, (input, { msg }) => {
-      if (!(input instanceof Undefined)) return input;
+      if (!(input instanceof Undefined) || input instanceof Undecryptable) return input;
       throw new UserError(msg === null ? `Mandatory variable not defined: ${input.message}` : str(msg));
     }),
   ),

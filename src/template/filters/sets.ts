@@ -1,3 +1,4 @@
+import { UserError } from '../../errors.ts';
 import { REQUIRED } from '../../values/callable.ts';
 import { equal, isNumeric } from '../../values/compare.ts';
 import { defined, iterate } from '../../values/python.ts';
@@ -75,7 +76,9 @@ export const setFilters: FunctionTable = {
   unique: define({ case_sensitive: null, attribute: null }, (input, { case_sensitive, attribute }) => {
     const items = iterate(input);
     // Ansible compares exactly as soon as one item is a list or a mapping.
-    const isExact = case_sensitive ?? (attribute === null && !items.every(isHashable));
-    return unique(items, keyGetter(attribute, isExact));
+    const isExact = attribute === null && !items.every(isHashable);
+    if (isExact && case_sensitive === false)
+      throw new UserError('case_sensitive=false cannot compare lists or mappings', { hint: "Name an 'attribute'." });
+    return unique(items, keyGetter(attribute, case_sensitive ?? isExact));
   }),
 };

@@ -2,7 +2,7 @@ import { isAbsolute, join } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { asText, bindArguments } from '../../values/callable.ts';
 import { str } from '../../values/python.ts';
-import { Undefined, type Value } from '../../values/value.ts';
+import { isMissing, type Value } from '../../values/value.ts';
 import { type BuiltinLookup, flagOption, type LookupContext, listed, lookup } from './lookup.ts';
 
 const OPTIONS = { files: undefined, paths: undefined, skip: undefined };
@@ -11,7 +11,7 @@ type Options = { readonly [Name in keyof typeof OPTIONS]?: Value };
 function namesIn(value: Value | undefined, separators: RegExp): string[] {
   return listed(value ?? []).flatMap((item) => {
     if (Array.isArray(item)) return namesIn(item, separators);
-    return item instanceof Undefined ? [] : asText(item, 'each file and path').split(separators);
+    return isMissing(item) ? [] : asText(item, 'each file and path').split(separators);
   });
 }
 

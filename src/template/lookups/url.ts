@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { messageOf, UserError } from '../../errors.ts';
-import { describeStatus, writtenPath } from '../../http/client.ts';
+import { describeStatus, isHome, writtenPath } from '../../http/client.ts';
 import { DEFAULT_AGENT, type Headers } from '../../http/contract.ts';
 import type { ControllerOptions } from '../../http/controller.ts';
 import { type Arguments, asChoice, asDict, asText } from '../../values/callable.ts';
@@ -84,7 +84,11 @@ function downloadOf(address: string, options: Options, context: LookupContext): 
   };
 }
 
-async function downloadText({ address, headers, options }: Download, signal: AbortSignal): Promise<string> {
+async function downloadText(
+  { address, headers, options }: Download,
+  signal: AbortSignal,
+  warn: (message: string) => void,
+): Promise<string> {
   const url = new URL(address);
   if (url.protocol === 'file:') return readFile(url, { encoding: 'utf8', signal });
   const { requestFromController } = await import('../../http/controller.ts');
@@ -94,6 +98,8 @@ async function downloadText({ address, headers, options }: Download, signal: Abo
   if (response.status === 401 && !response.headers['www-authenticate'] && (options.url_username || url.username)) {
     response = await requestFromController(request, { ...options, force_basic_auth: true }, signal);
   }
+  if ((headers.authorization || options.force_basic_auth) && !isHome(response.url, url))
+    warn(`Credentials did not follow the redirect to ${response.url.host}. Ansible would send them there.`);
   if (response.status >= 300) throw new Error(describeStatus(response));
   return response.body.toString();
 }
@@ -104,7 +110,7 @@ export const url: BuiltinLookup = lookup(OPTIONS, (terms, options, context) => {
   return context.wait(async ({ signal }) => {
     const texts: string[] = [];
     for (const download of downloads) {
-      const text = await downloadText(download, signal).catch((error: unknown) => {
+      const text = await downloadText(download, signal, context.environment.warn).catch((error: unknown) => {
         throw new UserError(`${download.address.replace(/\/\/[^/]*@/, '//')} could not be read: ${messageOf(error)}`);
       });
       texts.push(text);

@@ -1,17 +1,17 @@
 import { compileRegex } from '../../regex/regex.ts';
 import { asText } from '../../values/callable.ts';
-import { type Traced, traced, WRITTEN } from '../../values/origin.ts';
+import { type Traced, traced, untraced, WRITTEN } from '../../values/origin.ts';
 import { defined } from '../../values/python.ts';
-import { Undefined } from '../../values/value.ts';
+import { isMissing, Undefined } from '../../values/value.ts';
 import { type BuiltinLookup, lookup } from './lookup.ts';
 
 export const VARIABLE_LOOKUPS: Readonly<Record<string, BuiltinLookup>> = {
   vars: lookup({ default: undefined }, (terms, options, context) =>
     terms.map((term): Traced => {
       const value = context.read(asText(term, 'the name of a variable'));
-      if (value !== undefined && !(value instanceof Undefined)) return value;
+      if (value !== undefined && !isMissing(value)) return value;
       if (options.default !== undefined) return options.default;
-      return (value ?? new Undefined(`No variable named '${term}' was found`)).raise();
+      return defined(untraced(value ?? new Undefined(`No variable named '${term}' was found`)));
     }),
   ),
   varnames: lookup({}, (terms, _, context) =>

@@ -3,8 +3,9 @@ import { contains } from '../../values/compare.ts';
 import { DECRYPTED, MARKUP, type Origin } from '../../values/origin.ts';
 import { str, truthy } from '../../values/python.ts';
 import type { Value } from '../../values/value.ts';
+import { Undecryptable, Undefined } from '../../values/value.ts';
 import type { TemplateFunction } from '../contract.ts';
-import { define, type FunctionTable, simple } from '../filters/define.ts';
+import { acceptingUndefined, define, type FunctionTable, simple } from '../filters/define.ts';
 import { regexOf } from '../filters/regex.ts';
 import { splitUrl } from '../filters/urls.ts';
 
@@ -20,11 +21,12 @@ function isUrl(input: Value, schemes: Value): boolean {
   return netloc !== '' || scheme === 'file';
 }
 
-const hasMark = (asksFor: Origin): TemplateFunction =>
-  Object.assign(
-    simple(() => false),
-    { asksFor },
-  );
+const hasMark = (asksFor: Origin, otherwise = simple(() => false)): TemplateFunction =>
+  Object.assign(otherwise, { asksFor });
+
+const isUndecryptable = acceptingUndefined(
+  simple((input) => input instanceof Undecryptable || (input instanceof Undefined && input.raise())),
+);
 
 export const textTests: FunctionTable = {
   escaped: hasMark(MARKUP),
@@ -45,5 +47,5 @@ export const textTests: FunctionTable = {
   uri: define({ schemes: null }, (input, { schemes }) => isUri(input, schemes)),
   url: define({ schemes: null }, (input, { schemes }) => isUrl(input, schemes)),
   urn: simple((input) => isUri(input, ['urn'])),
-  vault_encrypted: hasMark(DECRYPTED),
+  vault_encrypted: hasMark(DECRYPTED, isUndecryptable),
 };

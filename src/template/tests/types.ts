@@ -1,7 +1,7 @@
 import { parseBoolean } from '../../values/boolean.ts';
 import { isNumeric } from '../../values/compare.ts';
 import { isIterable, iterate, truthy } from '../../values/python.ts';
-import { PyObject, Undefined, type Value } from '../../values/value.ts';
+import { isMissing, PyObject, type Value } from '../../values/value.ts';
 import { acceptingUndefined, aliases, define, type FunctionTable, simple } from '../filters/define.ts';
 
 function isTruthy(input: Value, { convert_bool }: { convert_bool: Value }): boolean {
@@ -13,7 +13,7 @@ export const typeTests: FunctionTable = {
   any: simple((input) => iterate(input).some(truthy)),
   boolean: simple((input) => typeof input === 'boolean'),
   callable: simple((input) => input instanceof PyObject && input.call !== undefined),
-  defined: acceptingUndefined(simple((input) => !(input instanceof Undefined))),
+  defined: acceptingUndefined(simple((input) => !isMissing(input))),
   false: simple((input) => input === false),
   falsy: define({ convert_bool: false }, (input, args) => !isTruthy(input, args)),
   float: simple((input) => typeof input === 'number'),
@@ -27,5 +27,5 @@ export const typeTests: FunctionTable = {
   string: simple((input) => typeof input === 'string'),
   true: simple((input) => input === true),
   truthy: define({ convert_bool: false }, isTruthy),
-  undefined: acceptingUndefined(simple((input) => input instanceof Undefined)),
+  undefined: acceptingUndefined(simple(isMissing)),
 };
