@@ -3,16 +3,19 @@ import { createInterface } from 'node:readline';
 import { dumpJson, parseJson } from '../formats/json.ts';
 import { asDict } from '../values/callable.ts';
 import type { Dict, Value } from '../values/value.ts';
+import { endWithUs } from './process-groups.ts';
 
 /** A process that runs one action or callback plugin. */
 export class ForkedHelper {
   private readonly lines: AsyncIterator<string>;
+  private readonly letGo: () => void;
   private hasEnded = false;
 
   constructor(
     private readonly pid: number,
     private readonly socket: Socket,
   ) {
+    this.letGo = endWithUs(pid);
     const reader = createInterface({ input: socket });
     // Any failure shows as the end of the messages.
     reader.on('error', () => {});
@@ -36,6 +39,7 @@ export class ForkedHelper {
   /** Leaves the process to end by itself. */
   release(): void {
     this.hasEnded = true;
+    this.letGo();
     this.socket.destroy();
   }
 

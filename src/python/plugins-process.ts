@@ -8,6 +8,7 @@ import { dumpJson, parseJson } from '../formats/json.ts';
 import { packageRoot } from '../package-root.ts';
 import { asDict } from '../values/callable.ts';
 import type { Dict, Value } from '../values/value.ts';
+import { endWithUs } from './process-groups.ts';
 
 /** A helper costs a start of Ansible, so another is started only when none has come free for this long. */
 const PATIENCE_MS = 250;
@@ -24,6 +25,7 @@ export class HelperProcess {
   private readonly requests: Socket;
   private readonly replies: Socket;
   private readonly lines: AsyncIterator<string>;
+  private readonly letGo: (() => void) | undefined;
 
   constructor(
     private readonly python: string,
@@ -35,6 +37,8 @@ export class HelperProcess {
       stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
       detached: true,
     });
+    if (this.child.pid) this.letGo = endWithUs(this.child.pid);
+    this.child.once('exit', () => this.letGo?.());
     [this.requests, this.replies] = [this.child.stdio[3] as Socket, this.child.stdio[4] as Socket];
     // Any failure shows as the end of the replies.
     for (const part of [this.child, this.requests, this.replies]) part.on('error', () => {}).unref();
@@ -54,6 +58,7 @@ export class HelperProcess {
     const { pid, exitCode, signalCode } = this.child;
     if (this.isComputing && pid !== undefined && exitCode === null && signalCode === null)
       process.kill(-pid, 'SIGKILL');
+    this.letGo?.();
     this.requests.destroy();
   }
 

@@ -3,8 +3,10 @@
 import ast
 import contextlib
 import functools
+import importlib
 import os
 import sys
+import tempfile
 import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -27,7 +29,7 @@ from .action_objects import Connection
 from .action_requests import Halted, files_seen, task_vars
 from .channel import Message, channel, describe, reply_of
 from .loading import file_loader, plugin_class, plugin_loader
-from .task_objects import described_task
+from .task_objects import DescribedTask, described_task
 from .values import decode, encode
 
 # Of ansible-core 2.21. They write to the state of Ansible's own executor.
@@ -86,8 +88,19 @@ def inspect(request: Message) -> Message:
 def prepare(request: Message) -> Callable[[], None]:
     """Comes before the fork, so that what it imports is imported once."""
     load(request)
-    plugin_loader("shell", {}).get("sh")
+    warm_up()
     return serve
+
+
+@functools.cache
+def warm_up() -> None:
+    """Makes once what Ansible imports and remembers when a task and a connection are first made."""
+    play_context = PlayContext()
+    play_context.connection = "local"
+    Connection(play_context, "")
+    DescribedTask()
+    importlib.import_module("ansible.utils.hashing")
+    tempfile.gettempdir()
 
 
 def serve() -> None:

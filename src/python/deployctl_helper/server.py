@@ -2,6 +2,7 @@
 
 import atexit
 import functools
+import gc
 import importlib
 import os
 import socket
@@ -35,6 +36,8 @@ def fork(address: str, work: Callable[[], None]) -> int:
         child = os.fork()
         if child == 0:
             os.setsid()
+            # A collection would copy each of the parent's pages.
+            gc.freeze()
             atexit._clear()
             channel.move_to(connection.dup())
             raise Forked(work)
