@@ -61,7 +61,7 @@ export interface ObserveOptions {
   readonly below?: string;
 }
 
-export interface RunOptions extends Pick<Request, 'stdin' | 'stdout'> {
+export interface RunOptions extends Pick<Request, 'stdin' | 'stdout' | 'prelude' | 'wellBehaved'> {
   readonly cwd?: string;
   /** Laid over the task's `environment`. */
   readonly environment?: Readonly<Record<string, string>>;

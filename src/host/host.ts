@@ -23,12 +23,14 @@ async function run(
     options.cwd !== undefined && sh`CDPATH= cd -- ${expanded(options.cwd)} || exit`,
     scriptOf(command),
   ]);
-  const { stdin, stdout, readsOnly } = options;
+  const { stdin, stdout, readsOnly, prelude, wellBehaved } = options;
   const request = {
     script,
     stdin,
     stdout,
     readsOnly,
+    prelude,
+    wellBehaved,
     signal: access.signal,
     onOutput: stdout ? undefined : access.onOutput,
   };

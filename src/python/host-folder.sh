@@ -1,16 +1,36 @@
 # shellcheck shell=sh
 # The private folder that holds module code on a host for as long as one shell lives.
 
-# Prints the path of a new folder. A watcher removes it once the connection's shell has ended, in case the run does not
-# get to.
+# Sets _dir to a new folder. A watcher, which is $!, removes it once the connection's shell has ended, in case neither the
+# run nor the shell gets to.
 dc_modules_create() {
   for _base in "${TMPDIR:-/tmp}" /var/tmp "$HOME"; do
-    _made=$(mktemp -d "$_base/.deployctl-modules.XXXXXXXXXX") && break
+    _dir=$(mktemp -d "$_base/.deployctl-modules.XXXXXXXXXX") && break
   done || return
   # shellcheck disable=SC2016
   $(command -v setsid) /bin/sh -c 'trap : HUP INT TERM; while kill -0 "$1"; do sleep 1; done; rm -rf "$2"' \
-    watch $$ "$_made" </dev/null >/dev/null 2>&1 &
-  printf %s "$_made"
+    watch $$ "$_dir" </dev/null >/dev/null 2>&1 &
+}
+
+# FOLDER WATCHER
+dc_modules_remove() {
+  rm -rf "$1" && { kill -KILL "-$2" || kill -KILL "$2"; } 2>/dev/null
+}
+
+# CODE: has the kept shell run it as it ends. On a terminal that is by a hang-up, which may interrupt the first trap.
+# shellcheck disable=SC2064
+dc_modules_at_exit() {
+  trap "$1" EXIT
+  trap "trap '' HUP; $1; exit" HUP
+}
+
+# FOLDER WATCHER: for the folder's shell as it ends, since a watcher would make `userdel` and `umount` refuse. A module
+# that another shell is running gets the watcher's delay.
+dc_modules_leave() {
+  for _fifo in "$1"/.python.*.calls; do
+    case $_fifo in "$1/.python.$$."*) ;; *) [ ! -p "$_fifo" ] || return 0 ;; esac
+  done
+  ! dc_modules_usable "$1" $$ || dc_modules_remove "$@"
 }
 
 # FOLDER SHELL: whether the folder can still be used. Another user could have made one of that name since, and one whose

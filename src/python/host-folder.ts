@@ -11,7 +11,10 @@ export type Execute = Observer['probe'];
 /** A script that uses the folder, with its input. */
 export interface FolderScript {
   script(folder: Word): Script;
-  readonly stdin: Buffer;
+  readonly stdin?: Buffer;
+  /** These two are as in a `Request`. */
+  prelude?(folder: Word): Script;
+  readonly wellBehaved?: boolean;
 }
 
 /** Code that has to be on the host before a module can run. */
@@ -31,6 +34,8 @@ interface Place {
   readonly path: string;
   /** The process id of the shell that the folder lives as long as. */
   readonly shell: string;
+  /** That of the process which removes the folder if the shell is killed. */
+  readonly watcher: string;
 }
 
 /** A private temporary folder of one user on one host, which holds module code for the length of a run. */
@@ -54,7 +59,8 @@ export class HostFolder {
       onOutput: undefined,
       signal: AbortSignal.timeout(REMOVAL_TIMEOUT_MS),
     });
-    await host.probe(inFolder(this.place, (folder) => sh`rm -rf ${folder}`));
+    const { watcher } = this.place;
+    await host.probe(inFolder(this.place, (folder) => folderLibrary.call('dc_modules_remove', folder, watcher)));
   }
 
   private async prepare(execute: Execute, delivery: Delivery): Promise<Place> {
@@ -67,16 +73,18 @@ export class HostFolder {
       this.forget(known);
       return this.prepare(execute, delivery);
     }
-    const [, shell, path] = /^(\d+) (.+)/.exec(output.stdout) ?? [];
-    this.place = known ?? (shell && path ? { shell, path } : undefined);
+    const [, shell, watcher, path] = /^(\d+) (\d+) (.+)/.exec(output.stdout) ?? [];
+    this.place = known ?? (shell && watcher && path ? { shell, watcher, path } : undefined);
     if (output.status !== 0 || !this.place) throw new HostError("copy the module's code", output);
     for (const [name, text] of missing) this.present.set(name, text);
     return this.place;
   }
 
-  private async runOnce(execute: Execute, delivery: Delivery, { script, stdin }: FolderScript): Promise<CommandOutput> {
+  private async runOnce(execute: Execute, delivery: Delivery, work: FolderScript): Promise<CommandOutput> {
+    const { script, stdin, wellBehaved } = work;
     const place = await this.oneAtATime(() => this.prepare(execute, delivery));
-    const output = await execute(inFolder(place, script), { stdin, keepPath: true });
+    const prelude = preludeIn(place, work);
+    const output = await execute(inFolder(place, script), { stdin, prelude, wellBehaved, keepPath: true });
     if (isGone(output)) await this.oneAtATime(() => this.forget(place));
     return output;
   }
@@ -95,12 +103,25 @@ function inFolder({ path, shell }: Place, script: FolderScript['script']): Scrip
   ]);
 }
 
-/** Prints the shell's id and the folder's path first. */
+function preludeIn({ path, shell, watcher }: Place, work: FolderScript): Script {
+  const leaving = folderLibrary.call('dc_modules_leave', path, watcher);
+  return lines([
+    sh`[ $$ != ${shell} ] || ${folderLibrary.call('dc_modules_at_exit', leaving.code)}`,
+    work.prelude && sh`! ${folderLibrary.call('dc_modules_usable', path, shell)} || ${work.prelude(path)}`,
+  ]);
+}
+
+/** Prints the ids of the shell and of the watcher, and the folder's path, first. */
 function inNewFolder(script: FolderScript['script']): Script {
-  const creating = sh`_dir=$(${folderLibrary.call('dc_modules_create')}) || exit; printf '%s\n' "$$ $_dir"`;
+  const creating = sh`${folderLibrary.call('dc_modules_create')} || exit; printf '%s\n' "$$ $! $_dir"`;
   return lines([creating, script(sh`"$_dir"`)]);
 }
 
-function isGone({ status, stdout, stderr }: CommandOutput): boolean {
-  return status === 1 && stdout === '' && stderr === GONE;
+/** Whether a script has said, in these words, that it did nothing. */
+export function isRefusal({ status, stdout, stderr }: CommandOutput, words: string): boolean {
+  return status === 1 && stdout === '' && stderr === words;
+}
+
+function isGone(output: CommandOutput): boolean {
+  return isRefusal(output, GONE);
 }

@@ -8,6 +8,7 @@ import { str } from '../values/python.ts';
 import type { Dict } from '../values/value.ts';
 import type { Bundle } from './bundle.ts';
 import { type Delivery, type FolderScript, folderLibrary } from './host-folder.ts';
+import { hostProgram } from './host-programs.ts';
 
 /** How a module takes its arguments. */
 export type ModuleStyle = 'python' | 'embedded-json' | 'json-file' | 'key-value-file' | 'binary';
@@ -18,11 +19,22 @@ export interface ModuleCall {
   readonly work: FolderScript;
 }
 
+/** A call of a module built on `module_utils`. Its `work` starts a new interpreter. */
+export interface PythonCall extends ModuleCall {
+  readonly python: readonly string[];
+  /** The module's dotted name in the bundle. */
+  readonly name: string;
+  /** The arguments, on one line. */
+  readonly json: string;
+}
+
 export const COMMON_CODE_MARK = '#<<INCLUDE_ANSIBLE_MODULE_COMMON>>';
 const JSON_ARGUMENTS_MARK = '<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>';
 const USES_MODULE_UTILS =
   /(?:from|import) +(?:ansible(?:_collections\.\w+\.\w+\.plugins)?\.|\.\.+)module_utils|from +(?:ansible_collections\.\w+\.\w+\.plugins|\.\.+) +import +module_utils/;
 const BINARY_PROBE_LENGTH = 1024;
+/** Input of this size would be streamed, which takes two more round trips. */
+const MAX_FILES_IN_SCRIPT = 384 * 1024;
 
 export function styleOf(source: string): ModuleStyle {
   if (/[\0-\x06\x0e-\x1a\x1c-\x1f\x7f]/.test(source.slice(0, BINARY_PROBE_LENGTH))) return 'binary';
@@ -35,57 +47,61 @@ export function fingerprint(text: string): string {
   return checksum(text, 'sha256').slice(0, 12);
 }
 
-// Both programs also run under Python 2.7, for older versions of Ansible. Neither imports from the working folder.
+// It also runs under Python 2.7, for older versions of Ansible, and does not import from the working folder.
 const UNPACK = `import sys
 sys.path[:] = [entry for entry in sys.path if entry]
-import json, os, shutil, zlib
-for name, text in json.loads(zlib.decompress(getattr(sys.stdin, "buffer", sys.stdin).read()).decode("utf-8")):
-    path = os.path.join(sys.argv[1], name)
+import binascii, io, os, zlib
+packed = getattr(sys.stdin, "buffer", sys.stdin).read()
+files = io.BytesIO(zlib.decompress(binascii.a2b_base64(packed)))
+for sizes in iter(files.readline, b""):
+    name, text = [files.read(int(size)) for size in sizes.split()]
+    path = os.path.join(getattr(os, "fsencode", str)(sys.argv[1]), name)
     folder = os.path.dirname(path)
     if os.path.exists(path):
-        shutil.rmtree(os.path.join(folder, "__pycache__"), True)
+        import shutil
+        shutil.rmtree(os.path.join(folder, b"__pycache__"), True)
     elif not os.path.isdir(folder):
         os.makedirs(folder)
-    with open(path + ".new", "wb") as file:
-        file.write(text.encode("latin-1"))
-    os.rename(path + ".new", path)`;
-
-const LAUNCH = `import sys
-folder, name = sys.argv[1:]
-del sys.argv[1:]
-sys.path[:] = [folder] + [entry for entry in sys.path if entry]
-import json, runpy
-from ansible.module_utils import basic
-arguments = json.loads(sys.stdin.read())
-arguments["_ansible_remote_tmp"] = folder
-for key, path in arguments.pop("_uploaded", {}).items():
-    arguments[key] = folder + "/" + path
-basic._ANSIBLE_ARGS = json.dumps({"ANSIBLE_MODULE_ARGS": arguments}).encode("utf-8")
-basic._ANSIBLE_PROFILE = "legacy"
-runpy.run_module(name, {"_module_fqn": name, "_modlib_path": folder}, "__main__", True)`;
+    with open(path + b".new", "wb") as file:
+        file.write(text)
+    os.rename(path + b".new", path)`;
 
 /** Hosts that have had the same modules need the same files, so each set of them is packed once. */
-const packed = new WeakMap<Bundle, Map<string, Promise<Buffer>>>();
+const packed = new WeakMap<Bundle, Map<string, Promise<string>>>();
 
-function pack(bundle: Bundle, paths: readonly string[]): Promise<Buffer> {
-  const known = packed.get(bundle) ?? new Map<string, Promise<Buffer>>();
+/** Each file is a line with the sizes of its name and its text, and then these. */
+async function packFiles(bundle: Bundle, paths: readonly string[]): Promise<string> {
+  const parts = paths.flatMap((path) => {
+    const [name, text] = [Buffer.from(path), Buffer.from(bundle.get(path) ?? '', 'latin1')];
+    return [Buffer.from(`${name.length} ${text.length}\n`), name, text];
+  });
+  return (await promisify(deflate)(Buffer.concat(parts))).toString('base64');
+}
+
+function pack(bundle: Bundle, paths: readonly string[]): Promise<string> {
+  const known = packed.get(bundle) ?? new Map<string, Promise<string>>();
   const key = paths.join('\0');
-  const bytes = known.get(key) ?? promisify(deflate)(JSON.stringify(paths.map((path) => [path, bundle.get(path)])));
+  const bytes = known.get(key) ?? packFiles(bundle, paths);
   packed.set(bundle, known.set(key, bytes));
   return bytes;
 }
 
-/** For a module built on `module_utils`. `name` is its dotted name in the bundle. */
-export function pythonCall(python: readonly string[], name: string, bundle: Bundle, args: Dict): ModuleCall {
+export function pythonCall(python: readonly string[], name: string, bundle: Bundle, args: Dict): PythonCall {
+  const json = dumpJson(args);
   return {
+    python,
+    name,
+    json,
     delivery: {
       files: bundle,
-      send: async (paths) => ({
-        script: (folder) => sh`exec ${python} -c ${UNPACK} ${folder}`,
-        stdin: await pack(bundle, paths),
-      }),
+      async send(paths) {
+        const text = await pack(bundle, paths);
+        const unpack: FolderScript['script'] = (folder) => sh`exec ${python} -c ${UNPACK} ${folder}`;
+        if (text.length > MAX_FILES_IN_SCRIPT) return { script: unpack, stdin: Buffer.from(text) };
+        return { script: (folder) => sh`printf %s ${text} | ${unpack(folder)}` };
+      },
     },
-    work: { script: (folder) => sh`exec ${python} -c ${LAUNCH} ${folder} ${name}`, stdin: Buffer.from(dumpJson(args)) },
+    work: { script: (folder) => hostProgram(python, 'launch', folder, name), stdin: Buffer.from(json) },
   };
 }
 

@@ -8,13 +8,16 @@ import { dictFromPlain } from '../values/plain.ts';
 import type { Dict } from '../values/value.ts';
 import { type Bundle, bundleModule } from './bundle.ts';
 import { type Execute, type FolderScript, HostFolder } from './host-folder.ts';
+import { hostPackage } from './host-programs.ts';
 import { type AnsibleInstallation, requireAnsible } from './installation.ts';
 import { findInterpreter } from './interpreter.ts';
+import { KeptPythons } from './kept-python.ts';
 import {
   COMMON_CODE_MARK,
   fingerprint,
   type ModuleCall,
   type ModuleStyle,
+  type PythonCall,
   programCall,
   pythonCall,
   styleOf,
@@ -49,6 +52,7 @@ export interface ModuleRequest {
 
 interface UserOnHost {
   readonly folder: HostFolder;
+  readonly kept: KeptPythons;
   /** By the value of `ansible_python_interpreter`. */
   readonly pythons: Map<string, readonly string[]>;
 }
@@ -89,8 +93,12 @@ export class ModuleRunner {
   }
 
   async run(code: ModuleCode, request: ModuleRequest): Promise<CommandOutput> {
-    const { delivery, work } = await this.callOf(code, request);
-    return this.userOn(request.host).folder.run(request.execute, delivery, (await request.detach?.(work)) ?? work);
+    const call = await this.callOf(code, request);
+    const { folder, kept } = this.userOn(request.host);
+    const send = (work: FolderScript) => folder.run(request.execute, call.delivery, work);
+    if (request.detach) return send(await request.detach(call.work));
+    const output = 'python' in call ? await kept.run(call, request.host.environment, send) : undefined;
+    return output ?? send(call.work);
   }
 
   /** Removes the modules' code from every host. Where that fails, the host does it once the connection has ended. */
@@ -100,7 +108,7 @@ export class ModuleRunner {
     await Promise.allSettled(users.map(({ folder }) => folder.remove()));
   }
 
-  private async callOf(code: ModuleCode, request: ModuleRequest): Promise<ModuleCall> {
+  private async callOf(code: ModuleCode, request: ModuleRequest): Promise<ModuleCall | PythonCall> {
     const args = new Map([...request.arguments, ...internalArguments(code, request, this.ansible)]);
     if (code.style !== 'python')
       return programCall(await this.interpreterOf(code, request), code.style, code.source, args);
@@ -113,11 +121,13 @@ export class ModuleRunner {
   }
 
   private async bundle(code: ModuleCode, name: string): Promise<Bundle> {
-    return bundleModule(name, code.source.replace(COMMON_CODE_MARK, 'from ansible.module_utils.basic import *'), {
+    const source = code.source.replace(COMMON_CODE_MARK, 'from ansible.module_utils.basic import *');
+    const bundle = await bundleModule(name, source, {
       ansible: requireAnsible(this.ansible, `The Python module ${code.name}`),
       collections: this.search.collections,
       moduleUtils: await this.search.moduleUtils(),
     });
+    return new Map([...bundle, ...(await hostPackage())]);
   }
 
   private async interpreterOf(code: ModuleCode, request: ModuleRequest): Promise<readonly string[]> {
@@ -140,7 +150,11 @@ export class ModuleRunner {
   private userOn(host: Observer): UserOnHost {
     const { connectionKey, become } = host;
     const byName = this.users.get(connectionKey) ?? new Map<string | undefined, UserOnHost>();
-    const user = byName.get(become?.user) ?? { folder: new HostFolder(host), pythons: new Map() };
+    const user = byName.get(become?.user) ?? {
+      folder: new HostFolder(host),
+      kept: new KeptPythons(),
+      pythons: new Map(),
+    };
     this.users.set(connectionKey, byName.set(become?.user, user));
     return user;
   }

@@ -112,6 +112,11 @@ export interface StreamedInput {
 export interface Request {
   /** POSIX shell code. It runs in a subshell, reaches the host on stdin and appears in no command line. */
   readonly script: Script;
+  /**
+   * Our own code, which the kept shell itself runs first, to start what is to last as long as it does. It prints and
+   * reads nothing, and has the shell's descriptors.
+   */
+  readonly prelude?: Script;
   /** The script's standard input; empty without this. The script need not read all of it. */
   readonly stdin?: Buffer | StreamedInput;
   /** Takes the output as it comes, with no limit on its size, in place of `Reply.stdout`. */

@@ -51,7 +51,7 @@ export class Protocol {
   /** The script runs only if `check` succeeds. Being one compound command, a request that arrives in part never runs. */
   encode(request: Request, check: Script = sh`:`): Script {
     const refuse = protocol.call('dc_shell_mark', this.marks.token, Word.outdated);
-    return sh`if ${check}; then ${this.run(request)}; else ${refuse}; fi`;
+    return sh`if ${check}; then ${lines([request.prelude, this.run(request)])}; else ${refuse}; fi`;
   }
 
   private run(request: Request): Script {

@@ -9,7 +9,7 @@ import type { Files } from '../write-files.ts';
 const PATH = [process.env.DEPLOYCTL_TEST_ANSIBLE ?? [], pathWithTools()].flat().join(delimiter);
 
 export class Content extends Project {
-  constructor(name: 'actions' | 'sources', files: Files = {}) {
+  constructor(name: 'actions' | 'kept' | 'sources', files: Files = {}) {
     super();
     cpSync(join(packageRoot, 'test/python', name), this.folder, { recursive: true });
     this.write(files);

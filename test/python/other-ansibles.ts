@@ -1,4 +1,4 @@
-// `npm run test:ansibles`: plays every kind of plugin with the oldest and the newest ansible-core that the helper supports.
+// `npm run test:ansibles`: plays modules and every kind of plugin with the oldest and the newest ansible-core that the helper supports.
 import { spawnSync } from 'node:child_process';
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -6,7 +6,7 @@ import { requireProgram } from '../lab/tools.ts';
 import { prepareAnsible } from '../setup/prepare.ts';
 import { installFromPypi } from '../setup/pypi.ts';
 
-const FILES = ['test/python/actions.lab.test.ts', 'test/python/sources.lab.test.ts'];
+const FILES = ['test/python/actions.lab.test.ts', 'test/python/kept.lab.test.ts', 'test/python/sources.lab.test.ts'];
 
 const reason = await prepareAnsible();
 if (reason) console.log(`Skipped the tests with other Ansibles, because ${reason}.`);

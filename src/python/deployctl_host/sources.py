@@ -1,0 +1,70 @@
+"""Tells whether a new interpreter would still be the same as this one."""
+
+import os
+import site
+import sys
+
+# What the C library and the dynamic linker read once for a process.
+SYSTEM_FILES = [
+    "/etc/ld.so.cache",
+    "/etc/ld.so.preload",
+    "/etc/localtime",
+    "/etc/selinux/config",
+    "/etc/ssl/openssl.cnf",
+    "/usr/lib/locale",
+    "/usr/lib/locale/locale-archive",
+]
+
+
+def identity(path):
+    # type: (str) -> object
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_dev, found.st_ino, found.st_size, found.st_mtime, found.st_ctime
+
+
+def package_folders():
+    # type: () -> list[str]
+    """With those that do not exist yet, and so are not on the path."""
+    # The `site` of an old virtualenv has no such function.
+    return sys.path + getattr(site, "getsitepackages", list)() + [site.USER_SITE or ""]
+
+
+def path_files(folder):
+    # type: (str) -> list[str]
+    try:
+        return [os.path.join(folder, name) for name in os.listdir(folder) if name.endswith(".pth")]
+    except OSError:
+        return []
+
+
+def loaded_files():
+    # type: () -> list[str]
+    # Asking a lazy module for an attribute would load it.
+    files = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
+    return [file[:-1] if file.endswith(".pyc") else file for file in files if file]
+
+
+class Sources:
+    """The interpreter's program, all that it has imported, and the folders where a package may appear."""
+
+    def __init__(self, own_folder):
+        # type: (str) -> None
+        folders = [folder for folder in package_folders() if folder != own_folder]
+        paths = SYSTEM_FILES + [sys.executable, os.path.join(sys.prefix, "pyvenv.cfg")] + folders + loaded_files()
+        paths += [file for folder in folders for file in path_files(folder)]
+        self.seen = [(path, identity(path)) for path in set(paths)]
+        # `platform` remembers it, with the host's name.
+        self.system = os.uname()
+
+    def have_changed(self):
+        # type: () -> bool
+        return os.uname() != self.system or any(identity(path) != seen for path, seen in self.seen)
+
+
+def is_this_program(path):
+    # type: (str) -> bool
+    """A wrapper, such as a version manager's shim, may choose another Python or environment each time."""
+    return identity(path) is not None and identity(path) == identity(sys.executable)
