@@ -12,6 +12,7 @@ import { type Content, inputOf, sizeOf } from './content.ts';
 import { applyDirectory, makeDirectory } from './directory.ts';
 import { attempt, describing, filesLibrary, perform, STATUS_STALE, temporaryBeside } from './perform.ts';
 import { permissionsOf, type WriteChange } from './write.ts';
+import { inheritanceStep, type Warned, warningsIn, withoutNotices } from './write-notices.ts';
 
 /** The shell itself writes text up to this size, which saves two processes. */
 const MAX_PRINTED_BYTES = 16 * 1024;
@@ -40,7 +41,7 @@ async function withModeResolved(change: WriteChange, host: Host): Promise<WriteC
   return { ...change, attributes: { ...attributes, mode } };
 }
 
-export async function applyWrite(planned: WriteChange, host: Host): Promise<PathFacts> {
+export async function applyWrite(planned: WriteChange, host: Host, task?: Warned): Promise<PathFacts> {
   const change = await withModeResolved(planned, host);
   const { summary, content, validation, newFolder } = change;
   if (newFolder) await applyDirectory(makeDirectory(newFolder), host);
@@ -49,8 +50,10 @@ export async function applyWrite(planned: WriteChange, host: Host): Promise<Path
   }
   const text = textOf(content);
   const stdin = 'hostPath' in content || text !== undefined ? undefined : inputOf(content);
-  const output = await attempt(host, summary, writingSteps(change, text, host), { stdin, wellBehaved: !validation });
+  const reply = await attempt(host, summary, writingSteps(change, text, host), { stdin, wellBehaved: !validation });
+  const output = { ...reply, stdout: withoutNotices(reply.stdout) };
   if (output.status === 0) {
+    for (const warning of warningsIn(reply.stdout, change)) task?.warn(warning);
     const [made = '', ...said] = output.stdout.split('\n');
     const validated = validation && { status: 0, stdout: said.join('\n').slice(0, -'.'.length), stderr: output.stderr };
     return { ...parseStat(made), sha1: change.sha1, validated };
@@ -87,6 +90,7 @@ function writingSteps(change: WriteChange, text: string | undefined, host: Host)
     change.backupFile !== undefined && filesLibrary.call('dc_back_up', path, change.backupFile),
     recordingStep(change, host, MADE),
     replacementStep(change),
+    inheritanceStep(change),
     ...attributeSteps({ flags: attributes.flags }, path),
     change.validation ? sh`printf '%s\n%s' ${MADE} "$_said"` : sh`printf %s ${MADE}`,
   ];
@@ -96,7 +100,8 @@ function permissionSteps(change: WriteChange): Step[] {
   const { attributes = {}, origin, expects } = change;
   const path = expects.absolutePath;
   const { old, mode } = permissionsOf(change);
-  const keepsOwners = !origin && (attributes.owner === undefined || attributes.group === undefined);
+  const keepsOwners = attributes.owner === undefined || attributes.group === undefined;
+  const keeping = old && !origin && filesLibrary.call('dc_inherit_owners', path, NEW, old.uid, old.gid);
   const owning = attributeSteps({ owner: attributes.owner, group: attributes.group }, NEW);
   const inheriting = filesLibrary.call(
     origin ? 'dc_copy_extended_attributes' : 'dc_inherit_extended_attributes',
@@ -105,7 +110,7 @@ function permissionSteps(change: WriteChange): Step[] {
   );
   const moding = attributeSteps({ mode }, NEW);
   const start = [
-    old && keepsOwners && filesLibrary.call('dc_inherit_owners', path, NEW, old.uid, old.gid),
+    keeping && (keepsOwners ? keeping : sh`{ [ -O / ] || ${keeping}; }`),
     filesLibrary.call('dc_inherit_context', path, NEW, old?.context ?? ''),
     ...attributeSteps({ ...attributes, mode: undefined, flags: undefined }, NEW),
   ];

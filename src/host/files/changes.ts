@@ -6,12 +6,13 @@ import { applyLink, type LinkChange, linkDiff } from './link.ts';
 import { applyRemoval, type RemoveChange, removalDiff } from './remove.ts';
 import { applyTimes, type TimesChange, timesDiff } from './times.ts';
 import { type WriteChange, writeDiff } from './write.ts';
+import type { Warned } from './write-notices.ts';
 
 export type FileChange = WriteChange | AttributesChange | TimesChange | DirectoryChange | LinkChange | RemoveChange;
 
 interface FileExecutor<C> {
   diff(change: C, host: Observer): Diff | Promise<Diff | undefined>;
-  apply(change: C, host: Host): Promise<PathFacts | undefined>;
+  apply(change: C, host: Host, task?: Warned): Promise<PathFacts | undefined>;
 }
 
 export const FILE_EXECUTORS: { readonly [C in FileChange as C['type']]: FileExecutor<C> } = {

@@ -75,7 +75,9 @@ dc_require_size() {
 # PATH NEW UID GID. As in Ansible, a user who may not give the file away still gets to replace it.
 dc_inherit_owners() {
   if [ -O "$1" ] && [ -G "$1" ] && [ -G "$2" ]; then return; fi
-  chown "$3:$4" "$2" 2>/dev/null || chgrp "$4" "$2" 2>/dev/null || :
+  chown "$3:$4" "$2" 2>/dev/null && return
+  echo 'deployctl: owners lost'
+  chgrp "$4" "$2" 2>/dev/null || :
 }
 
 # PATH NEW CONTEXT: gives NEW the SELinux context that PATH has or, if that is empty, should have.
@@ -98,7 +100,14 @@ dc_has_acl() {
   case $(ls -ld "$1") in ??????????+*) ;; *) return 1 ;; esac
 }
 
-# SOURCE NEW: the same for a copy, which keeps the list that it has from its directory if the source has none.
+# PATH: says what a new file has from its directory that one which was moved there would lack.
+dc_tell_inheritance() {
+  ! dc_has_acl "$1" || echo 'deployctl: ACL inherited'
+  if [ -O / ] || [ -G "$1" ]; then return; fi
+  case " $(id -G) " in *" $(stat -c %g "$1") "*) ;; *) echo 'deployctl: group inherited' ;; esac
+}
+
+# SOURCE NEW: the extended attributes for a copy, which keeps the list that it has from its directory if the source has none.
 dc_copy_extended_attributes() {
   if dc_has_acl "$1"; then
     dc_inherit_extended_attributes "$1" "$2"

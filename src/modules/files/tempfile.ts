@@ -33,9 +33,10 @@ export default defineModule({
     const change =
       args.state === 'directory'
         ? makeDirectory(state, { mode: 0o700 | ((parent?.facts?.mode ?? 0) & SETGID) })
-        : await planWrite(host, state, Buffer.alloc(0), { attributes: { mode: 0o600 } });
+        : await planWrite(host, state, Buffer.alloc(0), { attributes: { mode: 0o600 }, asCreated: true });
     return {
       changes: change ? [change] : [],
+      registeredDiff: () => undefined,
       result: (outcomes) => ({ path: state.absolutePath, ...describePath(outcomes.of(change)) }),
     };
   },
