@@ -19,15 +19,15 @@ export function scriptOf(command: Command): Script {
   return 'code' in command ? command : sh`exec ${command}`;
 }
 
+export function requireVariableName(name: string): string {
+  if (VARIABLE_NAME.test(name)) return name;
+  throw new UserError(`'${name}' cannot be the name of an environment variable.`, {
+    hint: 'Use letters, digits and underscores, and do not start with a digit.',
+  });
+}
+
 export function exporting(environment: Readonly<Record<string, string>>): Script {
-  return lines(
-    Object.entries(environment).map(([name, value]) => {
-      if (VARIABLE_NAME.test(name)) return sh`export ${name}=${value}`;
-      throw new UserError(`'${name}' cannot be the name of an environment variable.`, {
-        hint: 'Use letters, digits and underscores, and do not start with a digit.',
-      });
-    }),
-  );
+  return lines(Object.entries(environment).map(([name, value]) => sh`export ${requireVariableName(name)}=${value}`));
 }
 
 /** One shell word made of these. */

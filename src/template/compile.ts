@@ -53,10 +53,10 @@ export function parseSource(source: Source, { extensions }: Extensions): { tree:
   });
 }
 
-/** How many times `text` ends with `lineBreak`. */
-export function countFinal(text: string, lineBreak: string): number {
+/** How many line feeds `text` ends with. Ansible counts those, whatever the `newline_sequence`. */
+export function countFinal(text: string): number {
   let count = 0;
-  while (text.endsWith(lineBreak, text.length - count * lineBreak.length)) count++;
+  while (text.endsWith('\n', text.length - count)) count++;
   return count;
 }
 
@@ -68,7 +68,7 @@ export function compileSource(source: Source, environment: Extensions): Compiled
   if (!compiled) {
     const { tree, dialect } = parseSource(source, environment);
     const template = reading(source.origin, () => compileTree(tree, source.kind === 'condition'));
-    compiled = { ...template, dialect, finalBreaks: countFinal(source.text.replace(/\r\n?/g, '\n'), '\n') };
+    compiled = { ...template, dialect, finalBreaks: countFinal(source.text.replace(/\r\n?/g, '\n')) };
     cache.set(source.text, compiled);
   }
   return compiled;

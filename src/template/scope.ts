@@ -387,7 +387,7 @@ function withFinalBreaks(
 ): Traced {
   const text = untraced(result);
   if (finalBreaks === 0 || typeof text !== 'string') return result;
-  const missing = finalBreaks - countFinal(text, dialect.newlineSequence);
+  const missing = finalBreaks - countFinal(text);
   if (missing <= 0) return result;
   const breaks = dialect.newlineSequence.repeat(missing);
   return showComposed(

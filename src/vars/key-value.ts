@@ -91,7 +91,7 @@ export function parseKeyValues(text: string, isKey: (key: string) => boolean = (
     const [, key, value] = PAIR.exec(word.text) ?? [];
     if (key !== undefined && value !== undefined && isKey(key) && !isInsideTag(key)) {
       pairs.set(key, unquote(decodeEscapes(value).trim()));
-      if (rest && word.gap.includes('\n')) rest += word.gap;
+      if (rest && word.gap.includes('\n')) rest += word.gap.replace(/ $/, '');
     } else rest += (rest || pairs.size === 0 ? word.gap : '') + word.text;
   }
   return { pairs, rest: rest.trim() ? rest : '' };

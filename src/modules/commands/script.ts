@@ -1,15 +1,34 @@
 import { posix } from 'node:path';
 import { splitWords } from '../../formats/words.ts';
-import { expanded } from '../../host/shell.ts';
-import type { Script } from '../../transport/script.ts';
+import type { Observer } from '../../host/contract.ts';
+import { expanded, requireVariableName } from '../../host/shell.ts';
+import { quote } from '../../transport/quote.ts';
+import { type Script, sh } from '../../transport/script.ts';
 import { runCommand } from '../changes/command.ts';
-import { defineModule, ModuleFailure } from '../contract.ts';
+import { type Arguments, defineModule, ModuleFailure } from '../contract.ts';
 import { openSource } from '../files/local-source.ts';
 import { withHiddenCode } from './execute.ts';
-import { commandsLibrary, findGuard, guardParameters } from './guards.ts';
+import { commandsLibrary, guardParameters } from './guards.ts';
 import { bareResult } from './outcome.ts';
 
 const FIRST_WORD = /^\s*(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\])+/;
+
+async function reasonToSkip(
+  host: Observer,
+  { creates, removes }: Arguments<typeof guardParameters>,
+): Promise<string | undefined> {
+  const [isMade, isThere] = await Promise.all(
+    [creates, removes].map(async (path) => path && (await host.query(sh`[ -e ${path} ]`)).status === 0),
+  );
+  if (isMade) return `${creates} exists, matching creates option`;
+  return isThere === false ? `${removes} does not exist, matching removes option` : undefined;
+}
+
+function assignmentsOf(environment: Observer['environment']): string {
+  return Object.entries(environment)
+    .map(([name, value]) => `${requireVariableName(name)}=${quote(value)}`)
+    .join(' ');
+}
 
 export default defineModule({
   name: 'ansible.builtin.script',
@@ -20,33 +39,38 @@ export default defineModule({
     executable: { type: 'str', description: 'A program to run the script with.' },
     decrypt: { type: 'bool', default: true, description: 'Decrypt the script if it is a vault file.' },
     ...guardParameters,
+    creates: { type: 'path', description: 'A path, taken literally. If it exists, nothing is run.' },
+    removes: { type: 'path', description: 'A path, taken literally. Unless it exists, nothing is run.' },
   },
   freeForm: 'cmd',
   requiredOneOf: [['cmd']],
   returns: { rc: 'The exit status.', stdout: 'What it printed.', stderr: 'What it printed as errors.' },
   async plan(args, context) {
     for (const path of [args.creates, args.removes].filter((each) => /^~|[*?[$]/.test(each ?? '')))
-      context.warn(`${path} is expanded as it is for a command. Ansible's script takes it literally.`);
-    const named = [...(args.cmd ?? '').matchAll(/\$\{?(\w+)/g)].map(([, name = '']) => name);
-    for (const name of named.filter((each) => Object.hasOwn(context.host.environment, each)))
-      context.warn(`The script's arguments see the task's $${name}. Under Ansible only the script itself does.`);
-    const guard = await findGuard(context.host, { ...args, chdir: undefined });
-    if (guard) {
-      const reason = guard.exists ? 'exists, matching creates' : 'does not exist, matching removes';
-      return { result: { skipped: true, msg: `${guard.exists ? args.creates : args.removes} ${reason} option` } };
-    }
+      context.warn(`As in Ansible, script takes ${path} literally: it expands no ~, variable or wildcard.`);
+    if (context.givenArguments.has('decrypt')) context.warn("Ansible 2.20's script refuses 'decrypt'.");
+    const msg = await reasonToSkip(context.host, args);
+    if (msg) return { result: { skipped: true, msg } };
     if (args.chdir && !args.chdir.startsWith('/')) {
       throw new ModuleFailure(`chdir ${args.chdir} must be an absolute path for a Unix-aware remote node`);
     }
     const { cmd = '' } = args;
     const [name = ''] = splitWords(cmd);
     const stdin = await openSource(await context.templar.requireFile('files', name), args.decrypt, context);
-    // As in Ansible, the shell reads the arguments.
-    const line = `${args.executable ?? ''} "$0"${cmd.replace(FIRST_WORD, '')}`;
+    if (/[\s'"]/.test(args.chdir ?? ''))
+      context.warn(`Ansible's script cannot enter ${args.chdir}, which needs quotes.`);
+    // As in Ansible, the shell reads the arguments, and the task's environment is the script's alone.
+    const variables = assignmentsOf(context.host.environment);
+    const line = `${variables} ${args.executable ?? ''} "$0"${cmd.replace(FIRST_WORD, '')}`;
     const start = (code: string): Script =>
       commandsLibrary.call('dc_run_script', posix.basename(name), code, args.chdir ? expanded(args.chdir) : []);
-    const script = context.handlesSecret() ? withHiddenCode(line, start) : start(line);
-    const command = runCommand(`run the script ${name}`, script, { stdin, keepPath: true, failure: false });
+    const script = context.handlesSecret() || variables ? withHiddenCode(line, start) : start(line);
+    const command = runCommand(`run the script ${name}`, script, {
+      stdin,
+      keepPath: true,
+      ignoresEnvironment: true,
+      failure: false,
+    });
     const unrun =
       args.creates || args.removes
         ? {}

@@ -69,8 +69,11 @@ async function transferOf(args: RsyncArguments, context: ModuleContext): Promise
   const nearPath = push ? args.src : args.dest;
   const near = fromController ? await controllerPath(nearPath, context, push) : nearPath;
   const written = push ? args.dest : args.src;
-  // rsync has the far side expand a tilde, but no variable.
-  const farPath = isRemote && !delegator && written.includes('$') ? (await host.observe(written)).path : written;
+  // As in Ansible, the variables are those of the side that rsync starts on. The far side expands a tilde.
+  const farPath =
+    isRemote && fromController ? expandVariables(written, { ...process.env, ...host.environment }) : written;
+  if (farPath !== written)
+    context.warn(`As in Ansible, the variables in ${written} are the controller's, not the host's.`);
   const address =
     isRemote && !farPath.startsWith('rsync://')
       ? `${far.address.includes(':') ? `[${far.address}]` : far.address}:`
