@@ -15,6 +15,8 @@ export interface Outcome extends HttpResponse {
   /** Where the redirects ended. */
   readonly url: URL;
   readonly redirected: boolean;
+  /** A redirect had the request's body sent again. */
+  readonly isBodyResent?: boolean;
   /** The cookies of every response on the way, by name. */
   readonly jar: ReadonlyMap<string, string>;
 }
@@ -86,7 +88,13 @@ export async function perform({ options, netrc }: Session, exchange: Exchange, f
       jar.set(name, value);
     const { location } = response.headers;
     if (!location || !followsRedirect(options, request.method, response.status)) {
-      return { ...response, url: request.url, redirected: redirects > 0, jar };
+      return {
+        ...response,
+        url: request.url,
+        redirected: redirects > 0,
+        isBodyResent: redirects > 0 && !!request.body,
+        jar,
+      };
     }
     request = redirect(request, response.status, location, options);
   }

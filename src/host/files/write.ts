@@ -107,7 +107,12 @@ export async function planWriteOverLink(
   content: Content | Promise<Content>,
   options: WriteOptions,
   { literal = false, keepsPermissions = true } = {},
-): Promise<{ state: PathState; change: WriteChange | AttributesChange | undefined }> {
+): Promise<{
+  named: PathState;
+  target: PathState;
+  state: PathState;
+  change: WriteChange | AttributesChange | undefined;
+}> {
   const [named, target, loaded] = await Promise.all([
     host.observe(path, { literal }),
     host.observe(path, { literal, follow: true, sha1: true, flags: options.attributes?.flags !== undefined }),
@@ -115,9 +120,11 @@ export async function planWriteOverLink(
   ]);
   const isOverLink = named.facts?.kind === 'link' && (target.facts?.kind ?? 'file') === 'file';
   if (!isOverLink || (keepsPermissions && target.facts?.sha1 === checksumOf(loaded))) {
-    return { state: target, change: await planWrite(host, target, loaded, options) };
+    return { named, target, state: target, change: await planWrite(host, target, loaded, options) };
   }
   return {
+    named,
+    target,
     state: named,
     change: await planWrite(host, named, loaded, {
       ...options,

@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import type { Observer, PathState } from '../../host/contract.ts';
-import { planAttributes } from '../../host/files/attributes.ts';
-import { planWriteOverLink } from '../../host/files/write.ts';
 import { expanded } from '../../host/shell.ts';
 import { describeStatus, type Outcome } from '../../http/client.ts';
+import { sh } from '../../transport/script.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import {
   type Arguments,
@@ -13,7 +12,7 @@ import {
   type Parameters,
   type Plan,
 } from '../contract.ts';
-import { attributesOf, describePath, writeOptionsOf, writeParameters } from '../files/file-parameters.ts';
+import { writeParameters } from '../files/file-parameters.ts';
 import { type Checksum, digestOf, resolveChecksum } from './checksum.ts';
 import {
   askForHeaders,
@@ -25,6 +24,7 @@ import {
 } from './http/download.ts';
 import { httpOptionsOf, httpParameters } from './http/parameters.ts';
 import { headersOf, parseUrl } from './http/request.ts';
+import { describeDestination, planKeptFile, planSavedFile } from './http/saving.ts';
 
 const parameters = {
   ...httpParameters,
@@ -43,38 +43,59 @@ const parameters = {
 interface Wanted {
   readonly args: Arguments<typeof parameters>;
   /** `dest` as the host has expanded it, and what that leads to. */
-  readonly named: string;
+  readonly named: PathState;
   readonly dest: PathState;
   readonly checksum: Checksum | undefined;
 }
 
 function describeTask({ args, named }: Wanted): PlainObject {
-  return { url: args.url, dest: named, elapsed: 0 };
+  return { url: args.url, dest: named.path, elapsed: 0 };
 }
 
 /** `response` is the server's word that it has nothing newer, if it was asked. */
-async function planKeeping({ host, warn }: ModuleContext, wanted: Wanted, response?: Outcome): Promise<Plan> {
-  const { args, dest } = wanted;
-  const change = await planAttributes(host, dest, attributesOf(args));
-  if (change && response) warn(`The owners and mode of ${dest.path} are set, which Ansible leaves out after a 304.`);
-  const msg = change ? 'file already exists but file attributes changed' : 'file already exists';
+async function planKeeping(context: ModuleContext, wanted: Wanted, response?: Outcome): Promise<Plan> {
+  const { args, named, dest } = wanted;
+  const { changes, describe } = await planKeptFile(context, args, { named, target: dest });
+  const changed = changes.length > 0;
+  if (changed && response)
+    context.warn(`The owners and mode of ${dest.path} are set, which Ansible leaves out after a 304.`);
+  const msg = changed ? 'file already exists but file attributes changed' : 'file already exists';
   const reason = response
     ? { msg: describeStatus(response), status_code: response.status }
     : { msg, checksum_src: null, checksum_dest: null };
-  const result = { ...describeTask(wanted), ...reason, changed: change !== undefined };
   return {
-    changes: change ? [change] : [],
-    result: (outcomes) => ({ ...result, ...describePath(outcomes.of(change) ?? dest.facts) }),
+    changes,
+    registeredDiff: () => undefined,
+    result: (outcomes) => ({ ...describeTask(wanted), ...reason, changed, ...describe(outcomes) }),
   };
+}
+
+/** As in Ansible, a file that this user may not both read and write is not replaced, though its folder would allow it. */
+async function refuseProtected(host: Observer, { path, absolutePath: file, facts }: PathState): Promise<void> {
+  if (!facts) return;
+  const lack = await host.query(
+    sh`if [ ! -w ${file} ]; then printf writable; elif [ ! -r ${file} ]; then printf readable; fi`,
+  );
+  if (lack.stdout.length > 0) throw new ModuleFailure(`Destination ${path} is not ${lack.stdout}`);
 }
 
 /** What check mode can tell from the server's headers. */
 async function describeForecast(host: Observer, wanted: Wanted, headers: Outcome): Promise<PlainObject> {
   const inFolder = wanted.dest.facts?.kind === 'directory';
-  const dest = inFolder ? posix.join(wanted.named, fileNameOf(headers)) : wanted.named;
-  const { facts } = await host.observe(dest, { literal: true, follow: true, sha1: true });
-  const sums = { checksum_src: null, checksum_dest: facts?.sha1 ?? null };
-  return { ...describeTask(wanted), dest, msg: describeStatus(headers), ...sums, ...describePath(facts) };
+  const dest = inFolder ? posix.join(wanted.named.path, fileNameOf(headers)) : wanted.named.path;
+  const [named, target] = await Promise.all([
+    host.observe(dest, { literal: true }),
+    host.observe(dest, { literal: true, follow: true, sha1: true }),
+  ]);
+  await refuseProtected(host, target);
+  const sums = { checksum_src: null, checksum_dest: target.facts?.sha1 ?? null };
+  return {
+    ...describeTask(wanted),
+    dest,
+    msg: describeStatus(headers),
+    ...sums,
+    ...describeDestination({ named, target }),
+  };
 }
 
 /** Checks a download, and puts it in place unless the same content is there. */
@@ -102,20 +123,23 @@ async function planPlacing(context: ModuleContext, wanted: Wanted, downloaded: D
   const msg = isFile ? `OK (${facts.size} bytes)` : describeStatus(downloaded);
   const response = { msg, status_code: isFile ? null : status, elapsed: seconds };
   const content = { hostPath: file, size: facts.size, sha1: facts.sha1 };
-  const { state, change } = await planWriteOverLink(host, path, content, writeOptionsOf(args), { literal: inFolder });
+  const { named, target, changes, describe } = await planSavedFile(context, args, path, content, inFolder);
+  const [change] = changes;
+  await refuseProtected(host, target);
   return {
-    changes: change ? [change] : [],
+    changes,
+    registeredDiff: () => undefined,
     result: (outcomes) => ({
       ...describeTask(wanted),
       ...response,
-      dest: inFolder ? posix.join(wanted.named, fileNameOf(downloaded)) : state.path,
+      dest: inFolder ? posix.join(wanted.named.path, fileNameOf(downloaded)) : named.path,
       changed: change !== undefined,
       src: file,
       checksum_src: facts.sha1,
-      checksum_dest: state.facts?.sha1 ?? null,
+      checksum_dest: target.facts?.sha1 ?? null,
       md5sum,
       backup_file: change?.type === 'write' ? change.backupFile : undefined,
-      ...describePath(outcomes.of(change) ?? state.facts),
+      ...describe(outcomes),
     }),
   };
 }
@@ -138,13 +162,14 @@ export default defineModule({
   },
   async plan(args, context) {
     const { host, checkMode, progress } = context;
+    if (context.givenArguments.has('user')) context.warn("Ansible's get_url refuses 'user'. Write 'url_username'.");
     const url = parseUrl(args.url);
     const options = httpOptionsOf({ ...args, follow_redirects: 'urllib2' });
     const given = headersOf(args.headers, args.http_agent);
     const checksum = args.checksum
       ? await resolveChecksum(args.checksum, url, (list) => fetchSmallFile(host, list, options, given))
       : undefined;
-    const [{ path: named }, dest, digest, temporary] = await Promise.all([
+    const [named, dest, digest, temporary] = await Promise.all([
       host.observe(args.dest),
       host.observe(args.dest, { follow: true, flags: args.attributes !== undefined }),
       checksum && digestOf(host, checksum.algorithm, expanded(args.dest)),

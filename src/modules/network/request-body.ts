@@ -61,7 +61,11 @@ export async function encodeBody(body: Value | undefined, format: string, readFi
     return encoded((given) => (typeof given === 'string' ? given : dumpJson(given)), 'application/json');
   if (format === 'form-urlencoded') return encoded(formEncoded, 'application/x-www-form-urlencoded');
   if (isDict(body) || Array.isArray(body)) {
-    throw new ModuleFailure(`A ${typeName(body)} cannot be sent as a raw body.`, {}, 'Set `body_format: json`.');
+    throw new ModuleFailure(
+      `A ${typeName(body)} cannot be sent as a raw body.`,
+      { status: -1 },
+      'Set `body_format: json`.',
+    );
   }
   return encoded(str);
 }

@@ -1,8 +1,6 @@
 import { posix } from 'node:path';
 import { parseJson } from '../../formats/json.ts';
 import type { Observer, PathState } from '../../host/contract.ts';
-import { planAttributes } from '../../host/files/attributes.ts';
-import { planWriteOverLink } from '../../host/files/write.ts';
 import { cookieHeader, describeStatus, type Outcome } from '../../http/client.ts';
 import { RequestFailure } from '../../http/contract.ts';
 import { Exact, type PlainObject } from '../../values/plain.ts';
@@ -15,11 +13,11 @@ import {
   type Parameters,
   type Plan,
 } from '../contract.ts';
-import { attributesOf, describePath, writeOptionsOf } from '../files/file-parameters.ts';
 import { readLocalFile } from '../files/local-source.ts';
 import { fileNameOf, NOT_MODIFIED } from './http/download.ts';
 import { httpOptionsOf, httpParameters } from './http/parameters.ts';
 import { type HostRequest, headersOf, onlyReads, parseUrl, readFromServer, sendToServer } from './http/request.ts';
+import { planKeptFile, planSavedFile, type Saving } from './http/saving.ts';
 import { secondsSince } from './polling.ts';
 import { encodeBody } from './request-body.ts';
 
@@ -117,28 +115,34 @@ function describeResponse(outcome: Outcome, { return_content, url }: UriArgument
 }
 
 async function planSaving(
-  host: Observer,
+  context: ModuleContext,
   args: UriArguments,
   dest: PathState,
   outcome: Outcome,
   result: PlainObject,
 ): Promise<Plan> {
-  const inFolder = dest.facts?.kind === 'directory';
-  const named = inFolder ? posix.join(dest.absolutePath, fileNameOf(outcome)) : (args.dest ?? dest.path);
-  const keeping = async (): ReturnType<typeof planWriteOverLink> => {
-    const state = await host.observe(named, { literal: inFolder, follow: true, flags: args.attributes !== undefined });
-    return { state, change: await planAttributes(host, state, attributesOf(args)) };
+  const { host } = context;
+  const literal = dest.facts?.kind === 'directory';
+  const path = literal ? posix.join(dest.absolutePath, fileNameOf(outcome)) : (args.dest ?? dest.path);
+  const keeping = async (): Promise<Saving> => {
+    const [named, target] = await Promise.all([
+      host.observe(path, { literal }),
+      host.observe(path, { literal, follow: true, flags: args.attributes !== undefined }),
+    ]);
+    return planKeptFile(context, args, { named, target });
   };
-  const { state, change } = await (outcome.status === NOT_MODIFIED
+  const { named, changes, describe } = await (outcome.status === NOT_MODIFIED
     ? keeping()
-    : planWriteOverLink(host, named, outcome.body, writeOptionsOf(args), { literal: inFolder }));
+    : planSavedFile(context, args, path, outcome.body, literal));
   return {
-    changes: change ? [change] : [],
+    changes,
+    registeredDiff: () => undefined,
     result: (outcomes) => ({
       ...result,
-      changed: change !== undefined,
-      path: inFolder ? named : state.path,
-      ...describePath(outcomes.of(change) ?? state.facts),
+      // As in Ansible, a body that came counts as a change even if the file had it already.
+      changed: outcome.status !== NOT_MODIFIED || changes.length > 0,
+      path: literal ? posix.join(dest.path, fileNameOf(outcome)) : named.path,
+      ...describe(outcomes),
     }),
   };
 }
@@ -161,12 +165,14 @@ async function answerTo(request: Promise<Outcome>): Promise<Answer> {
 const sendRequest = defineProcedure('uri', (request: HostRequest, host) => answerTo(sendToServer(host, request)));
 
 function judge(
-  host: Observer,
+  context: ModuleContext,
   args: UriArguments,
   dest: PathState | undefined,
   { outcome, elapsed }: Answer,
 ): Plan | Promise<Plan> {
   const failed = outcome instanceof RequestFailure;
+  if (args.src !== undefined && !failed && outcome.isBodyResent)
+    context.warn("'src' was sent again after a redirect, where Ansible would time out.");
   const result: PlainObject = {
     ...(failed
       ? {
@@ -184,7 +190,7 @@ function judge(
     const message = `Status code was ${result.status} and not [${args.status_code.join(', ')}]: ${result.msg}`;
     throw new ModuleFailure(message, { ...result, msg: undefined }, failed ? outcome.hint : undefined);
   }
-  return dest && !failed ? planSaving(host, args, dest, outcome, result) : { result };
+  return dest && !failed ? planSaving(context, args, dest, outcome, result) : { result };
 }
 
 async function reasonToSkip(host: Observer, { creates, removes }: UriArguments): Promise<string | undefined> {
@@ -215,19 +221,20 @@ export default defineModule({
   withoutDryRun: { msg: 'This action (uri) does not support check mode.' },
   async plan(args, context) {
     const { host } = context;
+    if (context.givenArguments.has('username')) context.warn("Ansible's uri refuses 'username'. Write 'url_username'.");
     const [stdout, dest] = await Promise.all([
       reasonToSkip(host, args),
       args.dest === undefined ? undefined : host.observe(args.dest, { follow: true }),
     ]);
     if (stdout) return { result: { stdout } };
     const request = await buildRequest(args, context, dest);
-    if (onlyReads(request)) return judge(host, args, dest, await answerTo(readFromServer(host, request)));
+    if (onlyReads(request)) return judge(context, args, dest, await answerTo(readFromServer(host, request)));
     const change = sendRequest({ summary: `send ${args.method} to ${parseUrl(args.url).host}` }, request);
     return {
       changes: [change],
       next(outcomes) {
         const answer = outcomes.of(change);
-        return answer ? judge(host, args, dest, answer) : {};
+        return answer ? judge(context, args, dest, answer) : {};
       },
     };
   },
