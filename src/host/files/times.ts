@@ -44,5 +44,6 @@ export function applyTimes(change: TimesChange, host: Host): Promise<PathFacts> 
     if (times.length === 2 && times.every(({ at }) => !at)) return [sh`touch -c ${path}`];
     return times.map(({ field, at }) => sh`touch -c -${field.charAt(0)} ${at ? ['-t', at.stamp] : []} ${path}`);
   });
-  return performAt(host, change, steps);
+  const { TZ } = host.environment;
+  return performAt(host, change, [TZ !== undefined && sh`export TZ=${TZ}`, ...steps]);
 }

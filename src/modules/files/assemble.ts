@@ -115,7 +115,7 @@ export default defineModule({
         if (args.remote_src) return undefined;
         return isWritten
           ? writtenDiff(write, outcomes, args.src)[0]
-          : fileDiff(context, state.path, write ? [write] : []);
+          : fileDiff(context, state.path, write ? [write] : [], 'file', state.facts);
       },
       result: async (outcomes) => ({
         src: folder?.path ?? args.src,

@@ -12,6 +12,7 @@ import { backupOf, describePath, modeOf, pathReturns, writeOptionsOf, writeParam
 import { md5Of } from './inspect.ts';
 import { comparable, reportedChecksum } from './large-copies.ts';
 import { writtenDiff } from './registered-diff.ts';
+import { warnOfUnknownOwners } from './unknown-owners.ts';
 
 /** What `copy` and `template` share. */
 export const deliveryParameters = {
@@ -123,6 +124,7 @@ export async function planDelivery(
   const write = await planWrite(host, state, source.content, { ...optionsFor(args, source), asCreated });
   const newFolder = intoFolder && !folder.facts ? [makeDirectory(named, directoryAttributes(args))] : [];
   if (write?.type === 'write' && context.checkMode && !args.unsafe_writes) await refuseUnwritable(host, state);
+  if (write?.type !== 'write' && !source.origin) await warnOfUnknownOwners(args, context);
   const foretold = source.origin && context.checkMode && newFolder.length > 0 ? { msg: folderForetold(written) } : {};
   const report = reportOf(context, source, state, write, {
     shownPath: intoFolder ? undefined : written.path,
@@ -149,7 +151,7 @@ export function reportOf(
     async registeredDiff(outcomes) {
       if (isRemote) return undefined;
       if (write?.type === 'write') return writtenDiff(write, outcomes, source.path, shownPath);
-      return (await fileDiff(context, state.path, write ? [write] : [])) ?? [];
+      return (await fileDiff(context, state.path, write ? [write] : [], 'file', state.facts)) ?? [];
     },
     result: async (outcomes) => ({
       ...more,

@@ -31,6 +31,7 @@ export interface PlannedEdit<R> {
   readonly state: PathState;
   /** The path as it was written, once the host has expanded it. */
   readonly named: PathState;
+  readonly folder: PathState;
   readonly before: string | undefined;
   readonly edited: R & Edited;
   readonly textChanged: boolean;
@@ -62,7 +63,7 @@ export async function planTextEdit<R>(
   const edited = await evaluateSuspending(() => edit(before), { signal: host.signal });
   if (edited.text === undefined || edited.text === before) {
     const change = edited.givesUp ? undefined : await planAttributes(host, source, options.attributes ?? {});
-    return { state: source, named, before, edited, textChanged: false, changes: change ? [change] : [] };
+    return { state: source, named, folder, before, edited, textChanged: false, changes: change ? [change] : [] };
   }
   const link = replaceLink && named.facts?.kind === 'link' ? named.facts : undefined;
   const state = link ? { ...named, facts: { ...link, content: facts?.content } } : source;
@@ -73,5 +74,5 @@ export async function planTextEdit<R>(
     onlyIfUnchanged: true,
     newFolder: folder.facts ? undefined : folder,
   });
-  return { state, named, before, edited, textChanged: true, changes: write ? [write] : [] };
+  return { state, named, folder, before, edited, textChanged: true, changes: write ? [write] : [] };
 }

@@ -83,6 +83,8 @@ export default defineModule({
       host.observe(args.src, { follow: true, sha1: true }),
     ]);
     const remote = facts?.sha1;
+    if (remote && args.src.includes('$') && !src.includes('$'))
+      context.warn(`Ansible's fetch would not expand the variables in ${args.src}.`);
     if (facts?.kind === 'directory') {
       const msg = 'remote file is a directory, fetch cannot work on directories';
       if (args.fail_on_missing) throw new ModuleFailure(msg);

@@ -21,6 +21,7 @@ export interface PlannedLink {
   readonly link: PathState;
   readonly src: string | null | undefined;
   readonly broken?: boolean;
+  readonly warning?: string;
   readonly changes: readonly (FileChange | undefined)[];
 }
 
@@ -32,12 +33,11 @@ function destinationOf(path: string, src: string): string {
 export async function planSymbolicLink(host: Observer, request: LinkRequest): Promise<PlannedLink> {
   const { path, src, force, follow, attributes } = request;
   const flags = attributes.flags !== undefined;
-  const [link, written, destination, contents, times] = await Promise.all([
+  const [link, written, destination, times] = await Promise.all([
     host.observe(path),
     // Only for the text of `src` once the host has expanded it.
     src !== undefined && /^~|\$/.test(src) ? host.observe(src) : undefined,
     host.observe(src === undefined ? path : destinationOf(path, src), { follow: true, flags }),
-    force ? listTree(host, path, { depth: 1 }) : undefined,
     request.times,
   ]);
   const target = written?.path ?? src ?? link.facts?.target;
@@ -52,9 +52,10 @@ export async function planSymbolicLink(host: Observer, request: LinkRequest): Pr
   if (!force && current !== 'absent' && current !== 'link') {
     refuse(`refusing to convert from ${current} to symlink for ${link.path}`);
   }
-  if (current === 'directory' && contents?.entries.length) {
+  if (current === 'directory' && (await listTree(host, path, { depth: 1 }))?.entries.length) {
     refuse(`the directory ${link.path} is not empty, refusing to convert it`);
   }
+  if (!follow && !destination.facts && times.length > 0) refuse(`${link.path} leads nowhere, so no times can be set.`);
 
   const { owner, group, context } = attributes;
   const own = follow ? {} : { owner, group, context, flags: attributes.flags };
@@ -95,5 +96,9 @@ export async function planHardLink(host: Observer, request: LinkRequest): Promis
     await planAttributes(host, source, attributes),
     planTimes(source, times),
   ];
-  return { link, src: src && written.path, changes };
+  const isMisread = follow && !linked && written.facts?.target?.startsWith('/') === false;
+  const warning = isMisread
+    ? `${written.path} is a relative link, which Ansible would follow from the wrong folder.`
+    : undefined;
+  return { link, src: src === undefined ? null : written.path, changes, warning };
 }

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Observer, PathState } from '../../host/contract.ts';
 import { planAttributes } from '../../host/files/attributes.ts';
 import type { FileChange } from '../../host/files/changes.ts';
@@ -18,6 +19,7 @@ import { fileDiff, removalDiff } from './file-diff.ts';
 import { planHardLink, planSymbolicLink } from './file-links.ts';
 import { attributesOf, describePath, fileParameters, pathReturns, stateOf } from './file-parameters.ts';
 import { timeParameters, wantedTimes } from './file-times.ts';
+import { warnOfUnknownOwners } from './unknown-owners.ts';
 
 const parameters = {
   path: { type: 'path', required: true, aliases: ['dest', 'name'], description: 'The path to manage.' },
@@ -61,10 +63,11 @@ async function planAbsence(context: ModuleContext, path: string): Promise<Plan> 
 async function planLink(context: ModuleContext, args: FileArgs, hard: boolean): Promise<Plan> {
   const { host } = context;
   const request = { ...args, attributes: attributesOf(args), times: wantedTimes(host, args, 'preserve') };
-  const [{ link, src, changes, broken }, followed] = await Promise.all([
+  const [{ link, src, changes, broken, warning }, followed] = await Promise.all([
     (hard ? planHardLink : planSymbolicLink)(host, request),
     context.checkMode ? host.observe(args.path, { follow: true }).catch(() => undefined) : undefined,
   ]);
+  if (warning) context.warn(warning);
   // As in Ansible, a link that leads nowhere is not described.
   const isBroken = context.checkMode ? !followed?.facts : broken;
   const latest = hard ? present(changes).at(-1) : changes[0];
@@ -90,6 +93,17 @@ async function contentsOf(host: Observer, args: FileArgs, flags: boolean): Promi
   return flags ? Promise.all(states.map((each) => host.observe(each.absolutePath, { literal: true, flags }))) : states;
 }
 
+async function warnOfTimes(
+  { host, warn }: ModuleContext,
+  folder: PathState,
+  contents: readonly PathState[],
+): Promise<void> {
+  if (contents.some(({ facts }) => facts?.kind === 'link'))
+    warn(`The links in ${folder.path} get no times. Ansible gives them to what a link leads to, or fails.`);
+  if (!folder.facts && !(await host.observe(posix.dirname(folder.absolutePath), { literal: true })).facts)
+    warn(`Ansible would fail to set the times of ${folder.path}, whose parent is missing.`);
+}
+
 async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> {
   const { host } = context;
   const attributes = attributesOf(args);
@@ -106,9 +120,8 @@ async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> 
     throw new ModuleFailure(message, { path: state.path, ...describePath(state.facts) });
   };
   if (args.recurse && wanted !== 'directory') refuse("recurse option requires state to be 'directory'");
-  if (wanted === 'link' || wanted === 'hard') {
-    if (args.src !== undefined || wanted === 'link') return planLink(context, args, wanted === 'hard');
-  } else if (args.src !== undefined) refuse("src option requires state to be 'link' or 'hard'");
+  if (wanted === 'link' || wanted === 'hard') return planLink(context, args, wanted === 'hard');
+  if (args.src !== undefined) refuse("src option requires state to be 'link' or 'hard'");
   if (wanted === 'file' && current !== 'file' && current !== 'hard') {
     throw new ModuleFailure(`file (${state.path}) is ${current}, cannot continue`, {
       path: state.path,
@@ -118,6 +131,8 @@ async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> 
   if (wanted === 'directory' && current !== 'directory' && current !== 'absent') {
     refuse(`${state.path} already exists as a ${current}`);
   }
+
+  if (wanted === 'directory' && times.length > 0) await warnOfTimes(context, state, contents);
 
   const create = (): FileChange | Promise<FileChange | undefined> =>
     wanted === 'touch'
@@ -143,16 +158,21 @@ async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> 
   };
 }
 
+async function planState(context: ModuleContext, args: FileArgs): Promise<Plan> {
+  const { state } = args;
+  if (state !== 'absent' && state !== 'link' && state !== 'hard') return planEntry(context, args);
+  if (args.recurse) throw new ModuleFailure("recurse option requires state to be 'directory'", { path: args.path });
+  return state === 'absent' ? planAbsence(context, args.path) : planLink(context, args, state === 'hard');
+}
+
 export default defineModule({
   name: 'ansible.builtin.file',
   summary: 'Makes or removes directories, links and empty files, and sets modes, owners and times.',
   parameters,
   returns: { path: 'The path; `dest` for links and `touch`.', ...pathReturns },
   plansTogether: true,
-  plan(args, context) {
-    const { state } = args;
-    if (state !== 'absent' && state !== 'link' && state !== 'hard') return planEntry(context, args);
-    if (args.recurse) throw new ModuleFailure("recurse option requires state to be 'directory'", { path: args.path });
-    return state === 'absent' ? planAbsence(context, args.path) : planLink(context, args, state === 'hard');
+  async plan(args, context) {
+    const [plan] = await Promise.all([planState(context, args), warnOfUnknownOwners(args, context)]);
+    return plan;
   },
 });

@@ -2,7 +2,7 @@ import { codecNamed, UTF8, withLineFeeds } from '../../values/codecs.ts';
 import { str } from '../../values/python.ts';
 import type { Dict } from '../../values/value.ts';
 import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../contract.ts';
-import { planTextEdit } from './edit-text.ts';
+import { type PlannedEdit, planTextEdit } from './edit-text.ts';
 import { contentDiff, MISSING_FILE, warnOfForeignBytes, warnOfLinkedAttributes } from './editing.ts';
 import {
   backupOf,
@@ -70,6 +70,20 @@ function editOf(args: Arguments<typeof parameters>): IniEdit {
   };
 }
 
+/** What Ansible does beyond what the task asks for, and deployctl leaves out. */
+function whatAnsibleAdds(
+  { allow_no_value }: Arguments<typeof parameters>,
+  { present, section, option, values }: IniEdit,
+  { named, folder, textChanged }: PlannedEdit<unknown>,
+): string | undefined {
+  if (allow_no_value && present && values[0] !== null && option)
+    return `'allow_no_value' has no effect beside a value. Ansible would add a line with only '${option}'.`;
+  if (textChanged) return undefined;
+  if (!present && !section && !option)
+    return `${named.path} has no lines before its first section. Ansible would write it anew all the same.`;
+  return folder.facts ? undefined : `${named.path} is not written. Ansible would make its folder all the same.`;
+}
+
 export default defineModule({
   name: 'community.general.ini_file',
   summary: 'Sets or removes an option or a section in an INI file.',
@@ -91,11 +105,8 @@ export default defineModule({
       { ...writeOptionsOf(args), replaceLink: !args.follow, codec: INI_CODEC },
     );
     warnOfForeignBytes(planned, context);
-    if (args.allow_no_value && wanted.present && wanted.values[0] !== null && wanted.option) {
-      context.warn(
-        `'allow_no_value' has no effect beside a value. Ansible would add a line with only '${wanted.option}'.`,
-      );
-    }
+    const omitted = whatAnsibleAdds(args, wanted, planned);
+    if (omitted) context.warn(omitted);
     if (!args.follow) warnOfLinkedAttributes(planned, args, context);
     const { changes, edited, state, named } = planned;
     const [change] = changes;

@@ -31,6 +31,8 @@ interface Outcome {
   readonly text: string | undefined;
   readonly msg: string;
   readonly found?: number;
+  /** The anchor is the last line, and had no line break. */
+  readonly endsAnchor?: boolean;
 }
 
 const UNCHANGED: Outcome = { text: undefined, msg: '' };
@@ -97,7 +99,8 @@ function ensureLine(lines: readonly string[], line: string, args: LineArguments)
   if (anchor < 0) return insertLine(lines, atStart ? 0 : lines.length, line);
   if (insertafter === undefined) return insertLine(lines, anchor, line);
   const next = lines[anchor + 1];
-  return next !== undefined && bare(next) === line ? UNCHANGED : insertLine(lines, anchor + 1, line);
+  if (next !== undefined && bare(next) === line) return UNCHANGED;
+  return { ...insertLine(lines, anchor + 1, line), endsAnchor: !lines[anchor]?.endsWith('\n') };
 }
 
 function edit(text: string | undefined, args: LineArguments): Outcome {
@@ -136,6 +139,8 @@ export default defineModule({
     if (search_string === '') context.warn(emptyWarning('search string'));
     const planned = await planEdit(context, args, (text) => edit(text, args));
     const { changes, edited, before } = planned;
+    if (edited.endsAnchor)
+      context.warn(`The last line of ${args.path} gets a line break. Ansible would join the new line to it.`);
     return {
       changes,
       registeredDiff: () => editDiff(planned, context),
