@@ -1,6 +1,6 @@
 // The tasks that make the calls of some cases.
 import { loadNative } from '../../src/modules/registry.ts';
-import { type Case, filledIn, idOf } from './case.ts';
+import { type Case, filledIn, idOf, type Json } from './case.ts';
 import { hintsFor } from './hints/index.ts';
 import type { Runner } from './runners.ts';
 
@@ -12,6 +12,25 @@ export interface Calls {
   readonly calls: object[];
   /** An expression that gives each case's result. */
   readonly results: string;
+}
+
+/** What is no plain text or number goes under `args`. */
+function inOneLine(name: string, { cmd, ...others }: Case['args']): object {
+  const fits = ([, value]: [string, Json]): boolean => typeof value !== 'object' && !/["\\\r\n]/.test(String(value));
+  const entries = Object.entries(others);
+  const words = entries
+    .filter(fits)
+    .map(([key, value]) => `${key}=${/^[\w/.-]+$/.test(String(value)) ? value : `"${value}"`}`);
+  const args = Object.fromEntries(entries.filter((entry) => !fits(entry)));
+  return { [name]: [cmd ?? [], words].flat().join(' '), args };
+}
+
+/** The task that waits for a job which was left running, and the expression for what became of the call. */
+function collecting(register: string, { vars, become }: Record<string, unknown>): [task: object, result: string] {
+  const [isJob, ended] = [`${register}.ansible_job_id is defined`, `${register}_ended`];
+  const asking = { async_status: { jid: `{{ ${register}.ansible_job_id }}` }, when: isJob, register: ended };
+  const waiting = { until: `${ended} is finished`, retries: TASK_SECONDS, delay: 1, ignore_errors: true };
+  return [{ ...asking, ...waiting, vars, become }, `(${ended} if ${isJob} else ${register})`];
 }
 
 /** Ansible forks for each task but not for each item, so on the warm connection calls that are alike share a loop. */
@@ -31,9 +50,13 @@ export async function callsOf(cases: Case[], playbookFolder: string, runner: Run
       register: `${prefix}_${calls.length}`,
       ignore_errors: true,
     };
-    if (connection !== 'warm' || keywords || cases.length === 1) {
-      calls.push({ name: idOf(given), [name]: args, ...task });
-      results.push(task.register);
+    const isLine = given.inOneLine || hintsFor(module).onlyInOneLine;
+    if (connection !== 'warm' || keywords || isLine || cases.length === 1) {
+      const [waiting, result] = keywords?.poll === 0 ? collecting(task.register, task) : [[], task.register];
+      calls.push(
+        ...[{ name: idOf(given), ...(isLine ? inOneLine(name, args) : { [name]: args }), ...task }, waiting].flat(),
+      );
+      results.push(result);
       continue;
     }
     const shared = loops.get(`${name} ${user}`) ?? { register: task.register, loop: [] };

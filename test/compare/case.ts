@@ -33,6 +33,8 @@ export interface Case {
   user: 'root' | 'ops';
   /** Further keywords of the task, such as `become` or `environment`. */
   keywords?: Record<string, Json>;
+  /** The arguments are written as `name=value` words, and `cmd` as free form. */
+  inOneLine?: boolean;
   files?: Entry[];
   controllerFiles?: Entry[];
   /** Scripts that root runs in the case's folder, once its files are there. */

@@ -14,8 +14,9 @@ export interface Difference {
 }
 
 const BACKUP_STAMP = /\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~/g;
+const JOB_ID = /\bj\d+\.\d+\b/g;
 /** Ansible's own workings, of which nothing is on the host or in a module's documentation. */
-const INTERNAL_FIELDS = ['invocation', 'exception', 'deprecations', 'ansible_loop_var', LOOP_VARIABLE];
+const INTERNAL_FIELDS = ['invocation', 'exception', 'deprecations', 'attempts', 'ansible_loop_var', LOOP_VARIABLE];
 /** The rest of a failure's result is wording, and whatever the module had at hand. */
 const FAILURE_FIELDS = ['failed', 'changed', 'rc', 'status'];
 
@@ -27,7 +28,7 @@ function isTree(value: Json | undefined): value is Json[] | Record<string, Json>
 export function steadyAnswer({ result, state }: PhaseAnswer, module: string): PhaseAnswer {
   const { volatile = [], tidy } = hintsFor(module);
   const steadyText = (text: string): string =>
-    [BACKUP_STAMP, ...volatile].reduce((all, pattern) => all.replace(pattern, '<varies>'), text);
+    [BACKUP_STAMP, JOB_ID, ...volatile].reduce((all, pattern) => all.replace(pattern, '<varies>'), text);
   const steady = (value: Json): Json => {
     if (!isTree(value)) return typeof value === 'string' ? steadyText(value) : value;
     if (Array.isArray(value)) return value.map(steady);

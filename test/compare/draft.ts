@@ -4,7 +4,7 @@ import type { Lab } from '../lab/lab.ts';
 import type { Random } from '../safety/generated/random.ts';
 import type { Case, Json } from './case.ts';
 
-export type Draft = Required<Case> & { readonly random: Random };
+export type Draft = Required<Omit<Case, 'inOneLine'>> & { readonly random: Random };
 
 /** Values to pick from, or a function that makes one and adds what it needs to the draft. */
 export type Values = readonly Json[] | ((draft: Draft) => Json | undefined);
@@ -37,4 +37,6 @@ export interface Hints {
   oneByOne?: boolean;
   /** Ansible needs a real login, which is slower than the warm interpreter. `become` gets one anyway. */
   overSsh?: boolean;
+  /** Ansible has no name for the module's free form. */
+  onlyInOneLine?: boolean;
 }

@@ -52,6 +52,7 @@ function cutsOf(original: Case): Cut[] {
   return [
     ...keyCuts('args'),
     ...keyCuts('keywords'),
+    ...(original.inOneLine ? [(given: Case) => without(given, 'inOneLine')] : []),
     ...entryCuts(original, 'files'),
     ...entryCuts(original, 'controllerFiles'),
     ...stepCuts,

@@ -1,5 +1,5 @@
 // Commands and HTTP.
-import { said, weWarned } from './findings.ts';
+import { isOfPermissions, said, weWarned } from './findings.ts';
 import type { Deliberate } from './index.ts';
 
 export const commandDifferences: Deliberate[] = [
@@ -15,7 +15,29 @@ export const commandDifferences: Deliberate[] = [
     modules: ['script', 'get_url', 'uri'],
     documented: '`script` takes `decrypt`, and `uri` and `get_url` both take `user` and `username`',
     parts: true,
-    covers: ({ theirs }) => said(theirs, /Unsupported parameters .* module: (decrypt|user|username)\./),
+    covers: (finding) =>
+      said(finding.theirs, /Unsupported parameters .* module: (decrypt|user|username)\./) &&
+      weWarned(finding, 'refuses'),
+  },
+  {
+    modules: ['uri'],
+    documented: 'Returns `cookies` whatever the status',
+    covers: ({ field, ansible }) => /^result\.cookies(_string)?$/.test(field) && ansible === undefined,
+  },
+  {
+    modules: ['get_url', 'uri'],
+    documented: 'A HEAD request stays one after a redirect',
+    covers: ({ given: { module, args }, phase, field }) =>
+      /status=30[123]&to=\/(echo|basic)/.test(String(args.url)) &&
+      (module === 'get_url'
+        ? phase === 'check' && field === 'result.msg'
+        : args.method === 'HEAD' && args.follow_redirects === 'urllib2' && /^result\.(msg|content|json)/.test(field)),
+  },
+  {
+    modules: ['get_url'],
+    documented: 'A `mode` that keeps the user from reading the file is no failure',
+    covers: ({ given, field, theirs, mine }) =>
+      given.args.mode && said(theirs, /^Task failed: .*Errno 13/) && !mine.result.failed && field.startsWith('result.'),
   },
   {
     modules: ['command', 'shell'],
@@ -26,48 +48,44 @@ export const commandDifferences: Deliberate[] = [
   },
   {
     modules: ['script'],
-    documented: "`creates` and `removes` are expanded, and the arguments see the task's `environment`",
-    parts: true,
-    covers: (finding) =>
-      /"(creates|removes)":"(~|[^"]*[*?[$])/.test(JSON.stringify(finding.given.args)) ||
-      weWarned(finding, 'arguments see the task'),
-  },
-  {
-    modules: ['script'],
     documented: '`chdir` may have spaces and quotes',
     parts: true,
-    covers: ({ given, theirs }) => theirs.result.failed && /[ ']/.test(String(given.args.chdir)),
+    covers: (finding) => finding.theirs.result.failed && weWarned(finding, 'which needs quotes'),
   },
   {
     modules: ['uri'],
-    documented: 'Returns `cookies` whatever the status',
-    covers: ({ field, ansible }) => field.startsWith('result.cookies') && ansible === undefined,
+    documented: 'sends `src` again after a 307 or 308',
+    parts: true,
+    covers: ({ theirs, given: { args } }) =>
+      args.src && /status=30[78]/.test(String(args.url)) && said(theirs, /timed out/),
   },
   {
     modules: ['uri'],
-    documented:
-      'sends `src` again after a 307 or 308, returns content that is not UTF-8, and refuses a list or mapping as a raw body',
-    parts: true,
-    covers: ({ theirs, mine, given }) =>
-      (given.args.src && said(theirs, /timed out/)) || said(theirs, /invalid UTF8/) || said(mine, /as a raw body/),
+    documented: 'returns content that is not UTF-8, and refuses a list or mapping as a raw body',
+    covers: ({ theirs, mine, field }) =>
+      field.startsWith('result.') &&
+      (said(theirs, /invalid UTF8/) || (said(mine, /as a raw body/) && !theirs.result.failed)),
   },
   {
-    modules: ['get_url', 'uri'],
-    documented: 'Where `dest` is a link that stays',
-    parts: true,
-    covers: ({ given, theirs, mine }) =>
-      given.files?.some(
-        ({ path, kind }) =>
-          kind === 'link' &&
-          String(given.args.dest).endsWith(path) &&
-          [theirs, mine].every(({ state }) => state[path]?.kind === 'l'),
-      ),
+    modules: ['raw', 'script'],
+    documented: 'Use no terminal',
+    covers({ theirs, mine, field }) {
+      const lines = (text: string): string => text.split(/\r*\n/).sort().join();
+      const [merged, apart] = [String(theirs.result.stdout), `${mine.result.stdout}${mine.result.stderr}`];
+      return (
+        /^result\.std(out|err)/.test(field) &&
+        /connection to .* closed/i.test(String(theirs.result.stderr)) &&
+        lines(merged) === lines(apart)
+      );
+    },
   },
   {
     modules: ['get_url'],
     documented: 'Sets the owners and mode after a 304 too',
     parts: true,
-    covers: (finding) => weWarned(finding, 'after a 304'),
+    covers: (finding) =>
+      weWarned(finding, 'after a 304') &&
+      (isOfPermissions(finding) || /^result\.(changed|failed)$/.test(finding.field)),
   },
   {
     modules: ['get_url'],

@@ -1,15 +1,18 @@
-import { posix } from 'node:path';
-import type { Json } from '../case.ts';
-import { argument, isUntouchedByUs, outcomeOf, pathOf, said, weWarned } from './findings.ts';
-import type { Deliberate } from './index.ts';
+import { argument, isOfPermissions, isUntouchedByUs, outcomeOf, pathOf, said, weWarned } from './findings.ts';
+import type { Deliberate, Finding } from './index.ts';
 
 const EDITING = ['lineinfile', 'blockinfile', 'replace', 'ini_file'];
 const DELIVERING = ['copy', 'template', 'assemble'];
-const WRITING = [...EDITING, ...DELIVERING, 'file', 'unarchive', 'tempfile'];
+const DOWNLOADING = ['get_url', 'uri'];
+const WRITING = [...EDITING, ...DELIVERING, ...DOWNLOADING, 'file', 'unarchive', 'tempfile'];
+
+/** What follows from other content. Whether the task fails does so only if a validator reads it. */
+const isOfContent = ({ field, given }: Finding): boolean => field !== 'result.failed' || 'validate' in given.args;
+const neitherFailed = ({ theirs, mine }: Finding): boolean => !theirs.result.failed && !mine.result.failed;
 
 export const fileDifferences: Deliberate[] = [
   {
-    modules: [...WRITING, 'synchronize', 'get_url', 'uri'],
+    modules: [...WRITING, 'synchronize'],
     documented: 'Check mode foretells what the run does',
     covers: ({ phase, field, theirs, mine, answers }) =>
       phase === 'check' &&
@@ -18,7 +21,7 @@ export const fileDifferences: Deliberate[] = [
       outcomeOf(mine) === outcomeOf(answers.ansible.first),
   },
   {
-    modules: [...WRITING, 'get_url', 'uri'],
+    modules: WRITING,
     documented: 'A write that fails leaves nothing behind',
     parts: true,
     covers: (finding) => finding.theirs.result.failed && finding.mine.result.failed && isUntouchedByUs(finding),
@@ -39,43 +42,53 @@ export const fileDifferences: Deliberate[] = [
     covers: ({ theirs }) => said(theirs, /codec can't decode/),
   },
   {
-    modules: EDITING,
-    documented: 'the owners and mode go to the file that a link leads to',
+    modules: [...EDITING, ...DOWNLOADING],
+    documented: 'The owners and mode go to the file that a link leads to',
     parts: true,
-    covers: (finding) => weWarned(finding, 'is a link. The owners and mode'),
+    covers: (finding) =>
+      weWarned(finding, 'is a link. The owners and mode') &&
+      (isOfPermissions(finding) ||
+        /^result\.(changed|msg|diff\.1)\b/.test(finding.field) ||
+        // Ansible gives the owners to the link, and only one side may be allowed to.
+        said(finding.theirs, /^ch(own|grp|attr) failed/) ||
+        said(finding.mine, /^Could not (set the attributes|write).* ch(own|mod): /)),
   },
   {
     modules: ['blockinfile'],
     documented: 'block markers are found with CRLF',
     parts: true,
-    covers: (finding) => weWarned(finding, 'Ansible would not have found it'),
+    covers: (finding) => weWarned(finding, 'Ansible would not have found it') && isOfContent(finding),
   },
   {
-    modules: [...EDITING, ...DELIVERING, 'get_url', 'uri'],
+    modules: [...EDITING, ...DELIVERING, ...DOWNLOADING],
     documented: "A new file inherits its folder's default ACL",
     covers: (finding) =>
       finding.field.endsWith('.acl_access') &&
       finding.ansible === undefined &&
-      finding.mine.state[posix.dirname(pathOf(finding) ?? '')]?.acl_default,
+      weWarned(finding, "inherits its folder's default ACL"),
   },
   {
-    modules: [...EDITING, ...DELIVERING],
+    modules: [...EDITING, ...DELIVERING, ...DOWNLOADING],
     documented: "keeps its mode when an ordinary user replaces another's",
     parts: true,
     covers: (finding) =>
-      finding.given.user === 'ops' &&
-      /^(state\..*\.(mode|owner|acl_access)|result\.(mode|gid|group|msg|diff\.1\.(before|after).*))$/.test(
-        finding.field,
-      ) &&
-      Object.entries(finding.answers.ours.check.state).some(
-        ([path, { owner }]) => owner !== '4200:4200' && finding.theirs.state[path]?.mtime === 'now',
-      ),
+      weWarned(finding, 'to whom this user cannot give a file') &&
+      (isOfPermissions(finding) || /^result\.(msg|diff\.1\.(before|after).*)$/.test(finding.field)),
   },
   {
-    modules: ['assemble'],
-    documented: 'Check mode runs no `validate`',
-    covers: ({ phase, field, theirs }) =>
-      phase === 'check' && (said(theirs, /validate/) || /^result\.(validation|backup_file)/.test(field)),
+    modules: [...EDITING, ...DELIVERING, ...DOWNLOADING],
+    documented: 'and the group of a setgid folder even if the user is no member',
+    parts: true,
+    covers: (finding) =>
+      weWarned(finding, "inherits its folder's group") &&
+      (isOfPermissions(finding) || /^result\.(msg|diff\.1\.(before|after).*)$/.test(finding.field)),
+  },
+  {
+    modules: ['lineinfile'],
+    documented: 'A last line without a line break is not joined to a new one',
+    parts: true,
+    covers: (finding) =>
+      weWarned(finding, 'would join the new line') && /\.(content|diff\.0\.after)$/.test(finding.field),
   },
   {
     modules: ['copy', 'template'],
@@ -90,11 +103,10 @@ export const fileDifferences: Deliberate[] = [
       phase === 'check' && given.args.src && /^result\.diff\.\w+\.(owner|group|mode|attributes|[am]time)$/.test(field),
   },
   {
-    modules: [...EDITING, ...DELIVERING],
-    documented: '`unsafe_writes` also serves in a folder that the user may not write to',
-    parts: true,
-    covers: ({ given, theirs, mine }) =>
-      given.args.unsafe_writes && said(theirs, /not writable/) && !mine.result.failed,
+    modules: ['assemble'],
+    documented: 'Check mode runs no `validate`',
+    covers: ({ phase, field, theirs }) =>
+      phase === 'check' && (said(theirs, /validate/) || /^result\.(validation|backup_file)/.test(field)),
   },
   {
     modules: ['assemble'],
@@ -106,13 +118,14 @@ export const fileDifferences: Deliberate[] = [
     modules: ['replace'],
     documented: 'An alternative in `after` or `before` stays within that pattern',
     parts: true,
-    covers: (finding) => weWarned(finding, 'has alternatives'),
+    covers: (finding) =>
+      weWarned(finding, 'has alternatives') && (isOfContent(finding) || said(finding.theirs, /NoneType/)),
   },
   {
     modules: ['ini_file'],
     documented: 'With a value, `allow_no_value` adds no second line without one',
     parts: true,
-    covers: (finding) => weWarned(finding, "'allow_no_value' has no effect"),
+    covers: (finding) => weWarned(finding, "'allow_no_value' has no effect") && neitherFailed(finding),
   },
   {
     modules: ['ini_file'],
@@ -129,18 +142,14 @@ export const fileDifferences: Deliberate[] = [
   {
     modules: ['ini_file'],
     documented: 'Makes no folder for a file that it does not write',
-    covers: ({ ansible, ours, mine, field }) =>
-      field.startsWith('state.') && (ansible as Record<string, Json>)?.kind === 'd' && !ours && !mine.result.changed,
+    covers: (finding) =>
+      weWarned(finding, 'all the same') && finding.theirs.state[pathOf(finding) ?? '']?.kind === 'd' && !finding.ours,
   },
   {
     modules: ['template'],
-    documented: '`newline_sequence` holds for a file without tags too, and adds no line',
+    documented: '`newline_sequence` holds for a file without tags too',
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, 'has no tags') ||
-      // Ansible does not recognise a carriage return as the line break that the result already ends in.
-      (/^(\r|\\r)$/.test(String(finding.given.args.newline_sequence)) &&
-        /\.(after|content|md5sum|checksum|size)$/.test(finding.field)),
+    covers: (finding) => weWarned(finding, 'has no tags') && isOfContent(finding),
   },
   {
     modules: ['copy', 'template'],
@@ -162,7 +171,15 @@ export const fileDifferences: Deliberate[] = [
     modules: ['file'],
     documented: 'Sets the times of a folder whose parents it has to make',
     parts: true,
-    covers: ({ given, theirs }) => given.args.state === 'directory' && said(theirs, /^Error while updating .*Errno 2/),
+    covers: (finding) => weWarned(finding, 'whose parent is missing') && said(finding.theirs, /^Error while updating/),
+  },
+  {
+    modules: ['file'],
+    documented: '`recurse` sets no times through links',
+    parts: true,
+    covers: (finding) =>
+      weWarned(finding, 'get no times') &&
+      (said(finding.theirs, /^Error while updating .*Errno 2/) || /^state\..*\.[am]time$/.test(finding.field)),
   },
   {
     modules: ['file'],
@@ -185,7 +202,9 @@ export const fileDifferences: Deliberate[] = [
     modules: ['fetch'],
     documented: 'Expands variables in `src` for the transfer too',
     parts: true,
-    covers: ({ given }) => String(given.args.src).includes('$'),
+    covers: (finding) =>
+      weWarned(finding, 'would not expand the variables') &&
+      (finding.theirs.result.failed || /^(result\.(dest|file)$|state\.controller:)/.test(finding.field)),
   },
   {
     modules: ['find'],
@@ -218,12 +237,6 @@ export const fileDifferences: Deliberate[] = [
     modules: ['synchronize'],
     documented: 'With `link_dest` it is changed whenever rsync changes something',
     covers: ({ given, field }) => given.args.link_dest && /^result\.(changed|msg|stdout_lines|diff)\b/.test(field),
-  },
-  {
-    modules: ['synchronize'],
-    documented: "Variables in the host's path are the host's",
-    parts: true,
-    covers: ({ given: { args } }) => String(args.mode === 'pull' ? args.src : args.dest).includes('$'),
   },
   {
     modules: [...DELIVERING, 'unarchive'],

@@ -31,3 +31,6 @@ export function isUntouchedByUs(finding: Finding): boolean {
   const path = pathOf(finding);
   return path !== undefined && isDeepStrictEqual(finding.mine.state[path], finding.answers.ours.check.state[path]);
 }
+
+export const isOfPermissions = ({ field }: Finding): boolean =>
+  /^(state\..*\.(mode|owner|acl_access|flags)|result\.(mode|[ug]id|owner|group))$/.test(field);

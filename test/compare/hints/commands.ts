@@ -6,11 +6,12 @@ const WORDS = [
   ...['one', '"two words"', "'it is'", 'é', 'a\\ b', '""', '$HOME', '${USER}x', '$UNSET', '~', '~/x', '~ops', 'x~'],
   ...['*', 'a=b', '-n', '#', "'$HOME'", '"a\\"b"', 'a\\\\b', '%s', '$MINE', '\\$HOME'],
 ];
+/** Under Ansible's `raw` they would wait for a terminal. */
+const READS_INPUT = ['cat', 'wc -c'];
 const PROGRAMS = [
   ...[
     'pwd',
-    'cat',
-    'wc -c',
+    ...READS_INPUT,
     'false',
     'nowhere',
     'ls nowhere',
@@ -21,10 +22,19 @@ const PROGRAMS = [
   ],
   ...[String.raw`printf 'a\r\n\n'`, String.raw`printf ' a \n b\n'`, String.raw`printf 'a\fb\rc'`, 'echo é'],
 ];
+/** What a program finds around it. */
+const SURROUNDINGS = [
+  'locale charmap',
+  'printenv LANG LC_ALL LC_CTYPE',
+  'printenv HOME USER',
+  'date -d @0',
+  'ls /dev/fd',
+];
 const SHELL_CODE = [
   ...['echo out; echo err >&2', 'exit 3', 'exit 137', 'kill -TERM $$', 'kill -9 $$', 'echo $0', 'echo "$PWD"', 'umask'],
   ...[
     'echo a | tr a b',
+    'echo café | wc -m',
     'echo x >>@DIR@/log',
     'for n in 1 2\ndo\n  echo $n\ndone\n',
     'cat <<END\n  a\nEND\n',
@@ -35,7 +45,7 @@ const SHELL_CODE = [
 const printing = ({ random }: Draft): string =>
   `printf [%s] ${random.several(1, 3, () => random.pick(WORDS)).join(' ')}`;
 const commandOf = (draft: Draft, others: string[]): string =>
-  draft.random.chance(0.35) ? printing(draft) : draft.random.pick(others);
+  draft.random.chance(0.3) ? printing(draft) : draft.random.pick(draft.random.chance(0.15) ? SURROUNDINGS : others);
 
 function guard(draft: Draft): string {
   const { random } = draft;
@@ -79,6 +89,19 @@ export const commandHints: Record<string, Hints> = {
     ...shared,
     values: { ...shared.values, cmd: (draft) => commandOf(draft, [...PROGRAMS, ...SHELL_CODE, ...SHELL_CODE]) },
   },
+  raw: {
+    ...shared,
+    values: {
+      ...shared.values,
+      cmd: (draft) =>
+        commandOf(
+          draft,
+          [...PROGRAMS, ...SHELL_CODE].filter((code) => !READS_INPUT.includes(code)),
+        ),
+    },
+    overSsh: true,
+    onlyInOneLine: true,
+  },
   script: {
     ...shared,
     values: {
@@ -88,6 +111,7 @@ export const commandHints: Record<string, Hints> = {
           'printf "[%s]" "$@"',
           'printf "[%s]" "$@"',
           'pwd',
+          random.pick(SURROUNDINGS),
           'echo "$MINE"',
           'echo x >>@DIR@/log',
           'echo no >&2; exit 3',

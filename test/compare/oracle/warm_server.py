@@ -58,6 +58,7 @@ def answer(connection):
 
 
 def serve(address, library):
+    os.closerange(3, 1024)  # As sshd does.
     sys.path[0] = library
     for name in PRELOADED:
         importlib.import_module(name)
