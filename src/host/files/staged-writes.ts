@@ -67,7 +67,7 @@ function permissionSteps(stages: readonly Stage[], all: readonly Staged[]): Step
       const { absolutePath: path, facts: old } = expects;
       const keepsOwners = !origin && (attributes?.owner === undefined || attributes.group === undefined);
       return [
-        old && keepsOwners && filesLibrary.call('dc_inherit_owners', path, file, old.uid, old.gid),
+        old && keepsOwners && sh`${filesLibrary.call('dc_inherit_owners', path, file, old.uid, old.gid)} >/dev/null`,
         filesLibrary.call('dc_inherit_context', path, file, old?.context ?? ''),
       ];
     }),
