@@ -3,7 +3,7 @@ import { UserError } from '../../errors.ts';
 import { type Script, type Step, sh, type Word } from '../../transport/script.ts';
 import { inGroupsOf } from '../batch.ts';
 import type { Diff, Host, Observer, PathFacts, PathState } from '../contract.ts';
-import { formatMode, type Mode, resolveMode } from '../mode.ts';
+import { formatMode, type Mode, resolveMode, SETGID } from '../mode.ts';
 import { nextSequence, pathRecord, recording, snapshotOf, type UndoRecord, undoLibrary } from '../undo/record.ts';
 import { filesLibrary, type PathChange, performAt, propertyDiff } from './perform.ts';
 
@@ -114,6 +114,12 @@ function hasFlags(current: string, wanted: string): boolean {
   return !extra && letters.every((letter) => current.includes(letter));
 }
 
+/** The kernel silently drops setgid for a user who is not in the group, so that setting it would never be done. */
+async function maySetGroupId(host: Observer, { gid }: PathFacts): Promise<boolean> {
+  const [uid, ...groups] = (await host.query(sh`id -u; id -G`)).stdout.toString().trim().split(/\s+/).map(Number);
+  return uid === 0 || groups.includes(gid);
+}
+
 /** Those of the attributes that an existing path lacks. */
 export async function lacking(
   host: Observer,
@@ -127,10 +133,12 @@ export async function lacking(
     contextToSet(host, state, wanted.context),
   ]);
   const startingMode = ownerFits && groupFits ? facts.mode : modeAfterChown(facts);
-  const mode =
+  const resolved =
     wanted.mode === undefined || facts.kind === 'link'
       ? undefined
       : resolveMode(wanted.mode, startingMode, facts.kind === 'directory', state.umask);
+  const lacksOnlySetgid = groupFits && resolved !== facts.mode && resolved === (facts.mode | SETGID);
+  const mode = lacksOnlySetgid && !(await maySetGroupId(host, facts)) ? facts.mode : resolved;
   const losesSetId = startingMode !== facts.mode;
   return {
     owner: ownerFits ? undefined : wanted.owner,

@@ -1,7 +1,7 @@
 import { constants } from 'node:fs';
 import { inOrder, type Script, type Step, sh } from '../../transport/script.ts';
 import type { Diff, Host, PathFacts, PathState } from '../contract.ts';
-import { resolveMode } from '../mode.ts';
+import { formatMode, resolveMode } from '../mode.ts';
 import { pathRecord, recording } from '../undo/record.ts';
 import { type Attributes, attributeSteps, modeWord, type Settings } from './attributes.ts';
 import { filesLibrary, type PathChange, performAt, propertyDiff, STATUS_STALE } from './perform.ts';
@@ -12,6 +12,8 @@ export interface DirectoryChange extends PathChange<'directory'> {
   readonly onlyIfAbsent: boolean;
   /** A directory on the host that passes on its ACLs. */
   readonly origin?: string;
+  /** An earlier change has made it with this mode, so that it could be filled. This one gives it its own. */
+  readonly interimMode?: number;
 }
 
 /** Makes a directory that is absent, and its missing parents. Each one that is made gets the attributes. */
@@ -24,7 +26,21 @@ export function makeDirectory(
   return { type: 'directory', kind: 'file', summary, expects: state, attributes, onlyIfAbsent, origin };
 }
 
-export function directoryDiff({ expects }: DirectoryChange): Diff {
+/** Parts a new directory's change in two, to go before and after those that fill it. */
+export function finishedLater(change: DirectoryChange, interimMode: number): [DirectoryChange, DirectoryChange] {
+  const { attributes, expects } = change;
+  const { mode, flags } = attributes;
+  return [
+    { ...change, attributes: { ...attributes, mode: interimMode, flags: undefined }, origin: undefined },
+    { ...change, summary: `set the attributes of ${expects.path}`, attributes: { mode, flags }, interimMode },
+  ];
+}
+
+export function directoryDiff({ expects, interimMode, attributes: { mode, flags } }: DirectoryChange): Diff {
+  if (interimMode !== undefined) {
+    const after = { mode: typeof mode === 'number' ? formatMode(mode) : mode, attributes: flags };
+    return propertyDiff(expects.path, { mode: formatMode(interimMode) }, after);
+  }
   return propertyDiff(expects.path, { state: 'absent' }, { state: 'directory' });
 }
 
@@ -63,6 +79,7 @@ export function directorySteps(
   ensured: Set<string>,
   flags = change.attributes.flags,
 ): Step[] {
+  if (change.interimMode !== undefined) return finishingSteps(change, host);
   const leaf = change.expects.absolutePath;
   return [
     change.onlyIfAbsent && sh`[ ! -e ${leaf} ] && [ ! -L ${leaf} ] || exit ${STATUS_STALE}`,
@@ -72,6 +89,22 @@ export function directorySteps(
       const steps = makingSteps(change, host, path, index === all.length - 1, flags);
       return sh`if [ ! -d ${path} ]; then ${inOrder(steps)}; fi`;
     }),
+  ];
+}
+
+function finishingSteps({ summary, expects, attributes, origin, interimMode }: DirectoryChange, host: Host): Step[] {
+  const path = expects.absolutePath;
+  const settings = { mode: typeof attributes.mode === 'number' ? attributes.mode : undefined, flags: attributes.flags };
+  const record = pathRecord(summary, {
+    path,
+    before: { kind: 'directory', mode: interimMode },
+    after: { kind: 'directory', ...settings },
+    inPlace: true,
+  });
+  return [
+    recording(host.access.undo, [record]),
+    origin !== undefined && filesLibrary.call('dc_copy_directory_acl', origin, path),
+    ...attributeSteps(settings, path),
   ];
 }
 

@@ -8,9 +8,11 @@ import { groupedSteps } from './attributes.ts';
 import { sizeOf } from './content.ts';
 import { filesLibrary } from './perform.ts';
 import { permissionsOf, type WriteChange } from './write.ts';
+import { inheritanceStep } from './write-notices.ts';
 
 /** Larger content is streamed, in a request of its own. */
 const MAX_INLINE_BYTES = 128 * 1024;
+const NOTICES_OF = 'deployctl: write ';
 
 /** Whether the write takes no more than a new file with its permissions, and a rename. */
 export function canBeStaged(change: WriteChange): boolean {
@@ -27,6 +29,8 @@ export function canBeStaged(change: WriteChange): boolean {
 interface Staged {
   readonly change: WriteChange;
   readonly file: Script;
+  /** Its place among the writes. */
+  readonly index: number;
 }
 
 interface Stage {
@@ -37,13 +41,26 @@ interface Stage {
 
 function stagesOf(changes: readonly WriteChange[]): Stage[] {
   const stages = new Map<string, Stage>();
-  for (const change of changes) {
+  for (const [index, change] of changes.entries()) {
     const { dir: directory, base } = posix.parse(change.expects.absolutePath);
     const stage = stages.get(directory) ?? { directory, folder: sh`"$_stage${stages.size}"`, writes: [] };
-    stage.writes.push({ change, file: sh`${stage.folder}/${base}` });
+    stage.writes.push({ change, index, file: sh`${stage.folder}/${base}` });
     stages.set(directory, stage);
   }
   return [...stages.values()];
+}
+
+/** Has what the step prints stand as the notices of one write. */
+function noticing(index: number, step: Script): Script {
+  return sh`printf %s ${`${NOTICES_OF}${index}\n`}; ${step}`;
+}
+
+/** What the steps said of each write, by its index, for `warningsIn`. */
+export function noticesIn(stdout: string): [index: number, notices: string][] {
+  return stdout
+    .split(NOTICES_OF)
+    .slice(1)
+    .map((part) => [Number.parseInt(part, 10), part]);
 }
 
 function fillingStep({ change: { content }, file }: Staged): Script {
@@ -63,11 +80,12 @@ function permissionSteps(stages: readonly Stage[], all: readonly Staged[]): Step
     return replaced.length > 0 && filesLibrary.call('dc_inherit_extended_attributes', replaced, sh`${folder}/`);
   };
   return [
-    ...all.flatMap(({ change: { expects, origin, attributes }, file }) => {
+    ...all.flatMap(({ change: { expects, origin, attributes }, file, index }) => {
       const { absolutePath: path, facts: old } = expects;
-      const keepsOwners = !origin && (attributes?.owner === undefined || attributes.group === undefined);
+      const keepsOwners = attributes?.owner === undefined || attributes.group === undefined;
+      const keeping = old && !origin && filesLibrary.call('dc_inherit_owners', path, file, old.uid, old.gid);
       return [
-        old && keepsOwners && sh`${filesLibrary.call('dc_inherit_owners', path, file, old.uid, old.gid)} >/dev/null`,
+        keeping && noticing(index, keepsOwners ? keeping : sh`[ -O / ] || ${keeping}`),
         filesLibrary.call('dc_inherit_context', path, file, old?.context ?? ''),
       ];
     }),
@@ -89,8 +107,7 @@ function permissionSteps(stages: readonly Stage[], all: readonly Staged[]): Step
 export function stagedWriteSteps(changes: readonly WriteChange[], host: Host, end: string): Step[] {
   if (changes.length === 0) return [];
   const stages = stagesOf(changes);
-  const byChange = new Map(stages.flatMap(({ writes }) => writes.map((write) => [write.change, write])));
-  const all = changes.map((change) => byChange.get(change) as Staged);
+  const all = stages.flatMap(({ writes }) => writes).sort((a, b) => a.index - b.index);
   const filesOf = (writes: readonly Staged[]): Script[] => writes.map(({ file }) => file);
   const made = (index: number): Script => sh`"$_made${index}"`;
   return [
@@ -104,6 +121,11 @@ export function stagedWriteSteps(changes: readonly WriteChange[], host: Host, en
     ]),
     sh`sync ${filesOf(all)}`,
     ...permissionSteps(stages, all),
+    // The new files of one directory all inherit the same.
+    ...stages.map(({ writes }) => {
+      const fresh = writes.find(({ change }) => inheritanceStep(change));
+      return fresh && noticing(fresh.index, filesLibrary.call('dc_tell_inheritance', fresh.file));
+    }),
     filesLibrary.call('dc_describe_staged', filesOf(all)),
     ...changes.map(({ content }, index) => filesLibrary.call('dc_require_size', made(index), sizeOf(content))),
     ...changes.flatMap((change, index) => [

@@ -9,7 +9,9 @@ import type { FileChange } from './changes.ts';
 import { ancestry, directorySteps } from './directory.ts';
 import { linkSteps } from './link.ts';
 import { describing, sendSteps, takeUndoNotes } from './perform.ts';
-import { canBeStaged, stagedWriteSteps } from './staged-writes.ts';
+import { canBeStaged, noticesIn, stagedWriteSteps } from './staged-writes.ts';
+import type { WriteChange } from './write.ts';
+import { type Warned, warningsIn } from './write-notices.ts';
 
 /** The old contents of so many files, which their diffs read, fit in one reply. */
 const MAX_CHANGES = 400;
@@ -66,6 +68,24 @@ function ownSteps(change: FileChange, host: Host, ensured: Set<string>): Script 
   return lines([sh`(`, inOrder([...steps, describing(change.expects.absolutePath)]), sh`)`]);
 }
 
+/** One warning of each kind stands for all the files that were written. */
+function warnOnce(
+  task: Warned,
+  writes: readonly WriteChange[],
+  stdout: string,
+  made: ReadonlyMap<object, unknown>,
+): void {
+  const told = new Set<string>();
+  for (const [index, notices] of noticesIn(stdout)) {
+    const write = writes[index] as WriteChange;
+    for (const warning of made.has(write) ? warningsIn(notices, write) : []) {
+      const kind = warning.replace(write.expects.path, '');
+      if (!told.has(kind)) task.warn(warning);
+      told.add(kind);
+    }
+  }
+}
+
 /**
  * Makes the changes of a `FileGroup`. Gives what each path became, or why its change failed. A change that is left out
  * has not been made, and can be tried again.
@@ -73,6 +93,7 @@ function ownSteps(change: FileChange, host: Host, ensured: Set<string>): Script 
 export async function applyTogether(
   changes: readonly FileChange[],
   host: Host,
+  task: Warned,
 ): Promise<ReadonlyMap<object, PathFacts | HostError>> {
   const writes = changes.filter((change) => change.type === 'write');
   const others = changes.filter((change) => change.type !== 'write');
@@ -98,5 +119,6 @@ export async function applyTogether(
     if (facts?.inode !== (settled.get(write) as PathFacts).inode) settled.delete(write);
   };
   if (output.status !== 0) await Promise.all(writes.filter((write) => settled.has(write)).map(forgetUnlessMoved));
+  warnOnce(task, writes, sections[others.length] ?? '', settled);
   return settled;
 }

@@ -41,7 +41,7 @@ export async function applyChanges(
   for (const change of group) await host.access.announce?.(change, host.observer);
   // If the reply is lost, any of them may have been made.
   untouched.clear();
-  const settled = group.length > 1 ? await applyTogether(group.filter(isFileChange), host) : undefined;
+  const settled = group.length > 1 ? await applyTogether(group.filter(isFileChange), host, context) : undefined;
   for (const change of group) if (!settled?.has(change)) untouched.add(change);
   for (const change of group) {
     untouched.delete(change);

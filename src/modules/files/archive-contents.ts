@@ -10,10 +10,11 @@ import {
   type Archive,
   archiveInput,
   archiveLibrary,
+  enteringSteps,
   handlerOf,
   type Selection,
-  stagingSteps,
   tarWords,
+  unpackingStep,
 } from './archive.ts';
 import { parseName } from './tar-output.ts';
 
@@ -37,20 +38,25 @@ export function hasAttributes({ attributes }: Unpacking): boolean {
 export interface Circumstances {
   readonly uid: number;
   readonly destHasAcl: boolean;
+  /** By the clock of the host's files. A member that is no older has not been given the archive's time. */
+  readonly began: number;
 }
 
 export function circumstancesStep({ dest }: Unpacking, end: string): Script {
-  return sh`id -u; ! ${filesLibrary.call('dc_has_acl', `${dest.absolutePath}/`)} || echo acl; printf %s ${end}`;
+  return sh`id -u; stat -c %Y ../magic; ! ${filesLibrary.call('dc_has_acl', `${dest.absolutePath}/`)} || echo acl; printf %s ${end}`;
 }
 
 export function parseCircumstances(printed: string): Circumstances {
-  return { uid: Number.parseInt(printed, 10), destHasAcl: printed.includes('acl') };
+  const [uid, began, acl] = printed.split('\n');
+  return { uid: Number(uid), began: Number(began), destHasAcl: acl === 'acl' };
 }
 
 export interface Contents extends Circumstances {
   readonly handler: string;
   /** As the archive has them. A member that is stripped of its whole name has an empty one, and stands for `dest`. */
   readonly names: readonly string[];
+  /** A zip file has a member with setuid, setgid or the sticky bit. */
+  readonly hasSpecialBits?: boolean;
   readonly entries: readonly TreeEntry[];
   /** By name, what is in the places of the entries, if each is known to have its content. Neither side has checksums. */
   readonly inPlace?: ReadonlyMap<string, PathState>;
@@ -73,7 +79,9 @@ export async function readContents(host: Observer, unpacking: Unpacking): Promis
   const end = newBoundary();
   const listing = treeListing('.', { sha1: true, links: true });
   const script = inOrder([
-    ...stagingSteps(archive, selection),
+    ...enteringSteps(archive),
+    archiveLibrary.call('dc_stand_in_for', unpacking.dest.absolutePath),
+    unpackingStep(archive, selection),
     circumstancesStep(unpacking, end),
     // This reads the whole archive again.
     (listsFiles || hasAttributes(unpacking)) &&
@@ -81,6 +89,7 @@ export async function readContents(host: Observer, unpacking: Unpacking): Promis
       archiveLibrary.call('dc_name_stripped', tarWords(archive, selection)),
     archiveLibrary.call('dc_describe_archive', end),
     sh`${listing.script}; printf %s ${end}`,
+    sh`${archiveLibrary.call('dc_find_special_bits')}; printf %s ${end}`,
   ]);
   const options = { stdin: archiveInput(archive), environment: { LC_ALL: 'C' } };
   const output = await host.with({ onOutput: undefined }).probe(script, options);
@@ -94,5 +103,5 @@ export async function readContents(host: Observer, unpacking: Unpacking): Promis
   const { entries } = listing.parse(sections.bytes());
   const names =
     listed.length > 0 ? listed : entries.map((each) => each.name + (each.facts.kind === 'directory' ? '/' : ''));
-  return { ...circumstances, handler, names, entries };
+  return { ...circumstances, handler, names, entries, hasSpecialBits: sections.text() !== '' };
 }

@@ -10,6 +10,26 @@ dc_enter_stage() {
   od -An -tx1 -N2 ../archive >../magic
 }
 
+# DEST: has what is unpacked here inherit the group and the default ACL that it would inherit there.
+dc_stand_in_for() {
+  if [ -g "$1/" ] && chgrp "$(stat -c %g "$1/")" . 2>/dev/null; then chmod g+s .; fi
+  ! dc_has_acl "$1/" || getfacl -dcnp "$1/" 2>/dev/null | setfacl -d --set-file=- . 2>/dev/null || :
+}
+
+# NAME PATH. Only who may write to a directory may give it another parent.
+dc_move_member() {
+  if [ -L "$1" ] || [ ! -d "$1" ] || [ -w "$1" ]; then dc_rename "$1" "$2"; else
+    chmod u+w "$1" && dc_rename "$1" "$2" && chmod u-w "$2"
+  fi
+}
+
+# NAME...: lets members be taken out of these directories, which stay behind.
+dc_open_staged() {
+  for _name; do
+    if [ ! -w "$_name" ] || [ ! -x "$_name" ]; then chmod u+wx "$_name" || return; fi
+  done
+}
+
 # BYTES: whether the archive starts with these two, in hexadecimal.
 dc_archive_starts_with() {
   read -r _magic <../magic
@@ -24,6 +44,11 @@ dc_unzip() {
 # Leaves the names of a zip file's members in ../names. BusyBox cannot tell them.
 dc_name_members() {
   unzip -Z1 "$@" >../names 2>/dev/null || : >../names
+}
+
+# Prints the members of a zip file that have setuid, setgid or the sticky bit.
+dc_find_special_bits() {
+  ! dc_archive_starts_with '50 4b' || unzip -Z ../archive 2>/dev/null | grep '^[-d][-rwx]*[sStT]'
 }
 
 # Leaves the names of what it took in ../names. Only GNU's tar finds out the compression by itself.
@@ -43,7 +68,7 @@ dc_untar() {
 }
 
 # DEST TAR_WORD...: has GNU's tar compare the archive with what is in DEST, and list it meanwhile. It writes nothing, and
-# stops at the first member whose content is not there. The last line has tar's status, if it came to the end.
+# stops at the first member whose content or time is not there. The last line has tar's status, if it came to the end.
 dc_compare_archive() {
   [ -z "$TAR_OPTIONS" ] && ! dc_archive_starts_with '50 4b' || return 0
   _dest=$1
@@ -55,7 +80,7 @@ dc_compare_archive() {
   {
     tar -dvv --utc --full-time --quoting-style=c --show-transformed-names -C "$_dest" "$@" </dev/null 2>&1
     echo "status $?"
-  } | sed -E -e '/^[-dlh][-rwxsStT]{9} /b' -e '/": (Mode|Uid|Gid|Mod time) differs$/b' -e '/^tar: "": Warning: /b' -e q
+  } | sed -E -e '/^[-dlh][-rwxsStT]{9} /b' -e '/": (Mode|Uid|Gid) differs$/b' -e '/^tar: "": Warning: /b' -e q
 }
 
 # Has ../names include the members that are stripped of their whole names, which only a listing by GNU's tar shows.

@@ -1,9 +1,10 @@
 import { UserError } from '../../errors.ts';
+import { filesLibrary } from '../../host/files/perform.ts';
 import { hostLibrary } from '../../host/shell.ts';
 import type { Request } from '../../transport/contract.ts';
 import { type Script, ShellLibrary, sh } from '../../transport/script.ts';
 
-export const archiveLibrary = new ShellLibrary('modules/files/archive.sh', [hostLibrary]);
+export const archiveLibrary = new ShellLibrary('modules/files/archive.sh', [hostLibrary, filesLibrary]);
 
 /** An archive on the host, by its absolute path, or one that is sent there. */
 export type Archive = string | Buffer;
@@ -49,14 +50,14 @@ export function enteringSteps(archive: Archive, parent?: string): Script[] {
   ];
 }
 
-/** Steps that unpack the archive in such a directory, and stay there. */
-export function stagingSteps(archive: Archive, selection: Selection, parent?: string): Script[] {
+/** Unpacks the archive there. */
+export function unpackingStep(archive: Archive, selection: Selection): Script {
   const { include, exclude, options } = selection;
   const isZip = archiveLibrary.call('dc_archive_starts_with', ZIP_MAGIC);
   const members = ['../archive', ...include, ...(exclude.length > 0 ? ['-x', ...exclude] : [])];
   const unzip = sh`${archiveLibrary.call('dc_unzip', options, members)} && ${archiveLibrary.call('dc_name_members', members)}`;
   const untar = archiveLibrary.call('dc_untar', tarWords(archive, selection));
-  return [...enteringSteps(archive, parent), sh`if ${isZip}; then ${unzip}; else ${untar}; fi`];
+  return sh`if ${isZip}; then ${unzip}; else ${untar}; fi`;
 }
 
 /** What the request that has those steps must be sent. */

@@ -2,24 +2,28 @@
 import { posix } from 'node:path';
 import { joinPaths } from '../../controller/paths.ts';
 import { UserError } from '../../errors.ts';
-import type { Observer, PathState } from '../../host/contract.ts';
-import { type Attributes, modeAfterChown, planAttributes } from '../../host/files/attributes.ts';
+import type { Observer, PathFacts, PathState } from '../../host/contract.ts';
+import { type Attributes, changesHands, modeAfterChown, planAttributes } from '../../host/files/attributes.ts';
 import type { FileChange } from '../../host/files/changes.ts';
 import { checksumOf } from '../../host/files/content.ts';
-import { makeDirectory } from '../../host/files/directory.ts';
+import { ancestry, makeDirectory } from '../../host/files/directory.ts';
 import { planWrite } from '../../host/files/write.ts';
-import { resolveMode } from '../../host/mode.ts';
+import { resolveMode, SETGID } from '../../host/mode.ts';
 import { listTree, requireWhole, statesOf } from '../../host/tree.ts';
-import type { ModuleContext, Plan } from '../contract.ts';
+import { sh } from '../../transport/script.ts';
+import { type ModuleContext, ModuleFailure, type Plan } from '../contract.ts';
 import { type Item, planLinkItem, refuseFileAt, refuseNonDirectory } from './copy-tree.ts';
 import {
   type DeliveryArguments,
   directoryAttributes,
   folderForetold,
+  isClosedToCopies,
   observeDestination,
   optionsFor,
+  refuseUnwritable,
 } from './deliver.ts';
 import { attributesOf, describePath, modeOf } from './file-parameters.ts';
+import { fillingFirst } from './filling-first.ts';
 
 /** The first is the directory itself. */
 export async function hostItems(host: Observer, folder: string, name: string, follow: boolean): Promise<Item[]> {
@@ -45,6 +49,18 @@ function ownersOf({ owner, group }: DeliveryArguments): Attributes {
   return { owner: owner || undefined, group: group || undefined };
 }
 
+/** A setuid file of the owners that it has when it is made at this path. */
+async function newFile(host: Observer, { absolutePath }: PathState): Promise<PathFacts> {
+  const [{ stdout }, ...above] = await Promise.all([
+    host.query(sh`id -u; id -g`),
+    ...['/', ...ancestry(absolutePath)].map((path) => host.observe(path, { literal: true, follow: true })),
+  ]);
+  const folder = above.findLast(({ facts }) => facts)?.facts as PathFacts;
+  const [uid = 0, ownGid = 0] = stdout.toString().split('\n').map(Number);
+  const gid = folder.mode & SETGID ? folder.gid : ownGid;
+  return { ...folder, kind: 'file', mode: 0o6755, uid, gid, owner: String(uid), group: String(gid) };
+}
+
 /** Everything keeps the source's mode, and what comes with a new directory its times and ACL too. */
 async function planItem(
   context: ModuleContext,
@@ -64,7 +80,10 @@ async function planItem(
   const [state, isNew] = await Promise.all([observeDestination(context, args, item.name), isInNewDirectory(item.name)]);
   const mode = state.facts?.sha1 === checksumOf(source.content) ? undefined : 'preserve';
   // Setuid and setgid would stand for other owners than the source's.
-  const kept = args.owner || args.group ? modeAfterChown({ kind: 'file', mode: source.mode ?? 0 }) : source.mode;
+  const isGivenAway =
+    ((source.mode ?? 0) & 0o6000) !== 0 &&
+    (await changesHands(host, state.facts ?? (await newFile(host, state)), ownersOf(args)));
+  const kept = isGivenAway ? modeAfterChown({ kind: 'file', mode: source.mode ?? 0 }) : source.mode;
   const options = optionsFor({ ...args, mode }, { ...source, mode: kept, origin: isNew ? source.origin : undefined });
   return planWrite(host, state, source.content, {
     ...options,
@@ -80,7 +99,7 @@ async function planOthers(
   items: readonly Item[],
 ): Promise<FileChange | undefined> {
   if (!top.facts || !(args.owner || args.group)) return undefined;
-  const copied = new Set(items.filter(({ kind }) => kind !== 'link').map(({ name }) => name));
+  const copied = new Set(items.map(({ name }) => name));
   const entries = requireWhole(await listTree(host, top.absolutePath, { literal: true }), top.path);
   const others = entries.filter(({ name }) => !copied.has(posix.join(items[0]?.name ?? '', name)));
   return planAttributes(host, { ...top, facts: undefined }, ownersOf(args), statesOf(top, others));
@@ -101,18 +120,20 @@ export async function planHostTreeCopy(
     const folder = posix.dirname(path).replace(/^\.$/, '');
     return !isMadeFirst(folder) && !(await observeBelow(folder)).facts;
   };
+  if (args.checksum) throw new ModuleFailure(`${src} is a directory, which has no checksum to match ${args.checksum}.`);
   if (!args.force) {
     const { path, facts } = await host.observe(args.dest, { follow: true });
     if (facts && facts.kind !== 'directory')
       return { result: { msg: 'file already exists', src, dest: path, ...describePath(facts) } };
   }
   const planning = Promise.all(contents.map((item) => planItem(context, args, item, isInNewDirectory)));
-  const [named, dest, parent, top, changes] = await Promise.all([
+  const [named, dest, parent, top, changes, isClosed] = await Promise.all([
     host.observe(args.dest),
     observeBelow(''),
     host.observe(posix.dirname(args.dest), { follow: true }),
     host.observe(args.dest, { below: name, follow: true, flags: args.attributes !== undefined }),
     planning,
+    isClosedToCopies(host, args),
     refuseFileAt(host, args.dest),
   ]);
   const isInto = dest.facts !== undefined || args.dest.endsWith('/');
@@ -120,23 +141,31 @@ export async function planHostTreeCopy(
   if (top.facts && !args.force)
     return { result: { msg: 'file already exists', src, dest: path, ...describePath(top.facts) } };
   refuseNonDirectory(top);
+  if (!isInto && !parent.facts) throw new ModuleFailure(`Destination directory ${parent.path} does not exist`);
+  if (isClosed) throw new ModuleFailure(`Destination ${(dest.facts ? dest : parent).path} not writable`);
 
-  // All attributes but the owners are for the top directory alone.
+  // All attributes but the owners are for one directory alone: the copy or, if that is made in a new `dest`, `dest`.
   const own = attributesOf({ ...args, mode: undefined });
   const asked = args.mode === 'preserve' ? sourceMode : modeOf(args.mode);
   const first = directoryAttributes(args.dest.endsWith('/') ? args : { ...args, directory_mode: undefined });
-  const newMode = isMadeFirst(name)
-    ? (asked ?? first?.mode)
-    : resolveMode(asked ?? sourceMode, sourceMode, true, top.umask);
-  const all = [
-    !dest.facts && !parent.facts ? makeDirectory(parent, first) : undefined,
-    name !== '' && !dest.facts ? makeDirectory(dest, first) : undefined,
-    top.facts
-      ? await planAttributes(host, top, { ...own, mode: asked })
-      : makeDirectory(top, { ...own, mode: newMode }, { origin: isMadeFirst(name) ? undefined : origin }),
+  const holder = isInto || name === '' ? top : dest;
+  const making = (state: PathState, isCopy: boolean): FileChange => {
+    const wanted = state === holder ? asked : undefined;
+    const mode = isCopy ? resolveMode(wanted ?? sourceMode, sourceMode, true, state.umask) : (wanted ?? first?.mode);
+    return makeDirectory(state, { ...(state === holder ? own : ownersOf(args)), mode }, isCopy ? { origin } : {});
+  };
+  const inPlanOrder = [
+    !dest.facts && !parent.facts ? making(parent, false) : undefined,
+    name !== '' && !dest.facts ? making(dest, false) : undefined,
+    top.facts ? await planAttributes(host, top, { ...own, mode: asked }) : making(top, !isMadeFirst(name)),
     ...changes,
     await planOthers(host, args, top, items),
   ].filter((change) => change !== undefined);
+  const all = await fillingFirst(host, inPlanOrder, { source: origin ?? src, holder, firstMode: first?.mode });
+  if (context.checkMode && !args.unsafe_writes)
+    await Promise.all(
+      all.filter(({ type }) => type !== 'attributes').map(({ expects }) => refuseUnwritable(host, expects)),
+    );
   if (
     args.directory_mode !== undefined &&
     all.some((change) => change.type === 'directory' && change.expects !== dest && change.expects !== parent)
@@ -151,7 +180,7 @@ export async function planHostTreeCopy(
     );
   }
   const isPassedOver = async (item: Item, index: number): Promise<boolean> =>
-    item.kind === 'link' && changes[index] !== undefined && !(await isInNewDirectory(item.name));
+    item.kind === 'link' && changes[index]?.type === 'link' && !(await isInNewDirectory(item.name));
   if ((await Promise.all(contents.map(isPassedOver))).includes(true)) {
     context.warn(`Links in ${src} are copied too. Ansible would leave out some that go into a directory which exists.`);
   }

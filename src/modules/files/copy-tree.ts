@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { lstat, readdir, readlink, realpath, stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import pLimit from 'p-limit';
@@ -34,7 +35,7 @@ export async function localItems(
   folder: string,
   name: string,
   follow: boolean,
-  open: (path: string) => Promise<Source['content']>,
+  open: (path: string, stats: Stats) => Promise<Source['content']>,
   ancestors: readonly string[] = [],
 ): Promise<Item[]> {
   const inside = [...ancestors, await realpath(folder)];
@@ -46,7 +47,11 @@ export async function localItems(
       return { kind: 'link', name: itemName, target: await readlink(path) };
     }
     if (stats.isDirectory()) return { kind: 'directory', name: itemName };
-    return { kind: 'file', name: itemName, source: { content: await open(path), mode: stats.mode & 0o7777, path } };
+    return {
+      kind: 'file',
+      name: itemName,
+      source: { content: await open(path, stats), mode: stats.mode & 0o7777, path },
+    };
   });
   const items: Item[][] = name === '' ? [] : [[{ kind: 'directory', name }]];
   for (const item of found) {
@@ -62,8 +67,11 @@ export async function planLinkItem(
   { name, target }: Item & { kind: 'link' },
 ): Promise<FileChange | undefined> {
   const state = await host.observe(args.dest, { below: name });
-  if (state.facts?.target === target || (state.facts && !args.force)) return undefined;
-  return makeLink(state, { target, attributes: { owner: args.owner, group: args.group } });
+  const owners = { owner: args.owner || undefined, group: args.group || undefined };
+  if (state.facts && !args.force) return undefined;
+  return state.facts?.target === target
+    ? planAttributes(host, state, owners)
+    : makeLink(state, { target, attributes: owners });
 }
 
 export function refuseNonDirectory({ path, facts }: PathState): void {
@@ -111,11 +119,18 @@ function filledDirectories(items: readonly Item[]): Set<string> {
   return filled;
 }
 
-/** Copies a tree of the controller. */
+function warnOfLink({ warn }: ModuleContext, args: DeliveryArguments, link: string, hasFolders: boolean): void {
+  if (args.attributes !== undefined) warn(`'attributes' passes over links such as ${link}, where Ansible fails.`);
+  if (!hasFolders && (args.owner || args.group))
+    warn(`The link ${link} gets the owners itself. Ansible would give them to what it leads to.`);
+}
+
+/** Copies a tree of the controller. `top` is the name that it gets in `dest`, if any. */
 export async function planTreeCopy(
   context: ModuleContext,
   args: DeliveryArguments,
   src: string,
+  top: string,
   items: readonly Item[],
 ): Promise<Plan> {
   const filled = filledDirectories(items);
@@ -125,6 +140,9 @@ export async function planTreeCopy(
     refuseFileAt(context.host, args.dest),
     ...all.map((item) => planItem(context, args, item, filled)),
   ]);
+  const link = planned.find(({ change }, index) => change && all[index]?.kind === 'link')?.change;
+  const hasFolders = items.some(({ kind, name }) => kind === 'directory' && name !== top);
+  if (link) warnOfLink(context, args, link.expects.path, hasFolders);
   // As in Ansible, a tree with one file in it is reported as that file.
   const [only, ...others] = planned.filter((_, index) => !filled.has(all[index]?.name ?? ''));
   const whole = { registeredDiff: () => undefined, result: { dest: joinPaths([dest.path, '']), src } };

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { dumpJson } from '../../formats/json.ts';
 import { modeAfterChown } from '../../host/files/attributes.ts';
@@ -48,19 +49,20 @@ function folderName(src: string): string {
 }
 
 async function planFromController(context: ModuleContext, args: CopyArguments, src: string): Promise<Plan> {
-  const open = (file: string): Promise<Source['content']> => openSource(file, args.decrypt, context);
+  const open = (file: string, stats: Stats): Promise<Source['content']> =>
+    openSource(file, args.decrypt, context, stats);
   const finding = context.templar
     .requireFile('files', src)
     .then(async (path) => ({ path, stats: await statSource(path) }));
   const { path, stats } = await context.host.holdingRequestFor(finding);
   if (!stats.isDirectory()) {
-    const loading = open(path).then((content) => ({ content, mode: stats.mode & 0o7777, path }));
+    const loading = open(path, stats).then((content) => ({ content, mode: stats.mode & 0o7777, path }));
     return planDelivery(context, args, basename(path), loading);
   }
   const items = await readingSource(path, localItems(path, folderName(src), args.local_follow ?? true, open));
   const folders = items.flatMap(({ kind, name }) => (kind === 'directory' ? [name.slice(folderName(src).length)] : []));
   for (const folder of ['', ...folders]) context.templates.noteFile?.(resolve(path, `./${folder}`));
-  return planTreeCopy(context, args, path, items);
+  return planTreeCopy(context, args, path, folderName(src), items);
 }
 
 async function planFromHost(context: ModuleContext, args: CopyArguments, src: string): Promise<Plan> {
@@ -107,6 +109,8 @@ export default defineModule({
     if (content !== undefined)
       return planDelivery(context, args, undefined, { content: UTF8.encode(textOf(content)), mode: CONTENT_MODE });
     if (!src) throw new ModuleFailure('src (or content) is required');
+    if (args.remote_src && context.givenArguments.has('decrypt'))
+      throw new ModuleFailure('decrypt is not supported with remote_src', {}, 'A file on the host is copied as it is.');
     return (args.remote_src ? planFromHost : planFromController)(context, args, src);
   },
 });

@@ -4,6 +4,7 @@ import type { AttributesChange } from '../../host/files/attributes.ts';
 import { type Content, checksumOf } from '../../host/files/content.ts';
 import { makeDirectory } from '../../host/files/directory.ts';
 import { planWrite, type WriteChange, type WriteOptions } from '../../host/files/write.ts';
+import { expanded } from '../../host/shell.ts';
 import { sh } from '../../transport/script.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { type Arguments, type ModuleContext, ModuleFailure, type Parameters, type Plan } from '../contract.ts';
@@ -79,6 +80,14 @@ export async function refuseUnwritable(host: Observer, { path, absolutePath }: P
   if (status !== 0) throw new ModuleFailure(`Destination ${posix.dirname(path)} not writable`);
 }
 
+/** With `remote_src`, Ansible asks this of the directory that `dest` is or lies in, even if there is nothing to write. */
+export async function isClosedToCopies(host: Observer, { dest, unsafe_writes }: DeliveryArguments): Promise<boolean> {
+  if (unsafe_writes) return false;
+  const parent = dest.endsWith('/') ? dest : posix.dirname(dest);
+  const choosing = sh`set -- ${expanded(dest)}; [ -d "$1" ] || set -- ${expanded(parent)}`;
+  return (await host.query(sh`${choosing}; [ -d "$1" ] && [ ! -w "$1" ]`)).status === 0;
+}
+
 /**
  * Puts one file at `dest` or, if that is a directory, in it under `name`. The host is asked while the source loads.
  * A large source that `isOnHost` may come with `NO_CHECKSUM`.
@@ -91,7 +100,7 @@ export async function planDelivery(
   isOnHost = false,
 ): Promise<Plan> {
   const { host } = context;
-  const [loaded, named, inside, folder, parent, written, obstacle] = await Promise.all([
+  const [loaded, named, inside, folder, parent, written, obstacle, isClosed] = await Promise.all([
     loading,
     observeDestination(context, args, undefined, isOnHost),
     name === undefined ? undefined : observeDestination(context, args, name, isOnHost),
@@ -99,17 +108,20 @@ export async function planDelivery(
     host.observe(posix.dirname(args.dest), { below: '.' }),
     host.observe(args.dest),
     args.dest.endsWith('/') ? host.observe(args.dest.replace(/(?<=.)\/+$/, ''), { follow: true }) : undefined,
+    isOnHost && isClosedToCopies(host, args),
   ]);
   const intoFolder = args.dest.endsWith('/') || folder.facts !== undefined;
   // As in Ansible, `follow` does not follow a link that leads nowhere.
   const found = intoFolder ? inside : named.facts ? named : written;
   if (!found) throw new ModuleFailure('can not use content with a dir as dest');
   if (obstacle?.facts && !folder.facts) throw new ModuleFailure(`${obstacle.path} is not a directory.`);
+  if (isOnHost) requireChecksum(args, loaded);
   if (found.facts && !args.force) {
     const kept = isOnHost && { msg: 'file already exists', ...describePath(found.facts) };
     return { result: { dest: (isOnHost ? found : written).path, src: loaded.path, ...kept } };
   }
 
+  if (isClosed) throw new ModuleFailure(`Destination ${posix.dirname(found.path)} not writable`);
   const { content, state } = await comparable(host, loaded.content, found);
   const source = { ...loaded, content };
   requireChecksum(args, source);
@@ -122,6 +134,8 @@ export async function planDelivery(
   // As in Ansible, the file that takes a link's place is a new one like any other.
   const asCreated = state.facts?.kind === 'link' && !source.origin;
   const write = await planWrite(host, state, source.content, { ...optionsFor(args, source), asCreated });
+  if (isOnHost && args.validate && write?.type === 'write' && (args.mode ?? args.owner ?? args.group) !== undefined)
+    context.warn(`${source.path} keeps its mode and owners. To validate it, Ansible would give it those of the copy.`);
   const newFolder = intoFolder && !folder.facts ? [makeDirectory(named, directoryAttributes(args))] : [];
   if (write?.type === 'write' && context.checkMode && !args.unsafe_writes) await refuseUnwritable(host, state);
   if (write?.type !== 'write' && !source.origin) await warnOfUnknownOwners(args, context);

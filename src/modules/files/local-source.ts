@@ -1,5 +1,6 @@
-import type { Stats } from 'node:fs';
-import { open, readFile, stat } from 'node:fs/promises';
+import { readFile, type Stats } from 'node:fs';
+import { open, stat } from 'node:fs/promises';
+import { promisify } from 'node:util';
 import { checksumOfFile } from '../../checksum.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import { isVaultFile } from '../../formats/vault.ts';
@@ -10,6 +11,8 @@ import type { ModuleContext } from '../contract.ts';
 /** A larger file is streamed, never held in memory. */
 const MAX_BUFFERED_BYTES = 256 * 1024;
 const HEADER_BYTES = 64;
+/** It takes half the time of the one in `fs/promises`, which counts in a tree of small files. */
+const readSmallFile = promisify(readFile);
 
 export function readingSource<T>(path: string, reading: Promise<T>): Promise<T> {
   return reading.catch((error: unknown) => {
@@ -52,12 +55,13 @@ export async function openSource(
   path: string,
   decrypt: boolean,
   context: ModuleContext,
+  known?: Stats,
 ): Promise<Buffer | ControllerContent> {
-  const stats = await statSource(path);
+  const stats = known ?? (await statSource(path));
   if (!stats.isFile()) throw new UserError(`${path} on the controller is not a regular file.`);
   context.templates.noteFile?.(path);
   const isSmall = stats.size <= MAX_BUFFERED_BYTES;
-  const start = await readingSource(path, isSmall ? readFile(path) : headerOf(path));
+  const start = await readingSource(path, isSmall ? readSmallFile(path) : headerOf(path));
   if (decrypt && isVaultFile(start.subarray(0, HEADER_BYTES))) return readLocalFile(path, context);
   if (isSmall) return start;
   return {

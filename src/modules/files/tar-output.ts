@@ -6,7 +6,7 @@ const MEMBER = new RegExp(
   String.raw`^([-dlh])([-rwxsStT]{9}) ([^ /]+)/([^ /]+) +\d+ (\S+) (\S+) +${QUOTED}(/?)(?: (?:->|link to) ${QUOTED})?$`,
 );
 const NAME = new RegExp(`^${QUOTED}(/?)$`);
-const DIFFERENCE = /^".*": (Mode|Uid|Gid|Mod time) differs$/;
+const DIFFERENCE = /^".*": (Mode|Uid|Gid) differs$/;
 const ESCAPES: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 const KINDS = { '-': 'file', d: 'directory', l: 'link', h: 'hard' } as const;
 
@@ -20,7 +20,7 @@ export interface ListedMember {
   readonly group: string;
   readonly mtime: number;
   readonly target: string | undefined;
-  /** Those of `Mode`, `Uid`, `Gid` and `Mod time` that differ in place. tar compares the owners of files only. */
+  /** Those of `Mode`, `Uid` and `Gid` that differ in place. tar compares the owners of files only. */
   readonly differences: Set<string>;
 }
 

@@ -10,7 +10,8 @@ import { readContents, type Unpacking } from './archive-contents.ts';
 import { contentsIfInPlace } from './archive-in-place.ts';
 import { attributesOf, describePath, fileParameters, pathReturns } from './file-parameters.ts';
 import { openSource } from './local-source.ts';
-import { listingOf, planUnpacking } from './unpack.ts';
+import { listingOf } from './unpack.ts';
+import { planUnpacking } from './unpack-plan.ts';
 
 const parameters = {
   src: {
@@ -67,7 +68,7 @@ export default defineModule({
   refusesAsync: true,
   summary: 'Unpacks a tar or zip archive on the host.',
   notes: [
-    'Files are compared by content, mode and owner, and each that differs is replaced in one step.',
+    'Files are compared by content, time, mode and owner, and each that differs is replaced in one step.',
     'To compare them, the whole archive is read on every run. `creates` saves that.',
   ],
   parameters,
@@ -85,14 +86,22 @@ export default defineModule({
     const { host } = context;
     refuseEscapingOptions(args.extra_opts);
     const isRemote = args.remote_src ?? args.copy === false;
-    const [source, created, dest, named, sourceName] = await Promise.all([
+    const [source, created, createdName, dest, named, sourceName] = await Promise.all([
       isRemote && !args.src.includes('://') ? host.observe(args.src, { follow: true }) : undefined,
       args.creates ? host.observe(args.creates, { follow: true }) : undefined,
+      args.creates ? host.observe(args.creates) : undefined,
       host.observe(args.dest, { follow: true, flags: args.attributes !== undefined }),
       host.observe(args.dest),
       isRemote && !args.src.includes('://') ? host.observe(args.src) : undefined,
     ]);
-    if (created?.facts) return { result: { skipped: true, msg: `skipped, since ${args.creates} exists` } };
+    if (created?.facts) {
+      const hasVariables = args.creates?.includes('$') && !createdName?.path.includes('$');
+      if (hasVariables)
+        context.warn(
+          `'creates' stands for ${createdName?.path}. Ansible expands no variables in it, and would unpack.`,
+        );
+      return { result: { skipped: true, msg: `skipped, since ${createdName?.path} exists` } };
+    }
     if (dest.facts?.kind !== 'directory') throw new ModuleFailure(`dest '${dest.path}' must be an existing dir`);
 
     const archive = source
@@ -108,12 +117,11 @@ export default defineModule({
       archive,
     };
     const contents = (await contentsIfInPlace(host, unpacking)) ?? (await readContents(host, unpacking));
-    const changes = await planUnpacking(context, unpacking, contents);
+    const { changes, files } = await planUnpacking(context, unpacking, contents);
     const [unpacked, adjusted] = [
       changes.find(({ type }) => type === 'unpack'),
       changes.find((change) => change.type === 'attributes' && change.expects === dest),
     ];
-    const files = args.list_files ? contents.names : undefined;
     return {
       changes,
       registeredDiff: () =>
@@ -124,7 +132,7 @@ export default defineModule({
         src: sourceName?.absolutePath ?? args.src,
         dest: named.path,
         handler: contents.handler,
-        files,
+        files: args.list_files ? files : undefined,
         extract_results: outcomes.applied && unpacked ? { rc: 0, out: '', err: '' } : undefined,
         ...describePath(
           named.facts?.kind === 'link'

@@ -4,12 +4,6 @@ import type { Deliberate } from './index.ts';
 export const transferDifferences: Deliberate[] = [
   {
     modules: ['copy'],
-    documented: '`decrypt` is accepted with `remote_src`',
-    parts: true,
-    covers: ({ theirs }) => said(theirs, /Unsupported parameters .* decrypt/),
-  },
-  {
-    modules: ['copy'],
     documented: 'links are copied as links',
     parts: true,
     covers: (finding) => weWarned(finding, 'Ansible would leave out'),
@@ -33,12 +27,6 @@ export const transferDifferences: Deliberate[] = [
     documented: '`attributes` passes over links',
     parts: true,
     covers: ({ theirs, mine }) => said(theirs, /chattr failed/) && !mine.result.failed,
-  },
-  {
-    modules: ['unarchive'],
-    documented: '`files` has the members that `keep_newer` kept too',
-    covers: ({ given, field, theirs }) =>
-      given.args.keep_newer && theirs.result.handler === 'ZipArchive' && field.startsWith('result.files.'),
   },
   {
     modules: ['copy'],
@@ -79,13 +67,15 @@ export const transferDifferences: Deliberate[] = [
   },
   {
     modules: ['unarchive'],
-    documented: 'Compares content, mode and owner, not times',
-    covers: (finding) =>
-      finding.field.endsWith('.atime') ||
-      (finding.field.endsWith('.mtime') &&
-        finding.ours === finding.answers.ours.check.state[pathOf(finding) ?? '']?.mtime) ||
-      // Ansible takes what it has just unpacked for changed, and unpacks it again.
-      (finding.phase === 'second' && finding.theirs.result.changed && outcomeOf(finding.mine) === 'ok'),
+    documented: 'Does not unpack again what is in place',
+    // Ansible takes what it has just unpacked for changed.
+    covers: ({ phase, theirs, mine }) => phase === 'second' && theirs.result.changed && outcomeOf(mine) === 'ok',
+  },
+  {
+    modules: ['unarchive'],
+    documented: 'The files that `-j` takes out of their folders get the attributes',
+    parts: true,
+    covers: (finding) => weWarned(finding, 'that -j puts') && said(finding.theirs, /when accessing exploded file/),
   },
   {
     modules: ['unarchive'],
