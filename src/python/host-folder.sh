@@ -17,11 +17,11 @@ dc_modules_remove() {
   rm -rf "$1" && { kill -KILL "-$2" || kill -KILL "$2"; } 2>/dev/null
 }
 
-# CODE: has the kept shell run it as it ends. On a terminal that is by a hang-up, which may interrupt the first trap.
+# CODE: has the kept shell run it as it ends. A hang-up or a closed channel may skip or interrupt the first trap.
 # shellcheck disable=SC2064
 dc_modules_at_exit() {
   trap "$1" EXIT
-  trap "trap '' HUP; $1; exit" HUP
+  trap "trap '' HUP PIPE; $1; exit" HUP PIPE
 }
 
 # FOLDER WATCHER: for the folder's shell as it ends, since a watcher would make `userdel` and `umount` refuse. A module
