@@ -50,16 +50,21 @@ export function fingerprint(text: string): string {
 // It also runs under Python 2.7, for older versions of Ansible, and does not import from the working folder.
 const UNPACK = `import sys
 sys.path[:] = [entry for entry in sys.path if entry]
-import binascii, io, os, zlib
+import binascii, os, zlib
 packed = getattr(sys.stdin, "buffer", sys.stdin).read()
-files = io.BytesIO(zlib.decompress(binascii.a2b_base64(packed)))
-for sizes in iter(files.readline, b""):
-    name, text = [files.read(int(size)) for size in sizes.split()]
+files, end = zlib.decompress(binascii.a2b_base64(packed)), 0
+while end < len(files):
+    start = files.index(b"\\n", end) + 1
+    name_size, text_size = map(int, files[end:start].split())
+    end = start + name_size + text_size
+    name, text = files[start : start + name_size], files[start + name_size : end]
     path = os.path.join(getattr(os, "fsencode", str)(sys.argv[1]), name)
     folder = os.path.dirname(path)
     if os.path.exists(path):
         import shutil
         shutil.rmtree(os.path.join(folder, b"__pycache__"), True)
+        with open(os.path.join(sys.argv[1], "replaced"), "a") as file:
+            file.write(".")
     elif not os.path.isdir(folder):
         os.makedirs(folder)
     with open(path + b".new", "wb") as file:
@@ -96,7 +101,7 @@ export function pythonCall(python: readonly string[], name: string, bundle: Bund
       files: bundle,
       async send(paths) {
         const text = await pack(bundle, paths);
-        const unpack: FolderScript['script'] = (folder) => sh`exec ${python} -c ${UNPACK} ${folder}`;
+        const unpack: FolderScript['script'] = (folder) => sh`exec ${python} -S -c ${UNPACK} ${folder}`;
         if (text.length > MAX_FILES_IN_SCRIPT) return { script: unpack, stdin: Buffer.from(text) };
         return { script: (folder) => sh`printf %s ${text} | ${unpack(folder)}` };
       },

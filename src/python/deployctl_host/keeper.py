@@ -23,6 +23,7 @@ PRELOADED = [
     "ansible.module_utils._internal._json._profiles._module_legacy_c2m",
     "ansible.module_utils._internal._json._profiles._module_legacy_m2c",
 ]
+EMPTY_PACKAGES = ("ansible.legacy", "ansible.modules")
 IDLE_SECONDS = 60
 # How long processes that a module left behind may go on adding to its output, as after a command.
 LINGER_SECONDS = 1
@@ -45,6 +46,13 @@ def preload():
             break
     sys.stdout.flush()
     sys.stderr.flush()
+
+
+def forget_listings(folder):
+    # type: (str) -> None
+    """More code will come to the folder."""
+    for path in [path for path in sys.path_importer_cache if path.startswith(folder)]:
+        del sys.path_importer_cache[path]
 
 
 def write(descriptor, data):
@@ -167,9 +175,7 @@ def main(folder, output_limit):
     forked.prepare_streams()
     preload()
     keeper, started_from, preloaded = Keeper(folder, int(output_limit)), sources.Sources(folder), frozenset(sys.modules)
-    # More code will come to these folders.
-    for path in [path for path in sys.path_importer_cache if path.startswith(folder)]:
-        del sys.path_importer_cache[path]
+    forget_listings(folder)
     # The forks' collections then leave these objects, and so their pages, alone.
     getattr(gc, "freeze", gc.enable)()
     purpose = None
@@ -178,6 +184,10 @@ def main(folder, output_limit):
         if purpose and (purpose != (program, key) or started_from.have_changed()):
             keeper.end()
         purpose, is_last = (program, key), not sources.is_this_program(program)
+        package = str(name.rpartition(".")[0])
+        if package in EMPTY_PACKAGES and package not in sys.modules:
+            __import__(package)
+            forget_listings(folder)
         streams = keeper.fork(is_last)
         if streams:
             forked.take_streams(*streams)

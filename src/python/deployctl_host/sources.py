@@ -1,9 +1,12 @@
 """Tells whether a new interpreter would still be the same as this one."""
 
+import marshal
 import os
 import site
 import sys
 
+# In the modules' folder. It grows whenever a file there is replaced, as by a role's own module_utils.
+REPLACED = "replaced"
 # What the C library and the dynamic linker read once for a process.
 SYSTEM_FILES = [
     "/etc/ld.so.cache",
@@ -17,7 +20,7 @@ SYSTEM_FILES = [
 
 
 def identity(path):
-    # type: (str) -> object
+    # type: (str) -> tuple[float, ...] | None
     try:
         found = os.stat(path)
     except OSError:
@@ -53,15 +56,21 @@ class Sources:
     def __init__(self, own_folder):
         # type: (str) -> None
         folders = [folder for folder in package_folders() if folder != own_folder]
-        paths = SYSTEM_FILES + [sys.executable, os.path.join(sys.prefix, "pyvenv.cfg")] + folders + loaded_files()
-        paths += [file for folder in folders for file in path_files(folder)]
-        self.seen = [(path, identity(path)) for path in set(paths)]
-        # `platform` remembers it, with the host's name.
-        self.system = os.uname()
+        files = [file for file in loaded_files() if not file.startswith(own_folder + "/")]
+        files += [file for folder in folders for file in path_files(folder)]
+        files += [sys.executable, os.path.join(sys.prefix, "pyvenv.cfg"), os.path.join(own_folder, REPLACED)]
+        # Two objects in place of hundreds, since each page that is touched after a fork costs a fault.
+        self.paths = "\0".join(set(SYSTEM_FILES + folders + files))
+        self.seen = self.state()
+
+    def state(self):
+        # type: () -> bytes
+        # `platform` remembers the host's name. Later formats than 2 depend on reference counts.
+        return marshal.dumps([tuple(os.uname())] + [identity(path) for path in self.paths.split("\0")], 2)
 
     def have_changed(self):
         # type: () -> bool
-        return os.uname() != self.system or any(identity(path) != seen for path, seen in self.seen)
+        return self.state() != self.seen
 
 
 def is_this_program(path):

@@ -119,6 +119,10 @@
           - many.results | map(attribute='value') | join == 'abcdea'
           - login.value == 'new'
 
+    - {python: {code: pass}}
+    - {include_role: {name: overriding}}
+    - {assert: {that: overridden.found == 'own'}}
+
     - {user: {name: passing}}
     - {python: {code: pass}, become_user: passing}
     - name: No process of that user is left to make this fail
