@@ -26,6 +26,40 @@ export function warnOfSharedRescue({ run, hosts, roster }: PlayBatch, { position
   );
 }
 
+/** `rescued` are the hosts that are in the `rescue`. */
+export function warnOfFailedRescue(
+  { run, hosts, roster }: PlayBatch,
+  { position }: Task,
+  rescued: readonly string[],
+): void {
+  if (!hosts.some((host) => roster.isActive(host) && !rescued.includes(host))) return;
+  run.events.warn(
+    "This failure also stops the hosts that needed no 'rescue'. Ansible would first send them through it.",
+    position,
+  );
+}
+
+export function warnOfAlwaysForAll({ run, hosts, roster }: PlayBatch, { position }: Task): void {
+  if (!hosts.some((host) => roster.isActive(host))) return;
+  run.events.warn(
+    "Every host runs 'always' after this failure. Under run_once, Ansible would run the innermost one on one host only.",
+    position,
+  );
+}
+
+export function warnOfCountedFailure({ run }: PlayBatch, { position }: Task): void {
+  run.events.warn(
+    "This failure counts for max_fail_percentage. Ansible would not count it, as the host has 'always' or handlers yet to run.",
+    position,
+  );
+}
+
+export function warnOfEndedRun({ run }: PlayBatch): void {
+  run.events.warn(
+    'The failure of the whole batch ends the run. Ansible would go on to the next batch or play, as one of its hosts was unreachable or had failed before.',
+  );
+}
+
 export function warnOfRescuedInclude({ run }: PlayBatch, { position }: Task): void {
   run.events.warn(
     'This include is rescued like any task. Ansible would set no ansible_failed_task, and leave the host out of ansible_play_hosts.',

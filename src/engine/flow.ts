@@ -29,7 +29,14 @@ interface Place extends TaskPlace {
 
 type Stage = (hosts: readonly string[], place: Place) => Promise<void> | void;
 
-const TOP_LEVEL: Place = { rescuable: false, rescuing: false, inHandler: false, blocks: [], rest: async () => {} };
+const TOP_LEVEL: Place = {
+  rescuable: false,
+  rescuing: false,
+  precedesAlways: false,
+  inHandler: false,
+  blocks: [],
+  rest: async () => {},
+};
 
 /** Goes through the stages in order, and tells each what follows it. */
 async function inOrder(stages: readonly Stage[], hosts: readonly string[], place: Place): Promise<void> {
@@ -128,6 +135,7 @@ export class Flow {
     const within = (here: Place, section: BlockSection): Place => ({
       ...here,
       blocks: [...here.blocks, { pass, section }],
+      precedesAlways: here.precedesAlways || (section !== 'always' && block.always.length > 0),
     });
     const tasks: Stage = (entered, here) =>
       this.steps(block.tasks, entered, { ...within(here, 'block'), rescuable: hasRescue || here.rescuable });

@@ -34,6 +34,7 @@ import {
   isRenderingFailure,
   type Outcome,
   outcomeOf,
+  renderingFailure,
   type TaskEffect,
 } from './outcome.ts';
 import type { TaskJournal } from './task-journal.ts';
@@ -287,7 +288,11 @@ export async function runLoop(hostTask: HostTask, loop: Loop, variables: Variabl
       error instanceof UndefinedError
         ? await timeout.within(variables, (limited) => skipOf(task, limited)).catch(() => undefined)
         : undefined;
-    return conclude(skip ?? failureOf(error, loop.items.position), hostTask, variables);
+    return conclude(
+      skip ?? renderingFailure(error, loop.items.position, hostTask.batch.run.templates.classic),
+      hostTask,
+      variables,
+    );
   }
   const journals = await hostTask.journal?.forItems?.(rounds.map(([[, item] = ['item', null]]) => item));
   return new LoopRun(hostTask, loop, variables, rounds, journals).run();

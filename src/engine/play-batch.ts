@@ -5,8 +5,8 @@ import type { PlayOptions } from './play-options.ts';
 import { Roster } from './roster.ts';
 import type { Run } from './run.ts';
 
-/** How a batch may end more than itself. `fatal` is one host's failure that failed them all. */
-export type BatchEnding = 'end_play' | 'fatal' | 'max_fail_percentage';
+/** How a batch may end more than itself. `fatal` is one host's failure that failed them all, with `unreachable` if it was that. */
+export type BatchEnding = 'end_play' | 'fatal' | 'unreachable' | 'max_fail_percentage';
 
 /** One play on one of its `serial` batches of hosts. */
 export class PlayBatch {
@@ -14,6 +14,8 @@ export class PlayBatch {
   readonly contributions: Contributions;
   readonly handlers: Handlers;
   readonly endings = new Set<BatchEnding>();
+  /** The hosts that an earlier play has lost. */
+  readonly lostBefore: ReadonlySet<string>;
   /** `ansible_play_hosts_all`: as in Ansible, `add_host` adds to it, although the host runs nothing in this play. */
   namedHosts: readonly string[];
   /** By role identity and host. */
@@ -30,6 +32,7 @@ export class PlayBatch {
     readonly roster: Roster = new Roster(),
   ) {
     this.namedHosts = playHosts;
+    this.lostBefore = new Set(hosts.filter((host) => roster.isLost(host)));
     this.contributions = { handlers: [...play.handlers], roles: [...play.roles], publicRoles: [...play.publicRoles] };
     const { handlers, publicRoles } = this.contributions;
     this.handlers = new Handlers(handlers, run.variables.earlyRenderer(play, publicRoles), run.settings, run.events);

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { UserError } from '../errors.ts';
 import type { Play, Playbook } from '../playbook/model.ts';
+import { warnOfEndedRun } from './differences.ts';
 import { EXIT } from './exit-codes.ts';
 import { Flow } from './flow.ts';
 import { PlayBatch } from './play-batch.ts';
@@ -27,7 +28,13 @@ function runBatch(batch: PlayBatch, selector: TaskSelector): Promise<void> {
 /** Why a run does not go on to the next play. */
 type Halt = 'stopped' | 'max_fail_percentage';
 
-async function runPlay(run: Run, written: Play, roster: Roster, selector: TaskSelector): Promise<Halt | undefined> {
+async function runPlay(
+  run: Run,
+  written: Play,
+  roster: Roster,
+  selector: TaskSelector,
+  isLast: boolean,
+): Promise<Halt | undefined> {
   const play = await withPrompts(run, written);
   const options = await playOptions(run, play);
   const hosts = await playHosts(run, play);
@@ -43,16 +50,20 @@ async function runPlay(run: Run, written: Play, roster: Roster, selector: TaskSe
     run.events.emit({ ...start, hosts });
     await run.setup.audit?.foundNoHosts?.(run, play);
   }
-  for (const members of await serialBatches(run, play, hosts)) {
-    const lostBefore = members.some(isLost);
+  const batches = await serialBatches(run, play, hosts);
+  for (const members of batches) {
     const batch = new PlayBatch(run, play, options, members, matched, roster);
     await run.details?.describePlay(batch);
     run.events.emit({ ...start, hosts: members });
     await runBatch(batch, selector);
     if (run.isStopping) return 'stopped';
     const { endings } = batch;
+    const lostBefore = batch.lostBefore.size > 0;
     const allLost = members.every(isLost);
     if (endings.has('max_fail_percentage') || (allLost && endings.has('fatal'))) {
+      const hasMore = !isLast || members !== batches.at(-1);
+      if (hasMore && !endings.has('max_fail_percentage') && (lostBefore || endings.has('unreachable')))
+        warnOfEndedRun(batch);
       // Later versions of Ansible say nothing after `any_errors_fatal`.
       if (endings.has('max_fail_percentage') || run.templates.classic) run.events.emit({ type: 'no-hosts-left' });
       // Ansible tells its callbacks of this one twice.
@@ -99,7 +110,7 @@ export async function runPlaybooks(run: Run, playbooks: readonly Playbook[]): Pr
     for (const [index, { plays }] of playbooks.entries()) {
       if (index > 0) run.events.endPlaybook();
       for (const play of plays) {
-        halt = await runPlay(run, play, roster, selector);
+        halt = await runPlay(run, play, roster, selector, play === plays.at(-1));
         if (halt) return;
       }
       // As in Ansible, the other hosts finish a playbook in which one is lost, and begin no further one.

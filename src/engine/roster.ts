@@ -109,6 +109,11 @@ export class Roster {
     for (const host of hosts) this.leavingRole.set(host, role);
   }
 
+  /** Whether only `meta` keeps the host from going on. */
+  hasLeft(host: string): boolean {
+    return (this.ended.has(host) || this.leavingRole.has(host)) && !this.isLost(host);
+  }
+
   isLeavingRole(host: string): boolean {
     return this.leavingRole.has(host);
   }

@@ -4,7 +4,7 @@ import { parseBoolean } from '../values/boolean.ts';
 import { authored, writtenText } from '../values/data.ts';
 import { str } from '../values/python.ts';
 import { audited } from './audit.ts';
-import { warnOfComputedIgnoring, warnOfIgnoredHost, warnOfSharedRescue } from './differences.ts';
+import { warnOfIgnoredHost } from './differences.ts';
 import type { TaskInfo } from './events.ts';
 import { conclude, type HostTask, renderItem, runItem } from './item.ts';
 import { Keywords } from './keyword-values.ts';
@@ -13,6 +13,7 @@ import { failureOf, isFailure, type Outcome } from './outcome.ts';
 import type { PlayBatch } from './play-batch.ts';
 import { allEnded } from './promises.ts';
 import { recordResult, reportResult } from './results.ts';
+import { checkFailureLimit, spreadFailure } from './shared-failure.ts';
 import { type Action, actionOf } from './task-arguments.ts';
 import type { BlockPlace, HandlerTurn, TaskJournal } from './task-journal.ts';
 import type { Variables } from './variables.ts';
@@ -22,6 +23,8 @@ export interface TaskPlace {
   readonly rescuable: boolean;
   /** Inside a `rescue`. */
   readonly rescuing: boolean;
+  /** A host that fails here has an `always` yet to run. */
+  readonly precedesAlways: boolean;
   readonly inHandler: boolean;
   readonly turn?: HandlerTurn;
   readonly blocks: readonly BlockPlace[];
@@ -86,19 +89,12 @@ export async function runTask(
   });
   const outcomes = new Map(ended.flat());
   const anyFailed = [...outcomes.values()].some(({ status, ignored }) => isFailure(status) && !ignored);
-  const spreadFailure = (): void => {
-    if (failsAll) {
-      warnOfComputedIgnoring(batch, task);
-      if (place.rescuable) warnOfSharedRescue(batch, task);
-      failAll(batch, place.rescuable);
-    }
-    checkFailureLimit(batch);
-  };
+  const spread = (): void => spreadFailure(batch, { task, place, hosts, outcomes, runOnce, failsAll });
   if (!anyFailed && failsAll && [...outcomes.values()].some(({ status }) => status === 'unreachable'))
     warnOfIgnoredHost(batch, task);
-  if (anyFailed) spreadFailure();
+  if (anyFailed) spread();
   else checkFailureLimit(batch);
-  return { info, outcomes, spreadFailure };
+  return { info, outcomes, spreadFailure: spread };
 }
 
 /** The task's name as Ansible prints it, with its templates as written. */
@@ -222,18 +218,4 @@ async function outcomeOn(started: StartedTask): Promise<Outcome> {
   } catch (error) {
     return conclude(failureOf(error, task.position), started, variables);
   }
-}
-
-function failAll({ hosts, roster, endings }: PlayBatch, rescuable: boolean): void {
-  if (!rescuable) endings.add('fatal');
-  for (const host of hosts) if (roster.isActive(host)) roster.fail(host, { rescuable });
-}
-
-function checkFailureLimit(batch: PlayBatch): void {
-  const limit = batch.options.maxFailPercentage;
-  if (limit === undefined) return;
-  const failures = batch.hosts.filter((host) => batch.roster.hasFailed(host)).length;
-  if (failures * 100 <= limit * batch.hosts.length) return;
-  failAll(batch, false);
-  batch.endings.add('max_fail_percentage');
 }

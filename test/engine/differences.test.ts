@@ -41,6 +41,24 @@ const FILES = {
         - {raw: 'echo cleared >>{{ inventory_hostname }}.log', notify: note}
   handlers: [{name: note, raw: 'echo handled >>{{ inventory_hostname }}.log'}]
 `,
+  'limit.yml': `
+- hosts: all
+  gather_facts: false
+  max_fail_percentage: 0
+  tasks:
+    - block:
+        - block: [{fail: {}, when: inventory_hostname == 'a'}]
+          rescue: [{fail: {}, run_once: true}]
+      always: [{raw: 'echo {{ inventory_hostname }} >>always.log', throttle: 1}]
+    - raw: echo on >>always.log
+`,
+  'batches.yml': `
+- hosts: all
+  gather_facts: false
+  serial: 1
+  any_errors_fatal: true
+  tasks: [{raw: 'true', vars: {ansible_connection: ssh, ansible_ssh_executable: "{{ playbook_dir }}/ssh"}}]
+`,
 };
 
 test('each deliberate difference has its result, its warning and its row', async () => {
@@ -51,9 +69,13 @@ test('each deliberate difference has its result, its warning and its row', async
   expect(project.read('a.log')).toBe('rescued\n1\n2\nb.lan\n');
   expect(project.read('b.log')).toBe('rescued\n2\n1\nb.lan\ncleared\nhandled\n');
   expect(stderr.match(/'(delegate_to|environment)' is undefined/g)).toHaveLength(2);
+  const limited = await project.deployctl(['run', 'limit.yml', '-i', 'inventory']);
+  expect([limited.exitCode, project.read('always.log')]).toEqual([2, 'a\nb\n']);
+  const batches = await project.deployctl(['run', 'batches.yml', '-i', 'inventory']);
+  expect(Object.keys(batches.recap)).toEqual(['a']);
   const page = readFileSync(join(packageRoot, 'docs/compatibility.md'), 'utf8');
   for (const { row, warning } of LISTED) {
-    expect(stderr).toMatch(warning);
+    expect(stderr + limited.stderr + batches.stderr).toMatch(warning);
     expect(page).toContain(`| ${row}`);
   }
 });
