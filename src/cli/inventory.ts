@@ -25,7 +25,7 @@ export interface InventoryFlags extends ProjectFlags {
 
 export async function inventoryCommand(group = 'all', flags: InventoryFlags, secrets: Secrets): Promise<undefined> {
   const user = terminalConsole(secrets);
-  const project = await openProject(flags, user);
+  const project = await openProject(flags, user, flags.playbookDir);
   const { settings, inventory, limit } = project;
   const playbookFolder = flags.playbookDir ?? settings.playbookDir;
   const hosts = new Set(limit.apply(inventory.match('all')));

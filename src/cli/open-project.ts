@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { statPathSync } from '../controller/blocking.ts';
 import type { Secrets } from '../engine/secrets.ts';
 import { type Position, UserError } from '../errors.ts';
@@ -53,7 +54,11 @@ export interface Project {
   collections(playbookFolder: string): Collections;
 }
 
-export async function openProject(flags: ProjectFlags, user: ProjectConsole): Promise<Project> {
+export async function openProject(
+  flags: ProjectFlags,
+  user: ProjectConsole,
+  playbookFolder?: string,
+): Promise<Project> {
   const settings = loadSettings();
   if (settings.logPath) await user.logTo?.(settings.logPath);
   const warn: ProjectConsole['warn'] = (message, position) => user.warn(message, position);
@@ -70,7 +75,13 @@ export async function openProject(flags: ProjectFlags, user: ProjectConsole): Pr
     variablePlugins,
     localPython: () => ansible?.python,
     exportWithAnsible: async (source, earlier) =>
-      (await import('../python/inventory-plugin.ts')).exportWithAnsible(source, earlier),
+      (await import('../python/inventory-plugin.ts')).exportWithAnsible(source, earlier, {
+        collections: playbookFolder === undefined ? [] : collections(resolve(playbookFolder)).roots(),
+        plugins: [
+          ...(playbookFolder === undefined ? [] : [resolve(playbookFolder, 'inventory_plugins')]),
+          ...settings.inventoryPlugins,
+        ],
+      }),
   });
   if (inventory.sources.length > 0 && inventory.graph.hosts.size === 0) warn('The inventory has no hosts.');
   return {

@@ -90,7 +90,7 @@ export async function openRun(
   // Callback plugins print behind the run, and a warning keeps its place among their lines.
   const warn: ProjectConsole['warn'] = (message, position) =>
     (run?.details ? run.events : user).warn(message, position);
-  const project = await openProject(flags, { ...user, warn });
+  const project = await openProject(flags, { ...user, warn }, dirname(resolve(playbook)));
   const settings = withFlags(project.settings, flags);
   const connectionPassword = await password(settings.askPass, settings.connectionPasswordFile, 'SSH password: ');
   const question = `BECOME password${settings.askPass ? '[defaults to SSH password]' : ''}: `;

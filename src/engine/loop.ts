@@ -119,13 +119,16 @@ function replaces(later: TaskEffect | undefined, { effect, recipient }: TaskEffe
 function summarise(outcomes: readonly Outcome[]): Outcome {
   const failures = outcomes.filter(({ status }) => isFailure(status));
   const skipped = outcomes.every(({ status }) => status === 'skipped');
-  const isUnreachable = failures.some(({ status }) => status === 'unreachable');
+  const isUnreachable = failures.some(({ result }) => result.get('unreachable') === true);
+  // As in Ansible, an item that failed counts before one that was unreachable.
+  const failed = failures.filter(({ status }) => status === 'failed');
+  const deciding = failed.length > 0 ? failed : failures;
   const message = skipped ? 'All items skipped' : 'All items completed';
   const result = dictFromPlain({
     results: new Exact(tracedList(outcomes.map((outcome) => outcome.result))),
     skipped,
     changed: outcomes.some((outcome) => outcome.result.get('changed') === true),
-    failed: failures.some(({ status }) => status === 'failed') || undefined,
+    failed: failed.length > 0 || undefined,
     unreachable: isUnreachable || undefined,
     ...(outcomes.length > 0 ? { msg: failures.length > 0 ? 'One or more items failed' : message } : {}),
     skipped_reason: outcomes.length > 0 ? undefined : 'No items in the list',
@@ -140,11 +143,11 @@ function summarise(outcomes: readonly Outcome[]): Outcome {
   // A mapping that knows nothing of its entries' origins would hide those of the items' results.
   return outcomeOf(tracedMap(result), {
     looped: true,
-    problem: failures[0]?.problem,
+    problem: deciding[0]?.problem,
     effects: outcomes.flatMap((outcome) => outcome.effects).filter((effect, at, all) => !replaces(all[at + 1], effect)),
     notifications: outcomes.flatMap((outcome) => outcome.notifications),
     inclusions: outcomes.flatMap((outcome) => outcome.inclusions),
-    ignored: failures.length > 0 && failures.every((outcome) => outcome.ignored),
+    ignored: deciding.length > 0 && deciding.every((outcome) => outcome.ignored),
     noLog: outcomes.some((outcome) => outcome.noLog),
   });
 }
@@ -267,9 +270,11 @@ class LoopRun {
       };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      if (isFailure(outcome.status)) return { outcome, label: shown('?') };
+      if (outcome.status === 'failed') return { outcome, label: shown('?') };
       const { problem } = failureOf(error, this.loop.items.position);
       const result = outcome.result.set('failed', true).set('msg', `The loop's label: ${error.message}`);
+      if (outcome.effects.some(editsInventory) && !this.hostTask.task.written.has('changed_when'))
+        result.set('changed', false);
       const failure = outcomeOf(result, { ...outcome, problem });
       return { outcome: await conclude(failure, this.hostTask, item.variables), label: shown('?') };
     }

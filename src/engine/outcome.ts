@@ -43,8 +43,8 @@ export interface Outcome extends Report {
 /** The verdict of `failed_when` outranks `failed`, which retries that ran out still set. */
 function statusOf(result: Dict): Status {
   const is = (name: string): boolean => truthy(result.get(name) ?? false);
-  if (is('unreachable')) return 'unreachable';
   if (is(result.has('failed_when_result') ? 'failed_when_result' : 'failed')) return 'failed';
+  if (is('unreachable')) return 'unreachable';
   return (['skipped', 'changed'] as const).find(is) ?? 'ok';
 }
 

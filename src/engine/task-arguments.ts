@@ -1,8 +1,8 @@
-import { locate, UserError } from '../errors.ts';
+import { locate, UserError, unlessUsersFault } from '../errors.ts';
 import { parameterNames } from '../modules/arguments.ts';
 import type { Module } from '../modules/contract.ts';
 import { nativeName, shortName } from '../modules/registry.ts';
-import type { Collections } from '../playbook/collections.ts';
+import { type Collections, LEGACY, splitQualified } from '../playbook/collections.ts';
 import type { Task, Written } from '../playbook/model.ts';
 import { type ArgumentSyntax, argumentsOf, type TaskArguments } from '../playbook/task-parser.ts';
 import type { Templar } from '../template/contract.ts';
@@ -60,10 +60,12 @@ export async function renderDefaults(
 ): Promise<Dict> {
   const groups = new Map<Key, Written>();
   let own: Written[] = [];
-  const isNamedBy = (key: string): boolean =>
-    [key, nativeName(key) ?? key, ...task.inherited.collections.map((prefix) => `${prefix}.${key}`)].some((name) =>
-      names.includes(name),
-    );
+  const isNamedBy = async (key: string): Promise<boolean> => {
+    const isRouted = splitQualified(key) && !nativeName(key);
+    const target = isRouted ? await collections.resolvedAction(key).catch(unlessUsersFault) : nativeName(key);
+    const spellings = [key, target ?? key, ...task.inherited.collections.map((prefix) => `${prefix}.${key}`)];
+    return spellings.some((name) => names.includes(name));
+  };
   for (const written of task.inherited.moduleDefaults) {
     const entries =
       written.data instanceof Map ? written.data : await renderMapping(written, templar, 'module_defaults');
@@ -72,7 +74,7 @@ export async function renderDefaults(
       const group = /^group\/(.*)/.exec(String(key))?.[1];
       if (group && (await Promise.all(names.map((name) => collections.inActionGroup(group, name)))).includes(true))
         groups.set(key, entry);
-      else if (!group && isNamedBy(String(key))) own = [entry];
+      else if (!group && (await isNamedBy(String(key)))) own = [entry];
     }
   }
   const values: Dict = new Map();
@@ -82,21 +84,24 @@ export async function renderDefaults(
   return values;
 }
 
+async function namesForDefaults({ action }: Task, module: Module, collections: Collections): Promise<string[]> {
+  if (!module.program && !module.action) return [module.name, nativeName(action) ?? action];
+  // The user's own module of a built-in one's name does not take the defaults that are meant for the built-in one.
+  if (module.name.startsWith(`${LEGACY}.`)) return [module.name, shortName(module.name)];
+  const resolved = await collections.resolvedAction(splitQualified(action) ? action : module.name);
+  return [resolved, nativeName(action) ?? action, shortName(module.name)];
+}
+
 export async function renderArguments(
   task: Task,
   { module, written: { named, computed } }: Action,
   { templar, environment }: Variables,
   collections: Collections,
 ): Promise<Dict> {
-  // The user's own module of a built-in one's name does not take the defaults that are meant for the built-in one.
-  const isOwn = module.name.startsWith('ansible.legacy.');
-  const known = [
-    module.name,
-    ...(isOwn ? [] : [nativeName(task.action) ?? task.action]),
-    ...(module.program || module.action ? [shortName(module.name)] : []),
-  ];
   const hasDefaults = task.inherited.moduleDefaults.length > 0;
-  const given: Dict = hasDefaults ? await renderDefaults(task, known, templar, collections) : new Map();
+  const given: Dict = hasDefaults
+    ? await renderDefaults(task, await namesForDefaults(task, module, collections), templar, collections)
+    : new Map();
   const names = parameterNames(module);
   const layOver = (values: Dict): void => {
     // A stronger source replaces a parameter under whichever of its names the weaker one used.

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Position } from '../errors.ts';
 import { nativeName } from '../modules/registry.ts';
+import { BUILTIN, LEGACY } from '../playbook/collections.ts';
 import { namePrefix, type Play, type Task } from '../playbook/model.ts';
 import { searchPathOf } from '../playbook/precedence.ts';
 import { writtenText } from '../values/data.ts';
@@ -33,6 +34,7 @@ export interface TaskOccasion {
 /** What the Python helper makes Ansible's `Task` of, for action and callback plugins alike. */
 export function describeTask(task: Task, { play, name, module, keywords }: TaskOccasion): PlainObject {
   const { role, tags, collections } = task.inherited;
+  const isEnded = collections.length === 0 || collections.includes(BUILTIN) || collections.includes(LEGACY);
   const builtin = task.control && `ansible.builtin.${task.control}`;
   return {
     uuid: uuidOf(task),
@@ -43,7 +45,7 @@ export function describeTask(task: Task, { play, name, module, keywords }: TaskO
       register: writtenText(task.written.get('register')),
       loop_with: task.loop?.lookup,
       tags,
-      collections,
+      collections: isEnded ? collections : [...collections, LEGACY],
       ...keywords,
     },
     role: role && { name: role.name, path: role.path, collection: role.collection ?? null },

@@ -6,13 +6,14 @@ import { compileRegex } from '../regex/regex.ts';
 import { type Data, dig, positionOf } from '../values/data.ts';
 import type { UserFiles } from '../vars/files.ts';
 import { type GraphOptions, type HostGraph, originLayer } from './graph.ts';
-import { splitPort } from './host-names.ts';
+import { expandHosts, splitPort } from './host-names.ts';
 import { readIni } from './ini.ts';
 import { readGroups } from './yaml.ts';
 
 export interface SourceOptions extends GraphOptions {
   readonly files: UserFiles;
   readonly inventoryIgnoreExtensions: readonly string[];
+  readonly inventoryEnabled: readonly string[];
   readonly inventoryIgnorePatterns: readonly string[];
   /** What `ansible-inventory --list --export` prints for a source that needs a plugin, after the earlier ones. */
   exportWithAnsible(source: string, earlier: readonly string[]): Promise<string>;
@@ -57,9 +58,11 @@ export class SourceReader {
         hint: "Give a file, a folder, or hosts with a comma after them, as in -i 'node1,'.",
       });
     }
+    const reader = this.options.inventoryEnabled.find((plugin) => plugin.endsWith('host_list'));
     for (const written of source.split(',').map((item) => item.trim())) {
       const { name, port } = splitPort(written);
-      if (name && !this.graph.hosts.has(name)) this.graph.addHost(name, this.graph.ungrouped, port);
+      for (const host of reader?.endsWith('advanced_host_list') ? expandHosts(written).names : [name])
+        if (host && !this.graph.hosts.has(host)) this.graph.addHost(host, this.graph.ungrouped, port);
     }
   }
 

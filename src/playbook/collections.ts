@@ -7,6 +7,8 @@ import { type Route, Routing } from './collections-routing.ts';
 import type { Settings } from './settings.ts';
 
 export const BUILTIN = 'ansible.builtin';
+/** The user's `library` and `action_plugins`. */
+export const LEGACY = 'ansible.legacy';
 export const BUNDLED = 'deployctl.cluster';
 export const COLLECTIONS_FOLDER = 'ansible_collections';
 
@@ -104,6 +106,13 @@ export class Collections {
       if (names.includes(name)) throw new UserError(`The redirects of ${qualified} form a loop: ${names.join(', ')}.`);
       names.push(name);
     }
+  }
+
+  /** The action or module that a task of this name comes to, which is what `module_defaults` go by. */
+  async resolvedAction(qualified: string): Promise<string> {
+    const module = await this.resolvePlugin('modules', qualified);
+    const action = module.actionPlugin ? undefined : await this.resolvePlugin('action', qualified);
+    return action?.path ? action.name : module.name;
   }
 
   /** Whether a module, by its fully qualified name, is in a `module_defaults` group (written without `group/`). */

@@ -3,6 +3,7 @@ import { type Data, type DataMap, positionOf, TemplateText } from '../values/dat
 import { joinMaps } from '../values/origin.ts';
 import { str } from '../values/python.ts';
 import type { Value } from '../values/value.ts';
+import { BUILTIN, LEGACY } from './collections.ts';
 import { entriesAt, mappingOf, OVERRIDING_KEYWORDS, writtenAt } from './keywords.ts';
 import type { Inherited, Written } from './model.ts';
 
@@ -78,6 +79,13 @@ function extended<T>(outer: readonly T[], own: readonly T[]): readonly T[] {
   return own.length === 0 ? outer : [...outer, ...own];
 }
 
+/** In Ansible an inner `collections` replaces the outer one, so that is searched only for what nothing else has. */
+function searchOrder(own: readonly string[], { collections, defaultCollection, role }: Inherited): string[] {
+  const first = [...(defaultCollection && !role ? [defaultCollection] : []), ...own];
+  const further = collections.filter((name) => !first.includes(name));
+  return [...new Set([...first, ...(further.length > 0 ? [LEGACY, BUILTIN, ...further] : [])])];
+}
+
 /** Adds the keywords of a play, role entry, block, import or task. Its `vars` count only if a label is given for them. */
 export async function inherit(
   outer: Inherited,
@@ -97,7 +105,7 @@ export async function inherit(
     moduleDefaults: extended(outer.moduleDefaults, entriesAt(mapping, 'module_defaults')),
     tags: extended(outer.tags, await namesAt(mapping, 'tags', early)),
     collections: mapping.has('collections')
-      ? [...(await namesAt(mapping, 'collections', early)), ...outer.collections]
+      ? searchOrder(await namesAt(mapping, 'collections', early), outer)
       : outer.collections,
     variables,
   };

@@ -6,7 +6,7 @@ import type { UserFiles } from '../vars/files.ts';
 import { validationTask } from './argument-specs.ts';
 import { inherit, type RenderEarly, variablesAt } from './inheritance.ts';
 import { checkKeywords, listOf, mappingOf, ROLE_KEYWORDS, writtenAt } from './keywords.ts';
-import type { Inherited, RoleSteps, RoleUse, Step, Task, Written } from './model.ts';
+import type { Inherited, RoleLocation, RoleSteps, RoleUse, Step, Task, Written } from './model.ts';
 import { lineage } from './precedence.ts';
 import { argumentSpecs, findRole, type RoleSearch, roleFiles, roleMetadata, roleVariables } from './role-files.ts';
 import { fingerprint } from './written-text.ts';
@@ -89,6 +89,12 @@ function refuseCycle(use: RoleUse, position: Position | undefined): void {
   );
 }
 
+/** A role searches its own collections, not those of the play that uses it. */
+function roleCollections({ collection }: RoleLocation, { collections, defaultCollection }: Inherited): string[] {
+  const names = [collection ?? defaultCollection, ...collections];
+  return [...new Set(names.filter((name) => name !== undefined))];
+}
+
 async function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inherited): Promise<RoleSteps> {
   const { files } = loading;
   const { include, position } = request;
@@ -111,14 +117,12 @@ async function loadRole(loading: RoleLoading, request: RoleRequest, outer: Inher
       allowsDuplicates: parseBoolean((include ?? metadata).get('allow_duplicates')) ?? include !== undefined,
     };
     refuseCycle(use, position);
-    // A role searches its own collections, not those of the play that uses it.
-    const home = location.collection ?? outer.defaultCollection;
-    const start = { ...outer, role: use, collections: home ? [home] : [] };
-    const inside = await inherit(
-      start,
+    const named = await inherit(
+      { ...outer, role: use, collections: [] },
       subset(metadata, (key) => key === 'collections'),
       loading.render,
     );
+    const inside = { ...named, collections: roleCollections(location, named) };
     const before: RoleSteps[] = [];
     for (const entry of listOf(writtenAt(metadata, 'dependencies'), "'dependencies'")) {
       const steps = await loadRoleEntry(loading, entry, inside);

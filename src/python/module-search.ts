@@ -4,12 +4,11 @@ import {
   BUILTIN,
   type Collections,
   findPluginFile,
+  LEGACY,
   type ResolvedPlugin,
   splitQualified,
 } from '../playbook/collections.ts';
 import type { Settings } from '../playbook/settings.ts';
-
-const LEGACY = 'ansible.legacy';
 
 /** Where a task's module name leads. */
 export interface FoundModule extends ResolvedPlugin {
@@ -52,11 +51,11 @@ export class ModuleSearch {
     if (collection !== undefined && collection !== LEGACY) return undefined;
     for (const candidate of collection === undefined ? searched : []) {
       const found = await (candidate === LEGACY
-        ? this.inLibrary(rest)
+        ? this.inLibrary(rest, isNative)
         : this.findQualified(`${candidate}.${rest}`, isNative));
       if (found && (found.path || found.actionPlugin || isNative(found.name))) return found;
     }
-    return this.inLibrary(rest);
+    return this.inLibrary(rest, isNative);
   }
 
   /** A short name counts as one of `ansible.builtin`, whose redirects lead to the collections that modules moved to. */
@@ -71,13 +70,15 @@ export class ModuleSearch {
     return { ...module, actionPlugin: module.actionPlugin ?? (action.path && action.name) };
   }
 
-  private async inLibrary(short: string): Promise<FoundModule | undefined> {
-    const find = async (folders: readonly string[]): Promise<string | undefined> => {
+  private async inLibrary(short: string, isNative: (name: string) => boolean): Promise<FoundModule | undefined> {
+    const find = async (folders: readonly string[], file = short): Promise<string | undefined> => {
       const all = (await Promise.all(folders.map((folder) => this.withSubfolders(folder)))).flat();
-      return (await Promise.all(all.map((folder) => findPluginFile(folder, short)))).find(Boolean);
+      return (await Promise.all(all.map((folder) => findPluginFile(folder, file)))).find(Boolean);
     };
+    const library = this.folders('library', this.settings.library);
     const [path, actionPlugin] = await Promise.all([
-      find(this.folders('library', this.settings.library)),
+      // An underscore marks a module as deprecated. Such a one does not go before a built-in one.
+      find(library).then((found) => found ?? (isNative(short) ? undefined : find(library, `_${short}`))),
       find(this.folders('action_plugins', this.settings.actionPlugins)),
     ]);
     const name = `${LEGACY}.${short}`;

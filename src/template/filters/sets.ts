@@ -78,7 +78,10 @@ export const setFilters: FunctionTable = {
     // Ansible compares exactly as soon as one item is a list or a mapping.
     const isExact = attribute === null && !items.every(isHashable);
     if (isExact && case_sensitive === false)
-      throw new UserError('case_sensitive=false cannot compare lists or mappings', { hint: "Name an 'attribute'." });
+      throw new UserError(
+        'case_sensitive=false is not for lists or mappings, and cannot fall back to comparing them exactly',
+        { hint: "Name an 'attribute'." },
+      );
     return unique(items, keyGetter(attribute, case_sensitive ?? isExact));
   }),
 };
