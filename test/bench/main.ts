@@ -8,13 +8,14 @@ import { BENCH } from '../setup/requirements.ts';
 import { Bench, type BenchOptions, workloadFile } from './bench.ts';
 import { formatLine, TABLE_HEAD } from './figures.ts';
 import { baseline } from './rows/baseline.ts';
+import { loops, variables, vault } from './rows/growth.ts';
 import { copy, roundTrips } from './rows/network.ts';
 import { converged, exec, fresh } from './rows/peers.ts';
 import { fleet, inventory, scale } from './rows/scale.ts';
 import { tree } from './rows/tree.ts';
 
 /** `scale` comes last because `fleet` has by then made and converged its hosts. */
-const ROWS = { baseline, converged, exec, 'round-trips': roundTrips, fresh, inventory, copy, tree, fleet, scale };
+const ROWS = { baseline, converged, exec, 'round-trips': roundTrips, fresh, inventory, loops, vault, variables, copy, tree, fleet, scale };
 type RowName = keyof typeof ROWS;
 const ROW_NAMES = Object.keys(ROWS) as RowName[];
 
