@@ -5,6 +5,9 @@ import type { Item } from './item.ts';
 import { type PlannedCall, planCall } from './run-module.ts';
 import type { RenderWatcher } from './variables.ts';
 
+/** A shell forks more slowly the longer its request is, so larger ones would cost more for each item. */
+const MAX_REACH = 250;
+
 /** An item whose turn has come, with its module's plan if that was made together with others. */
 export interface DueItem {
   readonly item: Item;
@@ -118,17 +121,15 @@ function startPlan({ ready }: Item): Promise<PlannedCall> | undefined {
 export class LoopPlanner {
   private readonly forecasts = new Map<number, Forecast>();
   private readonly changes = new Changes();
-  /** How many items are planned together next: all at first. Once that was in vain it starts at one, and doubles. */
-  private reach: number;
+  /** How many items are planned together next. Once that was in vain it starts at one, and doubles. */
+  private reach = MAX_REACH;
 
   constructor(
     private readonly count: number,
     private readonly register: string | undefined,
     /** Renders an item with the variables of this moment. The watchers hear of it in their order. */
     private readonly render: (index: number, watchers: readonly RenderWatcher[]) => Promise<Item>,
-  ) {
-    this.reach = count;
-  }
+  ) {}
 
   async take(index: number): Promise<DueItem> {
     const forecast = this.forecasts.get(index);
@@ -142,7 +143,7 @@ export class LoopPlanner {
     await forecast?.drop();
     const item = await this.render(index, [this.effectWatcher]);
     const later = await this.renderAhead(index + 1, Math.min(index + this.reach, this.count));
-    this.reach *= 2;
+    this.reach = Math.min(this.reach * 2, MAX_REACH);
     // Rendering may wait, so planning starts only now, for all in one turn of the event loop.
     const planned = startPlan(item);
     for (const each of later) each.plan();

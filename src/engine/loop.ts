@@ -6,10 +6,9 @@ import type { Loop } from '../playbook/model.ts';
 import { fingerprint } from '../playbook/written-text.ts';
 import { withSecretValues } from '../template/secrecy.ts';
 import { maskedPiece } from '../template/shown-text.ts';
-import { type Data, type DataMap, positionOf, writtenText } from '../values/data.ts';
+import { type DataMap, positionOf, writtenText } from '../values/data.ts';
 import {
   getTraced,
-  joinMaps,
   setTraced,
   type Traced,
   tracedList,
@@ -198,20 +197,16 @@ class LoopRun {
       const outcome = recalled ?? (await this.play(index));
       if (recalled) this.carry(recalled);
       if ((outcome.status === 'unreachable' && !outcome.ignored) || this.endsLoop(outcome)) break;
-      const seen = (): Variables => this.variables.with(this.rounds[index] ?? new Map()).with(this.carried);
+      const seen = (): Variables => this.variables.with(this.rounds[index] ?? new Map()).following(this.carried);
       if (control.has('break_when') && (await allHold(control, 'break_when', seen()))) break;
     }
   }
 
   private render(index: number, watchers: readonly RenderWatcher[]): Promise<Item> {
     const own = this.rounds[index] ?? new Map();
-    const seen = this.carried.size === 0 ? own : joinMaps<Data>(this.carried, own);
+    const seen = this.variables.following(this.carried).following(own);
     const journal = this.journals?.[index];
-    return renderItem(
-      journal ? { ...this.hostTask, journal } : this.hostTask,
-      this.variables.with(seen).watchedBy(...watchers),
-      own,
-    );
+    return renderItem(journal ? { ...this.hostTask, journal } : this.hostTask, seen.watchedBy(...watchers), own);
   }
 
   /** Gives the names of the variables that the item has set. */

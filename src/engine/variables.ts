@@ -56,6 +56,10 @@ export class Variables {
     return new Variables(this.scope.with(values), this.templates, this.searchPath, this.oversight);
   }
 
+  following(values: DataMap): Variables {
+    return new Variables(this.scope.following(values), this.templates, this.searchPath, this.oversight);
+  }
+
   /** The connection variables that this host does not define are then the delegate's, as in Ansible. */
   delegatedTo(host: string, delegate: () => Variables): Variables {
     const delegated = new LazyDict(

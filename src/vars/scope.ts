@@ -35,12 +35,17 @@ export function mergeData(weaker: Traced<Data>, stronger: Traced<Data>): Traced<
 export class VariableScope implements VariableSource {
   constructor(
     private readonly parts: ScopeParts,
-    /** A loop's variables and a task's own result, which beat everything. */
-    private readonly local: DataMap = new Map(),
+    /** A loop's variables and a task's own result, which beat everything. The strongest comes first. */
+    private readonly local: readonly DataMap[] = [],
   ) {}
 
   with(values: DataMap): VariableScope {
-    return new VariableScope(this.parts, joinMaps(this.local, values));
+    return this.following(joinMaps(values));
+  }
+
+  /** As `with`, but the values are not copied, so what is added to them later is seen too. */
+  following(values: DataMap): VariableScope {
+    return new VariableScope(this.parts, [values, ...this.local]);
   }
 
   withFallback(replace: (own: VariableSource | undefined) => VariableSource): VariableScope {
@@ -53,7 +58,7 @@ export class VariableScope implements VariableSource {
   }
 
   trace(name: string): Traced<Data> | undefined {
-    if (this.local.has(name)) return getTraced(this.local, name);
+    for (const values of this.local) if (values.has(name)) return getTraced(values, name);
     const { reserved, fallback } = this.parts;
     const own = traceVariable(reserved, name);
     if (own !== undefined) return own;
@@ -63,7 +68,7 @@ export class VariableScope implements VariableSource {
 
   /** The winning definition, leaving out the reserved variables and the fallbacks. */
   defined(name: string): Data | undefined {
-    if (this.local.has(name)) return this.local.get(name);
+    for (const values of this.local) if (values.has(name)) return values.get(name);
     const found = this.traceLayers(name);
     return found === undefined ? undefined : untraced(found);
   }
@@ -105,8 +110,8 @@ export class VariableScope implements VariableSource {
     const names = new Set<string>();
     for (const group of layers)
       for (const { values } of group) for (const name of values.keys()) names.add(String(name));
-    for (const name of [...reserved.names(), ...(fallback?.names() ?? []), ...this.local.keys()])
-      names.add(String(name));
+    const local = this.local.toReversed().flatMap((values) => [...values.keys()]);
+    for (const name of [...reserved.names(), ...(fallback?.names() ?? []), ...local]) names.add(String(name));
     return names;
   }
 }

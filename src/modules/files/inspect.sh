@@ -1,11 +1,18 @@
 # shellcheck shell=sh
 # What stat, find and assemble ask about a path beyond an observation. None of it writes.
 
-# PATH: prints those of r, w and x that this user may do.
-dc_access() {
+# PATH WANTED: prints what stat tells beyond an observation. First `below-file`, or those of r, w and x that this user
+# may do; then a line for each of mime and flags that WANTED names. The host may lack their programs.
+dc_describe() {
+  if [ ! -e "$1" ] && [ ! -L "$1" ]; then
+    ! dc_is_below_file "$1" || printf below-file
+    return 0
+  fi
   [ ! -r "$1" ] || printf r
   [ ! -w "$1" ] || printf w
   [ ! -x "$1" ] || printf x
+  case $2 in *mime*) printf '\nmime ' && file -b --mime-type --mime-encoding -- "$1" ;; esac 2>/dev/null
+  case $2 in *flags*) printf '\nflags ' && exec lsattr -vd -- "$1" ;; esac 2>/dev/null
 }
 
 # PATH: whether a part of it that must be a directory is something else.
@@ -16,14 +23,6 @@ dc_is_below_file() {
     [ ! -e "$_above" ] || { [ ! -d "$_above" ]; return; }
   done
   return 1
-}
-
-# PATH COMMAND...: runs the command on the path, if something is there. The host may lack the program.
-dc_describe_with() {
-  _described=$1
-  shift
-  [ -e "$_described" ] || [ -L "$_described" ] || return 0
-  "$@" -- "$_described" 2>/dev/null || :
 }
 
 # PATH ALGORITHM

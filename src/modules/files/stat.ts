@@ -1,4 +1,3 @@
-import type { Observer } from '../../host/contract.ts';
 import { contextParts } from '../../host/files/attributes.ts';
 import { expanded } from '../../host/shell.ts';
 import type { PlainObject } from '../../values/plain.ts';
@@ -29,24 +28,18 @@ const FLAG_NAMES: Readonly<Record<string, string>> = {
   Z: 'compresseddirty',
 };
 
-async function describeWith(host: Observer, path: string, program: readonly string[]): Promise<string> {
-  return (await host.query(inspectLibrary.call('dc_describe_with', expanded(path), program))).stdout.toString();
-}
-
-async function accessOf(host: Observer, path: string): Promise<PlainObject> {
-  const letters = (await host.query(inspectLibrary.call('dc_access', expanded(path)))).stdout;
+function accessOf(description: string): PlainObject {
+  const [letters = ''] = description.split('\n');
   return { readable: letters.includes('r'), writeable: letters.includes('w'), executable: letters.includes('x') };
 }
 
-async function mimeOf(host: Observer, path: string): Promise<PlainObject> {
-  const answer = await describeWith(host, path, ['file', '-b', '--mime-type', '--mime-encoding']);
-  const [, mimetype = 'unknown', charset = 'unknown'] = /^(\S+); charset=(\S+)/.exec(answer) ?? [];
+function mimeOf(description: string): PlainObject {
+  const [, mimetype = 'unknown', charset = 'unknown'] = /^.*\nmime (\S+); charset=(\S+)/.exec(description) ?? [];
   return { mimetype, charset };
 }
 
-async function flagsOf(host: Observer, path: string): Promise<PlainObject> {
-  const answer = await describeWith(host, path, ['lsattr', '-vd']);
-  const [, version = null, shown = ''] = /^\s*(\d+)\s+(\S+)/.exec(answer) ?? [];
+function flagsOf(description: string): PlainObject {
+  const [, version = null, shown = ''] = /\nflags +(\d+) +(\S+)/.exec(description) ?? [];
   const flags = shown.replaceAll('-', '');
   return { version, attributes: [...flags].flatMap((letter) => FLAG_NAMES[letter] ?? []), attr_flags: flags };
 }
@@ -80,20 +73,19 @@ export default defineModule({
   async plan(args, { host }) {
     const { path, follow, get_checksum, checksum_algorithm: algorithm } = args;
     const sha1 = get_checksum && algorithm === 'sha1';
-    const [named, followed, checksum, below, ...details] = await Promise.all([
+    const wanted = [args.get_mime && 'mime', args.get_attributes && 'flags'].filter(Boolean).join();
+    const [named, followed, checksum, described] = await Promise.all([
       host.observe(path, { sha1: sha1 && !follow }),
       // A link that leads somewhere forbidden can still be described.
       host.observe(path, { sha1: sha1 && follow, follow: true }).catch((error: unknown) => {
         if (follow) throw error;
       }),
       get_checksum && !sha1 ? checksumOnHost(host, expanded(path), algorithm) : undefined,
-      host.query(inspectLibrary.call('dc_is_below_file', expanded(path))),
-      accessOf(host, path),
-      args.get_mime ? mimeOf(host, path) : {},
-      args.get_attributes ? flagsOf(host, path) : {},
+      host.query(inspectLibrary.call('dc_describe', expanded(path), wanted)),
     ]);
+    const description = described.stdout.toString();
     const facts = follow ? followed?.facts : named.facts;
-    if (!facts && below.status === 0)
+    if (!facts && description === 'below-file')
       throw new ModuleFailure('Not a directory', {}, `A part of ${named.path} is a file.`);
     if (!facts) return { result: { stat: { exists: false } } };
     const stat = {
@@ -111,6 +103,11 @@ export default defineModule({
           : [null, null, null]
         : undefined,
     };
+    const details = [
+      accessOf(description),
+      args.get_mime && mimeOf(description),
+      args.get_attributes && flagsOf(description),
+    ];
     return { result: { stat: Object.assign(stat, ...details) } };
   },
 });
