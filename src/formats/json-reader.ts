@@ -10,7 +10,7 @@ import {
   writtenText,
 } from '../values/data.ts';
 import { noteKeyTemplate } from '../values/key-templates.ts';
-import { MAX_NESTING } from '../values/limits.ts';
+import { MAX_JSON_VALUES, MAX_NESTING } from '../values/limits.ts';
 import { markEntries, recordEntry, WRITTEN } from '../values/origin.ts';
 import type { Key } from '../values/value.ts';
 import { positionFinder } from './lines.ts';
@@ -21,9 +21,19 @@ const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y;
 const WORD = /true|false|null|NaN|-?Infinity/y;
 const WORDS: Readonly<Record<string, Data>> = { true: true, false: false, null: null };
 
+export class TooLarge extends ParseError {
+  constructor(position: Position) {
+    super(`This JSON is too large: it has over ${MAX_JSON_VALUES} values.`, {
+      position,
+      hint: 'Split it into smaller files.',
+    });
+  }
+}
+
 /** Reads JSON as Python does. With `positionAt`, the text is the user's own file and may hold templates. */
 export class JsonReader {
   private at = 0;
+  private values = 0;
   /** Where the last `__ansible_unsafe` value ended. */
   private unsafeEnd = -1;
 
@@ -42,6 +52,7 @@ export class JsonReader {
   private value(depth: number): Data {
     if (depth > MAX_NESTING) this.fail(`More than ${MAX_NESTING} levels of nesting`);
     const start = this.skipSpace();
+    if (this.positionAt && ++this.values > MAX_JSON_VALUES) throw new TooLarge(this.positionAt(start));
     const first = this.text[start];
     if (first === '{') return this.mapping(depth);
     if (first === '[') return this.list(depth);

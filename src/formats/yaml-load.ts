@@ -2,7 +2,7 @@ import { ParseError, type Position } from '../errors.ts';
 import type { Data } from '../values/data.ts';
 import { repr } from '../values/python.ts';
 import type { Value } from '../values/value.ts';
-import { JsonReader } from './json-reader.ts';
+import { JsonReader, TooLarge } from './json-reader.ts';
 import { positionFinder } from './lines.ts';
 import { YamlBuilder, type YamlSource } from './yaml-builder.ts';
 import { yamlError } from './yaml-errors.ts';
@@ -18,7 +18,7 @@ export function loadYaml(text: string, file: string, warn?: (message: string, po
       return new JsonReader(source.text, source.positionAt).document();
     } catch (error) {
       // Flow-style YAML starts the same way.
-      if (!(error instanceof ParseError)) throw error;
+      if (!(error instanceof ParseError) || error instanceof TooLarge) throw error;
     }
   }
   return readDocuments(source, true)[0] ?? null;

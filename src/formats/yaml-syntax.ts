@@ -1,13 +1,17 @@
-import { Composer, type CST, type Document, Lexer, Parser } from 'yaml';
-import { MAX_NESTING } from '../values/limits.ts';
+import { Composer, CST, type Document, Lexer, Parser } from 'yaml';
+import { ParseError } from '../errors.ts';
+import { MAX_NESTING, MAX_YAML_TOKENS } from '../values/limits.ts';
 import type { YamlSource } from './yaml-builder.ts';
 import { yamlError } from './yaml-errors.ts';
 
 /** The library only gives the structure: the types of scalars, merges and aliases follow Ansible's rules, not its own. */
 const OPTIONS = { schema: 'failsafe', uniqueKeys: false, strict: false };
 
+const LEXER_MARKS: readonly string[] = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
+
 /** The syntax trees of a text's documents. */
 export function parseSyntax(source: YamlSource): Document.Parsed[] {
+  refuseTooManyTokens(source);
   const documents = compose(source, new Lexer());
   const [error] = documents.flatMap((document) => document.errors);
   if (!error) return documents;
@@ -18,6 +22,22 @@ export function parseSyntax(source: YamlSource): Document.Parsed[] {
   const offset = quote ? lastQuoteStart(source.text.slice(0, error.pos[0])) : error.pos[0];
   const hint = quote ? 'Close the quote that starts here.' : 'Check the indentation of this line and those around it.';
   throw yamlError(error.message, source.text, source.positionAt(offset), hint);
+}
+
+/** Counting takes no memory, and a sixth of the time of reading. No character gives more than two tokens. */
+function refuseTooManyTokens({ text, positionAt }: YamlSource): void {
+  if (text.length * 2 <= MAX_YAML_TOKENS) return;
+  let [count, offset] = [0, 0];
+  for (const lexeme of lenientLexer().lex(text)) {
+    // The lexer's own marks are control characters, which the text cannot hold.
+    if (!LEXER_MARKS.includes(lexeme)) offset += lexeme.length;
+    if (++count <= MAX_YAML_TOKENS) continue;
+    const position = positionAt(offset);
+    throw new ParseError(`This YAML is too large: by line ${position.line} it has over ${MAX_YAML_TOKENS} tokens.`, {
+      position: position.file ? position : undefined,
+      hint: 'Split it into smaller files, or keep it as JSON, which may be some four times as large.',
+    });
+  }
 }
 
 function lastQuoteStart(text: string): number {

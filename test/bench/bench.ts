@@ -66,15 +66,22 @@ export class Bench {
     return ['-i', 'inventory.yml'];
   }
 
-  /** Runs a command to its end. Throws if it fails. */
-  async time(command: string[], env: NodeJS.ProcessEnv = {}): Promise<Sample> {
-    const words = [String(DEADLINE_SECONDS), '/usr/bin/time', '--format=%M %U %S', '--output=peak', ...command];
+  /** Runs a command to its end. Throws if its exit code is another. */
+  async time(command: string[], env: NodeJS.ProcessEnv = {}, expectedCode = 0): Promise<Sample> {
+    const words = [
+      String(DEADLINE_SECONDS),
+      '/usr/bin/time',
+      '--format=%M %U %S',
+      '--output=peak',
+      '--quiet',
+      ...command,
+    ];
     const started = performance.now();
     // With this variable set, Node parses a file of certificates before it runs anything.
     const running = this.project.start('timeout', words, { env: { NODE_EXTRA_CA_CERTS: undefined, ...env } });
     const { exitCode, output, recap } = await running.result;
     const seconds = (performance.now() - started) / 1000;
-    if (exitCode !== 0) {
+    if (exitCode !== expectedCode) {
       const complaints = output.match(/^(fatal|failed|\[ERROR).*$/gm)?.join('\n') ?? output.slice(-SHOWN_CHARACTERS);
       throw new Error(`Exit code ${exitCode} from ${command.join(' ')}\n${complaints.slice(0, SHOWN_CHARACTERS)}`);
     }
@@ -82,8 +89,8 @@ export class Bench {
     return { seconds, cpuSeconds: user + system, peakMib: peakKib / 1024, recap };
   }
 
-  deployctl(args: string[]): Promise<Sample> {
-    return this.time([process.execPath, this.cli, ...args]);
+  deployctl(args: string[], expectedCode = 0): Promise<Sample> {
+    return this.time([process.execPath, this.cli, ...args], {}, expectedCode);
   }
 
   floor(hosts: Host[], requests: number): Promise<Sample> {

@@ -40,7 +40,7 @@ export async function medians(repeats: number, take: () => Promise<Sample>): Pro
   };
 }
 
-export const time = ({ seconds }: Medians): string => `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
+export const time = ({ seconds }: Pick<Sample, 'seconds'>): string => `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
 export const cpu = ({ cpuSeconds }: Medians): string => `${cpuSeconds.toFixed(2)} s`;
 export const memory = ({ peakMib }: Medians): string => `${peakMib.toFixed(0)} MiB`;
 export const times = (ratio: number): string => `${ratio.toFixed(ratio < 10 ? 2 : 1)} times`;

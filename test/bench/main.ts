@@ -15,7 +15,21 @@ import { fleet, inventory, scale } from './rows/scale.ts';
 import { tree } from './rows/tree.ts';
 
 /** `scale` comes last because `fleet` has by then made and converged its hosts. */
-const ROWS = { baseline, converged, exec, 'round-trips': roundTrips, fresh, inventory, loops, vault, variables, copy, tree, fleet, scale };
+const ROWS = {
+  baseline,
+  converged,
+  exec,
+  'round-trips': roundTrips,
+  fresh,
+  inventory,
+  loops,
+  vault,
+  variables,
+  copy,
+  tree,
+  fleet,
+  scale,
+};
 type RowName = keyof typeof ROWS;
 const ROW_NAMES = Object.keys(ROWS) as RowName[];
 

@@ -72,11 +72,18 @@ describe('errors', () => {
     [['- &a0 x', ...laughs].join('\n'), 8, /aliases stand for over/],
     ['['.repeat(100_000), 1, /nests deeper/],
     ['- '.repeat(100_000), 1, /nests deeper/],
+    ['\n'.repeat(5_000_001), 5_000_002, /too large.*Split it/],
+    [`[${'0,'.repeat(3_000_000)}0]`, 1, /JSON is too large.*Split it/],
   ])('case %#', async (text, line, explanation) => {
     const error = await errorOf(() => load(text));
     expect(error).toBeInstanceOf(ParseError);
     expect(error.position).toMatchObject({ file: 'vars.yml', line });
     expect(`${error.message} ${error.hint}`).toMatch(explanation);
+  });
+
+  test('a long text is one value, however many lines it has', () => {
+    const lines = `  ${'x'.repeat(76)}\n`.repeat(80_000);
+    expect(load(`bundle: |\n${lines}`).get('bundle')).toHaveLength(77 * 80_000);
   });
 
   test('any text is either read or refused with a position', () => {

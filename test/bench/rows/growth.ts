@@ -1,5 +1,5 @@
 // How the controller's time and memory grow with the content. The one host is the controller itself.
-import { createHash } from 'node:crypto';
+import { createHash, pbkdf2Sync } from 'node:crypto';
 import { encryptVault } from '../../../src/formats/vault.ts';
 import type { Bench } from '../bench.ts';
 import { atMost, cpu, type Line, type Medians, medians, memory, time } from '../figures.ts';
@@ -11,7 +11,10 @@ const REGISTERED_LINES = 50_000;
 const VAULT_PASSWORD = 'benchmark';
 /** What two equal runs may differ by. */
 const NOISE = 1.1;
-const VARIABLES_MB = 50;
+/** Just under the limit on tokens. */
+const LARGEST_MB = 12;
+const TOO_LARGE_MB = 50;
+const REFUSED = 4;
 const MOST_VARIABLES_MIB = 1.5e9 / 2 ** 20;
 
 const LOOPS = {
@@ -19,9 +22,14 @@ const LOOPS = {
   set_fact: { set_fact: { 'fact_{{ item }}': '{{ item }}' } },
 };
 
-function playLocally(bench: Bench, play: object, flags: string[] = []): Promise<Medians> {
+/** Writes the play, and gives the arguments that run it. */
+function localRun(bench: Bench, play: object): string[] {
   bench.project.write({ 'local.yml': JSON.stringify([{ hosts: 'localhost', gather_facts: false, ...play }]) });
-  const args = ['run', 'local.yml', '-i', 'localhost,', '-c', 'local', ...flags];
+  return ['run', 'local.yml', '-i', 'localhost,', '-c', 'local'];
+}
+
+function playLocally(bench: Bench, play: object, flags: string[] = []): Promise<Medians> {
+  const args = [...localRun(bench, play), ...flags];
   return medians(bench.options.slowRepeats, () => bench.deployctl(args));
 }
 
@@ -45,28 +53,36 @@ async function vaultedValues(count: number): Promise<string> {
   return `tokens:\n${(await Promise.all(entries)).join('')}`;
 }
 
-/** The added decryption is what the added values cost in a play that registers nothing. */
+/** What the format itself asks for each value: 10,000 rounds of PBKDF2. */
+function decryptionSeconds(count: number): number {
+  const before = process.cpuUsage();
+  for (let done = 0; done < count; done++) pbkdf2Sync(VAULT_PASSWORD, String(done), 10_000, 80, 'sha256');
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1e6;
+}
+
 export async function* vault(bench: Bench): AsyncGenerator<Line> {
-  const decrypt = { assert: { that: "tokens | map('length') | min == 40" } };
-  const print = [{ command: `seq -f 'line %g of what a program printed' ${REGISTERED_LINES}`, register: 'said' }];
-  const play = (tasks: object[]) =>
-    playLocally(bench, { vars_files: ['secrets.yml'], tasks }, ['--vault-password-file', 'password']);
-  const runs: { alone: Medians; whole: Medians }[] = [];
-  for (const count of SECRETS) {
+  const [few, many] = SECRETS;
+  const tasks = [
+    { assert: { that: "tokens | map('length') | min == 40" } },
+    { command: `seq -f 'line %g of what a program printed' ${REGISTERED_LINES}`, register: 'said' },
+    { debug: { var: 'said' } },
+  ];
+  const play = async (count: number): Promise<Medians> => {
     bench.project.write({ password: VAULT_PASSWORD, 'secrets.yml': await vaultedValues(count) });
-    runs.push({ alone: await play([decrypt]), whole: await play([decrypt, ...print, { debug: { var: 'said' } }]) });
-  }
-  const [small, large] = runs;
-  const added = large.alone.cpuSeconds - small.alone.cpuSeconds;
+    return playLocally(bench, { vars_files: ['secrets.yml'], tasks }, ['--vault-password-file', 'password']);
+  };
+  const [small, large] = [await play(few), await play(many)];
+  const added = decryptionSeconds(many - few);
   yield {
-    measure: `${SECRETS[1]} vaulted values and ${REGISTERED_LINES} registered lines, CPU against ${SECRETS[0]} values`,
-    figures: `${cpu(large.whole)} against ${cpu(small.whole)}; the added decryption takes ${added.toFixed(2)} s`,
+    measure: `${many} vaulted values and ${REGISTERED_LINES} registered lines, CPU against ${few} values`,
+    figures: `${cpu(large)} against ${cpu(small)}; the added keys alone take ${added.toFixed(2)} s`,
     target: 'no more than the added decryption',
-    met: large.whole.cpuSeconds <= (small.whole.cpuSeconds + added) * NOISE,
+    met: large.cpuSeconds <= (small.cpuSeconds + added) * NOISE,
   };
 }
 
-export async function* variables(bench: Bench): AsyncGenerator<Line> {
+function machines(megabytes: number): { text: string; count: number } {
   const machine = (at: number): string => `  - name: machine${at}.example.test
     address: 10.${at >> 16}.${(at >> 8) & 255}.${at & 255}
     rack: ${at % 40}
@@ -76,14 +92,25 @@ export async function* variables(bench: Bench): AsyncGenerator<Line> {
       managed: true
 `;
   let [text, count] = ['machines:\n', 0];
-  while (text.length < VARIABLES_MB * 1e6) text += machine(count++);
-  bench.project.write({ 'machines.yml': text });
-  const tasks = [{ assert: { that: `machines | length == ${count}` } }];
-  const run = await playLocally(bench, { vars_files: ['machines.yml'], tasks });
-  yield {
-    measure: `A file of ${VARIABLES_MB} MB of variables`,
-    figures: `${time(run)} and ${memory(run)}`,
-    target: 'under 1.5 GB',
-    met: run.peakMib < MOST_VARIABLES_MIB,
-  };
+  while (text.length < megabytes * 1e6) text += machine(count++);
+  return { text, count };
+}
+
+export async function* variables(bench: Bench): AsyncGenerator<Line> {
+  for (const [megabytes, exitCode] of [
+    [LARGEST_MB, 0],
+    [TOO_LARGE_MB, REFUSED],
+  ]) {
+    const { text, count } = machines(megabytes);
+    const tasks = [{ assert: { that: `machines | length == ${count}` } }];
+    bench.project.write({ 'machines.yml': text });
+    const args = localRun(bench, { vars_files: ['machines.yml'], tasks });
+    const run = await medians(bench.options.slowRepeats, () => bench.deployctl(args, exitCode));
+    yield {
+      measure: `A YAML file of ${megabytes} MB of variables`,
+      figures: `${exitCode === REFUSED ? 'refused' : 'read'} in ${time(run)}, with ${memory(run)}`,
+      target: 'under 1.5 GB, or refused',
+      met: run.peakMib < MOST_VARIABLES_MIB,
+    };
+  }
 }

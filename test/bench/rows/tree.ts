@@ -45,7 +45,7 @@ export async function* tree(bench: Bench): AsyncGenerator<Line> {
     }
   }
   const compared = (samples: number[][]) => {
-    const [ours, theirs] = samples.map((each) => ({ seconds: median(each), peakMib: 0 }));
+    const [ours, theirs] = samples.map((each) => ({ seconds: median(each) }));
     return { ratio: ours.seconds / theirs.seconds, figures: `${time(ours)} against ${time(theirs)}` };
   };
   const [fresh, converged] = [compared(seconds.fresh), compared(seconds.converged)];
