@@ -10,7 +10,7 @@ import { formatLine, TABLE_HEAD } from './figures.ts';
 import { baseline } from './rows/baseline.ts';
 import { loops, variables, vault } from './rows/growth.ts';
 import { copy, roundTrips } from './rows/network.ts';
-import { converged, exec, fresh } from './rows/peers.ts';
+import { converged, distant, exec, fresh, python } from './rows/peers.ts';
 import { fleet, inventory, scale } from './rows/scale.ts';
 import { tree } from './rows/tree.ts';
 
@@ -21,6 +21,8 @@ const ROWS = {
   exec,
   'round-trips': roundTrips,
   fresh,
+  python,
+  distant,
   inventory,
   loops,
   vault,

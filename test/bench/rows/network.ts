@@ -6,7 +6,6 @@ import type { Bench } from '../bench.ts';
 import { atMost, type Line, medians, memory, time } from '../figures.ts';
 import { countRoundTrips, Relay, through } from '../relay.ts';
 
-const DELAY_MS = 50;
 const CONTROLLER_TASK = /^\s+(ansible\.builtin\.)?(assert|debug|set_fact):/gm;
 /** `countRoundTrips` plays this many tasks of its own. */
 const COUNTING_TASKS = 3;
@@ -19,7 +18,6 @@ export async function* roundTrips(bench: Bench): AsyncGenerator<Line> {
   const hosts = await bench.hosts();
   await bench.play('deployctl', hosts);
   const counter = await Relay.start(hosts[0]);
-  const delayers = await Promise.all(hosts.map((host) => Relay.start(host, DELAY_MS)));
   const others = await Promise.all(hosts.slice(1).map((host) => Relay.start(host)));
   const inventory = bench.inventory(hosts, through([counter, ...others], project));
   let tasks = 0;
@@ -33,11 +31,6 @@ export async function* roundTrips(bench: Bench): AsyncGenerator<Line> {
     figures: `${counted} for ${tasks} tasks that reach it`,
     target: 'at most one for each',
     met: counted <= tasks,
-  };
-  const delayed = await bench.converged('deployctl', hosts, bench.options.slowRepeats, through(delayers, project));
-  yield {
-    measure: `${hosts.length} converged hosts, a relay adding ${DELAY_MS} ms a round trip`,
-    figures: time(delayed),
   };
 }
 

@@ -47,7 +47,10 @@ dc_facts_programs() {
 }
 
 dc_facts_environment() {
-  PATH=$_facts_path /usr/bin/env -0
+  for _env in /usr/bin/env /bin/env; do
+    [ ! -x $_env ] || break
+  done
+  PATH=$_facts_path $_env -0
 }
 
 dc_facts_account() {
