@@ -131,23 +131,38 @@ const knownItems = new WeakMap<Value[], Map<Key, Value>>();
 
 export const isLazyList = (list: Value[]): boolean => knownItems.has(list);
 
-/** A real array whose items are worked out when first read. */
-export function lazyList<T>(sources: readonly T[], compute: (source: T) => Traced): Value[] {
-  const list = markEntries<Value[]>([], 0);
+const INDEX = /^(?:0|[1-9]\d*)$/;
+const indexOf = (key: string | symbol): number | undefined =>
+  typeof key === 'string' && INDEX.test(key) ? Number(key) : undefined;
+
+/** An array whose items are worked out when first read. It is a proxy, so that reading one of many costs only that one. */
+export function lazyList<T>(sources: readonly T[], compute: (source: T, index: number) => Traced): Value[] {
+  const slots: unknown[] = sources.slice();
   const known = new Map<Key, Value>();
-  knownItems.set(list, known);
   const unfinished = new Unfinished<number>();
-  sources.forEach((source, index) => {
-    const set = (item: Traced): Value => {
-      const value = untraced(item);
-      recordEntry(list, index, item);
-      known.set(index, value);
-      Object.defineProperty(list, index, { value, writable: true });
-      return value;
-    };
-    const get = (): Value => set(unfinished.resume(index, () => compute(source)));
-    Object.defineProperty(list, index, { configurable: true, enumerable: true, get, set });
+  const settle = (index: number, item: Traced): void => {
+    recordEntry(list, index, item);
+    known.set(index, untraced(item));
+    slots[index] = untraced(item);
+  };
+  const list = new Proxy(slots as Value[], {
+    get(target, key) {
+      const index = indexOf(key);
+      if (index !== undefined && index < slots.length && !known.has(index))
+        settle(
+          index,
+          unfinished.resume(index, () => compute(slots[index] as T, index)),
+        );
+      return Reflect.get(target, key);
+    },
+    set(target, key, item) {
+      const index = indexOf(key);
+      if (index === undefined) return Reflect.set(target, key, item);
+      settle(index, item);
+      return true;
+    },
   });
+  knownItems.set(markEntries(list, 0), known);
   return list;
 }
 

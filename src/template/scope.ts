@@ -17,7 +17,6 @@ import {
   tracedMap,
   traceEntries,
   traceEntry,
-  traceItems,
   untraced,
   withOrigin,
 } from '../values/origin.ts';
@@ -146,7 +145,7 @@ export class Scope implements Surroundings, LookupContext {
   renderLazily(given: Traced<Data>): Traced {
     const data = untraced(given);
     if (data instanceof LazyDict || isPlain(data)) return given as Traced;
-    if (Array.isArray(data)) return lazyList(traceItems(given as Traced<Data[]>), (item) => this.renderLazily(item));
+    if (Array.isArray(data)) return lazyList(data, (item, index) => this.renderLazily(traceEntry(given, index, item)));
     if (!(data instanceof Map)) return orUndefined(() => this.renderNow(given));
     const entry = (key: Key): Traced | undefined =>
       data.has(key) ? this.renderLazily(traceEntry(given, key, data.get(key) ?? null)) : undefined;

@@ -162,3 +162,21 @@ test('items that do not depend on each other are observed in one request', async
   expect(single).toBeGreaterThan(0);
   expect(await callsFor(20)).toBe(single);
 });
+
+test('a long loop is planned in parts, and each item sees what those before it have set', async () => {
+  const project = new Project({
+    'hosts.json': HOSTS,
+    'site.yml': `
+- hosts: all
+  gather_facts: false
+  tasks:
+    - {stat: {path: "file{{ item }}"}, loop: "{{ range(600) | list }}", register: seen}
+    - assert: {that: "seen.results | selectattr('stat.exists') | map(attribute='item') | list == [0, 249, 250, 599]"}
+    - {set_fact: {"sum{{ item }}": "{{ lookup('vars', 'sum' ~ (item - 1), default=0) + item }}"}, loop: "{{ range(600) | list }}"}
+    - assert: {that: [sum0 == 0, sum599 == 179700]}
+`,
+    ...Object.fromEntries([0, 249, 250, 599].map((index) => [`file${index}`, ''])),
+  });
+  const { exitCode, output } = await project.deployctl(RUN);
+  expect(exitCode, output.slice(-1000)).toBe(0);
+});

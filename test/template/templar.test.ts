@@ -192,3 +192,14 @@ describe('a condition that is not a boolean', () => {
     expect(warnings).toEqual([expect.stringContaining("'false', which counts as true")]);
   });
 });
+
+test('a list of templates is rendered only where it is read, and can be changed like any other', async () => {
+  const { value } = templarWith(`risky: ["{{ 1 / 0 }}", "{{ 'b' }}"]\nlist: ["{{ 'c' }}", a, "{{ 'b' }}"]`);
+  expect(await value('[risky[1], risky[-1], risky | length]')).toEqual(['b', 'b', 2]);
+  expect(await value("[list.pop(0), list.append('d'), list.reverse(), list + []]")).toEqual([
+    'c',
+    null,
+    null,
+    ['d', 'b', 'a'],
+  ]);
+});
