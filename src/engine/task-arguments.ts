@@ -19,6 +19,7 @@ import type { Variables } from './variables.ts';
 const COMMAND_OPTIONS = new Set(
   'creates removes chdir executable stdin stdin_add_newline strip_empty_ends warn'.split(' '),
 );
+const GATHER_FACTS = 'ansible.builtin.gather_facts';
 const COMMANDS = new Set(['command', 'shell', 'raw', 'script']);
 
 function syntaxOf(module: Module): ArgumentSyntax {
@@ -84,12 +85,15 @@ export async function renderDefaults(
   return values;
 }
 
-async function namesForDefaults({ action }: Task, module: Module, collections: Collections): Promise<string[]> {
-  if (!module.program && !module.action) return [module.name, nativeName(action) ?? action];
+/** The names of each module whose defaults the task takes, weakest first. */
+async function namesForDefaults({ action }: Task, module: Module, collections: Collections): Promise<string[][]> {
+  const called = nativeName(action) ?? action;
+  if (!module.program && !module.action)
+    return called === GATHER_FACTS ? [[module.name], [called]] : [[module.name, called]];
   // The user's own module of a built-in one's name does not take the defaults that are meant for the built-in one.
-  if (module.name.startsWith(`${LEGACY}.`)) return [module.name, shortName(module.name)];
+  if (module.name.startsWith(`${LEGACY}.`)) return [[module.name, shortName(module.name)]];
   const resolved = await collections.resolvedAction(splitQualified(action) ? action : module.name);
-  return [resolved, nativeName(action) ?? action, shortName(module.name)];
+  return [[resolved, called, shortName(module.name)]];
 }
 
 export async function renderArguments(
@@ -98,10 +102,7 @@ export async function renderArguments(
   { templar, environment }: Variables,
   collections: Collections,
 ): Promise<Dict> {
-  const hasDefaults = task.inherited.moduleDefaults.length > 0;
-  const given: Dict = hasDefaults
-    ? await renderDefaults(task, await namesForDefaults(task, module, collections), templar, collections)
-    : new Map();
+  const given: Dict = new Map();
   const names = parameterNames(module);
   const layOver = (values: Dict): void => {
     // A stronger source replaces a parameter under whichever of its names the weaker one used.
@@ -109,6 +110,8 @@ export async function renderArguments(
     for (const key of [...given.keys()]) if (replaced.has(names.get(String(key)) ?? key)) given.delete(key);
     for (const [key, value] of traceEntries(values)) setTraced(given, key, value);
   };
+  for (const known of task.inherited.moduleDefaults.length > 0 ? await namesForDefaults(task, module, collections) : [])
+    layOver(await renderDefaults(task, known, templar, collections));
   for (const source of computed) layOver(await renderMapping(source, templar, "A task's arguments"));
   const own: Dict = new Map();
   for (const [key, data] of traceEntries(named)) {
