@@ -5,7 +5,7 @@ import { warnOfEndedRun } from './differences.ts';
 import { EXIT } from './exit-codes.ts';
 import { Flow } from './flow.ts';
 import { PlayBatch } from './play-batch.ts';
-import { matchedHosts, playHosts, playOptions, serialBatches } from './play-options.ts';
+import { hostPatterns, playHosts, playOptions, serialBatches } from './play-options.ts';
 import { allEnded } from './promises.ts';
 import { withPrompts } from './prompts.ts';
 import { Roster } from './roster.ts';
@@ -38,7 +38,9 @@ async function runPlay(
   const play = await withPrompts(run, written);
   const options = await playOptions(run, play);
   const hosts = await playHosts(run, play);
-  const matched = await matchedHosts(run, play);
+  const patterns = await hostPatterns(run, play);
+  const matchedNow = (): readonly string[] => run.setup.limit.apply(run.setup.inventory.match(patterns));
+  const matched = matchedNow();
   const isLost = (host: string): boolean => roster.isLost(host);
   const start = {
     type: 'play-start',
@@ -53,6 +55,8 @@ async function runPlay(
   const batches = await serialBatches(run, play, hosts);
   for (const members of batches) {
     const batch = new PlayBatch(run, play, options, members, matched, roster);
+    // An earlier batch may have added hosts that the play matches.
+    batch.namedHosts = matchedNow();
     await run.details?.describePlay(batch);
     run.events.emit({ ...start, hosts: members });
     await runBatch(batch, selector);

@@ -2,6 +2,7 @@ import { UserError } from '../../errors.ts';
 import { asChoice, asFloat, asInteger, REQUIRED } from '../../values/callable.ts';
 import { isNumeric } from '../../values/compare.ts';
 import { divideRounded, parseFloatText, parseInteger, roundFloat } from '../../values/numbers.ts';
+import { typeName } from '../../values/python.ts';
 import { TimeDelta } from '../../values/timedelta.ts';
 import type { Value } from '../../values/value.ts';
 import { define, type FunctionTable, simple } from './define.ts';
@@ -38,6 +39,13 @@ function round(value: Value, places: number, method: 'common' | 'ceil' | 'floor'
   return divideRounded(BigInt(value), unit) * unit;
 }
 
+function operand(value: Value): number {
+  if (isNumeric(value)) return Number(value);
+  throw new UserError(`it can only be used on numbers, not on ${typeName(value)}`, {
+    hint: 'Use the float filter first.',
+  });
+}
+
 function inDomain(result: number): number {
   if (Number.isFinite(result)) return result;
   throw new UserError('math domain error: the result is not a finite number');
@@ -51,12 +59,12 @@ export const numberFilters: FunctionTable = {
     (input, args) => toInteger(input, Number(asInteger(args.base, 'base'))) ?? args.default,
   ),
   log: define({ base: Math.E }, (input, args) => {
-    const [value, base] = [asFloat(input), asFloat(args.base, 'base')];
+    const [value, base] = [operand(input), asFloat(args.base, 'base')];
     return inDomain(base === 10 ? Math.log10(value) : Math.log(value) / Math.log(base));
   }),
-  pow: define({ y: REQUIRED }, (input, { y }) => inDomain(asFloat(input) ** asFloat(y, 'the power'))),
+  pow: define({ y: REQUIRED }, (input, { y }) => inDomain(operand(input) ** asFloat(y, 'the power'))),
   root: define({ base: 2n }, (input, args) => {
-    const [value, base] = [asFloat(input), toFloat(args.base) ?? asFloat(args.base, 'base')];
+    const [value, base] = [operand(input), toFloat(args.base) ?? asFloat(args.base, 'base')];
     return inDomain(base === 2 ? Math.sqrt(value) : value ** (1 / base));
   }),
   round: define({ precision: 0n, method: 'common' }, (input, { precision, method }) =>

@@ -1,8 +1,10 @@
 import { UserError } from '../../errors.ts';
 import { asFloat } from '../../values/callable.ts';
+import { isNumeric } from '../../values/compare.ts';
 import { formatValue } from '../../values/format-spec.ts';
 import { scaledDigits } from '../../values/numbers.ts';
-import { str, truthy } from '../../values/python.ts';
+import { str, truthy, typeName } from '../../values/python.ts';
+import type { Value } from '../../values/value.ts';
 import { define, type FunctionTable } from './define.ts';
 import { toFloat } from './numbers.ts';
 
@@ -42,12 +44,19 @@ export function humanToBytes(text: string, defaultUnit?: string, isBits = false)
   return scaledDigits(Number(amount) * 1024 ** power, 0);
 }
 
+function byteCount(value: Value): number {
+  if (isNumeric(value)) return Number(value);
+  throw new UserError(`it failed on bad input, a ${typeName(value)} and not a number`, {
+    hint: 'Use the int filter first.',
+  });
+}
+
 export const sizeFilters: FunctionTable = {
   filesizeformat: define({ binary: false }, (input, { binary }) =>
     fileSize(toFloat(input) ?? asFloat(input), truthy(binary)),
   ),
   human_readable: define({ isbits: false, unit: null }, (input, { isbits, unit }) =>
-    humanReadable(asFloat(input), truthy(isbits), unit === null ? undefined : str(unit)),
+    humanReadable(byteCount(input), truthy(isbits), unit === null ? undefined : str(unit)),
   ),
   human_to_bytes: define({ default_unit: null, isbits: false }, (input, { default_unit, isbits }) =>
     humanToBytes(str(input), default_unit === null ? undefined : str(default_unit), truthy(isbits)),

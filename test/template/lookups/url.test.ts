@@ -48,6 +48,7 @@ test('lines, headers, credentials, redirects, a proxy and failures', async () =>
   const { output } = await project.deployctl(['run', 'site.yml'], {
     env: { http_proxy: other, no_proxy: '', NO_PROXY: '' },
   });
+  expect(output).toContain('Credentials did not follow the redirect');
   expect(output).toContain('HTTP Error 404');
   expect(JSON.parse(project.read('out'))).toEqual([
     ['a', 'b'],
