@@ -116,9 +116,11 @@ dc_copy_extended_attributes() {
   fi
 }
 
-# SOURCE NEW. cp does this for no directory without its contents.
+# SOURCE NEW. cp does this for no directory without its contents. Of the two lists, NEW keeps the one that SOURCE lacks.
 dc_copy_directory_acl() {
-  ! dc_has_acl "$1" || getfacl -cnp "$1" 2>/dev/null | setfacl --set-file=- "$2" 2>/dev/null || :
+  dc_has_acl "$1" && _entries=$(getfacl -cnpE "$1" 2>/dev/null) || return 0
+  printf '%s\n' "$_entries" | grep -q '^mask:' || _entries=$(printf '%s\n' "$_entries" | grep '^default:')
+  printf '%s\n' "$_entries" | setfacl --set-file=- "$2" 2>/dev/null || :
 }
 
 # PATH. Any chown does that, and clears setuid too.
