@@ -103,8 +103,8 @@ export async function contentsIfInPlace(host: Observer, unpacking: Unpacking): P
   if (!members?.size || !listed) return undefined;
 
   const circumstances = parseCircumstances(printed);
-  // A default ACL decides the mode that a symbolic one starts from.
-  if (circumstances.destHasAcl && typeof unpacking.attributes.mode === 'string') return undefined;
+  // A default ACL may decide the mode that unpacking gives.
+  if (circumstances.destHasAcl && typeof unpacking.attributes.mode !== 'number') return undefined;
   const places = await Promise.all(
     [...members].map(async ([name, member]) => {
       const isDirectory = (member?.kind ?? 'directory') === 'directory';

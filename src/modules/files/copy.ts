@@ -1,4 +1,5 @@
 import type { Stats } from 'node:fs';
+import { lstat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { dumpJson } from '../../formats/json.ts';
 import { modeAfterChown } from '../../host/files/attributes.ts';
@@ -59,6 +60,8 @@ async function planFromController(context: ModuleContext, args: CopyArguments, s
     const loading = open(path, stats).then((content) => ({ content, mode: stats.mode & 0o7777, path }));
     return planDelivery(context, args, basename(path), loading);
   }
+  if (args.local_follow === false && !src.endsWith('/') && (await lstat(path)).isSymbolicLink())
+    context.warn(`${path} is a link, and is copied as the directory that it leads to. Ansible would fail.`);
   const items = await readingSource(path, localItems(path, folderName(src), args.local_follow ?? true, open));
   const folders = items.flatMap(({ kind, name }) => (kind === 'directory' ? [name.slice(folderName(src).length)] : []));
   for (const folder of ['', ...folders]) context.templates.noteFile?.(resolve(path, `./${folder}`));

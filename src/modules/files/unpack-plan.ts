@@ -11,6 +11,7 @@ import {
 } from '../../host/files/attributes.ts';
 import { resolveMode, SETGID } from '../../host/mode.ts';
 import type { TreeEntry } from '../../host/tree.ts';
+import { sh } from '../../transport/script.ts';
 import type { Change } from '../changes/executors.ts';
 import type { ModuleContext } from '../contract.ts';
 import { type Contents, observePlace, type Unpacking } from './archive-contents.ts';
@@ -105,6 +106,20 @@ function wantedInPlace(
   return { ...settings, owner, group, mode };
 }
 
+/** Those that tar would give the archive's time. While it keeps files, it leaves a directory that holds any. */
+async function refilledDirectories(
+  host: Observer,
+  { keep }: Unpacking,
+  { isZip, members }: Survey,
+  present: readonly Placement[],
+): Promise<Placement[]> {
+  if (isZip || keep === 'all') return [];
+  const directories = present.filter(({ entry }) => entry.facts.kind === 'directory' && members.has(entry.name));
+  if (keep === 'none') return directories;
+  const listings = await Promise.all(directories.map(({ state }) => host.query(sh`ls -A ${state.absolutePath}`)));
+  return directories.filter((_, index) => listings[index]?.stdout.length === 0);
+}
+
 /** The changes, and the members that Ansible would list. */
 export async function planUnpacking(
   { host, warn }: ModuleContext,
@@ -143,9 +158,7 @@ export async function planUnpacking(
     members.has('.') || names.includes('') ? planAttributes(host, unpacking.dest, unpacking.attributes) : undefined,
   ]);
   const summary = `unpack ${unpacking.name} in ${unpacking.dest.path}`;
-  const refilled = isZip
-    ? []
-    : present.filter(({ entry }) => entry.facts.kind === 'directory' && members.has(entry.name));
+  const refilled = missing.length > 0 ? await refilledDirectories(host, unpacking, survey, present) : [];
   const extraction: UnpackChange = { type: 'unpack', kind: 'file', summary, ...unpacking, missing, refilled };
   const changes = [...(missing.length > 0 ? [extraction] : []), ...adjustments.filter((each) => each !== undefined)];
   for (const warning of await departuresFromAnsible(host, unpacking, survey, placements, changes.length > 0))

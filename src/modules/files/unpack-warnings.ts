@@ -46,14 +46,18 @@ function findClosed(
   return placements.find(isClosed)?.state.path;
 }
 
-/** Ansible expects a mode or an owner of a member that unpacking never gives it. */
+/** Ansible expects something of a member that unpacking never gives it. */
 async function whyNeverSettled(
   host: Observer,
-  { attributes: { mode, owner, group }, dest }: Unpacking,
-  { hasSpecialBits, isZip, uid, destHasAcl }: Survey,
+  { attributes: { mode, owner, group }, dest, selection }: Unpacking,
+  { hasSpecialBits, isZip, uid, destHasAcl, entries }: Survey,
   placements: readonly Placement[],
 ): Promise<string | undefined> {
-  if (!isZip) return uid !== 0 && destHasAcl && mode === undefined ? `${dest.path} has an ACL` : undefined;
+  if (!isZip) {
+    if (placements.length < entries.length) return 'of the files that are kept';
+    const setsModes = uid === 0 && !selection.options.includes('--no-same-owner');
+    return destHasAcl && !setsModes && mode === undefined ? `${dest.path} has an ACL` : undefined;
+  }
   if ((dest.facts?.mode ?? 0) & SETGID) return `${dest.path} is setgid`;
   if (mode === undefined && hasSpecialBits) return 'unzip drops the setuid, setgid or sticky bit of a member';
   if (mode !== undefined && placements.some(({ entry }) => entry.facts.kind === 'link'))

@@ -4,6 +4,13 @@ import type { Deliberate } from './index.ts';
 export const transferDifferences: Deliberate[] = [
   {
     modules: ['copy'],
+    documented: 'A `src` that is a link to a folder is followed',
+    parts: true,
+    covers: (finding) =>
+      weWarned(finding, 'is copied as the directory') && said(finding.theirs, /too many values to unpack/),
+  },
+  {
+    modules: ['copy'],
     documented: 'links are copied as links',
     parts: true,
     covers: (finding) => weWarned(finding, 'Ansible would leave out'),
