@@ -180,9 +180,13 @@ export async function planHostTreeCopy(
     );
   }
   const isPassedOver = async (item: Item, index: number): Promise<boolean> =>
-    item.kind === 'link' && changes[index]?.type === 'link' && !(await isInNewDirectory(item.name));
+    item.kind === 'link' &&
+    changes[index]?.type === 'link' &&
+    (args.local_follow || !(await isInNewDirectory(item.name)));
   if ((await Promise.all(contents.map(isPassedOver))).includes(true)) {
-    context.warn(`Links in ${src} are copied too. Ansible would leave out some that go into a directory which exists.`);
+    context.warn(
+      `Links in ${src} are copied too. Ansible would leave out some that lead nowhere, or go into a directory which exists.`,
+    );
   }
   return {
     changes: all,

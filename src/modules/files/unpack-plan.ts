@@ -1,5 +1,6 @@
 // Decides what has to be unpacked, and what only lacks an attribute.
 import { posix } from 'node:path';
+import { globToRegExp } from '../../controller/glob.ts';
 import { UserError } from '../../errors.ts';
 import type { Observer } from '../../host/contract.ts';
 import {
@@ -25,14 +26,21 @@ export interface Survey extends Contents {
   readonly isZip: boolean;
   /** The paths that the archive names, and does not only imply. */
   readonly members: ReadonlySet<string>;
+  /** Those that tar takes although `exclude` matches their names, as `dir/*` does `dir/`. They get no attributes. */
+  readonly passedOver: ReadonlySet<string>;
 }
 
-function surveyOf(contents: Contents): Survey {
-  const { names, handler } = contents;
-  const members = new Set(names.filter(Boolean).map((name) => posix.join('.', name, '.')));
+function surveyOf(contents: Contents, { selection }: Unpacking): Survey {
+  const isZip = contents.handler === 'ZipArchive';
+  const patterns = isZip ? [] : selection.exclude.map((pattern) => globToRegExp(pattern.replace(/\/+$/, '')));
+  const isExcluded = (name: string): boolean => patterns.some((pattern) => pattern.test(name));
+  const pathsOf = (some: readonly string[]): Set<string> =>
+    new Set(some.filter(Boolean).map((name) => posix.join('.', name, '.')));
+  const names = contents.names.filter((name) => !isExcluded(name));
+  const members = pathsOf(contents.names);
   // An archive whose names start with `./` has `dest` itself as its top directory.
   if (names.some((name) => name.startsWith('./'))) members.add('.');
-  return { ...contents, members, isZip: handler === 'ZipArchive' };
+  return { ...contents, names, members, passedOver: pathsOf(contents.names.filter(isExcluded)), isZip };
 }
 
 type Sighting = Omit<Placement, 'settings'>;
@@ -60,8 +68,9 @@ function settingsOf(
   { name, facts }: TreeEntry,
   start: number,
   { attributes, dest }: Unpacking,
-  { members }: Survey,
+  { members, passedOver }: Survey,
 ): Settings {
+  if (passedOver.has(name)) return {};
   if (facts.kind === 'link') return { ...attributes, flags: undefined, mode: undefined };
   const isDirectory = facts.kind === 'directory';
   const { mode } = attributes;
@@ -126,7 +135,7 @@ export async function planUnpacking(
   unpacking: Unpacking,
   contents: Contents,
 ): Promise<{ changes: Change[]; files: string[] }> {
-  const survey = surveyOf(contents);
+  const survey = surveyOf(contents, unpacking);
   const { entries, names, members, isZip } = survey;
   const sightings = await Promise.all(
     entries.map(async (entry): Promise<Sighting> => {

@@ -3,6 +3,28 @@ import type { Deliberate } from './index.ts';
 
 export const transferDifferences: Deliberate[] = [
   {
+    modules: ['copy', 'template'],
+    documented: 'A wrong `checksum` fails also where the file is in place',
+    parts: true,
+    covers: ({ given, mine, answers }) =>
+      !given.args.remote_src &&
+      said(mine, /does not match the expected checksum/) &&
+      !answers.ansible.first.result.failed,
+  },
+  {
+    modules: ['copy'],
+    documented: '`content` is refused where Ansible writes a file of a random name',
+    parts: true,
+    covers: ({ mine, answers }) =>
+      said(mine, /can not use content with a dir/) && /\/\.\w{8}$/.test(String(answers.ansible.first.result.dest)),
+  },
+  {
+    modules: ['copy'],
+    documented: 'and the group of a setgid folder even if the user is no member',
+    parts: true,
+    covers: (finding) => weWarned(finding, "inherits its folder's group") && said(finding.theirs, /^chgrp failed/),
+  },
+  {
     modules: ['copy'],
     documented: 'A `src` that is a link to a folder is followed',
     parts: true,
