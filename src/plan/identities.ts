@@ -57,7 +57,7 @@ function substanceOf(change: Change, { host }: ModuleContext): unknown {
     case 'times':
       return [change.expects.path, change.times, change.touches.length];
     case 'directory':
-      return [change.expects.path, change.attributes];
+      return [change.expects.path, change.attributes, ...(change.interimMode === undefined ? [] : ['filled'])];
     case 'link':
       return [change.expects.path, change.target, change.hard, change.attributes];
     case 'remove':

@@ -5,7 +5,7 @@ import { UserError } from '../../errors.ts';
 import type { Observer, PathFacts, PathState } from '../../host/contract.ts';
 import { type Attributes, changesHands, modeAfterChown, planAttributes } from '../../host/files/attributes.ts';
 import type { FileChange } from '../../host/files/changes.ts';
-import { checksumOf } from '../../host/files/content.ts';
+import { checksumOf, sizeOf } from '../../host/files/content.ts';
 import { ancestry, makeDirectory } from '../../host/files/directory.ts';
 import { planWrite } from '../../host/files/write.ts';
 import { resolveMode, SETGID } from '../../host/mode.ts';
@@ -32,7 +32,7 @@ export async function hostItems(host: Observer, folder: string, name: string, fo
     listTree(host, folder, { sha1: true, links: true, follow }),
   ]);
   const contents = requireWhole(tree, root.path).map((entry): Item => {
-    const { kind, mode, size } = (follow && entry.destination?.facts) || entry.facts;
+    const { kind, mode, size, mtime } = (follow && entry.destination?.facts) || entry.facts;
     const { sha1, target } = entry.facts;
     const itemName = posix.join(name, entry.name);
     const hostPath = `${root.absolutePath}/${entry.name}`;
@@ -40,7 +40,7 @@ export async function hostItems(host: Observer, folder: string, name: string, fo
     if (kind === 'link' && target) return { kind, name: itemName, target };
     if (!sha1) throw new UserError(`Could not copy ${hostPath}: it is not a regular file that can be read.`);
     const content = { hostPath, isOriginal: true, size, sha1 };
-    return { kind: 'file', name: itemName, source: { content, mode, origin: { path: hostPath, mode } } };
+    return { kind: 'file', name: itemName, mtime, source: { content, mode, origin: { path: hostPath, mode } } };
   });
   return [{ kind: 'directory', name, mode: root.facts?.mode, origin: root.absolutePath }, ...contents];
 }
@@ -105,9 +105,13 @@ async function planOthers(
   return planAttributes(host, { ...top, facts: undefined }, ownersOf(args), statesOf(top, others));
 }
 
+function looksAlike(item: Item | undefined, found: PathFacts | undefined): boolean {
+  return item?.kind === 'file' && item.mtime === found?.mtime && sizeOf(item.source.content) === found?.size;
+}
+
 export async function planHostTreeCopy(
   context: ModuleContext,
-  args: DeliveryArguments,
+  args: DeliveryArguments & { readonly local_follow?: boolean },
   src: string,
   items: readonly Item[],
 ): Promise<Plan> {
@@ -179,6 +183,13 @@ export async function planHostTreeCopy(
       "'backup' and 'validate' hold for each file. Ansible passes over them in a directory with remote_src.",
     );
   }
+  const lookalike = changes.find(
+    (change, index) => change?.type === 'write' && looksAlike(contents[index], change.expects.facts),
+  );
+  if (lookalike)
+    context.warn(
+      `${lookalike.expects.path} has its source's size and time, but other content. Ansible would not copy it.`,
+    );
   const isPassedOver = async (item: Item, index: number): Promise<boolean> =>
     item.kind === 'link' &&
     changes[index]?.type === 'link' &&

@@ -28,7 +28,7 @@ const FILES_AT_ONCE = 16;
 export type Item = { readonly name: string } & (
   | { readonly kind: 'directory'; readonly mode?: number; readonly origin?: string }
   | { readonly kind: 'link'; readonly target: string }
-  | { readonly kind: 'file'; readonly source: Source }
+  | { readonly kind: 'file'; readonly source: Source; readonly mtime?: number }
 );
 
 export async function localItems(

@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 import type { Observer, PathState } from '../../host/contract.ts';
+import { accountId } from '../../host/files/attributes.ts';
 import { inputOf } from '../../host/files/content.ts';
+import { SETGID } from '../../host/mode.ts';
 import { HostError } from '../../host/shell.ts';
 import { PLAIN_FETCH } from '../../http/contract.ts';
 import { sh } from '../../transport/script.ts';
@@ -63,6 +65,25 @@ function keptFiles({ extra_opts: options, keep_newer }: UnarchiveArguments): Unp
   return keep_newer || options.some((option) => /^(-u|--keep-newer-files)$/.test(option)) ? 'newer' : 'none';
 }
 
+/** Asked only in check mode, where no `chown` shows that an ordinary user cannot give files away. */
+async function refuseOthersOwners(
+  host: Observer,
+  { attributes: { owner, group }, dest }: Unpacking,
+  uid: number,
+): Promise<void> {
+  const [ownerId, groupId, groups] = await Promise.all([
+    owner === undefined ? undefined : accountId(host, 'user', owner),
+    group === undefined ? undefined : accountId(host, 'group', group),
+    host.query(sh`id -G`),
+  ]);
+  const inherited = dest.facts && dest.facts.mode & SETGID ? [dest.facts.gid] : [];
+  const possible = [...groups.stdout.toString().split(' ').map(Number), ...inherited];
+  if (ownerId !== undefined && ownerId !== uid)
+    throw new ModuleFailure(`Only root can give files to the user ${owner}.`);
+  if (groupId !== undefined && !possible.includes(groupId))
+    throw new ModuleFailure(`Only root and its members can give files to the group ${group}.`);
+}
+
 export default defineModule({
   name: 'ansible.builtin.unarchive',
   refusesAsync: true,
@@ -118,6 +139,8 @@ export default defineModule({
     };
     const contents = (await contentsIfInPlace(host, unpacking)) ?? (await readContents(host, unpacking));
     const { changes, files } = await planUnpacking(context, unpacking, contents);
+    if (context.checkMode && changes.length > 0 && contents.uid !== 0)
+      await refuseOthersOwners(host, unpacking, contents.uid);
     const [unpacked, adjusted] = [
       changes.find(({ type }) => type === 'unpack'),
       changes.find((change) => change.type === 'attributes' && change.expects === dest),

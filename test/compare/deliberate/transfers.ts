@@ -3,6 +3,12 @@ import type { Deliberate } from './index.ts';
 
 export const transferDifferences: Deliberate[] = [
   {
+    modules: ['copy'],
+    documented: 'compared by content although its size and time agree',
+    parts: true,
+    covers: (finding) => weWarned(finding, "has its source's size and time"),
+  },
+  {
     modules: ['copy', 'template'],
     documented: 'A wrong `checksum` fails also where the file is in place',
     parts: true,

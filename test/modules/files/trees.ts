@@ -48,6 +48,9 @@ export function describeTrees(openSite) {
       expect(await site.countRequests(async () => expect((await site.run('copy', COPY)).changed).toBe(false))).toBe(1);
       await site.run('copy', { src: 'to/', dest: 'twin', remote_src: true });
       expect(await site.sh('diff -r to twin')).toBe('');
+      await site.run('copy', { src: 'to/new', dest: 'to/kept', remote_src: true });
+      const groups = await site.sh('stat -c %g to/kept to/kept/new/deep/café; stat -c %a to/kept/new/deep');
+      expect(groups).toMatch(/^(\d+\n)\1(?:755)\n$/);
       expect(new Set((await site.rollBack()).map(({ outcome }) => outcome))).toEqual(new Set(['undo']));
       expect(await site.snapshot()).toBe(before);
     });
