@@ -49,6 +49,7 @@ export async function callsOf(cases: Case[], playbookFolder: string, runner: Run
       vars,
       register: `${prefix}_${calls.length}`,
       ignore_errors: true,
+      ignore_unreachable: true,
     };
     const isLine = given.inOneLine || hintsFor(module).onlyInOneLine;
     if (connection !== 'warm' || keywords || isLine || cases.length === 1) {

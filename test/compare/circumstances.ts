@@ -1,6 +1,8 @@
 // What may stand around the call of any module: the task's keywords, the way it is written, and a shared folder.
+import type { Module } from '../../src/modules/contract.ts';
 import type { Random, Weighted } from '../safety/generated/random.ts';
 import type { Case, Json } from './case.ts';
+import { symbolicMode } from './hints/scenery.ts';
 
 type Keywords = NonNullable<Case['keywords']>;
 
@@ -26,18 +28,20 @@ function keywordsFor(random: Random): Keywords {
   return random.weighted(choices);
 }
 
-/** A team's folder, from which all that is made below it inherits a group, or an access control list too. */
-function inSharedFolder(given: Case, random: Random): Case['files'] {
+/** A team's folder, from which all that is made below it inherits a group, and where modes start from what it gives. */
+function inSharedFolder(given: Case, module: Module, random: Random): Partial<Case> {
   const acl = random.chance(0.25) ? { acl: 'd:g:adm:rwx' } : {};
-  return [{ path: '.', kind: 'directory', mode: '2775', owner: `${given.user}:adm`, ...acl }, ...(given.files ?? [])];
+  const folder = { path: '.', kind: 'directory', mode: '2775', owner: `${given.user}:adm`, ...acl } as const;
+  const mode = module.parameters.mode?.type === 'raw' && random.chance(0.6) ? { mode: symbolicMode(random) } : {};
+  return { files: [folder, ...(given.files ?? [])], args: { ...given.args, ...mode } };
 }
 
-export function withCircumstances(given: Case, random: Random): Case {
+export function withCircumstances(given: Case, module: Module, random: Random): Case {
   const keywords = { ...keywordsFor(random), ...given.keywords };
   return {
     ...given,
     ...(Object.keys(keywords).length > 0 && { keywords }),
-    ...(random.chance(0.12) && given.files && { files: inSharedFolder(given, random) }),
+    ...(random.chance(0.12) && given.files && inSharedFolder(given, module, random)),
     ...(random.chance('cmd' in given.args ? 0.3 : 0.04) && { inOneLine: true }),
   };
 }

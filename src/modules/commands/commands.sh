@@ -67,9 +67,10 @@ dc_choose_locale() {
   esac
 }
 
-# CODE
+# CODE. As under sshd, $0 is the shell's bare name.
 dc_exec_login_shell() {
-  exec "${SHELL:-/bin/sh}" -c "$1"
+  _shell=${SHELL:-/bin/sh}
+  exec "$_shell" -c "$1" "${_shell##*/}"
 }
 
 # PATH

@@ -2,15 +2,17 @@ import { readdir, stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { evaluateSuspending } from '../../controller/suspension.ts';
 import type { Observer, PathFacts } from '../../host/contract.ts';
-import { bytesOf, checksumOf } from '../../host/files/content.ts';
+import { bytesOf, checksumOf, MAX_DIFF_BYTES } from '../../host/files/content.ts';
 import { planWriteOverLink } from '../../host/files/write.ts';
 import { newBoundary, Sections } from '../../host/sections.ts';
 import { expanded, HostError, textOutput } from '../../host/shell.ts';
 import { compileRegex } from '../../regex/regex.ts';
+import { decodeText } from '../../values/bytes.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import { decodeEscapes } from '../../vars/key-value.ts';
 import { defineModule, type ModuleContext, ModuleFailure } from '../contract.ts';
 import { refuseUnwritable } from './deliver.ts';
+import { warnOfLinkedAttributes } from './editing.ts';
 import { fileDiff } from './file-diff.ts';
 import { backupOf, describePath, pathReturns, writeOptionsOf, writeParameters } from './file-parameters.ts';
 import { inspectLibrary, md5Of } from './inspect.ts';
@@ -98,12 +100,14 @@ export default defineModule({
       ? hostFragments(host, args.src, wanted)
       : localFragments(context, args.src, wanted, args.decrypt);
     const joining = fragments.then((all) => joined(all, decodeEscapes(args.delimiter), args.remote_src));
-    const [{ state, change: write }, folder] = await Promise.all([
+    const [{ named, state, change: write }, folder] = await Promise.all([
       planWriteOverLink(host, args.dest, joining, writeOptionsOf(args), { keepsPermissions: args.remote_src }),
       args.remote_src ? host.observe(args.src) : undefined,
     ]);
     const content = await joining;
     const isWritten = write?.type === 'write';
+    const staysLink = named.facts?.kind === 'link' && !isWritten;
+    warnOfLinkedAttributes({ named, state, changes: write ? [write] : [] }, args, context);
     const parent = posix.dirname(state.absolutePath);
     if (isWritten && !args.remote_src && !state.facts && !(await host.observe(parent, { literal: true })).facts) {
       throw new ModuleFailure(`Destination directory ${parent} does not exist`);
@@ -113,19 +117,20 @@ export default defineModule({
       changes: write ? [write] : [],
       async registeredDiff(outcomes) {
         if (args.remote_src) return undefined;
-        return isWritten
-          ? writtenDiff(write, outcomes, args.src)[0]
-          : fileDiff(context, state.path, write ? [write] : [], 'file', state.facts);
+        if (isWritten) return writtenDiff(write, outcomes, args.src)[0];
+        if (!context.diffMode) return fileDiff(context, state.path, write ? [write] : [], 'file', state.facts);
+        const text = content.length > MAX_DIFF_BYTES || content.includes(0) ? undefined : decodeText(content);
+        return { before_header: state.path, before: text, after_header: args.src, after: text };
       },
       result: async (outcomes) => ({
         src: folder?.path ?? args.src,
         md5sum: await md5Of(host, content, outcomes),
         validation: args.remote_src ? validationOf(outcomes.of(write)) : undefined,
-        dest: state.path,
+        dest: named.path,
         checksum: checksumOf(content),
         msg: args.remote_src ? 'OK' : undefined,
         backup_file: backupOf(write, outcomes),
-        ...describePath(outcomes.of(write) ?? state.facts),
+        ...describePath(staysLink ? named.facts : (outcomes.of(write) ?? state.facts)),
       }),
     };
   },

@@ -83,6 +83,7 @@ export default defineModule({
       host.observe(args.src, { follow: true, sha1: true }),
     ]);
     const remote = facts?.sha1;
+    const file = args.src.startsWith('~') ? src : args.src;
     if (remote && args.src.includes('$') && !src.includes('$'))
       context.warn(`Ansible's fetch would not expand the variables in ${args.src}.`);
     if (facts?.kind === 'directory') {
@@ -92,15 +93,15 @@ export default defineModule({
     }
     if (!remote) {
       const reason = facts ? 'is not readable' : 'does not exist';
-      if (args.fail_on_missing) throw new ModuleFailure(`the remote file ${reason}: ${src}`, { file: src });
-      return { result: { file: src, msg: `the remote file ${reason}, not transferring, ignored` } };
+      if (args.fail_on_missing) throw new ModuleFailure(`the remote file ${reason}: ${src}`, { file });
+      return { result: { file, msg: `the remote file ${reason}, not transferring, ignored` } };
     }
     const dest = await destinationOf(src, args.dest, args.flat, context);
     if ((await statIfThere(dest))?.isDirectory())
       throw new ModuleFailure(`calculated dest '${dest}' is an existing directory`);
     const described = async (checksum: string | undefined) => ({
       dest,
-      file: src,
+      file,
       checksum,
       md5sum: await checksumOfFile(dest, 'md5'),
     });

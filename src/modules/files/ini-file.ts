@@ -74,14 +74,15 @@ function editOf(args: Arguments<typeof parameters>): IniEdit {
 function whatAnsibleAdds(
   { allow_no_value }: Arguments<typeof parameters>,
   { present, section, option, values }: IniEdit,
-  { named, folder, textChanged }: PlannedEdit<unknown>,
+  { named, folder, before, textChanged }: PlannedEdit<unknown>,
 ): string | undefined {
   if (allow_no_value && present && values[0] !== null && option)
     return `'allow_no_value' has no effect beside a value. Ansible would add a line with only '${option}'.`;
-  if (textChanged) return undefined;
-  if (!present && !section && !option)
-    return `${named.path} has no lines before its first section. Ansible would write it anew all the same.`;
-  return folder.facts ? undefined : `${named.path} is not written. Ansible would make its folder all the same.`;
+  if (!present && !section && !option && before !== undefined)
+    return `Only the lines before the first section leave ${named.path}. Ansible would remove its heading too.`;
+  return textChanged || folder.facts
+    ? undefined
+    : `${named.path} is not written. Ansible would make its folder all the same.`;
 }
 
 export default defineModule({

@@ -67,6 +67,12 @@ export const commandDifferences: Deliberate[] = [
       (said(theirs, /invalid UTF8/) || (said(mine, /as a raw body/) && !theirs.result.failed)),
   },
   {
+    modules: ['raw'],
+    documented: 'A command that a signal ends fails its task',
+    covers: ({ theirs, mine, field }) =>
+      field.startsWith('result.') && theirs.result.unreachable && Number(mine.result.rc) > 128,
+  },
+  {
     modules: ['raw', 'script'],
     documented: 'Use no terminal',
     covers({ theirs, mine, field }) {

@@ -42,7 +42,7 @@ export const fileDifferences: Deliberate[] = [
     covers: ({ theirs }) => said(theirs, /codec can't decode/),
   },
   {
-    modules: [...EDITING, ...DOWNLOADING],
+    modules: [...EDITING, ...DOWNLOADING, 'assemble'],
     documented: 'The owners and mode go to the file that a link leads to',
     parts: true,
     covers: (finding) =>
@@ -189,14 +189,24 @@ export const fileDifferences: Deliberate[] = [
   },
   {
     modules: ['ini_file'],
-    documented: 'Removing lines that are not there is no change',
-    covers: ({ given: { args }, field, theirs, mine }) =>
-      args.state === 'absent' &&
-      !args.section &&
-      !args.option &&
-      theirs.result.changed &&
-      outcomeOf(mine) === 'ok' &&
-      !field.endsWith('.content'),
+    documented: "Removing the lines before the first section keeps that section's heading",
+    parts: true,
+    covers: (finding) =>
+      weWarned(finding, 'would remove its heading too') && (isOfContent(finding) || outcomeOf(finding.mine) === 'ok'),
+  },
+  {
+    modules: ['ini_file'],
+    documented: 'Check mode foretells what the run does',
+    // Ansible's leaves out the owners, which its run then tries to change.
+    covers: ({ phase, field, ours, answers }) =>
+      phase === 'check' && field === 'result.changed' && ours && said(answers.ansible.first, /^ch(own|grp|mod) failed/),
+  },
+  {
+    modules: ['ini_file', 'uri'],
+    documented: '`unsafe_writes` takes effect',
+    parts: true,
+    covers: ({ given, theirs, mine }) =>
+      given.args.unsafe_writes && said(theirs, /^Task failed: .*not writable/) && !mine.result.failed,
   },
   {
     modules: ['fetch'],
@@ -204,7 +214,7 @@ export const fileDifferences: Deliberate[] = [
     parts: true,
     covers: (finding) =>
       weWarned(finding, 'would not expand the variables') &&
-      (finding.theirs.result.failed || /^(result\.(dest|file)$|state\.controller:)/.test(finding.field)),
+      (finding.theirs.result.failed || /^(result\.dest$|state\.controller:)/.test(finding.field)),
   },
   {
     modules: ['find'],

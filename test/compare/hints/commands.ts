@@ -28,7 +28,7 @@ const SURROUNDINGS = [
   'printenv LANG LC_ALL LC_CTYPE',
   'printenv HOME USER',
   'date -d @0',
-  'ls /dev/fd',
+  'ls -1 /dev/fd',
 ];
 const SHELL_CODE = [
   ...['echo out; echo err >&2', 'exit 3', 'exit 137', 'kill -TERM $$', 'kill -9 $$', 'echo $0', 'echo "$PWD"', 'umask'],

@@ -111,7 +111,7 @@ export function place(draft: Draft, parent: string, odds: Odds, content?: string
   return spelling(draft, scene === 'noParent' ? `${parent}/new/deeper/${name}` : path);
 }
 
-function symbolicMode(random: Random): string {
+export function symbolicMode(random: Random): string {
   const bits = ['r', 'rw', 'rx', 'rwx', 'rwX', 'X', 'x', 'w', '', 's', 't', 'u'];
   if (random.chance(0.5))
     return `u=${random.pick(['rw', 'rwx', 'rwX'])},g=${random.pick(bits)},o=${random.pick(['', 'r', 'rX'])}`;
