@@ -3,6 +3,7 @@ import type { Module, Parameter, ParameterType } from '../../src/modules/contrac
 import { shortName } from '../../src/modules/registry.ts';
 import { Random } from '../safety/generated/random.ts';
 import type { Case, Json } from './case.ts';
+import { withCircumstances } from './circumstances.ts';
 import type { Draft, Hints } from './draft.ts';
 
 /** How many optional parameters a call has on average, besides those with a chance of their own. */
@@ -65,5 +66,5 @@ export function generateCase(module: Module, hints: Hints, seed: string): Case {
     .map((part) => [part, draft[part as keyof typeof parts]] as const)
     .filter(([, value]) => Object.keys(value).length > 0);
   const made = { module: name, args: Object.fromEntries(spelt), user: draft.user, ...Object.fromEntries(filled) };
-  return JSON.parse(JSON.stringify(made));
+  return withCircumstances(JSON.parse(JSON.stringify(made)), module, new Random(`${name}/${seed}/circumstances`));
 }

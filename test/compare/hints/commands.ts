@@ -55,6 +55,8 @@ function guard(draft: Draft): string {
 }
 
 const shared: Hints = {
+  // The login has no locale, unless a case's environment gives one. Otherwise ssh would bring the controller's.
+  host: { setup: 'sed -i /^AcceptEnv/d /etc/ssh/sshd_config' },
   start({ random, keywords }) {
     if (random.chance(0.25)) keywords.environment = { MINE: random.pick(['mine', 'a b', '$HOME', "it's", 7]) };
   },
