@@ -15,7 +15,7 @@ for (const batch of batchesOf([...answers.keys()])) {
   test(`as Ansible did: ${[...new Set(batch.map(({ module }) => module))].join(', ')}`, async () => {
     const ours = await playBatch(batch, deployctlRunner(cliFile), lab);
     const differing = batch
-      .map((given, index) => ({ given, ...judge(given, answers.get(given) as Answer, ours[index] as Answer, true) }))
+      .map((given, index) => ({ given, ...judge(given, answers.get(given) as Answer, ours[index] as Answer) }))
       .filter(({ unlisted }) => unlisted.length > 0);
     expect(differing.map(({ given, unlisted }) => ({ case: JSON.stringify(given), unlisted }))).toEqual([]);
   });

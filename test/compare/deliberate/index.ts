@@ -44,7 +44,7 @@ function isSilent(finding: Finding): boolean {
   return !runs.some((run) => ours[run].result.warnings || ours[run].result.failed || said(ansible[run], CRASH));
 }
 
-export function judge(given: Case, ansible: Answer, ours: Answer, mayBeSilent = false): Verdict {
+export function judge(given: Case, ansible: Answer, ours: Answer): Verdict {
   const verdict: Verdict = { unlisted: [], listed: new Set() };
   const candidates = DELIBERATE.filter(({ modules }) => modules.includes(given.module));
   const all = differencesOf(given, ansible, ours);
@@ -55,11 +55,11 @@ export function judge(given: Case, ansible: Answer, ours: Answer, mayBeSilent = 
       const finding = { ...difference, given, theirs: ansible[phase], mine: ours[phase], answers: { ansible, ours } };
       const entry = candidates.find(({ covers }) => covers(finding));
       if (!entry) verdict.unlisted.push(difference);
-      else if (isSilent(finding) && !mayBeSilent) verdict.unlisted.push({ ...difference, unwarned: entry.documented });
+      else if (isSilent(finding)) verdict.unlisted.push({ ...difference, unwarned: entry.documented });
       else verdict.listed.add(entry);
       parts ||= entry?.parts === true;
     }
-    if (parts && phase !== 'check' && (mayBeSilent || differences.some(isOfState))) break;
+    if (parts && phase !== 'check' && differences.some(isOfState)) break;
   }
   return verdict;
 }
