@@ -37,9 +37,14 @@ dc_open_stages() {
   dc_exit_on_signal
   for _folder; do
     _stages="$_stages \"\$_stage$_count\""
-    eval "_stage$_count=\$(mktemp -d \"\$_folder/.deployctl.XXXXXX\")" || return
+    eval "_stage$_count=\$(mktemp -d \"\$_folder/.deployctl.XXXXXX\") && dc_keep_setgid \"\$_stage$_count\"" || return
     _count=$((_count + 1))
   done
+}
+
+# FOLDER: gives back the setgid bit that it had from its parent, and that uutils' mktemp clears.
+dc_keep_setgid() {
+  [ ! -g "${1%/*}/" ] || [ -g "$1" ] || { chmod g+s "$1" && [ -g "$1" ]; }
 }
 
 # FILE...: sets _made0 and so on to what dc_stat says of each.

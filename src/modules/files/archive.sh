@@ -6,6 +6,7 @@ dc_enter_stage() {
   _staged=$1
   trap 'dc_remove_scratch "$_staged"' EXIT
   dc_exit_on_signal
+  dc_keep_setgid "$1" || :
   if [ $# = 2 ]; then ln -s "$2" "$1/archive"; else cat >"$1/archive"; fi && mkdir "$1/tree" && cd "$1/tree" || return
   od -An -tx1 -N2 ../archive >../magic
 }
