@@ -69,7 +69,7 @@ async function planItem(
   isInNewDirectory: (name: string) => Promise<boolean>,
 ): Promise<FileChange | undefined> {
   const { host } = context;
-  if (item.kind === 'link') return planLinkItem(host, args, item);
+  if (item.kind === 'link') return planLinkItem(context, args, item);
   if (item.kind === 'directory') {
     const state = await host.observe(args.dest, { below: item.name, follow: true });
     refuseNonDirectory(state);

@@ -62,13 +62,17 @@ export async function localItems(
 }
 
 export async function planLinkItem(
-  host: Observer,
+  { host, warn }: ModuleContext,
   args: DeliveryArguments,
   { name, target }: Item & { kind: 'link' },
 ): Promise<FileChange | undefined> {
   const state = await host.observe(args.dest, { below: name });
   const owners = { owner: args.owner || undefined, group: args.group || undefined };
-  if (state.facts && !args.force) return undefined;
+  if (state.facts && !args.force) {
+    if (state.facts.target !== target)
+      warn(`${state.path} stays, as 'force' is false. Ansible would replace it with a link.`);
+    return undefined;
+  }
   return state.facts?.target === target
     ? planAttributes(host, state, owners)
     : makeLink(state, { target, attributes: owners });
@@ -95,7 +99,7 @@ async function planItem(
   filled: ReadonlySet<string>,
 ): Promise<PlannedItem> {
   const { host } = context;
-  if (item.kind === 'link') return { change: await planLinkItem(host, args, item) };
+  if (item.kind === 'link') return { change: await planLinkItem(context, args, item) };
   if (item.kind === 'directory') {
     const state = await host.observe(args.dest, { below: item.name, follow: true });
     refuseNonDirectory(state);

@@ -53,7 +53,7 @@ export function listingOf({ missing }: UnpackChange): string {
 /** What is new or differs is unpacked beside its place and renamed into it. */
 export const unpackExecutor: Executor<UnpackChange> = {
   diff: (change) => ({ subject: change.dest.path, before: '', after: listingOf(change) }),
-  async apply({ summary, archive, selection, dest, attributes: { context, flags }, missing, refilled }, host) {
+  async apply({ summary, archive, selection, dest, missing, refilled }, host) {
     const staged = missing
       .toReversed()
       .map(
@@ -71,7 +71,7 @@ export const unpackExecutor: Executor<UnpackChange> = {
     });
     const placed = missing
       .filter(({ entry }) => entry.facts.kind !== 'link')
-      .map(({ state }) => [state.absolutePath, { context, flags }] as const);
+      .map(({ state, settings: { context, flags } }) => [state.absolutePath, { context, flags }] as const);
     const steps = [
       ...enteringSteps(archive, dest.absolutePath),
       unpackingStep(archive, selection),

@@ -4,6 +4,12 @@ import type { Deliberate } from './index.ts';
 export const transferDifferences: Deliberate[] = [
   {
     modules: ['copy'],
+    documented: 'With `force: false` no link replaces what is there',
+    parts: true,
+    covers: (finding) => weWarned(finding, "stays, as 'force' is false"),
+  },
+  {
+    modules: ['copy'],
     documented: 'compared by content although its size and time agree',
     parts: true,
     covers: (finding) => weWarned(finding, "has its source's size and time"),
