@@ -34,8 +34,9 @@ dc_python_answer() {
     _status=1 _printed=0 _complained=0 _is_last=1
   }
   printf %b "${_short#=}"
-  [ "$_printed" = 0 ] || head -c "$_printed" <&6
-  [ "$_complained" = 0 ] || head -c "$_complained" <&7 >&2
+  # What is left unread would be taken for the next call's answer.
+  { [ "$_printed" = 0 ] || head -c "$_printed" <&6; } &&
+    { [ "$_complained" = 0 ] || head -c "$_complained" <&7 >&2; } || _is_last=1
   [ "$_is_last" = 0 ] || dc_python_forget "$1"
   exit "$_status"
 }

@@ -23,12 +23,10 @@ dc_process_descendants() {
   done
 }
 
-# PID SPARED: ends a shell and all below it. They are frozen first, so that none forks away or acts on the death of
-# another, and then get a second for their traps.
+# PID SPARED SIGNAL: sends it to all below PID, and lists those in `frozen`. They are frozen first, so that none forks
+# away or acts on the death of another.
 # shellcheck disable=SC2086 # The lists of ids are meant to be split.
-dc_process_stop() {
-  kill -STOP "$1"
-  starter=$(dc_process_table | while read -r pid parent name; do [ "$pid" != "$1" ] || echo "$parent"; done)
+dc_process_signal() {
   frozen=
   for _ in 1 2 3 4 5; do
     found=$(dc_process_descendants "$1" "$2" | while read -r pid name; do echo "$pid"; done)
@@ -36,8 +34,16 @@ dc_process_stop() {
     frozen=$found
     kill -STOP $frozen
   done
-  kill -TERM $frozen
+  kill "-$3" $frozen
   kill -CONT $frozen
+}
+
+# PID SPARED: ends a shell and all below it, which get a second for their traps.
+# shellcheck disable=SC2086
+dc_process_stop() {
+  kill -STOP "$1"
+  starter=$(dc_process_table | while read -r pid parent name; do [ "$pid" != "$1" ] || echo "$parent"; done)
+  dc_process_signal "$1" "$2" TERM
   kill -KILL "$1"
   # sudo stops itself when its command is stopped, and would stay so for good.
   kill -CONT "$starter"

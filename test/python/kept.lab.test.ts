@@ -25,9 +25,11 @@ test('a call in a kept interpreter is as one in a new process, whatever came bef
   expect(await leftovers()).toBe('');
 });
 
-test('a run that is killed while a module runs leaves nothing on the host', async () => {
+test('a run that is killed while a module runs leaves nothing on the host, and breaks off no installation', async () => {
   const code = `import signal, subprocess
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
+installer = subprocess.Popen("trap '' HUP; echo; cat; touch /srv/installed", shell=True, stdin=-1, stdout=-1)
+installer.stdout.readline()
 subprocess.call('touch /srv/begun; exec setsid sleep 601', shell=True)`;
   const tasks = [
     { python: { code: 'pass' }, become: false },
@@ -41,6 +43,23 @@ subprocess.call('touch /srv/begun; exec setsid sleep 601', shell=True)`;
   await waitFor('the module to begin', () => host.run('find /srv -name begun'));
   expect(await leftovers()).not.toBe('');
   running.child.kill('SIGKILL');
+  await waitFor('all to be gone', async () => (await leftovers()) === '');
+  await waitFor('the installer to finish', () => host.run('find /srv -name installed'));
+});
+
+test('a module that ends its own connection gets to its next step', async () => {
+  const code = `import time
+pid = os.getpid()
+while not open('/proc/%d/comm' % pid).read().startswith('sshd'):
+    pid = int(open('/proc/%d/stat' % pid).read().rsplit(')')[-1].split()[1])
+os.kill(pid, 15)
+time.sleep(0.3)
+os.mkdir('/srv/restarted')`;
+  const play = { hosts: 'all', gather_facts: false, become: true, tasks: [{ python: { code } }] };
+  const project = new Content('kept', { 'site.yml': JSON.stringify([play]) });
+  const { recap } = await project.play(`run site.yml -i ${lab.inventoryFile}`);
+  expect(recap.h1).toMatchObject({ unreachable: 1 });
+  await waitFor('the module to finish', () => host.run('find /srv -name restarted'));
   await waitFor('all to be gone', async () => (await leftovers()) === '');
 });
 

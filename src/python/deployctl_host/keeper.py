@@ -27,6 +27,8 @@ EMPTY_PACKAGES = ("ansible.legacy", "ansible.modules")
 IDLE_SECONDS = 60
 # How long processes that a module left behind may go on adding to its output, as after a command.
 LINGER_SECONDS = 1
+# How long a module may go on without its connection, which it may have cut itself by restarting sshd.
+GRACE_SECONDS = 2
 CHUNK_BYTES = 65536
 LINES_OF_CALL = 4
 # A shell reads byte by byte, which beyond this costs more than to start a program.
@@ -78,6 +80,7 @@ class Keeper:
         self.output_limit = output_limit
         self.shell = os.getppid()
         self.is_calling = False
+        self.abandoned_at = None  # type: float | None
         # The folder may be gone by the time that it is needed.
         with open(os.path.join(folder, "deployctl_host", "processes.sh")) as file:
             self.stopping = file.read()
@@ -88,9 +91,12 @@ class Keeper:
 
     def readable(self, descriptors, seconds=1.0):
         # type: (list[int], float) -> list[int]
-        """Does not return once the controller or the shell has gone."""
+        """Does not return once the controller or the shell has gone, and a running module has had its grace."""
         poller = select.poll()
-        poller.register(LIFELINE, POLLRDHUP)
+        if self.abandoned_at is None:
+            poller.register(LIFELINE, POLLRDHUP)
+        elif not self.is_calling or now() >= self.abandoned_at + GRACE_SECONDS:
+            self.end()
         for descriptor in descriptors:
             poller.register(descriptor, select.POLLIN)
         try:
@@ -99,15 +105,16 @@ class Keeper:
             if error.args[0] != errno.EINTR:
                 raise
             ready = []
-        if LIFELINE in ready or os.getppid() != self.shell:
-            self.end()
+        if self.abandoned_at is None and (LIFELINE in ready or os.getppid() != self.shell):
+            self.abandoned_at = now()
+            return []
         return ready
 
     def end(self):
         # type: () -> None
-        """Ends a running module too, with what it has started, as a task's timeout does."""
+        """Hangs up on a running module, as Ansible's terminal does. apt then still finishes its installation."""
         if self.is_calling:
-            script = self.stopping + "\ndc_process_stop $PPID $$"
+            script = self.stopping + "\ndc_process_signal $PPID $$ HUP"
             os.spawnve(os.P_WAIT, "/bin/sh", ["sh", "-c", script], {"PATH": "/usr/bin:/bin"})
         os._exit(0)
 

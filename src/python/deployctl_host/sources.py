@@ -9,9 +9,11 @@ import sys
 REPLACED = "replaced"
 # What the C library and the dynamic linker read once for a process.
 SYSTEM_FILES = [
+    "/etc/crypto-policies/back-ends/opensslcnf.config",
     "/etc/ld.so.cache",
     "/etc/ld.so.preload",
     "/etc/localtime",
+    "/etc/pki/tls/openssl.cnf",
     "/etc/selinux/config",
     "/etc/ssl/openssl.cnf",
     "/usr/lib/locale",

@@ -72,6 +72,12 @@
       loop_control: {label: ""}
       register: echoed
     - {python: {code: "import time; os.kill(os.getppid(), 9); time.sleep(0.1)"}, register: parricide, ignore_errors: true}
+    - name: Lose a long answer on its way
+      environment: {PATH: "/srv/broken:/usr/bin:/bin"}
+      block:
+        - shell: mkdir /srv/broken && ln -s /bin/false /srv/broken/head
+        - {python: {code: "value = 'x' * 5000"}, register: lost, failed_when: lost.value is defined}
+        - {python: {code: "value = 'own'"}, register: following, failed_when: following.value != 'own'}
     - {python: {code: "import subprocess; subprocess.call(['sleep', '601'])"}, timeout: 1, register: late, ignore_errors: true}
     - {python: {code: "value = 5"}, async: 60, poll: 1, register: job}
     - {respawning: {interpreter: /srv/python}, register: respawned}
@@ -103,6 +109,8 @@
     - {python: {code: "import site; value = site.getsitepackages()[0]"}, register: site}
     - {shell: "mkdir -p {{ site.value }} && echo 'import sys; sys.mark = 3' > {{ site.value }}/mark.pth"}
     - {python: *marked, register: system_wide}
+    - {shell: "mkdir -p /etc/crypto-policies/back-ends && echo > /etc/crypto-policies/back-ends/opensslcnf.config"}
+    - {python: *marked, register: policy, failed_when: policy.parent == system_wide.parent}
     - {command: hostname renamed}
     - {state: , register: renamed}
     - name: More environments than interpreters
@@ -115,7 +123,7 @@
     - assert:
         that:
           - "[unmarked.value, installed.value, upgraded.value, plain.value] == [none, 1, 2, none]"
-          - system_wide.value == 3 and renamed.parent != system_wide.parent
+          - system_wide.value == 3 and renamed.parent != policy.parent
           - many.results | map(attribute='value') | join == 'abcdea'
           - login.value == 'new'
 
