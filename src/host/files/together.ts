@@ -6,6 +6,7 @@ import { HostError } from '../shell.ts';
 import { parseStat } from '../stat-format.ts';
 import { adjustingSteps } from './attributes.ts';
 import type { FileChange } from './changes.ts';
+import { sizeOf } from './content.ts';
 import { ancestry, directorySteps } from './directory.ts';
 import { linkSteps } from './link.ts';
 import { describing, sendSteps, takeUndoNotes } from './perform.ts';
@@ -13,10 +14,11 @@ import { canBeStaged, noticesIn, stagedWriteSteps } from './staged-writes.ts';
 import type { WriteChange } from './write.ts';
 import { type Warned, warningsIn } from './write-notices.ts';
 
-/** The old contents of so many files, which their diffs read, fit in one reply. */
 const MAX_CHANGES = 400;
 /** The host's shell holds the whole request in memory, several times over. */
 const MAX_CONTENT_BYTES = 1024 * 1024;
+/** Of old and new contents, which are on the host's disk side by side, and which their diffs read in one reply. */
+const MAX_FILE_BYTES = 16 * 1024 * 1024;
 
 function canGoWithOthers(change: FileChange): boolean {
   switch (change.type) {
@@ -39,6 +41,7 @@ export class FileGroup {
   /** The files that are written or copied from, and the directories that lead to them. */
   private readonly used = new Set<string>();
   private contentBytes = 0;
+  private fileBytes = 0;
 
   static startingWith(change: FileChange): FileGroup | undefined {
     const group = new FileGroup();
@@ -47,13 +50,15 @@ export class FileGroup {
 
   /** Whether it was taken. */
   add(change: FileChange): boolean {
-    if (this.changes.length === MAX_CHANGES || this.contentBytes > MAX_CONTENT_BYTES) return false;
+    if (this.changes.length === MAX_CHANGES) return false;
+    if (this.contentBytes > MAX_CONTENT_BYTES || this.fileBytes > MAX_FILE_BYTES) return false;
     const content = change.type === 'write' ? change.content : undefined;
     const source = content && 'hostPath' in content ? [content.hostPath] : [];
     const paths = [change.expects.absolutePath, ...source].map(ancestry);
     if (!canGoWithOthers(change) || paths.some((parts) => this.used.has(parts.at(-1) ?? ''))) return false;
     if (content) for (const path of paths.flat()) this.used.add(path);
     if (Buffer.isBuffer(content)) this.contentBytes += content.length;
+    if (content) this.fileBytes += sizeOf(content) + (change.expects.facts?.size ?? 0);
     this.changes.push(change);
     return true;
   }

@@ -77,6 +77,15 @@ export function describeTrees(openSite) {
       expect(written.length).toBeGreaterThan(3);
     });
 
+    test('within the host needs room for few of its files at once', async () => {
+      const site = await openSite(
+        'mkdir from to; for name in 1 2 3 4 5; do head -c 9000000 /dev/zero > from/$name; done',
+      );
+      interfere(site, 'sync() { echo $# >> synced; }');
+      await site.run('copy', { src: 'from/', dest: 'to', remote_src: true });
+      expect(await site.sh('diff -r from to; cat synced')).toBe('1\n2\n2\n');
+    });
+
     test('names the file that cannot be written, and tells only of the changes that were begun', async () => {
       const site = await open();
       interfere(
