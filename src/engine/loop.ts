@@ -251,18 +251,21 @@ class LoopRun {
     return outcome;
   }
 
+  /** As in Ansible, it sees the item's own facts and register. */
+  private async writtenLabel({ variables }: Item, outcome: Outcome): Promise<string | undefined> {
+    const { control } = this.loop;
+    if (!control.has('label')) return undefined;
+    const gained = variablesFrom(outcome, this.hostTask, this.hostTask.batch.run.variables);
+    return Keywords.own(control, variables.following(gained)).shown('label');
+  }
+
   /** A label that cannot be rendered fails its item, which is not shown in its place: the label may be there to hide it. */
   private async labelled(item: Item, outcome: Outcome): Promise<{ outcome: Outcome; label: string }> {
     const [[, value] = ['item', null]] = traceEntries(item.loopVariables);
     const { secrets } = this.hostTask.batch.run.setup;
     const shown = (label: string): string => (outcome.noLog ? CENSORED_LABEL : label);
     try {
-      return {
-        outcome,
-        label: shown(
-          (await Keywords.own(this.loop.control, item.variables).shown('label')) ?? str(maskedPiece(value, secrets)),
-        ),
-      };
+      return { outcome, label: shown((await this.writtenLabel(item, outcome)) ?? str(maskedPiece(value, secrets))) };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       if (outcome.status === 'failed') return { outcome, label: shown('?') };
