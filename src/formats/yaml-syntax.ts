@@ -1,4 +1,4 @@
-import { Composer, CST, type Document, Lexer, Parser } from 'yaml';
+import { Composer, CST, type Document, Lexer, Parser, type YAMLError } from 'yaml';
 import { ParseError } from '../errors.ts';
 import { MAX_NESTING, MAX_YAML_TOKENS } from '../values/limits.ts';
 import type { YamlSource } from './yaml-builder.ts';
@@ -12,16 +12,24 @@ const LEXER_MARKS: readonly string[] = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
 /** The syntax trees of a text's documents. */
 export function parseSyntax(source: YamlSource): Document.Parsed[] {
   refuseTooManyTokens(source);
-  const documents = compose(source, new Lexer());
-  const [error] = documents.flatMap((document) => document.errors);
-  if (!error) return documents;
+  const strict = composeStrictly(source);
+  if (Array.isArray(strict)) return strict;
+  const { message, pos } = strict;
   const lenient = compose(source, lenientLexer());
   if (lenient.every((document) => document.errors.length === 0)) return lenient;
   // The strict reading is the one that finds where a quote or bracket was left open.
-  const quote = /^Missing closing (["'])/.exec(error.message)?.[1];
-  const offset = quote ? lastQuoteStart(source.text.slice(0, error.pos[0])) : error.pos[0];
+  const quote = /^Missing closing (["'])/.exec(message)?.[1];
+  const offset = quote ? lastQuoteStart(source.text.slice(0, pos[0])) : pos[0];
   const hint = quote ? 'Close the quote that starts here.' : 'Check the indentation of this line and those around it.';
-  throw yamlError(error.message, source.text, source.positionAt(offset), hint);
+  throw yamlError(message, source.text, source.positionAt(offset), hint);
+}
+
+/** The documents or their first error, so that a second reading finds the memory of this one free. */
+function composeStrictly(source: YamlSource): Document.Parsed[] | Pick<YAMLError, 'message' | 'pos'> {
+  const documents = compose(source, new Lexer());
+  const [error] = documents.flatMap((document) => document.errors);
+  // Not the error itself, whose stack may hold on to the composer.
+  return error ? { message: error.message, pos: error.pos } : documents;
 }
 
 /** Counting takes no memory, and a sixth of the time of reading. No character gives more than two tokens. */
