@@ -20,6 +20,26 @@ export interface Transaction {
   readonly packages: readonly string[];
 }
 
+/** Each command gets the parameters that Ansible gives it. `fail_on_autoremove`, for one, would fail any removal. */
+function optionsFor([command]: Transaction['action'], args: AptArguments): string[] {
+  if (command === 'autoclean') return [];
+  const removes = command === 'remove' || command === 'autoremove';
+  const installs = command === 'install' || command === 'build-dep';
+  const recommends = installs && args.install_recommends !== undefined;
+  return flags({
+    '-o': recommends && `APT::Install-Recommends=${args.install_recommends ? 'yes' : 'no'}`,
+    '--only-upgrade': installs && args.only_upgrade,
+    '--auto-remove': args.autoremove,
+    '--purge': removes && args.purge,
+    '--no-remove': !removes && args.fail_on_autoremove,
+    '--allow-unauthenticated': args.allow_unauthenticated || args.force,
+    '--allow-downgrades': args.allow_downgrade || args.force,
+    '--allow-change-held-packages': args.allow_change_held_packages || args.force,
+    '--allow-remove-essential': args.force,
+    '-t': !removes && args.default_release,
+  });
+}
+
 function aptGet(args: AptArguments, { action, packages }: Transaction, ...extra: string[]): string[] {
   const settings = [
     ...args.dpkg_options
@@ -27,28 +47,14 @@ function aptGet(args: AptArguments, { action, packages }: Transaction, ...extra:
       .filter(Boolean)
       .map((option) => `Dpkg::Options::=--${option.trim()}`),
     `DPkg::Lock::Timeout=${args.lock_timeout}`,
-    ...(args.install_recommends === undefined
-      ? []
-      : [`APT::Install-Recommends=${args.install_recommends ? 'yes' : 'no'}`]),
   ];
-  const options = flags({
-    '--only-upgrade': args.only_upgrade,
-    '--auto-remove': args.autoremove,
-    '--purge': args.purge,
-    '--no-remove': args.fail_on_autoremove,
-    '--allow-unauthenticated': args.allow_unauthenticated || args.force,
-    '--allow-downgrades': args.allow_downgrade || args.force,
-    '--allow-change-held-packages': args.allow_change_held_packages || args.force,
-    '--allow-remove-essential': args.force,
-    '-t': args.default_release,
-  });
   return [
     'apt-get',
     '-q',
     '-y',
     ...extra,
     ...settings.flatMap((setting) => ['-o', setting]),
-    ...options,
+    ...optionsFor(action, args),
     ...action,
     '--',
     ...packages,

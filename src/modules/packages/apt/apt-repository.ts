@@ -3,18 +3,20 @@ import type { Host, Observer, PathState } from '../../../host/contract.ts';
 import { applyFileChange } from '../../../host/files/changes.ts';
 import { planRemoval } from '../../../host/files/remove.ts';
 import { planWrite } from '../../../host/files/write.ts';
+import { linesOf } from '../../../host/text.ts';
 import { sh } from '../../../transport/script.ts';
 import type { PlainObject } from '../../../values/plain.ts';
 import type { Change } from '../../changes/executors.ts';
 import { defineProcedure } from '../../changes/opaque.ts';
-import { type Arguments, defineModule, ModuleFailure, type Parameters } from '../../contract.ts';
+import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../../contract.ts';
 import { type PlannedEdit, planTextEdit } from '../../files/edit-text.ts';
 import { modeOf } from '../../files/file-parameters.ts';
 import { ask } from '../../system/programs.ts';
+import { warnOfByteOrderMark } from '../../system/unusual-files.ts';
 import { type CacheUpdate, cacheUpdateOf, UPDATE_DESCRIPTION, updateCache } from './cache.ts';
 import { cacheRetryParameters } from './parameters.ts';
 import { planPersonalArchive } from './personal-archive.ts';
-import { fileNameFor, hasSource, parseSource, withoutSource, withSource } from './source-lines.ts';
+import { fileNameFor, hasSource, parseSource, tidied, withoutSource, withSource } from './source-lines.ts';
 
 const SOURCES_FOLDER = '/etc/apt/sources.list.d';
 
@@ -46,36 +48,47 @@ const parameters = {
 
 type RepositoryArguments = Arguments<typeof parameters>;
 
-/** The files that hold each state of the source. */
-async function findSource(host: Observer, source: string): Promise<{ enabled: string[]; disabled: string[] }> {
-  const { stdout: lines } = await ask(host, sh`grep -sH deb /etc/apt/sources.list ${SOURCES_FOLDER}/*.list`);
-  const found = [...lines.matchAll(/^(.*?\.list):(.*)$/gm)];
-  const files = (enabled: boolean): string[] => [
-    ...new Set(found.filter(([, , line = '']) => hasSource(line, source, enabled)).map(([, file = '']) => file)),
-  ];
-  return { enabled: files(true), disabled: files(false) };
+/** The text of each list. */
+async function readLists(host: Observer): Promise<Map<string, string>> {
+  const { stdout } = await ask(host, sh`grep -asH '' /etc/apt/sources.list ${SOURCES_FOLDER}/*.list`);
+  const lists = new Map<string, string>();
+  for (const [, file = '', line] of stdout.matchAll(/([^\n]*?\.list):([^\n]*\n)/g))
+    lists.set(file, (lists.get(file) ?? '') + line);
+  return lists;
 }
 
+/** As in Ansible, a change to one list has all of them tidied. */
 async function planEdits(
-  host: Observer,
+  { host, warn }: ModuleContext,
   args: RepositoryArguments,
   source: string,
   fileName: string,
 ): Promise<PlannedEdit<{ text: string }>[]> {
-  const { enabled, disabled } = await findSource(host, source);
-  if (args.state === 'absent') {
-    return Promise.all(
-      enabled.map((file) => planTextEdit(host, file, (text = '') => ({ text: withoutSource(text, source) }))),
+  const lists = await readLists(host);
+  const linesIn = (enabled: boolean): string[] =>
+    [...lists].flatMap(([file, text]) =>
+      linesOf(text).flatMap((line) => (hasSource(line, source, enabled) ? file : [])),
     );
-  }
-  if (enabled.length > 0) return [];
-  const file = disabled[0] ?? posix.resolve(SOURCES_FOLDER, `${args.filename ?? fileName}.list`);
-  const attributes = disabled[0] ? {} : { mode: modeOf(args.mode) ?? 0o644 };
-  return [await planTextEdit(host, file, (text = '') => ({ text: withSource(text, source) }), { attributes })];
+  const [enabled, disabled] = [linesIn(true), linesIn(false)];
+  for (const [file, text] of lists) warnOfByteOrderMark(warn, file, text);
+  const adds = args.state === 'present';
+  if (adds && disabled.length > 0 && enabled.length + disabled.length > 1)
+    warn(`${disabled.at(-1)} has the source commented out. Ansible would enable it a second time.`);
+  if (adds === enabled.length > 0) return [];
+  const own = adds ? (disabled[0] ?? posix.resolve(SOURCES_FOLDER, `${args.filename ?? fileName}.list`)) : undefined;
+  const edit = (file: string, text = ''): { text: string } => {
+    if (file === own) return { text: tidied(withSource(text, source)) };
+    return { text: tidied(adds ? text : withoutSource(text, source)) };
+  };
+  const edits = [...new Set([...lists.keys(), ...(own ? [own] : [])])].map((file) => {
+    const attributes = file === own && !disabled[0] ? { mode: modeOf(args.mode) ?? 0o644 } : {};
+    return planTextEdit(host, file, (text) => edit(file, text), { attributes });
+  });
+  return (await Promise.all(edits)).filter(({ changes }) => changes.length > 0);
 }
 
 function diffOfEdit({ state, before, edited }: PlannedEdit<{ text: string }>): PlainObject {
-  const after = edited.text.trim() === '' ? undefined : edited.text;
+  const after = edited.text || undefined;
   const header = (text: string | undefined): string => (text === undefined ? '/dev/null' : state.path);
   return { before: before ?? '', after: after ?? '', before_header: header(before), after_header: header(after) };
 }
@@ -110,13 +123,14 @@ export default defineModule({
     sources_removed: 'The files that were left empty, and removed.',
   },
   plansTogether: true,
-  async plan(args, { host, checkMode, diffMode }) {
+  async plan(args, context) {
+    const { host, checkMode, diffMode } = context;
     const { repo, state } = args;
     const archive = repo.startsWith('ppa:') ? await planPersonalArchive(host, args) : undefined;
     const parsed = parseSource(archive?.source ?? repo);
     if (!parsed?.enabled || /\n./.test(repo.trim())) throw new ModuleFailure(`Invalid repository string: ${repo}`);
-    const edits = await planEdits(host, args, parsed.source, archive?.fileName ?? fileNameFor(parsed.source));
-    const emptied = edits.filter(({ edited }) => edited.text.trim() === '');
+    const edits = await planEdits(context, args, parsed.source, archive?.fileName ?? fileNameFor(parsed.source));
+    const emptied = edits.filter(({ edited }) => edited.text === '');
     const changes: Change[] = edits.flatMap((edit): Change | readonly Change[] =>
       emptied.includes(edit) ? (planRemoval(edit.state) ?? []) : edit.changes,
     );

@@ -11,10 +11,12 @@ import {
   hasWildcard,
   markedAutomatic,
   parseWanted,
+  requireMatches,
   requireOffered,
   specOf,
   toInstall,
   toRemove,
+  unrecorded,
   type Wanted,
 } from './selection.ts';
 
@@ -28,9 +30,11 @@ function wholeTransaction(args: AptArguments, wanted: readonly Wanted[]): Transa
   if (upgrade !== 'no' || everything) return { action: ['upgrade', '--with-new-pkgs'], packages: [] };
   const packages = wanted.map(specOf);
   if (state === 'fixed') return { action: ['install', '--fix-broken'], packages };
-  if (packages.length === 0) return args.autoremove ? { action: ['autoremove'], packages } : undefined;
+  const chore = (['autoclean', 'autoremove'] as const).find((name) => args[name]);
+  if (packages.length === 0) return chore && { action: [chore], packages };
   if (state === 'build-dep') return { action: ['build-dep'], packages };
-  return state === 'latest' && !hasWildcard(wanted) ? { action: ['install'], packages } : undefined;
+  const isPlain = !hasWildcard(wanted) && wanted.every(({ exactly }) => exactly === undefined);
+  return state === 'latest' && isPlain ? { action: ['install'], packages } : undefined;
 }
 
 async function chooseTransactions(
@@ -39,11 +43,29 @@ async function chooseTransactions(
   wanted: readonly Wanted[],
 ): Promise<Transaction[]> {
   const whole = wholeTransaction(args, wanted);
-  const cleaning = args.autoclean ? [{ action: ['autoclean'], packages: [] }] : [];
-  if (whole || wanted.length === 0) return [...(whole ? [whole] : []), ...cleaning];
+  if (whole || wanted.length === 0) return whole ? [whole] : [];
   const removing = args.state === 'absent';
   const packages = (await (removing ? toRemove : toInstall)(host, args, wanted)).map(specOf);
-  return [...(packages.length > 0 ? [{ action: [removing ? 'remove' : 'install'], packages }] : []), ...cleaning];
+  return packages.length > 0 ? [{ action: [removing ? 'remove' : 'install'], packages }] : [];
+}
+
+/** `autoremove` goes along with an installation, and is no reason for one. */
+function isDue({ action }: Transaction, preview: string): boolean {
+  return action.join() === 'install' ? /^(Inst|Conf) /m.test(preview) : didSomething(preview);
+}
+
+/** Of these, a task without packages does only the first that it asks for. */
+const CHORES = ['clean', 'update_cache', 'autoclean', 'autoremove'] as const;
+
+/** Without what Ansible would leave undone, so that no package goes that would stay there. */
+function asAnsibleTakes(args: AptArguments, warn: ModuleContext['warn']): AptArguments {
+  const hasPackages = Boolean(args.name?.length || args.deb) || args.upgrade !== 'no';
+  const asked = CHORES.filter((name) => args[name] || (name === 'update_cache' && args.cache_valid_time));
+  const undone = hasPackages ? asked.filter((name) => name === 'autoclean') : asked.slice(1);
+  for (const name of undone)
+    warn(`'${name}' has no effect beside this task's other work, as in Ansible. Give it a task of its own.`);
+  const validity = undone.includes('update_cache') && { cache_valid_time: 0 };
+  return { ...args, ...validity, ...Object.fromEntries(undone.map((name) => [name, false])) };
 }
 
 /** With lists that are about to be updated, a simulation could say nothing true. */
@@ -56,10 +78,19 @@ async function planTransactions(
   const planned = await Promise.all(
     transactions.map(async (transaction) => {
       const preview = foreseeable ? await simulate(host, args, transaction) : undefined;
-      return preview === undefined || didSomething(preview) ? [transactionChange(args, transaction, preview)] : [];
+      return preview === undefined || isDue(transaction, preview)
+        ? [transactionChange(args, transaction, preview)]
+        : [];
     }),
   );
   return planned.flat();
+}
+
+/** Refuses a name that leads to no work, because apt has never heard of it. */
+async function requireKnown(host: Observer, args: AptArguments, wanted: readonly Wanted[]): Promise<void> {
+  if (args.state === 'absent') return requireMatches(host, wanted);
+  const packages = args.only_upgrade && wanted.length > 0 ? await unrecorded(host, wanted) : [];
+  if (packages.length > 0) await simulate(host, args, { action: ['install'], packages });
 }
 
 function isStale(args: AptArguments, age: CacheAge): boolean {
@@ -70,7 +101,8 @@ async function planPackages(args: AptArguments, context: ModuleContext): Promise
   const { host, checkMode } = context;
   const wanted = parseWanted(args.name ?? []);
   const installing = ['present', 'latest'].includes(args.state) && args.upgrade === 'no';
-  const mayUpdate = Boolean(args.update_cache || args.cache_valid_time) && !checkMode;
+  const asksForLists = Boolean(args.update_cache || args.cache_valid_time);
+  const mayUpdate = asksForLists && !checkMode;
   const choosing = chooseTransactions(host, args, wanted);
   const [age, automatic, transactions, foreseen] = await Promise.all([
     readCacheAge(host),
@@ -79,16 +111,16 @@ async function planPackages(args: AptArguments, context: ModuleContext): Promise
     mayUpdate ? undefined : choosing.then((chosen) => planTransactions(host, args, chosen, true)),
   ]);
   const updating = isStale(args, age);
-  const runs = foreseen ?? (await planTransactions(host, args, transactions, !updating));
+  let runs = foreseen ?? (await planTransactions(host, args, transactions, !updating));
   const bounded = installing && runs.length > 0 && wanted.some(({ atLeast }) => atLeast);
   const preparations: Change[] = [
     ...(args.clean ? [programChange({ summary: 'delete downloaded packages', argv: ['apt-get', 'clean'] })] : []),
     ...(updating ? [cacheUpdate(args, args.lock_timeout)] : []),
   ];
   const marking = programChange({ summary: 'mark packages as wanted', argv: ['apt-mark', 'manual', ...automatic] });
-  const alone = args.name === undefined && transactions.length === 0;
+  const alone = wanted.length === 0 && transactions.length === 0;
   const isForPackages = args.state !== 'absent' && wanted.length > 0 && !wanted.some(({ name }) => name === '*');
-  const tellsOfCache = isForPackages || (wanted.length === 0 && transactions.length === 0 && (updating || !args.clean));
+  const tellsOfCache = isForPackages || (alone && !args.clean && (args.state !== 'absent' || asksForLists));
   const result = async (outcomes: Outcomes): Promise<PlainObject> => {
     const now = updating && outcomes.applied ? await readCacheAge(host) : age;
     const cache_updated = updating && (!outcomes.applied || now.stamp !== age.stamp);
@@ -104,6 +136,11 @@ async function planPackages(args: AptArguments, context: ModuleContext): Promise
     changes: preparations,
     async next({ applied }) {
       if (bounded && applied) await requireOffered(host, wanted);
+      if (applied || !updating) await requireKnown(host, args, wanted);
+      if (updating && applied && installing && args.autoremove) {
+        const due = await planTransactions(host, args, transactions, true);
+        if (due.length === 0) runs = [];
+      }
       return { changes: [...runs, ...(automatic.length > 0 ? [marking] : [])], result };
     },
   };
@@ -121,10 +158,11 @@ export default defineModule({
     stdout: 'What apt-get printed, if it ran.',
   },
   plansTogether: true,
-  async plan(args, context) {
+  async plan(given, context) {
+    const args = asAnsibleTakes(given, context.warn);
     if (args.deb === undefined) return planPackages(args, context);
     const [{ planDebFiles }, age] = await Promise.all([import('./deb-files.ts'), readCacheAge(context.host)]);
-    const installing = { ...args, only_upgrade: false };
+    const installing = { ...args, only_upgrade: false, autoremove: false };
     return planDebFiles(
       context,
       installing,

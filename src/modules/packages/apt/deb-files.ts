@@ -9,31 +9,52 @@ import { simulate, transactionChange } from './apt-get.ts';
 import { findPackage, listPackages } from './dpkg.ts';
 import type { AptArguments } from './parameters.ts';
 
+interface PackageFile {
+  readonly file: string;
+  readonly name: string;
+  readonly isHeld: boolean;
+  readonly recommendsOthers: boolean;
+}
+
 /** The files whose version is not the one installed. */
-async function notInstalled(host: Observer, files: readonly string[]): Promise<string[]> {
-  const format = '${Package}:${Architecture} ${Version}';
+async function notInstalled(host: Observer, files: readonly string[]): Promise<PackageFile[]> {
+  const format = '${Package}:${Architecture} ${Version} ${Recommends}';
   const describe = async (file: string): Promise<string> =>
     succeeded(await ask(host, ['dpkg-deb', '-W', `--showformat=${format}`, file]), `Unable to read ${file}`).stdout;
   const [packages, ...described] = await Promise.all([listPackages(host), ...files.map(describe)]);
-  return files.filter((_, index) => {
-    const [name = '', version] = described[index]?.split(' ') ?? [];
+  return files.flatMap((file, index) => {
+    const [name = '', version, recommended] = described[index]?.split(' ') ?? [];
     const found = findPackage(packages, name);
-    return found?.status !== 'installed' || found.version !== version;
+    if (found?.status === 'installed' && found.version === version) return [];
+    const isHeld = found?.selection === 'hold';
+    return { file, name: name.replace(/:.*/, ''), isHeld, recommendsOthers: Boolean(recommended) };
   });
 }
 
-/** Installs package files, with their dependencies from the repositories. */
+/**
+ * Installs package files, with their dependencies from the repositories. As under dpkg, a hold does not keep a file
+ * out. What a file recommends comes only with `install_recommends`, but what its dependencies do comes by default.
+ */
 async function planInstallation(
   { host, checkMode }: ModuleContext,
-  args: AptArguments,
+  given: AptArguments,
   files: readonly string[],
 ): Promise<Plan> {
-  const transaction = { action: ['install'], packages: await notInstalled(host, files) };
-  if (transaction.packages.length === 0) return { result: { changed: false } };
-  const simulated = checkMode ? await simulate(host, args, transaction) : undefined;
+  const due = await notInstalled(host, files);
+  if (due.length === 0) return { result: { changed: false } };
+  const isInTwoSteps = given.install_recommends === undefined && due.some(({ recommendsOthers }) => recommendsOthers);
+  const args = {
+    ...given,
+    allow_change_held_packages: given.allow_change_held_packages || due.some(({ isHeld }) => isHeld),
+    install_recommends: isInTwoSteps ? false : given.install_recommends,
+  };
+  const transaction = { action: ['install'], packages: due.map(({ file }) => file) };
+  const simulated = checkMode || isInTwoSteps ? await simulate(host, args, transaction) : undefined;
+  const needed = (simulated?.match(/(?<=^Inst )\S+/gm) ?? []).filter((one) => !due.some(({ name }) => name === one));
+  const first = { action: ['install', '-o', 'APT::Get::Mark-Auto=true'], packages: needed };
   const change = { ...transactionChange(args, transaction, simulated), summary: 'install package files' };
   return {
-    changes: [change],
+    changes: [...(isInTwoSteps && needed.length > 0 ? [transactionChange(given, first)] : []), change],
     result: (outcomes) => ({ stdout: outcomes.of(change)?.stdout ?? simulated, stderr: outcomes.of(change)?.stderr }),
   };
 }

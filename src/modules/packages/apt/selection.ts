@@ -64,6 +64,24 @@ export async function requireOffered(host: Observer, wanted: readonly Wanted[]):
   await Promise.all(wanted.map(check));
 }
 
+/** Refuses a pattern that fits no package that apt knows of. */
+export async function requireMatches(host: Observer, wanted: readonly Wanted[]): Promise<void> {
+  if (!hasWildcard(wanted)) return;
+  const [packages, { stdout }] = await Promise.all([listPackages(host), ask(host, ['apt-cache', 'pkgnames'])]);
+  const names = [
+    ...packages.flatMap(({ name, architecture }) => [name, `${name}:${architecture}`]),
+    ...stdout.split('\n'),
+  ];
+  const unmatched = wanted.find((one) => expand(one, names).length === 0);
+  if (unmatched) throw new ModuleFailure(`No package(s) matching '${unmatched.name}' available`);
+}
+
+/** The plain names that dpkg has no record of. */
+export async function unrecorded(host: Observer, wanted: readonly Wanted[]): Promise<string[]> {
+  const packages = await listPackages(host);
+  return wanted.map(({ name }) => name).filter((name) => !WILDCARD.test(name) && !findPackage(packages, name));
+}
+
 /** Those of the wanted packages that apt-get has to look at. */
 export async function toInstall(host: Observer, args: AptArguments, wanted: readonly Wanted[]): Promise<Wanted[]> {
   const [packages, offered, recent] = await Promise.all([
@@ -71,25 +89,34 @@ export async function toInstall(host: Observer, args: AptArguments, wanted: read
     hasWildcard(wanted) ? ask(host, ['apt-cache', 'pkgnames']) : undefined,
     Promise.all(wanted.map((one) => isRecentEnough(host, one))),
   ]);
-  return wanted.flatMap((given, index) => {
+  const due = wanted.flatMap((given, index) => {
     const matches = expand(given, offered?.stdout.split('\n') ?? []);
     // With lists that are yet to be updated, apt-get itself expands the pattern, or complains.
     return (matches.length > 0 ? matches : [given]).filter((one) => {
       const found = findPackage(packages, one.name.replace(/\/.*/, ''));
       if (found?.status !== 'installed') return isUnpacked(found) || !args.only_upgrade;
-      return args.state === 'latest' || !hasVersion(one, found) || !recent[index];
+      const mayRise = args.state === 'latest' && one.exactly !== found.version;
+      return mayRise || !hasVersion(one, found) || !recent[index];
     });
   });
+  // Of several wishes for one package, the last counts.
+  return [...new Map(due.map((one) => [one.name, one])).values()];
 }
 
 export async function toRemove(host: Observer, args: AptArguments, wanted: readonly Wanted[]): Promise<Wanted[]> {
-  const packages = await listPackages(host);
+  const [packages, recent] = await Promise.all([
+    listPackages(host),
+    Promise.all(wanted.map((one) => isRecentEnough(host, one))),
+  ]);
   const names = packages.map(({ name, architecture, foreign }) => (foreign ? `${name}:${architecture}` : name));
   return wanted
+    .filter((_, index) => recent[index])
     .flatMap((given) => expand(given, names))
     .flatMap((one) => {
       const found = findPackage(packages, one.name);
       const there = isUnpacked(found) || (args.purge && found?.status === 'config-files');
+      if (there && one.atLeast)
+        throw new ModuleFailure(`${one.name}>=${one.atLeast} cannot be removed.`, { rc: 100 }, 'Name it without `>=`.');
       return there && hasVersion(one, found) ? [{ name: one.name }] : [];
     });
 }

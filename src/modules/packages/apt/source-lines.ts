@@ -26,6 +26,16 @@ export function withoutSource(text: string, source: string): string {
     .join('');
 }
 
+/** Every line as Ansible spells it when it saves the lists. What apt makes of them stays the same. */
+export function tidied(text: string): string {
+  const spelt = (line: string): string => {
+    const [, hash = '', body = '', comment = ''] = /^(#?)((?:.[^#]*)?)#?(.*)$/s.exec(line.trim()) ?? [];
+    const words = parseSource(body)?.enabled ? body.trim().split(/\s+/).join(' ') : body.trim();
+    return `${hash && '# '}${words}${comment.trim() && ` # ${comment.trim()}`}\n`;
+  };
+  return linesOf(text).map(spelt).join('');
+}
+
 /** The name that Ansible gives a source's file: the words of its address. */
 export function fileNameFor(source: string): string {
   const [, address = ''] = source.replace(/\[[^\]]*\]/, '').split(/\s+/);

@@ -55,11 +55,25 @@ function installFlags(args: DnfArguments): string[] {
 const removes = ({ state, autoremove }: DnfArguments): boolean =>
   state === undefined ? autoremove : state === 'absent' || state === 'removed';
 
-/** Ansible's `results` for the packages that are to go, and are not there. */
-async function notThere(host: Observer, args: DnfArguments, specs: readonly string[]): Promise<string[]> {
-  const installed = removes(args) ? await Promise.all(specs.map((spec) => isInstalled(host, args, spec))) : [];
-  return specs.filter((_, index) => installed[index] === false).map((spec) => `No match for argument: ${spec}`);
+/** Those that no installed package answers to, where that is to be told: in a removal, and under `update_only`. */
+async function notThere(context: ModuleContext, args: DnfArguments, specs: readonly string[]): Promise<string[]> {
+  if (!removes(args) && !args.update_only) return [];
+  const known = await Promise.all(specs.map((spec) => isInstalled(context.host, args, spec)));
+  const absent: string[] = [];
+  for (const [index, spec] of specs.entries()) {
+    if (known[index] === false && !spec.endsWith('.rpm')) absent.push(spec);
+    if (known[index] !== undefined || /^@|:\/\/|^\*$/.test(spec)) continue;
+    const query = ['-q', 'repoquery', '--installed', ...(/[<>=]/.test(spec) ? ['--whatprovides'] : []), spec];
+    const { status, stdout } = await runDnf(context, args, query, context.host.probe);
+    if (status === 0 && stdout.trim() === '') absent.push(spec);
+  }
+  return absent;
 }
+
+const resultFor = (args: DnfArguments, absent: string): string =>
+  removes(args)
+    ? `No match for argument: ${absent}`
+    : `Packages providing ${absent} not installed due to update_only specified`;
 
 /** The runs of dnf that may be needed, each as its command and arguments. */
 async function chooseCommands(
@@ -72,6 +86,8 @@ async function chooseCommands(
   const possibly = (answer: boolean): string[] => specs.filter((_, index) => (installed[index] ?? answer) === answer);
   const command = (words: readonly string[], packages: readonly string[]): string[][] =>
     packages.length > 0 ? [[...words, ...packages]] : [];
+  if (removes(args) && specs.some((spec) => spec.endsWith('.rpm')))
+    throw new ModuleFailure('Cannot remove paths -- please specify package name.');
   if (removes(args) && args.download_only) return [];
   if (removes(args)) return [...command(['remove'], possibly(true)), ...(args.autoremove ? [['autoremove']] : [])];
   if (args.autoremove) throw new ModuleFailure('Autoremove should be used alone or with state=absent');
@@ -83,6 +99,12 @@ async function chooseCommands(
     ...flags({ '--security': security, '--bugfix': bugfix }),
   ];
   if (state === 'latest' && specs.includes('*')) return [upgrade];
+  const unpatchable = state === 'latest' && (security || bugfix) && !args.update_only;
+  const failures = specs.filter((spec, index) => unpatchable && installed[index] === false && !spec.endsWith('.rpm'));
+  if (failures.length > 0) {
+    const hint = `${failures.join(', ')} is not installed, so it has no fixes. Set \`update_only\` to pass over it.`;
+    throw new ModuleFailure('Failed to install some of the specified packages', { rc: 1, results: [], failures }, hint);
+  }
   const missing = state === 'latest' && args.update_only ? [] : await withoutDowngrades(context, args, possibly(false));
   return [
     ...command(['install', ...installFlags(args)], missing),
@@ -159,11 +181,10 @@ export default defineModule({
     if (fetchesUnchecked(args) && args.sslverify)
       context.warn("With 'validate_certs: false', dnf does not check the certificates of the repositories either.");
     if (specs.length > 0 || args.autoremove || !args.update_cache) {
-      const [commands, unmatched] = await Promise.all([
-        chooseCommands(context, args, specs),
-        notThere(context.host, args, specs),
-      ]);
-      return planCommands(context, args, commands, unmatched);
+      const absent = await notThere(context, args, specs);
+      const due = removes(args) ? specs : specs.filter((spec) => !absent.includes(spec));
+      const unmatched = absent.map((spec) => resultFor(args, spec));
+      return planCommands(context, args, await chooseCommands(context, args, due), unmatched);
     }
     const changes = [
       runningDnf(

@@ -22,7 +22,7 @@ export const dnfParameters = {
   update_only: {
     type: 'bool',
     default: false,
-    description: 'With `latest`, leave out packages that are not installed.',
+    description: 'Leave out packages that are not installed.',
   },
   security: { type: 'bool', default: false, description: 'With `latest`, take only security updates.' },
   bugfix: { type: 'bool', default: false, description: 'With `latest`, take only bug fixes.' },

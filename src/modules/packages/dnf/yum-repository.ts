@@ -1,7 +1,13 @@
+import type { Observer } from '../../../host/contract.ts';
+import { modeAfterChown } from '../../../host/files/attributes.ts';
 import { planRemoval } from '../../../host/files/remove.ts';
+import { sh } from '../../../transport/script.ts';
+import type { Change } from '../../changes/executors.ts';
 import { defineModule, ModuleFailure, type Parameters } from '../../contract.ts';
-import { planTextEdit } from '../../files/edit-text.ts';
+import { type PlannedEdit, planTextEdit } from '../../files/edit-text.ts';
 import { fileParameters, writeOptionsOf } from '../../files/file-parameters.ts';
+import { ask } from '../../system/programs.ts';
+import { warnOfByteOrderMark } from '../../system/unusual-files.ts';
 import { formatRepoFile, meaningOf, parseRepoFile, withRepository } from './repo-file.ts';
 
 /** The parameters that become options of the same name in the repository's section. */
@@ -70,7 +76,20 @@ function optionText(name: string, value: string | boolean | readonly string[]): 
   return [value]
     .flat()
     .join(name === 'baseurl' || name === 'gpgkey' ? '\n' : ' ')
-    .trim();
+    .trimEnd();
+}
+
+const asRead = (meaning: string): string => meaning.replace(/ = +/g, ' = ');
+
+/** Ansible writes into the file. So an ordinary user needs the right to, and the kernel takes setuid and setgid away. */
+async function asIfInPlace(host: Observer, { changes, state }: PlannedEdit<unknown>): Promise<readonly Change[]> {
+  const [write] = changes;
+  if (write?.type !== 'write' || !state.facts) return changes;
+  const { status, stdout } = await ask(host, sh`id -u; [ -w ${state.absolutePath} ]`);
+  if (status !== 0) throw new ModuleFailure(`Problems handling file ${state.path}: this user may not write to it.`);
+  if (Number(stdout) === 0 || modeAfterChown(state.facts) === state.facts.mode || write.attributes?.mode !== undefined)
+    return changes;
+  return [{ ...write, attributes: { ...write.attributes, mode: modeAfterChown(state.facts) } }];
 }
 
 export default defineModule({
@@ -89,7 +108,7 @@ export default defineModule({
   requiredIf: [['state', 'present', ['description']]],
   returns: { repo: 'The repository’s id.' },
   plansTogether: true,
-  async plan(args, { host }) {
+  async plan(args, { host, warn }) {
     const { name, state, reposdir } = args;
     if (!/^[^\s[\]]+$/.test(name)) throw new ModuleFailure(`'${name}' cannot be the id of a repository.`);
     if (state === 'present' && !(args.baseurl ?? args.metalink ?? args.mirrorlist)) {
@@ -103,7 +122,7 @@ export default defineModule({
       const old = parseRepoFile(text);
       const wanted = withRepository(old, name, state === 'present' ? settings : undefined);
       const [before, after] = [meaningOf(old), meaningOf(wanted)];
-      return { text: before === after ? undefined : formatRepoFile(wanted), before, after };
+      return { text: asRead(before) === asRead(after) ? undefined : formatRepoFile(wanted), before, after };
     };
     const [folder, planned] = await Promise.all([
       host.observe(reposdir, { follow: true }),
@@ -112,10 +131,13 @@ export default defineModule({
     if (!folder.facts) throw new ModuleFailure(`Repo directory '${reposdir}' does not exist.`);
     const { before, after } = planned.edited;
     const removal = planned.textChanged && after === '' ? planRemoval(planned.state) : undefined;
+    warnOfByteOrderMark(warn, planned.named.path, planned.before);
+    if (!removal && /^\s*[#;]/m.test(planned.edited.text ?? ''))
+      warn(`${planned.named.path} keeps its comments, which Ansible drops.`);
     const masked = (text: string): string => text.replace(/^((?:proxy_)?password = ).+/gm, '$1********');
     const header = planned.named.path;
     return {
-      changes: removal ? [removal] : planned.changes,
+      changes: removal ? [removal] : await asIfInPlace(host, planned),
       result: { repo: name, state },
       registeredDiff: () => ({
         before_header: header,
