@@ -113,7 +113,7 @@ const CASES = {
   group: { changed: [{ name: 'new' }, { name: 'old', gid: 4321 }] },
   hostname: { changed: [{ name: 'renamed' }] },
   known_hosts: { changed: [{ name: 'other', key: `other ${key}` }] },
-  modprobe: { changed: [{ name: 'no_such_module', persistent: 'present', params: 'a=1' }] },
+  modprobe: { changed: [{ name: 'no_such_module', state: 'absent', persistent: 'present', params: 'a=1' }] },
   mount: {
     changed: [
       { path: fresh, ...tmpfs, state: 'mounted' },

@@ -132,6 +132,10 @@ export default defineModule({
       const message = `reboot is not possible over the ${context.host.target.kind} connection: it could reboot the machine around the host.`;
       throw new ModuleFailure(message, { rebooted: false, elapsed: 0 });
     }
+    for (const alias of ['reboot_timeout_sec', 'connect_timeout_sec'].filter((name) =>
+      context.givenArguments.has(name),
+    ))
+      context.warn(`Ansible refuses '${alias}'. Leave off its '_sec'.`);
     const start = Date.now();
     const command = await findRebootCommand(args, context);
     return {

@@ -38,7 +38,7 @@ dc_account_make_home() {
 # USER FILE: finds the home folder and the key file, which may be named from there.
 dc_account_locate_key() {
   _home=$(dc_account_home "$1")
-  case $2 in /*) _key=$2 ;; *) _key=$_home/$2 ;; esac
+  case $2 in /*) _key=$2 ;; *) _key=${_home%/}/$2 ;; esac
 }
 
 # USER FILE END: prints the key's path, its public half and its fingerprint, or nothing if there is no key.

@@ -20,9 +20,10 @@ function looksHashed(password: string): boolean {
 function wantedHash(args: UserArguments, current: string | undefined): string | undefined {
   const given = current === undefined || args.update_password === 'always' ? args.password : undefined;
   const unlocked = (hash: string): string => hash.replace(/^!+/, '');
-  // A lock before a hash is `password_lock`'s business, but `!` alone differs from having no password.
-  const essence = (hash: string): string => unlocked(hash) || hash.slice(0, 1);
-  if (given !== undefined && (current === undefined || essence(given) !== essence(current))) {
+  // A lock is `password_lock`'s business, but `!` alone does close an account that has no password.
+  const differs = (hash: string): boolean =>
+    current === undefined || unlocked(hash) !== unlocked(current) || (current === '' && hash !== '');
+  if (given !== undefined && differs(given)) {
     return args.password_lock ? `!${given}` : given;
   }
   if (current === undefined || args.password_lock === undefined) return current;
@@ -50,7 +51,7 @@ function ageingFlags(args: UserArguments, shadow: readonly string[] | undefined)
 export function passwordChanges(
   args: UserArguments,
   shadow: readonly string[] | undefined,
-  isReadable: boolean,
+  { isReadable, shadowSuite }: { readonly isReadable: boolean; readonly shadowSuite: boolean },
   warn: (message: string) => void,
 ): Change[] {
   const { name, password } = args;
@@ -76,7 +77,15 @@ export function passwordChanges(
     if (args.expires !== undefined)
       changes.push(programChange({ summary: `give ${name} a shadow entry`, argv: ['usermod', '-e', '', '--', name] }));
   }
-  if (hash !== shadow?.[1]) {
+  const current = shadow?.[1];
+  if (current === '' && hash === '!' && !args.password_lock)
+    warn(`${name} has no password and is locked now. Ansible takes '!' for no change, and leaves it open.`);
+  // chpasswd would also start the password's age anew.
+  const lockFlag = hash === `!${current}` ? '-L' : current === `!${hash}` ? '-U' : undefined;
+  if (lockFlag && shadowSuite && hash && args.password_lock === (lockFlag === '-L')) {
+    const summary = `${args.password_lock ? 'lock' : 'unlock'} the password of ${name}`;
+    changes.push(programChange({ summary, argv: ['usermod', lockFlag, '--', name] }));
+  } else if (hash !== current) {
     const stdin = Buffer.from(`${name}:${hash}\n`);
     changes.push(programChange({ summary: `set the password of ${name}`, argv: ['chpasswd', '-e'], stdin }));
   }

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Observer } from '../../../host/contract.ts';
 import { sh } from '../../../transport/script.ts';
 import type { PlainObject } from '../../../values/plain.ts';
@@ -88,6 +89,22 @@ async function withExpandedPaths(host: Observer, args: UserArguments): Promise<U
   return { ...args, home, shell, skeleton, ssh_key_file };
 }
 
+async function lacksParent(host: Observer, home: string | undefined): Promise<boolean> {
+  return home !== undefined && (await host.query(sh`[ -d ${posix.dirname(home)} ]`)).status !== 0;
+}
+
+/** Ansible makes a home folder in a way of its own if the account exists, or the folder above does not. */
+async function warnOfHome(args: UserArguments, { host, warn, givenArguments }: ModuleContext): Promise<void> {
+  const { umask, skeleton = '/etc/skel' } = args;
+  const { stdout: links } = await ask(host, ['find', '-H', skeleton, '-type', 'l']);
+  const ways = [
+    umask && "under 'umask'",
+    links && "with links that are the user's",
+    skeleton !== String(givenArguments.get('skeleton') ?? skeleton) && `from ${skeleton}`,
+  ].filter(Boolean);
+  if (ways.length > 0) warn(`The home folder is made ${ways.join(' and ')}, which Ansible would not do here.`);
+}
+
 async function planPresent(args: UserArguments, context: ModuleContext): Promise<Plan> {
   const { host } = context;
   if (args.append && args.groups === undefined)
@@ -99,12 +116,16 @@ async function planPresent(args: UserArguments, context: ModuleContext): Promise
   ]);
   const changes: Change[] = [
     ...(account ? modification(args, account, around) : creation(args, around)),
-    ...passwordChanges(args, account && shadow, readsShadow, context.warn),
+    ...passwordChanges(
+      args,
+      account && shadow,
+      { isReadable: readsShadow, shadowSuite: around.shadowSuite },
+      context.warn,
+    ),
   ];
-  if (account && args.create_home && !hasHome) {
-    changes.push(homeCreation(args, args.home ?? account.home));
-    if (args.umask) context.warn("The home folder is made under 'umask', which Ansible does only for a new account.");
-  }
+  if (account && args.create_home && !hasHome) changes.push(homeCreation(args, args.home ?? account.home));
+  if (args.create_home && !hasHome && (account || (await lacksParent(host, args.home))))
+    await warnOfHome(args, context);
   if (args.generate_ssh_key && (!key || args.force)) changes.push(keyGeneration(args));
   else if (key) context.warn(`${key.ssh_key_file} exists, so no key is made. 'force' replaces it.`);
   return {

@@ -3,12 +3,13 @@ import type { Observer } from '../../../host/contract.ts';
 import { linesOf, withFinalNewline } from '../../../host/text.ts';
 import { sh } from '../../../transport/script.ts';
 import type { Change } from '../../changes/executors.ts';
-import { defineModule, ModuleFailure } from '../../contract.ts';
+import { defineModule, type ModuleContext, ModuleFailure } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
 import { ask, programChange } from '../programs.ts';
 
 const LOAD_FOLDER = '/etc/modules-load.d';
 const OPTIONS_FOLDER = '/etc/modprobe.d';
+const NOT_FOUND = 127;
 
 interface Listing {
   readonly file: string;
@@ -33,7 +34,7 @@ async function findListings(host: Observer, folder: string, pattern: string): Pr
 
 /** Comments out the listings, and adds `lines` to the module's own file. */
 async function rewrite(
-  host: Observer,
+  { host, warn }: ModuleContext,
   listings: readonly Listing[],
   ownFile: string,
   lines: readonly string[],
@@ -46,27 +47,41 @@ async function rewrite(
     return { text: withFinalNewline(kept.join('')) + added.join('') };
   };
   const edits = await Promise.all([...files].map((file) => planTextEdit(host, file, (text) => edit(file, text))));
+  for (const { named, before = '' } of edits) {
+    if (linesOf(before).length > (named.path === ownFile && lines.length > 0 ? 0 : 1) || /\r|[^\n]$/.test(before))
+      warn(`The other lines of ${named.path} stay as they are. Ansible spaces them out, or overwrites them.`);
+  }
   return edits.flatMap(({ changes }) => changes);
 }
 
 async function planPersistence(
-  host: Observer,
+  context: ModuleContext,
   name: string,
   params: readonly string[],
   wanted: boolean,
 ): Promise<Change[]> {
+  const { host, warn } = context;
   const [loads, options] = await Promise.all([
     findListings(host, LOAD_FOLDER, `^[[:space:]]*${namePattern(name)}[[:space:]]*([#;].*)?$`),
     findListings(host, OPTIONS_FOLDER, `^[[:space:]]*options[[:space:]]+${namePattern(name)}[[:space:]]`),
   ]);
+  const respelt = [...loads, ...options].find(({ line }) => !line.includes(name));
+  if (respelt)
+    warn(`${respelt.file} spells ${name} otherwise. It counts, as it does for the kernel but not for Ansible.`);
   const current = new Set(options.flatMap(({ line }) => splitWords(line, { comments: true }).slice(2)));
   const settled = wanted && current.size === new Set(params).size && params.every((param) => current.has(param));
   const optionLines = wanted ? params.map((param) => `options ${name} ${param.replace(/=(.*\s.*)/, '="$1"')}`) : [];
   const changes = await Promise.all([
-    rewrite(host, wanted ? [] : loads, `${LOAD_FOLDER}/${name}.conf`, wanted && loads.length === 0 ? [name] : []),
-    settled ? [] : rewrite(host, options, `${OPTIONS_FOLDER}/${name}.conf`, optionLines),
+    rewrite(context, wanted ? [] : loads, `${LOAD_FOLDER}/${name}.conf`, wanted && loads.length === 0 ? [name] : []),
+    settled ? [] : rewrite(context, options, `${OPTIONS_FOLDER}/${name}.conf`, optionLines),
   ]);
   return changes.flat();
+}
+
+async function requirePossible(host: Observer, [program = '', ...words]: readonly string[]): Promise<void> {
+  const { status, stderr } = await ask(host, [program, '-n', ...words]);
+  // An earlier task may be the one that installs modprobe.
+  if (status !== 0 && status !== NOT_FOUND) throw new ModuleFailure(stderr.trim(), { rc: status });
 }
 
 export default defineModule({
@@ -84,15 +99,17 @@ export default defineModule({
     },
   },
   plansTogether: true,
-  async plan({ name, state, params, persistent }, { host }) {
+  async plan({ name, state, params, persistent }, context) {
+    const { host, checkMode } = context;
     if (!/^\w[\w.:-]*$/.test(name)) throw new ModuleFailure(`'${name}' cannot be the name of a kernel module.`);
     const words = splitWords(params);
     const [loaded, atBoot] = await Promise.all([
       isLoaded(host, name),
-      persistent === 'disabled' ? [] : planPersistence(host, name, words, persistent === 'present'),
+      persistent === 'disabled' ? [] : planPersistence(context, name, words, persistent === 'present'),
     ]);
     const wanted = state === 'present';
     const argv = wanted ? ['modprobe', name, ...words] : ['modprobe', '-r', name];
+    if (checkMode && loaded !== wanted) await requirePossible(host, argv);
     const now =
       loaded === wanted
         ? []

@@ -6,6 +6,7 @@ import { defineProcedure } from '../../changes/opaque.ts';
 import { defineModule, ModuleFailure } from '../../contract.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
 import { UNTRANSLATED } from '../programs.ts';
+import { warnOfByteOrderMark } from '../unusual-files.ts';
 
 /** Some versions of sysctl print this and still exit with 0. */
 const REFUSAL = /^sysctl: setting key "[^"]+": (Invalid argument|Read-only file system)$/m;
@@ -99,6 +100,7 @@ export default defineModule({
     ]);
     if (edit.textChanged && !folder.facts && !checkMode)
       throw new ModuleFailure(`The folder ${folder.path} does not exist.`);
+    warnOfByteOrderMark(warn, edit.named.path, edit.before);
     for (const other of edit.edited.contested) warn(`${edit.state.path} gives ${other} several values. All are kept.`);
     const drifted = value !== undefined && (live.status !== 0 || !sameValue(live.stdout.toString(), value));
     const changes: Change[] = [...edit.changes];

@@ -2,7 +2,8 @@ import type { Observer } from '../../../host/contract.ts';
 import type { WriteChange } from '../../../host/files/write.ts';
 import { linesOf } from '../../../host/text.ts';
 import { planTextEdit } from '../../files/edit-text.ts';
-import { type FstabEntry, findEntries, withEntry, withoutEntry } from './fstab.ts';
+import { warnOfByteOrderMark } from '../unusual-files.ts';
+import { type FstabEntry, findEntries, hasUnusualLine, withEntry, withoutEntry } from './fstab.ts';
 
 export type NumberedLine = { at: number; text: string };
 
@@ -36,19 +37,27 @@ export function linesFor(text: string, path: string, src: string | undefined): N
 export async function planFstabEdit(
   host: Observer,
   edit: FstabEdit,
+  warn: (message: string) => void,
 ): Promise<{ previous?: FstabEntry; change?: WriteChange }> {
   const { file, path, src, entry, backup } = edit;
   const rewrite = (before = ''): { before: string; text: string | undefined } => {
     const text = entry ? withEntry(before, entry) : withoutEntry(before, path, src);
     return { before, text: text === before ? undefined : text };
   };
-  const { edited, changes, state } = await planTextEdit(host, file, rewrite, { backup });
+  const planned = await planTextEdit(host, file, rewrite, { backup });
+  const { edited, changes, state } = planned;
+  warnOfByteOrderMark(warn, planned.named.path, planned.before);
+  if (hasUnusualLine(edited.before, path, src, !entry))
+    warn(`The line for ${path} in ${state.path} counts, though Ansible overlooks it for its spelling.`);
   const previous = findEntries(edited.before, path, src).at(-1);
   const [write] = changes;
+  if (!write && !state.facts) warn(`${state.path} does not exist. Ansible would make an empty one.`);
   if (write?.type !== 'write') return { previous };
 
   const before = linesFor(edited.before, path, src);
   const after = linesFor(edited.text ?? '', path, src);
+  if (/\r\n|[^\n]$/.test(edited.text ?? '') || after.some(({ text }) => /\s#/.test(text)))
+    warn(`${state.path} keeps its comments and line ends, some of which Ansible drops.`);
   const closed = before.length === 0 && /[^\n]$/.test(edited.before);
   const data: FstabRecord = { file: state.absolutePath, path, src: src ?? null, before, after, closed };
   const summary = `${entry ? 'set' : 'remove'} the line for ${path} in ${state.path}`;

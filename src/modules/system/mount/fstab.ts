@@ -67,6 +67,14 @@ export function withEntry(text: string, wanted: FstabEntry): string {
   return linesOf(text).map(rewrite).join('');
 }
 
+/** Ansible finds a mount point only letter for letter, and removes only a line of exactly six fields. */
+export function hasUnusualLine(text: string, path: string, src: string | undefined, removes: boolean): boolean {
+  return linesOf(text)
+    .flatMap((line) => splitLine(line) ?? [])
+    .filter(({ entry }) => isFor(entry, path, src))
+    .some(({ entry, isWhole, rest }) => entry.path !== path || (removes && (!isWhole || rest.includes('#'))));
+}
+
 export function withoutEntry(text: string, path: string, src?: string): string {
   return linesOf(text)
     .filter((line) => findEntries(line, path, src).length === 0)

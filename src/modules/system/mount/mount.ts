@@ -117,6 +117,12 @@ function changesFor(args: MountArguments, situation: Situation, warn: ModuleCont
   }
 }
 
+/** Ansible seeks bind mounts, and ephemeral ones, in a table that has spaces escaped and no final slashes. */
+function isOverlooked({ mount }: MountPoint, { path, src }: FstabEntry, isEphemeral: boolean): boolean {
+  const isSought = mount !== undefined && (isEphemeral || mount.root !== '/');
+  return isSought && /\s|\/$/.test(src + path);
+}
+
 export default defineModule({
   name: 'ansible.posix.mount',
   summary: 'Mounts and unmounts file systems, and keeps their lines in fstab.',
@@ -144,8 +150,10 @@ export default defineModule({
       state === 'mounted' || state === 'ephemeral' ? inspectSource(host, path, entry) : undefined,
       state === 'ephemeral'
         ? undefined
-        : planFstabEdit(host, { file: fstab, path, src, entry: listed ? entry : undefined, backup, quiet }),
+        : planFstabEdit(host, { file: fstab, path, src, entry: listed ? entry : undefined, backup, quiet }, warn),
     ]);
+    if (!['present', 'absent_from_fstab'].includes(state) && isOverlooked(point, entry, state === 'ephemeral'))
+      warn(`The mount on ${point.path} counts, though Ansible overlooks it for the way that a path is spelt.`);
     const rightSource = point.mount !== undefined && showsSource?.(point.mount) === true;
     const situation = {
       entry,

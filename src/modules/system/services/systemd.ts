@@ -88,6 +88,14 @@ function unitChanges(args: SystemdArguments, unit: Unit): Change[] {
   return args.enabled === false && unit.enabledAs.startsWith('/') ? changes.reverse() : changes;
 }
 
+/** The unit's own name, if the task has another that systemctl would not take for what is to be done. */
+function renamedBy({ state, masked, enabled }: SystemdArguments, unit: Unit): string | undefined {
+  if (unit.enabledAs.startsWith('/')) return state || masked !== undefined || !enabled ? unit.name : undefined;
+  return enabled !== undefined && enabled !== unit.isEnabled && unit.disabledAs !== unit.name
+    ? unit.disabledAs
+    : undefined;
+}
+
 function managerChanges(args: SystemdArguments): Change[] {
   const actions = flags({ 'daemon-reload': args.daemon_reload, 'daemon-reexec': args.daemon_reexec });
   return actions.map((action) => programChange({ summary: `run ${action}`, argv: systemctl(args, action) }));
@@ -102,6 +110,8 @@ export function planUnit({ host, warn }: ModuleContext, args: SystemdArguments, 
     const planRest = (now: Unit): Plan => {
       const changes = unitChanges(args, now);
       const changed = masking.length + changes.length > 0;
+      const otherName = changed && renamedBy(args, now);
+      if (otherName) warn(`${name} is taken for the unit ${otherName}, which Ansible does not do.`);
       return { changes, result: { changed, name, status: known.status, enabled: args.enabled, state } };
     };
     if (masking.length === 0) return planRest(known);

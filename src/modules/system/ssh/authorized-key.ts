@@ -1,16 +1,18 @@
 import { posix } from 'node:path';
-import type { Observer } from '../../../host/contract.ts';
+import type { Observer, PathState } from '../../../host/contract.ts';
 import { planAttributes } from '../../../host/files/attributes.ts';
 import { makeDirectory } from '../../../host/files/directory.ts';
 import type { Change } from '../../changes/executors.ts';
 import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Parameters } from '../../contract.ts';
-import { planTextEdit } from '../../files/edit-text.ts';
+import { type PlannedEdit, planTextEdit } from '../../files/edit-text.ts';
 import { describePath } from '../../files/file-parameters.ts';
 import { type Account, findAccount } from '../accounts/database.ts';
+import { warnOfByteOrderMark, warnOfOpenLastLine } from '../unusual-files.ts';
 import {
   type AuthorizedKey,
+  contestedKeys,
+  contradictsItself,
   parseKey,
-  repeatsKey,
   splitOptions,
   withKeys,
   withoutKeys,
@@ -96,8 +98,32 @@ async function refuseForeignLinks(host: Observer, file: string, account: Account
   await Promise.all([posix.dirname(file), file].map(check));
 }
 
+/** Folders above it, such as a missing home, would be made with no owner or mode to go by. */
+async function requireParent(host: Observer, folder: PathState): Promise<void> {
+  const parent = await host.observe(posix.dirname(folder.absolutePath), { follow: true, literal: true });
+  if (!parent.facts)
+    throw new ModuleFailure(`Failed to create directory ${folder.path}: ${parent.path} does not exist.`);
+}
+
+function warnOfEdit(
+  warn: ModuleContext['warn'],
+  { state, follow }: KeyArguments,
+  keys: readonly AuthorizedKey[],
+  edit: PlannedEdit<unknown>,
+): void {
+  const { path, facts } = edit.named;
+  const contested = contestedKeys(edit.before ?? '');
+  if (contestedKeys(edit.edited.text ?? '').length > 0)
+    warn(`${path} has a key on several lines, with other options. All are kept.`);
+  else if (state === 'present' && keys.some(({ key }) => contested.includes(key)))
+    warn(`${path} has the key on several lines. Those with other options go, which Ansible may overlook.`);
+  const isLinked = (facts?.kind === 'link' && !follow) || (edit.state.facts?.links ?? 1) > 1;
+  if (isLinked) warn(`${path} is a link, and is replaced. What it led to is left alone.`);
+  warnOfOpenLastLine(warn, edit);
+}
+
 async function planKeyFile(
-  { host, warn }: ModuleContext,
+  { host, warn, checkMode }: ModuleContext,
   args: KeyArguments,
   keys: readonly AuthorizedKey[],
   file: string,
@@ -112,10 +138,15 @@ async function planKeyFile(
     host.observe(posix.dirname(file), { follow: true }),
     planTextEdit(host, file, edit),
   ]);
-  if (!trial.textChanged) return [];
-  if (repeatsKey(trial.edited.text ?? ''))
-    warn(`${trial.named.path} has a key on several lines, with other options. All are kept.`);
+  warnOfByteOrderMark(warn, trial.named.path, trial.before);
+  if (!trial.textChanged) {
+    if (state === 'present' && contradictsItself(keys))
+      warn('`key` has one key twice, in different ways. The last counts, and the file has it already.');
+    return [];
+  }
   if (account && !follow) await refuseForeignLinks(host, file, account);
+  if (account && manage_dir && !folder.facts && !checkMode) await requireParent(host, folder);
+  warnOfEdit(warn, args, keys, trial);
   const owners = account && { owner: String(account.uid), group: String(account.gid) };
   const privately = { ...owners, mode: 0o700 };
   const preparation =
@@ -152,14 +183,16 @@ export default defineModule({
     return {
       changes,
       async result({ isRegistered }) {
-        const facts = path && isRegistered ? (await host.observe(path, { literal: true })).facts : undefined;
+        const look = (follow: boolean) =>
+          path && isRegistered ? host.observe(path, { literal: true, follow }) : undefined;
+        const [named, target] = await Promise.all([look(false), look(true)]);
         return {
           ...args,
           key_options: args.key_options ?? null,
           comment: args.comment ?? null,
           path,
           keyfile,
-          ...describePath(facts),
+          ...describePath(target?.facts && named?.facts),
         };
       },
       registeredDiff(outcomes) {
@@ -167,7 +200,7 @@ export default defineModule({
         return (
           diff && {
             before_header: keyfile,
-            after_header: keyfile,
+            after_header: write?.type === 'write' && args.follow ? write.expects.absolutePath : keyfile,
             before: diff.before.replaceAll('\r\n', '\n'),
             after: diff.after,
           }

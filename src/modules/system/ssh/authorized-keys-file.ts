@@ -29,46 +29,73 @@ function sameKey(one: AuthorizedKey, other: AuthorizedKey): boolean {
   return normal(one) === normal(other);
 }
 
-/** Spells each key's line as Ansible does, and drops one that allows just what another line does. */
-function tidied(lines: readonly string[]): string {
-  const keys = lines.flatMap((line) => parseKey(line) ?? []);
-  const hasOtherOptions = ({ key, options }: AuthorizedKey): boolean =>
-    keys.some((other) => other.key === key && other.options !== options);
-  const byMeaning = new Map<string, string>();
-  for (const line of lines) {
-    const key = parseKey(line);
-    const spelt = key ? format(key) : withFinalNewline(line.replace(/\r\n$/, '\n'));
-    const meaning = key ? `${key.options} ${key.key}` : spelt;
-    // sshd goes by the first line that fits, so one may not move behind another for the same key.
-    if (!key || !hasOtherOptions(key)) byMeaning.delete(meaning);
-    byMeaning.set(meaning, spelt);
-  }
-  return [...byMeaning.values()].join('');
+/** A line as Ansible spells it. Lines are written in the order of their ranks. */
+interface RankedLine {
+  readonly text: string;
+  readonly key?: AuthorizedKey;
+  readonly rank: number;
 }
 
-/** Whether a key has several lines. sshd tries each, while Ansible keeps only the last. */
-export function repeatsKey(text: string): boolean {
-  const keys = linesOf(text).flatMap((line) => parseKey(line)?.key ?? []);
-  return new Set(keys).size < keys.length;
+/** Without those that say just what another does. */
+function distinctLines(text: string): RankedLine[] {
+  const lines = linesOf(text).map((line, rank) => {
+    const key = parseKey(line);
+    return { text: key ? format(key) : withFinalNewline(line.replace(/\r\n$/, '\n')), key, rank };
+  });
+  const keys = lines.flatMap(({ key }) => key ?? []);
+  const byMeaning = new Map<string, RankedLine>();
+  for (const line of lines) {
+    const { key } = line;
+    const meaning = key ? `${key.options} ${key.key}` : line.text;
+    // sshd goes by the first line that fits, so one may not move behind another for the same key.
+    const earlier = key && hasRival(key, keys) ? byMeaning.get(meaning) : undefined;
+    byMeaning.set(meaning, { ...line, rank: earlier?.rank ?? line.rank });
+  }
+  return [...byMeaning.values()];
+}
+
+const textOf = (lines: readonly RankedLine[]): string =>
+  lines
+    .toSorted((one, other) => one.rank - other.rank)
+    .map(({ text }) => text)
+    .join('');
+
+const hasRival = ({ key, options }: AuthorizedKey, keys: readonly AuthorizedKey[]): boolean =>
+  keys.some((other) => other.key === key && other.options !== options);
+
+/** The keys that stand on several lines with other options. sshd tries each line, while Ansible sees only the last. */
+export function contestedKeys(text: string): string[] {
+  const keys = linesOf(text).flatMap((line) => parseKey(line) ?? []);
+  return keys.filter((key) => hasRival(key, keys)).map(({ key }) => key);
 }
 
 /** The text with these keys, and with `exclusive` nothing else. If it needs no change, nothing is tidied. */
 export function withKeys(text: string, keys: readonly AuthorizedKey[], exclusive: boolean): string {
+  const lines = distinctLines(text);
+  const count = new Set(lines.map((line) => line.key?.key ?? line.text)).size;
   const wanted = new Map(keys.map((key) => [key.key, key]));
-  const missing = new Map(wanted);
-  const kept = linesOf(text).filter((line) => {
-    const found = parseKey(line);
-    const key = found && wanted.get(found.key);
-    if (!key) return !exclusive;
-    if (!sameKey(found, key)) return false;
-    missing.delete(key.key);
-    return true;
-  });
-  if (missing.size === 0 && kept.join('') === text) return text;
-  return tidied([...kept, ...[...missing.values()].map(format)]);
+  const isWelcome = ({ key }: RankedLine): boolean => {
+    const given = key && wanted.get(key.key);
+    return given ? sameKey(key, given) : !exclusive;
+  };
+  const isThere = (key: string): boolean => lines.some((line) => line.key?.key === key);
+  if (lines.every(isWelcome) && [...wanted.keys()].every(isThere)) return text;
+  let kept = lines;
+  for (const [index, key] of keys.entries()) {
+    const own = kept.findLast((line) => line.key?.key === key.key);
+    const line = own?.key && sameKey(own.key, key) ? own : { text: format(key), key, rank: count + index };
+    kept = [...kept.filter((other) => other.key?.key !== key.key || other === line), ...(line === own ? [] : [line])];
+  }
+  return textOf(kept.filter(isWelcome));
 }
 
 export function withoutKeys(text: string, keys: readonly AuthorizedKey[]): string {
-  const kept = linesOf(text).filter((line) => !keys.some(({ key }) => key === parseKey(line)?.key));
-  return kept.join('') === text ? text : tidied(kept);
+  const lines = distinctLines(text);
+  const kept = lines.filter((line) => !keys.some(({ key }) => key === line.key?.key));
+  return kept.length === lines.length ? text : textOf(kept);
+}
+
+/** Whether a task names one key in two ways, of which only the last counts. */
+export function contradictsItself(keys: readonly AuthorizedKey[]): boolean {
+  return keys.some((key) => keys.some((other) => other.key === key.key && !sameKey(key, other)));
 }

@@ -1,12 +1,21 @@
 import { randomBytes } from 'node:crypto';
 import { posix } from 'node:path';
+import type { Observer } from '../../../host/contract.ts';
+import { makeLink } from '../../../host/files/link.ts';
+import { planWrite } from '../../../host/files/write.ts';
 import { linesOf, withFinalNewline } from '../../../host/text.ts';
+import { sh } from '../../../transport/script.ts';
 import { ENTRY, hashName, namesHost } from '../../../transport/ssh/known-hosts.ts';
-import { defineModule, ModuleFailure } from '../../contract.ts';
-import { planTextEdit } from '../../files/edit-text.ts';
+import type { Change } from '../../changes/executors.ts';
+import { defineModule, type ModuleContext, ModuleFailure } from '../../contract.ts';
+import { type PlannedEdit, planTextEdit } from '../../files/edit-text.ts';
 import { describePath } from '../../files/file-parameters.ts';
+import { ask } from '../programs.ts';
+import { warnOfByteOrderMark, warnOfOpenLastLine } from '../unusual-files.ts';
 
 const SALT_BYTES = 20;
+/** The permissions that ssh-keygen passes on. */
+const KEYGEN_MODE = 0o644;
 
 interface HostKey {
   readonly line: string;
@@ -63,6 +72,29 @@ function withoutKeys(text: string, name: string, keys: readonly HostKey[]): stri
     .join('');
 }
 
+/** `ssh-keygen -R`, which Ansible runs, leaves the file as it was beside the new one. */
+async function keepingOldFile(
+  host: Observer,
+  edit: PlannedEdit<unknown>,
+  warn: ModuleContext['warn'],
+): Promise<Change | undefined> {
+  const { path, absolutePath } = edit.named;
+  const [old, { facts }, ids] = await Promise.all([
+    host.observe(`${absolutePath}.old`, { literal: true, sha1: true }),
+    host.observe(absolutePath, { literal: true, follow: true, content: true }),
+    ask(host, sh`echo "$(id -u):$(id -g)"`),
+  ]);
+  if (facts && (`${facts.uid}:${facts.gid}` !== ids.stdout.trim() || facts.mode & ~KEYGEN_MODE))
+    warn(`${path} keeps its owners and mode, which Ansible resets when it removes all keys of a host.`);
+  const target = edit.named.facts?.target;
+  if (target !== undefined) return makeLink(old, { target });
+  if (!facts?.content) return undefined;
+  // A hard link would share its content with the copy that a rollback needs.
+  const owners = ids.stdout.startsWith('0:') && { owner: String(facts.uid), group: String(facts.gid) };
+  const origin = { path: absolutePath, mode: facts.mode };
+  return planWrite(host, old, facts.content, { origin, attributes: { ...owners, mode: facts.mode } });
+}
+
 export default defineModule({
   name: 'ansible.builtin.known_hosts',
   summary: 'Adds and removes a host’s keys in a known_hosts file.',
@@ -99,30 +131,45 @@ export default defineModule({
           : keys.reduce((soFar, key) => withKey(soFar, name, key, args.hash_host), before);
       return { text: text === before ? undefined : text, before };
     };
-    const [{ changes, state, before: saved, edited }, folder] = await Promise.all([
+    const [planned, folder] = await Promise.all([
       planTextEdit(host, args.path, edit, { replaceLink: true }),
       host.observe(posix.dirname(args.path), { follow: true }),
     ]);
+    const { changes, named: state, before: saved, edited } = planned;
     if (changes.length > 0 && !folder.facts && !checkMode)
       throw new ModuleFailure(`Failed to write to file ${state.path}: the folder ${folder.path} does not exist.`);
+    warnOfByteOrderMark(warn, planned.named.path, planned.before);
+    if (args.state === 'present') warnOfOpenLastLine(warn, planned);
+    const known = linesOf(edited.before).flatMap((line) => keyFor(name, line) ?? []);
+    const hasSeveral = (key: HostKey): boolean =>
+      known.filter(
+        (found) => found.type === key.type && found.marker === key.marker && (!key.marker || found.key === key.key),
+      ).length > 1;
+    if (args.state === 'present' && keys.some(hasSeveral))
+      warn(`${state.path} has several lines with a key of that type for ${name}. Ansible looks only at the first.`);
+    if (args.hash_host && changes.length === 0 && args.state === 'present' && keys.some(({ marker }) => marker))
+      warn(`${state.path} has the hashed line already. Ansible does not find one with a marker, and adds it again.`);
     const left =
       args.state === 'absent' ? linesOf(edited.text ?? edited.before).flatMap((line) => keyFor(name, line) ?? []) : [];
     if (left.some(({ type }) => keys.some((key) => key.type === type)))
       warn(`${state.path} keeps another key of that type for ${name}, which Ansible may remove too.`);
+    const forgetsHost = args.state === 'absent' && keys.length === 0 && changes.length > 0;
+    const keeping = forgetsHost ? await keepingOldFile(host, planned, warn) : undefined;
     return {
-      changes,
+      changes: [...(keeping ? [keeping] : []), ...changes],
       registeredDiff: () => ({
         before_header: saved !== undefined ? state.path : '/dev/null',
         after_header: state.path,
         before: edited.before,
-        after: edited.text ?? edited.before,
+        // Ansible's return value has no line that ssh-keygen removes. `--diff` shows it.
+        after: forgetsHost ? edited.before : (edited.text ?? edited.before),
       }),
       result: (outcomes) => ({
         ...args,
         host: givenArguments.has('host') ? args.name : undefined,
         key: args.key ?? null,
         path: state.path,
-        ...describePath(outcomes.of(changes[0]) ?? state.facts),
+        ...describePath(outcomes.of(changes[0]) ?? (saved === undefined ? undefined : state.facts)),
       }),
     };
   },
