@@ -52,7 +52,9 @@ function choosePods(pods: readonly Dict[], options: DrainOptions, context: Modul
     else if (names) refusals.push(`cannot delete ${what} (use delete_options.${option}): ${names}`);
   }
   if (refusals.length > 0) throw new UserError(`Pod deletion errors: ${refusals.join('; ')}.`);
-  return pods.filter((pod) => !isMirror(pod) && !daemons.includes(pod));
+  // What cannot come back goes last, so that a refused eviction spares it.
+  const loss = (pod: Dict): number => (storing.includes(pod) ? 2 : Number(unmanaged.includes(pod)));
+  return pods.filter((pod) => !isMirror(pod) && !daemons.includes(pod)).sort((one, other) => loss(one) - loss(other));
 }
 
 function evictionOf(pod: Dict, cluster: Cluster, options: DrainOptions): ObjectChange {

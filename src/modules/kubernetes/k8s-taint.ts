@@ -34,7 +34,7 @@ export default defineModule({
     ...ACCESS_PARAMETERS,
   },
   unsupported: UNSUPPORTED_ACCESS,
-  returns: { result: 'The node.' },
+  returns: { result: 'The node. Empty with `state: absent`.' },
   async plan(args, context) {
     const { name, state } = args;
     const given = args.taints.map((taint) => dictFromPlain(checkSuboptions('taints', TAINT, taint)));
@@ -53,7 +53,7 @@ export default defineModule({
       context.warn(`'replace' removes the other taints of ${name}. Ansible does so only if it has one to add.`);
     return {
       changes: change ? [change] : [],
-      result: (outcomes) => ({ result: outcomes.of(change)?.after ?? forecast }),
+      result: (outcomes) => ({ result: state === 'absent' ? {} : (outcomes.of(change)?.after ?? forecast) }),
     };
   },
 });

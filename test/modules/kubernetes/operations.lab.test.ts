@@ -53,7 +53,9 @@ test('k8s_taint', async () => {
   const taints = async (args) => (await expectToConverge('k8s_taint', { name: 'tainted', ...args })).result.spec.taints;
   expect(await taints({ taints: [taint] })).toHaveLength(2);
   expect(await taints({ taints: [{ ...taint, value: '2' }], replace: true })).toEqual([{ ...taint, value: '2' }]);
-  expect(await taints({ taints: [{ key: 'a' }], state: 'absent' })).toBeUndefined();
+  const removal = { name: 'tainted', taints: [{ key: 'a' }], state: 'absent' };
+  expect((await expectToConverge('k8s_taint', removal)).result).toEqual({});
+  expect((await api.get('/api/v1/nodes/tainted')).spec.taints).toBeUndefined();
 });
 
 test('k8s_drain refuses before it cordons, honours a disruption budget, and leaves DaemonSets be', async () => {
