@@ -1,20 +1,30 @@
 import { withFinalNewline } from '../../../src/host/text.ts';
 import type { PhaseAnswer } from '../case.ts';
-import type { Deliberate, Finding } from './index.ts';
+import { type Finding, isOfPermissions, outcomeOf, said, weWarned } from './findings.ts';
+import type { Deliberate } from './index.ts';
 
-const LINE_KEEPERS = ['mount', 'sysctl', 'authorized_key', 'known_hosts', 'yum_repository', 'apt_repository'];
+const LINE_KEEPERS = [
+  'mount',
+  'sysctl',
+  'authorized_key',
+  'known_hosts',
+  'yum_repository',
+  'apt_repository',
+  'modprobe',
+];
 const UNITS = ['systemd_service', 'service'];
 const PACKAGES = ['apt', 'dnf', 'package', 'dpkg_selections', 'deb822_repository'];
-const ALL = [...LINE_KEEPERS, ...UNITS, ...PACKAGES, 'user', 'group', 'hostname'];
+const ALL = [...LINE_KEEPERS, ...UNITS, ...PACKAGES, 'user', 'group', 'hostname', 'reboot'];
 
-const said = ({ result }: PhaseAnswer, pattern: RegExp): boolean => pattern.test(String(result.msg));
-const outcomeOf = ({ result }: PhaseAnswer): string => (result.failed ? 'failed' : result.changed ? 'changed' : 'ok');
 const isState = ({ field }: Finding): boolean => field.startsWith('state.');
-const weWarned = ({ answers }: Finding, words: string): boolean =>
-  [answers.ours.check, answers.ours.first].some(({ result }) => String(result.warnings).includes(words));
 const probed = ({ state }: PhaseAnswer, name: string): string => String(state[`probe:${name}`]?.output);
 const fileText = ({ given }: Finding, path: string): string =>
   given.files?.find((entry) => entry.path === path)?.content ?? '';
+/** Whether it is about what a file says, or follows from that, and not about owners or modes alone. */
+const isOfText = ({ field, answers }: Finding): boolean =>
+  /\.(content|output|size)$|^result\.diff/.test(field) ||
+  outcomeOf(answers.ansible.first) !== outcomeOf(answers.ours.first) ||
+  /^result\.(changed|failed)$/.test(field);
 const argumentsText = ({ given }: Finding): string => JSON.stringify(given.args);
 
 /** Whether a runner's call left all as it was. */
@@ -33,6 +43,10 @@ const ownFstabLines = (finding: Finding): string[] =>
     .split('\n')
     .filter((line) => line.includes('@DIR@/'));
 
+const isOfMounts = ({ field }: Finding): boolean => /^state\.probe:mounts|^result\.(changed|failed)$/.test(field);
+
+const withoutFolderModesAndLinks = (listing: unknown): string => String(listing).replace(/ d \d+| l 777 .*/g, '');
+
 const general: Deliberate[] = [
   {
     modules: [...ALL, 'k8s', 'k8s_scale', 'k8s_taint', 'k8s_json_patch'],
@@ -42,6 +56,15 @@ const general: Deliberate[] = [
       field.startsWith('result.') &&
       outcomeOf(mine) !== outcomeOf(theirs) &&
       outcomeOf(mine) === outcomeOf(answers.ansible.first),
+  },
+  {
+    modules: ['k8s_drain'],
+    documented: 'Works in check mode, where Ansible skips it',
+    covers: ({ phase, field, theirs, mine, answers }) =>
+      phase === 'check' &&
+      field.startsWith('result.') &&
+      theirs.result.skipped &&
+      (outcomeOf(mine) === outcomeOf(answers.ours.first) || said(answers.ours.first, /^(Failed to evict|Timed out)/)),
   },
   {
     modules: ['user', ...UNITS],
@@ -74,10 +97,9 @@ const general: Deliberate[] = [
     modules: LINE_KEEPERS,
     documented: 'A file with a byte order mark, or bytes that are not UTF-8, is edited all the same',
     parts: true,
-    covers: ({ theirs, mine, given }) =>
-      !mine.result.failed &&
-      (said(theirs, /codec can't (de|en)code/) ||
-        given.files?.some(({ content }) => content?.startsWith('\xef\xbb\xbf'))),
+    covers: (finding) =>
+      (!finding.mine.result.failed && said(finding.theirs, /codec can't (de|en)code/)) ||
+      (weWarned(finding, 'byte order mark') && isOfText(finding)),
   },
 ];
 
@@ -118,25 +140,23 @@ const mounts: Deliberate[] = [
     modules: ['mount'],
     documented: 'A line counts however it is spelt',
     parts: true,
-    covers: (finding) =>
-      ownFstabLines(finding).some(
-        (line) => String(finding.given.args.state).startsWith('absent') && line.trim().split(/\s+/).length !== 6,
-      ) ||
-      (ownFstabLines(finding).length > 0 && /\/"/.test(argumentsText(finding))),
+    covers: (finding) => weWarned(finding, 'overlooks it for its spelling'),
   },
   {
     modules: ['mount'],
     documented: 'A bind mount is not stacked on itself',
     parts: true,
-    covers: ({ answers }) => /^(.*\n)(?:.*\n)*\1/m.test(probed(answers.ansible.second, 'mounts')),
+    covers: (finding) =>
+      isOfMounts(finding) && /^(\S+ ).*\n(?:.*\n)*\1/m.test(probed(finding.answers.ansible.second, 'mounts')),
   },
   {
     modules: ['mount'],
     documented: 'A mount point that holds another source is refused, or mounted afresh if fstab knows it',
     parts: true,
-    covers: ({ mine, given }) =>
-      said(mine, /already has .* mounted on it/) ||
-      (given.args.state === 'mounted' && given.setup?.some((step) => !step.includes(`'${given.args.src}'`))),
+    covers: (finding) =>
+      said(finding.mine, /already has .* mounted on it/) ||
+      (['to make way', 'does not seem to be'].some((words) => weWarned(finding, words)) &&
+        (finding.theirs.result.failed || !finding.field.startsWith('state.fstab.'))),
   },
   {
     modules: ['mount'],
@@ -158,28 +178,49 @@ export const systemDifferences: Deliberate[] = [
     modules: ['known_hosts'],
     documented: 'Removes only the key that is named',
     parts: true,
-    covers: (finding) => weWarned(finding, 'keeps another key of that type'),
+    covers: (finding) => weWarned(finding, 'keeps another key of that type') && isOfText(finding),
   },
   {
     modules: ['known_hosts'],
     documented: 'A key that stands on several lines is settled in one run, and not written twice',
     parts: true,
-    covers({ given, answers, phase, mine }) {
-      // Ansible does not find again a hashed line that has a marker.
-      if (given.args.hash_host && /^@/.test(String(given.args.key)) && phase === 'second' && outcomeOf(mine) === 'ok')
-        return true;
-      const { before = '' } = (answers.ansible.check.result.diff ?? {}) as Record<string, string>;
-      const type = /\S+(?= AAAA)/.exec(String(given.args.key))?.[0];
-      return before.split('\n').filter((line) => /^web[ ,]/.test(line) && line.includes(` ${type} `)).length > 1;
-    },
+    covers: (finding) =>
+      (weWarned(finding, 'looks only at the first') ||
+        /hashed line already/.test(String(finding.mine.result.warnings))) &&
+      isOfText(finding),
   },
   {
     modules: ['authorized_key'],
     documented: 'leaves alone the file that a replaced link led to',
-    covers: ({ given, field }) =>
-      !given.args.follow &&
-      given.files?.some(({ kind, path }) => kind === 'link' && String(given.args.path).endsWith(path)) &&
-      /^state\.keys\/real|^result\.(state|uid|gid|owner|group|mode|size)$/.test(field),
+    covers: (finding) =>
+      weWarned(finding, 'is a link, and is replaced') &&
+      /^state\.keys\/real(\.(mode|owner|acl_access))?$/.test(finding.field),
+  },
+  {
+    modules: ['authorized_key'],
+    documented: 'A key that `key` has twice is not written again at every run',
+    parts: true,
+    covers: (finding) =>
+      outcomeOf(finding.mine) === 'ok' && String(finding.mine.result.warnings).includes('one key twice'),
+  },
+  {
+    modules: ['k8s_drain'],
+    documented: 'A pod with an `emptyDir` is judged by its controller too',
+    parts: true,
+    covers: ({ given }) =>
+      given.setup?.some(
+        (step, index, all) =>
+          step.includes('emptyDir') &&
+          !/mirror|"kind":"(ReplicaSet|StatefulSet|Job)"/.test(step) &&
+          !/Succeeded|Failed/.test(all[index + 1] ?? '') &&
+          (step.includes('DaemonSet') || !JSON.stringify(given.args).includes('force')),
+      ),
+  },
+  {
+    modules: ['k8s_drain'],
+    documented: 'fails if pods are left at `wait_timeout`',
+    covers: ({ field, theirs, mine }) =>
+      field.startsWith('result.') && theirs.result.warnings && said(mine, /^Timed out while pods/),
   },
   {
     modules: ['k8s'],
@@ -189,33 +230,65 @@ export const systemDifferences: Deliberate[] = [
       given.args.state === 'absent' && theirs.result.changed && said(mine, /filtered by label_selectors/),
   },
   {
-    modules: ['apt_repository'],
-    documented: 'Leaves the other sources as they are',
-    covers: ({ field, ansible, ours }) =>
-      /^(state\.probe:sources\.output|result\.diff\.\d\.(before|after))$/.test(field) &&
-      String(ansible).replace(/\s/g, '') === String(ours).replace(/\s/g, ''),
+    modules: ['apt', 'package'],
+    documented: '`autoclean` works beside `purge` and `force`',
+    covers: ({ field, theirs }) =>
+      field.startsWith('result.') && said(theirs, /^'apt-get autoclean' failed: E: Command line/),
+  },
+  {
+    modules: ['apt', 'package'],
+    documented: 'An update of the lists counts even in the second of the last one',
+    covers: ({ field, theirs, mine }) =>
+      field === 'result.changed' &&
+      theirs.result.cache_updated === false &&
+      mine.result.cache_updated &&
+      !mine.result.stdout,
+  },
+  {
+    modules: ['modprobe'],
+    documented: "Leaves a file's other lines as they are",
+    parts: true,
+    covers: (finding) =>
+      weWarned(finding, 'Ansible spaces them out') && /^state\.probe:files|^result\.changed/.test(finding.field),
+  },
+  {
+    modules: ['modprobe'],
+    documented: 'takes `-` and `_` in a name for the same',
+    parts: true,
+    covers: (finding) =>
+      weWarned(finding, 'as it does for the kernel') && /^state\.probe:files|^result\.changed/.test(finding.field),
+  },
+  {
+    modules: ['reboot'],
+    documented: 'Takes `reboot_timeout_sec` and `connect_timeout_sec`',
+    parts: true,
+    covers: ({ answers }) => said(answers.ansible.first, /^Invalid options for .*_timeout_sec/),
   },
   {
     modules: ['apt_repository'],
     documented: 'A source that is in use is not enabled a second time',
     parts: true,
-    covers({ given, answers }) {
-      const bare = (line: string): string => line.replace(/#.*|\s/gs, '');
-      const isInUse = probed(answers.ours.check, 'sources')
-        .split('\n')
-        .map(bare)
-        .includes(bare(String(given.args.repo)));
-      return given.args.state !== 'absent' && isInUse && outcomeOf(answers.ours.first) === 'ok';
-    },
+    covers: (finding) => weWarned(finding, 'enable it a second time') && isOfText(finding),
   },
   {
     modules: ['user'],
     documented: 'A home folder is made as useradd would make it',
-    covers: ({ field, given, ansible, ours }) =>
-      field === 'state.probe:home.output' &&
-      (given.args.umask
-        ? String(ansible).replace(/ d \d+/g, '') === String(ours).replace(/ d \d+/g, '')
-        : String(ansible).replace(/ l 777 .*/g, '') === String(ours).replace(/ l 777 .*/g, '')),
+    covers: (finding) =>
+      finding.field === 'state.probe:home.output' &&
+      weWarned(finding, 'The home folder is made') &&
+      (weWarned(finding, 'from @DIR@') ||
+        withoutFolderModesAndLinks(finding.ansible) === withoutFolderModesAndLinks(finding.ours)),
+  },
+  {
+    modules: ['user'],
+    documented: 'Fails if it may not read the shadow entry that it is to compare',
+    covers: ({ field, mine }) => field.startsWith('result.') && said(mine, /^The shadow entry of/),
+  },
+  {
+    modules: ['user'],
+    documented: "`password: '!'` locks an account that has no password",
+    parts: true,
+    covers: (finding) => weWarned(finding, 'leaves it open') && /shadow|changed/.test(finding.field),
   },
   {
     modules: ['user'],
@@ -227,7 +300,11 @@ export const systemDifferences: Deliberate[] = [
   {
     modules: ['k8s_taint'],
     documented: "Returns the node as the API spells it, and not as Python's client does",
-    covers: ({ field }) => /^result\.(result\.|diff)/.test(field),
+    // The client has a field for all that a node could have, and its names are in snake case.
+    covers: ({ phase, field, ansible, ours }) =>
+      field.startsWith('result.result.') &&
+      ((ours === undefined && (ansible === null || /_[a-z_]+$/.test(field))) ||
+        (ansible === undefined && (phase === 'check' || /[A-Z]\w+$/.test(field)))),
   },
   {
     modules: ['k8s_taint'],
@@ -239,30 +316,21 @@ export const systemDifferences: Deliberate[] = [
     modules: ['authorized_key', 'known_hosts'],
     documented: 'A last line without a line break is not joined to a new one',
     parts: true,
-    covers: ({ given, answers }) =>
-      given.files?.some(({ content }) => {
-        const last = /[^\n]+$/.exec(content ?? '')?.[0];
-        const isJoined = (text: unknown) =>
-          String(text)
-            .split('\n')
-            .some((line) => last && line.startsWith(last) && /^\S+ /.test(line.slice(last.length)));
-        return Object.values(answers.ansible.first.state).some((entry) => isJoined(entry.content));
-      }),
+    covers: (finding) => weWarned(finding, 'gets the line break') && isOfText(finding),
   },
   {
     modules: ['authorized_key'],
     documented: 'Keeps a key that stands on several lines with other options',
     parts: true,
-    covers: (finding) => weWarned(finding, 'on several lines'),
+    covers: (finding) => weWarned(finding, 'on several lines') && isOfText(finding),
   },
   {
-    modules: ['known_hosts', 'sysctl', 'yum_repository'],
-    documented: "A file of another user's is replaced, and keeps its mode",
+    modules: [...LINE_KEEPERS, 'deb822_repository'],
+    documented: 'Owners, modes and ACLs are as for [all that write]',
     parts: true,
-    covers: ({ given, field, theirs }) =>
-      given.user === 'ops' &&
-      ((field.endsWith('.mode') && given.files?.some(({ owner }) => owner && owner !== 'ops:ops')) ||
-        said(theirs, /^Problems handling/)),
+    covers: (finding) =>
+      isOfPermissions(finding) &&
+      ['to whom this user cannot give a file', "inherits its folder's"].some((words) => weWarned(finding, words)),
   },
   {
     modules: ['yum_repository'],
@@ -272,10 +340,10 @@ export const systemDifferences: Deliberate[] = [
   },
   {
     modules: ['known_hosts'],
-    documented: 'Removing all keys of a host leaves no `.old` file',
+    documented: "Removing all keys of a host keeps the file's owners and mode",
     parts: true,
-    covers: ({ given, field }) =>
-      given.args.state === 'absent' && !given.args.key && /\.old\b|\.(mode|owner|group|[ug]id|acl_access)$/.test(field),
+    covers: (finding) =>
+      weWarned(finding, 'keeps its owners and mode') && /\.(mode|owner|group|[ug]id|acl_access)$/.test(finding.field),
   },
   {
     modules: ['sysctl'],
@@ -284,7 +352,7 @@ export const systemDifferences: Deliberate[] = [
     covers: (finding) => isState(finding) && weWarned(finding, 'several values'),
   },
   {
-    modules: ['sysctl', 'authorized_key'],
+    modules: ['sysctl', 'authorized_key', 'known_hosts'],
     documented: 'A folder in place of the file is refused',
     covers: ({ mine }) => said(mine, /is a directory/),
   },
@@ -292,10 +360,12 @@ export const systemDifferences: Deliberate[] = [
     modules: UNITS,
     documented: 'A unit that is named by its path or by an alias',
     parts: true,
-    covers({ given, field, theirs, mine }) {
-      const isVendorsLink = given.setup?.some((step) => step.startsWith('ln -s'));
+    covers(finding) {
+      const { given, field, theirs, mine } = finding;
       if (mine.result.failed || !/@DIR@|@ID@d/.test(JSON.stringify(given.args))) return false;
-      return isVendorsLink || theirs.result.failed || /^result\.(status|warnings)/.test(field);
+      return (
+        weWarned(finding, 'is taken for the unit') || theirs.result.failed || /^result\.(status|warnings)/.test(field)
+      );
     },
   },
   {

@@ -3,6 +3,7 @@ import { accountHints } from './accounts.ts';
 import { commandHints } from './commands.ts';
 import { editingHints } from './editing.ts';
 import { fileHints } from './files.ts';
+import { helmHints } from './helm.ts';
 import { kernelHints } from './kernel.ts';
 import { kubernetesHints } from './kubernetes.ts';
 import { networkHints } from './network.ts';
@@ -22,6 +23,7 @@ export const HINTS: Readonly<Record<string, Hints>> = {
   ...networkHints,
   ...packagesHints,
   ...kubernetesHints,
+  ...helmHints,
 };
 
 export function hintsFor(module: string): Hints {

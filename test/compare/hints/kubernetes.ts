@@ -9,8 +9,8 @@ import type { Draft, Hints } from '../draft.ts';
 
 type Fields = Record<string, Json>;
 
-const NAMESPACE = 'cases';
-const COLLECTIONS = {
+export const NAMESPACE = 'cases';
+export const COLLECTIONS = {
   ConfigMap: `/api/v1/namespaces/${NAMESPACE}/configmaps`,
   Secret: `/api/v1/namespaces/${NAMESPACE}/secrets`,
   Deployment: `/apis/apps/v1/namespaces/${NAMESPACE}/deployments`,
@@ -25,7 +25,7 @@ const OF_THE_SERVER = ['uid', 'resourceVersion', 'creationTimestamp', 'managedFi
 async function prepare(host: Host, { api }: Lab): Promise<void> {
   await api.request('POST', '/api/v1/namespaces', { metadata: { name: NAMESPACE } });
   for (const path of [...Object.values(COLLECTIONS), PODS, BUDGETS])
-    await api.request('DELETE', path, { gracePeriodSeconds: 0 });
+    await api.request('DELETE', `${path}?gracePeriodSeconds=0`);
   await api.installKubeconfig(host);
   for (const name of ['ca.crt', 'admin.crt', 'admin.key'])
     await host.write(`/run/${name}`, readFileSync(join(api.folder, name), 'utf8'));
@@ -115,9 +115,9 @@ function sortByName(value: Json | undefined): void {
   Object.values(value).forEach(sortByName);
 }
 
-const never = (names: string[]) => Object.fromEntries(names.map((name) => [name, 0]));
+export const never = (names: string[]) => Object.fromEntries(names.map((name) => [name, 0]));
 
-const shared: Hints = {
+export const shared: Hints = {
   api: true,
   prepare,
   ordinaryUser: 0,

@@ -60,7 +60,7 @@ const packageHints: Hints = {
     use: ['apt', 'auto'],
     update_cache_retries: [1, 2],
   },
-  chances: { name: 0.85, state: 0.6, deb: 0.12, upgrade: 0.12, purge: 0.2, autoremove: 0.15, allow_downgrade: 0.15 },
+  chances: { name: 0.85, state: 0.6, deb: 0.12, upgrade: 0.12, purge: 0.2, autoremove: 0.25, allow_downgrade: 0.15 },
   finish({ args }) {
     // It would take dpkg itself away.
     if (args.name === '*') args.state = 'latest';
@@ -93,7 +93,7 @@ function startSources({ random, setup, files, probes }: Draft): void {
         `${name}.list`,
         textOf(
           random,
-          random.several(1, 3, () => (random.chance(0.8) ? line() : '# a note')),
+          random.several(1, 3, () => (random.chance(0.8) ? line() : random.pick(['# a note', '## notes', '#', '']))),
         ),
       ),
       acl: undefined,

@@ -2,7 +2,7 @@
 # Gives a lab host programs that only pretend to load modules and to reboot, since its kernel is the machine's.
 set -e
 mkdir -p /run/proc "/lib/modules/$(uname -r)" /etc/modules-load.d /etc/modprobe.d
-mount --rbind /proc /run/proc
+mount --rbind --make-rprivate /proc /run/proc
 mount -t tmpfs -o mode=755 tmpfs /proc
 for name in /run/proc/[a-z]*; do [ "$name" = /run/proc/modules ] || ln -s "$name" /proc; done
 : >/proc/modules

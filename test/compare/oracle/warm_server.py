@@ -19,6 +19,8 @@ PRELOADED = [
     *("ansible.module_utils._internal._json._profiles._module_legacy_c2m", "ansible.modules"),
     *("ansible.module_utils._internal._json._profiles._module_legacy_m2c", "runpy", "zipfile", "pathlib"),
 ]
+# Slow to import, each by a path that only the hosts prepared for its modules have.
+LIBRARIES = {"/root/.kube/config": "kubernetes.dynamic", "/srv/deb": "apt.debfile", "/srv/rpm": "dnf.cli"}
 BARE_PYTHON = re.compile(r"/bin/sh -c '?/usr/bin/python3( && sleep 0)?'?")
 ROOT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 USER_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/games"
@@ -62,8 +64,9 @@ def serve(address, library):
     sys.path[0] = library
     for name in PRELOADED:
         importlib.import_module(name)
-    if os.path.exists("/root/.kube/config"):
-        importlib.import_module("kubernetes.dynamic")
+    for sign, name in LIBRARIES.items():
+        if os.path.exists(sign):
+            importlib.import_module(name)
     gc.freeze()
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(address)
