@@ -95,7 +95,7 @@ describe('Debian packages', () => {
     expect(await host.refuses('package', { name: 'nothing', state: 'present' })).toBe(
       "No package matching 'nothing' is available",
     );
-    const defaultsFor = (name) => new Map(name === 'ansible.builtin.apt' ? [['only_upgrade', true]] : []);
+    const defaultsFor = (name) => new Map(name === 'ansible.builtin.apt' ? [['state', 'absent']] : []);
     expect((await host.ok('package', { name: 'nothing' }, { defaultsFor })).changed).toBe(false);
     expect(await host.refuses('apt', { name: 'tool-' })).toMatch(/invalid package spec/);
     expect(await host.refuses('package', { name: 'tool', enablerepo: 'x' })).toMatch(/Unsupported parameter/);

@@ -81,7 +81,8 @@ async function planEdits(
     return { text: tidied(adds ? text : withoutSource(text, source)) };
   };
   const edits = [...new Set([...lists.keys(), ...(own ? [own] : [])])].map((file) => {
-    const attributes = file === own && !disabled[0] ? { mode: modeOf(args.mode) ?? 0o644 } : {};
+    const attributes =
+      file === own && !disabled[0] ? { mode: modeOf(args.mode) ?? (lists.has(file) ? undefined : 0o644) } : {};
     return planTextEdit(host, file, (text) => edit(file, text), { attributes });
   });
   return (await Promise.all(edits)).filter(({ changes }) => changes.length > 0);

@@ -109,6 +109,7 @@ async function planPackages(args: AptArguments, context: ModuleContext): Promise
     installing && wanted.length > 0 ? markedAutomatic(host, wanted) : [],
     choosing,
     mayUpdate ? undefined : choosing.then((chosen) => planTransactions(host, args, chosen, true)),
+    asksForLists || requireKnown(host, args, wanted),
   ]);
   const updating = isStale(args, age);
   let runs = foreseen ?? (await planTransactions(host, args, transactions, !updating));
@@ -136,7 +137,7 @@ async function planPackages(args: AptArguments, context: ModuleContext): Promise
     changes: preparations,
     async next({ applied }) {
       if (bounded && applied) await requireOffered(host, wanted);
-      if (applied || !updating) await requireKnown(host, args, wanted);
+      if (asksForLists && (applied || !updating)) await requireKnown(host, args, wanted);
       if (updating && applied && installing && args.autoremove) {
         const due = await planTransactions(host, args, transactions, true);
         if (due.length === 0) runs = [];

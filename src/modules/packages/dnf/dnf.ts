@@ -181,10 +181,16 @@ export default defineModule({
     if (fetchesUnchecked(args) && args.sslverify)
       context.warn("With 'validate_certs: false', dnf does not check the certificates of the repositories either.");
     if (specs.length > 0 || args.autoremove || !args.update_cache) {
-      const absent = await notThere(context, args, specs);
-      const due = removes(args) ? specs : specs.filter((spec) => !absent.includes(spec));
-      const unmatched = absent.map((spec) => resultFor(args, spec));
-      return planCommands(context, args, await chooseCommands(context, args, due), unmatched);
+      const asking = notThere(context, args, specs);
+      const skipped = args.update_only && !removes(args) ? await asking : [];
+      const due = specs.filter((spec) => !skipped.includes(spec));
+      const [absent, commands] = await Promise.all([asking, chooseCommands(context, args, due)]);
+      return planCommands(
+        context,
+        args,
+        commands,
+        absent.map((spec) => resultFor(args, spec)),
+      );
     }
     const changes = [
       runningDnf(
