@@ -57,11 +57,11 @@ export function warnOfForeignBytes({ before, named, changes }: Planned, { warn }
 /** The attributes that the edit changes besides the text. */
 function attributesChanged(
   { state, changes: [change] }: Planned,
-  { host, checkMode }: ModuleContext,
+  context: ModuleContext,
 ): Promise<Sides | undefined> | undefined {
-  if (change?.type === 'attributes') return adjustedSides(host, change);
-  if (!change?.attributes || (checkMode && !state.facts)) return undefined;
-  return lackingSides(host, state, change.attributes, 'file');
+  if (change?.type === 'attributes') return adjustedSides(context, change);
+  if (!change?.attributes || (context.checkMode && !state.facts)) return undefined;
+  return lackingSides(context, state, change.attributes, 'file');
 }
 
 /** Ansible's `msg` for an edit. */

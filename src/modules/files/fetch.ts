@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { mkdir, realpath, rename, rm, stat } from 'node:fs/promises';
+import { chmod, mkdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { finished } from 'node:stream/promises';
@@ -38,13 +38,16 @@ async function download({ src, dest, expected }: Fetching, host: Host): Promise<
   await mkdir(dirname(dest), { recursive: true });
   const path = await realpath(dest).catch(() => dest);
   const temporary = join(dirname(path), `.${basename(path)}.${randomUUID().slice(0, 8)}`);
-  const sink = createWriteStream(temporary, { mode: (await statIfThere(path))?.mode, flags: 'wx' });
+  const mode = (await statIfThere(path))?.mode;
+  const sink = createWriteStream(temporary, { mode, flags: 'wx' });
   try {
     await Promise.all([finished(sink), host.download(src, sink).then(() => sink.end())]);
     const checksum = await checksumOfFile(temporary);
     if (expected && checksum !== expected) {
       throw new ModuleFailure('checksum mismatch', { file: src, dest, checksum, remote_checksum: expected });
     }
+    // The umask has had its say in the mode so far.
+    if (mode !== undefined) await chmod(temporary, mode & 0o777);
     await rename(temporary, path);
     return checksum;
   } finally {

@@ -12,11 +12,7 @@ function isReturned({ diffMode, templates }: ModuleContext): boolean {
   return diffMode || templates.classic;
 }
 
-async function sidesOf(
-  { host, checkMode }: ModuleContext,
-  change: FileChange,
-  wanted?: string,
-): Promise<Sides | undefined> {
+async function sidesOf(context: ModuleContext, change: FileChange, wanted?: string): Promise<Sides | undefined> {
   const { facts } = change.expects;
   const becoming = (state: string | undefined, more?: Sides): Sides => ({
     before: { state: stateOf(facts), ...more?.before },
@@ -24,7 +20,7 @@ async function sidesOf(
   });
   switch (change.type) {
     case 'attributes':
-      return adjustedSides(host, change);
+      return adjustedSides(context, change);
     case 'times':
       return {
         before: Object.fromEntries(change.times.map(({ field }) => [field, facts && new Exact(facts[field])])),
@@ -43,7 +39,7 @@ async function sidesOf(
       const kind = change.type === 'write' ? 'file' : 'directory';
       return becoming(
         wanted,
-        checkMode ? undefined : await lackingSides(host, change.expects, change.attributes ?? {}, kind),
+        context.checkMode ? undefined : await lackingSides(context, change.expects, change.attributes ?? {}, kind),
       );
     }
   }

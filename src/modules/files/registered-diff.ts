@@ -6,6 +6,7 @@ import {
   type AttributesChange,
   accountId,
   lacking,
+  modeAfterChown,
   type Settings,
 } from '../../host/files/attributes.ts';
 import { MAX_DIFF_BYTES, sizeOf } from '../../host/files/content.ts';
@@ -13,7 +14,7 @@ import type { WriteChange } from '../../host/files/write.ts';
 import { formatMode, SETGID } from '../../host/mode.ts';
 import { sh } from '../../transport/script.ts';
 import type { PlainObject } from '../../values/plain.ts';
-import type { Outcomes } from '../contract.ts';
+import type { ModuleContext, Outcomes } from '../contract.ts';
 
 export type Sides = { readonly before: PlainObject; readonly after: PlainObject };
 
@@ -48,17 +49,21 @@ export function writtenDiff(
   return [{ dst_larger: isOldLarge ? MAX_DIFF_BYTES : undefined, src_larger: isNewLarge ? MAX_DIFF_BYTES : undefined }];
 }
 
-async function sidesOf(host: Observer, facts: PathFacts, settings: Settings): Promise<Sides | undefined> {
+type Task = Pick<ModuleContext, 'host' | 'checkMode'>;
+
+async function sidesOf({ host, checkMode }: Task, facts: PathFacts, settings: Settings): Promise<Sides | undefined> {
   const { owner, group, mode, flags, context } = settings;
   const [uid, gid] = await Promise.all([
     owner && accountId(host, 'user', owner),
     group && accountId(host, 'group', group),
   ]);
+  // Ansible looks at the mode after its chown, which clears setuid and setgid.
+  const oldMode = !checkMode && (owner ?? group) !== undefined ? modeAfterChown(facts) : facts.mode;
   const all: [string, unknown, PlainObject[string], PlainObject[string]][] = [
     ['secontext', context, facts.context?.split(':'), context?.map((part) => part ?? null)],
     ['owner', owner, facts.uid, uid ?? owner],
     ['group', group, facts.gid, gid ?? group],
-    ['mode', mode, formatMode(facts.mode), formatMode(mode ?? 0)],
+    ['mode', mode === oldMode ? undefined : mode, formatMode(oldMode), formatMode(mode ?? 0)],
     ['attributes', flags, facts.flags ?? '', flags],
   ];
   const differing = all.filter(([, wanted]) => wanted !== undefined);
@@ -71,10 +76,10 @@ async function sidesOf(host: Observer, facts: PathFacts, settings: Settings): Pr
 
 /** What a change of attributes does to its own path, as opposed to those below it. */
 export async function adjustedSides(
-  host: Observer,
+  task: Task,
   { expects, adjustments: [first] }: AttributesChange,
 ): Promise<Sides | undefined> {
-  return first.state === expects ? sidesOf(host, first.facts, first.settings) : undefined;
+  return first.state === expects ? sidesOf(task, first.facts, first.settings) : undefined;
 }
 
 /** What this user's new file or directory is like before it gets any attributes. */
@@ -92,12 +97,12 @@ async function freshFacts(host: Observer, state: PathState, kind: 'file' | 'dire
 
 /** What a path that is written or made gets, beyond what it would have without the attributes. */
 export async function lackingSides(
-  host: Observer,
+  task: Task,
   state: PathState,
   attributes: Attributes,
   kind: 'file' | 'directory',
 ): Promise<Sides | undefined> {
   if (Object.values(attributes).every((value) => value === undefined)) return undefined;
-  const facts = state.facts ?? (await freshFacts(host, state, kind));
-  return sidesOf(host, facts, await lacking(host, state, facts, attributes));
+  const facts = state.facts ?? (await freshFacts(task.host, state, kind));
+  return sidesOf(task, facts, await lacking(task.host, state, facts, attributes));
 }
