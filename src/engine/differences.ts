@@ -47,6 +47,13 @@ export function warnOfAlwaysForAll({ run, hosts, roster }: PlayBatch, { position
   );
 }
 
+export function warnOfRescuedHandler({ run }: PlayBatch, { position }: Task): void {
+  run.events.warn(
+    "After the 'rescue', the host's handlers run at the next flush. Ansible would pass over that flush, as this task was included by a handler.",
+    position,
+  );
+}
+
 export function warnOfCountedFailure({ run }: PlayBatch, { position }: Task): void {
   run.events.warn(
     "This failure counts for max_fail_percentage. Ansible would not count it, as the host has 'always' or handlers yet to run.",

@@ -240,7 +240,13 @@ export class Flow {
       const due = await handlers.takeDue(handler, this.active(notified));
       const answers = async (name: string): Promise<boolean> => (await handlers.matching(name)).includes(handler);
       if (due.length === 0) continue;
-      await this.task(handler, due, { ...place, rest, inHandler: true, turn: { handler, answers } });
+      await this.task(handler, due, {
+        ...place,
+        rest,
+        inHandler: true,
+        inRescuableFlush: place.rescuable,
+        turn: { handler, answers },
+      });
       await tell();
     }
   }

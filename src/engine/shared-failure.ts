@@ -5,6 +5,7 @@ import {
   warnOfComputedIgnoring,
   warnOfCountedFailure,
   warnOfFailedRescue,
+  warnOfRescuedHandler,
   warnOfSharedRescue,
 } from './differences.ts';
 import type { Outcome } from './outcome.ts';
@@ -27,6 +28,7 @@ export function spreadFailure(batch: PlayBatch, failed: FailedTask): void {
   const hasMoreToRun = (host: string): boolean =>
     place.precedesAlways || (options.forceHandlers && handlers.isNotified(host));
   const lingering = hosts.filter((host) => roster.hasFailed(host) && hasMoreToRun(host));
+  if (place.inRescuableFlush && place.turn?.handler !== task) warnOfRescuedHandler(batch, task);
   if (failed.failsAll) {
     warnOfComputedIgnoring(batch, task);
     if (place.rescuable) warnOfSharedRescue(batch, task);

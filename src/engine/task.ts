@@ -26,6 +26,8 @@ export interface TaskPlace {
   /** A host that fails here has an `always` yet to run. */
   readonly precedesAlways: boolean;
   readonly inHandler: boolean;
+  /** Among handlers that were flushed inside a block with `rescue`. */
+  readonly inRescuableFlush?: boolean;
   readonly turn?: HandlerTurn;
   readonly blocks: readonly BlockPlace[];
 }

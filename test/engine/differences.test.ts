@@ -52,7 +52,14 @@ const FILES = {
       always: [{raw: 'echo {{ inventory_hostname }} >>always.log', throttle: 1}]
     - raw: echo on >>always.log
 `,
+  'fail.yml': '- fail:\n',
   'batches.yml': `
+- hosts: a
+  gather_facts: false
+  post_tasks:
+    - {debug: {}, changed_when: true, notify: [first, second]}
+    - {block: [meta: flush_handlers], rescue: [debug: {}]}
+  handlers: [{name: first, include_tasks: fail.yml}, {name: second, raw: echo ran >second.log}]
 - hosts: all
   gather_facts: false
   serial: 1
@@ -72,7 +79,7 @@ test('each deliberate difference has its result, its warning and its row', async
   const limited = await project.deployctl(['run', 'limit.yml', '-i', 'inventory']);
   expect([limited.exitCode, project.read('always.log')]).toEqual([2, 'a\nb\n']);
   const batches = await project.deployctl(['run', 'batches.yml', '-i', 'inventory']);
-  expect(Object.keys(batches.recap)).toEqual(['a']);
+  expect([Object.keys(batches.recap), project.read('second.log')]).toEqual([['a'], 'ran\n']);
   const page = readFileSync(join(packageRoot, 'docs/compatibility.md'), 'utf8');
   for (const { row, warning } of LISTED) {
     expect(stderr + limited.stderr + batches.stderr).toMatch(warning);

@@ -10,6 +10,7 @@ export const LISTED: readonly Listed[] = [
   { row: 'When a task under `run_once` fails in a block with `always`', warning: /innermost one on one host only/ },
   { row: 'When such a task fails a batch with a host that is unreachable', warning: /whole batch ends the run/ },
   { row: 'Under `max_fail_percentage`, a host that fails', warning: /Ansible would not count it/ },
+  { row: 'After a task that a handler includes has failed', warning: /would pass over that flush/ },
   { row: '`ignore_unreachable` under `run_once`', warning: /as 'ignore_unreachable' says/ },
   { row: 'A template in `ignore_errors`', warning: /takes any template in 'ignore_errors' for true/ },
   { row: '`meta: end_role` before an `import_role`', warning: /skips all the rest of its role/ },
