@@ -98,7 +98,8 @@ const general: Deliberate[] = [
     documented: 'A file with a byte order mark, or bytes that are not UTF-8, is edited all the same',
     parts: true,
     covers: (finding) =>
-      (!finding.mine.result.failed && said(finding.theirs, /codec can't (de|en)code/)) ||
+      ((!finding.mine.result.failed || said(finding.mine, /^Unable to remove the mount point/)) &&
+        said(finding.theirs, /codec can't (de|en)code/)) ||
       (weWarned(finding, 'byte order mark') && isOfText(finding)),
   },
 ];
@@ -123,6 +124,15 @@ const mounts: Deliberate[] = [
       ((said(theirs, /already mounted with a different source|^Error rmdir .*busy/) &&
         /my disk|other data/.test(JSON.stringify(given.args))) ||
         (said(theirs, /the remount command failed/) && String(given.setup).includes('bind'))),
+  },
+  {
+    modules: ['mount'],
+    documented: 'A mount point with a space is recognised',
+    parts: true,
+    covers: (finding) =>
+      finding.given.args.state === 'unmounted' &&
+      outcomeOf(finding.theirs) === 'ok' &&
+      weWarned(finding, 'overlooks it for the way'),
   },
   {
     modules: ['mount'],

@@ -99,8 +99,14 @@ export async function toInstall(host: Observer, args: AptArguments, wanted: read
       return mayRise || !hasVersion(one, found) || !recent[index];
     });
   });
-  // Of several wishes for one package, the last counts.
-  return [...new Map(due.map((one) => [one.name, one])).values()];
+  // Of several wishes for one package the last counts, unless what is installed may meet it already.
+  const chosen = new Map<string, Wanted>();
+  for (const one of due) {
+    const found = findPackage(packages, one.name);
+    const mayBeMet = found?.status === 'installed' && hasVersion(one, found) && one.atLeast === undefined;
+    if (!mayBeMet || !chosen.has(one.name)) chosen.set(one.name, one);
+  }
+  return [...chosen.values()];
 }
 
 export async function toRemove(host: Observer, args: AptArguments, wanted: readonly Wanted[]): Promise<Wanted[]> {

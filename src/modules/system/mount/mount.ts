@@ -164,6 +164,7 @@ export default defineModule({
     };
     return {
       changes: changesFor(args, situation, warn),
+      registeredDiff: () => undefined,
       result: (outcomes) => ({
         name: path,
         src,

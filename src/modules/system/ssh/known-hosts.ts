@@ -147,6 +147,10 @@ export default defineModule({
       ).length > 1;
     if (args.state === 'present' && keys.some(hasSeveral))
       warn(`${state.path} has several lines with a key of that type for ${name}. Ansible looks only at the first.`);
+    const hasOwnKey = ({ marker, type }: HostKey): boolean =>
+      marker !== undefined && known.some((found) => !found.marker && found.type === type);
+    if (args.state === 'present' && keys.some(hasOwnKey))
+      warn(`${state.path} keeps another key of that type for ${name}, which Ansible may remove for the marked line.`);
     if (args.hash_host && changes.length === 0 && args.state === 'present' && keys.some(({ marker }) => marker))
       warn(`${state.path} has the hashed line already. Ansible does not find one with a marker, and adds it again.`);
     const left =
