@@ -53,6 +53,7 @@ export default defineModule({
       context.warn(`'replace' removes the other taints of ${name}. Ansible does so only if it has one to add.`);
     return {
       changes: change ? [change] : [],
+      registeredDiff: () => undefined,
       result: (outcomes) => ({ result: state === 'absent' ? {} : (outcomes.of(change)?.after ?? forecast) }),
     };
   },

@@ -118,6 +118,7 @@ describe('helm', async () => {
     };
     const args = { ...release, chart_ref: '~/chart', ...values };
     const installed = await expectToConverge('helm', args);
+    expect((await run('helm', { ...args, state: 'absent', replace: true })).msg).toMatch(/^replace is not applicable/);
     expect(installed.status).toMatchObject({ chart: 'demo-1.0.0', revision: '1', status: 'deployed' });
     expect(JSON.parse((await api.get(`${CONFIG_MAPS}/demo`)).data.values)).toEqual({
       list: [{ a: 1 }, { a: 2, b: 'hunter-2' }],

@@ -7,7 +7,7 @@ import { at, dictAt, textAt } from '../../../kube/fields.ts';
 import { equal } from '../../../values/compare.ts';
 import { dictFromPlain } from '../../../values/plain.ts';
 import type { Dict } from '../../../values/value.ts';
-import { type Arguments, defineModule, type ModuleContext, type Plan } from '../../contract.ts';
+import { type Arguments, defineModule, type ModuleContext, ModuleFailure, type Plan } from '../../contract.ts';
 import { afterRepositoryUpdate, type ChartValues, gatherValues, mergeValues } from './chart.ts';
 import { parameters } from './helm-parameters.ts';
 import { expandPath, HELM_RETURNS, Helm, type HelmCall } from './helm-program.ts';
@@ -187,6 +187,8 @@ export default defineModule({
   ],
   returns: { status: "The release's `chart`, `revision`, `status` and `values`.", ...HELM_RETURNS },
   async plan(args, context) {
+    if (args.replace && args.release_state === 'absent')
+      throw new ModuleFailure('replace is not applicable when state is absent');
     const helm = await Helm.open(args, context);
     return afterRepositoryUpdate(helm, args.update_repo_cache, () =>
       args.release_state === 'present' ? planInstallation(helm, args, context) : planUninstallation(helm, args),
