@@ -1,6 +1,6 @@
 // The warnings that are given where a host's result deliberately differs from Ansible's: see docs/compatibility.md.
 import { unlessUsersFault } from '../errors.ts';
-import type { RoleSteps, Step, Task, Written } from '../playbook/model.ts';
+import { firstRole, type Step, type Task, type Written } from '../playbook/model.ts';
 import { isSelected } from '../playbook/tags.ts';
 import { argumentsOf } from '../playbook/task-parser.ts';
 import { positionOf, TemplateText } from '../values/data.ts';
@@ -81,12 +81,6 @@ export function warnOfComputedIgnoring({ run, hosts, roster }: PlayBatch, { inhe
     "This failure stops every host. Ansible would let the others go on, as it takes any template in 'ignore_errors' for true here.",
     written.position,
   );
-}
-
-/** The first role that a host comes to if nothing fails. */
-function firstRole(step: Step): RoleSteps | undefined {
-  if (step.kind === 'block') return [...step.tasks, ...step.always].map(firstRole).find(Boolean);
-  return step.kind === 'role' ? step : undefined;
 }
 
 /** Called for each step that these hosts come to or pass. */

@@ -1,5 +1,5 @@
 import { ParseError, UserError } from '../errors.ts';
-import type { Block, RoleSteps, Step, Task } from '../playbook/model.ts';
+import { type Block, firstRole, type RoleSteps, type Step, type Task } from '../playbook/model.ts';
 import { lineage } from '../playbook/precedence.ts';
 import { isBundledRole } from '../playbook/role-files.ts';
 import { refuseNestedBlocks } from '../playbook/task-loader.ts';
@@ -23,6 +23,8 @@ import { type EndedTask, runTask, type TaskPlace } from './task.ts';
 import type { BlockSection } from './task-journal.ts';
 
 interface Place extends TaskPlace {
+  /** The hosts that have played this role before. They run only the roles that it imports. */
+  readonly repeating?: readonly string[];
   /** Takes hosts through all that follows this place in the play. */
   rest(hosts: readonly string[]): Promise<void>;
 }
@@ -123,7 +125,11 @@ export class Flow {
     if (hosts.length === 0) return;
     if (step.kind === 'block') await this.block(step, hosts, place);
     else if (step.kind === 'role') await this.role(step, hosts, place);
-    else if (place.inHandler || (await this.selector.selects(step))) await this.task(step, hosts, place);
+    else {
+      const { repeating } = place;
+      const due = repeating?.length ? hosts.filter((host) => !repeating.includes(host)) : hosts;
+      if (due.length > 0 && (place.inHandler || (await this.selector.selects(step)))) await this.task(step, due, place);
+    }
   }
 
   private block(block: Block, hosts: readonly string[], place: Place): Promise<void> {
@@ -161,7 +167,10 @@ export class Flow {
     const own: Stage = (entered, here) => {
       const due = entered.filter((host) => use.allowsDuplicates || !batch.hasFinished(use, host));
       if (due.length < entered.length) warnIfAlwaysSkipped(batch);
-      return inOrder([(each, inside) => this.steps(tasks, each, inside), finish], due, here);
+      const repeating =
+        due.length < entered.length && tasks.some(firstRole) ? entered.filter((host) => !due.includes(host)) : [];
+      const stages: Stage[] = [(each, inside) => this.steps(tasks, each, inside), finish];
+      return inOrder(stages, repeating.length > 0 ? entered : due, { ...here, repeating });
     };
     return inOrder([(entered, here) => this.steps(dependencies, entered, here), own], hosts, place);
   }

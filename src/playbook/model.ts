@@ -153,3 +153,9 @@ export function* tasksOf(steps: readonly Step[]): Generator<Task> {
     else yield* tasksOf([...step.tasks, ...step.rescue, ...step.always]);
   }
 }
+
+/** The first role that a host comes to if nothing fails. */
+export function firstRole(step: Step): RoleSteps | undefined {
+  if (step.kind === 'block') return [...step.tasks, ...step.always].map(firstRole).find(Boolean);
+  return step.kind === 'role' ? step : undefined;
+}
