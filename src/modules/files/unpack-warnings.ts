@@ -53,12 +53,12 @@ async function whyNeverSettled(
   { hasSpecialBits, isZip, uid, destHasAcl, entries }: Survey,
   placements: readonly Placement[],
 ): Promise<string | undefined> {
+  if ((dest.facts?.mode ?? 0) & SETGID) return `${dest.path} is setgid`;
   if (!isZip) {
     if (placements.length < entries.length) return 'of the files that are kept';
     const setsModes = uid === 0 && !selection.options.includes('--no-same-owner');
     return destHasAcl && !setsModes && mode === undefined ? `${dest.path} has an ACL` : undefined;
   }
-  if ((dest.facts?.mode ?? 0) & SETGID) return `${dest.path} is setgid`;
   if (mode === undefined && hasSpecialBits) return 'unzip drops the setuid, setgid or sticky bit of a member';
   if (mode !== undefined && placements.some(({ entry }) => entry.facts.kind === 'link'))
     return "a link cannot take 'mode'";
