@@ -97,7 +97,7 @@ export class Namespace extends TemplateObject {
   }
 }
 
-/** What `a if b` gives when `b` is false: undefined to `defined` and the classic `default`, and otherwise empty text. */
+/** What `a if b` gives when `b` is false: undefined as a whole value, to `defined` and the classic `default`; else empty text. */
 export class Blank extends Undefined {
   override toString(): string {
     return '';

@@ -1,4 +1,4 @@
-import { type ErrorDetails, type Position, UserError } from '../errors.ts';
+import { type ErrorDetails, ParseError, type Position, UserError } from '../errors.ts';
 
 /**
  * A Python-like value: `bigint` is int, `number` is float, `null` is None. A string is only ever text:
@@ -84,6 +84,9 @@ export class Undefined extends PyObject {
   }
 }
 
+/** A vaulted value that no password of the run opens was used. */
+export class UndecryptableError extends ParseError {}
+
 /** A vaulted value that no password of the run opens. It fails where it is used, and nothing stands in for it. */
 export class Undecryptable extends Undefined {
   constructor(
@@ -98,7 +101,7 @@ export class Undecryptable extends Undefined {
   }
 
   override raise(): never {
-    throw this.error;
+    throw new UndecryptableError(this.message, this.error);
   }
 }
 

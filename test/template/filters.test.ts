@@ -104,8 +104,17 @@ test.each([false, true])('a value that cannot be decrypted is never passed over;
   expect(await value("[v | unvault('password'), v is vault_encrypted, both.open]")).toEqual(['hidden', true, 1]);
   const uses = `v; v ~ ''; v == 'x'; v | default('x'); v is defined; v is undefined; v is string; v | mandatory; both; vars
     1 if v else 2; [both] | map(attribute='v', default='x') | list; both | xmlattr; both | to_json; 'x' in [v]
-    lookup('vars', 'v', default='x'); lookup('first_found', [v], skip=true); both.values() | select('defined') | list`;
+    lookup('vars', 'v', default='x'); lookup('first_found', [v], skip=true); both.values() | select('defined') | list
+    lookup('env', v, errors='ignore'); query('file', [v], errors='warn'); lookup('vars', 'v', errors='ignore')`;
   for (const use of uses.split(/;|\n/)) await expect(value(use), use).rejects.toThrow('no password fits');
+});
+
+test('default gives no empty value for an inline if that is false', async () => {
+  const { value } = templarWith('{}');
+  for (const use of ["('a' if false) | default(omit)", "('a' if false) | d('b')", "['a' if false] | map('d', 'b')"])
+    await expect(value(use), use).rejects.toThrow("it has no 'else'");
+  const replaced = "[('a' if false) | d('b', true), ('a' if false) | d(''), 'x' ~ ('a' if false) | d('b')]";
+  expect(await value(replaced)).toEqual(['b', '', 'x']);
 });
 
 test('path filters and tests look at the controller', async () => {

@@ -3,7 +3,7 @@ import { REQUIRED } from '../../values/callable.ts';
 import { repr, str, truthy, typeName } from '../../values/python.ts';
 import { isMissing, Undecryptable, Undefined, type Value } from '../../values/value.ts';
 import type { CallContext } from '../contract.ts';
-import { unblank } from '../objects.ts';
+import { BLANK } from '../objects.ts';
 import { acceptingUndefined, define, type FunctionTable, simple } from './define.ts';
 
 const TRUE_WORDS = ['yes', 'on', 'true', '1'];
@@ -24,8 +24,12 @@ function toBoolean(input: Value, { environment }: CallContext): Value {
 }
 
 const fallback = acceptingUndefined(
-  define({ default_value: '', boolean: false }, (given, { default_value, boolean }, { environment }) => {
-    const input = environment.classic ? given : unblank(given);
+  define({ default_value: '', boolean: false }, (input, { default_value, boolean }, { environment }) => {
+    // It stays blank, so that it fails as a whole value, where empty text could clear a setting.
+    if (input === BLANK && !environment.classic && !truthy(boolean) && default_value !== '') {
+      environment.warn("As in Ansible 2.20, 'default' does not replace an inline 'if' that is false. Add an 'else'.");
+      return BLANK;
+    }
     return isMissing(input) || (truthy(boolean) && !truthy(input)) ? default_value : input;
   }),
 );

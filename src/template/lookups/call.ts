@@ -16,7 +16,7 @@ import {
   untraced,
 } from '../../values/origin.ts';
 import { truthy } from '../../values/python.ts';
-import { UndefinedError, type Value } from '../../values/value.ts';
+import { UndecryptableError, UndefinedError, type Value } from '../../values/value.ts';
 import { finalize } from '../finalize.ts';
 import { blame, requireFunction } from '../functions.ts';
 import { runPlugin } from '../plugin-call.ts';
@@ -85,7 +85,8 @@ export function callLookup(
     const results = run(name, terms, options, context);
     return wantsList ? tracedList(results) : unwrap(results);
   } catch (error) {
-    if (onError === 'strict' || !(error instanceof UserError) || error instanceof UndefinedError) throw error;
+    const isOfVariable = error instanceof UndefinedError || error instanceof UndecryptableError;
+    if (onError === 'strict' || !(error instanceof UserError) || isOfVariable) throw error;
     if (onError === 'warn') context.environment.warn(error.message, error.position);
     return wantsList ? [] : null;
   }
