@@ -92,6 +92,12 @@ export function warnOfEndedRole({ run, roster }: PlayBatch, step: Step, hosts: r
   );
 }
 
+export function warnOfRepeatedRescue({ run }: PlayBatch): void {
+  run.events.warn(
+    "This 'rescue' runs although its role has been played. Ansible would skip it, and forget the failure.",
+  );
+}
+
 /** For an include whose file has an `import_tasks`. */
 export async function warnOfImportBelowLoop(
   { run, play, contributions }: PlayBatch,

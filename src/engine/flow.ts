@@ -8,6 +8,7 @@ import {
   warnOfEndedRole,
   warnOfImportBelowLoop,
   warnOfOwnOrder,
+  warnOfRepeatedRescue,
   warnOfRescuedInclude,
 } from './differences.ts';
 import type { TaskInfo } from './events.ts';
@@ -148,7 +149,9 @@ export class Flow {
     const rescue: Stage = async (entered, here) => {
       if (!hasRescue) return;
       await run.setup.audit?.passedRescue?.(this.batch, block, this.active(entered));
-      await this.steps(block.rescue, roster.rescue(entered), { ...within(here, 'rescue'), rescuing: true });
+      const rescued = roster.rescue(entered);
+      if (rescued.some((host) => here.repeating?.includes(host))) warnOfRepeatedRescue(this.batch);
+      await this.steps(block.rescue, rescued, { ...within(here, 'rescue'), rescuing: true, repeating: [] });
     };
     const always: Stage = async (entered, here) => {
       if (block.always.length === 0) return;
@@ -161,16 +164,20 @@ export class Flow {
   private role({ use, dependencies, tasks }: RoleSteps, hosts: readonly string[], place: Place): Promise<void> {
     const { batch } = this;
     const finish: Stage = (due) => {
+      const leaving = new Set(due.filter((host) => batch.roster.isLeavingRole(host)));
       batch.roster.goOnAfterRole(due, use);
-      for (const host of this.active(due)) batch.finishRole(use, host);
+      for (const host of this.active(due)) batch.finishRole(use, host, leaving.has(host));
     };
     const own: Stage = (entered, here) => {
-      const due = entered.filter((host) => use.allowsDuplicates || !batch.hasFinished(use, host));
-      if (due.length < entered.length) warnIfAlwaysSkipped(batch);
+      const isDone = (host: string): boolean => !use.allowsDuplicates && batch.hasFinished(use, host);
+      const done = entered.filter(isDone);
+      if (done.length > 0) warnIfAlwaysSkipped(batch);
+      // `end_role` is not played again, and still has to guard the imports after it.
       const repeating =
-        due.length < entered.length && tasks.some(firstRole) ? entered.filter((host) => !due.includes(host)) : [];
+        done.length > 0 && tasks.some(firstRole) ? done.filter((host) => !batch.hasEnded(use, host)) : [];
+      const due = entered.filter((host) => !isDone(host) || repeating.includes(host));
       const stages: Stage[] = [(each, inside) => this.steps(tasks, each, inside), finish];
-      return inOrder(stages, repeating.length > 0 ? entered : due, { ...here, repeating });
+      return inOrder(stages, due, { ...here, repeating });
     };
     return inOrder([(entered, here) => this.steps(dependencies, entered, here), own], hosts, place);
   }

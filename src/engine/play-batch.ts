@@ -19,7 +19,7 @@ export class PlayBatch {
   /** `ansible_play_hosts_all`: as in Ansible, `add_host` adds to it, although the host runs nothing in this play. */
   namedHosts: readonly string[];
   /** By role identity and host. */
-  private readonly roles = new Map<string, Map<string, 'begun' | 'finished'>>();
+  private readonly roles = new Map<string, Map<string, 'begun' | 'finished' | 'ended'>>();
   private readonly throttles = new Map<Task['written'], LimitFunction>();
 
   constructor(
@@ -49,13 +49,18 @@ export class PlayBatch {
   }
 
   /** A role whose every task was skipped has not run, and a later use of it still may. */
-  finishRole({ identity }: RoleUse, host: string): void {
+  finishRole({ identity }: RoleUse, host: string, isEnded: boolean): void {
     const hosts = this.roles.get(identity);
-    if (hosts?.has(host)) hosts.set(host, 'finished');
+    if (hosts?.has(host)) hosts.set(host, isEnded ? 'ended' : 'finished');
   }
 
   hasFinished({ identity }: RoleUse, host: string): boolean {
-    return this.roles.get(identity)?.get(host) === 'finished';
+    return (this.roles.get(identity)?.get(host) ?? 'begun') !== 'begun';
+  }
+
+  /** Whether it was `meta: end_role` that finished the role. */
+  hasEnded({ identity }: RoleUse, host: string): boolean {
+    return this.roles.get(identity)?.get(host) === 'ended';
   }
 
   /** Kept for the task, since hosts that do not move in step reach it one by one. */

@@ -13,6 +13,10 @@ const FILES = {
   'nothing.yml': '- meta: noop\n',
   'roles/ending/tasks/main.yml': '[{meta: end_role}, {import_role: {name: inner}}, {fail: {}}]',
   'roles/inner/tasks/main.yml': '[{fail: {}}]',
+  'roles/guarded/tasks/main.yml': '[{debug: {}}, {meta: end_role}, {import_role: {name: inner}}]',
+  'roles/rescuing/tasks/main.yml':
+    '[{block: [import_role: {name: once}], rescue: [set_fact: {put_back: true}]}, debug: {}]',
+  'roles/once/tasks/main.yml': '[{fail: {}, when: again is defined}, {set_fact: {again: true}}]',
   'site.yml': `
 - hosts: all
   gather_facts: false
@@ -52,6 +56,8 @@ const FILES = {
       always: [{raw: 'echo {{ inventory_hostname }} >>always.log', throttle: 1}]
     - raw: echo on >>always.log
 `,
+  'again.yml':
+    '[{hosts: a, gather_facts: false, roles: [guarded, guarded, rescuing, rescuing], tasks: [assert: {that: put_back}]}]',
   'fail.yml': '- fail:\n',
   'batches.yml': `
 - hosts: a
@@ -80,9 +86,11 @@ test('each deliberate difference has its result, its warning and its row', async
   expect([limited.exitCode, project.read('always.log')]).toEqual([2, 'a\nb\n']);
   const batches = await project.deployctl(['run', 'batches.yml', '-i', 'inventory']);
   expect([Object.keys(batches.recap), project.read('second.log')]).toEqual([['a'], 'ran\n']);
+  const again = await project.deployctl(['run', 'again.yml', '-i', 'inventory']);
+  expect(again.exitCode, again.output).toBe(0);
   const page = readFileSync(join(packageRoot, 'docs/compatibility.md'), 'utf8');
   for (const { row, warning } of LISTED) {
-    expect(stderr + limited.stderr + batches.stderr).toMatch(warning);
+    expect(stderr + limited.stderr + batches.stderr + again.stderr).toMatch(warning);
     expect(page).toContain(`| ${row}`);
   }
 });
@@ -161,4 +169,19 @@ test("doctor reports a user's check whose own include cannot be understood, and 
   });
   const { exitCode, output } = await project.deployctl(['run', 'site.yml']);
   expect(exitCode, output).toBe(0);
+});
+
+test("a script's arguments do not see the task's environment, and the run says so", async () => {
+  const project = new Project({
+    show: '#!/bin/sh\necho "$1$MINE"\n',
+    'site.yml': `
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - {script: 'show "<$MINE>"', environment: {MINE: x}, register: it, failed_when: "it.stdout_lines != ['<>x']"}
+`,
+  });
+  const { exitCode, output } = await project.deployctl(['run', 'site.yml', '-i', 'localhost,', '-c', 'local']);
+  expect(exitCode, output).toBe(0);
+  expect(output).toContain("arguments do not see the task's $MINE");
 });

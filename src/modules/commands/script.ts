@@ -5,22 +5,31 @@ import { expanded, requireVariableName } from '../../host/shell.ts';
 import { quote } from '../../transport/quote.ts';
 import { type Script, sh } from '../../transport/script.ts';
 import { runCommand } from '../changes/command.ts';
-import { type Arguments, defineModule, ModuleFailure } from '../contract.ts';
+import { type Arguments, defineModule, type ModuleContext, ModuleFailure } from '../contract.ts';
 import { openSource } from '../files/local-source.ts';
 import { withHiddenCode } from './execute.ts';
-import { commandsLibrary, guardParameters } from './guards.ts';
+import { commandsLibrary, findGuard, guardParameters } from './guards.ts';
 import { bareResult } from './outcome.ts';
 
 const FIRST_WORD = /^\s*(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\])+/;
+const EXPANDS = /^~|[*?[$]/;
 
 async function reasonToSkip(
-  host: Observer,
+  { host, warn }: ModuleContext,
   { creates, removes }: Arguments<typeof guardParameters>,
 ): Promise<string | undefined> {
   const [isMade, isThere] = await Promise.all(
     [creates, removes].map(async (path) => path && (await host.query(sh`[ -e ${path} ]`)).status === 0),
   );
-  if (isMade) return `${creates} exists, matching creates option`;
+  // A script that is meant to run once may do harm the second time.
+  const isMeant =
+    !isMade &&
+    EXPANDS.test(creates ?? '') &&
+    (await findGuard(host, { creates, removes: undefined, chdir: undefined }));
+  if (isMeant) warn(`${creates} is expanded, and exists. Ansible takes it literally, and would run the script.`);
+  if (isMade || isMeant) return `${creates} exists, matching creates option`;
+  if (EXPANDS.test(removes ?? ''))
+    warn(`As in Ansible, script takes ${removes} literally: it expands no ~, variable or wildcard.`);
   return isThere === false ? `${removes} does not exist, matching removes option` : undefined;
 }
 
@@ -39,17 +48,17 @@ export default defineModule({
     executable: { type: 'str', description: 'A program to run the script with.' },
     decrypt: { type: 'bool', default: true, description: 'Decrypt the script if it is a vault file.' },
     ...guardParameters,
-    creates: { type: 'path', description: 'A path, taken literally. If it exists, nothing is run.' },
     removes: { type: 'path', description: 'A path, taken literally. Unless it exists, nothing is run.' },
   },
   freeForm: 'cmd',
   requiredOneOf: [['cmd']],
   returns: { rc: 'The exit status.', stdout: 'What it printed.', stderr: 'What it printed as errors.' },
   async plan(args, context) {
-    for (const path of [args.creates, args.removes].filter((each) => /^~|[*?[$]/.test(each ?? '')))
-      context.warn(`As in Ansible, script takes ${path} literally: it expands no ~, variable or wildcard.`);
+    const named = [...(args.cmd ?? '').matchAll(/\$\{?(\w+)/g)].map(([, name = '']) => name);
+    for (const name of named.filter((each) => Object.hasOwn(context.host.environment, each)))
+      context.warn(`As in Ansible, the script's arguments do not see the task's $${name}. Only the script does.`);
     if (context.givenArguments.has('decrypt')) context.warn("Ansible 2.20's script refuses 'decrypt'.");
-    const msg = await reasonToSkip(context.host, args);
+    const msg = await reasonToSkip(context, args);
     if (msg) return { result: { skipped: true, msg } };
     if (args.chdir && !args.chdir.startsWith('/')) {
       throw new ModuleFailure(`chdir ${args.chdir} must be an absolute path for a Unix-aware remote node`);

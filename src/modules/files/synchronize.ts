@@ -54,6 +54,30 @@ async function runOnController(
   return { status: exitCode ?? 1, stdout, stderr };
 }
 
+/** As in Ansible, the variables are those of the side that rsync starts on. The far side expands a tilde. */
+async function farPathOf(
+  written: string,
+  args: RsyncArguments,
+  { host, warn }: ModuleContext,
+  isOnHost: boolean,
+): Promise<string> {
+  const variables = written.match(/\$(\w+|\{\w+\})/g) ?? [];
+  const environment = { ...process.env, ...host.environment };
+  const deletes = rsyncOptions(args).some((option) => /^--(del|remove-source-files)/.test(option));
+  for (const variable of deletes ? variables : []) {
+    const here = expandVariables(variable, environment);
+    const there = isOnHost ? (await host.query(sh`printf %s ${expanded(variable)}`)).stdout.toString() : variable;
+    if (here === '' || (there !== variable && there !== here)) {
+      throw new UserError(
+        `${variable} is ${here ? 'not the same on the controller and the host' : 'empty'}, so ${written} may be the wrong folder to delete by.`,
+        { hint: 'Write the path in full, or start it with ~.' },
+      );
+    }
+  }
+  if (variables.length > 0) warn(`As in Ansible, the variables in ${written} are the controller's, not the host's.`);
+  return expandVariables(written, environment);
+}
+
 /** rsync runs on the delegate if there is one, and otherwise on the controller. Its far side is the task's own host. */
 async function transferOf(args: RsyncArguments, context: ModuleContext): Promise<Transfer> {
   const { host, templar } = context;
@@ -69,11 +93,7 @@ async function transferOf(args: RsyncArguments, context: ModuleContext): Promise
   const nearPath = push ? args.src : args.dest;
   const near = fromController ? await controllerPath(nearPath, context, push) : nearPath;
   const written = push ? args.dest : args.src;
-  // As in Ansible, the variables are those of the side that rsync starts on. The far side expands a tilde.
-  const farPath =
-    isRemote && fromController ? expandVariables(written, { ...process.env, ...host.environment }) : written;
-  if (farPath !== written)
-    context.warn(`As in Ansible, the variables in ${written} are the controller's, not the host's.`);
+  const farPath = isRemote && fromController ? await farPathOf(written, args, context, !delegator) : written;
   const address =
     isRemote && !farPath.startsWith('rsync://')
       ? `${far.address.includes(':') ? `[${far.address}]` : far.address}:`

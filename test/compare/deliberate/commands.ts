@@ -53,6 +53,12 @@ export const commandDifferences: Deliberate[] = [
     covers: (finding) => finding.theirs.result.failed && weWarned(finding, 'which needs quotes'),
   },
   {
+    modules: ['script'],
+    documented: '`~`, variables and wildcards in `creates` are expanded',
+    parts: true,
+    covers: ({ mine }) => mine.result.skipped && String(mine.result.warnings).includes('is expanded, and exists'),
+  },
+  {
     modules: ['uri'],
     documented: 'sends `src` again after a 307 or 308',
     parts: true,

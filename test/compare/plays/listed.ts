@@ -14,6 +14,7 @@ export const LISTED: readonly Listed[] = [
   { row: '`ignore_unreachable` under `run_once`', warning: /as 'ignore_unreachable' says/ },
   { row: 'A template in `ignore_errors`', warning: /takes any template in 'ignore_errors' for true/ },
   { row: '`meta: end_role` before an `import_role`', warning: /skips all the rest of its role/ },
+  { row: 'An imported role fails in a block of a role that is not played again', warning: /and forget the failure/ },
   { row: 'An `import_tasks` below a looped include', warning: /import tasks below this looped include/ },
   { row: '`--skip-tags always` or `tagged`', warning: /drop the handlers and repeat the roles/ },
   { row: 'A missing include in a block with `rescue`', warning: /rescued like any task/ },

@@ -40,6 +40,14 @@ export function describeCommandModules(open) {
       expect((await site.host().observe(stdout.trim())).facts).toBeUndefined();
     });
 
+    test('a script is not run again once what its `creates` stands for exists', async () => {
+      const site = await open();
+      writeFileSync(`${site.controllerFolder}/once`, '#!/bin/sh\necho ran\n');
+      for (const creates of ['~', '$HOME', '/et?'])
+        expect(await site.run('script', { cmd: 'once', creates }), creates).toMatchObject({ skipped: true });
+      expect((await site.run('script', { cmd: 'once', creates: '~/not-made-*' })).stdout).toBe('ran\n');
+    });
+
     test('a job outlives its task, and one past its limit is killed with its children', async () => {
       const site = await open();
       const cmd = 'until [ -e go ]; do sleep 0.1; done; cat';

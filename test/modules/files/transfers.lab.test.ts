@@ -37,6 +37,22 @@ test('synchronize pushes as the become user, copies within a delegate, and pulls
   expect([onward.read('pulled'), (await first.run('cat /opt/again')).trim()]).toEqual(['c\n', 'c']);
 });
 
+test('synchronize deletes nothing by a variable that is empty, or another on the host', async () => {
+  const mirror = (dest: string, environment = {}) => ({
+    synchronize: { src: 'tree/', dest, delete: true, owner: false, rsync_opts: ['--mkpath'] },
+    environment,
+  });
+  const refused = (task: object) => ({ ...task, register: 'it', failed_when: "'wrong folder' not in it.msg" });
+  await first.run('mkdir -p /opt/by && touch /opt/by/kept');
+  const tasks = [
+    refused(mirror('/opt/by/$HOME/')),
+    refused(mirror('/opt/by/$APP/', { APP: '' })),
+    mirror('/opt/by/$APP/', { APP: 'app' }),
+  ];
+  expect(await play(projectOf('h1', tasks))).toBe(1);
+  expect((await first.run('ls /opt/by')).trim()).toBe('app\nkept');
+});
+
 test('synchronize keeps what an exclude with a space names, quoted or not', async () => {
   const mirror = (...rsync_opts: string[]) => ({
     synchronize: { src: 'tree/', dest: '/opt/mirror', delete: true, owner: false, rsync_opts },
