@@ -114,6 +114,20 @@ describe('Debian packages', () => {
     expect(await installed()).toBe('ii application=1.0 ii library=1.0 ii tool=1.0');
   });
 
+  test("a package file gets past its own hold, and past no other package's", async () => {
+    await machine.run(String.raw`set -e
+for version in 1 2 3; do
+  mkdir -p /tmp/held/DEBIAN; conflict=$([ $version != 3 ] || echo 'Conflicts: tool')
+  printf 'Package: held\nVersion: %s\nArchitecture: all\nMaintainer: lab\nDescription: test\n%s\n' $version "$conflict" > /tmp/held/DEBIAN/control
+  dpkg-deb -Znone -b /tmp/held /tmp/held_$version.deb
+done
+dpkg -i /tmp/held_1.deb; apt-mark hold held tool`);
+    expect(await host.refuses('apt', { deb: '/tmp/held_3.deb' })).toMatch(/^.apt-get install .* failed: .*held/is);
+    await host.ok('apt', { deb: '/tmp/held_2.deb' });
+    expect(await installed()).toMatch(/held=2 .*hi tool=1.0/);
+    await machine.run('apt-mark unhold held tool; dpkg -P held');
+  });
+
   test('a deb822 source takes the place of the old one', async () => {
     await host.converges('apt_repository', { repo: source.replace(' ', '   '), state: 'absent' });
     const args = { name: 'Lab Repo', uris: `${web}/deb`, suites: './', trusted: true };
