@@ -89,8 +89,9 @@ export class Project {
   }
 
   start(program: string, args: string[], { env, input }: RunOptions = {}): Running {
+    // Node would parse the extra certificates at every start, which doubles the time of a short run.
     const inherited = Object.entries(process.env).filter(
-      ([name]) => !/^(ANSIBLE_|XDG_|K8S_AUTH_|KUBECONFIG$|SSH_AUTH_SOCK$|FORCE_COLOR$)/.test(name),
+      ([name]) => !/^(ANSIBLE_|XDG_|K8S_AUTH_|KUBECONFIG$|SSH_AUTH_SOCK$|FORCE_COLOR$|NODE_EXTRA_CA_CERTS$)/.test(name),
     );
     const child = spawn(program, args, {
       cwd: this.folder,

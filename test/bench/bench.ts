@@ -77,8 +77,7 @@ export class Bench {
       ...command,
     ];
     const started = performance.now();
-    // With this variable set, Node parses a file of certificates before it runs anything.
-    const running = this.project.start('timeout', words, { env: { NODE_EXTRA_CA_CERTS: undefined, ...env } });
+    const running = this.project.start('timeout', words, { env });
     const { exitCode, output, recap } = await running.result;
     const seconds = (performance.now() - started) / 1000;
     if (exitCode !== expectedCode) {

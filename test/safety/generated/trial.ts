@@ -92,8 +92,6 @@ export class Trial {
       KILL_AFTER_WRITES: String(kill?.afterWrites),
       KILL_SIGNAL: kill?.signal,
       WRITE_COUNT_FILE: countFile,
-      // Node would parse them at every start, and no play uses TLS.
-      NODE_EXTRA_CA_CERTS: undefined,
       TMPDIR: join(this.project.home, 'tmp'),
     };
     const before = snapshot(this.hosts);

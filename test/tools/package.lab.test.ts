@@ -3,9 +3,9 @@ import { cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { $ } from 'zx';
-import { packageRoot } from '../src/package-root.ts';
-import { useLab } from './lab/use-lab.ts';
-import { Project } from './project.ts';
+import { packageRoot } from '../../src/package-root.ts';
+import { useLab } from '../lab/use-lab.ts';
+import { Project } from '../project.ts';
 
 const lab = await useLab({ hosts: 3, api: true });
 for (const host of lab.hosts) await lab.api.installKubeconfig(host);
