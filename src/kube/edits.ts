@@ -1,3 +1,4 @@
+import { UserError } from '../errors.ts';
 import { equal } from '../values/compare.ts';
 import { dictFromPlain } from '../values/plain.ts';
 import type { Dict, Value } from '../values/value.ts';
@@ -17,7 +18,7 @@ export interface Scaling {
 interface Tainting {
   readonly verb: 'taint';
   readonly taints: readonly Dict[];
-  /** `only` also removes all other taints. */
+  /** `only` also removes all other taints, if it has one to add. */
   readonly state: 'present' | 'only' | 'absent';
 }
 
@@ -118,15 +119,17 @@ function covers(given: Value, taint: Value): boolean {
 }
 
 function taintsAfter(existing: readonly Value[], { taints: given, state }: Tainting): Value[] {
-  if (state === 'absent') return existing.filter((taint) => !given.some((one) => covers(one, taint)));
+  const others = existing.filter((taint) => !given.some((one) => covers(one, taint)));
+  if (state === 'absent') return others;
   const valueIn = (taint: Value): string => textAt(taint, 'value') ?? '';
+  const adds = given.some((one) => !existing.some((taint) => covers(one, taint)));
+  const updates = given.some((one) => existing.some((taint) => covers(one, taint) && valueIn(one) !== valueIn(taint)));
+  if (!adds && !updates) return [...existing];
+  if (!given.every((one) => one.has('effect'))) throw new UserError('A taint that is to be set needs an `effect`.');
   const wanted = given.map(
     (one) => existing.find((taint) => covers(one, taint) && valueIn(one) === valueIn(taint)) ?? one,
   );
-  const others = state === 'only' ? [] : existing.filter((taint) => !given.some((one) => covers(one, taint)));
-  const after = [...others, ...wanted];
-  // The order, which is Ansible's, is no reason for a change.
-  return after.length === existing.length && after.every((taint) => existing.includes(taint)) ? [...existing] : after;
+  return state === 'only' && adds ? wanted : [...others, ...wanted];
 }
 
 async function taint(writer: ObjectWriter, node: Dict, tainting: Tainting): Promise<Dict> {

@@ -1,6 +1,4 @@
-import { UserError } from '../../errors.ts';
 import { listAt } from '../../kube/fields.ts';
-import { equal } from '../../values/compare.ts';
 import { dictFromPlain } from '../../values/plain.ts';
 import { defineModule } from '../contract.ts';
 import { ACCESS_PARAMETERS, connect, UNSUPPORTED_ACCESS } from './access.ts';
@@ -30,7 +28,7 @@ export default defineModule({
       choices: ['present', 'absent'],
       description: 'Whether the node has them.',
     },
-    replace: { type: 'bool', default: false, description: 'With `state: present`, remove all other taints.' },
+    replace: { type: 'bool', default: false, description: 'When a taint is added, remove all others.' },
     ...ACCESS_PARAMETERS,
   },
   unsupported: UNSUPPORTED_ACCESS,
@@ -38,9 +36,6 @@ export default defineModule({
   async plan(args, context) {
     const { name, state } = args;
     const given = args.taints.map((taint) => dictFromPlain(checkSuboptions('taints', TAINT, taint)));
-    if (state === 'present' && !given.every((taint) => taint.has('effect'))) {
-      throw new UserError('A taint that is to be present needs an `effect`.');
-    }
     const cluster = await connect(args, context);
     const collection = await cluster.collection('v1', 'Node');
     const { change, forecast } = await planEdit(cluster, collection, {
@@ -48,9 +43,8 @@ export default defineModule({
       name,
       edit: { verb: 'taint', taints: given, state: state === 'present' && args.replace ? 'only' : state },
     });
-    const [had, has] = [change?.forecast.before, forecast].map((node) => listAt(node, 'spec', 'taints'));
-    if (change && state === 'present' && has?.every((taint) => had?.some((old) => equal(old, taint))))
-      context.warn(`'replace' removes the other taints of ${name}. Ansible does so only if it has one to add.`);
+    if (state === 'present' && args.replace && listAt(forecast, 'spec', 'taints').length > given.length)
+      context.warn(`${name} keeps its other taints: 'replace' removes them only when it adds one.`);
     return {
       changes: change ? [change] : [],
       registeredDiff: () => undefined,

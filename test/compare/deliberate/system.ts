@@ -317,12 +317,6 @@ export const systemDifferences: Deliberate[] = [
         (ansible === undefined && (phase === 'check' || /[A-Z]\w+$/.test(field)))),
   },
   {
-    modules: ['k8s_taint'],
-    documented: '`replace` removes the other taints even if there is none to add',
-    parts: true,
-    covers: (finding) => weWarned(finding, 'removes the other taints'),
-  },
-  {
     modules: ['authorized_key', 'known_hosts'],
     documented: 'A last line without a line break is not joined to a new one',
     parts: true,

@@ -52,7 +52,12 @@ test('k8s_taint', async () => {
   const taint = { key: 'a', value: '1', effect: 'NoSchedule' };
   const taints = async (args) => (await expectToConverge('k8s_taint', { name: 'tainted', ...args })).result.spec.taints;
   expect(await taints({ taints: [taint] })).toHaveLength(2);
-  expect(await taints({ taints: [{ ...taint, value: '2' }], replace: true })).toEqual([{ ...taint, value: '2' }]);
+  expect(await taints({ taints: [{ ...taint, value: '2' }], replace: true })).toHaveLength(2);
+  const withoutEffect = (value) => run('k8s_taint', { name: 'tainted', taints: [{ key: 'a', value }] });
+  expect(await withoutEffect('2')).toMatchObject(SAME);
+  expect((await withoutEffect('3')).msg).toMatch(/needs an `effect`/);
+  const another = { ...taint, effect: 'NoExecute' };
+  expect(await taints({ taints: [another], replace: true })).toEqual([another]);
   const removal = { name: 'tainted', taints: [{ key: 'a' }], state: 'absent' };
   expect((await expectToConverge('k8s_taint', removal)).result).toEqual({});
   expect((await api.get('/api/v1/nodes/tainted')).spec.taints).toBeUndefined();
