@@ -76,7 +76,7 @@ export async function applyPlan(first: Plan, call: ModuleCall): Promise<{ result
   const returned = typeof plan.result === 'function' ? await plan.result(execution) : (plan.result ?? {});
   const result: Dict = returned instanceof Map ? copyOrigins(returned, new Map(returned)) : dictFromPlain(returned);
   if (!result.has('changed')) result.set('changed', changed);
-  if (call.isRegistered && !result.has('diff')) {
+  if (call.isRegistered && !call.module.returnsNoDiff && !result.has('diff')) {
     const diff = plan.registeredDiff ? await plan.registeredDiff(execution) : shownDiffs(call.records);
     if (diff !== undefined) result.set('diff', fromPlain(diff));
   }

@@ -194,6 +194,8 @@ export interface ModuleDefinition<S extends Parameters = Parameters> {
   readonly supportsAsync?: boolean;
   /** In Ansible it is the controller's work, so it takes no `async`. Nor does a module that is `controllerOnly`. */
   readonly refusesAsync?: boolean;
+  /** Ansible's module returns no `diff`, so what `--diff` shows of this one is not registered. */
+  readonly returnsNoDiff?: boolean;
   /** It cannot tell what it would do, so in check mode it is skipped, with this as the rest of its result. */
   readonly withoutDryRun?: { readonly msg?: string };
   /**

@@ -19,6 +19,7 @@ export default defineModule({
   },
   returns: { path: 'What was made.' },
   withoutDryRun: { msg: 'remote module (tempfile) does not support check mode' },
+  returnsNoDiff: true,
   async plan(args, { host }) {
     const letters = Array.from(randomBytes(NAME_LENGTH), (byte) => LETTERS[byte % LETTERS.length]);
     const below = args.prefix + letters.join('') + args.suffix;
@@ -36,7 +37,6 @@ export default defineModule({
         : await planWrite(host, state, Buffer.alloc(0), { attributes: { mode: 0o600 }, asCreated: true });
     return {
       changes: change ? [change] : [],
-      registeredDiff: () => undefined,
       result: (outcomes) => ({ path: state.absolutePath, ...describePath(outcomes.of(change)) }),
     };
   },

@@ -52,6 +52,8 @@ function choosePods(pods: readonly Dict[], options: DrainOptions, context: Modul
     else if (names) refusals.push(`cannot delete ${what} (use delete_options.${option}): ${names}`);
   }
   if (refusals.length > 0) throw new UserError(`Pod deletion errors: ${refusals.join('; ')}.`);
+  const mirrors = pods.filter(isMirror).map(podName).join(', ');
+  if (mirrors) context.warn(`Ignoring mirror Pods, which only kubelet can delete: ${mirrors}.`);
   // What cannot come back goes last, so that a refused eviction spares it.
   const loss = (pod: Dict): number => (storing.includes(pod) ? 2 : Number(unmanaged.includes(pod)));
   return pods.filter((pod) => !isMirror(pod) && !daemons.includes(pod)).sort((one, other) => loss(one) - loss(other));
@@ -116,6 +118,7 @@ export default defineModule({
   },
   unsupported: UNSUPPORTED_ACCESS,
   returns: { result: 'What was done, in words.' },
+  returnsNoDiff: true,
   async plan(args, context) {
     const { name, state } = args;
     const options = checkSuboptions('delete_options', DELETE_OPTIONS, args.delete_options);

@@ -92,6 +92,7 @@ export default defineModule({
     results: 'For several objects, the return values of each.',
     duration: 'The seconds spent waiting.',
   },
+  returnsNoDiff: true,
   async plan(args, context) {
     const cluster = await connect(args, context);
     const { replicas, current_replicas: currentReplicas, resource_version: resourceVersion } = args;
@@ -106,7 +107,6 @@ export default defineModule({
     }
     return {
       changes: scalings.flatMap(([{ change }]) => change ?? []),
-      registeredDiff: () => undefined,
       async result(outcomes) {
         const results = await Promise.all(
           scalings.map(async ([planned, collection, isRefused]) => ({

@@ -33,6 +33,7 @@ export default defineModule({
   },
   unsupported: UNSUPPORTED_ACCESS,
   returns: { result: 'The node. Empty with `state: absent`.' },
+  returnsNoDiff: true,
   async plan(args, context) {
     const { name, state } = args;
     const given = args.taints.map((taint) => dictFromPlain(checkSuboptions('taints', TAINT, taint)));
@@ -47,7 +48,6 @@ export default defineModule({
       context.warn(`${name} keeps its other taints: 'replace' removes them only when it adds one.`);
     return {
       changes: change ? [change] : [],
-      registeredDiff: () => undefined,
       result: (outcomes) => ({ result: state === 'absent' ? {} : (outcomes.of(change)?.after ?? forecast) }),
     };
   },

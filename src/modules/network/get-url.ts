@@ -65,7 +65,6 @@ async function planKeeping(context: ModuleContext, wanted: Wanted, response?: Ou
     : { msg, checksum_src: null, checksum_dest: null };
   return {
     changes,
-    registeredDiff: () => undefined,
     result: (outcomes) => ({ ...describeTask(wanted), ...reason, changed, ...describe(outcomes) }),
   };
 }
@@ -128,7 +127,6 @@ async function planPlacing(context: ModuleContext, wanted: Wanted, downloaded: D
   await refuseProtected(host, target);
   return {
     changes,
-    registeredDiff: () => undefined,
     result: (outcomes) => ({
       ...describeTask(wanted),
       ...response,
@@ -160,6 +158,7 @@ export default defineModule({
     checksum_dest: 'The SHA-1 of the file that was there before.',
     backup_file: 'With `backup`, where the old file is.',
   },
+  returnsNoDiff: true,
   async plan(args, context) {
     const { host, checkMode, progress } = context;
     if (context.givenArguments.has('user')) context.warn("Ansible's get_url refuses 'user'. Write 'url_username'.");

@@ -136,7 +136,6 @@ async function planSaving(
     : planSavedFile(context, args, path, outcome.body, literal));
   return {
     changes,
-    registeredDiff: () => undefined,
     result: (outcomes) => ({
       ...result,
       // As in Ansible, a body that came counts as a change even if the file had it already.
@@ -219,6 +218,7 @@ export default defineModule({
     cookies: 'The cookies that were set.',
   },
   withoutDryRun: { msg: 'This action (uri) does not support check mode.' },
+  returnsNoDiff: true,
   async plan(args, context) {
     const { host } = context;
     if (context.givenArguments.has('username')) context.warn("Ansible's uri refuses 'username'. Write 'url_username'.");

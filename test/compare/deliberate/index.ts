@@ -5,6 +5,7 @@ import { type Difference, differencesOf } from '../differences.ts';
 import { commandDifferences } from './commands.ts';
 import { fileDifferences } from './files.ts';
 import { type Finding, said } from './findings.ts';
+import { kubernetesDifferences } from './kubernetes.ts';
 import { systemDifferences } from './system.ts';
 import { transferDifferences } from './transfers.ts';
 
@@ -24,6 +25,7 @@ export const DELIBERATE: readonly Deliberate[] = [
   ...transferDifferences,
   ...commandDifferences,
   ...systemDifferences,
+  ...kubernetesDifferences,
 ];
 
 export interface Verdict {
@@ -31,8 +33,9 @@ export interface Verdict {
   readonly listed: Set<Deliberate>;
 }
 
-/** How Ansible reports an exception that its module or action did not catch. */
-const CRASH = /^(Task failed: |MODULE FAILURE|Unexpected failure|Module result deserialization failed)/;
+/** How Ansible reports an exception that its module or action did not catch, or a task that it cannot play at all. */
+const NO_RESULT =
+  /^(Task failed: |MODULE FAILURE|Unexpected failure|Module result deserialization failed|This action .* does not support async)/;
 
 const isOfState = ({ field }: Difference): boolean => field.startsWith('state.');
 
@@ -41,7 +44,7 @@ function isSilent(finding: Finding): boolean {
   if (!isOfState(finding) || finding.phase === 'check') return false;
   const { ansible, ours } = finding.answers;
   const runs = PHASES.slice(1, PHASES.indexOf(finding.phase) + 1);
-  return !runs.some((run) => ours[run].result.warnings || ours[run].result.failed || said(ansible[run], CRASH));
+  return !runs.some((run) => ours[run].result.warnings || ours[run].result.failed || said(ansible[run], NO_RESULT));
 }
 
 export function judge(given: Case, ansible: Answer, ours: Answer): Verdict {

@@ -49,22 +49,13 @@ const withoutFolderModesAndLinks = (listing: unknown): string => String(listing)
 
 const general: Deliberate[] = [
   {
-    modules: [...ALL, 'k8s', 'k8s_scale', 'k8s_taint', 'k8s_json_patch'],
+    modules: [...ALL, 'k8s', 'k8s_scale', 'k8s_taint', 'k8s_json_patch', 'helm'],
     documented: 'Check mode foretells what the run does',
     covers: ({ phase, field, theirs, mine, answers }) =>
       phase === 'check' &&
       field.startsWith('result.') &&
       outcomeOf(mine) !== outcomeOf(theirs) &&
       outcomeOf(mine) === outcomeOf(answers.ansible.first),
-  },
-  {
-    modules: ['k8s_drain'],
-    documented: 'Works in check mode, where Ansible skips it',
-    covers: ({ phase, field, theirs, mine, answers }) =>
-      phase === 'check' &&
-      field.startsWith('result.') &&
-      theirs.result.skipped &&
-      (outcomeOf(mine) === outcomeOf(answers.ours.first) || said(answers.ours.first, /^(Failed to evict|Timed out)/)),
   },
   {
     modules: ['user', ...UNITS],
@@ -85,7 +76,7 @@ const general: Deliberate[] = [
       leftAlone(finding, 'ours'),
   },
   {
-    modules: [...ALL, 'k8s_taint'],
+    modules: [...ALL, 'k8s_taint', 'helm'],
     documented: 'A task that changes nothing is not reported as changed',
     covers: (finding) =>
       finding.field === 'result.changed' &&
@@ -214,32 +205,6 @@ export const systemDifferences: Deliberate[] = [
       outcomeOf(finding.mine) === 'ok' && String(finding.mine.result.warnings).includes('one key twice'),
   },
   {
-    modules: ['k8s_drain'],
-    documented: 'A pod with an `emptyDir` is judged by its controller too',
-    parts: true,
-    covers: ({ given }) =>
-      given.setup?.some(
-        (step, index, all) =>
-          step.includes('emptyDir') &&
-          !/mirror|"kind":"(ReplicaSet|StatefulSet|Job)"/.test(step) &&
-          !/Succeeded|Failed/.test(all[index + 1] ?? '') &&
-          (step.includes('DaemonSet') || !JSON.stringify(given.args).includes('force')),
-      ),
-  },
-  {
-    modules: ['k8s_drain'],
-    documented: 'fails if pods are left at `wait_timeout`',
-    covers: ({ field, theirs, mine }) =>
-      field.startsWith('result.') && theirs.result.warnings && said(mine, /^Timed out while pods/),
-  },
-  {
-    modules: ['k8s'],
-    documented: '`label_selectors` spares an object without labels',
-    parts: true,
-    covers: ({ given, theirs, mine }) =>
-      given.args.state === 'absent' && theirs.result.changed && said(mine, /filtered by label_selectors/),
-  },
-  {
     modules: ['apt', 'package'],
     documented: '`autoclean` works beside `purge` and `force`',
     covers: ({ field, theirs }) =>
@@ -308,15 +273,6 @@ export const systemDifferences: Deliberate[] = [
       field === 'state.probe:shadow.output' && theirs.result.failed && mine.result.failed,
   },
   {
-    modules: ['k8s_taint'],
-    documented: "Returns the node as the API spells it, and not as Python's client does",
-    // The client has a field for all that a node could have, and its names are in snake case.
-    covers: ({ phase, field, ansible, ours }) =>
-      field.startsWith('result.result.') &&
-      ((ours === undefined && (ansible === null || /_[a-z_]+$/.test(field))) ||
-        (ansible === undefined && (phase === 'check' || /[A-Z]\w+$/.test(field)))),
-  },
-  {
     modules: ['authorized_key', 'known_hosts'],
     documented: 'A last line without a line break is not joined to a new one',
     parts: true,
@@ -371,16 +327,5 @@ export const systemDifferences: Deliberate[] = [
         weWarned(finding, 'is taken for the unit') || theirs.result.failed || /^result\.(status|warnings)/.test(field)
       );
     },
-  },
-  {
-    modules: ['k8s'],
-    documented: '`state: patched` creates nothing, even with `apply`',
-    parts: true,
-    covers: (finding) => finding.given.args.apply && weWarned(finding, 'will not be created'),
-  },
-  {
-    modules: ['k8s'],
-    documented: "Diffs mask a Secret's values",
-    covers: ({ field, ours }) => field.startsWith('result.diff.') && JSON.stringify(ours)?.includes('********'),
   },
 ];

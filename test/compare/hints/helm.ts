@@ -33,9 +33,10 @@ function startRelease({ random, args, files, setup, probes }: Draft): void {
     setup.push(`${helm} install @ID@ ./chart ${random.pick(['', '--set size=2', '--set db.user=a'])}`);
     if (random.chance(0.12)) setup.push(`${helm} uninstall --keep-history @ID@`);
     if (random.chance(0.2)) setup.push('sed -i s/1.0.0/1.1.0/ chart/Chart.yaml');
+    if (random.chance(0.1)) setup.push('echo appVersion: 1.10 >>chart/Chart.yaml');
   }
   probes.object = `kube ${COLLECTIONS.ConfigMap}/@ID@ | grep '^    "values"'`;
-  probes.history = `kube '${COLLECTIONS.Secret}?labelSelector=name=@ID@' | grep -E '^          "(status|version)"'`;
+  probes.latest = `kube '${COLLECTIONS.Secret}?labelSelector=name=@ID@' | grep '^          "status"' | tail -1`;
 }
 
 export const helmHints: Record<string, Hints> = {
@@ -62,7 +63,8 @@ export const helmHints: Record<string, Hints> = {
     // helm's own words, and the way that it is called.
     volatileFields: /^result\.(command|std(out|err)|status\.updated)/,
     tidy(result: Record<string, Json>) {
-      for (const name of ['stdout_lines', 'stderr_lines']) delete result[name];
+      // Ansible warns at every run that it lacks helm-diff.
+      for (const name of ['stdout_lines', 'stderr_lines', 'warnings']) delete result[name];
     },
   },
 };

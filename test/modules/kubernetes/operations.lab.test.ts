@@ -144,6 +144,18 @@ describe('helm', async () => {
     expect(await run('helm_info', release)).not.toHaveProperty('status');
   });
 
+  test('a new appVersion is an upgrade, and a history that was kept stays', async () => {
+    const chart = 'apiVersion: v2\nname: versioned\nversion: 1.0.0\n';
+    const args = { ...release, name: 'versioned', chart_ref: '/root/versioned' };
+    for (const version of ['1.9', '1.10']) {
+      await machine.write('/root/versioned/Chart.yaml', `${chart}appVersion: "${version}"\n`);
+      expect((await expectToConverge('helm', args)).status.app_version).toBe(version);
+    }
+    const kept = { status: { status: 'uninstalled' } };
+    expect(await expectToConverge('helm', { ...args, state: 'absent', purge: false })).toMatchObject(kept);
+    expect(await run('helm', { ...args, state: 'absent' })).toMatchObject({ ...SAME, ...kept });
+  });
+
   test.each([
     ['raw', 'set', 'a.b=1,c={x,2,true},d=01,e=a\\,b,f\\.g=TRUE,h[1][0].i=-5,j=1.5,k=,l=a=b'],
     ['string', 'set-string', 'a=1,b={true,2}'],

@@ -47,6 +47,8 @@ const SET_VALUE = {
 export interface ChartValues {
   /** All of the task's values, as helm will merge them. */
   readonly merged: Dict;
+  /** Those of the files, or without any the inline ones. */
+  readonly comparedByAnsible: Dict;
   /** For `--values`. The last is helm's standard input. */
   readonly files: readonly string[];
   readonly stdin: string;
@@ -72,11 +74,17 @@ export async function gatherValues(host: Observer, args: Arguments<typeof CHART_
   const texts = await Promise.all(args.values_files.map((file) => readHostText(host, file)));
   const inline = args.release_values ?? new Map();
   const assignments = await readAssignments(host, args.set_values ?? []);
-  const merged = assignments.reduce(assign, mergeValues([...texts.flatMap(parseYamlDocuments), inline]));
+  const fromFiles = mergeValues(texts.flatMap(parseYamlDocuments));
+  const merged = assignments.reduce(assign, mergeValues([fromFiles, inline]));
   // An assignment may reach into a list from a file, so whatever it touches is sent whole.
   const touched = [...merged].filter(([key]) => assignments.some(({ path }) => path[0] === key));
   const stdin = dumpJson(new Map([...inline, ...touched]), { ensureAscii: false });
-  return { merged, files: [...args.values_files, '-'], stdin };
+  return {
+    merged,
+    comparedByAnsible: texts.length > 0 ? fromFiles : inline,
+    files: [...args.values_files, '-'],
+    stdin,
+  };
 }
 
 /** What a chart's name stands for is known only after the update, which by itself does not count as a change. */

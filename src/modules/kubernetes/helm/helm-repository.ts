@@ -49,6 +49,7 @@ export default defineModule({
   requiredTogether: [['repo_username', 'repo_password']],
   requiredIf: [['repo_state', 'present', ['repo_url']]],
   returns: HELM_RETURNS,
+  returnsNoDiff: true,
   async plan(args, context) {
     const { repo_name: name, repo_url: url = '' } = args;
     const helm = await Helm.open(args, context);

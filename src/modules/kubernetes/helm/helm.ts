@@ -137,14 +137,24 @@ async function planInstallation(helm: Helm, args: HelmArguments, context: Module
   const wantedValues = expectedValues(args, values.merged, release);
   const wanted = dictFromPlain({
     chart: `${textAt(about, 'name')}-${textAt(about, 'version')}`,
+    app_version: textAt(about, 'appVersion') ?? '',
     status: 'deployed',
     values: wantedValues,
     release_values: wantedValues,
   });
   const call = installCall(args, chart, values, release !== undefined);
-  if (release && !args.force && [...wanted].every(([key, value]) => equal(release.get(key) ?? null, value))) {
+  const differing = [...wanted].flatMap(([key, value]) => (equal(release?.get(key) ?? null, value) ? [] : key));
+  if (release && !args.force && differing.length === 0) {
     await warnOfEditedChart(helm, call, args, context);
     return { result: { status: release, ...UNCHANGED } };
+  }
+  if (
+    release &&
+    !args.force &&
+    differing.every((key) => key.endsWith('values')) &&
+    equal(dictAt(release, 'values'), values.comparedByAnsible)
+  ) {
+    context.warn(`${name} is upgraded for values that Ansible compares only with helm-diff.`);
   }
   const flags = { ...call.flags, ...(release && args.force && (await forceFlags(helm))) };
   const summary = `${release ? 'upgrade' : 'install'} the Helm release ${name}`;
@@ -163,20 +173,24 @@ async function planInstallation(helm: Helm, args: HelmArguments, context: Module
 async function planUninstallation(helm: Helm, args: HelmArguments): Promise<Plan> {
   const name = `${args.release_namespace}/${args.release_name}`;
   const release = await currentRelease(helm, args);
-  if (!release || (textAt(release, 'status') === 'uninstalled' && !args.purge)) {
-    return { result: { status: null, ...UNCHANGED } };
+  // A history that an earlier uninstallation kept is what `helm rollback` needs.
+  if (!release || textAt(release, 'status') === 'uninstalled') {
+    return { result: { status: release ?? null, ...UNCHANGED } };
   }
+  if (args.replace) throw new ModuleFailure('replace is not applicable when state is absent');
   const flags = { ...sharedFlags(args), 'keep-history': !args.purge };
   const call = { action: 'uninstall', flags, operands: [args.release_name] };
   const description = { summary: `uninstall the Helm release ${name}`, diff: releaseDiff(name, release, undefined) };
-  return helm.plan({ ...call, ...description }, (output) => ({ result: { ...output, status: null } }));
+  return helm.plan({ ...call, ...description }, async (output, applied) => ({
+    result: { ...output, status: (applied && !args.purge && (await currentRelease(helm, args))) || null },
+  }));
 }
 
 export default defineModule({
   name: 'kubernetes.core.helm',
   summary: 'Install, upgrade or uninstall a Helm release, with the helm on the host.',
   notes: [
-    "A release is upgraded if the chart's version or the values differ, or if it is not in the state `deployed`.",
+    "A release is upgraded if the chart's version, its `appVersion` or the values differ, or if it is not in the state `deployed`.",
     'A rollback does not undo it: use `helm rollback`.',
   ],
   parameters,
@@ -186,9 +200,8 @@ export default defineModule({
     ['timeout', 'wait_timeout'],
   ],
   returns: { status: "The release's `chart`, `revision`, `status` and `values`.", ...HELM_RETURNS },
+  returnsNoDiff: true,
   async plan(args, context) {
-    if (args.replace && args.release_state === 'absent')
-      throw new ModuleFailure('replace is not applicable when state is absent');
     const helm = await Helm.open(args, context);
     return afterRepositoryUpdate(helm, args.update_repo_cache, () =>
       args.release_state === 'present' ? planInstallation(helm, args, context) : planUninstallation(helm, args),

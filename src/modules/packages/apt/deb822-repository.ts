@@ -96,7 +96,6 @@ async function planAbsence(host: Observer, dest: string, slug: string): Promise<
   );
   return {
     changes: files.flatMap((file) => planRemoval(file) ?? []),
-    registeredDiff: () => undefined,
     result: ({ applied }) => ({
       repo: null,
       dest,
@@ -112,6 +111,7 @@ export default defineModule({
   parameters,
   returns: { repo: 'The text of the file.', dest: 'The file.', key_filename: 'Where a downloaded key is kept.' },
   plansTogether: true,
+  returnsNoDiff: true,
   async plan(args, { host }) {
     const slug = args.name
       .toLowerCase()

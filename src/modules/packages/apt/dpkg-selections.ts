@@ -16,6 +16,7 @@ export default defineModule({
   },
   returns: { before: 'The selection that it had.', after: 'The one that it has now.' },
   plansTogether: true,
+  returnsNoDiff: true,
   async plan({ name, selection: after }, { host }) {
     const before = findPackage(await listPackages(host), name)?.selection;
     if (before === undefined)

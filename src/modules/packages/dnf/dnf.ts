@@ -173,6 +173,7 @@ export default defineModule({
   mutuallyExclusive: [['best', 'nobest']],
   returns: { results: 'A line for each package that was installed or removed.' },
   plansTogether: true,
+  returnsNoDiff: true,
   async plan(args, context) {
     const specs = commaSeparated(args.name);
     const odd = specs.find((spec) => spec.startsWith('-') || /^[^@<>=]*\s[^<>=]*$/.test(spec));

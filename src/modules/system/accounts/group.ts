@@ -54,6 +54,7 @@ export default defineModule({
   requiredIf: [['non_unique', true, ['gid']]],
   returns: { gid: 'The number of the group, if it exists.' },
   plansTogether: true,
+  returnsNoDiff: true,
   async plan(args, { host }) {
     const { name, state, system } = args;
     if (name === '') throw new ModuleFailure('The name of a group cannot be empty.');

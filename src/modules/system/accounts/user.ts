@@ -156,6 +156,7 @@ export default defineModule({
     ssh_public_key: 'With `generate_ssh_key`, the public key; also `ssh_key_file` and `ssh_fingerprint`.',
   },
   plansTogether: true,
+  returnsNoDiff: true,
   async plan(args, context) {
     const { name, state, force, remove } = args;
     if (!/^[^:\n]+$/.test(name))

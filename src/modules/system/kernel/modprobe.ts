@@ -99,6 +99,7 @@ export default defineModule({
     },
   },
   plansTogether: true,
+  returnsNoDiff: true,
   async plan({ name, state, params, persistent }, context) {
     const { host, checkMode } = context;
     if (!/^\w[\w.:-]*$/.test(name)) throw new ModuleFailure(`'${name}' cannot be the name of a kernel module.`);

@@ -87,6 +87,7 @@ export default defineModule({
   },
   requiredIf: [['state', 'present', ['value']]],
   plansTogether: true,
+  returnsNoDiff: true,
   async plan(args, { host, checkMode, warn }) {
     const name = args.name.trim();
     const value = args.state === 'present' ? kernelValue(args.value ?? '') : undefined;

@@ -138,6 +138,7 @@ export default defineModule({
   ],
   returns: { backup_file: 'With `backup`, where the old fstab is.' },
   plansTogether: true,
+  returnsNoDiff: true,
   async plan(args, context) {
     const { host, warn } = context;
     const { path, src, state, fstab, backup, opts_no_log: quiet } = args;
@@ -164,7 +165,6 @@ export default defineModule({
     };
     return {
       changes: changesFor(args, situation, warn),
-      registeredDiff: () => undefined,
       result: (outcomes) => ({
         name: path,
         src,

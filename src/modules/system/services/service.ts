@@ -91,6 +91,7 @@ export default defineModule({
   notes: ['Where systemd runs, the parameters of `systemd_service` work too.'],
   parameters,
   plansTogether: true,
+  returnsNoDiff: true,
   async plan(args, context) {
     const use = args.use.toLowerCase().replace(/^ansible\.(builtin|legacy)\./, '');
     if (['sysvinit', 'openrc'].includes(use)) return planInitScript(args, context);

@@ -146,6 +146,7 @@ export default defineModule({
   returns: { status: 'The properties that `systemctl show` gave before the task acted.' },
   requiredOneOf: [['state', 'enabled', 'masked', 'daemon_reload', 'daemon_reexec']],
   plansTogether: true,
+  returnsNoDiff: true,
   async plan(args, context) {
     const { name } = args;
     if (name !== undefined) return planUnit(context, args, name, await inspectUnit(context.host, args, name));

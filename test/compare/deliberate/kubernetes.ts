@@ -1,0 +1,86 @@
+import { outcomeOf, said, weWarned } from './findings.ts';
+import type { Deliberate } from './index.ts';
+
+export const kubernetesDifferences: Deliberate[] = [
+  {
+    modules: ['k8s', 'k8s_scale', 'k8s_drain', 'k8s_json_patch', 'helm'],
+    documented: 'Take `async`, which Ansible refuses for most',
+    parts: true,
+    covers: ({ theirs }) => said(theirs, /does not support async/),
+  },
+  {
+    modules: ['k8s_drain'],
+    documented: 'Works in check mode, where Ansible skips it',
+    covers: ({ phase, field, theirs, mine, answers }) =>
+      phase === 'check' &&
+      field.startsWith('result.') &&
+      theirs.result.skipped &&
+      (outcomeOf(mine) === outcomeOf(answers.ours.first) || said(answers.ours.first, /^(Failed to evict|Timed out)/)),
+  },
+  {
+    modules: ['k8s_drain'],
+    documented: 'A pod with an `emptyDir` is judged by its controller too',
+    parts: true,
+    covers: ({ given }) =>
+      given.setup?.some(
+        (step, index, all) =>
+          step.includes('emptyDir') &&
+          !/mirror|"kind":"(ReplicaSet|StatefulSet|Job)"/.test(step) &&
+          !/Succeeded|Failed/.test(all[index + 1] ?? '') &&
+          (step.includes('DaemonSet') || !JSON.stringify(given.args).includes('force')),
+      ),
+  },
+  {
+    modules: ['k8s_drain'],
+    documented: 'fails if pods are left at `wait_timeout`',
+    covers: ({ field, theirs, mine }) =>
+      field.startsWith('result.') && theirs.result.warnings && said(mine, /^Timed out while pods/),
+  },
+  {
+    modules: ['k8s'],
+    documented: '`label_selectors` spares an object without labels',
+    parts: true,
+    covers: ({ given, theirs, mine }) =>
+      given.args.state === 'absent' && theirs.result.changed && said(mine, /filtered by label_selectors/),
+  },
+  {
+    modules: ['k8s_taint'],
+    documented: "Returns the node as the API spells it, and not as Python's client does",
+    // The client has a field for all that a node could have, and its names are in snake case.
+    covers: ({ phase, field, ansible, ours }) =>
+      field.startsWith('result.result.') &&
+      ((ours === undefined && (ansible === null || /_[a-z_]+$/.test(field))) ||
+        (ansible === undefined && (phase === 'check' || /[A-Z]\w+$/.test(field)))),
+  },
+  {
+    modules: ['k8s'],
+    documented: '`state: patched` creates nothing, even with `apply`',
+    parts: true,
+    covers: (finding) => finding.given.args.apply && weWarned(finding, 'will not be created'),
+  },
+  {
+    modules: ['k8s'],
+    documented: "Diffs mask a Secret's values",
+    covers: ({ field, ours }) => field.startsWith('result.diff.') && JSON.stringify(ours)?.includes('********'),
+  },
+  {
+    modules: ['helm'],
+    documented: 'In check mode `status` is the release as it would be',
+    covers: ({ phase, field }) => phase === 'check' && field.startsWith('result.status'),
+  },
+  {
+    modules: ['helm'],
+    documented: 'with a warning where Ansible without helm-diff overlooks them',
+    parts: true,
+    covers: (finding) => weWarned(finding, 'only with helm-diff') && outcomeOf(finding.answers.ansible.first) === 'ok',
+  },
+  {
+    modules: ['helm'],
+    documented: 'the same values make no new revision',
+    covers: ({ phase, field, answers }) =>
+      phase === 'check' &&
+      field === 'result.changed' &&
+      outcomeOf(answers.ours.first) === 'ok' &&
+      answers.ansible.first.state['probe:object']?.output === answers.ansible.check.state['probe:object']?.output,
+  },
+];
