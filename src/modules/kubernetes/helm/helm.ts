@@ -143,7 +143,7 @@ async function planInstallation(helm: Helm, args: HelmArguments, context: Module
     release_values: wantedValues,
   });
   const call = installCall(args, chart, values, release !== undefined);
-  const differing = [...wanted].flatMap(([key, value]) => (equal(release?.get(key) ?? null, value) ? [] : key));
+  const differing = [...wanted].flatMap(([key, value]) => (equal(release?.get(key) ?? null, value) ? [] : String(key)));
   if (release && !args.force && differing.length === 0) {
     await warnOfEditedChart(helm, call, args, context);
     return { result: { status: release, ...UNCHANGED } };
