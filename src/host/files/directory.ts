@@ -131,14 +131,17 @@ function makingSteps(
 
 /** The last directory is described anyway, which shows whether it needs a `chmod` at all. */
 function settingSteps({ mode, ...others }: Settings, path: string, isLast: boolean): Script[] {
-  if (!isLast || mode === undefined || others.flags !== undefined) return attributeSteps({ ...others, mode }, path);
+  // Only new directories get a task's attributes, so one that stayed would never get them.
+  const orRemoved = (settings: Settings): Script[] =>
+    attributeSteps(settings, path).map((step) => sh`${step} || { rmdir ${path}; exit 1; }`);
+  if (!isLast || mode === undefined || others.flags !== undefined) return orRemoved({ ...others, mode });
   const describing = filesLibrary.call(
     'dc_stat_with_mode',
     path,
     (constants.S_IFDIR | mode).toString(16),
     modeWord(mode),
   );
-  return [...attributeSteps(others, path), sh`${describing}; exit`];
+  return [...orRemoved(others), sh`${describing}; exit`];
 }
 
 /** `/a`, `/a/b` and `/a/b/c`, for `/a/b/c`. */

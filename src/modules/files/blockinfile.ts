@@ -94,10 +94,10 @@ export default defineModule({
     }
     return {
       changes,
-      registeredDiff: () => editDiff(planned, context),
+      registeredDiff: () => (planned.state.facts || textChanged ? editDiff(planned, context) : undefined),
       result: async (outcomes) => ({
         msg: await editMessage(planned, context, outcomes),
-        backup_file: backupOf(changes[0], outcomes),
+        backup_file: backupOf(changes[0], outcomes, planned.named),
       }),
     };
   },

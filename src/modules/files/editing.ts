@@ -80,9 +80,8 @@ export function contentDiff({ named, before = '', edited }: Planned, { diffMode 
 }
 
 /** The `diff` that `lineinfile` and `blockinfile` return. */
-export async function editDiff(planned: Planned, context: ModuleContext): Promise<Plain | undefined> {
-  const { state, named, textChanged } = planned;
-  if (!state.facts && !textChanged) return undefined;
+export async function editDiff(planned: Planned, context: ModuleContext): Promise<Plain> {
+  const { state, named } = planned;
   if (!state.facts && context.checkMode) return contentDiff(planned, context);
   const attributes = { ...(await attributesChanged(planned, context)), ...headers(`${named.path} (file attributes)`) };
   return [contentDiff(planned, context), attributes];

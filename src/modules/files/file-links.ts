@@ -64,7 +64,12 @@ export async function planSymbolicLink(host: Observer, request: LinkRequest): Pr
     follow ? await planAttributes(host, destination, attributes) : undefined,
     destination.facts && planTimes(destination, times),
   ];
-  return { link, src: src === undefined && !follow ? null : target, changes, broken: !destination.facts };
+  return {
+    link,
+    src: src === undefined && !(follow && destination.facts) ? null : target,
+    changes,
+    broken: !destination.facts,
+  };
 }
 
 export async function planHardLink(host: Observer, request: LinkRequest): Promise<PlannedLink> {

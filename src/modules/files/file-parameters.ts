@@ -1,5 +1,5 @@
 import { splitWords } from '../../formats/words.ts';
-import type { PathFacts } from '../../host/contract.ts';
+import type { PathFacts, PathState } from '../../host/contract.ts';
 import type { Attributes } from '../../host/files/attributes.ts';
 import type { FileChange } from '../../host/files/changes.ts';
 import type { WriteOptions } from '../../host/files/write.ts';
@@ -61,10 +61,10 @@ export function writeOptionsOf(args: WriteArguments): WriteOptions {
 }
 
 /** Where the old content is, once a change with `backup` has been made. */
-export function backupOf(change: FileChange | undefined, { applied }: Outcomes): string | undefined {
+export function backupOf(change: FileChange | undefined, { applied }: Outcomes, named?: PathState): string | undefined {
   if (!applied || change?.type !== 'write' || change.backupFile === undefined) return undefined;
   // It is relative if the task's path is.
-  const { path, absolutePath } = change.expects;
+  const { path, absolutePath } = named ?? change.expects;
   const start = absolutePath.slice(0, -path.length);
   return change.backupFile.startsWith(start) ? change.backupFile.slice(start.length) : change.backupFile;
 }

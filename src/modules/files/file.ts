@@ -38,6 +38,8 @@ const parameters = {
 
 type FileArgs = Arguments<typeof parameters>;
 
+const NEEDLESS_SRC = "src option requires state to be 'link' or 'hard'";
+
 function present(changes: readonly (FileChange | undefined)[]): FileChange[] {
   return changes.filter((change) => change !== undefined);
 }
@@ -121,7 +123,7 @@ async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> 
   };
   if (args.recurse && wanted !== 'directory') refuse("recurse option requires state to be 'directory'");
   if (wanted === 'link' || wanted === 'hard') return planLink(context, args, wanted === 'hard');
-  if (args.src !== undefined) refuse("src option requires state to be 'link' or 'hard'");
+  if (args.src) refuse(NEEDLESS_SRC);
   if (wanted === 'file' && current !== 'file' && current !== 'hard') {
     throw new ModuleFailure(`file (${state.path}) is ${current}, cannot continue`, {
       path: state.path,
@@ -162,7 +164,9 @@ async function planState(context: ModuleContext, args: FileArgs): Promise<Plan> 
   const { state } = args;
   if (state !== 'absent' && state !== 'link' && state !== 'hard') return planEntry(context, args);
   if (args.recurse) throw new ModuleFailure("recurse option requires state to be 'directory'", { path: args.path });
-  return state === 'absent' ? planAbsence(context, args.path) : planLink(context, args, state === 'hard');
+  if (state !== 'absent') return planLink(context, args, state === 'hard');
+  if (args.src) throw new ModuleFailure(NEEDLESS_SRC, { path: args.path });
+  return planAbsence(context, args.path);
 }
 
 export default defineModule({

@@ -78,8 +78,11 @@ function whatAnsibleAdds(
 ): string | undefined {
   if (allow_no_value && present && values[0] !== null && option)
     return `'allow_no_value' has no effect beside a value. Ansible would add a line with only '${option}'.`;
-  if (!present && !section && !option && before !== undefined)
-    return `Only the lines before the first section leave ${named.path}. Ansible would remove its heading too.`;
+  if (!present && !section && !option) {
+    return before === undefined
+      ? `${named.path} is not written. Ansible would make an empty file.`
+      : `Only the lines before the first section leave ${named.path}. Ansible would remove its heading too.`;
+  }
   return textChanged || folder.facts
     ? undefined
     : `${named.path} is not written. Ansible would make its folder all the same.`;
@@ -121,7 +124,8 @@ export default defineModule({
         msg: edited.msg,
         path: named.path,
         backup_file:
-          backupOf(change, outcomes) ?? (args.backup && outcomes.applied && planned.textChanged ? '' : undefined),
+          backupOf(change, outcomes, named) ??
+          (args.backup && outcomes.applied && planned.textChanged ? '' : undefined),
         ...describePath(staysLink ? named.facts : (outcomes.of(change) ?? state.facts)),
       }),
     };

@@ -143,11 +143,14 @@ export default defineModule({
       context.warn(`The last line of ${args.path} gets a line break. Ansible would join the new line to it.`);
     return {
       changes,
-      registeredDiff: () => editDiff(planned, context),
+      registeredDiff: () => (before === undefined && state === 'absent' ? undefined : editDiff(planned, context)),
       result: async (outcomes) => ({
         msg: await editMessage(planned, context, outcomes),
         found: edited.found,
-        backup: before === undefined && state === 'absent' ? undefined : (backupOf(changes[0], outcomes) ?? ''),
+        backup:
+          before === undefined && state === 'absent'
+            ? undefined
+            : (backupOf(changes[0], outcomes, planned.named) ?? ''),
       }),
     };
   },

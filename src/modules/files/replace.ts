@@ -84,7 +84,7 @@ export default defineModule({
       result: async (outcomes) => ({
         msg: await editMessage(planned, context, outcomes),
         rc: 0,
-        backup_file: backupOf(changes[0], outcomes),
+        backup_file: backupOf(changes[0], outcomes, planned.named),
       }),
     };
   },

@@ -165,7 +165,7 @@ export const fileDifferences: Deliberate[] = [
     modules: WRITING,
     documented: 'but for its undo copy, which may be a hard link',
     covers: ({ field, ansible, ours, mine }) =>
-      mine.result.failed && field.endsWith('.links') && ours === Number(ansible) + 1,
+      mine.result.failed && field.endsWith('.links') && Number(ours) > Number(ansible),
   },
   {
     modules: ['file'],
@@ -192,7 +192,8 @@ export const fileDifferences: Deliberate[] = [
     documented: "Removing the lines before the first section keeps that section's heading",
     parts: true,
     covers: (finding) =>
-      weWarned(finding, 'would remove its heading too') && (isOfContent(finding) || outcomeOf(finding.mine) === 'ok'),
+      ['would remove its heading too', 'would make an empty file'].some((words) => weWarned(finding, words)) &&
+      (isOfContent(finding) || outcomeOf(finding.mine) === 'ok'),
   },
   {
     modules: ['ini_file'],
@@ -241,7 +242,7 @@ export const fileDifferences: Deliberate[] = [
     covers: ({ field, theirs, mine }) =>
       field.startsWith('result.') &&
       (!theirs.result.failed || field === 'result.rc') &&
-      said(mine, /^Could not examine .*Permission denied/),
+      said(mine, /^Could not (examine|list all of) .*Permission denied/),
   },
   {
     modules: ['synchronize'],

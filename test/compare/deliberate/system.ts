@@ -234,6 +234,13 @@ export const systemDifferences: Deliberate[] = [
       weWarned(finding, 'as it does for the kernel') && /^state\.probe:files|^result\.changed/.test(finding.field),
   },
   {
+    modules: ['modprobe'],
+    documented: 'keeps a quoted value on one line',
+    parts: true,
+    covers: (finding) =>
+      weWarned(finding, 'Ansible would split it') && /^state\.probe:files|^result\.changed/.test(finding.field),
+  },
+  {
     modules: ['reboot'],
     documented: 'Takes `reboot_timeout_sec` and `connect_timeout_sec`',
     parts: true,

@@ -71,6 +71,8 @@ async function planPersistence(
   const current = new Set(options.flatMap(({ line }) => splitWords(line, { comments: true }).slice(2)));
   const settled = wanted && current.size === new Set(params).size && params.every((param) => current.has(param));
   const optionLines = wanted ? params.map((param) => `options ${name} ${param.replace(/=(.*\s.*)/, '="$1"')}`) : [];
+  if (wanted && !settled && params.some((param) => /\s/.test(param)))
+    warn(`A value with a space stays on one line of the options of ${name}. Ansible would split it.`);
   const changes = await Promise.all([
     rewrite(context, wanted ? [] : loads, `${LOAD_FOLDER}/${name}.conf`, wanted && loads.length === 0 ? [name] : []),
     settled ? [] : rewrite(context, options, `${OPTIONS_FOLDER}/${name}.conf`, optionLines),
