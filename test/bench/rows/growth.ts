@@ -1,9 +1,12 @@
 // How the controller's time and memory grow with the content. The one host is the controller itself.
 import { createHash, pbkdf2Sync } from 'node:crypto';
+import { fileURLToPath } from 'node:url';
 import { encryptVault } from '../../../src/formats/vault.ts';
+import { cliFile } from '../../project.ts';
 import type { Bench } from '../bench.ts';
 import { atMost, cpu, type Line, type Medians, medians, memory, time } from '../figures.ts';
 
+const OWN_CPU = fileURLToPath(new URL('../own-cpu.cjs', import.meta.url));
 const ITEMS = [2000, 20_000];
 const MOST_GROWTH = 12;
 const SECRETS = [200, 2000];
@@ -29,8 +32,11 @@ function localRun(bench: Bench, play: object): string[] {
 }
 
 function playLocally(bench: Bench, play: object, flags: string[] = []): Promise<Medians> {
-  const args = [...localRun(bench, play), ...flags];
-  return medians(bench.options.slowRepeats, () => bench.deployctl(args));
+  const command = [process.execPath, '--require', OWN_CPU, cliFile, ...localRun(bench, play), ...flags];
+  return medians(bench.options.slowRepeats, async () => ({
+    ...(await bench.time(command)),
+    cpuSeconds: Number(bench.project.read('own-cpu')),
+  }));
 }
 
 export async function* loops(bench: Bench): AsyncGenerator<Line> {
@@ -40,7 +46,8 @@ export async function* loops(bench: Bench): AsyncGenerator<Line> {
     const play = (count: number) => playLocally(bench, { tasks: [{ ...task, loop: `{{ range(${count}) | list }}` }] });
     const [small, large] = [await play(few), await play(many)];
     const measure = `A \`${name}\` loop of ${many} items, CPU against ${few}`;
-    yield atMost(MOST_GROWTH, large.cpuSeconds / small.cpuSeconds, measure, `${cpu(large)} against ${cpu(small)}`);
+    const figures = `${cpu(large)} in ${time(large)} against ${cpu(small)} in ${time(small)}`;
+    yield atMost(MOST_GROWTH, large.cpuSeconds / small.cpuSeconds, measure, figures);
   }
 }
 
