@@ -150,7 +150,10 @@ export async function planUnpacking(
   const all = await Promise.all(
     sightings.map(async (each): Promise<Placement> => {
       const start = await startingMode(host, each, unpacking, survey, isExtracted);
-      return { ...each, settings: settingsOf(each.entry, start, unpacking, survey) };
+      const settings = settingsOf(each.entry, start, unpacking, survey);
+      // Any chmod by a user outside the inherited group would clear the inherited setgid bit.
+      const inherits = survey.uid !== 0 && each.entry.facts.kind === 'directory' && start & SETGID;
+      return { ...each, settings: inherits && settings.mode === start ? { ...settings, mode: undefined } : settings };
     }),
   );
   const kept = all.filter((placement) => isKept(placement, unpacking.keep));

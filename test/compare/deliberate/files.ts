@@ -210,6 +210,11 @@ export const fileDifferences: Deliberate[] = [
       given.args.unsafe_writes && said(theirs, /^Task failed: .*not writable/) && !mine.result.failed,
   },
   {
+    modules: ['tempfile'],
+    documented: "Returns a folder's absolute path",
+    covers: ({ field, ansible }) => field === 'result.path' && !String(ansible).startsWith('@DIR@'),
+  },
+  {
     modules: ['fetch'],
     documented: 'Expands variables in `src` for the transfer too',
     parts: true,
