@@ -55,10 +55,13 @@ async function resultOf(
   return result;
 }
 
-function sizeDiff({ change, forecast }: PlannedEdit): PlainObject {
-  const side = (object: Dict) => ({ spec: { [isJob(object) ? 'parallelism' : 'replicas']: sizeOf(object) } });
+function sizeDiff({ change, forecast }: PlannedEdit, outcomes: Outcomes): PlainObject {
+  const side = (object: Dict) => ({
+    metadata: outcomes.applied ? { generation: at(object, 'metadata', 'generation') } : undefined,
+    spec: { [isJob(object) ? 'parallelism' : 'replicas']: sizeOf(object) },
+  });
   const before = change?.forecast.before;
-  return before ? { before: side(before), after: side(forecast) } : {};
+  return before ? { before: side(before), after: side(outcomes.of(change)?.after ?? forecast) } : {};
 }
 
 async function findTargets(
@@ -111,7 +114,7 @@ export default defineModule({
         const results = await Promise.all(
           scalings.map(async ([planned, collection, isRefused]) => ({
             ...(await resultOf(planned, collection, args, isRefused, outcomes)),
-            diff: context.diffMode ? sizeDiff(planned) : undefined,
+            diff: context.diffMode ? sizeDiff(planned, outcomes) : undefined,
           })),
         );
         return results.length === 1 && results[0] ? results[0] : { results };

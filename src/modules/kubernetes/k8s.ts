@@ -116,6 +116,9 @@ async function expand(definition: Dict, args: K8sArguments, cluster: Cluster): P
   return (await collection.list({ labels: args.label_selectors })).items;
 }
 
+/** A set of values for a key that has a prefix, or only one character. */
+const MISREAD_SELECTOR = /^\s*(\S|\S*\/\S*)\s+(not)?in\b/;
+
 /** What is to be deleted is chosen by its live labels, and what is to be written by those of its definition. */
 async function isSelected(definition: Dict, args: K8sArguments, cluster: Cluster): Promise<boolean> {
   const selectors = args.label_selectors ?? [];
@@ -162,6 +165,8 @@ export default defineModule({
       continueOnError: args.continue_on_error,
       returnsDiffs: context.diffMode,
     };
+    const misread = args.label_selectors?.find((selector) => MISREAD_SELECTOR.test(selector));
+    if (misread) context.warn(`'${misread}' selects as it does for kubectl. Ansible's k8s may find nothing by it.`);
     const definitions = await readDefinitions(args, context);
     const cluster = await connect(args, context);
     const objects: Selected[] = [];

@@ -64,6 +64,13 @@ export const kubernetesDifferences: Deliberate[] = [
     covers: ({ field, ours }) => field.startsWith('result.diff.') && JSON.stringify(ours)?.includes('********'),
   },
   {
+    modules: ['k8s'],
+    documented: 'reads `in` and `notin` for any key',
+    parts: true,
+    covers: (finding) =>
+      weWarned(finding, 'may find nothing by it') && said(finding.theirs, /filtered by label_selectors/),
+  },
+  {
     modules: ['helm'],
     documented: 'In check mode `status` is the release as it would be',
     covers: ({ phase, field }) => phase === 'check' && field.startsWith('result.status'),

@@ -274,6 +274,11 @@ export const systemDifferences: Deliberate[] = [
   },
   {
     modules: ['user'],
+    documented: 'A new system account gets `expires` at once',
+    covers: (finding) => weWarned(finding, 'gets its expiry at once') && /shadow|changed/.test(finding.field),
+  },
+  {
+    modules: ['user'],
     documented: 'The password is set last',
     parts: true,
     covers: ({ field, theirs, mine }) =>

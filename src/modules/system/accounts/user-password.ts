@@ -67,6 +67,8 @@ export function passwordChanges(
       "The input password appears not to have been hashed. The 'password' argument must be encrypted for this module to work properly.",
     );
   }
+  if (!shadow && args.system && (args.expires ?? -1) >= 0)
+    warn(`The system account ${name} gets its expiry at once. Under Ansible it does at the next run.`);
   const hash = wantedHash(args, shadow?.[1]);
   const ageing = ageingFlags(args, shadow);
   const changes: Change[] = [];

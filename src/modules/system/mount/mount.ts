@@ -92,7 +92,6 @@ function toEphemeral(situation: Situation): Change {
 
 function toRemounted({ point, previous }: Situation, opts: string | undefined): Change {
   if (!point.mount) {
-    if (previous && !opts) return mounting(point, previous);
     throw new ModuleFailure(`Error remounting ${point.path}: it is not mounted.`, {}, 'Use `state: mounted`.');
   }
   const current = specOf(point.mount, point.table);
@@ -169,7 +168,7 @@ export default defineModule({
         name: path,
         src,
         fstype: args.fstype,
-        opts: quiet ? 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER' : entry.opts,
+        opts: quiet && args.opts ? 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER' : entry.opts,
         boot: args.boot ? 'yes' : 'no',
         dump: entry.dump,
         passno: entry.passno,
