@@ -141,16 +141,14 @@ export default defineModule({
     const { changes, edited, before } = planned;
     if (edited.endsAnchor)
       context.warn(`The last line of ${args.path} gets a line break. Ansible would join the new line to it.`);
+    const hasNoFile = before === undefined && state === 'absent';
     return {
       changes,
-      registeredDiff: () => (before === undefined && state === 'absent' ? undefined : editDiff(planned, context)),
+      registeredDiff: () => (hasNoFile ? undefined : editDiff(planned, context)),
       result: async (outcomes) => ({
         msg: await editMessage(planned, context, outcomes),
         found: edited.found,
-        backup:
-          before === undefined && state === 'absent'
-            ? undefined
-            : (backupOf(changes[0], outcomes, planned.named) ?? ''),
+        backup: hasNoFile ? undefined : (backupOf(changes[0], outcomes, planned.named) ?? ''),
       }),
     };
   },

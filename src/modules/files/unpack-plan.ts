@@ -68,7 +68,7 @@ function settingsOf(
   { name, facts }: TreeEntry,
   start: number,
   { attributes, dest }: Unpacking,
-  { members, passedOver }: Survey,
+  { members, passedOver, uid }: Survey,
 ): Settings {
   if (passedOver.has(name)) return {};
   if (facts.kind === 'link') return { ...attributes, flags: undefined, mode: undefined };
@@ -79,7 +79,10 @@ function settingsOf(
   if (turns === 0) return {};
   if (mode === undefined) return { ...attributes, mode: !isDirectory && facts.mode & SET_IDS ? start : undefined };
   const once = resolveMode(mode, start, isDirectory, dest.umask);
-  return { ...attributes, mode: turns === 1 ? once : resolveMode(mode, once, isDirectory, dest.umask) };
+  const wanted = turns === 1 ? once : resolveMode(mode, once, isDirectory, dest.umask);
+  // Any chmod by a user outside the inherited group would clear the inherited setgid bit.
+  const inherits = uid !== 0 && isDirectory && start & SETGID;
+  return { ...attributes, mode: inherits && wanted === start ? undefined : wanted };
 }
 
 /** As in Ansible, a file with another time is unpacked again. */
@@ -150,10 +153,7 @@ export async function planUnpacking(
   const all = await Promise.all(
     sightings.map(async (each): Promise<Placement> => {
       const start = await startingMode(host, each, unpacking, survey, isExtracted);
-      const settings = settingsOf(each.entry, start, unpacking, survey);
-      // Any chmod by a user outside the inherited group would clear the inherited setgid bit.
-      const inherits = survey.uid !== 0 && each.entry.facts.kind === 'directory' && start & SETGID;
-      return { ...each, settings: inherits && settings.mode === start ? { ...settings, mode: undefined } : settings };
+      return { ...each, settings: settingsOf(each.entry, start, unpacking, survey) };
     }),
   );
   const kept = all.filter((placement) => isKept(placement, unpacking.keep));
