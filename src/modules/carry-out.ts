@@ -9,6 +9,7 @@ import { checkArguments } from './arguments.ts';
 import { type Change, diffOf } from './changes/executors.ts';
 import { applyChanges, groupsOf } from './changes/groups.ts';
 import type { ExecutorContext, Module, ModuleContext, Outcomes, Plan } from './contract.ts';
+import { returning } from './returning.ts';
 
 /** How often a plan is made, for a file that others keep changing. */
 const MAX_ATTEMPTS = 10;
@@ -145,7 +146,8 @@ class Execution implements Outcomes {
           for (const group of groupsOf(due)) await this.apply(group);
           return plan;
         } catch (error) {
-          if (!(error instanceof StaleObservation) || attempt === MAX_ATTEMPTS) throw error;
+          if (!(error instanceof StaleObservation) || attempt === MAX_ATTEMPTS)
+            throw returning(error, plan.resultSoFar);
           this.call.records.pop();
           if (this.count > doneBefore) interrupted = due[this.count - doneBefore];
         }

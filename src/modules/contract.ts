@@ -83,6 +83,8 @@ export interface Plan {
   /** For what can be decided only after these changes. All but the changes is then taken from the last plan. */
   next?(outcomes: Outcomes): Plan | Promise<Plan>;
   readonly result?: ModuleResult | ((outcomes: Outcomes) => ModuleResult | Promise<ModuleResult>);
+  /** What is returned even if a change fails. */
+  readonly resultSoFar?: PlainObject;
   /** Ansible's `diff` return value, asked for only if the result is registered. By default, what `--diff` shows. */
   registeredDiff?(outcomes: Outcomes): Plain | undefined | Promise<Plain | undefined>;
   readonly effects?: readonly Effect[];

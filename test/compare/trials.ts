@@ -1,6 +1,7 @@
 // Holds cases against Ansible, which is asked about each only once.
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Lab } from '../lab/lab.ts';
 import { toolsFolder } from '../lab/tools.ts';
 import { batchesOf, playBatch, STATE_PROGRAM } from './batch.ts';
@@ -10,6 +11,7 @@ import { hintsFor } from './hints/index.ts';
 import { ansibleLibrary, type Runner } from './runners.ts';
 
 const CACHE = join(toolsFolder, '..', 'compare');
+const HINTS_FOLDER = fileURLToPath(new URL('hints', import.meta.url));
 
 export interface Trial extends Verdict {
   readonly given: Case;
@@ -28,9 +30,12 @@ export class Trials {
 
   static async open(lab: Lab, oracle: Runner, tested: Runner): Promise<Trials> {
     mkdirSync(CACHE, { recursive: true });
-    const sources = [STATE_PROGRAM, join(await ansibleLibrary(), 'release.py')].map((file) =>
-      readFileSync(file, 'utf8'),
-    );
+    const scripts = readdirSync(HINTS_FOLDER).filter((name) => !name.endsWith('.ts'));
+    const sources = [
+      STATE_PROGRAM,
+      join(await ansibleLibrary(), 'release.py'),
+      ...scripts.map((name) => join(HINTS_FOLDER, name)),
+    ].map((file) => readFileSync(file, 'utf8'));
     return new Trials(lab, oracle, tested, digestOf([sources, oracle.connection, process.env.LAB_SYSTEM]));
   }
 

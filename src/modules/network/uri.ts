@@ -14,6 +14,7 @@ import {
   type Plan,
 } from '../contract.ts';
 import { readLocalFile } from '../files/local-source.ts';
+import { returning } from '../returning.ts';
 import { fileNameOf, NOT_MODIFIED } from './http/download.ts';
 import { httpOptionsOf, httpParameters } from './http/parameters.ts';
 import { type HostRequest, headersOf, onlyReads, parseUrl, readFromServer, sendToServer } from './http/request.ts';
@@ -136,6 +137,7 @@ async function planSaving(
     : planSavedFile(context, args, path, outcome.body, literal));
   return {
     changes,
+    resultSoFar: result,
     result: (outcomes) => ({
       ...result,
       // As in Ansible, a body that came counts as a change even if the file had it already.
@@ -189,15 +191,18 @@ function judge(
     const message = `Status code was ${result.status} and not [${args.status_code.join(', ')}]: ${result.msg}`;
     throw new ModuleFailure(message, { ...result, msg: undefined }, failed ? outcome.hint : undefined);
   }
-  return dest && !failed ? planSaving(context, args, dest, outcome, result) : { result };
+  if (!dest || failed) return { result };
+  return planSaving(context, args, dest, outcome, result).catch((error: unknown) => {
+    throw returning(error, result);
+  });
 }
 
 async function reasonToSkip(host: Observer, { creates, removes }: UriArguments): Promise<string | undefined> {
   const [created, removable] = await Promise.all(
     [creates, removes].map((path) => (path ? host.observe(path, { follow: true }) : undefined)),
   );
-  if (created?.facts) return `skipped, since '${creates}' exists`;
-  return removable && !removable.facts ? `skipped, since '${removes}' does not exist` : undefined;
+  if (created?.facts) return `skipped, since '${created.path}' exists`;
+  return removable && !removable.facts ? `skipped, since '${removable.path}' does not exist` : undefined;
 }
 
 export default defineModule({

@@ -33,7 +33,8 @@ deb extra 1.0
 deb application 1.0 'Depends: library\nRecommends: extra\nProvides: virtual\n'
 deb rival 1.0 'Conflicts: tool\n'
 echo 'deb [trusted=yes] file:/srv/deb ./' >/etc/apt/sources.list.d/lab.list
-echo 'Acquire::Languages "none"; DPkg::Options { "--force-unsafe-io"; };' >/etc/apt/apt.conf.d/lab
+# apt's cache goes by the status file's size and second, which cases that follow each other share.
+echo 'Acquire::Languages "none"; DPkg::Options { "--force-unsafe-io"; }; Dir::Cache::pkgcache "";' >/etc/apt/apt.conf.d/lab
 apt-get -qq update
 tar -C / -cf /run/packages.tar var/lib/dpkg etc/apt
 cat >/usr/local/sbin/reset-packages <<END
