@@ -8,13 +8,13 @@ import { installFromConda } from '../../setup/conda.ts';
 import type { Json } from '../case.ts';
 import type { Draft, Hints } from '../draft.ts';
 import { COLLECTIONS, NAMESPACE, never, shared } from './kubernetes.ts';
+import { SERVER, startWebServer } from './network.ts';
 
 const ENVIRONMENT = 'kubernetes-helm-3';
 const TEMPLATE =
   '{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "{{ .Release.Name }}"}, "data": {"values": {{ toJson .Values | quote }} }}';
 
-async function prepare(host: Host, lab: Lab): Promise<void> {
-  await shared.prepare?.(host, lab);
+async function installHelm(host: Host, lab: Lab): Promise<void> {
   const program = join(toolsFolder, ENVIRONMENT, 'bin', 'helm');
   if (!existsSync(program)) await installFromConda(ENVIRONMENT, ['kubernetes-helm=3'], []);
   copyFileSync(program, join(lab.shareFolder, 'helm3'));
@@ -39,10 +39,39 @@ function startRelease({ random, args, files, setup, probes }: Draft): void {
   probes.latest = `kube '${COLLECTIONS.Secret}?labelSelector=name=@ID@' | grep '^          "status"' | tail -1`;
 }
 
+const REPOSITORIES = [`${SERVER}/charts`, `${SERVER}/charts`, `${SERVER}/charts/`, `${SERVER}/more`];
+
+function startRepositories({ random, keywords, files }: Draft): void {
+  keywords.environment = { HELM_REPOSITORY_CONFIG: '@DIR@/repositories.yaml', HELM_REPOSITORY_CACHE: '/tmp/@ID@' };
+  const known = ['site', 'other'].filter(() => random.chance(0.55));
+  const repositories = known.map((name) => ({ name, url: random.pick(REPOSITORIES) }));
+  if (random.chance(0.8))
+    files.push({ path: 'repositories.yaml', kind: 'file', content: JSON.stringify({ repositories }) });
+}
+
 export const helmHints: Record<string, Hints> = {
+  helm_repository: {
+    async prepare(host, lab) {
+      await startWebServer(host);
+      await installHelm(host, lab);
+    },
+    start: startRepositories,
+    values: {
+      repo_name: ['site', 'site', 'site', 'new-one', 'a/b'],
+      repo_url: [...REPOSITORIES, ...REPOSITORIES, `${SERVER}/private`, `${SERVER}/private`, 'http://127.0.0.1:9'],
+      repo_username: ['ada'],
+      repo_password: ['sesame', 'sesame', 'wrong-one'],
+      binary_path: ['/share/helm3'],
+    },
+    chances: { ...shared.chances, repo_url: 0.9, repo_state: 0.4, force_update: 0.25, repo_username: 0.25 },
+    volatileFields: /^result\.(command|std(out|err))/,
+  },
   helm: {
     ...shared,
-    prepare,
+    async prepare(host, lab) {
+      await shared.prepare?.(host, lab);
+      await installHelm(host, lab);
+    },
     start: startRelease,
     values: {
       release_state: ['present', 'absent'],

@@ -1,10 +1,11 @@
 // The modules that make HTTP requests. They ask web_server.py, on the host's own loopback.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import type { Host } from '../../lab/host.ts';
 import type { Draft, Hints } from '../draft.ts';
 import { fileAt, place, withAttributes } from './scenery.ts';
 
-const SERVER = 'http://127.0.0.1:8080';
+export const SERVER = 'http://127.0.0.1:8080';
 const FILE = 'port=80\n';
 const digest = (algorithm: string): string => createHash(algorithm).update(FILE).digest('hex');
 
@@ -24,11 +25,13 @@ function destination(draft: Draft): string {
 
 const none = () => undefined;
 
+export async function startWebServer(host: Host): Promise<void> {
+  await host.write('/run/web_server.py', readFileSync(new URL('web_server.py', import.meta.url), 'utf8'));
+  await host.run('setsid --wait /usr/bin/python3 /run/web_server.py </dev/null >/dev/null 2>&1');
+}
+
 const shared = {
-  async prepare(host) {
-    await host.write('/run/web_server.py', readFileSync(new URL('web_server.py', import.meta.url), 'utf8'));
-    await host.run('setsid --wait /usr/bin/python3 /run/web_server.py </dev/null >/dev/null 2>&1');
-  },
+  prepare: startWebServer,
   values: {
     headers: [
       { 'X-Token': 'abc' },

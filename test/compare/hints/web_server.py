@@ -1,4 +1,4 @@
-"""The server that the cases of uri and get_url ask, on a lab host's loopback."""
+"""The server that the cases of uri, get_url and helm_repository ask, on a lab host's loopback."""
 
 import base64
 import gzip
@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 FILE = b"port=80\n"
 MODIFIED = "Fri, 01 Jan 2021 00:00:00 GMT"
 LOGIN = "Basic " + base64.b64encode(b"ada:open sesame").decode()
+CHARTS_LOGIN = "Basic " + base64.b64encode(b"ada:sesame").decode()
 TOLD_HEADERS = ["content-type", "authorization", "cookie", "cache-control", "user-agent", "x-token"]
 FIXED = {
     "sums": (200, {}, f"0000  other\n{hashlib.sha256(FILE).hexdigest()} *file\n".encode()),
@@ -23,6 +24,7 @@ FIXED = {
     "empty": (204, {}, b""),
     "made": (201, {"Location": "/file", "Content-Type": "application/problem+json"}, b"[1.0, null]"),
     "broken": (500, {"Content-Type": "application/json"}, b'{"error": "no"}'),
+    "index.yaml": (200, {}, b"apiVersion: v1\nentries: {}\n"),
     "": (200, {"Content-Type": "text/html"}, b"<p>"),
 }
 
@@ -34,6 +36,8 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("content-length", 0))).decode("latin-1")
         if name == "basic" and self.headers["authorization"] != LOGIN:
             return 401, {"WWW-Authenticate": 'Basic realm="lab"'}, b""
+        if url.path.startswith("/private/") and self.headers["authorization"] != CHARTS_LOGIN:
+            return 401, {}, b""
         if name in ("echo", "basic"):
             seen = {"method": self.command, "path": self.path, "body": body, **{n: self.headers[n] for n in TOLD_HEADERS}}
             return 200, {"Content-Type": "application/json"}, json.dumps(seen).encode()

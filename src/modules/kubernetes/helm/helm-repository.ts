@@ -55,12 +55,13 @@ export default defineModule({
     const helm = await Helm.open(args, context);
     const repositories = await listRepositories(helm, context.host);
     const known = repositories.find((repository) => textAt(repository, 'name') === name);
+    const unchanged = { result: { repo_name: name, repo_url: args.repo_url ?? null } };
     if (args.repo_state === 'absent') {
-      if (!known) return {};
+      if (!known) return unchanged;
       return helm.plan({ summary: `remove the chart repository ${name}`, action: 'repo remove', operands: [name] });
     }
     if (known && !args.force_update) {
-      if (sameUrl(textAt(known, 'url'), url)) return {};
+      if (sameUrl(textAt(known, 'url'), url)) return unchanged;
       throw new UserError(`Repository already have a repository named ${name}`, {
         hint: 'It has another URL. Set `force_update` to replace it.',
       });
