@@ -63,7 +63,7 @@ async function farPathOf(
 ): Promise<string> {
   const variables = written.match(/\$(\w+|\{\w+\})/g) ?? [];
   const environment = { ...process.env, ...host.environment };
-  const deletes = rsyncOptions(args).some((option) => /^--(del|remove-source-files)/.test(option));
+  const deletes = rsyncOptions(args).some((option) => /^--(del$|delete|remove-(source|sent)-files)/.test(option));
   for (const variable of deletes ? variables : []) {
     const here = expandVariables(variable, environment);
     const there = isOnHost ? (await host.query(sh`printf %s ${expanded(variable)}`)).stdout.toString() : variable;

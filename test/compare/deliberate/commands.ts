@@ -1,5 +1,5 @@
 // Commands and HTTP.
-import { isOfPermissions, said, weWarned } from './findings.ts';
+import { isOfPermissions, said } from './findings.ts';
 import type { Deliberate } from './index.ts';
 
 export const commandDifferences: Deliberate[] = [
@@ -15,9 +15,8 @@ export const commandDifferences: Deliberate[] = [
     modules: ['script', 'get_url', 'uri'],
     documented: '`script` takes `decrypt`, and `uri` and `get_url` both take `user` and `username`',
     parts: true,
-    covers: (finding) =>
-      said(finding.theirs, /Unsupported parameters .* module: (decrypt|user|username)\./) &&
-      weWarned(finding, 'refuses'),
+    warning: 'refuses',
+    covers: (finding) => said(finding.theirs, /Unsupported parameters .* module: (decrypt|user|username)\./),
   },
   {
     modules: ['uri'],
@@ -50,18 +49,21 @@ export const commandDifferences: Deliberate[] = [
     modules: ['script'],
     documented: '`chdir` may have spaces and quotes',
     parts: true,
-    covers: (finding) => finding.theirs.result.failed && weWarned(finding, 'which needs quotes'),
+    warning: 'which needs quotes',
+    covers: (finding) => finding.theirs.result.failed,
   },
   {
     modules: ['script'],
     documented: '`~`, variables and wildcards in `creates` are expanded',
     parts: true,
-    covers: ({ mine }) => mine.result.skipped && String(mine.result.warnings).includes('is expanded, and exists'),
+    warning: 'is expanded, and exists',
+    covers: ({ mine }) => mine.result.skipped,
   },
   {
     modules: ['uri'],
     documented: 'sends `src` again after a 307 or 308',
     parts: true,
+    warning: 'was sent again',
     covers: ({ theirs, given: { args } }) =>
       args.src && /status=30[78]/.test(String(args.url)) && said(theirs, /timed out/),
   },
@@ -95,9 +97,8 @@ export const commandDifferences: Deliberate[] = [
     modules: ['get_url'],
     documented: 'Sets the owners and mode after a 304 too',
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, 'after a 304') &&
-      (isOfPermissions(finding) || /^result\.(changed|failed)$/.test(finding.field)),
+    warning: 'after a 304',
+    covers: (finding) => isOfPermissions(finding) || /^result\.(changed|failed)$/.test(finding.field),
   },
   {
     modules: ['get_url'],

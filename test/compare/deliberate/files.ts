@@ -1,4 +1,5 @@
-import { argument, isOfPermissions, isUntouchedByUs, outcomeOf, pathOf, said, weWarned } from './findings.ts';
+import { PHASES } from '../case.ts';
+import { argument, isOfPermissions, isUntouchedByUs, outcomeOf, pathOf, said } from './findings.ts';
 import type { Deliberate, Finding } from './index.ts';
 
 const EDITING = ['lineinfile', 'blockinfile', 'replace', 'ini_file'];
@@ -39,56 +40,54 @@ export const fileDifferences: Deliberate[] = [
     modules: EDITING,
     documented: 'Keep bytes that are not UTF-8',
     parts: true,
+    warning: 'bytes that are not UTF-8',
     covers: ({ theirs }) => said(theirs, /codec can't decode/),
   },
   {
     modules: [...EDITING, ...DOWNLOADING, 'assemble'],
     documented: 'The owners and mode go to the file that a link leads to',
     parts: true,
+    warning: 'is a link. The owners and mode',
     covers: (finding) =>
-      weWarned(finding, 'is a link. The owners and mode') &&
-      (isOfPermissions(finding) ||
-        /^result\.(changed|msg|diff\.1)\b/.test(finding.field) ||
-        // Ansible gives the owners to the link, and only one side may be allowed to.
-        said(finding.theirs, /^ch(own|grp|attr) failed/) ||
-        said(finding.mine, /^Could not (set the attributes|write).* ch(own|mod): /)),
+      isOfPermissions(finding) ||
+      /^result\.(changed|msg|diff\.1)\b/.test(finding.field) ||
+      // Ansible gives the owners to the link, and only one side may be allowed to.
+      said(finding.theirs, /^ch(own|grp|attr) failed/) ||
+      said(finding.mine, /^Could not (set the attributes|write).* ch(own|mod): /),
   },
   {
     modules: ['blockinfile'],
     documented: 'block markers are found with CRLF',
     parts: true,
-    covers: (finding) => weWarned(finding, 'Ansible would not have found it') && isOfContent(finding),
+    warning: 'Ansible would not have found it',
+    covers: (finding) => isOfContent(finding),
   },
   {
     modules: [...EDITING, ...DELIVERING, ...DOWNLOADING],
     documented: "A new file inherits its folder's default ACL",
-    covers: (finding) =>
-      finding.field.endsWith('.acl_access') &&
-      finding.ansible === undefined &&
-      weWarned(finding, "inherits its folder's default ACL"),
+    warning: "inherits its folder's default ACL",
+    covers: (finding) => finding.field.endsWith('.acl_access') && finding.ansible === undefined,
   },
   {
     modules: [...EDITING, ...DELIVERING, ...DOWNLOADING],
     documented: "keeps its mode when an ordinary user replaces another's",
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, 'to whom this user cannot give a file') &&
-      (isOfPermissions(finding) || /^result\.(msg|diff\.1\.(before|after).*)$/.test(finding.field)),
+    warning: 'to whom this user cannot give a file',
+    covers: (finding) => isOfPermissions(finding) || /^result\.(msg|diff\.1\.(before|after).*)$/.test(finding.field),
   },
   {
     modules: [...EDITING, ...DELIVERING, ...DOWNLOADING],
     documented: 'and the group of a setgid folder even if the user is no member',
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, "inherits its folder's group") &&
-      (isOfPermissions(finding) || /^result\.(msg|diff\.1\.(before|after).*)$/.test(finding.field)),
+    warning: "inherits its folder's group",
+    covers: (finding) => isOfPermissions(finding) || /^result\.(msg|diff\.1\.(before|after).*)$/.test(finding.field),
   },
   {
     modules: ['lineinfile'],
     documented: 'A last line without a line break is not joined to a new one',
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, 'would join the new line') && /\.(content|diff\.0\.after)$/.test(finding.field),
+    warning: 'would join the new line',
+    covers: (finding) => /\.(content|diff\.0\.after)$/.test(finding.field),
   },
   {
     modules: ['copy', 'template'],
@@ -118,14 +117,15 @@ export const fileDifferences: Deliberate[] = [
     modules: ['replace'],
     documented: 'An alternative in `after` or `before` stays within that pattern',
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, 'has alternatives') && (isOfContent(finding) || said(finding.theirs, /NoneType/)),
+    warning: 'has alternatives',
+    covers: (finding) => isOfContent(finding) || said(finding.theirs, /NoneType/),
   },
   {
     modules: ['ini_file'],
     documented: 'With a value, `allow_no_value` adds no second line without one',
     parts: true,
-    covers: (finding) => weWarned(finding, "'allow_no_value' has no effect") && neitherFailed(finding),
+    warning: "'allow_no_value' has no effect",
+    covers: (finding) => neitherFailed(finding),
   },
   {
     modules: ['ini_file'],
@@ -142,14 +142,15 @@ export const fileDifferences: Deliberate[] = [
   {
     modules: ['ini_file'],
     documented: 'Makes no folder for a file that it does not write',
-    covers: (finding) =>
-      weWarned(finding, 'all the same') && finding.theirs.state[pathOf(finding) ?? '']?.kind === 'd' && !finding.ours,
+    warning: 'all the same',
+    covers: (finding) => finding.theirs.state[pathOf(finding) ?? '']?.kind === 'd' && !finding.ours,
   },
   {
     modules: ['template'],
     documented: '`newline_sequence` holds for a file without tags too',
     parts: true,
-    covers: (finding) => weWarned(finding, 'has no tags') && isOfContent(finding),
+    warning: 'has no tags',
+    covers: (finding) => isOfContent(finding),
   },
   {
     modules: ['copy', 'template'],
@@ -164,22 +165,27 @@ export const fileDifferences: Deliberate[] = [
   {
     modules: WRITING,
     documented: 'but for its undo copy, which may be a hard link',
-    covers: ({ field, ansible, ours, mine }) =>
-      mine.result.failed && field.endsWith('.links') && Number(ours) > Number(ansible),
+    // Each run that failed has made one.
+    covers: (finding) =>
+      finding.field.endsWith('.links') &&
+      Number(finding.ours) - Number(finding.ansible) <= PHASES.indexOf(finding.phase) &&
+      Number(finding.ours) > Number(finding.ansible) &&
+      finding.mine.result.failed,
   },
   {
     modules: ['file'],
     documented: 'Sets the times of a folder whose parents it has to make',
     parts: true,
-    covers: (finding) => weWarned(finding, 'whose parent is missing') && said(finding.theirs, /^Error while updating/),
+    warning: 'whose parent is missing',
+    covers: (finding) => said(finding.theirs, /^Error while updating/),
   },
   {
     modules: ['file'],
     documented: '`recurse` sets no times through links',
     parts: true,
+    warning: 'get no times',
     covers: (finding) =>
-      weWarned(finding, 'get no times') &&
-      (said(finding.theirs, /^Error while updating .*Errno 2/) || /^state\..*\.[am]time$/.test(finding.field)),
+      said(finding.theirs, /^Error while updating .*Errno 2/) || /^state\..*\.[am]time$/.test(finding.field),
   },
   {
     modules: ['file'],
@@ -191,9 +197,15 @@ export const fileDifferences: Deliberate[] = [
     modules: ['ini_file'],
     documented: "Removing the lines before the first section keeps that section's heading",
     parts: true,
-    covers: (finding) =>
-      ['would remove its heading too', 'would make an empty file'].some((words) => weWarned(finding, words)) &&
-      (isOfContent(finding) || outcomeOf(finding.mine) === 'ok'),
+    warning: 'would remove its heading too',
+    covers: (finding) => isOfContent(finding) && !isOfPermissions(finding),
+  },
+  {
+    modules: ['ini_file'],
+    documented: 'and makes no missing file',
+    parts: true,
+    warning: 'would make an empty file',
+    covers: (finding) => outcomeOf(finding.mine) === 'ok' && (finding.field.startsWith('result.') || !finding.ours),
   },
   {
     modules: ['ini_file'],
@@ -218,9 +230,8 @@ export const fileDifferences: Deliberate[] = [
     modules: ['fetch'],
     documented: 'Expands variables in `src` for the transfer too',
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, 'would not expand the variables') &&
-      (finding.theirs.result.failed || /^(result\.dest$|state\.controller:)/.test(finding.field)),
+    warning: 'would not expand the variables',
+    covers: (finding) => finding.theirs.result.failed || /^(result\.dest$|state\.controller:)/.test(finding.field),
   },
   {
     modules: ['find'],
@@ -231,6 +242,7 @@ export const fileDifferences: Deliberate[] = [
     modules: ['file'],
     documented: 'A hard link to a relative symbolic link is made to what that leads to',
     parts: true,
+    warning: 'follow from the wrong folder',
     covers: ({ theirs }) => said(theirs, /^Error while (linking|replacing): .Errno 2. .* b'real'/),
   },
   {
@@ -244,10 +256,26 @@ export const fileDifferences: Deliberate[] = [
   {
     modules: [...WRITING, 'fetch', 'find'],
     documented: 'A path that may not be examined is an error, never taken for absent',
-    covers: ({ field, theirs, mine }) =>
+    covers: ({ given, field, theirs, mine }) =>
       field.startsWith('result.') &&
       (!theirs.result.failed || field === 'result.rc') &&
-      said(mine, /^Could not (examine|list all of) .*Permission denied/),
+      (said(mine, /^Could not examine .*Permission denied/) ||
+        (given.module === 'file' && given.args.recurse && said(mine, /^Could not list all of .*Permission denied/))),
+  },
+  {
+    modules: ['synchronize'],
+    documented: 'Takes `async`, which Ansible refuses',
+    parts: true,
+    covers: ({ theirs }) => said(theirs, /does not support async/),
+  },
+  {
+    modules: ['synchronize'],
+    documented: 'Refuses `delete` if a variable in the far path is empty, or has another value',
+    parts: true,
+    covers: (finding) =>
+      /delete|--del\b/.test(JSON.stringify(finding.given.args)) &&
+      said(finding.mine, /wrong folder to delete by/) &&
+      (finding.field.startsWith('result.') || isUntouchedByUs(finding)),
   },
   {
     modules: ['synchronize'],

@@ -1,6 +1,6 @@
 // Questions that the entries ask about a difference.
 import { isDeepStrictEqual } from 'node:util';
-import type { Answer, Case, Json, PhaseAnswer } from '../case.ts';
+import { type Answer, type Case, type Json, PHASES, type PhaseAnswer } from '../case.ts';
 import type { Difference } from '../differences.ts';
 
 export interface Finding extends Difference {
@@ -14,7 +14,7 @@ export interface Finding extends Difference {
 
 export const said = ({ result }: PhaseAnswer, pattern: RegExp): boolean => pattern.test(String(result.msg));
 export const weWarned = ({ answers }: Finding, words: string): boolean =>
-  [answers.ours.check, answers.ours.first].some(({ result }) => String(result.warnings).includes(words));
+  PHASES.some((phase) => String(answers.ours[phase].result.warnings).includes(words));
 export const outcomeOf = ({ result }: PhaseAnswer): string =>
   result.failed ? 'failed' : result.changed ? 'changed' : 'ok';
 export const argument = ({ given }: Finding, ...names: string[]): Json | undefined =>
@@ -27,10 +27,19 @@ export function pathOf({ field, theirs, mine }: Finding): string | undefined {
   return whole in theirs.state || whole in mine.state ? whole : whole.replace(/\.\w+$/, '');
 }
 
-export function isUntouchedByUs(finding: Finding): boolean {
-  const path = pathOf(finding);
-  return path !== undefined && isDeepStrictEqual(finding.mine.state[path], finding.answers.ours.check.state[path]);
+function isUntouchedBy(side: 'ansible' | 'ours', finding: Finding): boolean {
+  const [path, answer] = [pathOf(finding), finding.answers[side]];
+  return path !== undefined && isDeepStrictEqual(answer[finding.phase].state[path], answer.check.state[path]);
 }
+
+export const isUntouchedByUs = (finding: Finding): boolean => isUntouchedBy('ours', finding);
+export const isUntouchedByAnsible = (finding: Finding): boolean => isUntouchedBy('ansible', finding);
+
+/** `f`, `d` or `l`: what deployctl left at the path of a difference. */
+export const ourKindOf = (finding: Finding): Json | undefined => finding.mine.state[pathOf(finding) ?? '']?.kind;
+
+/** A return value that follows from what was done. Whether the task fails does not. */
+export const isOfReport = ({ field }: Finding): boolean => /^result\.(?!failed$)/.test(field);
 
 export const isOfPermissions = ({ field }: Finding): boolean =>
   /^(state\..*\.(mode|owner|acl_access|flags)|result\.(mode|[ug]id|owner|group))$/.test(field);

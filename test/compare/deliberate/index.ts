@@ -4,7 +4,7 @@ import { type Answer, type Case, PHASES } from '../case.ts';
 import { type Difference, differencesOf } from '../differences.ts';
 import { commandDifferences } from './commands.ts';
 import { fileDifferences } from './files.ts';
-import { type Finding, said } from './findings.ts';
+import { type Finding, said, weWarned } from './findings.ts';
 import { kubernetesDifferences } from './kubernetes.ts';
 import { systemDifferences } from './system.ts';
 import { transferDifferences } from './transfers.ts';
@@ -17,6 +17,8 @@ export interface Deliberate {
   readonly documented: string;
   /** If it leaves the hosts different, the case's later phases say nothing. */
   readonly parts?: boolean;
+  /** Words of the warning, or of one of several, without which it excuses nothing. */
+  readonly warning?: string | readonly string[];
   covers(finding: Finding): unknown;
 }
 
@@ -39,12 +41,16 @@ const NO_RESULT =
 
 const isOfState = ({ field }: Difference): boolean => field.startsWith('state.');
 
-/** A host may end up otherwise than under Ansible only if the run says so, or Ansible has no result to follow. */
-function isSilent(finding: Finding): boolean {
-  if (!isOfState(finding) || finding.phase === 'check') return false;
+function excuses({ warning, covers }: Deliberate, finding: Finding): boolean {
+  return (!warning || [warning].flat().some((words) => weWarned(finding, words))) && Boolean(covers(finding));
+}
+
+/** A host may end up otherwise than under Ansible only if the run says why, or Ansible has no result to follow. */
+function isSilent({ warning }: Deliberate, finding: Finding): boolean {
+  if (warning || !isOfState(finding) || finding.phase === 'check') return false;
   const { ansible, ours } = finding.answers;
   const runs = PHASES.slice(1, PHASES.indexOf(finding.phase) + 1);
-  return !runs.some((run) => ours[run].result.warnings || ours[run].result.failed || said(ansible[run], NO_RESULT));
+  return !runs.some((run) => ours[run].result.failed || said(ansible[run], NO_RESULT));
 }
 
 export function judge(given: Case, ansible: Answer, ours: Answer): Verdict {
@@ -56,9 +62,10 @@ export function judge(given: Case, ansible: Answer, ours: Answer): Verdict {
     let parts = false;
     for (const difference of differences) {
       const finding = { ...difference, given, theirs: ansible[phase], mine: ours[phase], answers: { ansible, ours } };
-      const entry = candidates.find(({ covers }) => covers(finding));
+      const fitting = candidates.filter((each) => excuses(each, finding));
+      const entry = fitting.find((each) => !isSilent(each, finding)) ?? fitting[0];
       if (!entry) verdict.unlisted.push(difference);
-      else if (isSilent(finding)) verdict.unlisted.push({ ...difference, unwarned: entry.documented });
+      else if (isSilent(entry, finding)) verdict.unlisted.push({ ...difference, unwarned: entry.documented });
       else verdict.listed.add(entry);
       parts ||= entry?.parts === true;
     }

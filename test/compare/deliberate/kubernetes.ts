@@ -1,4 +1,4 @@
-import { outcomeOf, said, weWarned } from './findings.ts';
+import { outcomeOf, said } from './findings.ts';
 import type { Deliberate } from './index.ts';
 
 export const kubernetesDifferences: Deliberate[] = [
@@ -56,7 +56,8 @@ export const kubernetesDifferences: Deliberate[] = [
     modules: ['k8s'],
     documented: '`state: patched` creates nothing, even with `apply`',
     parts: true,
-    covers: (finding) => finding.given.args.apply && weWarned(finding, 'will not be created'),
+    warning: 'will not be created',
+    covers: (finding) => finding.given.args.apply,
   },
   {
     modules: ['k8s'],
@@ -67,8 +68,8 @@ export const kubernetesDifferences: Deliberate[] = [
     modules: ['k8s'],
     documented: 'reads `in` and `notin` for any key',
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, 'may find nothing by it') && said(finding.theirs, /filtered by label_selectors/),
+    warning: 'may find nothing by it',
+    covers: (finding) => said(finding.theirs, /filtered by label_selectors/),
   },
   {
     modules: ['helm'],
@@ -79,7 +80,8 @@ export const kubernetesDifferences: Deliberate[] = [
     modules: ['helm'],
     documented: 'with a warning where Ansible without helm-diff overlooks them',
     parts: true,
-    covers: (finding) => weWarned(finding, 'only with helm-diff') && outcomeOf(finding.answers.ansible.first) === 'ok',
+    warning: 'only with helm-diff',
+    covers: (finding) => outcomeOf(finding.answers.ansible.first) === 'ok',
   },
   {
     modules: ['helm'],

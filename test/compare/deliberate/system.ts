@@ -1,6 +1,6 @@
 import { withFinalNewline } from '../../../src/host/text.ts';
 import type { PhaseAnswer } from '../case.ts';
-import { type Finding, isOfPermissions, outcomeOf, said, weWarned } from './findings.ts';
+import { type Finding, isOfPermissions, isOfReport, outcomeOf, said, weWarned } from './findings.ts';
 import type { Deliberate } from './index.ts';
 
 const LINE_KEEPERS = [
@@ -88,10 +88,16 @@ const general: Deliberate[] = [
     modules: LINE_KEEPERS,
     documented: 'A file with a byte order mark, or bytes that are not UTF-8, is edited all the same',
     parts: true,
-    covers: (finding) =>
-      ((!finding.mine.result.failed || said(finding.mine, /^Unable to remove the mount point/)) &&
-        said(finding.theirs, /codec can't (de|en)code/)) ||
-      (weWarned(finding, 'byte order mark') && isOfText(finding)),
+    covers: ({ theirs, mine }) =>
+      (!mine.result.failed || said(mine, /^Unable to remove the mount point/)) &&
+      said(theirs, /codec can't (de|en)code/),
+  },
+  {
+    modules: LINE_KEEPERS,
+    documented: 'A file with a byte order mark',
+    parts: true,
+    warning: 'byte order mark',
+    covers: isOfText,
   },
 ];
 
@@ -99,6 +105,7 @@ const mounts: Deliberate[] = [
   {
     modules: ['mount'],
     documented: 'A missing fstab is made only to hold a line',
+    warning: 'Ansible would make an empty one',
     covers: (finding) => finding.field === 'state.fstab' && finding.theirs.state.fstab?.content === '',
   },
   {
@@ -120,14 +127,13 @@ const mounts: Deliberate[] = [
     modules: ['mount'],
     documented: 'A mount point with a space is recognised',
     parts: true,
-    covers: (finding) =>
-      finding.given.args.state === 'unmounted' &&
-      outcomeOf(finding.theirs) === 'ok' &&
-      weWarned(finding, 'overlooks it for the way'),
+    warning: 'overlooks it for the way',
+    covers: (finding) => finding.given.args.state === 'unmounted' && outcomeOf(finding.theirs) === 'ok',
   },
   {
     modules: ['mount'],
     documented: 'fstab keeps its comments and line ends',
+    warning: 'keeps its comments and line ends',
     covers: (finding) =>
       /^state\.fstab\.content$/.test(finding.field) &&
       finding.ansible ===
@@ -141,12 +147,14 @@ const mounts: Deliberate[] = [
     modules: ['mount'],
     documented: 'A line counts however it is spelt',
     parts: true,
-    covers: (finding) => weWarned(finding, 'overlooks it for its spelling'),
+    warning: 'overlooks it for its spelling',
+    covers: (finding) => isOfText(finding) || isOfReport(finding) || !finding.ansible || !finding.ours,
   },
   {
     modules: ['mount'],
     documented: 'A bind mount is not stacked on itself',
     parts: true,
+    warning: 'overlooks it for the way',
     covers: (finding) =>
       isOfMounts(finding) && /^(\S+ ).*\n(?:.*\n)*\1/m.test(probed(finding.answers.ansible.second, 'mounts')),
   },
@@ -154,10 +162,14 @@ const mounts: Deliberate[] = [
     modules: ['mount'],
     documented: 'A mount point that holds another source is refused, or mounted afresh if fstab knows it',
     parts: true,
-    covers: (finding) =>
-      said(finding.mine, /already has .* mounted on it/) ||
-      (['to make way', 'does not seem to be'].some((words) => weWarned(finding, words)) &&
-        (finding.theirs.result.failed || !finding.field.startsWith('state.fstab.'))),
+    covers: ({ mine }) => said(mine, /already has .* mounted on it/),
+  },
+  {
+    modules: ['mount'],
+    documented: 'or mounted afresh if fstab knows it',
+    parts: true,
+    warning: ['to make way', 'does not seem to be'],
+    covers: ({ theirs, field }) => theirs.result.failed || !field.startsWith('state.fstab.'),
   },
   {
     modules: ['mount'],
@@ -179,30 +191,28 @@ export const systemDifferences: Deliberate[] = [
     modules: ['known_hosts'],
     documented: 'Removes only the key that is named',
     parts: true,
-    covers: (finding) => weWarned(finding, 'keeps another key of that type') && isOfText(finding),
+    warning: 'keeps another key of that type',
+    covers: (finding) => isOfText(finding),
   },
   {
     modules: ['known_hosts'],
     documented: 'A key that stands on several lines is settled in one run, and not written twice',
     parts: true,
-    covers: (finding) =>
-      (weWarned(finding, 'looks only at the first') ||
-        /hashed line already/.test(String(finding.mine.result.warnings))) &&
-      isOfText(finding),
+    warning: ['looks only at the first', 'hashed line already'],
+    covers: isOfText,
   },
   {
     modules: ['authorized_key'],
     documented: 'leaves alone the file that a replaced link led to',
-    covers: (finding) =>
-      weWarned(finding, 'is a link, and is replaced') &&
-      /^state\.keys\/real(\.(mode|owner|acl_access))?$/.test(finding.field),
+    warning: 'is a link, and is replaced',
+    covers: (finding) => /^state\.keys\/real(\.(mode|owner|acl_access))?$/.test(finding.field),
   },
   {
     modules: ['authorized_key'],
     documented: 'A key that `key` has twice is not written again at every run',
     parts: true,
-    covers: (finding) =>
-      outcomeOf(finding.mine) === 'ok' && String(finding.mine.result.warnings).includes('one key twice'),
+    warning: 'one key twice',
+    covers: ({ mine }) => outcomeOf(mine) === 'ok',
   },
   {
     modules: ['apt', 'package'],
@@ -223,41 +233,43 @@ export const systemDifferences: Deliberate[] = [
     modules: ['modprobe'],
     documented: "Leaves a file's other lines as they are",
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, 'Ansible spaces them out') && /^state\.probe:files|^result\.changed/.test(finding.field),
+    warning: 'Ansible spaces them out',
+    covers: (finding) => /^state\.probe:files|^result\.changed/.test(finding.field),
   },
   {
     modules: ['modprobe'],
     documented: 'takes `-` and `_` in a name for the same',
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, 'as it does for the kernel') && /^state\.probe:files|^result\.changed/.test(finding.field),
+    warning: 'as it does for the kernel',
+    covers: (finding) => /^state\.probe:files|^result\.changed/.test(finding.field),
   },
   {
     modules: ['modprobe'],
     documented: 'keeps a quoted value on one line',
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, 'Ansible would split it') && /^state\.probe:files|^result\.changed/.test(finding.field),
+    warning: 'Ansible would split it',
+    covers: (finding) => /^state\.probe:files|^result\.changed/.test(finding.field),
   },
   {
     modules: ['reboot'],
     documented: 'Takes `reboot_timeout_sec` and `connect_timeout_sec`',
     parts: true,
+    warning: "Leave off its '_sec'",
     covers: ({ answers }) => said(answers.ansible.first, /^Invalid options for .*_timeout_sec/),
   },
   {
     modules: ['apt_repository'],
     documented: 'A source that is in use is not enabled a second time',
     parts: true,
-    covers: (finding) => weWarned(finding, 'enable it a second time') && isOfText(finding),
+    warning: 'enable it a second time',
+    covers: (finding) => isOfText(finding),
   },
   {
     modules: ['user'],
     documented: 'A home folder is made as useradd would make it',
+    warning: 'The home folder is made',
     covers: (finding) =>
       finding.field === 'state.probe:home.output' &&
-      weWarned(finding, 'The home folder is made') &&
       (weWarned(finding, 'from @DIR@') ||
         withoutFolderModesAndLinks(finding.ansible) === withoutFolderModesAndLinks(finding.ours)),
   },
@@ -270,12 +282,14 @@ export const systemDifferences: Deliberate[] = [
     modules: ['user'],
     documented: "`password: '!'` locks an account that has no password",
     parts: true,
-    covers: (finding) => weWarned(finding, 'leaves it open') && /shadow|changed/.test(finding.field),
+    warning: 'leaves it open',
+    covers: (finding) => /shadow|changed/.test(finding.field),
   },
   {
     modules: ['user'],
     documented: 'A new system account gets `expires` at once',
-    covers: (finding) => weWarned(finding, 'gets its expiry at once') && /shadow|changed/.test(finding.field),
+    warning: 'gets its expiry at once',
+    covers: (finding) => /shadow|changed/.test(finding.field),
   },
   {
     modules: ['user'],
@@ -288,25 +302,27 @@ export const systemDifferences: Deliberate[] = [
     modules: ['authorized_key', 'known_hosts'],
     documented: 'A last line without a line break is not joined to a new one',
     parts: true,
-    covers: (finding) => weWarned(finding, 'gets the line break') && isOfText(finding),
+    warning: 'gets the line break',
+    covers: (finding) => isOfText(finding),
   },
   {
     modules: ['authorized_key'],
     documented: 'Keeps a key that stands on several lines with other options',
     parts: true,
-    covers: (finding) => weWarned(finding, 'on several lines') && isOfText(finding),
+    warning: 'on several lines',
+    covers: (finding) => isOfText(finding),
   },
   {
     modules: [...LINE_KEEPERS, 'deb822_repository'],
     documented: 'Owners, modes and ACLs are as for [all that write]',
     parts: true,
-    covers: (finding) =>
-      isOfPermissions(finding) &&
-      ['to whom this user cannot give a file', "inherits its folder's"].some((words) => weWarned(finding, words)),
+    warning: ['to whom this user cannot give a file', "inherits its folder's"],
+    covers: isOfPermissions,
   },
   {
     modules: ['yum_repository'],
     documented: 'Keeps the comments in its file',
+    warning: 'keeps its comments',
     covers: ({ field, ansible, ours }) =>
       field.endsWith('.repo.content') && ansible === String(ours).replace(/^#.*\n/gm, ''),
   },
@@ -314,14 +330,15 @@ export const systemDifferences: Deliberate[] = [
     modules: ['known_hosts'],
     documented: "Removing all keys of a host keeps the file's owners and mode",
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, 'keeps its owners and mode') && /\.(mode|owner|group|[ug]id|acl_access)$/.test(finding.field),
+    warning: 'keeps its owners and mode',
+    covers: (finding) => /\.(mode|owner|group|[ug]id|acl_access)$/.test(finding.field),
   },
   {
     modules: ['sysctl'],
     documented: 'Where the file gives another setting several values',
     parts: true,
-    covers: (finding) => isState(finding) && weWarned(finding, 'several values'),
+    warning: 'several values',
+    covers: (finding) => isState(finding),
   },
   {
     modules: ['sysctl', 'authorized_key', 'known_hosts'],
@@ -332,12 +349,16 @@ export const systemDifferences: Deliberate[] = [
     modules: UNITS,
     documented: 'A unit that is named by its path or by an alias',
     parts: true,
-    covers(finding) {
-      const { given, field, theirs, mine } = finding;
-      if (mine.result.failed || !/@DIR@|@ID@d/.test(JSON.stringify(given.args))) return false;
-      return (
-        weWarned(finding, 'is taken for the unit') || theirs.result.failed || /^result\.(status|warnings)/.test(field)
-      );
-    },
+    warning: 'is taken for the unit',
+    covers: ({ mine }) => !mine.result.failed,
+  },
+  {
+    modules: UNITS,
+    documented: 'is the one that is started, enabled and described',
+    parts: true,
+    covers: ({ given, field, theirs, mine }) =>
+      !mine.result.failed &&
+      /@DIR@|@ID@d/.test(JSON.stringify(given.args)) &&
+      (theirs.result.failed || /^result\.(status|warnings)/.test(field)),
   },
 ];

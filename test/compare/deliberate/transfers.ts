@@ -1,18 +1,32 @@
-import { isUntouchedByUs, outcomeOf, pathOf, said, weWarned } from './findings.ts';
-import type { Deliberate } from './index.ts';
+import {
+  isOfPermissions,
+  isOfReport,
+  isUntouchedByAnsible,
+  isUntouchedByUs,
+  ourKindOf,
+  outcomeOf,
+  said,
+} from './findings.ts';
+import type { Deliberate, Finding } from './index.ts';
+
+const isUnpackedAgain = ({ phase, theirs, mine }: Finding): boolean =>
+  phase === 'second' && theirs.result.changed === true && outcomeOf(mine) === 'ok';
 
 export const transferDifferences: Deliberate[] = [
   {
     modules: ['copy'],
     documented: 'With `force: false` no link replaces what is there',
     parts: true,
-    covers: (finding) => weWarned(finding, "stays, as 'force' is false"),
+    warning: "stays, as 'force' is false",
+    covers: (finding) => isOfReport(finding) || isUntouchedByUs(finding) || finding.theirs.result.failed,
   },
   {
     modules: ['copy'],
     documented: 'compared by content although its size and time agree',
     parts: true,
-    covers: (finding) => weWarned(finding, "has its source's size and time"),
+    warning: "has its source's size and time",
+    covers: (finding) =>
+      isOfReport(finding) || (ourKindOf(finding) === 'f' && !isOfPermissions(finding)) || isUntouchedByAnsible(finding),
   },
   {
     modules: ['copy', 'template'],
@@ -34,20 +48,22 @@ export const transferDifferences: Deliberate[] = [
     modules: ['copy'],
     documented: 'and the group of a setgid folder even if the user is no member',
     parts: true,
-    covers: (finding) => weWarned(finding, "inherits its folder's group") && said(finding.theirs, /^chgrp failed/),
+    warning: "inherits its folder's group",
+    covers: (finding) => said(finding.theirs, /^chgrp failed/),
   },
   {
     modules: ['copy'],
     documented: 'A `src` that is a link to a folder is followed',
     parts: true,
-    covers: (finding) =>
-      weWarned(finding, 'is copied as the directory') && said(finding.theirs, /too many values to unpack/),
+    warning: 'is copied as the directory',
+    covers: (finding) => said(finding.theirs, /too many values to unpack/),
   },
   {
     modules: ['copy'],
     documented: 'links are copied as links',
     parts: true,
-    covers: (finding) => weWarned(finding, 'Ansible would leave out'),
+    warning: 'Ansible would leave out',
+    covers: (finding) => isOfReport(finding) || isUntouchedByAnsible(finding) || finding.theirs.result.failed,
   },
   {
     modules: ['copy'],
@@ -67,26 +83,28 @@ export const transferDifferences: Deliberate[] = [
     modules: ['unarchive', 'copy'],
     documented: '`attributes` passes over links',
     parts: true,
+    warning: "'attributes' passes over links",
     covers: ({ theirs, mine }) => said(theirs, /chattr failed/) && !mine.result.failed,
   },
   {
     modules: ['copy'],
     documented: '`backup` and `validate` hold for a folder within a host too',
     parts: true,
-    covers: (finding) => weWarned(finding, "'backup' and 'validate' hold"),
+    warning: "'backup' and 'validate' hold",
+    covers: (finding) => isOfReport(finding) || finding.field.endsWith('<varies>') || said(finding.mine, /validate/),
   },
   {
     modules: ['copy'],
     documented: 'A link always gets `owner` and `group`',
+    warning: 'gets the owners itself',
     covers: (finding) =>
-      !finding.given.args.remote_src &&
-      finding.field.endsWith('.owner') &&
-      finding.mine.state[pathOf(finding) ?? '']?.kind === 'l',
+      !finding.given.args.remote_src && finding.field.endsWith('.owner') && ourKindOf(finding) === 'l',
   },
   {
     modules: ['unarchive'],
     documented: 'Variables in `creates` are expanded',
     parts: true,
+    warning: 'Ansible expands no variables in it',
     covers: ({ given, mine }) => String(given.args.creates).includes('$') && mine.result.skipped,
   },
   {
@@ -110,23 +128,32 @@ export const transferDifferences: Deliberate[] = [
     modules: ['unarchive'],
     documented: 'Does not unpack again what is in place',
     // Ansible takes what it has just unpacked for changed.
-    covers: ({ phase, theirs, mine }) => phase === 'second' && theirs.result.changed && outcomeOf(mine) === 'ok',
+    covers: (finding) => isOfReport(finding) && isUnpackedAgain(finding),
+  },
+  {
+    modules: ['unarchive'],
+    documented: 'and warns where Ansible would on every run',
+    warning: 'will not be unpacked again',
+    covers: isUnpackedAgain,
   },
   {
     modules: ['unarchive'],
     documented: 'The files that `-j` takes out of their folders get the attributes',
     parts: true,
-    covers: (finding) => weWarned(finding, 'that -j puts') && said(finding.theirs, /when accessing exploded file/),
+    warning: 'that -j puts',
+    covers: (finding) => said(finding.theirs, /when accessing exploded file/),
   },
   {
     modules: ['unarchive'],
     documented: 'A `mode` that shuts the user out of a folder is given to what it holds first',
     parts: true,
+    warning: 'shuts this user out of',
     covers: ({ given, theirs }) => given.args.mode && said(theirs, /when accessing exploded file/),
   },
   {
     modules: ['copy'],
     documented: 'never changes the mode of its source',
+    warning: 'To validate it, Ansible would',
     covers: (finding) =>
       finding.given.args.validate &&
       /^state\.source\.(mode|owner|acl_access)$/.test(finding.field) &&
@@ -136,6 +163,8 @@ export const transferDifferences: Deliberate[] = [
     modules: ['unarchive'],
     documented: "Leaves an existing folder's mode and owner unless given",
     parts: true,
-    covers: (finding) => weWarned(finding, 'keeps its mode and owners'),
+    warning: 'keeps its mode and owners',
+    // What is made in a folder takes its group and ACL, and whether it can be made depends on its mode.
+    covers: (finding) => isOfReport(finding) || isOfPermissions(finding) || finding.theirs.result.failed,
   },
 ];
