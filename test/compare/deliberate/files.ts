@@ -102,6 +102,16 @@ export const fileDifferences: Deliberate[] = [
       phase === 'check' && given.args.src && /^result\.diff\.\w+\.(owner|group|mode|attributes|[am]time)$/.test(field),
   },
   {
+    modules: WRITING,
+    documented: 'Check mode foretells what the run does',
+    // Ansible's forgets that a change of owners clears setuid, before a symbolic mode is worked out.
+    covers: ({ phase, field, ours, answers }) =>
+      phase === 'check' &&
+      /^result\.diff\.(\d\.)?(before|after)\.mode$/.test(field) &&
+      [answers.ansible.first.result.mode, undefined].includes(field.endsWith('after.mode') ? ours : undefined) &&
+      Number.parseInt(String(answers.ansible.check.result.mode), 8) >= 0o2000,
+  },
+  {
     modules: ['assemble'],
     documented: 'Check mode runs no `validate`',
     covers: ({ phase, field, theirs }) =>

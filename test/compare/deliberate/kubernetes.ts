@@ -3,7 +3,7 @@ import type { Deliberate } from './index.ts';
 
 export const kubernetesDifferences: Deliberate[] = [
   {
-    modules: ['k8s', 'k8s_scale', 'k8s_drain', 'k8s_json_patch', 'helm'],
+    modules: ['k8s', 'k8s_scale', 'k8s_drain', 'k8s_json_patch', 'helm', 'helm_repository'],
     documented: 'Take `async`, which Ansible refuses for most',
     parts: true,
     covers: ({ theirs }) => said(theirs, /does not support async/),
@@ -70,6 +70,15 @@ export const kubernetesDifferences: Deliberate[] = [
     parts: true,
     warning: 'may find nothing by it',
     covers: (finding) => said(finding.theirs, /filtered by label_selectors/),
+  },
+  {
+    modules: ['helm_repository'],
+    documented: 'A URL is the same with or without its final slash',
+    covers: ({ field, given, theirs, mine }) =>
+      field === 'result.failed' &&
+      said(theirs, /already have a repository named/) &&
+      outcomeOf(mine) === 'ok' &&
+      JSON.stringify(given.files).includes(String(given.args.repo_url ?? given.args.url).replace(/\/$/, '')),
   },
   {
     modules: ['helm'],

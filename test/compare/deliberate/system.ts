@@ -89,7 +89,7 @@ const general: Deliberate[] = [
     documented: 'A file with a byte order mark, or bytes that are not UTF-8, is edited all the same',
     parts: true,
     covers: ({ theirs, mine }) =>
-      (!mine.result.failed || said(mine, /^Unable to remove the mount point/)) &&
+      (!mine.result.failed || said(mine, /^(Unable to remove the mount point|Failed to update apt cache)/)) &&
       said(theirs, /codec can't (de|en)code/),
   },
   {

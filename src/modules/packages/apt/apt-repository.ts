@@ -50,14 +50,18 @@ type RepositoryArguments = Arguments<typeof parameters>;
 
 /** The text of each list. */
 async function readLists(host: Observer): Promise<Map<string, string>> {
-  const { stdout } = await ask(host, sh`grep -asH '' /etc/apt/sources.list ${SOURCES_FOLDER}/*.list`);
-  const lists = new Map<string, string>();
+  const files = sh`/etc/apt/sources.list ${SOURCES_FOLDER}/*.list`;
+  const [{ stdout }, empty] = await Promise.all([
+    ask(host, sh`grep -asH '' ${files}`),
+    ask(host, sh`find ${files} -prune -type f -size 0 -print0`),
+  ]);
+  const lists = new Map(empty.stdout.match(/[^\0]+/g)?.map((file) => [file, '']));
   for (const [, file = '', line] of stdout.matchAll(/([^\n]*?\.list):([^\n]*\n)/g))
     lists.set(file, (lists.get(file) ?? '') + line);
   return lists;
 }
 
-/** As in Ansible, a change to one list has all of them tidied. */
+/** As in Ansible, a change to one list has all of them tidied, and the empty ones removed. */
 async function planEdits(
   { host, warn }: ModuleContext,
   args: RepositoryArguments,
@@ -85,7 +89,7 @@ async function planEdits(
       file === own && !disabled[0] ? { mode: modeOf(args.mode) ?? (lists.has(file) ? undefined : 0o644) } : {};
     return planTextEdit(host, file, (text) => edit(file, text), { attributes });
   });
-  return (await Promise.all(edits)).filter(({ changes }) => changes.length > 0);
+  return (await Promise.all(edits)).filter(({ changes, edited }) => changes.length > 0 || edited.text === '');
 }
 
 function diffOfEdit({ state, before, edited }: PlannedEdit<{ text: string }>): PlainObject {
@@ -141,12 +145,14 @@ export default defineModule({
       const before = state === 'present' ? edits.map((edit) => edit.state) : [];
       changes.push(updatingOrPuttingBack(UPDATE_DESCRIPTION, { update: cacheUpdateOf(args), before }));
     }
-    const sources_added = edits.filter((edit) => !edit.state.facts).map((edit) => edit.state.path);
+    const added = edits.filter((edit) => !edit.state.facts);
+    const removed = emptied.filter((edit) => edit.before);
+    const pathsOf = (lists: typeof edits): string[] => lists.map((edit) => edit.state.path);
     return {
       changes,
-      result: { repo, state, sources_added, sources_removed: emptied.map((edit) => edit.state.path) },
+      result: { repo, state, sources_added: pathsOf(added), sources_removed: pathsOf(removed) },
       registeredDiff: () =>
-        edits.filter((edit) => diffMode && (!edit.state.facts || emptied.includes(edit))).map(diffOfEdit),
+        edits.filter((edit) => diffMode && (added.includes(edit) || removed.includes(edit))).map(diffOfEdit),
     };
   },
 });
