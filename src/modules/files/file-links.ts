@@ -101,9 +101,15 @@ export async function planHardLink(host: Observer, request: LinkRequest): Promis
     await planAttributes(host, source, attributes),
     planTimes(source, times),
   ];
-  const isMisread = follow && !linked && written.facts?.target?.startsWith('/') === false;
-  const warning = isMisread
-    ? `${written.path} is a relative link, which Ansible would follow from the wrong folder.`
-    : undefined;
+  const warning = linked ? undefined : linkedSourceWarning(written, follow);
   return { link, src: src === undefined ? null : written.path, changes, warning };
+}
+
+function linkedSourceWarning({ path, facts }: PathState, follow: boolean): string | undefined {
+  if (facts?.target === undefined) return undefined;
+  if (!follow)
+    return `${path} is a link itself. Ansible would link it anew on every run, and leave a spare name behind.`;
+  return facts.target.startsWith('/')
+    ? undefined
+    : `${path} is a relative link, which Ansible would follow from the wrong folder.`;
 }

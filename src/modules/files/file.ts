@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Observer, PathState } from '../../host/contract.ts';
+import type { Observer, PathFacts, PathState } from '../../host/contract.ts';
 import { planAttributes } from '../../host/files/attributes.ts';
 import type { FileChange } from '../../host/files/changes.ts';
 import { makeDirectory } from '../../host/files/directory.ts';
@@ -12,6 +12,7 @@ import {
   defineModule,
   type ModuleContext,
   ModuleFailure,
+  type Outcomes,
   type Parameters,
   type Plan,
 } from '../contract.ts';
@@ -110,9 +111,10 @@ async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> 
   const { host } = context;
   const attributes = attributesOf(args);
   const flags = attributes.flags !== undefined;
-  const [named, state, contents, times] = await Promise.all([
+  const [named, state, touched, contents, times] = await Promise.all([
     host.observe(args.path, { flags }),
     host.observe(args.path, { follow: args.follow, flags }),
+    args.state === 'touch' && !args.follow ? host.observe(args.path, { follow: true }) : undefined,
     contentsOf(host, args, flags),
     wantedTimes(host, args, args.state === 'touch' ? 'now' : 'preserve'),
   ]);
@@ -134,6 +136,12 @@ async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> 
     refuse(`${state.path} already exists as a ${current}`);
   }
 
+  const touchesLink = wanted === 'touch' && named.facts?.kind === 'link';
+  const leadsNowhere = touchesLink && !(touched ?? state).facts;
+  const setsAttributes = Object.values(attributes).some((value) => value !== undefined);
+  if (leadsNowhere && (times.length > 0 || (args.follow && setsAttributes)))
+    refuse(`${named.path} is a link that leads nowhere, and cannot be touched.`);
+
   if (wanted === 'directory' && times.length > 0) await warnOfTimes(context, state, contents);
 
   const create = (): FileChange | Promise<FileChange | undefined> =>
@@ -141,7 +149,7 @@ async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> 
       ? planWrite(host, state, Buffer.alloc(0), { attributes, asCreated: true })
       : makeDirectory(state, attributes, { onlyIfAbsent: !named.facts });
   const changes = present([
-    await (state.facts ? planAttributes(host, state, attributes, contents) : create()),
+    await (state.facts ? planAttributes(host, state, attributes, contents) : leadsNowhere ? undefined : create()),
     planTimes(
       state,
       times,
@@ -149,13 +157,14 @@ async function planEntry(context: ModuleContext, args: FileArgs): Promise<Plan> 
     ),
   ]);
   const name = wanted === 'touch' ? { dest: named.path } : { path: state.path };
-  const touchesLink = wanted === 'touch' && named.facts?.kind === 'link';
+  const described = (outcomes: Outcomes): PathFacts | undefined =>
+    touchesLink && args.follow ? named.facts : (outcomes.of(changes.at(-1)) ?? state.facts);
   return {
     changes,
     registeredDiff: () => fileDiff(context, wanted === 'touch' ? named.path : state.path, changes, wanted, named.facts),
     result: (outcomes) => ({
       ...name,
-      ...describePath(touchesLink && args.follow ? named.facts : (outcomes.of(changes.at(-1)) ?? state.facts)),
+      ...describePath(leadsNowhere ? undefined : described(outcomes)),
     }),
   };
 }

@@ -256,6 +256,23 @@ export const fileDifferences: Deliberate[] = [
     covers: ({ theirs }) => said(theirs, /^Error while (linking|replacing): .Errno 2. .* b'real'/),
   },
   {
+    modules: ['file'],
+    documented: 'a link gets a second name only once',
+    warning: 'link it anew on every run',
+    covers: ({ phase, field, ours }) =>
+      phase === 'second' && (/^result\.(changed|diff)\b/.test(field) || (field.endsWith('.tmp') && !ours)),
+  },
+  {
+    modules: ['file'],
+    documented: 'Check mode foretells what the run does',
+    // Ansible's shows a new mode for a link, which Linux does not give one.
+    covers: ({ phase, field, ours, answers }) =>
+      phase === 'check' &&
+      /^result\.diff\.\w+\.mode$/.test(field) &&
+      !ours &&
+      answers.ansible.first.result.state === 'link',
+  },
+  {
     modules: ['find'],
     documented: 'goes on past a file that it cannot read',
     covers: ({ theirs, mine }) =>

@@ -317,7 +317,9 @@ export const systemDifferences: Deliberate[] = [
     documented: 'Owners, modes and ACLs are as for [all that write]',
     parts: true,
     warning: ['to whom this user cannot give a file', "inherits its folder's"],
-    covers: isOfPermissions,
+    covers: (finding) =>
+      isOfPermissions(finding) ||
+      (finding.field.startsWith('result.') && said(finding.theirs, /^Task failed: .*Errno 1\]/)),
   },
   {
     modules: ['yum_repository'],

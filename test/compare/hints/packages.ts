@@ -18,7 +18,19 @@ const NAMES = [
   'nothing',
 ];
 const RPM_NAMES = [
-  ...['tool', 'tool', 'tool-1.0', 'tool >= 1.5', 'too*', 'application', 'library', 'virtual', 'rival', 'nothing'],
+  ...[
+    'tool',
+    'tool',
+    'tool-1.0',
+    'tool >= 1.5',
+    'tool >= 1.0',
+    'too*',
+    'application',
+    'library',
+    'virtual',
+    'rival',
+    'nothing',
+  ],
   '/srv/rpm/noarch/tool-1.0-1.noarch.rpm',
 ];
 const NO_SOURCE = 'file:/srv/none';

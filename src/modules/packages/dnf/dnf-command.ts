@@ -72,26 +72,32 @@ export async function runDnf(
   return output;
 }
 
+/** The names that dnf found nothing for, in Ansible's words. */
+export function unavailable({ stdout, stderr }: CommandOutput): string[] {
+  const found = `${stdout}\n${stderr}`.matchAll(/^(?:No match|All matches were filtered .*) for argument: (.*)/gm);
+  return [...found].map(([, name]) => `No package ${name} available.`);
+}
+
+export const hasWork = ({ stdout }: CommandOutput): boolean =>
+  stdout.includes('Transaction Summary') && !/^Nothing to do/m.test(stdout);
+
 export function requireSuccess(output: CommandOutput): void {
   if (output.status === 0) return;
-  const failures = [...`${output.stdout}\n${output.stderr}`.matchAll(/^No match for argument: (.*)/gm)].map(
-    ([, name]) => `No package ${name} available.`,
-  );
+  const failures = unavailable(output);
   const message =
     failures.length > 0 ? 'Failed to install some of the specified packages' : `dnf failed: ${output.stderr.trim()}`;
   throw new ModuleFailure(message, { rc: 1, results: [], failures }, failures.join(' ') || undefined);
 }
 
-/** The table of what dnf would do, or nothing. */
+/** What dnf prints before it asks whether to go on. */
 export async function preview(
   context: ModuleContext,
   args: DnfArguments,
   words: readonly string[],
-): Promise<string | undefined> {
+): Promise<CommandOutput> {
   const output = await runDnf(context, args, ['--assumeno', ...words], context.host.probe);
-  if (/Operation aborted/.test(output.stderr + output.stdout)) return output.stdout;
-  requireSuccess(output);
-  return undefined;
+  if (!/Operation aborted/.test(output.stderr + output.stdout)) requireSuccess(output);
+  return output;
 }
 
 /** Every installed package, as `name-version-release.arch`. */
@@ -110,14 +116,20 @@ export async function installedPackages(host: Observer, { installroot }: DnfArgu
 }
 
 /** Ansible's `results`, from the tables of what dnf would do. */
-export function foreseenResults(tables: string, installed: readonly string[]): string[] {
+export function foreseenResults(
+  args: DnfArguments,
+  outputs: readonly CommandOutput[],
+  installed: readonly string[],
+): string[] {
+  const tables = outputs.map(({ stdout }) => stdout).join('\n');
+  const arrived = args.download_only ? 'Downloaded' : 'Installed';
   const results = [...tables.matchAll(/^(Install|Upgrad|Downgrad|Remov)ing.*:\n((?: .*\n)+)/gm)].flatMap(
     ([, verb, rows = '']) =>
       [...rows.matchAll(/^ (\S+)\s+(\S+)\s+(?:\d+:)?(\S+-\S+)\s/gm)].flatMap(([, name = '', arch, version]) => {
         if (verb === 'Remov') return [`Removed: ${name}-${version}.${arch}`];
         const replaced =
           verb === 'Install' ? [] : installed.filter((each) => each.replace(/(-[^-]+){2}$/, '') === name);
-        return [`Installed: ${name}-${version}.${arch}`, ...replaced.map((each) => `Removed: ${each}`)];
+        return [`${arrived}: ${name}-${version}.${arch}`, ...replaced.map((each) => `Removed: ${each}`)];
       }),
   );
   return [...new Set(results)];

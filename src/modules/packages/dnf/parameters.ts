@@ -22,10 +22,10 @@ export const dnfParameters = {
   update_only: {
     type: 'bool',
     default: false,
-    description: 'Leave out packages that are not installed.',
+    description: 'Upgrade the packages that are installed, also under `present`, and leave out the others.',
   },
-  security: { type: 'bool', default: false, description: 'With `latest`, take only security updates.' },
-  bugfix: { type: 'bool', default: false, description: 'With `latest`, take only bug fixes.' },
+  security: { type: 'bool', default: false, description: 'Take only packages that are security updates.' },
+  bugfix: { type: 'bool', default: false, description: 'Take only packages that are bug fixes.' },
   autoremove: { type: 'bool', default: false, description: 'Remove dependencies that nothing needs.' },
   allow_downgrade: {
     type: 'bool',

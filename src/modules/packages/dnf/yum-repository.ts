@@ -73,13 +73,8 @@ const options = {
 /** Lists of addresses go one a line; lists of packages on one. */
 function optionText(name: string, value: string | boolean | readonly string[]): string {
   if (typeof value === 'boolean') return value ? '1' : '0';
-  return [value]
-    .flat()
-    .join(name === 'baseurl' || name === 'gpgkey' ? '\n' : ' ')
-    .trimEnd();
+  return [value].flat().join(name === 'baseurl' || name === 'gpgkey' ? '\n' : ' ');
 }
-
-const asRead = (meaning: string): string => meaning.replace(/ = +/g, ' = ');
 
 /** Ansible writes into the file. So an ordinary user needs the right to, and the kernel takes setuid and setgid away. */
 async function asIfInPlace(host: Observer, { changes, state }: PlannedEdit<unknown>): Promise<readonly Change[]> {
@@ -122,7 +117,8 @@ export default defineModule({
       const old = parseRepoFile(text);
       const wanted = withRepository(old, name, state === 'present' ? settings : undefined);
       const [before, after] = [meaningOf(old), meaningOf(wanted)];
-      return { text: asRead(before) === asRead(after) ? undefined : formatRepoFile(wanted), before, after };
+      const written = formatRepoFile(wanted);
+      return { text: before === meaningOf(parseRepoFile(written)) ? undefined : written, before, after };
     };
     const [folder, planned] = await Promise.all([
       host.observe(reposdir, { follow: true }),
