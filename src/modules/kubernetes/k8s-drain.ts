@@ -15,7 +15,7 @@ const DELETE_OPTIONS = {
   ignore_daemonsets: { type: 'bool', default: false, description: "Leave DaemonSets' pods, instead of failing." },
   delete_emptydir_data: { type: 'bool', default: false, description: 'Also remove pods that have an emptyDir.' },
   disable_eviction: { type: 'bool', default: false, description: 'Delete pods, whatever their disruption budgets.' },
-  terminate_grace_period: { type: 'int', description: 'How long each pod has to end.' },
+  terminate_grace_period: { type: 'int', description: 'How long each pod has to end. With 0, as long as it asks for.' },
   wait_timeout: { type: 'int', description: 'Seconds to wait for the pods to go. 0 is for ever.' },
   wait_sleep: { type: 'int', default: 5, description: 'Seconds between evictions that a disruption budget refuses.' },
 } as const;
@@ -63,7 +63,7 @@ function evictionOf(pod: Dict, cluster: Cluster, options: DrainOptions): ObjectC
   const edit = {
     verb: 'evict',
     ignoresBudget: options.disable_eviction,
-    gracePeriodSeconds: options.terminate_grace_period,
+    gracePeriodSeconds: options.terminate_grace_period || undefined,
     timeoutSeconds: options.wait_timeout,
     sleepSeconds: options.wait_sleep,
   } as const;
@@ -122,6 +122,8 @@ export default defineModule({
   async plan(args, context) {
     const { name, state } = args;
     const options = checkSuboptions('delete_options', DELETE_OPTIONS, args.delete_options);
+    if (options.terminate_grace_period === 0)
+      context.warn("As in Ansible, 'terminate_grace_period: 0' leaves each pod its own period. The shortest is 1.");
     const cluster = await connect(args, context);
     const [nodes, pods] = [await cluster.collection('v1', 'Node'), await cluster.collection('v1', 'Pod')];
     const unschedulable = state !== 'uncordon';

@@ -34,7 +34,9 @@ export const kubernetesDifferences: Deliberate[] = [
     modules: ['k8s_drain'],
     documented: 'fails if pods are left at `wait_timeout`',
     covers: ({ field, theirs, mine }) =>
-      field.startsWith('result.') && theirs.result.warnings && said(mine, /^Timed out while pods/),
+      field.startsWith('result.') &&
+      String(theirs.state['probe:pods']?.output).includes('deletionGracePeriodSeconds') &&
+      said(mine, /^Timed out while pods/),
   },
   {
     modules: ['k8s'],
@@ -79,6 +81,13 @@ export const kubernetesDifferences: Deliberate[] = [
       said(theirs, /already have a repository named/) &&
       outcomeOf(mine) === 'ok' &&
       JSON.stringify(given.files).includes(String(given.args.repo_url ?? given.args.url).replace(/\/$/, '')),
+  },
+  {
+    modules: ['helm'],
+    documented: '`replace` does not keep it from upgrading',
+    parts: true,
+    warning: "With 'replace', Ansible would fail",
+    covers: ({ theirs }) => said(theirs, /cannot re-use a name|unknown flag: --re(set-then-re)?use-values/),
   },
   {
     modules: ['helm'],

@@ -36,7 +36,7 @@ await api.request('POST', '/api/v1/namespaces/default/pods', {
 const old = { kind: 'ConfigMap', namespace: 'default', name: 'old' };
 const edited = configMap('old', { a: '2' });
 const release = { binary_path, name: 'demo', namespace: 'default' };
-const drain = { force: true, terminate_grace_period: 0 };
+const drain = { force: true, terminate_grace_period: 1 };
 
 /** For each module, the arguments of its cases and what check mode reports for them. */
 const CASES = {

@@ -73,7 +73,7 @@ test('k8s_drain refuses before it cordons, honours a disruption budget, and leav
   ]) {
     await api.request('POST', pods, {
       metadata,
-      spec: { nodeName: 'drained', containers: [{ name: 'a', image: 'a' }] },
+      spec: { nodeName: 'drained', terminationGracePeriodSeconds: 0, containers: [{ name: 'a', image: 'a' }] },
     });
   }
   expect((await run('k8s_drain', { name: 'drained' })).msg).toMatch(/default\/daemon.*default\/bare/);
@@ -87,7 +87,7 @@ test('k8s_drain refuses before it cordons, honours a disruption budget, and leav
     metadata: { name: 'b' },
     spec: { minAvailable: 1, selector: { matchLabels: { a: 'b' } } },
   });
-  const delete_options = { force: true, ignore_daemonsets: true, terminate_grace_period: 0 };
+  const delete_options = { force: true, ignore_daemonsets: true };
   expect((await run('k8s_drain', { name: 'drained', delete_options })).msg).toContain('Failed to evict default/bare');
   await api.request('DELETE', `${budgets}/b`);
   await expectToConverge('k8s_drain', { name: 'drained', delete_options: { ...delete_options, wait_timeout: 60 } });

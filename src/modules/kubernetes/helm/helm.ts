@@ -156,6 +156,8 @@ async function planInstallation(helm: Helm, args: HelmArguments, context: Module
   ) {
     context.warn(`${name} is upgraded for values that Ansible compares only with helm-diff.`);
   }
+  if (args.replace && (release || args.reuse_values || args.reset_then_reuse_values))
+    context.warn(`With 'replace', Ansible would fail for ${name}: it can neither upgrade nor reuse values.`);
   const flags = { ...call.flags, ...(release && args.force && (await forceFlags(helm))) };
   const summary = `${release ? 'upgrade' : 'install'} the Helm release ${name}`;
   const install = (): Plan =>
