@@ -124,6 +124,8 @@ export default defineModule({
       return { result: { skipped: true, msg: `skipped, since ${createdName?.path} exists` } };
     }
     if (dest.facts?.kind !== 'directory') throw new ModuleFailure(`dest '${dest.path}' must be an existing dir`);
+    if (!named.path.startsWith('/'))
+      context.warn(`Relative destination path '${named.path}' was resolved to absolute path '${named.absolutePath}'.`);
 
     const archive = source
       ? fromHost(source)

@@ -17,7 +17,7 @@ import type { Change } from '../changes/executors.ts';
 import type { ModuleContext } from '../contract.ts';
 import { type Contents, observePlace, type Unpacking } from './archive-contents.ts';
 import type { Placement, UnpackChange } from './unpack.ts';
-import { departuresFromAnsible } from './unpack-warnings.ts';
+import { departuresFromAnsible, overlookedLinks } from './unpack-warnings.ts';
 
 const SET_IDS = 0o6000;
 
@@ -173,7 +173,7 @@ export async function planUnpacking(
   const refilled = missing.length > 0 ? await refilledDirectories(host, unpacking, survey, present) : [];
   const extraction: UnpackChange = { type: 'unpack', kind: 'file', summary, ...unpacking, missing, refilled };
   const changes = [...(missing.length > 0 ? [extraction] : []), ...adjustments.filter((each) => each !== undefined)];
-  for (const warning of await departuresFromAnsible(host, unpacking, survey, placements, changes.length > 0))
-    warn(warning);
+  const departures = await departuresFromAnsible(host, unpacking, survey, placements, changes.length > 0);
+  for (const warning of [...departures, ...overlookedLinks(survey, missing)]) warn(warning);
   return { changes, files: names.filter((name) => !left.has(name)) };
 }

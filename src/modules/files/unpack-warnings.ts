@@ -68,6 +68,13 @@ async function whyNeverSettled(
   return nameless.includes(true) ? 'the owner or group has no name' : undefined;
 }
 
+/** Ansible goes by what `tar --diff` prints, and does not know its words for a link that is missing. */
+export function overlookedLinks({ isZip }: Survey, missing: readonly Placement[]): string[] {
+  const [first] = missing;
+  if (isZip || !first || missing.some(({ entry, state }) => entry.facts.kind !== 'link' || state.facts)) return [];
+  return [`Only links such as ${first.state.path} are missing. They are unpacked, which Ansible may overlook.`];
+}
+
 export async function departuresFromAnsible(
   host: Observer,
   unpacking: Unpacking,

@@ -27,8 +27,8 @@ function without(value: Value, [step, ...rest]: readonly string[]): Value {
   const inside = (item: Value, key: unknown): Value[] => {
     if (String(key) !== step) return [item];
     const left = rest.length === 0 ? undefined : without(item, rest);
-    // As in Ansible, what held only the hidden field goes with it.
-    return left === undefined || (isEmpty(left) && !isEmpty(item)) ? [] : [left];
+    // As in Ansible, what is empty without the hidden field goes too.
+    return left === undefined || isEmpty(left) ? [] : [left];
   };
   if (Array.isArray(value)) return value.flatMap(inside);
   if (!isDict(value)) return value;

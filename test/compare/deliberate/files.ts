@@ -40,7 +40,6 @@ export const fileDifferences: Deliberate[] = [
     modules: EDITING,
     documented: 'Keep bytes that are not UTF-8',
     parts: true,
-    warning: 'bytes that are not UTF-8',
     covers: ({ theirs }) => said(theirs, /codec can't decode/),
   },
   {

@@ -115,6 +115,13 @@ export const transferDifferences: Deliberate[] = [
   },
   {
     modules: ['unarchive'],
+    documented: 'A link is unpacked even if nothing else is missing',
+    parts: true,
+    warning: 'which Ansible may overlook',
+    covers: (finding) => finding.field.startsWith('result.') || isUntouchedByAnsible(finding),
+  },
+  {
+    modules: ['unarchive'],
     documented: 'Works in check mode',
     covers: ({ phase, field, theirs }) => phase === 'check' && theirs.result.skipped && field.startsWith('result.'),
   },
