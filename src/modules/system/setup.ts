@@ -23,7 +23,8 @@ export default defineModule({
   summary: 'Gathers facts about a host, in one request.',
   notes: [
     'Also named `gather_facts`.',
-    'Interfaces have no `features` or timestamping facts, and facter and ohai are not run.',
+    'Interfaces have no `features` or timestamping facts.',
+    'facter and ohai run on a host that has them, each within `gather_timeout`. If one fails, the task warns.',
   ],
   parameters: {
     gather_subset: {
@@ -65,7 +66,8 @@ export default defineModule({
     );
     const facts: Record<string, Plain | undefined> = {};
     for (const collector of collectors) {
-      for (const [name, value] of Object.entries(collector.collect(survey, warn))) facts[`ansible_${name}`] = value;
+      const { prefix = 'ansible_' } = collector;
+      for (const [name, value] of Object.entries(collector.collect(survey, warn))) facts[prefix + name] = value;
     }
     if (typeof facts.ansible_pkg_mgr === 'string') notePackageManager(host, facts.ansible_pkg_mgr);
     const wanted = matcher(args.filter);

@@ -46,6 +46,26 @@ describe.each(lab.hosts.map((machine, index) => [['coreutils', 'BusyBox'][index]
       ]);
     });
 
+    test('facter and ohai are run where they are installed, and a failure is told', async () => {
+      const args = { gather_subset: '!all,!min,facter,ohai', filter: ['facter*', 'ohai*'], gather_timeout: 1 };
+      const install = (name: string, code: string) => machine.write(`/usr/bin/${name}`, `#!/bin/sh\n${code}`, 0o755);
+      const gathered = async () => {
+        const { ansible_facts, warnings = [] } = await host.ok('setup', args);
+        return [ansible_facts, warnings];
+      };
+      expect(await gathered()).toEqual([{}, []]);
+      await install('facter', `[ "$1" = --json ] || { echo no Puppet; exit 1; }; echo '{"rack-id": {"row-id": 4}}'`);
+      await install('ohai', `echo '{"os": "linux"}'`);
+      expect(await gathered()).toEqual([{ facter_rack_id: { 'row-id': 4 }, ohai_os: 'linux' }, []]);
+      await install('facter', 'exec sleep 600');
+      await install('ohai', 'echo [1]');
+      expect(await gathered()).toEqual([
+        {},
+        [expect.stringMatching(/facter .* gather_timeout/), expect.stringMatching(/ohai .* no JSON object/)],
+      ]);
+      await machine.run('rm /usr/bin/facter /usr/bin/ohai');
+    });
+
     test('local facts are read or run, and one that hangs is given up', async () => {
       await machine.run('mkdir /srv/facts');
       await machine.write('/srv/facts/ini.fact', '\uFEFF[Main]\r\nKey = 1\r\nshare = %(key)s0%%\r\n');

@@ -117,6 +117,25 @@ dc_facts_local() {
   done
 }
 
+# Prints the output, NUL and the status, or nothing on a host without facter. Without Puppet, --puppet may fail.
+dc_facts_facter() {
+  _tool=/opt/puppetlabs/bin/facter
+  ! command -v facter >/dev/null || _tool=facter
+  [ $_tool = facter ] || [ -x $_tool ] || return 0
+  _said=$(dc_facts_bounded $_tool --puppet --json </dev/null) || case $? in
+    124 | 137 | 143) (exit 124) ;;
+    *) _said=$(dc_facts_bounded $_tool --json </dev/null) ;;
+  esac
+  printf '%s\000%s' "$_said" $?
+}
+
+# Likewise.
+dc_facts_ohai() {
+  command -v ohai >/dev/null || return 0
+  dc_facts_bounded ohai </dev/null
+  printf '\000%s' $?
+}
+
 # NAME...: the path and the version of the first that answers. -V costs next to nothing, as Python does not start up.
 dc_facts_python() {
   for _name; do

@@ -3,6 +3,7 @@ import { distribution, lsb, packageManager } from './distribution.ts';
 import { hardware } from './hardware.ts';
 import { localFacts } from './local.ts';
 import { network } from './network.ts';
+import { facter, ohai } from './other-tools.ts';
 import {
   commandLine,
   dateTime,
@@ -18,9 +19,6 @@ import { apparmor, capabilities, environment, fips, hostKeys, selinux, user } fr
 import type { Collector } from './survey.ts';
 import { chroot, virtual } from './virtual.ts';
 
-/** Subsets that come from other configuration tools, which are not run. */
-const FOREIGN_SUBSETS = ['facter', 'ohai'];
-
 const namesOf = (collector: Collector): string[] => [collector.name, ...(collector.aliases ?? [])];
 
 /** The collectors that `gather_subset` asks for. A subset named outright wins over any `!`. */
@@ -29,12 +27,11 @@ export function selectCollectors(subsets: readonly string[], factPath: string): 
     ...[platform, distribution, lsb, packageManager, serviceManager, python, dateTime, commandLine, resolver],
     ...[user, environment, selinux, apparmor, fips, capabilities, hostKeys, localFacts(factPath)],
   ];
-  const further = [hardware, network, virtual, chroot, loadAverage, systemd, ...storageNames];
+  const further = [hardware, network, virtual, chroot, loadAverage, systemd, ...storageNames, facter, ohai];
   const all = [...minimal, ...further];
   const named = (name: string): Collector[] => all.filter((collector) => namesOf(collector).includes(name));
 
   for (const subset of subsets) {
-    if (FOREIGN_SUBSETS.includes(subset)) throw new ModuleFailure(`The fact subset '${subset}' is not supported.`);
     if (/^(!|all$|min$)/.test(subset) || named(subset).length > 0) continue;
     const allowed = ['all', 'min', ...all.flatMap(namesOf)].sort().join(', ');
     throw new ModuleFailure(`Bad subset '${subset}'. gather_subset options allowed: ${allowed}`);

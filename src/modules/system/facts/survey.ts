@@ -27,8 +27,10 @@ export interface Collector {
   readonly aliases?: readonly string[];
   /** Subsets that Ansible gathers along with this one. */
   readonly requires?: readonly string[];
+  /** What its facts' names start with, if not `ansible_`. */
+  readonly prefix?: string;
   readonly needs: Needs;
-  /** The facts, without their `ansible_` prefix. */
+  /** The facts, without their prefix. */
   collect(survey: Survey, warn: (message: string) => void): PlainObject;
 }
 
