@@ -145,3 +145,18 @@ test('a use that needs an action which cannot run is refused at once, unless it 
   expect([exitCode, stdout]).toEqual([4, '']);
   expect(stderr).toContain("With 'state: restored'");
 });
+
+test('their module loader sees the library of the playbook and of a role', async () => {
+  const code = "return {'found': [n for n in args['names'] if self._shared_loader_obj.module_loader.has_plugin(n)]}";
+  const project = new Content('actions', {
+    'site.yml': playbook(
+      withRole,
+      { snippet: { code, names: ['beside', 'in_role', 'nowhere'] }, register: 'asked' },
+      { assert: { that: "asked.found == ['beside', 'in_role']" } },
+    ),
+    'library/beside.py': '',
+    'roles/web/library/in_role.py': '',
+  });
+  const { exitCode, output } = await project.play('run site.yml -i a,');
+  expect(exitCode, output).toBe(0);
+});

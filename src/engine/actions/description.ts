@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { unlessUsersFault } from '../../errors.ts';
 import { nativeNames } from '../../modules/registry.ts';
 import type { PlainObject } from '../../values/plain.ts';
@@ -17,6 +18,7 @@ export interface Description {
 
 export async function describeAction({ module }: ModuleCall, on: TaskOnHost): Promise<Description> {
   const { task, play, info, noLog } = on;
+  const { plugins } = on.services;
   const { settings } = on.services.setup;
   const reached = on.delegate?.name ?? on.host;
   const keywords = Keywords.inherited(task.inherited, on.variables);
@@ -50,6 +52,7 @@ export async function describeAction({ module }: ModuleCall, on: TaskOnHost): Pr
     temporaryParent: typeof folder === 'string' && folder.startsWith('/') ? folder : '/var/tmp',
     details: {
       playbookFolder: play.folder,
+      libraries: [...[...plugins.homes].map((home) => join(home, 'library')), ...settings.library],
       verbosity: settings.verbosity,
       natives: nativeNames(),
       playContext: { ...shared, remote_addr: remote?.address ?? reached, executable: settings.executable },

@@ -120,6 +120,8 @@ def explain(error: BaseException) -> str:
 
 
 def create(request: Message) -> Any:
+    # A plugin may ask whether a module exists before it calls it.
+    plugin_loader("module", {"folders": filter(os.path.isdir, request["libraries"])})
     files = file_loader(request["playbookFolder"])
     task = described_task(request["task"], files)
     task.args = decode(request["arguments"])
