@@ -3,9 +3,9 @@ import { stat } from 'node:fs/promises';
 import { hostname, userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import { unreadable } from '../controller/files.ts';
-import { wait } from '../controller/suspension.ts';
+import { step, wait } from '../controller/suspension.ts';
 import { decodeText } from '../values/bytes.ts';
-import type { Data } from '../values/data.ts';
+import { authored, type Data } from '../values/data.ts';
 import { DateTime } from '../values/datetime.ts';
 import { contentOrigin, getTraced, type Traced, untraced } from '../values/origin.ts';
 import type { Value } from '../values/value.ts';
@@ -48,11 +48,19 @@ const FILE_VARIABLES = new Map<string, (path: string) => Data>([
   ['template_run_date', () => DateTime.now(false)],
 ]);
 
-/** `ansible_managed` may hold `{file}`, `{host}`, `{uid}` and the codes of `strftime`. */
-function managedText(pattern: string, path: string): string {
+/** `ansible_managed` may hold `{file}`, `{host}`, `{uid}`, the codes of `strftime`, and Jinja with doubled braces. */
+function managedText(pattern: string, path: string, quoted: (field: string) => string = String): string {
   const fields: Record<string, () => Value> = { file: () => path, host: hostname, uid: () => ownerOf(path) };
   const dated = pattern.includes('%') ? modified(path).strftime(pattern) : pattern;
-  return dated.replace(/\{(file|host|uid)\}/g, (_, field: string) => String(fields[field]?.()));
+  return dated.replace(/\{\{|\}\}|\{(file|host|uid)\}/g, (braces, field?: string) =>
+    field ? quoted(String(fields[field]?.())) : braces.charAt(0),
+  );
+}
+
+function managed(pattern: string, path: string): Data {
+  if (!/\{\{(\{\{|%|#)/.test(pattern)) return new Deferred(() => managedText(pattern, path));
+  // A file's name is never a template.
+  return step(() => authored(managedText(pattern, path, (field) => field.replaceAll('{', "{{ '{' }}"))));
 }
 
 /** The variables that a template file sees: those given with it, those about the file, then the task's. */
@@ -66,9 +74,7 @@ export function fileVariables(
     if (given?.has(name)) return getTraced(given, name);
     const aboutFile = FILE_VARIABLES.get(name);
     const data = aboutFile ? aboutFile(path) : traceVariable(task, name);
-    return data === undefined && name === 'ansible_managed'
-      ? new Deferred(() => managedText(environment.managedText, path))
-      : data;
+    return data === undefined && name === 'ansible_managed' ? managed(environment.managedText, path) : data;
   };
   return {
     trace,
