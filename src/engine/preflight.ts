@@ -83,7 +83,7 @@ export async function checkPlaybooks(run: Run, playbooks: Playbook[], findings: 
     }
     findings.push(...(await checkSteps(run, play, [...play.sections.flat(), ...play.handlers])));
   }
-  await run.variables.checkFactCache();
+  await run.variables.openFactCache();
   const [first, ...others] = distinctFindings(findings);
   if (first) throw others.length > 0 ? new Findings([first, ...others]) : first;
   return playbooks;

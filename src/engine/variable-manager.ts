@@ -72,7 +72,12 @@ export class VariableManager {
     await this.factCache?.load(hosts);
   }
 
-  /** Refuses a cache plugin that cannot run. */
+  /** Warns of a cache plugin that cannot run. */
+  async openFactCache(): Promise<void> {
+    await this.factCache?.open();
+  }
+
+  /** Throws for a cache plugin that cannot run. */
   async checkFactCache(): Promise<void> {
     await this.factCache?.check();
   }

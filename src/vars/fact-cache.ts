@@ -39,6 +39,7 @@ export class FactCache {
   private readonly loading = new Map<string, Promise<void>>();
   private readonly loaded = new Map<string, Dict>();
   private readonly changing = new Map<string, Promise<unknown>>();
+  private fault: Promise<UserError | undefined> | undefined;
   private readonly limit = pLimit(FILES_AT_ONCE);
 
   constructor(
@@ -48,6 +49,19 @@ export class FactCache {
 
   async check(): Promise<void> {
     await this.store.check?.();
+  }
+
+  /** As in Ansible, a store that cannot be used at all is passed over with a warning. Gives the reason, if so. */
+  open(): Promise<UserError | undefined> {
+    this.fault ??= this.check().then(
+      () => undefined,
+      (error: unknown) => {
+        if (!(error instanceof UserError)) throw error;
+        this.options.warn(`No facts are read from the cache or written to it. ${error.message}`);
+        return error;
+      },
+    );
+    return this.fault;
   }
 
   /** Reads the entries of these hosts, each once. */
@@ -64,7 +78,7 @@ export class FactCache {
   /** What `load` found: nothing if the host is unknown or its entry has expired. Within a template, it loads by itself. */
   read(host: string): Dict | undefined {
     return step(() => {
-      if (canWait() && !this.loaded.has(host)) wait(() => this.load([host]));
+      if (canWait() && !this.loaded.has(host)) wait(() => this.loadUnplayed(host));
       const facts = this.loaded.get(host);
       return facts?.size ? facts : undefined;
     });
@@ -88,11 +102,19 @@ export class FactCache {
     const warn = (error: unknown): void =>
       this.options.warn(`The facts of ${host} could not be ${verb}: ${messageOf(error)}`);
     const earlier = this.changing.get(host) ?? Promise.resolve();
-    this.changing.set(host, earlier.then(() => this.limit(work)).catch(warn));
+    const attempt = async (): Promise<unknown> => (await this.open()) ?? this.limit(work);
+    this.changing.set(host, earlier.then(attempt).catch(warn));
+  }
+
+  /** Only the cache could know a host that the run has not come to, and a `default` would hide that it was not asked. */
+  private async loadUnplayed(host: string): Promise<void> {
+    const fault = await this.open();
+    if (fault) throw new UserError(`The cached facts of ${host} are needed. ${fault.message}`, { hint: fault.hint });
+    await this.load([host]);
   }
 
   private async loadEntry(host: string): Promise<void> {
-    await this.check();
+    if (await this.open()) return void this.loaded.set(host, new Map());
     const facts = await this.store.read(host).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
       throw new UserError(`The cached facts of ${host} could not be read: ${error.message}`);

@@ -88,15 +88,29 @@ test('a callback that hangs or crashes costs the run neither its end nor its out
 });
 
 test.each([
-  ['ANSIBLE_CACHE_PLUGIN', 'cache'],
-  ['ANSIBLE_VARS_ENABLED', 'vars'],
-])('run and compat both refuse what %s names and is not there', async (setting, kind) => {
+  ['compat', 'cache', 'ANSIBLE_CACHE_PLUGIN'],
+  ['compat', 'vars', 'ANSIBLE_VARS_ENABLED'],
+  ['run', 'vars', 'ANSIBLE_VARS_ENABLED'],
+])('%s refuses a %s plugin that is not there', async (command, kind, setting) => {
   const project = new Content('actions', { 'site.yml': playbook({ debug: null }) });
-  for (const command of ['run', 'compat']) {
-    const { exitCode, output } = await project.play(`${command} site.yml -i a,`, { ...PATIENT, [setting]: 'absent' });
-    expect(output).toContain(`The ${kind} plugin absent cannot run`);
-    expect([exitCode === 0, output.includes('TASK [')]).toEqual([false, false]);
-  }
+  const { exitCode, output } = await project.play(`${command} site.yml -i a,`, { ...PATIENT, [setting]: 'absent' });
+  expect(output).toContain(`The ${kind} plugin absent cannot run`);
+  expect([exitCode === 0, output.includes('TASK [')]).toEqual([false, false]);
+});
+
+test('without its cache plugin a run goes on, until it reads a host that only the cache could know', async () => {
+  const project = new Content('actions', {
+    'site.yml': playbook(
+      { set_fact: { rack: 1, cacheable: true } },
+      { debug: { msg: '{{ hostvars.b.rack | d(0) }}' } },
+    ),
+  });
+  const env = { ...PATIENT, ANSIBLE_CACHE_PLUGIN: 'absent' };
+  const whole = await project.play('run site.yml -i a,b,', env);
+  expect(whole.exitCode, whole.output).toBe(0);
+  expect(whole.output.match(/The cache plugin absent cannot run/g)).toHaveLength(1);
+  const limited = await project.play('run site.yml -i a,b, -l a', env);
+  expect([limited.exitCode, limited.output]).toEqual([2, expect.stringContaining('cached facts of b are needed')]);
 });
 
 test('vars plugins are refused where the variable files would have to change their place', async () => {
