@@ -141,8 +141,10 @@ class Surveyor {
       if (paths.length === 0) {
         this.general.push(unknowable('include', 'The variable file was not found, or its name is computed.', position));
       }
-      const read = async (path: string): Promise<void> =>
-        walk.definitions.addVariableFile(await this.run.setup.files.loadVariables(path), typeof data === 'string');
+      const read = async (path: string): Promise<void> => {
+        for (const values of await this.run.setup.files.loadVariableSets(path))
+          walk.definitions.addVariableFile(values, typeof data === 'string');
+      };
       const refused = await flatMapInOrder(paths, (path) => refusals('playbook', position, () => read(path)));
       if (typeof data === 'string') this.general.push(...refused);
     }

@@ -97,7 +97,7 @@ export async function loadVariableFiles(
       resolve(play.folder, name),
     ]);
     const path = await firstPath(candidates, isFile);
-    if (path) layers.push({ label: 'vars_files', values: await files.loadVariables(path) });
+    if (path) for (const values of await files.loadVariableSets(path)) layers.push({ label: 'vars_files', values });
     else if (stage !== 'loading') {
       throw new UserError(`The variable file ${names.join(' or ')} was not found.`, {
         position,

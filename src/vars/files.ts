@@ -71,6 +71,12 @@ export class UserFiles {
     });
   }
 
+  /** One of a play's `vars_files`, which may also be a list of mappings. The later ones win. */
+  async loadVariableSets(path: string): Promise<DataMap[]> {
+    const data = await this.load(path);
+    return Array.isArray(data) && data.every((entry) => entry instanceof Map) ? data : [await this.loadVariables(path)];
+  }
+
   decrypt(value: EncryptedText): Promise<string> {
     const text = this.decrypted.get(value.ciphertext) ?? this.decryptAfresh(value);
     this.decrypted.set(value.ciphertext, text);
