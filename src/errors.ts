@@ -29,6 +29,9 @@ export class UserError extends Error {
 /** A playbook, variable file or inventory that cannot be understood. Ansible exits with 4 for these. */
 export class ParseError extends UserError {}
 
+/** Flags that parse, but make no sense. Ansible exits with 5 for these. */
+export class OptionError extends UserError {}
+
 /** Several findings that are reported together. */
 export class Findings extends ParseError {
   constructor(readonly findings: readonly UserError[]) {

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { loadAdHoc } from '../engine/ad-hoc.ts';
 import type { RunEvent } from '../engine/events.ts';
-import { EXIT, OptionError } from '../engine/exit-codes.ts';
+import { EXIT } from '../engine/exit-codes.ts';
 import { runPlaybooks } from '../engine/plays.ts';
 import type { Run } from '../engine/run.ts';
 import type { Secrets } from '../engine/secrets.ts';
+import { OptionError } from '../errors.ts';
 import { JournalKeeper } from '../journal/keeper.ts';
 import type { Playbook } from '../playbook/model.ts';
 import { AdHocReport } from '../report/ad-hoc.ts';

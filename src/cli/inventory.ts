@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { evaluateSuspending } from '../controller/suspension.ts';
-import { OptionError } from '../engine/exit-codes.ts';
 import type { Secrets } from '../engine/secrets.ts';
-import { UserError } from '../errors.ts';
+import { OptionError, UserError } from '../errors.ts';
 import { dumpJson } from '../formats/json.ts';
 import { dumpYaml } from '../formats/yaml-dump.ts';
 import { InventoryViews, MARKER_TAGS } from '../report/inventory-views.ts';

@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
-import { OptionError } from '../engine/exit-codes.ts';
 import type { Run } from '../engine/run.ts';
-import { UserError } from '../errors.ts';
+import { OptionError, UserError } from '../errors.ts';
 import { Gate } from '../plan/gate.ts';
 import { extraVariablesIdentity } from '../plan/identities.ts';
 import { readPlan, type Selection } from '../plan/saved-plan.ts';

@@ -1,10 +1,9 @@
 import { warnOfUnreadVariables } from '../compat/cluster-variables.ts';
 import { checkIncludedContent } from '../compat/forewarn.ts';
-import { OptionError } from '../engine/exit-codes.ts';
 import { runPlaybooks } from '../engine/plays.ts';
 import { loadPlaybooks } from '../engine/preflight.ts';
 import type { Secrets } from '../engine/secrets.ts';
-import { UserError } from '../errors.ts';
+import { OptionError, UserError } from '../errors.ts';
 import type { Permissions } from '../journal/consent.ts';
 import { JournalKeeper } from '../journal/keeper.ts';
 import type { Reader } from '../journal/readers.ts';

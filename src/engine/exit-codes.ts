@@ -1,4 +1,5 @@
-import { Findings, ParseError, UserError } from '../errors.ts';
+import { Findings, OptionError, ParseError, UserError } from '../errors.ts';
+import { VaultError } from '../formats/vault.ts';
 
 /** Ansible's exit codes. */
 export const EXIT = {
@@ -14,9 +15,6 @@ export const EXIT = {
   interrupted: 99,
 } as const;
 
-/** Flags that parse, but make no sense together. */
-export class OptionError extends UserError {}
-
 /** Why a signal aborted the command. */
 export class Interruption extends UserError {}
 
@@ -24,5 +22,5 @@ export function exitCodeFor(error: unknown): number {
   if (error instanceof Interruption) return EXIT.interrupted;
   if (error instanceof OptionError) return EXIT.badOption;
   if (error instanceof Findings) return exitCodeFor(error.findings[0]);
-  return error instanceof ParseError ? EXIT.unparsable : EXIT.error;
+  return error instanceof ParseError && !(error instanceof VaultError) ? EXIT.unparsable : EXIT.error;
 }

@@ -1,8 +1,15 @@
 import { isAbsolute, join } from 'node:path';
 import { isFolder } from '../controller/files.ts';
 import { waitCached } from '../controller/suspension.ts';
+import { ParseError } from '../errors.ts';
+import { VaultError } from '../formats/vault.ts';
 import { findVariableFiles, type UserFiles } from '../vars/files.ts';
 import type { VariableLayer } from '../vars/layer.ts';
+
+/** Only for these files does Ansible exit with 4 when the vault cannot be opened. */
+function asUnparsable(error: unknown): never {
+  throw error instanceof VaultError ? new ParseError(error.message, error) : error;
+}
 
 /** The `group_vars` and `host_vars` folders beside inventories and playbooks, each file read when first needed. */
 export class VariableFolders {
@@ -21,7 +28,7 @@ export class VariableFolders {
     return waitCached(this.known, `${folder}/${name}`, async () => {
       const layers: VariableLayer[] = [];
       for (const path of await findVariableFiles(join(folder), name)) {
-        layers.push({ label: `${kind} of ${name}`, values: await this.files.loadVariables(path) });
+        layers.push({ label: `${kind} of ${name}`, values: await this.files.loadVariables(path).catch(asUnparsable) });
       }
       return layers;
     });

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { UserError } from '../errors.ts';
+import { OptionError, UserError } from '../errors.ts';
 import { loadYaml } from '../formats/yaml-load.ts';
 import { authored, type DataMap } from '../values/data.ts';
 import { markEntries, WRITTEN } from '../values/origin.ts';
@@ -14,9 +14,11 @@ async function parseExtraVariables(text: string, files: UserFiles): Promise<Data
   if (/^[[{]/.test(text)) {
     const data = loadYaml(text, '--extra-vars');
     if (data instanceof Map) return data;
-    throw new UserError('--extra-vars was given a list.', { hint: FORMS });
+    throw new OptionError('--extra-vars was given a list.', { hint: FORMS });
   }
   const { pairs, rest } = parseKeyValues(text);
+  if (rest && /^[./]/.test(text))
+    throw new OptionError('--extra-vars was given a path.', { hint: 'Put @ before the name of a file.' });
   // The stray words are not repeated, as they may be the rest of a password.
   if (rest) throw new UserError('--extra-vars has words that are not key=value.', { hint: FORMS });
   return markEntries(new Map([...pairs].map(([name, value]) => [name, authored(value)])), WRITTEN);

@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Listener } from '../../engine/events.ts';
-import { EXIT, OptionError } from '../../engine/exit-codes.ts';
+import { EXIT } from '../../engine/exit-codes.ts';
 import { failureOf } from '../../engine/outcome.ts';
 import type { Secrets } from '../../engine/secrets.ts';
-import { messageOf, ParseError, UserError } from '../../errors.ts';
+import { messageOf, OptionError, ParseError, UserError } from '../../errors.ts';
 import { JournalKeeper } from '../../journal/keeper.ts';
 import { expandPath } from '../../playbook/settings-file.ts';
 import { showJson } from '../../report/json.ts';

@@ -1,8 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { type Command, Option } from 'commander';
 import { pathExists } from '../../controller/files.ts';
-import { OptionError } from '../../engine/exit-codes.ts';
-import { UserError } from '../../errors.ts';
+import { OptionError, UserError } from '../../errors.ts';
 import { dumpJson } from '../../formats/json.ts';
 import { dumpYaml } from '../../formats/yaml-dump.ts';
 import { readSettings, type Settings } from '../../playbook/settings.ts';

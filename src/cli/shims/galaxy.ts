@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { OptionError } from '../../engine/exit-codes.ts';
 import type { Secrets } from '../../engine/secrets.ts';
+import { OptionError } from '../../errors.ts';
 import type * as Collections from '../collection.ts';
 import { perform } from '../perform.ts';
 import type * as Roles from '../role.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { OptionError } from '../../engine/exit-codes.ts';
+import { OptionError } from '../../errors.ts';
 import type { InventoryFlags } from '../inventory.ts';
 import { perform } from '../perform.ts';
 import { addProjectOptions } from '../project-options.ts';
