@@ -10,6 +10,7 @@ import { type ReadyCall, runAttempts } from './attempts.ts';
 import { delegateOf } from './delegation.ts';
 import { warnOfUnusedDelegate, warnOfUnusedKeywords } from './differences.ts';
 import type { TaskInfo } from './events.ts';
+import { refuseOtherFactModules } from './fact-modules.ts';
 import { requireAsyncSupport } from './jobs.ts';
 import { firstFalse, Keywords } from './keyword-values.ts';
 import { taskMode } from './mode.ts';
@@ -120,6 +121,7 @@ async function renderCall(
   const background = await asyncSettings(hostTask, variables);
   if (background) requireAsyncSupport(module, task.action);
   if (module.controllerOnly) await warnOfUnusedKeywords(batch, task, variables);
+  await refuseOtherFactModules(task, variables);
   const args = await renderArguments(task, action, variables, run.setup.collections);
   const mode = await taskMode(run.setup.mode, task, module, args, own);
   return {

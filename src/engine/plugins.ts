@@ -7,6 +7,7 @@ import { ModuleResolver } from '../modules/foreign.ts';
 import { kubernetesLookups } from '../modules/kubernetes/lookup.ts';
 import { nativeNames, shortName } from '../modules/registry.ts';
 import type { Play, Step, Task } from '../playbook/model.ts';
+import { loadRejectedModules, type RejectedModules } from '../playbook/rejected-modules.ts';
 import { configLookup } from '../playbook/settings-lookup.ts';
 import { CachePlugin } from '../python/cache-plugin.ts';
 import { PythonPlugins } from '../python/plugins.ts';
@@ -26,6 +27,8 @@ export class Plugins {
   private readonly ownFilters: ExtensionFilters;
   private readonly inventory: Inventory;
   private readonly cacheFolders: readonly string[];
+  private readonly loadRejected: () => Promise<RejectedModules>;
+  private rejected: Promise<RejectedModules> | undefined;
   private homesInInventory = 0;
   private addingVarsPlugins = Promise.resolve();
 
@@ -36,6 +39,7 @@ export class Plugins {
   ) {
     this.inventory = inventory;
     this.cacheFolders = settings.cachePlugins;
+    this.loadRejected = () => loadRejectedModules(settings.pluginFilters, warn);
     this.ownFilters = new ExtensionFilters(collections, settings.filterPlugins);
     this.python = new PythonPlugins(collections, settings, ansible, warn);
     this.modules = new ModuleResolver(collections, settings, this.python.helper);
@@ -96,6 +100,10 @@ export class Plugins {
   /** The module that `name` stands for where the task stands. */
   async findModule(name: string, play: Play, task: Task): Promise<Module> {
     this.addHome(play.folder);
+    this.rejected ??= this.loadRejected();
+    const rejected = await this.rejected;
+    if (rejected.names.has(name))
+      throw new ParseError(`The module '${name}' is rejected by ${rejected.file}.`, { position: task.position });
     let module: Module | undefined;
     try {
       module = await this.modules.resolve(name, task.inherited.collections);

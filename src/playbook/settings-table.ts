@@ -100,6 +100,7 @@ export const SETTINGS = {
   cachePlugins: pluginPath('cache'),
   callbackPlugins: pluginPath('callback'),
   varsPluginsEnabled: setting('VARIABLE_PLUGINS_ENABLED', 'vars_plugins_enabled', 'VARS_ENABLED', list, 'host_group_vars'),
+  pluginFilters: optional('PLUGIN_FILTERS_CFG', 'plugin_filters_cfg', '', path),
   interpreterPython: setting('INTERPRETER_PYTHON', 'interpreter_python', 'PYTHON_INTERPRETER', text, 'auto'),
 
   /** Unset, all hosts run at once. */

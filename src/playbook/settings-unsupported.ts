@@ -48,7 +48,6 @@ export const UNSUPPORTED_SETTINGS: readonly UnsupportedSetting[] = [
   refused('allow_unsafe_lookups', '', OFF, 'What a lookup returns is never evaluated as a template.'),
   refused('null_representation', 'NULL_REPRESENTATION', /^(|none)$/i, "Use the 'default' filter where a value may be null."),
   refused('enable_task_debugger', 'ENABLE_TASK_DEBUGGER', OFF, "Mend the failed task and continue with 'run --resume'."),
-  refused('plugin_filters_cfg', '', EMPTY, 'No module can be blocked by a setting.'),
   refused('connection.ssh_agent', 'SSH_AGENT', /^none$/, 'Start an agent yourself and set SSH_AUTH_SOCK.'),
   refused('ssh_connection.pkcs11_provider', 'PKCS11_PROVIDER', EMPTY, "Load the token into your agent with 'ssh-add -s'."),
   ...BECOME_PLUGIN_OPTIONS,

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { encryptVault } from '../../src/formats/vault.ts';
 import { runCli } from '../project.ts';
 
 const RUN = ['run', 'site.yml', '-i', 'a,b,', '-c', 'local'];
@@ -57,11 +58,56 @@ test.each([
   [4, 'imports itself', { 'site.yml': '- import_playbook: site.yml\n' }, []],
   [1, 'could not be found', {}, []],
   [1, 'not key=value', play('    - ping:\n'), ['-e', 'a=two words']],
+  [5, 'Put @ before', play('    - ping:\n'), ['-e', './vars.yml']],
+  [5, 'was given a list', play('    - ping:\n'), ['-e', '[a]']],
   [1, 'No task matches', play('    - ping:\n'), ['--start-at-task', 'none']],
   [2, 'unknown option', play('    - ping:\n'), ['--no-such-flag']],
 ])('exit %i: %s', async (code, message, files, flags) => {
   const { exitCode, stderr } = await runCli(files, [...RUN, ...flags]);
   expect([exitCode, stderr]).toEqual([code, expect.stringContaining(message)]);
+});
+
+test.each([
+  [4, "'ping' is rejected by", 'filter_version: 1.0\nmodule_rejectlist: [ping]'],
+  [0, 'ok=1', "filter_version: '1.0'\nmodule_rejectlist: [shell]"],
+  [0, 'ok=1', "filter_version: '1.0'\nmodule_rejectlist:"],
+  [0, 'no module is rejected', undefined],
+  [1, 'cannot be understood', "filter_version: '1.0'\nmodule_rejectlist: ping"],
+  [1, 'rejects stat', 'filter_version: 1.0\nmodule_rejectlist: [stat]'],
+  [1, 'cannot be understood', 'module_rejectlist: [ping]'],
+])('plugin_filters_cfg, exit %i: %s', async (code, message, filters) => {
+  const files = { ...play('    - ping:\n'), 'ansible.cfg': '[defaults]\nplugin_filters_cfg = filters.yml\n' };
+  const { exitCode, output } = await runCli({ ...files, ...(filters && { 'filters.yml': filters }) }, RUN);
+  expect([exitCode, output]).toEqual([code, expect.stringContaining(message)]);
+});
+
+test.each([
+  [1, 'secret.yml'],
+  [4, 'group_vars/all.yml'],
+])('a wrong vault password ends the run with %i for %s', async (code, file) => {
+  const sealed = await encryptVault(Buffer.from('word: x'), { id: 'default', password: Buffer.from('right') });
+  const files = { ...play('    - ping:\n', '  vars_files: [secret.yml]\n'), 'secret.yml': '', key: 'wrong' };
+  const { exitCode, stderr } = await runCli({ ...files, [file]: sealed }, [...RUN, '--vault-password-file', 'key']);
+  expect([exitCode, stderr]).toEqual([code, expect.stringContaining('no vault password fits')]);
+});
+
+test.each([
+  [0, '- {a: 1, b: 1}\n- {b: 2}\n'],
+  [4, '- {a: 1, b: 2}\n- word\n'],
+])('one of vars_files may list mappings, and nothing else: exit %i', async (code, list) => {
+  const site = play("    - assert: {that: '[a, b] == [1, 2]'}\n", '  vars_files: [list.yml]\n');
+  const { exitCode, output } = await runCli({ ...site, 'list.yml': list }, RUN);
+  expect(exitCode, output).toBe(code);
+});
+
+test.each([
+  [2, '[setup, rack_facts]', 'gather_facts'],
+  [0, '[smart, ansible.legacy.setup]', 'gather_facts'],
+  [0, '[rack_facts]', 'setup'],
+])('exit %i with ansible_facts_modules %s for %s', async (code, modules, action) => {
+  const site = play(`    - ${action}: {gather_subset: '!all,!min'}\n`, `  vars: {ansible_facts_modules: ${modules}}\n`);
+  const { exitCode, output } = await runCli(site, RUN);
+  expect([exitCode, output.includes("names 'rack_facts'")], output).toEqual([code, code === 2]);
 });
 
 test("a host's output cannot drive the terminal, and its facts cannot redirect the connection", async () => {
