@@ -74,6 +74,7 @@ export async function openProject(
     warn,
     variablePlugins,
     localPython: () => ansible?.python,
+    tomlAsJson: async (text, file) => (await import('../python/toml.ts')).tomlAsJson(text, file, ansible),
     exportWithAnsible: async (source, earlier) =>
       (await import('../python/inventory-plugin.ts')).exportWithAnsible(source, earlier, {
         collections: playbookFolder === undefined ? [] : collections(resolve(playbookFolder)).roots(),

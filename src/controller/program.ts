@@ -6,6 +6,7 @@ export interface ProgramOptions {
   /** A name without a value is unset. */
   readonly environment?: Readonly<NodeJS.ProcessEnv>;
   readonly cwd?: string;
+  readonly input?: string;
   /** Leaves it the terminal's input and error output, so that it can ask for a passphrase. */
   readonly interactive?: boolean;
   /** Exit codes besides 0 that the caller will judge. */
@@ -26,9 +27,10 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
     shell: '/bin/sh',
     prefix: 'exec ',
     quote: (word) => `'${word.replaceAll("'", `'\\''`)}'`,
-    stdio: [terminal ?? 'ignore', 'pipe', terminal ?? 'pipe'],
+    stdio: [terminal ?? (options.input === undefined ? 'ignore' : 'pipe'), 'pipe', terminal ?? 'pipe'],
     env: { ...process.env, ...options.environment },
     cwd: options.cwd,
+    input: options.input,
     nothrow: true,
     quiet: true,
   });

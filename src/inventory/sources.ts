@@ -1,9 +1,11 @@
 import { dirname, extname, join } from 'node:path';
 import { readControllerFile, statPath, visibleEntries } from '../controller/files.ts';
 import { ParseError, UserError } from '../errors.ts';
+import { isVaultFile } from '../formats/vault.ts';
 import { loadYaml } from '../formats/yaml-load.ts';
 import { compileRegex } from '../regex/regex.ts';
-import { type Data, dig, positionOf } from '../values/data.ts';
+import { type Data, type DataMap, dig, positionOf } from '../values/data.ts';
+import type { Key } from '../values/value.ts';
 import type { UserFiles } from '../vars/files.ts';
 import { type GraphOptions, type HostGraph, originLayer } from './graph.ts';
 import { expandHosts, splitPort } from './host-names.ts';
@@ -17,6 +19,7 @@ export interface SourceOptions extends GraphOptions {
   readonly inventoryIgnorePatterns: readonly string[];
   /** What `ansible-inventory --list --export` prints for a source that needs a plugin, after the earlier ones. */
   exportWithAnsible(source: string, earlier: readonly string[]): Promise<string>;
+  tomlAsJson(text: string, file: string): Promise<string>;
 }
 
 const NOT_SOURCES = ['group_vars', 'host_vars', 'vars_plugins'];
@@ -70,6 +73,8 @@ export class SourceReader {
     // Shared folders of virtual machines mark every file as executable, so the mode alone does not make a script.
     if (executable && isProgram(await readControllerFile(path))) {
       await (await import('./script.ts')).readScript(path, this.graph, this.options.warn);
+    } else if (extname(path) === '.toml' && isVaultFile(await readControllerFile(path))) {
+      await this.readEncryptedToml(path);
     } else if (
       extname(path) === '.toml' ||
       namesPlugin(await this.options.files.parse(path, (text) => this.readText(text, path)))
@@ -77,6 +82,22 @@ export class SourceReader {
       const output = await this.options.exportWithAnsible(path, this.done);
       (await import('./script.ts')).readExport(output, path, this.graph);
     }
+  }
+
+  /** `ansible-inventory` gets no vault password, so this one is read as the YAML inventory that it resembles. */
+  private async readEncryptedToml(path: string): Promise<void> {
+    const { files, tomlAsJson, warn } = this.options;
+    const json = await tomlAsJson((await files.read(path)).toString(), path);
+    await files.parse(path, () => {
+      const groups = loadYaml(json, path) as DataMap;
+      for (const group of groups.values()) {
+        const children = dig(group, 'children');
+        if (Array.isArray(children))
+          (group as DataMap).set('children', new Map(children.map((name) => [name as Key, null])));
+      }
+      readGroups(groups, this.graph, warn);
+      return groups;
+    });
   }
 
   /** Returns what the text holds. The configuration of a plugin adds nothing to the graph. */

@@ -16,6 +16,7 @@ export async function openInventory(files, sources = ['hosts'], options = {}) {
       warn: (message) => warnings.push(message),
       localPython: () => undefined,
       exportWithAnsible: () => Promise.reject(new Error('no plugin is expected')),
+      tomlAsJson: () => Promise.reject(new Error('no TOML is expected')),
       ...options,
     },
   );

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { encryptVault } from '../../src/formats/vault.ts';
 import { pathWithTools } from '../lab/tools.ts';
 import { Content, playbook } from './content.ts';
 
@@ -139,4 +140,20 @@ test('settings and folders whose plugins would not change the result need no Ans
   expect(exitCode, stderr + stdout).toBe(0);
   expect(stderr).toContain('The callback plugin absent cannot run');
   expect(stdout.match(/"ansible_python_version": "3/g)).toHaveLength(2);
+});
+
+test('an encrypted TOML inventory is read, and its values are secrets', async () => {
+  const toml = `[site]\nchildren = ["web"]\nvars = {token = "hush-hush", ratio = 1e20}\n[web.hosts]\n"w[1:2]" = {next = "{{ 1 + 1 }}"}\n`;
+  const sealed = (text: string) => encryptVault(Buffer.from(text), { id: 'default', password: Buffer.from('key') });
+  const that = ["groups.site == ['w1', 'w2']", 'next == 2', 'ratio is float', 'token | length == 9'];
+  const project = new Content('actions', {
+    'site.yml': playbook({ assert: { that } }, { debug: { var: 'token' } }),
+    'hosts.toml': await sealed(toml),
+    'broken.toml': await sealed('[web]\nvars = hush-hush'),
+    key: 'key',
+  });
+  const { exitCode, output } = await project.play('run site.yml -i hosts.toml --vault-password-file key');
+  expect([exitCode, output.includes('ok: [w2]'), output.includes('hush')], output).toEqual([0, true, false]);
+  const broken = await project.play('run site.yml -i broken.toml --vault-password-file key');
+  expect([broken.exitCode, broken.output]).toEqual([1, expect.stringMatching(/broken\.toml as TOML.*line 2/)]);
 });
