@@ -92,6 +92,15 @@ export function warnOfEndedRole({ run, roster }: PlayBatch, step: Step, hosts: r
   );
 }
 
+/** For a meta task in a block or an include within a `rescue`. */
+export function warnOfEndInRescue({ run, roster }: PlayBatch, { position }: Task, hosts: readonly string[]): void {
+  if (!hosts.some((host) => roster.hasLeft(host) && !roster.isLeavingRole(host))) return;
+  run.events.warn(
+    "The hosts that end here count as rescued. Ansible may leave them failed, as this task is not directly in the 'rescue'.",
+    position,
+  );
+}
+
 export function warnOfRepeatedRescue({ run }: PlayBatch): void {
   run.events.warn(
     "This 'rescue' runs although its role has been played. Ansible would skip it, and forget the failure.",
@@ -127,11 +136,11 @@ export function warnOfIgnoredHost({ run }: PlayBatch, { position }: Task): void 
   );
 }
 
-/** Called where handlers are due at the end of a section, and where a role is not played a second time. */
+/** Called where handlers are due at the end of a section, at `end_role`, and where a role is not played a second time. */
 export function warnIfAlwaysSkipped({ run }: PlayBatch): void {
   if (run.templates.classic || isSelected(['always'], { only: [], skip: run.settings.tagsSkip })) return;
   run.events.warn(
-    'Notified handlers run, and each role runs once. With these --skip-tags, Ansible would drop the handlers and repeat the roles.',
+    'Notified handlers run, and each role runs once. With these --skip-tags, Ansible would drop the handlers and repeat the roles, and crash at end_role.',
   );
 }
 

@@ -6,6 +6,7 @@ import { refuseNestedBlocks } from '../playbook/task-loader.ts';
 import {
   warnIfAlwaysSkipped,
   warnOfEndedRole,
+  warnOfEndInRescue,
   warnOfImportBelowLoop,
   warnOfOwnOrder,
   warnOfRepeatedRescue,
@@ -26,6 +27,8 @@ import type { BlockSection } from './task-journal.ts';
 interface Place extends TaskPlace {
   /** The hosts that have played this role before. They run only the roles that it imports. */
   readonly repeating?: readonly string[];
+  /** The steps of the innermost `rescue` around this place. */
+  readonly rescue?: readonly Step[];
   /** Takes hosts through all that follows this place in the play. */
   rest(hosts: readonly string[]): Promise<void>;
 }
@@ -151,7 +154,12 @@ export class Flow {
       await run.setup.audit?.passedRescue?.(this.batch, block, this.active(entered));
       const rescued = roster.rescue(entered);
       if (rescued.some((host) => here.repeating?.includes(host))) warnOfRepeatedRescue(this.batch);
-      await this.steps(block.rescue, rescued, { ...within(here, 'rescue'), rescuing: true, repeating: [] });
+      await this.steps(block.rescue, rescued, {
+        ...within(here, 'rescue'),
+        rescuing: true,
+        rescue: block.rescue,
+        repeating: [],
+      });
     };
     const always: Stage = async (entered, here) => {
       if (block.always.length === 0) return;
@@ -189,8 +197,11 @@ export class Flow {
   }
 
   private async task(task: Task, hosts: readonly string[], place: Place): Promise<void> {
-    if (task.control === 'meta')
-      return runMeta(this.batch, task, hosts, place, (due) => this.flushHandlers(due, place));
+    if (task.control === 'meta') {
+      await runMeta(this.batch, task, hosts, place, (due) => this.flushHandlers(due, place));
+      if (place.rescue?.includes(task) === false) warnOfEndInRescue(this.batch, task, hosts);
+      return;
+    }
     const { info, outcomes, spreadFailure } = await this.run(task, hosts, place);
     if (!task.control) return;
     const including = this.active(hosts);

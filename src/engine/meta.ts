@@ -4,7 +4,7 @@ import { didYouMean } from '../suggest.ts';
 import { writtenText } from '../values/data.ts';
 import { audited } from './audit.ts';
 import { ConnectionSettings } from './connection-settings.ts';
-import { warnOfWaitingHosts } from './differences.ts';
+import { warnIfAlwaysSkipped, warnOfWaitingHosts } from './differences.ts';
 import { type HostTask, skipOf } from './item.ts';
 import { Keywords } from './keyword-values.ts';
 import { reportFor } from './masking.ts';
@@ -67,6 +67,7 @@ const META_ACTIONS: Readonly<Record<string, MetaAction>> = {
   end_role: {
     decidedBy: 'each',
     act(batch, hosts, { inherited: { role } }) {
+      warnIfAlwaysSkipped(batch);
       if (role) batch.roster.endRole(hosts, role);
     },
   },

@@ -30,7 +30,9 @@ function collecting(register: string, { vars, become }: Record<string, unknown>)
   const [isJob, ended] = [`${register}.ansible_job_id is defined`, `${register}_ended`];
   const asking = { async_status: { jid: `{{ ${register}.ansible_job_id }}` }, when: isJob, register: ended };
   const waiting = { until: `${ended} is finished`, retries: TASK_SECONDS, delay: 1, ignore_errors: true };
-  return [{ ...asking, ...waiting, vars, become }, `(${ended} if ${isJob} else ${register})`];
+  // deployctl gives some warnings as it starts a job, and Ansible all when it has ended.
+  const joined = `${ended} | combine({'warnings': ${register}.warnings | default([]) + ${ended}.warnings | default([])})`;
+  return [{ ...asking, ...waiting, vars, become }, `(${joined} if ${isJob} else ${register})`];
 }
 
 /** Ansible forks for each task but not for each item, so on the warm connection calls that are alike share a loop. */

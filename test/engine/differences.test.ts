@@ -56,8 +56,11 @@ const FILES = {
       always: [{raw: 'echo {{ inventory_hostname }} >>always.log', throttle: 1}]
     - raw: echo on >>always.log
 `,
-  'again.yml':
-    '[{hosts: a, gather_facts: false, roles: [guarded, guarded, rescuing, rescuing], tasks: [assert: {that: put_back}]}]',
+  'again.yml': `
+- {hosts: a, gather_facts: false, roles: [guarded, guarded, rescuing, rescuing], tasks: [assert: {that: put_back}]}
+- {hosts: a, gather_facts: false, tasks: [{block: [fail: {}], rescue: [block: [meta: end_host], fail: {}]}]}
+- {hosts: a, gather_facts: false, tasks: [raw: echo on >later.log]}
+`,
   'fail.yml': '- fail:\n',
   'batches.yml': `
 - hosts: a
@@ -87,7 +90,7 @@ test('each deliberate difference has its result, its warning and its row', async
   const batches = await project.deployctl(['run', 'batches.yml', '-i', 'inventory']);
   expect([Object.keys(batches.recap), project.read('second.log')]).toEqual([['a'], 'ran\n']);
   const again = await project.deployctl(['run', 'again.yml', '-i', 'inventory']);
-  expect(again.exitCode, again.output).toBe(0);
+  expect([again.exitCode, project.read('later.log')], again.output).toEqual([0, 'on\n']);
   const page = readFileSync(join(packageRoot, 'docs/compatibility.md'), 'utf8');
   for (const { row, warning } of LISTED) {
     expect(stderr + limited.stderr + batches.stderr + again.stderr).toMatch(warning);

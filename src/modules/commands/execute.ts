@@ -51,8 +51,8 @@ export async function planExecution(
   context: ModuleContext,
 ): Promise<Plan> {
   const guard = await findGuard(context.host, args);
-  // A task that does not wait for its job must get a job's id even when there is nothing to run.
-  const needsJob = context.async?.poll === 0 && !context.checkMode;
+  // A task with `async` returns a job's id even when there is nothing to run.
+  const needsJob = context.async && !context.checkMode;
   if (guard && !needsJob) return { result: guardedResult(cmd, guard, context.checkMode) };
 
   const invocation: Invocation = { cmd, keepEnds: !args.strip_empty_ends, guard };

@@ -100,8 +100,8 @@ export default defineModule({
       return { result: { file, msg: `the remote file ${reason}, not transferring, ignored` } };
     }
     const dest = await destinationOf(src, args.dest, args.flat, context);
-    if ((await statIfThere(dest))?.isDirectory())
-      throw new ModuleFailure(`calculated dest '${dest}' is an existing directory`);
+    const old = await statIfThere(dest);
+    if (old?.isDirectory()) throw new ModuleFailure(`calculated dest '${dest}' is an existing directory`);
     const described = async (checksum: string | undefined) => ({
       dest,
       file,
@@ -109,6 +109,8 @@ export default defineModule({
       md5sum: await checksumOfFile(dest, 'md5'),
     });
     if ((await checksumOfFile(dest).catch(() => undefined)) === remote) return { result: await described(remote) };
+    if (old && old.mode & 0o7000)
+      context.warn(`${dest} loses its setuid, setgid or sticky bit, which Ansible would leave on what a host sent.`);
     const expected = args.validate_checksum ? remote : undefined;
     const change = fetching({ summary: `fetch ${src} to ${dest} on the controller` }, { src, dest, expected });
     return {

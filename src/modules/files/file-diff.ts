@@ -29,8 +29,10 @@ async function sidesOf(context: ModuleContext, change: FileChange, wanted?: stri
         ),
       };
     case 'link':
-      if (facts?.kind === 'link' && !change.hard)
-        return { before: { src: facts.target }, after: { src: change.target } };
+      if (facts?.kind === 'link') {
+        const targets = { before: { src: facts.target }, after: { src: change.target } };
+        return change.hard ? becoming('hard', targets) : targets;
+      }
       if (change.hard && stateOf(facts) === 'hard') return undefined;
       return becoming(change.hard ? 'hard' : 'link');
     case 'remove':

@@ -101,14 +101,15 @@ export async function planHardLink(host: Observer, request: LinkRequest): Promis
     await planAttributes(host, source, attributes),
     planTimes(source, times),
   ];
-  const warning = linked ? undefined : linkedSourceWarning(written, follow);
+  const warning = linked ? undefined : linkedSourceWarning(written, follow, link.facts !== undefined);
   return { link, src: src === undefined ? null : written.path, changes, warning };
 }
 
-function linkedSourceWarning({ path, facts }: PathState, follow: boolean): string | undefined {
+function linkedSourceWarning({ path, facts }: PathState, follow: boolean, replaces: boolean): string | undefined {
   if (facts?.target === undefined) return undefined;
   if (!follow)
     return `${path} is a link itself. Ansible would link it anew on every run, and leave a spare name behind.`;
+  if (replaces) return `${path} is followed. To replace something, Ansible would take the link itself.`;
   return facts.target.startsWith('/')
     ? undefined
     : `${path} is a relative link, which Ansible would follow from the wrong folder.`;

@@ -13,6 +13,7 @@ import { MAX_DIFF_BYTES, sizeOf } from '../../host/files/content.ts';
 import type { WriteChange } from '../../host/files/write.ts';
 import { formatMode, SETGID } from '../../host/mode.ts';
 import { sh } from '../../transport/script.ts';
+import { decodeText } from '../../values/bytes.ts';
 import type { PlainObject } from '../../values/plain.ts';
 import type { ModuleContext, Outcomes } from '../contract.ts';
 
@@ -44,6 +45,9 @@ export function writtenDiff(
   }
   const [isOldLarge, isNewLarge] = [facts?.size ?? 0, sizeOf(write.content)].map((size) => size > MAX_DIFF_BYTES);
   const isNewText = Buffer.isBuffer(write.content) && !write.content.includes(0);
+  const isOldUnreadable = facts?.kind === 'file' && !facts.content && !facts.sha1;
+  if (isOldUnreadable && isNewText && !isNewLarge)
+    return [{ after_header: source ?? path, after: decodeText(write.content as Buffer) }];
   if (!isOldLarge && !isNewLarge)
     return [{ before: write.replacesContent ? undefined : '', [isNewText ? 'dst_binary' : 'src_binary']: 1 }];
   return [{ dst_larger: isOldLarge ? MAX_DIFF_BYTES : undefined, src_larger: isNewLarge ? MAX_DIFF_BYTES : undefined }];

@@ -243,16 +243,46 @@ export const fileDifferences: Deliberate[] = [
     covers: (finding) => finding.theirs.result.failed || /^(result\.dest$|state\.controller:)/.test(finding.field),
   },
   {
+    modules: ['fetch'],
+    documented: 'loses its setuid, setgid and sticky bits',
+    warning: 'loses its setuid',
+    covers: ({ field, ansible, ours }) =>
+      /^state\.controller:.*\.mode$/.test(field) && String(ansible).slice(1) === ours,
+  },
+  {
+    modules: ['assemble'],
+    documented: 'Replaces a file that the user may not read',
+    parts: true,
+    covers: ({ given, theirs, mine }) =>
+      given.user === 'ops' && said(theirs, /^Task failed: .*Errno 13.*\/etc\//) && !mine.result.failed,
+  },
+  {
     modules: ['find'],
     documented: 'A pattern that is no regular expression is an error',
     covers: ({ mine }) => said(mine, /invalid regular expression/),
   },
   {
     modules: ['file'],
-    documented: 'A hard link to a relative symbolic link is made to what that leads to',
+    documented: 'A hard link to a symbolic link is made to what that leads to',
     parts: true,
     warning: 'follow from the wrong folder',
     covers: ({ theirs }) => said(theirs, /^Error while (linking|replacing): .Errno 2. .* b'real'/),
+  },
+  {
+    modules: ['file'],
+    documented: 'or takes the link itself',
+    parts: true,
+    warning: 'would take the link itself',
+    covers: ({ mine }) => !mine.result.failed,
+  },
+  {
+    modules: ['file'],
+    documented: 'A path that may not be examined is an error',
+    parts: true,
+    covers: (finding) =>
+      finding.given.args.recurse &&
+      said(finding.mine, /^Could not list all of .*Permission denied/) &&
+      (finding.field.startsWith('result.') || isUntouchedByUs(finding)),
   },
   {
     modules: ['file'],
@@ -282,11 +312,10 @@ export const fileDifferences: Deliberate[] = [
   {
     modules: [...WRITING, 'fetch', 'find'],
     documented: 'A path that may not be examined is an error, never taken for absent',
-    covers: ({ given, field, theirs, mine }) =>
+    covers: ({ field, theirs, mine }) =>
       field.startsWith('result.') &&
       (!theirs.result.failed || field === 'result.rc') &&
-      (said(mine, /^Could not examine .*Permission denied/) ||
-        (given.module === 'file' && given.args.recurse && said(mine, /^Could not list all of .*Permission denied/))),
+      said(mine, /^Could not examine .*Permission denied/),
   },
   {
     modules: ['synchronize'],

@@ -88,9 +88,7 @@ const general: Deliberate[] = [
     modules: LINE_KEEPERS,
     documented: 'A file with a byte order mark, or bytes that are not UTF-8, is edited all the same',
     parts: true,
-    covers: ({ theirs, mine }) =>
-      (!mine.result.failed || said(mine, /^(Unable to remove the mount point|Failed to update apt cache)/)) &&
-      said(theirs, /codec can't (de|en)code/),
+    covers: ({ theirs, mine }) => said(theirs, /codec can't (de|en)code/) && !said(mine, /UTF-8|decode/i),
   },
   {
     modules: LINE_KEEPERS,

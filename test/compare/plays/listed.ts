@@ -17,6 +17,7 @@ export const LISTED: readonly Listed[] = [
   { row: 'An imported role fails in a block of a role that is not played again', warning: /and forget the failure/ },
   { row: 'An `import_tasks` below a looped include', warning: /import tasks below this looped include/ },
   { row: '`--skip-tags always` or `tagged`', warning: /drop the handlers and repeat the roles/ },
+  { row: '`meta: end_host`, `end_batch` or `end_play` in a block', warning: /not directly in the 'rescue'/ },
   { row: 'A missing include in a block with `rescue`', warning: /rescued like any task/ },
   { row: 'In a looped include each host keeps its own order', warning: /includes these in its own order/ },
   { row: 'After `meta: clear_host_errors`', warning: /Failed hosts go on only after/ },
