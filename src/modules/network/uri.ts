@@ -135,6 +135,8 @@ async function planSaving(
   const { named, changes, describe } = await (outcome.status === NOT_MODIFIED
     ? keeping()
     : planSavedFile(context, args, path, outcome.body, literal));
+  if (args.unsafe_writes && changes.some(({ type }) => type === 'write'))
+    context.warn(`'unsafe_writes' holds for ${named.path}. Ansible's uri ignores it.`);
   return {
     changes,
     resultSoFar: result,

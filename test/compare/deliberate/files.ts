@@ -224,7 +224,14 @@ export const fileDifferences: Deliberate[] = [
       phase === 'check' && field === 'result.changed' && ours && said(answers.ansible.first, /^ch(own|grp|mod) failed/),
   },
   {
-    modules: ['ini_file', 'uri'],
+    modules: ['uri'],
+    documented: '`unsafe_writes` takes effect',
+    parts: true,
+    warning: "Ansible's uri ignores it",
+    covers: ({ theirs, mine }) => said(theirs, /not writable/) && !mine.result.failed,
+  },
+  {
+    modules: ['ini_file'],
     documented: '`unsafe_writes` takes effect',
     parts: true,
     covers: ({ given, theirs, mine }) =>

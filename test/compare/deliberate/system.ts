@@ -220,6 +220,13 @@ export const systemDifferences: Deliberate[] = [
   },
   {
     modules: ['apt', 'package'],
+    documented: '`purge` leaves a package that has another version',
+    parts: true,
+    warning: 'would purge it all the same',
+    covers: ({ mine }) => !mine.result.failed,
+  },
+  {
+    modules: ['apt', 'package'],
     documented: 'An update of the lists counts even in the second of the last one',
     covers: ({ field, theirs, mine }) =>
       field === 'result.changed' &&

@@ -84,6 +84,8 @@ export const networkHints: Record<string, Hints> = {
     tidy(result) {
       // Left over from an error, and not documented.
       delete result.body;
+      // Of a request that got no answer, only the cause is not wording.
+      if (result.status === -1) result.msg = /Connection refused|timed out/.exec(String(result.msg))?.[0] ?? null;
     },
     values: {
       ...shared.values,

@@ -38,14 +38,16 @@ function wholeTransaction(args: AptArguments, wanted: readonly Wanted[]): Transa
 }
 
 async function chooseTransactions(
-  host: Observer,
+  context: ModuleContext,
   args: AptArguments,
   wanted: readonly Wanted[],
 ): Promise<Transaction[]> {
   const whole = wholeTransaction(args, wanted);
   if (whole || wanted.length === 0) return whole ? [whole] : [];
   const removing = args.state === 'absent';
-  const packages = (await (removing ? toRemove : toInstall)(host, args, wanted)).map(specOf);
+  const packages = (await (removing ? toRemove(context, args, wanted) : toInstall(context.host, args, wanted))).map(
+    specOf,
+  );
   return packages.length > 0 ? [{ action: [removing ? 'remove' : 'install'], packages }] : [];
 }
 
@@ -103,7 +105,7 @@ async function planPackages(args: AptArguments, context: ModuleContext): Promise
   const installing = ['present', 'latest'].includes(args.state) && args.upgrade === 'no';
   const asksForLists = Boolean(args.update_cache || args.cache_valid_time);
   const mayUpdate = asksForLists && !checkMode;
-  const choosing = chooseTransactions(host, args, wanted);
+  const choosing = chooseTransactions(context, args, wanted);
   const [age, automatic, transactions, foreseen] = await Promise.all([
     readCacheAge(host),
     installing && wanted.length > 0 ? markedAutomatic(host, wanted) : [],

@@ -1,6 +1,6 @@
 import { globToRegExp } from '../../../controller/glob.ts';
 import type { Observer } from '../../../host/contract.ts';
-import { ModuleFailure } from '../../contract.ts';
+import { type ModuleContext, ModuleFailure } from '../../contract.ts';
 import { ask } from '../../system/programs.ts';
 import { packagesLibrary } from '../library.ts';
 import { type DebianPackage, findPackage, isUnpacked, listPackages } from './dpkg.ts';
@@ -109,7 +109,11 @@ export async function toInstall(host: Observer, args: AptArguments, wanted: read
   return [...chosen.values()];
 }
 
-export async function toRemove(host: Observer, args: AptArguments, wanted: readonly Wanted[]): Promise<Wanted[]> {
+export async function toRemove(
+  { host, warn }: ModuleContext,
+  args: AptArguments,
+  wanted: readonly Wanted[],
+): Promise<Wanted[]> {
   const [packages, recent] = await Promise.all([
     listPackages(host),
     Promise.all(wanted.map((one) => isRecentEnough(host, one))),
@@ -123,6 +127,8 @@ export async function toRemove(host: Observer, args: AptArguments, wanted: reado
       const there = isUnpacked(found) || (args.purge && found?.status === 'config-files');
       if (there && one.atLeast)
         throw new ModuleFailure(`${one.name}>=${one.atLeast} cannot be removed.`, { rc: 100 }, 'Name it without `>=`.');
+      if (there && args.purge && !hasVersion(one, found))
+        warn(`${one.name} stays, as its version is ${found?.version}. Ansible would purge it all the same.`);
       return there && hasVersion(one, found) ? [{ name: one.name }] : [];
     });
 }

@@ -81,8 +81,10 @@ export function unavailable({ stdout, stderr }: CommandOutput): string[] {
 export const hasWork = ({ stdout }: CommandOutput): boolean =>
   stdout.includes('Transaction Summary') && !/^Nothing to do/m.test(stdout);
 
-export function requireSuccess(output: CommandOutput): void {
-  if (output.status === 0) return;
+export function requireSuccess([command = '']: readonly string[], output: CommandOutput): void {
+  // As in Ansible, that leaves nothing to upgrade to.
+  const hasNoSource = command.startsWith('upgrade') && output.stderr.includes('There are no enabled repositories');
+  if (output.status === 0 || hasNoSource) return;
   const failures = unavailable(output);
   const message =
     failures.length > 0 ? 'Failed to install some of the specified packages' : `dnf failed: ${output.stderr.trim()}`;
@@ -96,7 +98,7 @@ export async function preview(
   words: readonly string[],
 ): Promise<CommandOutput> {
   const output = await runDnf(context, args, ['--assumeno', ...words], context.host.probe);
-  if (!/Operation aborted/.test(output.stderr + output.stdout)) requireSuccess(output);
+  if (!/Operation aborted/.test(output.stderr + output.stdout)) requireSuccess(words, output);
   return output;
 }
 

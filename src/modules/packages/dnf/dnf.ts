@@ -19,7 +19,7 @@ const runningDnf = defineProcedure(
   'dnf',
   async ({ args, words }: { args: DnfArguments; words: string[] }, host, context) => {
     const output = await runDnf(context, args, ['-y', ...words], host.run);
-    requireSuccess(output);
+    requireSuccess(words, output);
     return output;
   },
 );
