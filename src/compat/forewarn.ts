@@ -19,8 +19,8 @@ const WITHOUT_EFFECTS: RenderWatcher = {
   holdWarning: () => true,
 };
 
-/** Whether the variables, as they are before the run, keep every host from the task. */
-async function isRuledOut(run: Run, { play, hosts, tasks }: Route): Promise<boolean> {
+/** Whether conditions keep every host from the task, or only the run can tell. */
+async function mayBeAvoided(run: Run, { play, hosts, tasks }: Route): Promise<boolean> {
   try {
     const batch = new PlayBatch(run, play, await playOptions(run, play), hosts, hosts, new Roster());
     for (const host of hosts) {
@@ -33,8 +33,8 @@ async function isRuledOut(run: Run, { play, hosts, tasks }: Route): Promise<bool
     }
     return true;
   } catch (error) {
-    // Without Ansible no plugin runs, and content that needs them only for other systems must still be played.
-    return unlessUsersFault(error) ?? !run.setup.ansible;
+    // A condition on facts or results may be the very guard that keeps the run from a plugin which cannot load.
+    return unlessUsersFault(error) ?? true;
   }
 }
 
@@ -62,7 +62,7 @@ async function lacksOf(run: Run, tasks: readonly SurveyedTask[]): Promise<Lacks>
     const blocked = reasons.filter(({ consequence }) => consequence === 'blocked');
     const ofPlugins = blocked.filter(({ refusesPlugin }) => refusesPlugin);
     let isDue = false;
-    for (const route of ofPlugins.length > 0 ? routes : []) isDue ||= !(await isRuledOut(run, route));
+    for (const route of ofPlugins.length > 0 ? routes : []) isDue ||= !(await mayBeAvoided(run, route));
     (isDue ? lacks.certain : lacks.possible).push(...ofPlugins);
     if (!run.setup.ansible) lacks.possible.push(...blocked.filter(({ subject }) => PYTHON_SUBJECTS.includes(subject)));
   }

@@ -160,3 +160,15 @@ test('their module loader sees the library of the playbook and of a role', async
   const { exitCode, output } = await project.play('run site.yml -i a,');
   expect(exitCode, output).toBe(0);
 });
+
+test('a filter that cannot load only warns behind a condition that the run decides', async () => {
+  const project = new Content('actions', {
+    'site.yml': playbook(
+      { command: 'false', register: 'probe', ignore_errors: true },
+      { debug: { msg: '{{ 1 | exotic }}' }, when: 'probe is success' },
+    ),
+    'filter_plugins/exotic.py': "import no_such_library\nNAMES = ['exotic']",
+  });
+  const { exitCode, output } = await project.play('run site.yml -i a,');
+  expect([exitCode, output]).toEqual([0, expect.stringMatching(/if the run comes to this.*exotic/)]);
+});
