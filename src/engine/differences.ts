@@ -101,6 +101,11 @@ export function warnOfEndInRescue({ run, roster }: PlayBatch, { position }: Task
   );
 }
 
+export function warnOfUnreachableLoop({ run }: PlayBatch, { position }: Task): void {
+  if (!run.templates.classic) return;
+  run.events.warn("This loop's register has 'unreachable'. Under ansible-core 2.17 only its items would.", position);
+}
+
 export function warnOfRepeatedRescue({ run }: PlayBatch): void {
   run.events.warn(
     "This 'rescue' runs although its role has been played. Ansible would skip it, and forget the failure.",

@@ -1,5 +1,6 @@
 import { withoutBuiltinPrefix } from '../playbook/task-parser.ts';
 import { writtenText } from '../values/data.ts';
+import { warnOfUnreachableLoop } from './differences.ts';
 import type { Counts } from './events.ts';
 import { failedTaskVariable } from './failed-task.ts';
 import type { HostTask } from './item.ts';
@@ -59,6 +60,7 @@ export async function recordResult(hostTask: HostTask, outcome: Outcome, circums
   const { status, ignored } = outcome;
   const register = writtenText(task.written.get('register'));
   if (register) await variables.set(sharedWith, register, outcome.result);
+  if (register && outcome.looped && outcome.result.has('unreachable')) warnOfUnreachableLoop(batch, task);
   const { role } = task.inherited;
   if (role && status !== 'skipped' && status !== 'unreachable') batch.ranTaskOf(role, host);
   if (isFailure(status) && !circumstances.recalled) batch.run.setup.journal?.failed(host);

@@ -61,6 +61,12 @@ const FILES = {
 - {hosts: a, gather_facts: false, tasks: [{block: [fail: {}], rescue: [block: [meta: end_host], fail: {}]}]}
 - {hosts: a, gather_facts: false, tasks: [raw: echo on >later.log]}
 `,
+  'classic.yml': `
+- hosts: a
+  gather_facts: false
+  vars: {ansible_connection: ssh, ansible_ssh_executable: "{{ playbook_dir }}/ssh"}
+  tasks: [{raw: 'true', loop: [1], register: it, ignore_unreachable: true}, assert: {that: it is unreachable}]
+`,
   'fail.yml': '- fail:\n',
   'batches.yml': `
 - hosts: a
@@ -91,9 +97,11 @@ test('each deliberate difference has its result, its warning and its row', async
   expect([Object.keys(batches.recap), project.read('second.log')]).toEqual([['a'], 'ran\n']);
   const again = await project.deployctl(['run', 'again.yml', '-i', 'inventory']);
   expect([again.exitCode, project.read('later.log')], again.output).toEqual([0, 'on\n']);
+  const classic = await project.deployctl(['run', 'classic.yml', '-i', 'inventory', '--ansible-version', '2.18']);
+  expect(classic.exitCode, classic.output).toBe(0);
   const page = readFileSync(join(packageRoot, 'docs/compatibility.md'), 'utf8');
   for (const { row, warning } of LISTED) {
-    expect(stderr + limited.stderr + batches.stderr + again.stderr).toMatch(warning);
+    expect(stderr + limited.stderr + batches.stderr + again.stderr + classic.stderr).toMatch(warning);
     expect(page).toContain(`| ${row}`);
   }
 });

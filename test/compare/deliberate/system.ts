@@ -270,6 +270,13 @@ export const systemDifferences: Deliberate[] = [
     covers: (finding) => isOfText(finding),
   },
   {
+    modules: ['apt_repository'],
+    documented: 'One that stands on several lines is removed in one run',
+    parts: true,
+    warning: 'leave one for its next run',
+    covers: (finding) => isOfText(finding) || isOfReport(finding),
+  },
+  {
     modules: ['user'],
     documented: 'A home folder is made as useradd would make it',
     warning: 'The home folder is made',

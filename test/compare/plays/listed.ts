@@ -23,5 +23,6 @@ export const LISTED: readonly Listed[] = [
   { row: 'After `meta: clear_host_errors`', warning: /Failed hosts go on only after/ },
   { row: 'A task does not fail for a keyword that it does not use', warning: /for a task that does not use it/ },
   { row: "A delegate's connection variables in the inventory", warning: /made from its own inventory_hostname/ },
+  { row: 'Classic rules: a registered loop', warning: /only its items would/ },
   { row: '`ansible_facts` in `until`', warning: /reads the facts that this task has returned/ },
 ];

@@ -78,6 +78,9 @@ async function planEdits(
   const adds = args.state === 'present';
   if (adds && disabled.length > 0 && enabled.length + disabled.length > 1)
     warn(`${disabled.at(-1)} has the source commented out. Ansible would enable it a second time.`);
+  const repeating = enabled.find((file, index) => file === enabled[index + 1]);
+  if (!adds && repeating)
+    warn(`${repeating} has the source on several lines. All go, where Ansible may leave one for its next run.`);
   if (adds === enabled.length > 0) return [];
   const own = adds ? (disabled[0] ?? posix.resolve(SOURCES_FOLDER, `${args.filename ?? fileName}.list`)) : undefined;
   const edit = (file: string, text = ''): { text: string } => {
@@ -95,7 +98,12 @@ async function planEdits(
 function diffOfEdit({ state, before, edited }: PlannedEdit<{ text: string }>): PlainObject {
   const after = edited.text || undefined;
   const header = (text: string | undefined): string => (text === undefined ? '/dev/null' : state.path);
-  return { before: before ?? '', after: after ?? '', before_header: header(before), after_header: header(after) };
+  return {
+    before: tidied(before ?? ''),
+    after: after ?? '',
+    before_header: header(before),
+    after_header: header(after),
+  };
 }
 
 async function putBack(host: Host, state: PathState): Promise<void> {
