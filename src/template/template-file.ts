@@ -49,18 +49,23 @@ const FILE_VARIABLES = new Map<string, (path: string) => Data>([
 ]);
 
 /** `ansible_managed` may hold `{file}`, `{host}`, `{uid}`, the codes of `strftime`, and Jinja with doubled braces. */
-function managedText(pattern: string, path: string, quoted: (field: string) => string = String): string {
-  const fields: Record<string, () => Value> = { file: () => path, host: hostname, uid: () => ownerOf(path) };
+function managedText(pattern: string, path: string, fields: Record<string, () => Value>): string {
   const dated = pattern.includes('%') ? modified(path).strftime(pattern) : pattern;
   return dated.replace(/\{\{|\}\}|\{(file|host|uid)\}/g, (braces, field?: string) =>
-    field ? quoted(String(fields[field]?.())) : braces.charAt(0),
+    field ? String(fields[field]?.()) : braces.charAt(0),
   );
 }
 
+/** A host may have chosen the file's name, and no quoting is safe in every place of a template. */
+const FIELD_REFERENCES = {
+  file: () => '{{ template_path }}',
+  host: () => '{{ template_host }}',
+  uid: () => '{{ template_uid }}',
+};
+
 function managed(pattern: string, path: string): Data {
-  if (!/\{\{(\{\{|%|#)/.test(pattern)) return new Deferred(() => managedText(pattern, path));
-  // A file's name is never a template.
-  return step(() => authored(managedText(pattern, path, (field) => field.replaceAll('{', "{{ '{' }}"))));
+  if (/\{\{(\{\{|%|#)/.test(pattern)) return step(() => authored(managedText(pattern, path, FIELD_REFERENCES)));
+  return new Deferred(() => managedText(pattern, path, { file: () => path, host: hostname, uid: () => ownerOf(path) }));
 }
 
 /** The variables that a template file sees: those given with it, those about the file, then the task's. */

@@ -16,3 +16,17 @@ test.each([
   expect(exitCode, output).toBe(0);
   expect(project.read('out')).toMatch(expected);
 });
+
+test("a file's name is no code within an expression of ansible_managed", async () => {
+  const name = "x' ~ (7 * 7) ~ '.j2";
+  const task = `{template: {src: "${name}", dest: "{{ playbook_dir }}/out"}}`;
+  const files = {
+    'ansible.cfg': `[defaults]\nansible_managed = {{{{ '{file}' }}}} {{{{ lookup('items', ['{file}']) }}}} {file}\n`,
+    'site.yml': `- {hosts: localhost, gather_facts: false, tasks: [${task}]}`,
+    [name]: '{{ ansible_managed }}',
+  };
+  const { exitCode, output, project } = await runCli(files, ['run', 'site.yml']);
+  expect(exitCode, output).toBe(0);
+  expect(project.read('out')).toContain(name);
+  expect(project.read('out')).not.toContain('x49');
+});
