@@ -15,8 +15,12 @@ export class CachePlugin implements FactStore {
     private readonly folders: () => readonly string[],
   ) {}
 
-  async check(): Promise<void> {
+  requireAnsible(): void {
     requireAnsibleForPlugin(this.helper.ansible, `The cache plugin ${this.name}`);
+  }
+
+  async check(): Promise<void> {
+    this.requireAnsible();
     this.checked ??= this.request('check', {}).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
       throw new PluginRefusal(`The cache plugin ${this.name} cannot run: ${error.message}`, {

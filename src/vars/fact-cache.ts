@@ -22,6 +22,8 @@ export interface FactCacheOptions {
 
 /** Where a cache keeps its entries. */
 export interface FactStore {
+  /** Throws if it needs Ansible and there is none. */
+  requireAnsible?(): void;
   /** Throws if it cannot be used at all. */
   check?(): Promise<void>;
   /** Empty if the host is unknown or its entry has expired. */
@@ -52,7 +54,9 @@ export class FactCache {
   }
 
   /** As in Ansible, a store that cannot be used at all is passed over with a warning. Gives the reason, if so. */
-  open(): Promise<UserError | undefined> {
+  async open(): Promise<UserError | undefined> {
+    // Such a store may be sound and full, so to pass it over would lose facts that Ansible finds.
+    this.store.requireAnsible?.();
     this.fault ??= this.check().then(
       () => undefined,
       (error: unknown) => {

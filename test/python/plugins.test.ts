@@ -54,3 +54,11 @@ test('the Python facts describe the interpreter that modules would run with', as
   const { exitCode, output } = await runCli(files, ['run', 'site.yml', '-i', 'a,']);
   expect(exitCode, output).toBe(0);
 });
+
+test('without Ansible, a run does not go on without the facts of its cache plugin', async () => {
+  const project = new Project({ 'site.yml': playbook('upper') });
+  const env = { PATH: project.home, ANSIBLE_CACHE_PLUGIN: 'community.general.redis' };
+  const { exitCode, output } = await project.deployctl(['run', 'site.yml'], { env });
+  expect(output).toContain('needs an installed Ansible');
+  expect([exitCode, output.includes('TASK')]).toEqual([4, false]);
+});
