@@ -47,3 +47,11 @@ dc_exec_first() {
   shift
   exec "$_program" "$@"
 }
+
+# PROGRAMS: whether the first of them that the host has is dnf5, under whatever name.
+dc_is_dnf5() {
+  for _program in $1; do
+    ! _program=$(command -v "$_program") || break
+  done
+  case $(readlink -f "$_program") in *dnf5) ;; *) return 1 ;; esac
+}

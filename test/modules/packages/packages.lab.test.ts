@@ -193,10 +193,25 @@ describe('RPM packages', () => {
     ]);
   });
 
+  test('update_only upgrades nothing under state: present where dnf is dnf5', async () => {
+    const args = { name: 'tool', state: 'present', update_only: true };
+    await machine.write('/usr/local/bin/dnf5', '#!/bin/sh\nexec /usr/bin/dnf "$@"\n');
+    await machine.run('chmod 755 /usr/local/bin/dnf5; ln -s dnf5 /usr/local/bin/yum');
+    expect((await host.ok('dnf', { ...args, use_backend: 'yum' })).changed).toBe(false);
+    await machine.run('rm /usr/local/bin/dnf5 /usr/local/bin/yum');
+    expect((await host.ok('dnf', args)).results).toContain('Installed: tool-2.0-1.noarch');
+  });
+
   test('dnf removes', async () => {
     await host.converges('package', { use: 'dnf', name: 'application, tool', state: 'absent' });
     expect(await installed()).toBe('library-1.0');
     expect((await host.ok('dnf', { autoremove: true })).results).toEqual(['Removed: library-1.0-1.noarch']);
+  });
+
+  test('dnf installs the names that stand beside * under latest', async () => {
+    const { results } = await host.ok('dnf', { name: ['*', 'library'], state: 'latest' });
+    expect(results).toEqual(['Installed: library-1.0-1.noarch']);
+    await host.ok('dnf', { name: 'library', state: 'absent' });
   });
 
   test('package drives zypper', async () => {

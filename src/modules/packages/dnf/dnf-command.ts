@@ -72,6 +72,10 @@ export async function runDnf(
   return output;
 }
 
+export async function usesDnf5(host: Observer, { use_backend }: DnfArguments): Promise<boolean> {
+  return (await host.query(packagesLibrary.call('dc_is_dnf5', PROGRAMS[use_backend]))).status === 0;
+}
+
 /** The names that dnf found nothing for, in Ansible's words. */
 export function unavailable({ stdout, stderr }: CommandOutput): string[] {
   const found = `${stdout}\n${stderr}`.matchAll(/^(?:No match|All matches were filtered .*) for argument: (.*)/gm);

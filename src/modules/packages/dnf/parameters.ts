@@ -22,7 +22,7 @@ export const dnfParameters = {
   update_only: {
     type: 'bool',
     default: false,
-    description: 'Upgrade the packages that are installed, also under `present`, and leave out the others.',
+    description: 'Leave out packages that are not installed. dnf 4 upgrades the others under `present` too.',
   },
   security: { type: 'bool', default: false, description: 'Take only packages that are security updates.' },
   bugfix: { type: 'bool', default: false, description: 'Take only packages that are bug fixes.' },

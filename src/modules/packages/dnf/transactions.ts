@@ -1,7 +1,7 @@
 // The runs of dnf that a task may need.
 import { type ModuleContext, ModuleFailure } from '../../contract.ts';
 import { flags } from '../../system/programs.ts';
-import { preview } from './dnf-command.ts';
+import { preview, usesDnf5 } from './dnf-command.ts';
 import type { DnfArguments } from './parameters.ts';
 import { isFile, type Presence, presenceOf } from './presence.ts';
 
@@ -59,21 +59,27 @@ function removal(args: DnfArguments, select: Select): Transactions {
   };
 }
 
-/** As in Ansible, `update_only` upgrades under `state: present` too. */
+/** As in Ansible, `update_only` upgrades under `state: present` too, but not with dnf5. */
 async function installation(context: ModuleContext, args: DnfArguments, select: Select): Promise<Transactions> {
   const { update_only } = args;
   const isLatest = args.state === 'latest';
   const upgrade = [args.security || args.bugfix ? 'upgrade-minimal' : 'upgrade', ...installFlags(args)];
-  if (isLatest && select('unknown').includes('*')) return { commands: [upgrade], remarks: [] };
+  const upgradesAll = isLatest && select('unknown').includes('*');
+  const lacking = select('absent', 'excluded', 'unknown').filter((spec) => !upgradesAll || spec !== '*');
+  if (upgradesAll && !update_only && lacking.length + select('installed').length > 0)
+    context.warn("'*' upgrades what is installed. Beside other names, Ansible would install every package there is.");
   const groups = isLatest ? [] : select('unknown').filter((spec) => spec.startsWith('@'));
-  const missing = update_only
-    ? groups
-    : await withoutDowngrades(context, args, select('absent', 'excluded', 'unknown'));
+  const missing = update_only ? groups : await withoutDowngrades(context, args, lacking);
   const rising = isLatest || update_only ? select('installed', 'unknown').filter((one) => !groups.includes(one)) : [];
   const passedOver = update_only ? select('absent', 'excluded').filter((spec) => !isFile(spec)) : [];
   const files = select('installed', 'absent').filter(isFile);
+  const commands = [
+    ...command(['install', ...installFlags(args)], missing),
+    ...(upgradesAll ? [upgrade] : command(upgrade, rising)),
+  ];
+  const leavesAll = update_only && !isLatest && commands.length > 0 && (await usesDnf5(context.host, args));
   return {
-    commands: [...command(['install', ...installFlags(args)], missing), ...command(upgrade, rising)],
+    commands: leavesAll ? [] : commands,
     remarks: [
       ...files.map((file) => `Installed ${file}`),
       ...passedOver.map((spec) => `Packages providing ${spec} not installed due to update_only specified`),
