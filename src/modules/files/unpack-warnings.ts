@@ -62,6 +62,9 @@ async function whyNeverSettled(
   if (mode === undefined && hasSpecialBits) return 'unzip drops the setuid, setgid or sticky bit of a member';
   if (mode !== undefined && placements.some(({ entry }) => entry.facts.kind === 'link'))
     return "a link cannot take 'mode'";
+  const drifts = ({ entry, settings: { mode: given = 0 } }: Placement): boolean =>
+    typeof mode === 'string' && resolveMode(mode, given, entry.facts.kind === 'directory', dest.umask) !== given;
+  if (placements.some(drifts)) return "'mode' gives another result when it is applied again";
   const isNameless = async (database: string, id = ''): Promise<boolean> =>
     /^\d+$/.test(id) && (await host.query(sh`getent ${database} ${id}`)).status === STATUS_NOT_FOUND;
   const nameless = await Promise.all([isNameless('passwd', owner), isNameless('group', group)]);

@@ -5,7 +5,7 @@ import { at, nameOf, namespaceOf, textAt } from '../../kube/fields.ts';
 import { matchesLabels } from '../../kube/labels.ts';
 import { dictFromPlain } from '../../values/plain.ts';
 import type { Dict } from '../../values/value.ts';
-import { type Arguments, defineModule } from '../contract.ts';
+import { type Arguments, defineModule, type ModuleContext } from '../contract.ts';
 import { ACCESS_PARAMETERS, connect, UNSUPPORTED_ACCESS } from './access.ts';
 import { DEFINITION_PARAMETERS, readDefinitions, withHashedName } from './definitions.ts';
 import { HIDDEN_FIELDS } from './hidden-fields.ts';
@@ -120,7 +120,12 @@ async function expand(definition: Dict, args: K8sArguments, cluster: Cluster): P
 const MISREAD_SELECTOR = /^\s*(\S|\S*\/\S*)\s+(not)?in\b/;
 
 /** What is to be deleted is chosen by its live labels, and what is to be written by those of its definition. */
-async function isSelected(definition: Dict, args: K8sArguments, cluster: Cluster): Promise<boolean> {
+async function isSelected(
+  definition: Dict,
+  args: K8sArguments,
+  cluster: Cluster,
+  warn: ModuleContext['warn'],
+): Promise<boolean> {
   const selectors = args.label_selectors ?? [];
   if (selectors.length === 0) return true;
   // As in Ansible, an object without labels is not chosen even by `a!=b`.
@@ -129,6 +134,8 @@ async function isSelected(definition: Dict, args: K8sArguments, cluster: Cluster
   if (args.state !== 'absent') return isChosen(definition);
   const collection = await collectionOf(definition, cluster);
   const live = await collection.get(nameOf(definition) ?? '');
+  if (live && at(live, 'metadata', 'labels') === undefined)
+    warn(`${nameOf(live)} has no labels, so 'label_selectors' spares it. Ansible would delete it.`);
   return !live || isChosen(live);
 }
 
@@ -172,7 +179,7 @@ export default defineModule({
     const objects: Selected[] = [];
     for (const written of definitions) {
       for (const definition of await expand(args.append_hash ? withHashedName(written) : written, args, cluster)) {
-        const selected = await isSelected(definition, args, cluster);
+        const selected = await isSelected(definition, args, cluster, context.warn);
         objects.push(selected ? definition : filteredOut(definition));
       }
     }

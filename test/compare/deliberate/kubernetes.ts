@@ -42,6 +42,7 @@ export const kubernetesDifferences: Deliberate[] = [
     modules: ['k8s'],
     documented: '`label_selectors` spares an object without labels',
     parts: true,
+    warning: 'Ansible would delete it',
     covers: ({ given, theirs, mine }) =>
       given.args.state === 'absent' && theirs.result.changed && said(mine, /filtered by label_selectors/),
   },
@@ -60,6 +61,21 @@ export const kubernetesDifferences: Deliberate[] = [
     parts: true,
     warning: 'will not be created',
     covers: (finding) => finding.given.args.apply,
+  },
+  {
+    modules: ['k8s'],
+    documented: 'A change to `hidden_fields` alone is reported',
+    covers: ({ given, field, answers }) =>
+      given.args.hidden_fields &&
+      /^result\.(changed|diff\.(before|after))$/.test(field) &&
+      outcomeOf(answers.ansible.first) === 'ok' &&
+      answers.ansible.first.state['probe:object']?.output !== answers.ansible.check.state['probe:object']?.output,
+  },
+  {
+    modules: ['helm'],
+    documented: 'and the same values make no new revision',
+    covers: ({ field, theirs, mine }) =>
+      field === 'result.failed' && said(theirs, /cannot re-use a name/) && outcomeOf(mine) === 'ok',
   },
   {
     modules: ['k8s'],

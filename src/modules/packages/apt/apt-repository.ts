@@ -108,8 +108,9 @@ function diffOfEdit({ state, before, edited }: PlannedEdit<{ text: string }>): P
 
 async function putBack(host: Host, state: PathState): Promise<void> {
   const now = await host.observe(state.absolutePath, { literal: true, sha1: true });
-  const { content, mode } = state.facts ?? {};
-  const change = content ? await planWrite(host, now, content, { attributes: { mode } }) : planRemoval(now);
+  const { content, mode, uid, gid } = state.facts ?? {};
+  const attributes = { mode, owner: uid?.toString(), group: gid?.toString() };
+  const change = content ? await planWrite(host, now, content, { attributes }) : planRemoval(now);
   if (change) await applyFileChange(change, host);
 }
 
@@ -129,7 +130,10 @@ const updatingOrPuttingBack = defineProcedure(
 export default defineModule({
   name: 'ansible.builtin.apt_repository',
   summary: 'Adds and removes lines in apt’s lists of sources.',
-  notes: ['If the package lists cannot be updated after a source is added, the source is taken out again.'],
+  notes: [
+    'If the package lists cannot be updated after a source is added, the source is taken out again.',
+    'As in Ansible, a change also respells the other lists, and removes those that are empty.',
+  ],
   parameters,
   returns: {
     sources_added: 'The files that were made.',

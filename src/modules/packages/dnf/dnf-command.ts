@@ -85,10 +85,11 @@ export function unavailable({ stdout, stderr }: CommandOutput): string[] {
 export const hasWork = ({ stdout }: CommandOutput): boolean =>
   stdout.includes('Transaction Summary') && !/^Nothing to do/m.test(stdout);
 
+export const lacksRepositories = ({ stderr }: CommandOutput): boolean => stderr.includes('no enabled repositories');
+
 export function requireSuccess([command = '']: readonly string[], output: CommandOutput): void {
-  // As in Ansible, that leaves nothing to upgrade to.
-  const hasNoSource = command.startsWith('upgrade') && output.stderr.includes('There are no enabled repositories');
-  if (output.status === 0 || hasNoSource) return;
+  // As in Ansible, without a repository there is nothing to upgrade to.
+  if (output.status === 0 || (command.startsWith('upgrade') && lacksRepositories(output))) return;
   const failures = unavailable(output);
   const message =
     failures.length > 0 ? 'Failed to install some of the specified packages' : `dnf failed: ${output.stderr.trim()}`;

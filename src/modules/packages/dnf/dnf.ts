@@ -7,6 +7,7 @@ import {
   foreseenResults,
   hasWork,
   installedPackages,
+  lacksRepositories,
   preview,
   requireSuccess,
   runDnf,
@@ -34,6 +35,7 @@ async function planTransactions(
     runningDnf({ kind: 'system', summary: `dnf ${words.join(' ').replace(/\/\/[^/\s]*@/g, '//')}` }, { args, words }),
   );
   const resultOf = (outputs: readonly CommandOutput[], moved: readonly string[], changed: boolean, msg: string) => {
+    if (outputs.some(lacksRepositories)) context.warn('No repository is enabled, so nothing can be upgraded.');
     const skipped = outputs.filter((_, index) => commands[index]?.[0] === 'install').flatMap(unavailable);
     return { changed, msg: changed ? msg : 'Nothing to do', rc: 0, results: [...remarks, ...skipped, ...moved] };
   };
