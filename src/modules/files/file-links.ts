@@ -74,14 +74,15 @@ export async function planSymbolicLink(host: Observer, request: LinkRequest): Pr
 
 export async function planHardLink(host: Observer, request: LinkRequest): Promise<PlannedLink> {
   const { path, src, force, follow, attributes } = request;
-  const [named, inside, source, written, times] = await Promise.all([
+  const [named, followed, inside, source, written, times] = await Promise.all([
     host.observe(path),
+    host.observe(path, { follow: true }),
     src === undefined ? undefined : host.observe(path, { below: posix.basename(src) }),
     host.observe(src ?? path, { follow, flags: attributes.flags !== undefined }),
     host.observe(src ?? path),
     request.times,
   ]);
-  const link = named.facts?.kind === 'directory' && inside ? inside : named;
+  const link = followed.facts?.kind === 'directory' && inside ? inside : named;
   const refuse = (message: string): never => {
     throw new ModuleFailure(message, { dest: link.path, src });
   };

@@ -264,6 +264,12 @@ export const fileDifferences: Deliberate[] = [
       given.user === 'ops' && said(theirs, /^Task failed: .*Errno 13.*\/etc\//) && !mine.result.failed,
   },
   {
+    modules: ['assemble'],
+    documented: 'takes any bytes from `validate`',
+    covers: ({ field, given, theirs }) =>
+      field.startsWith('result.') && given.args.validate && said(theirs, /invalid UTF8/),
+  },
+  {
     modules: ['find'],
     documented: 'A pattern that is no regular expression is an error',
     covers: ({ mine }) => said(mine, /invalid regular expression/),
