@@ -190,7 +190,7 @@ dc_refuse_link() {
 # NAME: prints the group's id. BusyBox may have no getent.
 dc_group_id() {
   {
-    getent group -- "$1" || while read -r _entry; do
+    getent -- group "$1" || while read -r _entry; do
       case $_entry in "$1":*) printf '%s\n' "$_entry" ;; esac
     done </etc/group
   } | cut -d: -f3

@@ -147,6 +147,8 @@ export default defineModule({
       changes.find(({ type }) => type === 'unpack'),
       changes.find((change) => change.type === 'attributes' && change.expects === dest),
     ];
+    // Ansible runs tar even if that keeps every file.
+    const runsTar = args.keep_newer && contents.handler !== 'ZipArchive' && changes.length > 0;
     return {
       changes,
       registeredDiff: () =>
@@ -158,7 +160,7 @@ export default defineModule({
         dest: named.path,
         handler: contents.handler,
         files: args.list_files ? files : undefined,
-        extract_results: outcomes.applied && unpacked ? { rc: 0, out: '', err: '' } : undefined,
+        extract_results: outcomes.applied && (unpacked || runsTar) ? { rc: 0, out: '', err: '' } : undefined,
         ...describePath(
           named.facts?.kind === 'link'
             ? named.facts

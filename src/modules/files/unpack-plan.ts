@@ -160,8 +160,10 @@ export async function planUnpacking(
   const placements = all.filter((placement) => !isKept(placement, unpacking.keep));
   const present = placements.filter((placement) => isInPlace(placement, survey));
   const missing = placements.filter((placement) => !isInPlace(placement, survey));
-  // As in Ansible, a file that is newer than a zip file's member is not listed, and is left without the attributes.
-  const left = new Set(isZip && unpacking.keep === 'newer' ? kept.map(({ entry }) => entry.name) : []);
+  // As in Ansible, a file that is newer than a zip file's member is not listed, and is left without the attributes,
+  // unless `include` names it.
+  const leavesKept = isZip && unpacking.keep === 'newer' && unpacking.selection.include.length === 0;
+  const left = new Set(leavesKept ? kept.map(({ entry }) => entry.name) : []);
   const adjustments = await Promise.all([
     ...present.map((each) => planAttributes(host, each.state, wantedInPlace(each, unpacking, survey))),
     ...kept.map(({ entry, state }) =>

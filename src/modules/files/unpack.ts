@@ -4,9 +4,10 @@ import type { ChangeOf, PathState } from '../../host/contract.ts';
 import { groupedSteps, type Settings } from '../../host/files/attributes.ts';
 import { ancestry } from '../../host/files/directory.ts';
 import { filesLibrary, perform } from '../../host/files/perform.ts';
+import { exporting } from '../../host/shell.ts';
 import type { TreeEntry } from '../../host/tree.ts';
 import { pathRecord, recording, snapshotOf, type UndoRecord } from '../../host/undo/record.ts';
-import { sh } from '../../transport/script.ts';
+import { lines, sh } from '../../transport/script.ts';
 import type { Executor } from '../changes/executors.ts';
 import { archiveInput, archiveLibrary, enteringSteps, unpackingStep } from './archive.ts';
 import type { Unpacking } from './archive-contents.ts';
@@ -74,7 +75,8 @@ export const unpackExecutor: Executor<UnpackChange> = {
       .map(({ state, settings: { context, flags } }) => [state.absolutePath, { context, flags }] as const);
     const steps = [
       ...enteringSteps(archive, dest.absolutePath),
-      unpackingStep(archive, selection),
+      // As when it was surveyed: a zip file's times, for one, go by TZ.
+      sh`(${lines([exporting(host.environment), unpackingStep(archive, selection)])})`,
       archiveLibrary.call('dc_open_staged', parentsOf(moves)),
       ...groupedSteps(staged),
       ...moving,

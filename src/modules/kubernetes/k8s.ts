@@ -172,6 +172,8 @@ export default defineModule({
       continueOnError: args.continue_on_error,
       returnsDiffs: context.diffMode,
     };
+    if (args.merge_type && context.givenArguments.has('apply') && !args.apply)
+      context.warn("Ansible refuses 'merge_type' beside 'apply', even if that is false.");
     const misread = args.label_selectors?.find((selector) => MISREAD_SELECTOR.test(selector));
     if (misread) context.warn(`'${misread}' selects as it does for kubectl. Ansible's k8s may find nothing by it.`);
     const definitions = await readDefinitions(args, context);

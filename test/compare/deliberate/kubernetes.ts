@@ -79,6 +79,13 @@ export const kubernetesDifferences: Deliberate[] = [
   },
   {
     modules: ['k8s'],
+    documented: 'Takes `merge_type` beside `apply: false`',
+    parts: true,
+    warning: "Ansible refuses 'merge_type'",
+    covers: ({ theirs }) => said(theirs, /mutually exclusive: merge_type\|apply/),
+  },
+  {
+    modules: ['k8s'],
     documented: "Diffs mask a Secret's values",
     covers: ({ field, ours }) => field.startsWith('result.diff.') && JSON.stringify(ours)?.includes('********'),
   },

@@ -56,6 +56,12 @@ function isDue({ action }: Transaction, preview: string): boolean {
   return action.join() === 'install' ? /^(Inst|Conf) /m.test(preview) : didSomething(preview);
 }
 
+/** apt-get refuses these two parameters together even when it has nothing to install. */
+async function isMetAlready(host: Observer, args: AptArguments, transaction: Transaction): Promise<boolean> {
+  if (!args.autoremove || !args.fail_on_autoremove || transaction.action.join() !== 'install') return false;
+  return !isDue(transaction, await simulate(host, { ...args, autoremove: false }, transaction));
+}
+
 /** Of these, a task without packages does only the first that it asks for. */
 const CHORES = ['clean', 'update_cache', 'autoclean', 'autoremove'] as const;
 
@@ -79,6 +85,7 @@ async function planTransactions(
 ): Promise<CommandChange[]> {
   const planned = await Promise.all(
     transactions.map(async (transaction) => {
+      if (foreseeable && (await isMetAlready(host, args, transaction))) return [];
       const preview = foreseeable ? await simulate(host, args, transaction) : undefined;
       return preview === undefined || isDue(transaction, preview)
         ? [transactionChange(args, transaction, preview)]

@@ -136,6 +136,8 @@ export async function toRemove(
 /** Those that came as dependencies, and that `autoremove` could therefore take away. */
 export async function markedAutomatic(host: Observer, wanted: readonly Wanted[]): Promise<string[]> {
   const { stdout } = await ask(host, ['cat', '/var/lib/apt/extended_states']);
-  const automatic = new Set(stdout.match(/(?<=^Package: ).*(?=\n(?:Architecture: .*\n)?Auto-Installed: 1)/gm));
-  return wanted.map(({ name }) => name).filter((name) => automatic.has(name));
+  const automatic: string[] = stdout.match(/(?<=^Package: ).*(?=\n(?:Architecture: .*\n)?Auto-Installed: 1)/gm) ?? [];
+  // With `latest`, a lone star stands for an upgrade, which leaves the marks alone.
+  const named = wanted.filter(({ name }) => name !== '*').flatMap((one) => expand(one, automatic));
+  return named.map(({ name }) => name).filter((name) => automatic.includes(name));
 }

@@ -73,8 +73,10 @@ async function installation(context: ModuleContext, args: DnfArguments, select: 
   const rising = isLatest || update_only ? select('installed', 'unknown').filter((one) => !groups.includes(one)) : [];
   const passedOver = update_only ? select('absent', 'excluded').filter((spec) => !isFile(spec)) : [];
   const files = select('installed', 'absent').filter(isFile);
+  // A file that is installed already keeps a pattern beside it from choosing another version.
+  const pinned = missing.length > 0 && !update_only ? select('installed').filter(isFile) : [];
   const commands = [
-    ...command(['install', ...installFlags(args)], missing),
+    ...command(['install', ...installFlags(args)], [...pinned, ...missing]),
     ...(upgradesAll ? [upgrade] : command(upgrade, rising)),
   ];
   const leavesAll = update_only && !isLatest && commands.length > 0 && (await usesDnf5(context.host, args));

@@ -2,7 +2,7 @@
 
 # DATABASE KEY: prints an entry by name or number. A BusyBox host may have no getent, and musl's knows no shadow.
 dc_account_entry() {
-  getent "$1" -- "$2" || key=$2 awk -F: -v database="$1" \
+  getent -- "$1" "$2" || key=$2 awk -F: -v database="$1" \
     '$1 == ENVIRON["key"] || (database != "shadow" && $3 == ENVIRON["key"])' "/etc/$1"
 }
 
