@@ -299,6 +299,15 @@ export const fileDifferences: Deliberate[] = [
   },
   {
     modules: ['file'],
+    documented: 'A `recurse` that fails may have reached other paths',
+    parts: true,
+    covers: ({ given, field, theirs, mine }) =>
+      given.args.recurse &&
+      /^state\..*\.(mode|owner|acl_access|flags|[am]time)$/.test(field) &&
+      [theirs, mine].every((answer) => said(answer, /Operation not permitted/)),
+  },
+  {
+    modules: ['file'],
     documented: 'a link gets a second name only once',
     warning: 'link it anew on every run',
     covers: ({ phase, field, ours }) =>

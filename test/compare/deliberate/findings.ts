@@ -29,7 +29,10 @@ export function pathOf({ field, theirs, mine }: Finding): string | undefined {
 
 function isUntouchedBy(side: 'ansible' | 'ours', finding: Finding): boolean {
   const [path, answer] = [pathOf(finding), finding.answers[side]];
-  return path !== undefined && isDeepStrictEqual(answer[finding.phase].state[path], answer.check.state[path]);
+  const earlier = finding.phase === 'second' ? [answer.check, answer.first] : [answer.check];
+  return (
+    path !== undefined && earlier.some(({ state }) => isDeepStrictEqual(answer[finding.phase].state[path], state[path]))
+  );
 }
 
 export const isUntouchedByUs = (finding: Finding): boolean => isUntouchedBy('ours', finding);
