@@ -23,7 +23,9 @@ async function sidesOf(context: ModuleContext, change: FileChange, wanted?: stri
       return adjustedSides(context, change);
     case 'times':
       return {
-        before: Object.fromEntries(change.times.map(({ field }) => [field, facts && new Exact(facts[field])])),
+        before: Object.fromEntries(
+          change.times.map(({ field }) => [field, new Exact(facts?.[field] ?? Date.now() / 1000)]),
+        ),
         after: Object.fromEntries(
           change.times.map(({ field, at }) => [field, new Exact(at?.seconds ?? Date.now() / 1000)]),
         ),

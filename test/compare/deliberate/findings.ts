@@ -30,8 +30,10 @@ export function pathOf({ field, theirs, mine }: Finding): string | undefined {
 function isUntouchedBy(side: 'ansible' | 'ours', finding: Finding): boolean {
   const [path, answer] = [pathOf(finding), finding.answers[side]];
   const earlier = finding.phase === 'second' ? [answer.check, answer.first] : [answer.check];
+  // To compare a file is to read it.
+  const at = ({ state }: PhaseAnswer, known: string) => state[known] && { ...state[known], atime: undefined };
   return (
-    path !== undefined && earlier.some(({ state }) => isDeepStrictEqual(answer[finding.phase].state[path], state[path]))
+    path !== undefined && earlier.some((then) => isDeepStrictEqual(at(answer[finding.phase], path), at(then, path)))
   );
 }
 

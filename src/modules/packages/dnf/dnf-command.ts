@@ -77,9 +77,11 @@ export async function usesDnf5(host: Observer, { use_backend }: DnfArguments): P
 }
 
 /** The names that dnf found nothing for, in Ansible's words. */
-export function unavailable({ stdout, stderr }: CommandOutput): string[] {
-  const found = `${stdout}\n${stderr}`.matchAll(/^(?:No match|All matches were filtered .*) for argument: (.*)/gm);
-  return [...found].map(([, name]) => `No package ${name} available.`);
+export function unavailable([, ...words]: readonly string[], output: CommandOutput): string[] {
+  const names = lacksRepositories(output)
+    ? words.filter((word) => !/^[-/]/.test(word))
+    : (output.stdout + output.stderr).match(/(?<=^(?:No match|All matches were filtered .*) for argument: ).*/gm);
+  return (names ?? []).map((name) => `No package ${name} available.`);
 }
 
 export const hasWork = ({ stdout }: CommandOutput): boolean =>
@@ -87,10 +89,11 @@ export const hasWork = ({ stdout }: CommandOutput): boolean =>
 
 export const lacksRepositories = ({ stderr }: CommandOutput): boolean => stderr.includes('no enabled repositories');
 
-export function requireSuccess([command = '']: readonly string[], output: CommandOutput): void {
-  // As in Ansible, without a repository there is nothing to upgrade to.
-  if (output.status === 0 || (command.startsWith('upgrade') && lacksRepositories(output))) return;
-  const failures = unavailable(output);
+export function requireSuccess(args: DnfArguments, [command = '']: readonly string[], output: CommandOutput): void {
+  // As in Ansible, without a repository there is nothing to upgrade to, and all else can be skipped.
+  const mayFindNothing = command.startsWith('upgrade') || (command === 'install' && args.skip_broken);
+  if (output.status === 0 || (mayFindNothing && lacksRepositories(output))) return;
+  const failures = unavailable([], output);
   const message =
     failures.length > 0 ? 'Failed to install some of the specified packages' : `dnf failed: ${output.stderr.trim()}`;
   throw new ModuleFailure(message, { rc: 1, results: [], failures }, failures.join(' ') || undefined);
@@ -103,7 +106,7 @@ export async function preview(
   words: readonly string[],
 ): Promise<CommandOutput> {
   const output = await runDnf(context, args, ['--assumeno', ...words], context.host.probe);
-  if (!/Operation aborted/.test(output.stderr + output.stdout)) requireSuccess(words, output);
+  if (!/Operation aborted/.test(output.stderr + output.stdout)) requireSuccess(args, words, output);
   return output;
 }
 

@@ -20,7 +20,7 @@ const runningDnf = defineProcedure(
   'dnf',
   async ({ args, words }: { args: DnfArguments; words: string[] }, host, context) => {
     const output = await runDnf(context, args, ['-y', ...words], host.run);
-    requireSuccess(words, output);
+    requireSuccess(args, words, output);
     return output;
   },
 );
@@ -35,8 +35,10 @@ async function planTransactions(
     runningDnf({ kind: 'system', summary: `dnf ${words.join(' ').replace(/\/\/[^/\s]*@/g, '//')}` }, { args, words }),
   );
   const resultOf = (outputs: readonly CommandOutput[], moved: readonly string[], changed: boolean, msg: string) => {
-    if (outputs.some(lacksRepositories)) context.warn('No repository is enabled, so nothing can be upgraded.');
-    const skipped = outputs.filter((_, index) => commands[index]?.[0] === 'install').flatMap(unavailable);
+    if (outputs.some(lacksRepositories)) context.warn('No repository is enabled, so nothing is installed or upgraded.');
+    const skipped = commands.flatMap((words, at) =>
+      words[0] === 'install' && outputs[at] ? unavailable(words, outputs[at]) : [],
+    );
     return { changed, msg: changed ? msg : 'Nothing to do', rc: 0, results: [...remarks, ...skipped, ...moved] };
   };
   if (context.checkMode || commands.length === 0) {
