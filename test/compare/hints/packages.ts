@@ -4,33 +4,11 @@ import type { Host } from '../../lab/host.ts';
 import type { Draft, Hints } from '../draft.ts';
 import { fileAt, modeFor, textOf, withAttributes } from './scenery.ts';
 
-const NAMES = [
-  'tool',
-  'tool',
-  'tool=1.0',
-  'tool=2.*',
-  'tool>=1.5',
-  'too*',
-  'application',
-  'library',
-  'virtual',
-  'rival',
-  'nothing',
-];
+const OTHER_NAMES = ['too*', 'application', 'library', 'virtual', 'rival', 'nothing'];
+const NAMES = ['tool', 'tool', 'tool=1.0', 'tool=2.*', 'tool>=1.5', ...OTHER_NAMES];
 const RPM_NAMES = [
-  ...[
-    'tool',
-    'tool',
-    'tool-1.0',
-    'tool >= 1.5',
-    'tool >= 1.0',
-    'too*',
-    'application',
-    'library',
-    'virtual',
-    'rival',
-    'nothing',
-  ],
+  ...['tool', 'tool', 'tool-1.0', 'tool >= 1.5', 'tool >= 1.0'],
+  ...OTHER_NAMES,
   '/srv/rpm/noarch/tool-1.0-1.noarch.rpm',
 ];
 const NO_SOURCE = 'file:/srv/none';
