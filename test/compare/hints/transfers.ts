@@ -247,7 +247,7 @@ export const transferHints: Record<string, Hints> = {
       if (result.diff) result.diff = { prepared: sorted((result.diff as { prepared?: string }).prepared) };
     },
     overSsh: true,
-    volatile: [/(?<=\/project-)\w+/g],
+    volatile: [/\/\S*\/project-\w+/g],
     volatileFields: /^result\.cmd$/,
   },
 };
