@@ -123,7 +123,7 @@ dc_facts_facter() {
   ! command -v facter >/dev/null || _tool=facter
   [ $_tool = facter ] || [ -x $_tool ] || return 0
   _said=$(dc_facts_bounded $_tool --puppet --json </dev/null) || case $? in
-    124 | 137 | 143) (exit 124) ;;
+    124 | 125 | 137 | 143) (exit 124) ;;
     *) _said=$(dc_facts_bounded $_tool --json </dev/null) ;;
   esac
   printf '%s\000%s' "$_said" $?

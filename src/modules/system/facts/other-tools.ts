@@ -3,8 +3,8 @@ import { str } from '../../../values/python.ts';
 import type { Dict } from '../../../values/value.ts';
 import { type Collector, factsLibrary } from './survey.ts';
 
-/** By GNU's `timeout`, and by BusyBox's, which leaves the signal's own status. */
-const TIMED_OUT = ['124', '137', '143'];
+/** By GNU's `timeout`, by uutils', and by BusyBox's, which leaves the signal's own status. */
+const TIMED_OUT = ['124', '125', '137', '143'];
 
 function mappingIn(text: string): Dict | undefined {
   try {
