@@ -56,10 +56,10 @@ async function planTransactions(
       const outputs = changes.flatMap((change) => outcomes.of(change) ?? []);
       if (args.download_only)
         return resultOf(outputs, foreseenResults(args, outputs, before), outputs.some(hasWork), '');
-      const after = await installedPackages(host, args);
+      const [was, is] = [new Set(before), new Set(await installedPackages(host, args))];
       const moved = [
-        ...after.filter((name) => !before.includes(name)).map((name) => `Installed: ${name}`),
-        ...before.filter((name) => !after.includes(name)).map((name) => `Removed: ${name}`),
+        ...[...is].filter((name) => !was.has(name)).map((name) => `Installed: ${name}`),
+        ...[...was].filter((name) => !is.has(name)).map((name) => `Removed: ${name}`),
       ];
       return resultOf(outputs, moved, moved.length > 0, '');
     },
